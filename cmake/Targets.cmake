@@ -1,0 +1,48 @@
+# How every target of the project is compiled.
+
+function(sim_configure_target target)
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    # A fused multiply-add rounds once where the two operations round twice, so results would follow the
+    # processor. Inline arithmetic in our headers needs the flag too, hence PUBLIC.
+    target_compile_options(${target} PUBLIC -ffp-contract=off)
+    target_compile_options(${target} PRIVATE -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
+                           -Wno-missing-field-initializers)
+    if(SIM_WARNINGS_AS_ERRORS)
+        target_compile_options(${target} PRIVATE -Werror)
+    endif()
+    if(SIM_SANITIZE)
+        target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+        target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
+        target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+    endif()
+endfunction()
+
+# Adds the files to a target. A unity build joins the files of each folder.
+# A file named *_simd.cpp is compiled once per vector path (see kernels/parallel/lanes.hpp) and stays alone.
+function(sim_add_sources target)
+    target_sources(${target} PRIVATE ${ARGN})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS ARGN)
+        if(source MATCHES "_simd\\.cpp$")
+            # Lanes must be inlined to stay in registers, so these files are optimised in every build.
+            set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -O2 -Wno-psabi)
+            if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+                set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -mssse3)
+            endif()
+        else()
+            cmake_path(GET source PARENT_PATH folder)
+            cmake_path(GET folder FILENAME group)
+            set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+        endif()
+    endforeach()
+endfunction()
+
+# Makes sim::<name> from every source file under the current folder.
+function(sim_add_library name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+    add_library(sim_${name} STATIC)
+    add_library(sim::${name} ALIAS sim_${name})
+    sim_add_sources(sim_${name} ${sources})
+    sim_configure_target(sim_${name})
+    target_include_directories(sim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
+endfunction()
