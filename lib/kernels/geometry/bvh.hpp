@@ -1,0 +1,63 @@
+// A bounding volume hierarchy over any items that have bounds: triangles, edges, bodies.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/geometry/bounds.hpp"
+
+namespace sim {
+
+class Bvh {
+public:
+    /// A leaf holds items()[first] up to items()[first + count]. Any other node has a count of 0, and its
+    /// children are nodes `first` and `first + 1`.
+    struct Node {
+        Bounds bounds;
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+    };
+
+    Bvh() = default;
+    /// The tree depends on the bounds alone, not on the number of threads.
+    explicit Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size = 4);
+
+    /// Keeps the tree and takes new bounds for the same items.
+    void refit(std::span<const Bounds> item_bounds);
+
+    /// The root comes first, and a node before its children. Empty if there are no items.
+    std::span<const Node> nodes() const { return nodes_; }
+    std::span<const std::uint32_t> items() const { return items_; }
+
+    /// Calls `visit(item)` for the items of each leaf that is reached through nodes for whose bounds
+    /// `enter(bounds)` is true.
+    template <class Enter, class Visit>
+    void traverse(const Enter& enter, const Visit& visit) const {
+        std::uint32_t stack[max_depth + 1];
+        int size = 0;
+        if (!nodes_.empty()) stack[size++] = 0;
+        while (size > 0) {
+            const Node& node = nodes_[stack[--size]];
+            if (!enter(node.bounds)) continue;
+            for (std::uint32_t i = 0; i < node.count; ++i) visit(items_[node.first + i]);
+            if (node.count > 0) continue;
+            stack[size++] = node.first + 1;
+            stack[size++] = node.first;
+        }
+    }
+
+    /// Visits every item whose bounds overlap `region`, and others that share its leaf.
+    template <class Visit>
+    void for_each_near(const Bounds& region, const Visit& visit) const {
+        traverse([&](const Bounds& bounds) { return bounds.overlaps(region); }, visit);
+    }
+
+private:
+    static constexpr int max_depth = 64;
+
+    std::vector<Node> nodes_;
+    std::vector<std::uint32_t> items_;
+};
+
+}  // namespace sim
