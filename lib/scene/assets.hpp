@@ -1,0 +1,31 @@
+// The files that scenes name, each read once.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "kernels/geometry/mesh.hpp"
+
+namespace sim::scene {
+
+struct Asset {
+    std::string text;  ///< as UTF-8
+    std::string hash;  ///< of the file's bytes
+};
+
+/// May be shared by scenes that load at once, as those of a sweep do. Failures throw InputError.
+class Assets {
+public:
+    const Asset& file(const std::filesystem::path& path);
+    std::shared_ptr<const Mesh> mesh(const std::filesystem::path& path);
+
+private:
+    std::recursive_mutex mutex_;
+    std::map<std::filesystem::path, Asset> files_;
+    std::map<std::filesystem::path, std::shared_ptr<const Mesh>> meshes_;
+};
+
+}  // namespace sim::scene

@@ -1,0 +1,57 @@
+// What an object type has to do. Each has one adapter file in objects/ and one line in object_types.cpp.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/json.hpp"
+#include "formats/presentation.hpp"
+#include "formats/table.hpp"
+#include "kernels/math/rotation.hpp"
+
+namespace sim::scene {
+
+class Keys;
+class Setup;
+class System;
+
+/// Where one element of an object is and how it moves, for other objects that follow, chase or flee it.
+struct Motion {
+    Pose pose;
+    Vec3 velocity;  ///< m/s
+};
+
+/// One entry of a scene's `objects`. It holds its settings, adds its elements to a system, and shows them.
+class Object {
+public:
+    virtual ~Object() = default;
+
+    /// Binds each key to a setting, whose initial value is the default. Called to read the scene, to describe
+    /// the keys, and once the world is built to write the resolved scene, so automatic choices that are put
+    /// back into the settings appear there.
+    virtual void declare(Keys& keys) = 0;
+
+    /// Adds the elements to a system, and returns that system. Objects come in the order of their names.
+    /// An InvalidSetting thrown here is reported at its key under this object.
+    virtual System& build(Setup& setup) = 0;
+
+    /// Called once every object is built and before the systems start: the place to find other objects.
+    virtual void connect(Setup& /*setup*/) {}
+
+    virtual formats::Presentation presentation() const = 0;
+    /// Counts and other facts for `sim check`, as a JSON object.
+    virtual formats::Json describe() const = 0;
+
+    // The current frame. The columns and the statistics have the same names at every frame.
+    virtual formats::Table table() const = 0;
+    virtual formats::FrameMesh mesh() const = 0;
+    virtual std::vector<formats::Statistic> statistics() const = 0;
+
+    /// Each element as it is now, if the type has elements that can be followed.
+    virtual std::optional<std::vector<Motion>> motions() const { return std::nullopt; }
+
+    /// True ends the run at this frame, complete, once every object that has an opinion says so.
+    virtual std::optional<bool> is_finished() const { return std::nullopt; }
+};
+
+}  // namespace sim::scene

@@ -1,0 +1,16 @@
+// Every key of a scene, described from the declarations.
+#pragma once
+
+#include <string>
+
+#include "formats/json.hpp"
+
+namespace sim::scene {
+
+/// The JSON Schema of a scene.
+formats::Json schema();
+
+/// The manual's page of keys, in Markdown.
+std::string reference_page();
+
+}  // namespace sim::scene

@@ -1,0 +1,88 @@
+// A scene that is built and can be stepped.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "scene/assets.hpp"
+#include "scene/object.hpp"
+#include "scene/settings.hpp"
+#include "scene/source.hpp"
+#include "scene/system.hpp"
+
+namespace sim::scene {
+
+struct NamedObject {
+    std::string name;
+    std::string type;
+    std::unique_ptr<Object> object;
+    System* system = nullptr;
+};
+
+/// The message names the object, the frame, the cause and a remedy.
+class Diverged : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Everything that a scene is made of.
+struct Contents {
+    SceneSettings settings;
+    std::vector<NamedObject> objects;              ///< in the order of their names
+    std::vector<std::unique_ptr<System>> systems;  ///< the shared ones first
+    std::map<std::string, std::string> assets;     ///< hashes by file name
+    std::vector<std::string> notices;
+};
+
+class World {
+public:
+    /// Reads, checks and builds, and takes no step. Throws InputError.
+    World(Source source, Assets& assets);
+    World(const World&) = delete;
+    World& operator=(const World&) = delete;
+
+    const SceneSettings& settings() const { return contents_.settings; }
+    const std::vector<NamedObject>& objects() const { return contents_.objects; }
+    const std::map<std::string, std::string>& assets() const { return contents_.assets; }
+    /// The scene with every default and automatic choice filled in.
+    formats::Json resolved();
+    /// What was assumed, repaired or warned of since the last call.
+    std::vector<std::string> take_notices();
+
+    /// The first call takes the pre-roll and arrives at frame 0; each later one takes the steps of a frame.
+    /// Throws Diverged, after which the world is of no more use.
+    void advance();
+    /// −1 before the first advance.
+    int frame() const { return frame_; }
+    double time() const { return settings().time.time_of(frame_); }
+    /// An object's statistics at this frame. Throws Diverged if one is not finite.
+    std::vector<formats::Statistic> statistics(const NamedObject& object) const;
+    /// Whether the scene has ended of its own accord.
+    bool is_finished() const;
+    /// A hash chained over the state of every frame so far, in hexadecimal.
+    const std::string& digest() const { return digest_; }
+    /// Wall time spent inside the solvers by this process.
+    double step_seconds() const { return step_seconds_; }
+
+    /// The whole state, with the frame and the digest.
+    std::string save();
+    /// Goes on from what `save` gave for the same scene and version. Throws InputError if the bytes do not
+    /// fit, after which the world is of no more use.
+    void restore(std::string_view saved);
+
+private:
+    void take_step(const Step& step, int frame);
+    void close_frame();
+    Diverged divergence(const System& system, int frame, const std::string& cause) const;
+
+    Contents contents_;
+    std::vector<System*> stepped_;  ///< those with elements, in the order of their phases
+    int frame_ = -1;
+    std::string digest_;
+    double step_seconds_ = 0;
+};
+
+}  // namespace sim::scene
