@@ -5,6 +5,9 @@
 
 namespace sim {
 
+/// 0, 1 or 2 for x, y or z; the first of equals.
+inline int largest_axis(const Vec3& v) { return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2; }
+
 /// Empty by default.
 struct Bounds {
     using Scalar = double;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/repair.hpp"
 #include "kernels/geometry/shape.hpp"
 
 namespace sim {
@@ -39,7 +40,8 @@ private:
 
 /// A mesh that nearly encloses a volume is closed. One that does not, such as terrain, a cup of no thickness
 /// or a grid, is a shell: it has no inside and its distance is never negative. `notices` gets a sentence for
-/// each repair.
-std::shared_ptr<const Solid> make_solid(const Shape& shape, std::vector<std::string>& notices);
+/// each repair. A rigid body asks for OpenMesh::capped, to get the solid that mass_properties weighs.
+std::shared_ptr<const Solid> make_solid(const Shape& shape, std::vector<std::string>& notices,
+                                        OpenMesh open = OpenMesh::shell);
 
 }  // namespace sim

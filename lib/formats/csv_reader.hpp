@@ -1,0 +1,30 @@
+// Tables as spreadsheets save them, in.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sim::formats {
+
+struct TextTable {
+    struct Row {
+        std::size_t line = 0;
+        std::vector<std::string> cells;  ///< trimmed, and one for each name in the header
+    };
+    std::vector<std::string> header;  ///< trimmed
+    std::vector<Row> rows;
+    bool decimal_commas = false;
+    std::size_t header_line = 1;
+};
+
+/// `text` comes from decode_text. Cells are parted by commas, semicolons, tabs or bars, or by what a first
+/// line `sep=X` names. Titles above the header, empty rows and empty columns are left out. Throws InputError,
+/// naming `file` and the line, for whatever could be read in two ways.
+TextTable parse_csv(std::string_view text, const std::string& file);
+
+/// The finite number that is the whole of `text`. With `decimal_commas` a comma may stand for the point.
+std::optional<double> parse_number(std::string_view text, bool decimal_commas);
+
+}  // namespace sim::formats

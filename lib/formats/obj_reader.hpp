@@ -1,0 +1,15 @@
+// Wavefront OBJ meshes, in.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kernels/geometry/mesh.hpp"
+
+namespace sim::formats {
+
+/// `text` comes from decode_text. The vertices follow the `v` lines, unused ones included; polygons become
+/// triangles; all objects and groups become one mesh. Throws InputError, naming `file` and the line.
+Mesh parse_obj(std::string_view text, const std::string& file);
+
+}  // namespace sim::formats
