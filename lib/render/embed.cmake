@@ -1,0 +1,17 @@
+# Writes OUTPUT, the source of embedded.hpp's function, from the file TYPEFACE and the files in ASSETS.
+
+file(GLOB files ${ASSETS}/*)
+set(source "#include \"render/embedded.hpp\"\n\n#include <stdexcept>\n\n")
+string(APPEND source "std::string_view sim::render::embedded_file(std::string_view name) {\n")
+foreach(file IN LISTS files TYPEFACE)
+    cmake_path(GET file FILENAME name)
+    if(file STREQUAL TYPEFACE)
+        set(name typeface)
+    endif()
+    file(SIZE ${file} size)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND source "    if (name == \"${name}\") return {\"${bytes}\", ${size}};\n")
+endforeach()
+string(APPEND source "    throw std::out_of_range(\"no such file is built in\");\n}\n")
+file(WRITE ${OUTPUT} "${source}")

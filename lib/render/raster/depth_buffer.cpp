@@ -1,0 +1,132 @@
+#include "render/raster/depth_buffer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace sim::render {
+namespace {
+
+/// Whatever is closer to the eye than this share of the target's distance is cut away.
+constexpr float least_remoteness = 0.02F;
+
+/// The first of `count` samples whose centre is at or after `place`.
+int first_sample(float place, int count) {
+    const float bounded = clamp(place - 0.5F, 0.F, float(count));
+    const int whole = int(bounded);
+    return whole + int(float(whole) < bounded);
+}
+
+/// Two triangles that share an edge get the same crossings from it, so no sample falls between them.
+struct ScanEdge {
+    ScanEdge(const Vec3f& top, const Vec3f& bottom) : x(top.x), y(top.y), slope((bottom.x - x) / (bottom.y - y)) {}
+    float at(float height) const { return x + (height - y) * slope; }
+    float x, y, slope;
+};
+
+}  // namespace
+
+DepthBuffer::DepthBuffer(const Camera& camera, Keep keep)
+    : camera_(camera),
+      nearness_(std::size_t(camera.size.width) * camera.size.height, farthest),
+      primitives_(keep == Keep::primitives ? nearness_.size() : 0, nothing) {}
+
+void DepthBuffer::lay_ground(float height) {
+    const float rise = camera_.target.y - height;
+    const float eye_rise = rise * camera_.convergence + camera_.axes.z.y;
+    if (eye_rise <= 1e-4F) return;
+    // The camera never rolls, so the ground is equally near all along a row.
+    for (int row = 0; row < camera_.size.height; ++row) {
+        const float up = (0.5F * camera_.size.height - (row + 0.5F)) / camera_.scale;
+        const float nearness = -(rise + camera_.axes.y.y * up) / eye_rise;
+        const bool below_horizon = 1 + nearness * camera_.convergence > 1e-3F;
+        if (below_horizon)
+            std::fill_n(&nearness_[std::size_t(row) * camera_.size.width], camera_.size.width, nearness);
+    }
+}
+
+void DepthBuffer::draw(const Part& part, std::uint32_t first_primitive) {
+    front_only_ = part.finish == Finish::panel;
+    std::uint32_t primitive = first_primitive;
+    std::vector<Vec3f> view(part.vertices.size()), screen(view.size());
+    for (const Placement& placement : part.placements) {
+        const Matrix3<float> turn = camera_.axes * to_matrix(placement.rotation);
+        const Vec3f shift = camera_.to_view(placement.position);
+        bool all_ahead = true;
+        for (std::size_t i = 0; i < view.size(); ++i) {
+            view[i] = turn * part.vertices[i] + shift;
+            screen[i] = camera_.view_to_screen(view[i]);
+            all_ahead = all_ahead && camera_.remoteness(view[i]) >= least_remoteness;
+        }
+        if (!part.faces) {
+            for (const Vec3f& center : view) fill_ball(center, part.ball_radius, primitive++);
+            continue;
+        }
+        for (const auto& [a, b, c] : part.faces->triangles) {
+            if (all_ahead) {
+                fill_triangle(screen[a], screen[b], screen[c], primitive++);
+            } else {
+                draw_clipped({view[a], view[b], view[c]}, primitive++);
+            }
+        }
+    }
+}
+
+void DepthBuffer::draw_clipped(const std::array<Vec3f, 3>& view, std::uint32_t primitive) {
+    std::array<Vec3f, 4> kept;
+    int count = 0;
+    const auto lead = [&](const Vec3f& point) { return camera_.remoteness(point) - least_remoteness; };
+    for (int i = 0; i < 3; ++i) {
+        Vec3f from = view[i], to = view[(i + 1) % 3];
+        if (lead(from) >= 0) kept[count++] = camera_.view_to_screen(from);
+        if ((lead(from) >= 0) == (lead(to) >= 0)) continue;
+        if (lead(from) < 0) std::swap(from, to);  // the neighbour across this edge must find the same cut
+        kept[count++] = camera_.view_to_screen(mix(from, to, lead(from) / (lead(from) - lead(to))));
+    }
+    for (int i = 2; i < count; ++i) fill_triangle(kept[0], kept[i - 1], kept[i], primitive);
+}
+
+void DepthBuffer::fill_triangle(Vec3f a, Vec3f b, Vec3f c, std::uint32_t primitive) {
+    const int first = first_sample(min(a.y, min(b.y, c.y)), camera_.size.height);
+    const int end = first_sample(max(a.y, max(b.y, c.y)), camera_.size.height);
+    if (first == end) return;
+    const Vec3f normal = cross(b - a, c - a);
+    if (normal.z == 0 || (front_only_ && normal.z > 0)) return;
+    const Vec2f slope{-normal.x / normal.z, -normal.y / normal.z};
+
+    if (b.y < a.y) std::swap(a, b);
+    if (c.y < b.y) std::swap(b, c);
+    if (b.y < a.y) std::swap(a, b);
+    const ScanEdge whole(a, c), upper(a, b), lower(b, c);
+    for (int row = first; row < end; ++row) {
+        const float y = row + 0.5F;
+        const float one = whole.at(y), other = y < b.y ? upper.at(y) : lower.at(y);
+        fill_span(row, min(one, other), max(one, other), {a.x, y, a.z + (y - a.y) * slope.y}, slope.x, primitive);
+    }
+}
+
+void DepthBuffer::fill_ball(const Vec3f& view, float radius, std::uint32_t primitive) {
+    if (camera_.remoteness(view) < least_remoteness) return;
+    // A ball is a few pixels wide, so a disc at its front will do; that also shows a ball sunk into a surface.
+    Vec3f center = camera_.view_to_screen(view);
+    const float shrunk = radius / camera_.remoteness(view), reach = shrunk * camera_.scale;
+    center.z += shrunk / camera_.remoteness(view);
+    const int end = first_sample(center.y + reach, camera_.size.height);
+    for (int row = first_sample(center.y - reach, camera_.size.height); row < end; ++row) {
+        const float half = sqrt(max(square(reach) - square(row + 0.5F - center.y), 0.F));
+        fill_span(row, center.x - half, center.x + half, center, 0, primitive);
+    }
+}
+
+void DepthBuffer::fill_span(int row, float left, float right, const Vec3f& known, float slope,
+                            std::uint32_t primitive) {
+    const std::size_t start = std::size_t(row) * camera_.size.width;
+    const int end = first_sample(right, camera_.size.width);
+    for (int column = first_sample(left, camera_.size.width); column < end; ++column) {
+        const float nearness = known.z + (column + 0.5F - known.x) * slope;
+        if (!(nearness > nearness_[start + column])) continue;
+        nearness_[start + column] = nearness;
+        if (!primitives_.empty()) primitives_[start + column] = primitive;
+    }
+}
+
+}  // namespace sim::render

@@ -1,0 +1,22 @@
+// From parts to a picture. Visibility is sampled several times in each pixel, and each primitive that shows in
+// a pixel is shaded once there.
+#pragma once
+
+#include <span>
+
+#include "formats/image.hpp"
+#include "render/raster/lighting.hpp"
+
+namespace sim::render {
+
+struct Shot {
+    Camera camera;
+    Ground ground;
+    LightPlan lights;
+    int samples_across = 2;  ///< of each pixel, each way; at most 4
+};
+
+/// The same bytes on any number of threads.
+formats::Image draw(std::span<const Part> parts, const Shot& shot);
+
+}  // namespace sim::render

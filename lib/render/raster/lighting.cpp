@@ -1,0 +1,121 @@
+#include "render/raster/lighting.hpp"
+
+#include <optional>
+
+#include "kernels/math/functions.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::render {
+namespace {
+
+constexpr int filter_width = 4;  ///< samples of a shadow map, each way
+constexpr int tile_width = 4;
+/// In samples. A surface is lifted by about the filter's reach so that it does not shade itself.
+constexpr float surface_lift = 2;
+
+constexpr double golden_angle = 2.399963229728653;
+constexpr double sun_radius = radians(3.5);
+/// The sky's lamps stay above this sine of elevation; lower ones would throw long streaks.
+constexpr double lowest_sky = 0.3;
+
+// These add up to white on level ground. A warm sun leaves cool shadows.
+constexpr Color sun_light{0.46F, 0.43F, 0.38F};
+constexpr Color sky_light{0.44F, 0.47F, 0.52F};
+constexpr Color scattered_light{0.10F, 0.10F, 0.10F};
+/// What the pale ground throws back on a surface that faces it.
+constexpr Color ground_light{0.34F, 0.33F, 0.32F};
+
+// Both bundles are sunflower spirals, which are even for any count.
+Bearing sun_lamp(Bearing sun, int lamp, int count) {
+    const double away = sun_radius * sqrt(double(lamp) / count), angle = lamp * golden_angle;
+    return {sun.azimuth + away * math::cos(angle) / math::cos(sun.elevation),
+            sun.elevation + away * math::sin(angle)};
+}
+
+Bearing sky_lamp(Bearing sun, int lamp, int count) {
+    return {sun.azimuth + lamp * golden_angle, math::asin(mix(lowest_sky, 1.0, (lamp + 0.5) / count))};
+}
+
+std::vector<ShadowMap> make_maps(std::span<const Part* const> casters, const LightPlan& plan, int count, int size,
+                                 Bearing (*bearing_of)(Bearing, int, int)) {
+    std::vector<std::optional<ShadowMap>> made(count);
+    parallel_for(made.size(), 1, [&](std::size_t lamp) {
+        made[lamp].emplace(casters, plan.reach, bearing_of(plan.sun, int(lamp), count), size);
+    });
+    std::vector<ShadowMap> maps;
+    maps.reserve(made.size());
+    for (std::optional<ShadowMap>& map : made) maps.push_back(std::move(*map));
+    return maps;
+}
+
+}  // namespace
+
+ShadowMap::ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing, int size)
+    : depth_(fit_camera(reach, bearing, 0, {size, size}, 1 - 2.0 * filter_width / size), DepthBuffer::Keep::nearness),
+      tiles_across_((size + tile_width - 1) / tile_width),
+      tile_nearness_(std::size_t(tiles_across_) * tiles_across_, DepthBuffer::farthest) {
+    for (const Part* part : casters) depth_.draw(*part);
+    for (int row = 0; row < size; ++row) {
+        const float* nearness = depth_.nearness(row);
+        float* tiles = &tile_nearness_[std::size_t(row / tile_width) * tiles_across_];
+        for (int column = 0; column < size; ++column)
+            tiles[column / tile_width] = max(tiles[column / tile_width], nearness[column]);
+    }
+    // A filter that starts in one tile may end in the next, to the right or below.
+    for (const std::size_t step : {1, tiles_across_}) {
+        for (std::size_t tile = 0; tile + step < tile_nearness_.size(); ++tile)
+            tile_nearness_[tile] = max(tile_nearness_[tile], tile_nearness_[tile + step]);
+    }
+}
+
+float ShadowMap::openness(const Vec3f& point, const Vec3f& normal) const {
+    const Camera& camera = depth_.camera();
+    const Vec3f view = camera.to_view(point + normal * (surface_lift / camera.scale));
+    const float size = float(camera.size.width), corner = 0.5F * (size - (filter_width - 1));
+    const float x = corner + view.x * camera.scale, y = corner - view.y * camera.scale;
+    if (!(x >= 0 && y >= 0 && x < size - filter_width && y < size - filter_width)) return 1;
+    const int left = int(x), top = int(y);
+    if (tile_nearness_[top / tile_width * tiles_across_ + left / tile_width] <= view.z) return 1;
+
+    // A tent, sliding between the samples.
+    const auto weights = [](float past) { return std::array{1 - past, 2 - past, 1 + past, past}; };
+    const std::array across = weights(x - left), down = weights(y - top);
+    std::array<float, filter_width> open{};
+    for (int row = 0; row < filter_width; ++row) {
+        const float* nearness = depth_.nearness(top + row) + left;
+        for (int column = 0; column < filter_width; ++column)
+            open[column] += down[row] * float(nearness[column] <= view.z);
+    }
+    return (open[0] * across[0] + open[1] * across[1] + open[2] * across[2] + open[3] * across[3]) / 16;
+}
+
+Lighting::Lighting(std::span<const Part> parts, const LightPlan& plan) {
+    std::vector<const Part*> casters;
+    for (const Part& part : parts) {
+        if (part.finish == Finish::smooth || part.finish == Finish::sheet) casters.push_back(&part);
+    }
+    sky_ = make_maps(casters, plan, plan.sky_lamps, plan.sky_map_size, sky_lamp);
+    for (const Part& part : parts) {
+        if (part.finish == Finish::faceted) casters.push_back(&part);
+    }
+    sun_ = make_maps(casters, plan, plan.sun_lamps, plan.sun_map_size, sun_lamp);
+    for (const ShadowMap& lamp : sun_) level_sun_ += lamp.direction().y;
+    for (const ShadowMap& lamp : sky_) level_sky_ += lamp.direction().y;
+}
+
+Lighting::Received Lighting::at(const Vec3f& point, const Vec3f& normal) const {
+    const auto gather = [&](const std::vector<ShadowMap>& lamps) {
+        float sum = 0;
+        for (const ShadowMap& lamp : lamps) {
+            const float cosine = dot(lamp.direction(), normal);
+            if (cosine > 0) sum += cosine * lamp.openness(point, normal);
+        }
+        return sum;
+    };
+    const float sun = gather(sun_), sky = gather(sky_);
+    return {sun_light * (sun / level_sun_) + sky_light * (sky / level_sky_) + scattered_light +
+                ground_light * (0.5F - 0.5F * normal.y),
+            sun / float(sun_.size())};
+}
+
+}  // namespace sim::render

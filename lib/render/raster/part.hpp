@@ -1,0 +1,53 @@
+// What the rasteriser draws. Lengths are in stage units, in which everything of interest lies within about 1
+// of the origin, so that single precision serves a run of any size and place.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/geometry/mesh.hpp"
+#include "render/raster/color.hpp"
+#include "kernels/math/rotation.hpp"
+
+namespace sim::render {
+
+struct Placement {
+    Vec3f position;
+    Quaternion<float> rotation;
+};
+
+enum class Finish {
+    smooth,   ///< rounded shading that keeps sharp edges
+    sheet,    ///< smooth, and paler on the back
+    faceted,  ///< small things, too fine to block the sky
+    panel,    ///< a piece of an endless plane: ruled like the ground, unseen from behind, and without shadow
+    paint,    ///< a flat colour on the floor
+    glass,    ///< smooth, seen through, and without shadow
+};
+
+struct Part {
+    std::vector<Vec3f> vertices;
+    std::shared_ptr<const Faces> faces;               ///< null draws each vertex as a ball
+    std::vector<Placement> placements{Placement{}};   ///< a copy of the mesh for each
+    std::vector<Color> colors;                        ///< each for an equal run of the copies' vertices
+    Finish finish = Finish::smooth;
+    float ball_radius = 0;
+
+    std::size_t primitives_per_copy() const { return faces ? faces->triangles.size() : vertices.size(); }
+    std::size_t primitive_count() const { return primitives_per_copy() * placements.size(); }
+
+    const Color& color(std::size_t copy, std::size_t vertex) const {
+        if (colors.size() == 1) return colors.front();
+        return colors[(copy * vertices.size() + vertex) * colors.size() / (vertices.size() * placements.size())];
+    }
+};
+
+/// The endless floor under the parts. Far away it is the backdrop.
+struct Ground {
+    Color color;
+    float height = 0;
+    float spacing = 1;  ///< of its lines
+    Vec3f origin;       ///< where lines cross
+};
+
+}  // namespace sim::render
