@@ -23,6 +23,7 @@ struct Manifest {
 
     std::string sim_version;
     RunStatus status = RunStatus::running;
+    std::string cause;       ///< why it diverged
     int frames = -1;         ///< the last frame known to be on disk; −1 before frame 0
     std::string digest;      ///< of the states up to that frame
     double fps = 60;         ///< frame n is at n / fps seconds

@@ -11,8 +11,17 @@
 
 #include "formats/manifest.hpp"
 #include "formats/table.hpp"
+#include "kernels/core/function_ref.hpp"
 
 namespace sim::formats {
+
+inline constexpr std::string_view frame_extensions[] = {"obj", "csv", "npy"};
+
+/// Visits the names in a folder, in no order. A folder that is not there has none.
+void for_each_name(const std::filesystem::path& folder, FunctionRef<void(const std::string&)> visit);
+
+/// False too where the path cannot be looked at.
+bool is_present(const std::filesystem::path& path);
 
 /// A frame file of one object.
 struct FrameFile {
@@ -73,7 +82,7 @@ public:
     std::filesystem::path runs_folder() const { return root_ / "runs"; }
     RunFolder run(int number) const;
 
-    /// Whether the folder has either of those names, and so is a sweep and not a run.
+    /// Whether the folder has either of those names and no manifest, and so is a sweep and not a run.
     bool exists() const;
     /// The numbers of the runs that have a folder, rising.
     std::vector<int> runs() const;

@@ -1,0 +1,24 @@
+// Numbers as text, with the fewest digits that read back exactly, in any locale.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sim::formats {
+
+/// Room for any number and the separator after it.
+inline constexpr std::size_t number_room = 26;
+
+/// Each writes at `out` and returns the end. A whole number below 10¹⁵ has no exponent.
+char* put_number(char* out, double value);
+char* put_whole_number(char* out, std::uint64_t value);
+
+std::string number_text(double value);
+
+/// None unless the whole text is one number; "nan" and "inf" are numbers.
+std::optional<double> exact_number(std::string_view text);
+
+}  // namespace sim::formats

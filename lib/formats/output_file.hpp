@@ -1,0 +1,35 @@
+// Files that are written in pieces, and never left with half a piece.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace sim::formats {
+
+/// Appears whole or not at all: it grows under its temporary name until `finish`. Throws OutputError.
+class OutputFile {
+public:
+    explicit OutputFile(std::filesystem::path path);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    void write(std::string_view bytes);
+    void finish();
+
+private:
+    std::filesystem::path path_;
+    std::filesystem::path temporary_;  ///< empty once finished
+    int descriptor_;
+};
+
+/// Adds all of the bytes to the end of a file, or else none and throws OutputError.
+void append_to_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// With its parents. Throws OutputError.
+void make_folder(const std::filesystem::path& path);
+
+/// If it is there, and its temporary file too. Throws OutputError.
+void remove_file(const std::filesystem::path& path);
+
+}  // namespace sim::formats
