@@ -23,6 +23,7 @@ struct Bounds {
 
     void add(const Vec3& point) { *this = {min(low, point), max(high, point)}; }
     void add(const Bounds& other) { *this = {min(low, other.low), max(high, other.high)}; }
+    Bounds shared_with(const Bounds& other) const { return {max(low, other.low), min(high, other.high)}; }
     Bounds grown(double margin) const {
         return {low - Vec3{margin, margin, margin}, high + Vec3{margin, margin, margin}};
     }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "kernels/geometry/bounds.hpp"
@@ -51,6 +52,34 @@ public:
     template <class Visit>
     void for_each_near(const Bounds& region, const Visit& visit) const {
         traverse([&](const Bounds& bounds) { return bounds.overlaps(region); }, visit);
+    }
+
+    /// Visits the items of the leaves within the root of `squared_reach` from `point`, nearer ones first.
+    /// `visit(item)` may lower `squared_reach` as it finds things.
+    template <class Visit>
+    void for_each_within(const Vec3& point, const double& squared_reach, const Visit& visit) const {
+        struct Entry {
+            std::uint32_t node;
+            double squared_distance;
+        };
+        const auto entry_for = [&](std::uint32_t node) {
+            return Entry{node, nodes_[node].bounds.squared_distance_to(point)};
+        };
+        Entry stack[max_depth + 1];
+        int size = 0;
+        if (!nodes_.empty()) stack[size++] = entry_for(0);
+        while (size > 0) {
+            for (Entry entry = stack[--size]; entry.squared_distance <= squared_reach;) {
+                const Node& node = nodes_[entry.node];
+                for (std::uint32_t i = 0; i < node.count; ++i) visit(items_[node.first + i]);
+                if (node.count > 0) break;
+                entry = entry_for(node.first);
+                Entry farther = entry_for(node.first + 1);
+                if (farther.squared_distance < entry.squared_distance) std::swap(entry, farther);
+                stack[size] = farther;
+                size += int{farther.squared_distance <= squared_reach};
+            }
+        }
     }
 
 private:

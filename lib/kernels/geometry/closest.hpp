@@ -87,4 +87,21 @@ inline std::optional<Crossing> segment_crosses_triangle(const Vec3& from, const 
     return Crossing{before / (before - after), sides / (sides.x + sides.y + sides.z)};
 }
 
+/// 1 if the ray from `point` along +x leaves through the triangle's front, −1 if it enters there, else 0.
+/// Over a closed mesh the sum is the winding number: a ray through an edge or a corner counts for one
+/// triangle only, as if it were moved aside by a little (Edelsbrunner and Mücke 1990).
+inline int ray_winding(const Vec3& point, const Vec3& a, const Vec3& b, const Vec3& c) {
+    const Vec3 p = a - point, q = b - point, r = c - point;
+    const auto area = [](const Vec3& from, const Vec3& to) { return from.y * to.z - from.z * to.y; };
+    const auto side = [&](const Vec3& from, const Vec3& to) {
+        double lean = area(from, to);
+        if (lean == 0) lean = from.z != to.z ? from.z - to.z : to.y - from.y;
+        return int{lean > 0} - int{lean < 0};
+    };
+    const int facing = side(p, q);
+    if (side(q, r) != facing || side(r, p) != facing) return 0;
+    const double ahead = area(q, r) * p.x + area(r, p) * q.x + area(p, q) * r.x;
+    return ahead * facing > 0 ? facing : 0;
+}
+
 }  // namespace sim
