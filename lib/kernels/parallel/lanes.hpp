@@ -162,6 +162,19 @@ inline bool any(const LaneMask<T>& condition) {
     return bits_of(condition) != 0;
 }
 
+/// Each lane rounded to single precision.
+inline Floats to_floats(const Doubles& a) {
+    const Floats::Tag whole;
+    const hn::Half<Floats::Tag> half;
+    Floats result;
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < Registers<float>::count; ++i) {
+        result.part[i] =
+            hn::Combine(whole, hn::DemoteTo(half, a.part[2 * i + 1]), hn::DemoteTo(half, a.part[2 * i]));
+    }
+    return result;
+}
+
 /// The sum of the lanes, in one fixed order.
 template <class T>
 inline T sum(const Lanes<T>& a) {

@@ -1,0 +1,96 @@
+#include "kernels/boids/behaviors.hpp"
+
+#include "kernels/boids/avoidance.hpp"
+
+namespace sim::boids {
+
+/// Gives each kind of behaviour what it needs to know about one boid.
+struct Behaviors::Request {
+    const Behaviors& all;
+    std::size_t index, id;
+    const Boid& boid;
+    State& state;
+    const Agility& agility = all.agility_;
+    const Prepared& prepared = all.prepared_[index];
+
+    Vec3 offset_to(const Vec3& point) const {
+        return shortest_offset(point - boid.position, all.model_.senses.wrap.period);
+    }
+
+    /// Asks `react(offset, member)` about the nearest member of the quarry, if one is within the radius.
+    template <class React>
+    Vec3 with_nearest(std::optional<double> radius, const React& react) const {
+        const Quarry::Member* member = all.surroundings_.quarries[index].nearest(
+            boid.position, radius.value_or(infinity), all.model_.senses.wrap.period);
+        return member != nullptr ? react(offset_to(member->position), *member) : Vec3{};
+    }
+
+    Vec3 operator()(const Seek&) const { return seek(agility, boid, offset_to(prepared.target)); }
+    Vec3 operator()(const Flee& how) const {
+        const Vec3 offset = offset_to(prepared.target);
+        return length(offset) < how.radius.value_or(infinity) ? flee(agility, boid, offset) : Vec3{};
+    }
+    Vec3 operator()(const Arrive& how) const {
+        return arrive(agility, boid, offset_to(prepared.target), how.slowing_radius);
+    }
+    Vec3 operator()(const Pursue& how) const {
+        return with_nearest(how.radius, [&](const Vec3& offset, const Quarry::Member& prey) {
+            return seek(agility, boid, predicted(agility, offset, prey));
+        });
+    }
+    Vec3 operator()(const Evade& how) const {
+        return with_nearest(how.radius, [&](const Vec3& offset, const Quarry::Member& hunter) {
+            return flee(agility, boid, predicted(agility, offset, hunter));
+        });
+    }
+    Vec3 operator()(const OffsetPursue& how) const {
+        return with_nearest({}, [&](const Vec3& offset, const Quarry::Member& other) {
+            return offset_pursue(agility, boid, offset, other, how);
+        });
+    }
+    Vec3 operator()(const FollowLeader& how) const {
+        return with_nearest({}, [&](const Vec3& offset, const Quarry::Member& leader) {
+            return follow_leader(agility, boid, offset, leader, how);
+        });
+    }
+    Vec3 operator()(const AvoidObstacles& how) const {
+        return avoid_obstacles(agility, boid, all.surroundings_.colliders, how);
+    }
+    Vec3 operator()(const Wander& how) const {
+        return wander(agility, boid, how, all.wander_random_.branch(index).branch(id), all.elapsed_);
+    }
+    Vec3 operator()(const FollowPath& how) const {
+        const std::vector<Path>& paths = all.model_.paths;
+        return follow_path(agility, boid, paths[prepared.path], how,
+                           state.path_progress[id * paths.size() + prepared.path]);
+    }
+    Vec3 operator()(const FollowFlow&) const {
+        // Reading the field where the boid will be makes up for its delay, which would carry it out of a bend.
+        return match(agility, boid, prepared.field.at(boid.position + boid.velocity * agility.response_time));
+    }
+};
+
+Behaviors::Behaviors(const Model& model, const Agility& agility, const Surroundings& surroundings, const Step& step)
+    : model_(model),
+      agility_(agility),
+      surroundings_(surroundings),
+      wander_random_(model.random.branch("wander")),
+      elapsed_(static_cast<double>(step.index) * step.duration) {
+    std::size_t paths = 0;
+    for (const Behavior& behavior : model.settings.behaviors) {
+        Prepared& prepared = prepared_.emplace_back();
+        const auto prepare = [&](const auto& how) {
+            if constexpr (requires { how.target; }) prepared.target = how.target.at(step.start_time);
+            if constexpr (requires { how.field; }) prepared.field = VelocityField(how.field, step.start_time);
+            if constexpr (requires { how.points; }) prepared.path = paths++;
+        };
+        std::visit(prepare, behavior.kind);
+    }
+}
+
+Vec3 Behaviors::request(std::size_t behavior, std::size_t id, const Boid& boid, State& state) const {
+    const Behavior& chosen = model_.settings.behaviors[behavior];
+    return std::visit(Request{*this, behavior, id, boid, state}, chosen.kind) * chosen.weight;
+}
+
+}  // namespace sim::boids

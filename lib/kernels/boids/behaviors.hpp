@@ -1,0 +1,32 @@
+// A flock's list of behaviours, with their targets and fields fixed for one step.
+#pragma once
+
+#include "kernels/boids/flock.hpp"
+
+namespace sim::boids {
+
+class Behaviors {
+public:
+    /// All the arguments but the step must outlive this.
+    Behaviors(const Model& model, const Agility& agility, const Surroundings& surroundings, const Step& step);
+
+    /// The weighted acceleration that a behaviour asks of a boid. Moves the boid's progress along a path on.
+    Vec3 request(std::size_t behavior, std::size_t id, const Boid& boid, State& state) const;
+
+private:
+    struct Prepared {
+        Vec3 target;
+        VelocityField field;
+        std::size_t path = 0;
+    };
+    struct Request;
+
+    const Model& model_;
+    const Agility& agility_;
+    const Surroundings& surroundings_;
+    Random wander_random_;
+    double elapsed_;  ///< s; runs during a pre-roll too
+    std::vector<Prepared> prepared_;
+};
+
+}  // namespace sim::boids

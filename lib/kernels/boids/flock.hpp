@@ -1,0 +1,57 @@
+// A flock, after Reynolds 1987, "Flocks, Herds, and Schools: A Distributed Behavioral Model".
+#pragma once
+
+#include "kernels/boids/perception.hpp"
+#include "kernels/boids/steering.hpp"
+#include "kernels/core/state.hpp"
+#include "kernels/core/step.hpp"
+#include "kernels/geometry/collider.hpp"
+
+namespace sim::boids {
+
+struct Model {
+    /// Throws InvalidSetting.
+    Model(Settings flock_settings, const Random& flock_random);
+
+    Settings settings;  ///< with the automatic choices filled in
+    Random random;
+    Senses senses;
+    std::vector<Path> paths;  ///< of the behaviours that follow one, in their order
+};
+
+struct State {
+    std::vector<Vec3> position;
+    std::vector<Vec3> velocity;
+    std::vector<double> path_progress;  ///< m along each path for the first boid, then for the next
+    std::uint64_t neighbors_seen = 0;   ///< by all the boids together, in the last step
+
+    void list_fields(const StateVisitor& visit) {
+        visit("position", position);
+        visit("velocity", velocity);
+        visit("path_progress", path_progress);
+        visit("neighbors_seen", neighbors_seen);
+    }
+};
+
+/// The rest of the world at the start of a step.
+struct Surroundings {
+    std::span<const Collider> colliders;
+    std::span<const Quarry> quarries;  ///< one for each behaviour, if any behaviour has a quarry
+};
+
+using Scratch = SortedFlock;
+
+/// Positions are brought into bounds that wrap. A boid at rest that has to move gets a random heading.
+State initial_state(const Model& model, std::vector<Vec3> positions, std::vector<Vec3> velocities);
+
+void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings, const Step& step);
+
+struct Statistics {
+    double polarization = 0;  ///< the length of the mean heading
+    double mean_speed = 0;    ///< m/s
+    double mean_neighbors = 0;
+};
+
+Statistics measure(const State& state);
+
+}  // namespace sim::boids

@@ -1,0 +1,65 @@
+// What each boid sees of the others: an exact search, summed into the inputs of the three rules.
+#pragma once
+
+#include <array>
+
+#include "kernels/geometry/neighbor_grid.hpp"
+#include "kernels/parallel/vector_path.hpp"
+
+namespace sim::boids {
+
+struct Senses {
+    double radius = 1;             ///< m
+    double separation_radius = 0;  ///< m
+    double view_cosine = -1;       ///< of the widest angle between the heading and a neighbour
+    Wrap wrap;
+};
+
+/// Sums over the neighbours of one boid. Offsets lead from the boid to a neighbour.
+struct Neighborhood {
+    double count;
+    bool shares_spot;  ///< one of them is on the boid's own spot, and so in no direction
+    Vec3 offset;      ///< m
+    Vec3 velocity;    ///< m/s
+    Vec3 crowding;    ///< 1/m; offset · (1 / distance² − 1 / separation radius²), within that radius
+};
+
+/// The neighbourhoods of a block of boids, column by column, with room for a vector store at the end.
+struct Neighborhoods {
+    static constexpr std::size_t capacity = 256;
+    using Column = std::array<float, capacity + lane_count>;
+
+    Column count, coincident;
+    Vector3<Column> offset, velocity, crowding;
+
+    Neighborhood operator[](std::size_t index) const {
+        const auto row = [&](const Vector3<Column>& of) { return Vec3{of.x[index], of.y[index], of.z[index]}; };
+        return {count[index], coincident[index] > 0, row(offset), row(velocity), row(crowding)};
+    }
+};
+
+/// A copy of a flock in the order of the grid's slots. Each array has room for a vector load at its end.
+struct SortedFlock {
+    Senses senses;
+    /// The period along each axis that repeats so soon that two copies of one boid could be in sight. Such
+    /// an axis is searched whole and offsets along it are folded; the grid wraps only the others.
+    Vec3 short_period;
+    NeighborGrid grid;
+    Vector3<std::vector<double>> position;
+    Vector3<std::vector<float>> velocity;
+
+    void sort(const Senses& flock_senses, std::span<const Vec3> positions, std::span<const Vec3> velocities);
+
+    Vec3 position_at(std::size_t slot) const { return {position.x[slot], position.y[slot], position.z[slot]}; }
+};
+
+/// Ids are in no order in space, so a large flock would wait for memory at every boid without this.
+SIM_INLINE void prefetch(const Vec3& vector) {
+    __builtin_prefetch(&vector.x);
+    __builtin_prefetch(&vector.z);
+}
+
+/// Fills `seen` for the boids in the slots from `begin` up to `end`.
+void perceive(const SortedFlock& flock, std::size_t begin, std::size_t end, Neighborhoods& seen);
+
+}  // namespace sim::boids
