@@ -16,6 +16,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(lib/kernels)
 add_subdirectory(lib/formats)
+add_subdirectory(lib/scene)
 
 if(SIM_BUILD_TESTS)
     enable_testing()

@@ -1,0 +1,25 @@
+#include "scene/assets.hpp"
+
+#include "formats/file.hpp"
+#include "formats/hash.hpp"
+#include "formats/obj_reader.hpp"
+#include "formats/text.hpp"
+
+namespace sim::scene {
+
+const Asset& Assets::file(const std::filesystem::path& path) {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = files_.find(path); known != files_.end()) return known->second;
+    const std::string bytes = formats::read_file(path);
+    return files_.emplace(path, Asset{formats::decode_text(bytes, path.string()), formats::hash_of(bytes)})
+        .first->second;
+}
+
+std::shared_ptr<const Mesh> Assets::mesh(const std::filesystem::path& path) {
+    const std::lock_guard lock(mutex_);
+    std::shared_ptr<const Mesh>& mesh = meshes_[path];
+    if (!mesh) mesh = std::make_shared<const Mesh>(formats::parse_obj(file(path).text, path.string()));
+    return mesh;
+}
+
+}  // namespace sim::scene

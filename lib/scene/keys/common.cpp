@@ -1,0 +1,185 @@
+#include "scene/keys/common.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// The three ways to write a rotation.
+struct RotationForms {
+    Vec3 axis{0, 1, 0};
+    double angle_deg = 0;
+    std::array<double, 4> quaternion{1, 0, 0, 0};
+    Vec3 euler_deg;
+    std::size_t order = 0;
+    Quat result;
+};
+
+void declare_rotation_forms(Keys& keys, RotationForms& forms) {
+    const Words orders{"zxy", "xyz", "xzy", "yxz", "yzx", "zyx"};
+    keys.optional("axis", forms.axis, Direction(), "With `angle_deg`: the axis of a right-handed turn.");
+    keys.optional("angle_deg", forms.angle_deg, Number("°"), "The angle about `axis`.");
+    keys.optional("quaternion", forms.quaternion, list_of(4, Number()),
+                  "Or [w, x, y, z], of any length but zero.");
+    keys.optional("euler_deg", forms.euler_deg, Vector("°"), "Or angles about the fixed x, y and z axes.");
+    keys.optional("order", forms.order, orders, "The order in which `euler_deg` are applied.");
+    keys.exclusive("axis", "quaternion");
+    keys.exclusive("axis", "euler_deg");
+    keys.exclusive("quaternion", "euler_deg");
+    keys.check(keys.given("axis") == keys.given("angle_deg"), "", "axis and angle_deg go together");
+    keys.check(keys.given("euler_deg") || !keys.given("order"), "order", "order goes with euler_deg");
+
+    if (keys.given("axis")) {
+        forms.result = from_axis_angle(forms.axis, radians(forms.angle_deg));
+    } else if (keys.given("euler_deg")) {
+        forms.result = from_euler(forms.euler_deg * radians(1), *orders.write(forms.order).text());
+    } else {
+        const auto [w, x, y, z] = forms.quaternion;
+        forms.result = {w, {x, y, z}};
+        keys.check(length(forms.result) > 0, "quaternion", "a quaternion cannot be all zeros");
+        forms.result = as_unit(forms.result);
+    }
+}
+
+struct DistributionForms {
+    using Pair = std::array<double, 2>;
+    std::optional<Pair> uniform, normal, lognormal;
+    std::optional<double> min, max;
+};
+
+Record<DistributionForms> distribution_forms(const Number& number) {
+    return Record<DistributionForms>([number](Keys& keys, DistributionForms& forms) {
+        keys.optional("uniform", forms.uniform, list_of(2, number), "The lowest and the highest value.");
+        keys.optional("normal", forms.normal, list_of(2, Number()),
+                      "Or the mean and the standard deviation.");
+        keys.optional("lognormal", forms.lognormal, list_of(2, Number().at_least(0)),
+                      "Or the mean and the standard deviation, of the value and not of its logarithm.");
+        keys.optional("min", forms.min, number, "A draw below this is drawn again.");
+        keys.optional("max", forms.max, number, "A draw above this is drawn again.");
+        const int given = (forms.uniform ? 1 : 0) + (forms.normal ? 1 : 0) + (forms.lognormal ? 1 : 0);
+        keys.check(given == 1, "", "give one of uniform, normal and lognormal");
+        keys.check(!forms.uniform || (*forms.uniform)[0] <= (*forms.uniform)[1], "uniform",
+                   "the lower end comes first");
+        keys.check(!forms.normal || (*forms.normal)[1] >= 0, "normal.1", "a deviation cannot be negative");
+        keys.check(!forms.lognormal || (*forms.lognormal)[0] > 0, "lognormal.0", "the mean must be above 0");
+        keys.check(!forms.min || !forms.max || *forms.min < *forms.max, "max", "must be above min");
+    });
+}
+
+}  // namespace
+
+void Rotation::read(const Node& node, Quat& value) {
+    if (node.json().members() == nullptr) {
+        node.fail_expecting(
+            R"(a rotation: {"axis": [x, y, z], "angle_deg": a}, {"euler_deg": [x, y, z]} or {"quaternion": [w, x, y, z]})");
+    }
+    RotationForms forms;
+    Record<RotationForms>(declare_rotation_forms).read(node, forms);
+    value = forms.result;
+}
+
+Json Rotation::write(const Quat& value) {
+    return Json::object({{"quaternion", Json::array({value.w, value.v.x, value.v.y, value.v.z})}});
+}
+
+Json Rotation::schema(Json& definitions) {
+    return define(definitions, "rotation",
+                  [&] { return Record<RotationForms>(declare_rotation_forms).schema(definitions); });
+}
+
+template <class Type, class Value>
+Record<Track<Value>> Animated<Type, Value>::keyed() const {
+    using Key = typename Track<Value>::Key;
+    const Record<Key> key_type([this](Keys& keys, Key& key) {
+        keys.required("time", key.time, Number("s"), "When the track has this value.");
+        keys.required("value", key.value, type_, "The value then.");
+    });
+    return Record<Track<Value>>([key_type](Keys& keys, Track<Value>& track) {
+        keys.required("keys", track.keys, List(key_type, 1),
+                      "In order of time. The first and last values hold before and after.");
+        keys.optional("interpolation", track.interpolation, Words{"linear", "step", "smooth", "spline"},
+                      "`smooth` slows to a stop at every key; `spline` passes through them without a jolt.");
+        for (std::size_t i = 1; i < track.keys.size(); ++i) {
+            if (track.keys[i].time > track.keys[i - 1].time) continue;
+            keys.check(false, "keys." + std::to_string(i) + ".time", "must be later than the key before it");
+        }
+    });
+}
+
+template <class Type, class Value>
+void Animated<Type, Value>::read(const Node& node, Track<Value>& track) const {
+    if (node.find("keys") || node.find("interpolation")) return keyed().read(node, track);
+    track.keys.resize(1);
+    type_.read(node, track.keys[0].value);
+}
+
+template <class Type, class Value>
+Json Animated<Type, Value>::write(const Track<Value>& track) const {
+    return track.is_constant() ? type_.write(track.keys[0].value) : keyed().write(track);
+}
+
+template <class Type, class Value>
+Json Animated<Type, Value>::schema(Json& definitions) const {
+    const Json constant = type_.schema(definitions);
+    Json keyed_form = keyed().schema(definitions);
+    keyed_form.set("title", "track");
+    return any_of("track of " + *constant.find("title")->text(), {constant, keyed_form});
+}
+
+template class Animated<Number, double>;
+template class Animated<FlatVector, Vec2>;
+template class Animated<Vector, Vec3>;
+template class Animated<Rotation, Quat>;
+
+void Drawn::read(const Node& node, Distribution& value) const {
+    value = {};
+    if (node.json().members() == nullptr) return number_.read(node, value.first);
+    DistributionForms forms;
+    distribution_forms(number_).read(node, forms);
+    using Kind = Distribution::Kind;
+    const Kind kind = forms.uniform ? Kind::uniform : forms.normal ? Kind::normal : Kind::lognormal;
+    const auto [first, second] = forms.uniform  ? *forms.uniform
+                                 : forms.normal ? *forms.normal
+                                                : *forms.lognormal;
+    value = {kind, first, second, forms.min.value_or(-infinity), forms.max.value_or(infinity)};
+    if (kind == Kind::uniform) return;
+    // Beyond eight deviations a draw is rarer than one in 10¹⁵.
+    const double lowest = kind == Kind::normal ? first - 8 * second : first * 1e-30;
+    const double highest = kind == Kind::normal ? first + 8 * second : infinity;
+    if (!number_.accepts(max(lowest, value.min)))
+        node.fail("needs a \"min\", since every draw must be a " + number_.title());
+    if (!number_.accepts(min(highest, value.max)))
+        node.fail("needs a \"max\", since every draw must be a " + number_.title());
+}
+
+Json Drawn::write(const Distribution& value) {
+    if (value.kind == Distribution::Kind::constant) return value.first;
+    const Json name = Words{"", "uniform", "normal", "lognormal"}.write(value.kind);
+    Json written = Json::object({{*name.text(), Json::array({value.first, value.second})}});
+    if (value.min > -infinity) written.set("min", value.min);
+    if (value.max < infinity) written.set("max", value.max);
+    return written;
+}
+
+Json Drawn::schema(Json& definitions) const {
+    const Json drawn =
+        define(definitions, "distribution", [&] { return distribution_forms(Number()).schema(definitions); });
+    return any_of("distribution of " + number_.title(), {number_.schema(definitions), drawn});
+}
+
+void File::read(const Node& node, TextFile& file) {
+    const Document::File opened = node.document().open(node);
+    file = {opened.name, opened.path.string(), opened.text};
+}
+
+void declare_pose(Keys& keys, Pose& pose) {
+    keys.optional("position", pose.position, Vector("m"), "Where the shape's origin is.");
+    keys.optional("rotation", pose.rotation, Rotation(), "About that origin.");
+}
+
+void declare_surface(Keys& keys, Surface& surface) {
+    keys.optional("friction", surface.friction, Number().at_least(0),
+                  "Coulomb's coefficient. A contact has the geometric mean of its two.");
+    keys.optional("restitution", surface.restitution, Number().between(0, 1),
+                  "Rebound speed over impact speed. A contact has the larger of its two.");
+}
+
+}  // namespace sim::scene

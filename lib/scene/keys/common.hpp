@@ -1,0 +1,81 @@
+// The types of keys that many objects have: rotations, tracks, distributions, shapes and files.
+#pragma once
+
+#include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/shape.hpp"
+#include "kernels/math/distribution.hpp"
+#include "kernels/math/track.hpp"
+#include "scene/keys/types.hpp"
+
+namespace sim::scene {
+
+/// A Quat, given as an axis and an angle, a quaternion or Euler angles.
+struct Rotation {
+    static void read(const Node& node, Quat& value);
+    static Json write(const Quat& value);
+    static Json schema(Json& definitions);
+};
+
+/// A Track of what `Type` reads: `Animated(Vector("m"))`. Defined for Number, FlatVector, Vector and
+/// Rotation.
+template <class Type, class Value>
+class Animated {
+public:
+    explicit Animated(Type type) : type_(std::move(type)) {}
+
+    void read(const Node& node, Track<Value>& track) const;
+    Json write(const Track<Value>& track) const;
+    Json schema(Json& definitions) const;
+
+private:
+    Record<Track<Value>> keyed() const;
+
+    Type type_;
+};
+Animated(Number)->Animated<Number, double>;
+Animated(FlatVector)->Animated<FlatVector, Vec2>;
+Animated(Vector)->Animated<Vector, Vec3>;
+Animated(Rotation)->Animated<Rotation, Quat>;
+
+/// A Distribution, all of whose draws are such a number: `Drawn(Number("m").above(0))`.
+class Drawn {
+public:
+    explicit Drawn(const Number& number) : number_(number) {}
+
+    void read(const Node& node, Distribution& value) const;
+    static Json write(const Distribution& value);
+    Json schema(Json& definitions) const;
+
+private:
+    Number number_;
+};
+
+/// A Shape. Its meshes are read from their files.
+struct AnyShape {
+    static void read(const Node& node, Shape& shape);
+    static Json write(const Shape& shape);
+    static Json schema(Json& definitions);
+};
+
+struct TextFile {
+    std::string name;  ///< as the scene gives it
+    std::string path;  ///< for messages about its lines
+    std::string text;  ///< UTF-8
+};
+
+/// A TextFile, given by its name.
+struct File {
+    static void read(const Node& node, TextFile& file);
+    static Json write(const TextFile& file) { return file.name; }
+    static Json schema(Json& /*definitions*/) {
+        return Json::object({{"title", "file name"}, {"type", "string"}});
+    }
+};
+
+/// The keys `position` and `rotation`.
+void declare_pose(Keys& keys, Pose& pose);
+
+/// The keys `friction` and `restitution`.
+void declare_surface(Keys& keys, Surface& surface);
+
+}  // namespace sim::scene

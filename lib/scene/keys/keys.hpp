@@ -1,0 +1,97 @@
+// Each key of a scene is declared once:
+//
+//     void declare(Keys& keys, Wind& wind) {
+//         keys.required("velocity", wind.velocity, Vector("m/s"), "The air's velocity.");
+//         keys.optional("drag", wind.drag, Number().at_least(0), "The drag coefficient.");
+//     }
+//
+// The same function reads the keys, writes them to the resolved scene, and describes them for the schema and
+// the manual. A key's *type* (types.hpp, choice.hpp, common.hpp, spawn.hpp) is anything with
+//
+//     void read(const Node& node, Value& value) const;   // `value` holds the default
+//     Json write(const Value& value) const;
+//     Json schema(Json& definitions) const;              // its "title" says in a few words what is wanted
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "kernels/core/function_ref.hpp"
+#include "scene/keys/document.hpp"
+
+namespace sim::scene {
+
+class Keys {
+public:
+    using Declaration = FunctionRef<void(Keys&)>;
+
+    /// Fails on a key that is unknown, missing or wrong.
+    static void read(const Node& node, Declaration declare);
+    static Json write(Declaration declare);
+    static Json schema(Json& definitions, Declaration declare);
+
+    template <class Value, class Type>
+    void required(std::string_view name, Value& value, const Type& type, std::string_view help) {
+        add(
+            name, Need::required, help, [&](const Node& node) { type.read(node, value); },
+            [&] { return type.write(value); }, [&](Json& definitions) { return type.schema(definitions); });
+    }
+
+    /// The default is what `value` holds.
+    template <class Value, class Type>
+    void optional(std::string_view name, Value& value, const Type& type, std::string_view help) {
+        add(
+            name, Need::has_default, help, [&](const Node& node) { type.read(node, value); },
+            [&] { return type.write(value); }, [&](Json& definitions) { return type.schema(definitions); });
+    }
+
+    /// A key that may have no value, which is written null. Say in the help what that means.
+    template <class Value, class Type>
+    void optional(std::string_view name, std::optional<Value>& value, const Type& type,
+                  std::string_view help) {
+        const auto read_or_clear = [&](const Node& node) {
+            if (node.json().is_null()) return value.reset();
+            if (!value) value.emplace();
+            type.read(node, *value);
+        };
+        add(
+            name, Need::nullable, help, read_or_clear, [&] { return value ? type.write(*value) : Json(); },
+            [&](Json& definitions) { return type.schema(definitions); });
+    }
+
+    /// Whether keys are being read and this one has a value in the scene.
+    bool given(std::string_view name) const;
+
+    /// While reading, fails at `key` unless the condition holds.
+    void check(bool condition, std::string_view key, std::string_view cause);
+
+    /// While reading, fails if both keys are given.
+    void exclusive(std::string_view one, std::string_view other);
+
+private:
+    enum class Need { required, has_default, nullable };
+    using Read = FunctionRef<void(const Node&)>;
+    using Write = FunctionRef<Json()>;
+    using Describe = FunctionRef<Json(Json&)>;
+
+    Keys() = default;
+    void add(std::string_view name, Need need, std::string_view help, Read read_value, Write write_value,
+             Describe describe);
+    void read_key(std::string_view name, Need need, std::string_view help, Read read_value,
+                  Write write_value);
+    void describe_key(std::string_view name, Need need, std::string_view help, Json property,
+                      Write write_value);
+
+    const Node* node_ = nullptr;   ///< set while reading
+    Json* definitions_ = nullptr;  ///< set while describing
+    Json result_;
+    std::vector<std::string_view> known_;
+    /// The first key that is missing or fails a check, and why. An unknown key may be the reason, so it
+    /// waits.
+    std::optional<std::pair<std::string, std::string>> complaint_;
+};
+
+/// A reference to the schema that `describe` gives, which is kept once, under `name`, in the definitions.
+Json define(Json& definitions, const std::string& name, FunctionRef<Json()> describe);
+
+}  // namespace sim::scene

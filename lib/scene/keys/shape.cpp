@@ -1,0 +1,95 @@
+// The keys of shapes.
+#include "scene/keys/choice.hpp"
+#include "scene/keys/common.hpp"
+
+namespace sim::scene {
+namespace {
+
+using ShapeForm = decltype(Shape::form);
+
+constexpr std::int64_t most_grid_vertices = 16'000'000;
+
+Number positive_length() { return Number("m").above(0); }
+
+struct MeshFile : File {
+    static void read(const Node& node, MeshShape& shape) {
+        const Document::File file = node.document().open(node);
+        shape.file = file.name;
+        shape.mesh = node.document().assets().mesh(file.path);
+    }
+    static Json write(const MeshShape& shape) { return shape.file; }
+};
+
+void declare_plane(Keys& keys, Plane& plane) {
+    keys.optional("normal", plane.normal, Direction(), "Points out of the solid.");
+    keys.optional("offset", plane.offset, Number("m"), "From the origin to the surface, along the normal.");
+}
+
+void declare_sphere(Keys& keys, Sphere& sphere) {
+    keys.required("radius", sphere.radius, positive_length(), "The radius.");
+}
+
+void declare_box(Keys& keys, Box& box) {
+    keys.required("size", box.size, Vector(positive_length()), "The full lengths of its edges.");
+}
+
+void declare_capsule(Keys& keys, Capsule& capsule) {
+    keys.required("radius", capsule.radius, positive_length(), "The radius.");
+    keys.required("length", capsule.length, Number("m").at_least(0), "Between the centres of the caps.");
+}
+
+void declare_cylinder(Keys& keys, Cylinder& cylinder) {
+    keys.required("radius", cylinder.radius, positive_length(), "The radius.");
+    keys.required("height", cylinder.height, positive_length(), "The full height.");
+}
+
+void declare_mesh(Keys& keys, MeshShape& mesh) {
+    keys.required("file", mesh, MeshFile(), "An OBJ file.");
+    keys.optional("scale", mesh.scale, Number().above(0), "Metres for each unit of the file.");
+}
+
+void declare_grid(Keys& keys, Grid& grid) {
+    keys.required("size", grid.size, FlatVector(positive_length()), "Along x and z.");
+    keys.required("resolution", grid.resolution, list_of(2, Integer(2, most_grid_vertices / 2)),
+                  "Vertices along x and z. Vertex j·nx + i is the ith along x in the jth row.");
+    keys.check(std::int64_t{grid.resolution[0]} * grid.resolution[1] <= most_grid_vertices, "resolution",
+               "a grid has at most " + std::to_string(most_grid_vertices) + " vertices");
+}
+
+template <class Combination>
+void declare_parts(Keys& keys, Combination& combination) {
+    keys.required("shapes", combination.shapes, List(AnyShape(), 1), "The parts.");
+}
+
+Choice<ShapeForm> shape_choice(Pose& pose) {
+    return Choice<ShapeForm>()
+        .option<Plane>("plane", "Solid where normal·x < offset.", declare_plane)
+        .option<Sphere>("sphere", "A ball about the origin.", declare_sphere)
+        .option<Box>("box", "Centred on the origin.", declare_box)
+        .option<Capsule>("capsule", "Along y.", declare_capsule)
+        .option<Cylinder>("cylinder", "Along y.", declare_cylinder)
+        .option<MeshShape>("mesh",
+                           "As a solid it has its winding repaired and its holes capped, with a notice.",
+                           declare_mesh)
+        .option<Grid>("grid", "A flat sheet in y = 0.", declare_grid)
+        .option<Union>("union", "What is in any of the parts.", declare_parts<Union>)
+        .option<Intersection>("intersection", "What is in all of the parts.", declare_parts<Intersection>)
+        .option<Difference>("difference", "The first part minus the rest.", declare_parts<Difference>)
+        .with_common_keys([&pose](Keys& keys) { declare_pose(keys, pose); });
+}
+
+}  // namespace
+
+void AnyShape::read(const Node& node, Shape& shape) { shape_choice(shape.pose).read(node, shape.form); }
+
+Json AnyShape::write(const Shape& shape) {
+    Pose pose = shape.pose;
+    return shape_choice(pose).write(shape.form);
+}
+
+Json AnyShape::schema(Json& definitions) {
+    Pose pose;
+    return define(definitions, "shape", [&] { return shape_choice(pose).schema(definitions); });
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,155 @@
+#include "scene/keys/spawn.hpp"
+
+#include <algorithm>
+
+#include "scene/keys/choice.hpp"
+#include "scene/keys/common.hpp"
+
+namespace sim::scene {
+namespace {
+
+using SpawnForm = decltype(Spawn::form);
+
+constexpr std::int64_t most_spawned = 20'000'000;
+
+/// A Vec3 that on a floor plan is written [x, y].
+struct SpawnVector {
+    bool flat;
+    Number each;
+
+    void read(const Node& node, Vec3& value) const {
+        if (!flat) return Vector(each).read(node, value);
+        Vec2 point;
+        FlatVector(each).read(node, point);
+        value = {point.x, point.y, 0};
+    }
+    Json write(const Vec3& value) const {
+        return flat ? FlatVector::write({value.x, value.y}) : Vector::write(value);
+    }
+    Json schema(Json& definitions) const {
+        return flat ? FlatVector(each).schema(definitions) : Vector(each).schema(definitions);
+    }
+};
+
+/// The counts of a grid, of which a floor plan has two.
+struct GridCounts : List<Integer> {
+    explicit GridCounts(std::size_t axes) : List(list_of(axes, Integer(1, most_spawned))), size(axes) {}
+    Json write(const std::array<std::uint32_t, 3>& counts) const {
+        return List::write(std::span(counts).first(size));
+    }
+    std::size_t size;
+};
+
+/// An item without the keys that it leaves to its object, since a list may be long.
+struct ListedItem : Record<SpawnItem> {
+    using Record::Record;
+    Json write(const SpawnItem& item) const {
+        Json written = Record::write(item);
+        std::erase_if(*written.members(), [](const Json::Member& member) { return member.value.is_null(); });
+        return written;
+    }
+};
+
+struct SpawnFile : File {
+    SpawnOf::Kind kind;
+    void read(const Node& node, TableSpawn& table) const { table = read_spawn_table(node, kind); }
+    static Json write(const TableSpawn& table) { return table.file; }
+};
+
+/// The keys of each form of spawn, for one kind of element.
+class SpawnKeys {
+public:
+    explicit SpawnKeys(SpawnOf::Kind kind)
+        : kind_(kind), flat_(kind == SpawnOf::people), place_{flat_, Number("m")} {}
+
+    void operator()(Keys& keys, SpawnItem& item) const {
+        keys.required("position", item.position, place_, "Where it starts.");
+        keys.optional("velocity", item.velocity, SpawnVector{flat_, Number("m/s")},
+                      "Its own first velocity.");
+        if (kind_ == SpawnOf::bodies) {
+            keys.optional("rotation", item.rotation, Rotation(), "Its own rotation.");
+            keys.optional("angular_velocity", item.angular_velocity, Vector("rad/s"),
+                          "Its own spin, in world axes.");
+        }
+        if (kind_ == SpawnOf::people)
+            keys.optional("goal", item.goal, place_, "A point of its own to go to.");
+    }
+
+    void operator()(Keys& keys, ListSpawn& list) const {
+        keys.required("items", list.items, List(ListedItem(*this), 1, most_spawned), "One for each element.");
+    }
+
+    void operator()(Keys& keys, TableSpawn& table) const {
+        keys.required("file", table, SpawnFile{{}, kind_},
+                      "A row for each element, with columns as in the object's frame CSV; only the position "
+                      "is required.");
+    }
+
+    void operator()(Keys& keys, GridSpawn& grid) const {
+        keys.required("count", grid.count, GridCounts(flat_ ? 2 : 3),
+                      "Along each axis. Ids run along x first.");
+        keys.required("spacing", grid.spacing, SpawnVector{flat_, Number("m").at_least(0)},
+                      "From one element to the next.");
+        keys.optional("center", grid.center, place_, "The middle of the grid.");
+        keys.check(1.0 * grid.count[0] * grid.count[1] * grid.count[2] <= most_spawned, "count",
+                   "a spawn places at most " + std::to_string(most_spawned));
+    }
+
+    template <class Round>
+    requires requires(Round round) { round.radius; }
+    void operator()(Keys& keys, Round& round) const {
+        declare_count(keys, round.count);
+        keys.optional("center", round.center, place_, "The centre.");
+        keys.required("radius", round.radius, Number("m").above(0), "The radius.");
+    }
+
+    void operator()(Keys& keys, BoxSpawn& box) const {
+        declare_count(keys, box.count);
+        keys.required("min", box.min, place_, "The lowest corner.");
+        keys.required("max", box.max, place_, "The highest corner.");
+        keys.check(max(box.min, box.max) == box.max, "max", "is below min on some axis");
+    }
+
+    void operator()(Keys& keys, PolygonSpawn& polygon) const {
+        declare_count(keys, polygon.count);
+        keys.required("points", polygon.points, List(place_, 3),
+                      "The corners, in either winding and in one plane.");
+    }
+
+private:
+    static void declare_count(Keys& keys, std::uint32_t& count) {
+        keys.required("count", count, Integer(1, most_spawned), "How many.");
+    }
+
+    SpawnOf::Kind kind_;
+    bool flat_;
+    SpawnVector place_;
+};
+
+Choice<SpawnForm> spawn_choice(SpawnOf::Kind kind) {
+    const SpawnKeys declare(kind);
+    return Choice<SpawnForm>()
+        .option<ListSpawn>("list", "As listed.", declare)
+        .option<TableSpawn>("csv", "From a table.", declare)
+        .option<GridSpawn>("grid", "In rows.", declare)
+        .option<CircleSpawn>("circle", "Evenly on the rim of a level circle, from +x.", declare)
+        .option<BoxSpawn>("box", "At random in a box.", declare)
+        .option<SphereSpawn>("sphere", "At random in a ball, or in a disc on a floor plan.", declare)
+        .option<PolygonSpawn>("polygon", "At random in a polygon.", declare);
+}
+
+}  // namespace
+
+void SpawnOf::read(const Node& node, Spawn& spawn) const {
+    spawn.flat = kind == people;
+    spawn_choice(kind).read(node, spawn.form);
+}
+
+Json SpawnOf::write(const Spawn& spawn) const { return spawn_choice(kind).write(spawn.form); }
+
+Json SpawnOf::schema(Json& definitions) const {
+    const Json name = Words{"point_spawn", "body_spawn", "people_spawn"}.write(kind);
+    return define(definitions, *name.text(), [&] { return spawn_choice(kind).schema(definitions); });
+}
+
+}  // namespace sim::scene

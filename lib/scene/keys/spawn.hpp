@@ -1,0 +1,26 @@
+// The type of a `spawn` key.
+#pragma once
+
+#include "scene/keys/keys.hpp"
+#include "scene/spawn.hpp"
+
+namespace sim::scene {
+
+/// A Spawn. What an item may have beside its position and velocity depends on what is placed.
+struct SpawnOf {
+    enum Kind {
+        points,  ///< nothing more
+        bodies,  ///< a rotation and an angular velocity
+        people,  ///< a goal; and all is on a floor plan
+    };
+    Kind kind;
+
+    void read(const Node& node, Spawn& spawn) const;
+    Json write(const Spawn& spawn) const;
+    Json schema(Json& definitions) const;
+};
+
+/// The items in the CSV file that `node` names.
+TableSpawn read_spawn_table(const Node& node, SpawnOf::Kind kind);
+
+}  // namespace sim::scene

@@ -1,0 +1,57 @@
+#include "scene/keys/spelling.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace sim::scene {
+namespace {
+
+char lower_case(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+/// Levenshtein's distance, without regard to case.
+std::size_t edits_between(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            const std::size_t replaced = diagonal + (lower_case(letter) == lower_case(b[j - 1]) ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+}  // namespace
+
+std::string suggest(std::string_view unknown, std::span<const std::string_view> known) {
+    if (known.empty()) return "there is none here";
+    // A name that lacks a prefix or a suffix, as "angle" for "angle_deg", is as good as one slip.
+    const auto slips = [&](std::string_view name) {
+        const bool part = unknown.size() > 3 && name.find(unknown) != std::string_view::npos;
+        return std::min(edits_between(unknown, name), part ? 1 : SIZE_MAX);
+    };
+    const std::string_view nearest = *std::ranges::min_element(known, {}, slips);
+    std::string advice = "did you mean \"" + std::string(nearest) + "\"?";
+    if (slips(nearest) <= 1 + unknown.size() / 4 || known.size() == 1) return advice;
+    advice += " There are: ";
+    for (const std::string_view name : known) advice.append(name).append(name == known.back() ? "" : ", ");
+    return advice;
+}
+
+bool is_valid_name(std::string_view name) {
+    constexpr std::size_t longest = 200;  // bytes; a file's name holds 255, and a frame adds its number
+    const auto allowed = [](char letter) {
+        return static_cast<unsigned char>(letter) >= 0x80 ||
+               (lower_case(letter) >= 'a' && lower_case(letter) <= 'z') || (letter >= '0' && letter <= '9') ||
+               letter == ' ' || letter == '_' || letter == '-';
+    };
+    return name.size() <= longest && name.find_first_not_of(' ') != std::string_view::npos &&
+           std::ranges::all_of(name, allowed);
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,106 @@
+#include "scene/loader.hpp"
+
+#include <algorithm>
+
+#include "kernels/core/errors.hpp"
+#include "scene/keys/choice.hpp"
+#include "scene/keys/types.hpp"
+#include "scene/object_types.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// The type of the key `objects`.
+struct SceneObjects {
+    static Choice<NamedObject> choice() {
+        Choice<NamedObject> types;
+        for (const ObjectType& type : object_types()) {
+            types.add(type.name, type.help,
+                      {[&type](NamedObject& entry) {
+                           entry = {entry.name, std::string(type.name), type.make()};
+                       },
+                       [&type](const NamedObject& entry) { return entry.type == type.name; },
+                       [](Keys& keys, NamedObject& entry) { entry.object->declare(keys); }});
+        }
+        return types;
+    }
+
+    static void read(const Node& node, std::vector<NamedObject>& objects) {
+        const Choice<NamedObject> types = choice();
+        for (const auto& [name, member] : named_members(node, 1))
+            types.read(member, objects.emplace_back(NamedObject{name}));
+    }
+
+    static Json write(const std::vector<NamedObject>& objects) {
+        Json::Object members;
+        for (const NamedObject& entry : objects) {
+            Json written = Keys::write([&](Keys& keys) { entry.object->declare(keys); });
+            written.members()->insert(written.members()->begin(), {"type", entry.type});
+            members.push_back({entry.name, std::move(written)});
+        }
+        Json all = Json::object();
+        *all.members() = std::move(members);
+        return all;
+    }
+
+    static Json schema(Json& definitions) { return Named(choice(), 1).schema(definitions); }
+};
+
+void declare_contents(Keys& keys, Contents& contents) {
+    declare(keys, contents.settings);
+    for (const auto& system : contents.systems) system->declare(keys);
+    keys.required("objects", contents.objects, SceneObjects(), "What is simulated.");
+}
+
+/// An editor's key, which a run neither uses nor keeps.
+void declare_with_schema_key(Keys& keys, Contents& contents) {
+    std::optional<std::string> schema;
+    keys.optional("$schema", schema, Text(), "For editors: a file that holds the output of `sim schema`.");
+    declare_contents(keys, contents);
+}
+
+std::vector<System*> build_contents(Contents& contents) {
+    const auto for_each_object = [&](FunctionRef<void(NamedObject&, Setup&)> work) {
+        for (NamedObject& entry : contents.objects) {
+            Setup setup(contents, entry.name);
+            under_key("objects." + entry.name, [&] { work(entry, setup); });
+        }
+    };
+    for_each_object([](NamedObject& entry, Setup& setup) { entry.system = &entry.object->build(setup); });
+    for_each_object([](NamedObject& entry, Setup& setup) { entry.object->connect(setup); });
+
+    std::vector<System*> stepped;
+    for (const auto& system : contents.systems) {
+        if (std::ranges::count(contents.objects, system.get(), &NamedObject::system) > 0)
+            stepped.push_back(system.get());
+    }
+    std::ranges::stable_sort(stepped, {}, &System::phase);
+    Setup setup(contents, "");
+    for (System* system : stepped) system->start(setup);
+    return stepped;
+}
+
+}  // namespace
+
+std::vector<System*> load(Source source, Assets& assets, Contents& contents) {
+    Document document(std::move(source), assets, contents.assets, contents.notices);
+    contents.systems = make_shared_systems();
+    try {
+        Keys::read(document.root(), [&](Keys& keys) { declare_with_schema_key(keys, contents); });
+        return build_contents(contents);
+    } catch (const InvalidSetting& error) {
+        document.root().fail_at(error.key(), error.what());
+    }
+}
+
+Json write_resolved(Contents& contents) {
+    return Keys::write([&](Keys& keys) { declare_contents(keys, contents); });
+}
+
+Json describe_scene(Json& definitions) {
+    Contents defaults{.systems = make_shared_systems()};
+    return Keys::schema(definitions, [&](Keys& keys) { declare_with_schema_key(keys, defaults); });
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,22 @@
+#include "scene/object_types.hpp"
+
+namespace sim::scene {
+
+// Each is defined by its adapter in objects/.
+std::unique_ptr<Object> make_collider();
+std::unique_ptr<System> make_collider_system();
+
+std::span<const ObjectType> object_types() {
+    static constexpr ObjectType types[] = {
+        {"collider", "An obstacle that nothing pushes.", make_collider},
+    };
+    return types;
+}
+
+std::vector<std::unique_ptr<System>> make_shared_systems() {
+    std::vector<std::unique_ptr<System>> systems;
+    systems.push_back(make_collider_system());
+    return systems;
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,99 @@
+// The object type `collider`.
+#include "kernels/geometry/tessellate.hpp"
+#include "scene/keys/common.hpp"
+#include "scene/objects/collider_system.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+
+std::size_t ColliderSystem::add(std::string name, Collider collider, Track<Vec3> position,
+                                Track<Quat> rotation) {
+    paths_.push_back({std::move(name), std::move(position), std::move(rotation)});
+    collider.pose = poses_.emplace_back(paths_.back().at(0));
+    colliders_.push_back(std::move(collider));
+    return colliders_.size() - 1;
+}
+
+void ColliderSystem::step(const Step& step) {
+    for (std::size_t i = 0; i < colliders_.size(); ++i) {
+        const Pose start = poses_[i], end = paths_[i].at(step.end_time);
+        const Vec3 turn = end.rotation == start.rotation
+                              ? Vec3{}
+                              : to_rotation_vector(end.rotation * inverse(start.rotation));
+        colliders_[i].pose = start;
+        colliders_[i].velocity = (end.position - start.position) / step.duration;
+        colliders_[i].angular_velocity = turn / step.duration;
+        poses_[i] = end;
+    }
+}
+
+namespace {
+
+class ColliderObject final : public Object {
+public:
+    void declare(Keys& keys) override {
+        keys.required("shape", shape_, AnyShape(), "What is solid.");
+        keys.optional("position", position_, Animated(Vector("m")), "Where the shape's origin is.");
+        keys.optional("rotation", rotation_, Animated(Rotation()), "About that origin.");
+        declare_surface(keys, surface_);
+    }
+
+    System& build(Setup& setup) override {
+        Collider collider{.surface = surface_};
+        std::vector<std::string> notices;
+        under_key("shape", [&] {
+            collider.solid = make_solid(shape_, notices);
+            mesh_ = std::make_shared<const Mesh>(tessellate(shape_));
+        });
+        setup.notice(notices);
+        system_ = &setup.shared<ColliderSystem>();
+        index_ = system_->add(setup.name(), std::move(collider), position_, rotation_);
+        return *system_;
+    }
+
+    formats::Presentation presentation() const override {
+        return {.form = formats::Presentation::Form::posed,
+                .still = system_->is_still(index_),
+                .scenery = true,
+                .endless = !system_->colliders()[index_].solid->bounds().is_finite()};
+    }
+
+    Json describe() const override {
+        return Json::object({{"vertices", mesh_->vertices.size()}, {"triangles", mesh_->triangles.size()}});
+    }
+
+    formats::Table table() const override {
+        formats::Table table;
+        table.add_poses(1, [&](std::size_t) { return system_->pose(index_); });
+        return table;
+    }
+
+    formats::FrameMesh mesh() const override {
+        formats::FrameMesh frame{mesh_->vertices, mesh_};
+        for (Vec3& vertex : frame.vertices) vertex = system_->pose(index_).to_world(vertex);
+        return frame;
+    }
+
+    std::vector<formats::Statistic> statistics() const override { return {}; }
+
+    std::optional<std::vector<Motion>> motions() const override {
+        return std::vector<Motion>{{system_->pose(index_), system_->colliders()[index_].velocity}};
+    }
+
+private:
+    Shape shape_;
+    Track<Vec3> position_;
+    Track<Quat> rotation_;
+    Surface surface_;
+
+    std::shared_ptr<const Mesh> mesh_;
+    ColliderSystem* system_ = nullptr;
+    std::size_t index_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Object> make_collider() { return std::make_unique<ColliderObject>(); }
+std::unique_ptr<System> make_collider_system() { return std::make_unique<ColliderSystem>(); }
+
+}  // namespace sim::scene

@@ -1,0 +1,67 @@
+#include "scene/settings.hpp"
+
+#include <algorithm>
+
+#include "scene/keys/types.hpp"
+
+namespace sim::scene {
+namespace {
+
+constexpr int most_frames = 999'999;  // a frame's number has six digits in its file's name
+
+/// A whole number, or "last".
+struct FrameInterval {
+    static Integer number() { return {1, most_frames}; }
+
+    static void read(const Node& node, OutputSettings& output) {
+        if (node.json() == Json("last")) return output.every.reset();
+        if (node.json().number() == nullptr) node.fail_expecting("a whole number or \"last\"");
+        number().read(node, output.every.emplace());
+    }
+    static Json write(const OutputSettings& output) {
+        return output.every ? Json(*output.every) : Json("last");
+    }
+    static Json schema(Json& definitions) {
+        return any_of("whole number, or last",
+                      {number().schema(definitions), Words{"last"}.schema(definitions)});
+    }
+};
+
+void declare_time(Keys& keys, TimeSettings& time) {
+    keys.optional("fps", time.fps, Number("1/s").between(1e-6, 1e9), "Frames a second.");
+    keys.optional("frame_time", time.frame_time, Number("s").between(1e-9, 1e6),
+                  "The time between frames, in place of `fps`.");
+    keys.exclusive("fps", "frame_time");
+    if (time.frame_time) time.fps.reset();
+    keys.check(time.fps || time.frame_time, "fps", "give fps or frame_time");
+    keys.optional("steps_per_frame", time.steps_per_frame, Integer(1, 1'000'000),
+                  "Fixed steps of the world in each frame.");
+    keys.optional("frames", time.frames, Integer(0, most_frames),
+                  "The last frame; frame 0 is the initial state.");
+    keys.optional("preroll_frames", time.preroll_frames, Integer(0, most_frames),
+                  "Stepped before frame 0, with animation held and nothing written.");
+}
+
+void declare_output(Keys& keys, OutputSettings& output) {
+    keys.optional("formats", output.formats, List(Words{"obj", "csv", "npy"}),
+                  "The files written for each frame.");
+    std::ranges::sort(output.formats);
+    output.formats.erase(std::unique(output.formats.begin(), output.formats.end()), output.formats.end());
+    keys.optional("every", output, FrameInterval(),
+                  "Frame files are written for frame 0, for multiples of this and for the last frame.");
+}
+
+}  // namespace
+
+void declare(Keys& keys, SceneSettings& scene) {
+    constexpr std::int64_t largest_exact_integer = (std::int64_t{1} << 53) - 1;
+    const int newest = SceneSettings().version;
+    keys.optional("version", scene.version, Integer(1, newest), "The version of the scene format.");
+    keys.optional("time", scene.time, Record<TimeSettings>(declare_time), "The clock.");
+    keys.optional("gravity", scene.gravity, Vector("m/s²"), "The acceleration of free fall.");
+    keys.optional("seed", scene.seed, Integer(0, largest_exact_integer),
+                  "With an object's name, decides all its chance.");
+    keys.optional("output", scene.output, Record<OutputSettings>(declare_output), "What is written.");
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,34 @@
+#include "scene/setup.hpp"
+
+#include "kernels/core/errors.hpp"
+#include "scene/keys/spelling.hpp"
+
+namespace sim::scene {
+
+Object& Setup::find(const std::string& name, const std::string& key) const {
+    std::vector<std::string_view> names;
+    for (const NamedObject& each : contents_.objects) {
+        if (each.name == name) return *each.object;
+        names.push_back(each.name);
+    }
+    throw InvalidSetting(key, "there is no object \"" + name + "\"; " + suggest(name, names));
+}
+
+void Setup::notice(const std::vector<std::string>& texts) const {
+    for (const std::string& text : texts) notice(text);
+}
+
+std::function<void(const std::string&)> Setup::notifier() const {
+    return [&notices = contents_.notices, prefix = name_.empty() ? "" : name_ + ": "](
+               const std::string& text) { notices.push_back(prefix + text); };
+}
+
+void under_key(const std::string& prefix, FunctionRef<void()> work) {
+    try {
+        work();
+    } catch (const InvalidSetting& error) {
+        throw InvalidSetting(error.key().empty() ? prefix : prefix + "." + error.key(), error.what());
+    }
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,58 @@
+// What objects and systems can reach while a world is built.
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+
+#include "kernels/math/random.hpp"
+#include "scene/world.hpp"
+
+namespace sim::scene {
+
+class Setup {
+public:
+    /// `name` is that of the object being built; empty while a system starts.
+    Setup(Contents& contents, std::string name) : contents_(contents), name_(std::move(name)) {}
+
+    const std::string& name() const { return name_; }
+    const SceneSettings& settings() const { return contents_.settings; }
+
+    /// A stream that depends on the seed and the object's name alone.
+    Random random() const { return Random(settings().seed).branch(name_); }
+
+    /// The shared system of this type; see object_types.cpp.
+    template <class Shared>
+    Shared& shared() const {
+        for (const auto& system : contents_.systems) {
+            if (auto* found = dynamic_cast<Shared*>(system.get())) return *found;
+        }
+        throw std::logic_error("a shared system is missing from object_types.cpp");
+    }
+
+    /// Adds a system that serves this object alone.
+    template <class Own, class... Arguments>
+    Own& add_system(Arguments&&... arguments) {
+        contents_.systems.push_back(std::make_unique<Own>(std::forward<Arguments>(arguments)...));
+        return static_cast<Own&>(*contents_.systems.back());
+    }
+
+    /// The object called `name`, which the setting `key` asks for. Throws InvalidSetting if there is none.
+    /// It may not be built before Object::connect.
+    Object& find(const std::string& name, const std::string& key) const;
+
+    /// Tells the user what was assumed or repaired.
+    void notice(const std::string& text) const { notifier()(text); }
+    void notice(const std::vector<std::string>& texts) const;
+
+    /// The same for later, while the world is stepped. Not for use inside a parallel loop.
+    std::function<void(const std::string&)> notifier() const;
+
+private:
+    Contents& contents_;
+    std::string name_;
+};
+
+/// Runs `work`, and puts `prefix` before the key of an InvalidSetting that it throws.
+void under_key(const std::string& prefix, FunctionRef<void()> work);
+
+}  // namespace sim::scene

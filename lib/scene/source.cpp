@@ -1,0 +1,36 @@
+#include "scene/source.hpp"
+
+#include <algorithm>
+
+#include "formats/errors.hpp"
+#include "formats/file.hpp"
+#include "formats/text.hpp"
+#include "scene/keys/document.hpp"
+
+namespace sim::scene {
+
+Source read_source(const std::filesystem::path& file) {
+    return {file, formats::parse_json(formats::decode_text(formats::read_file(file), file.string()),
+                                      file.string())};
+}
+
+formats::Json parse_value(const std::string& text) {
+    try {
+        return formats::parse_json(text, "");
+    } catch (const InputError&) {
+        return text;
+    }
+}
+
+Override parse_override(const std::string& assignment) {
+    const std::string origin = "--set " + assignment;
+    const std::size_t equals = assignment.find('=');
+    const std::string path = assignment.substr(0, equals);
+    const std::vector<std::string> parts = split_path(path);
+    if (equals == std::string::npos || parts.empty() || std::ranges::count(parts, "") > 0) {
+        throw InputError(origin + ": expected PATH=VALUE, as in gravity.1=-1.62");
+    }
+    return {path, parse_value(assignment.substr(equals + 1)), origin};
+}
+
+}  // namespace sim::scene

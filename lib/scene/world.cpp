@@ -1,0 +1,147 @@
+#include "scene/world.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+#include "formats/errors.hpp"
+#include "formats/hash.hpp"
+#include "kernels/core/errors.hpp"
+#include "scene/loader.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// The largest size among an object's numbers; infinite for NaN.
+double largest_number(const Object& object) {
+    double largest = 0;
+    for (const formats::Table::Column& column : object.table().columns) {
+        for (const double value : column.values)
+            largest = max(largest, std::isnan(value) ? infinity : abs(value));
+    }
+    return largest;
+}
+
+Diverged report_divergence(const NamedObject& object, int frame, const std::string& cause) {
+    const std::string when = frame > 0 ? "at frame " + std::to_string(frame) : "before frame 0";
+    return Diverged("\"" + object.name + "\" diverged " + when + ": " + cause + ". To keep it stable, " +
+                    object.system->remedy() + ".");
+}
+
+}  // namespace
+
+World::World(Source source, Assets& assets) : stepped_(load(std::move(source), assets, contents_)) {}
+
+formats::Json World::resolved() { return write_resolved(contents_); }
+
+std::vector<std::string> World::take_notices() { return std::exchange(contents_.notices, {}); }
+
+void World::advance() {
+    const TimeSettings& time = settings().time;
+    const auto per_frame = static_cast<std::uint64_t>(time.steps_per_frame);
+    const std::uint64_t preroll = per_frame * time.preroll_frames;
+    const auto clock = [&](std::uint64_t steps) {
+        return time.time_of(static_cast<double>(std::max(steps, preroll) - preroll) / time.steps_per_frame);
+    };
+    const std::uint64_t first = frame_ < 0 ? 0 : preroll + per_frame * frame_,
+                        end = preroll + per_frame * (frame_ + 1);
+    for (std::uint64_t index = first; index < end; ++index) {
+        take_step({time.step_duration(), settings().gravity, index, clock(index), clock(index + 1)},
+                  frame_ + 1);
+    }
+    ++frame_;
+    close_frame();
+}
+
+void World::take_step(const Step& step, int frame) {
+    for (System* system : stepped_) {
+        const auto start = std::chrono::steady_clock::now();
+        try {
+            system->step(step);
+        } catch (const Divergence& error) {
+            throw divergence(*system, frame, error.what());
+        }
+        step_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        // After every step, so that no solver is ever handed a NaN.
+        system->list_fields(StateVisitor([&](const StateField& field) {
+            if (!field.is_finite())
+                throw divergence(*system, frame, "its " + std::string(field.name) + " is no longer finite");
+        }));
+    }
+}
+
+void World::close_frame() {
+    std::string hashes = digest_;
+    for (System* system : stepped_) {
+        system->list_fields(
+            StateVisitor([&](const StateField& field) { hashes += formats::hash_of(field.bytes()); }));
+    }
+    digest_ = formats::hash_of(hashes);
+}
+
+Diverged World::divergence(const System& system, int frame, const std::string& cause) const {
+    const auto blame = [&](const NamedObject& entry) {
+        return entry.system == &system ? largest_number(*entry.object) : -1;
+    };
+    return report_divergence(*std::ranges::max_element(objects(), {}, blame), frame, cause);
+}
+
+std::vector<formats::Statistic> World::statistics(const NamedObject& object) const {
+    std::vector<formats::Statistic> row = object.object->statistics();
+    for (const auto& [name, value] : row) {
+        if (value && !std::isfinite(*value))
+            throw report_divergence(object, frame_, "its " + name + " is no longer finite");
+    }
+    return row;
+}
+
+bool World::is_finished() const {
+    const auto says = [&](bool answer) {
+        return std::ranges::any_of(
+            objects(), [&](const NamedObject& entry) { return entry.object->is_finished() == answer; });
+    };
+    return says(true) && !says(false);
+}
+
+// A saved world is its fields in order, each as a count of bytes and the bytes.
+void World::list_fields(const StateVisitor& visit) {
+    std::vector<char> digest(digest_.begin(), digest_.end());
+    visit("frame", frame_);
+    visit("digest", digest);
+    digest_.assign(digest.begin(), digest.end());
+    for (System* system : stepped_) system->list_fields(visit);
+}
+
+std::string World::save() {
+    std::string saved;
+    list_fields(StateVisitor([&](const StateField& field) {
+        const std::uint64_t size = field.bytes().size();
+        saved.append(reinterpret_cast<const char*>(&size), sizeof size);
+        if (size > 0) saved.append(reinterpret_cast<const char*>(field.bytes().data()), size);
+    }));
+    return saved;
+}
+
+void World::restore(std::string_view saved) {
+    const auto require = [](bool condition) {
+        if (!condition) throw InputError("the saved state does not fit this scene");
+    };
+    const auto take = [&](std::span<std::byte> bytes) {
+        require(bytes.size() <= saved.size());
+        if (!bytes.empty()) std::memcpy(bytes.data(), saved.data(), bytes.size());
+        saved.remove_prefix(bytes.size());
+    };
+    list_fields(StateVisitor([&](const StateField& field) {
+        std::uint64_t size = 0;
+        take(std::as_writable_bytes(std::span(&size, 1)));
+        require(size <= saved.size());
+        field.resize(size / field.element_size);
+        require(field.bytes().size() == size);
+        take(field.bytes());
+    }));
+    require(saved.empty());
+    for (System* system : stepped_) system->state_was_replaced();
+}
+
+}  // namespace sim::scene
