@@ -40,7 +40,7 @@ struct Table {
     void add_vectors(const std::string& prefix, std::size_t rows, const Vector& vector) {
         for (const char* axis : {"x", "y", "z"})
             columns.push_back({prefix + axis, std::vector<double>(rows)});
-        const std::span<Column, 3> added = std::span(columns).last<3>();
+        const std::span<Column, 3> added = std::span<Column>(columns).last<3>();
         for (std::size_t row = 0; row < rows; ++row) {
             const Vec3 value = vector(row);
             for (int axis = 0; axis < 3; ++axis) added[axis].values[row] = value[axis];
