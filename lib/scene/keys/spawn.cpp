@@ -1,6 +1,7 @@
 #include "scene/keys/spawn.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"

@@ -46,8 +46,6 @@ public:
     std::optional<std::array<double, 4>> read(const TextTable::Row& row, const Group& group,
                                               bool required = false) const {
         const auto cell = [&](std::size_t column) { return row.cells[column]; };
-            return column < row.cells.size() ? row.cells[column] : "";
-        };
         if (!required && std::ranges::all_of(group, [&](std::size_t column) { return cell(column).empty(); }))
             return std::nullopt;
         std::array<double, 4> numbers{};
