@@ -1,0 +1,112 @@
+#include "scene/keys/common.hpp"
+#include "scene/keys/spawn.hpp"
+#include "scene/reference.hpp"
+#include "support/scene.hpp"
+
+namespace sim::scene {
+namespace {
+
+using test::mentions;
+using test::near;
+
+/// Reads `text` as the value of a key "k" of the given type.
+template <class Value, class Type>
+Value read_as(const Type& type, const std::string& text, const std::string& table = "") {
+    const test::TemporaryFolder folder;
+    formats::write_file(folder.path() / "a.csv", table);
+    Assets assets;
+    std::map<std::string, std::string> hashes;
+    std::vector<std::string> notices;
+    Document document({folder.path() / "s.json", formats::parse_json("{\"k\": " + text + "}", "s.json")},
+                      assets, hashes, notices);
+    Value value{};
+    type.read(*document.root().find("k"), value);
+    return value;
+}
+
+std::vector<SpawnItem> spawned(SpawnOf::Kind kind, const std::string& text, const std::string& table = "") {
+    std::vector<SpawnItem> items;
+    read_as<Spawn>(SpawnOf{kind}, text, table).for_each(Random(1), [&](std::size_t, const SpawnItem& item) {
+        items.push_back(item);
+    });
+    return items;
+}
+
+TEST_CASE("a whole number is whole and in range") {
+    CHECK(read_as<int>(Integer(0, 9), "5.0") == 5);
+    for (const char* wrong : {"2.7", "-1", "10", "true", "\"5\"", "1e300"}) {
+        CHECK_THROWS_WITH(read_as<int>(Integer(0, 9), wrong),
+                          mentions("k: expected a whole number from 0 to 9"));
+    }
+}
+
+TEST_CASE("a rotation has three forms") {
+    for (const char* text : {R"({"axis": [0, 3, 0], "angle_deg": 90})", R"({"quaternion": [2, 0, 2, 0]})",
+                             R"({"euler_deg": [0, 90, 0], "order": "xyz"})"}) {
+        CHECK(distance(rotate(read_as<Quat>(Rotation(), text), {1, 0, 0}), {0, 0, -1}) < 1e-15);
+    }
+    CHECK_THROWS_WITH(read_as<Quat>(Rotation(), R"({"axis": [0, 1, 0], "angle": 1})"),
+                      mentions("\"angle_deg\""));
+    CHECK_THROWS_WITH(read_as<Quat>(Rotation(), R"({"axis": [0, 1, 0]})"), mentions("go together"));
+    CHECK_THROWS_WITH(read_as<Quat>(Rotation(), R"({"quaternion": [0, 0, 0, 0]})"), mentions("k.quaternion"));
+}
+
+TEST_CASE("a track is a constant or keys in order") {
+    const Animated type(Number{});
+    CHECK(read_as<Track<double>>(type, "3").at(7) == 3);
+    CHECK(read_as<Track<double>>(type, R"({"keys": [{"time": 0, "value": 0}, {"time": 2, "value": 8}]})")
+              .at(0.5) == 2);
+    CHECK_THROWS_WITH(
+        read_as<Track<double>>(type, R"({"keys": [{"time": 1, "value": 0}, {"time": 1, "value": 8}]})"),
+        mentions("k.keys.1.time"));
+}
+
+TEST_CASE("a distribution cannot leave the range of its key") {
+    const Drawn positive(Number().above(0));
+    CHECK(read_as<Distribution>(positive, R"({"normal": [1, 0.5], "min": 0.1})").min == 0.1);
+    CHECK_THROWS_WITH(read_as<Distribution>(positive, R"({"normal": [1, 0.5]})"),
+                      mentions("needs a \"min\""));
+    CHECK_THROWS_WITH(read_as<Distribution>(positive, R"({"uniform": [0, 1]})"), mentions("k.uniform.0"));
+}
+
+TEST_CASE("regular spawns place their elements in order") {
+    const auto grid =
+        spawned(SpawnOf::points,
+                R"({"type": "grid", "count": [2, 1, 3], "spacing": [1, 1, 2], "center": [0, 5, 0]})");
+    REQUIRE(grid.size() == 6);
+    CHECK(grid[1].position == Vec3{0.5, 5, -2});
+    CHECK(grid[4].position == Vec3{-0.5, 5, 2});
+    const std::string circle = R"({"type": "circle", "count": 4, "radius": 2})";
+    CHECK(distance(spawned(SpawnOf::people, circle)[1].position, {0, 2, 0}) < 1e-15);
+    CHECK(distance(spawned(SpawnOf::points, circle)[1].position, {0, 0, -2}) < 1e-15);
+}
+
+TEST_CASE("a random spawn fills a slanted triangle evenly") {
+    const auto items =
+        spawned(SpawnOf::points,
+                R"({"type": "polygon", "count": 4000, "points": [[3, 0, 0], [0, 3, 0], [0, 0, 3]]})");
+    Vec3 sum;
+    for (const SpawnItem& item : items) sum += item.position;
+    CHECK(sum.x + sum.y + sum.z == near(3 * 4000, 1e-8));
+    CHECK(distance(sum / 4000.0, {1, 1, 1}) < 0.05);
+}
+
+TEST_CASE("a spawn table has the columns of a frame") {
+    const std::string spawn = R"({"type": "csv", "file": "a.csv"})";
+    const auto items = spawned(SpawnOf::people, spawn, "id;Y;X;goal_x;goal_y\n0;1,5;2;;\n1;3;4;5;6\n");
+    REQUIRE(items.size() == 2);
+    CHECK(items[0].position == Vec3{2, 1.5, 0});
+    CHECK(!items[0].goal);
+    CHECK(items[1].goal == Vec3{5, 6, 0});
+    CHECK_THROWS_WITH(spawned(SpawnOf::people, spawn, "x,y\n1,2\n3,\n"), mentions("a.csv:3: y"));
+    CHECK_THROWS_WITH(spawned(SpawnOf::points, spawn, "x,y\n1,2\n"),
+                      mentions("a.csv:1: the column z is missing"));
+}
+
+TEST_CASE("the manual's reference is what the declarations give") {
+    INFO("remake it with: build/bin/sim schema --markdown > docs/scene-reference.md");
+    CHECK((formats::read_file(SIM_SOURCE_DIR "/docs/scene-reference.md") == reference_page()));
+}
+
+}  // namespace
+}  // namespace sim::scene

@@ -1,0 +1,93 @@
+#include "formats/errors.hpp"
+#include "support/scene.hpp"
+
+namespace sim::scene {
+namespace {
+
+using formats::Json;
+using test::mentions;
+using test::Scene;
+
+constexpr const char* sliding_floor = R"({"objects": {
+    "floor": {"type": "collider", "shape": "plane",
+              "position": {"keys": [{"time": 0, "value": [0, 0, 0]}, {"time": 1, "value": [6, 0, 0]}]}},
+    "post": {"type": "collider", "shape": {"type": "box", "size": [1, 2, 3]}, "rotation": {"euler_deg": [10, 20, 30]}}}})";
+
+std::string resolved_at(const std::vector<std::string>& assignments, const std::vector<std::string>& path) {
+    Json value = Scene(sliding_floor, assignments).world().resolved();
+    for (const std::string& key : path) value = *value.find(key);
+    return format_compact_json(value);
+}
+
+TEST_CASE("a mistake is named with its file, line, path and the nearest key") {
+    const auto [text, message] = GENERATE(table<std::string, std::string>({
+        {"{\"objects\": {\"a\": {\"type\": \"collider\",\n\"shap\": \"plane\"}}}",
+         "scene.json:2: objects.a.shap: unknown key; did you mean \"shape\"?"},
+        {"{\"objects\": {\n\"a\": {\"type\": \"collider\"}}}",
+         "scene.json:2: objects.a.shape: this key is required"},
+        {R"({"objects": {"a": {"type": "colider"}}})", "did you mean \"collider\"?"},
+        {R"({"objects": {"a": {"shape": "plane"}}})", "objects.a: needs a \"type\""},
+        {R"({"objects": {"a": {"type": "collider", "shape": "sphere"}}})",
+         "objects.a.shape.radius: this key is required"},
+        {R"({"objects": {"a": {"type": "collider", "shape": {"type": "mesh", "file": "b.obj"}}}})",
+         "objects.a.shape.file: there is no file"},
+        {R"({"objects": {"../up": {}}})", "objects.../up: a name is made of"},
+        {R"({"time": "fast", "objects": {}})", "time: expected an object"},
+        {R"({"time": {"fps": 1, "frame_time": 1}, "objects": {}})", "give fps or frame_time, not both"},
+        {R"({"version": 99, "objects": {}})", "version"},
+        {"[]", "expected a scene"},
+    }));
+    CHECK_THROWS_WITH(Scene(text), mentions(message));
+}
+
+TEST_CASE("an override reaches defaults and goes through shorthands") {
+    CHECK(resolved_at({"gravity.1=-1.62", "gravity.0=2"}, {"gravity"}) == "[2, -1.62, 0]");
+    CHECK(resolved_at({"time.fps=25"}, {"time", "fps"}) == "25");
+    CHECK(resolved_at({"output.every=last"}, {"output", "every"}) == "\"last\"");
+    CHECK(resolved_at({"objects.floor.shape.offset=2"}, {"objects", "floor", "shape", "offset"}) == "2");
+    CHECK(resolved_at({"objects.post.position.2=4"}, {"objects", "post", "position"}) == "[0, 0, 4]");
+    CHECK(resolved_at({"objects.floor.rotation.euler_deg.1=0"}, {"objects", "floor", "rotation"}) ==
+          R"({"quaternion": [1, 0, 0, 0]})");
+}
+
+TEST_CASE("a bad override is named") {
+    const auto [assignment, message] = GENERATE(table<std::string, std::string>({
+        {"objects.flor.friction=1",
+         "--set objects.flor.friction=1: objects.flor: the scene has nothing of this name; did you mean "
+         "\"floor\"?"},
+        {"gravity.3=1", "the list has 3 items"},
+        {"gravity.1=down", "gravity.1: expected a number"},
+        {"objects.post.shape.size.7=1", "which has no \"7\""},
+        {"seed", "PATH=VALUE"},
+    }));
+    CHECK_THROWS_WITH(Scene(sliding_floor, {assignment}), mentions(message));
+}
+
+TEST_CASE("the resolved scene reads back as itself and gives the same result") {
+    Scene first(sliding_floor);
+    Scene second(format_json(first.world().resolved()));
+    CHECK(second.world().resolved() == first.world().resolved());
+    CHECK(second.run_to(5).world().digest() == first.run_to(5).world().digest());
+}
+
+TEST_CASE("frame n is at n / fps, and a pre-roll holds the animation") {
+    Scene scene(sliding_floor, {"time.frame_time=0.125", "time.steps_per_frame=3", "time.preroll_frames=4"});
+    CHECK(scene.column("floor", "x") == std::vector{0.0});
+    CHECK(scene.run_to(2).world().time() == 0.25);
+    CHECK(scene.column("floor", "x") == std::vector{1.5});
+    CHECK(scene.object("floor").motions()->at(0).velocity.x == test::near(6, 1e-12));
+    CHECK(scene.object("post").presentation().still);
+}
+
+TEST_CASE("a restored world goes on as the saved one does") {
+    Scene whole(sliding_floor), resumed(sliding_floor);
+    const std::string saved = whole.run_to(7).world().save();
+    resumed.world().restore(saved);
+    CHECK(resumed.world().frame() == 7);
+    CHECK(resumed.run_to(20).world().digest() == whole.run_to(20).world().digest());
+    CHECK_THROWS_AS(resumed.world().restore(saved.substr(0, saved.size() - 1)), InputError);
+    CHECK_THROWS_AS(resumed.world().restore(saved + "x"), InputError);
+}
+
+}  // namespace
+}  // namespace sim::scene
