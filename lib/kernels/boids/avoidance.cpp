@@ -3,8 +3,8 @@
 namespace sim::boids {
 namespace {
 
-/// Gathers the surfaces that threaten a boid. Turning toward the sum of their normals, rather than from each in
-/// turn, leads out of a corner.
+/// Gathers the surfaces that threaten a boid. Turning toward the sum of their normals, rather than from each
+/// in turn, leads out of a corner.
 class Threats {
 public:
     /// The urgency is from 0 to 1.
@@ -19,7 +19,8 @@ public:
         const Vec3 away = normalized(away_), heading = normalized(boid.velocity);
         const double head_on = max(-dot(away, heading), 0.0);
         const Vec3 sideways = away + heading * head_on;
-        const Vec3 turn = squared_length(sideways) > 1e-12 ? normalized(sideways) : any_perpendicular(heading);
+        const Vec3 turn =
+            squared_length(sideways) > 1e-12 ? normalized(sideways) : any_perpendicular(heading);
         return normalized(turn + away * head_on) * (urgency_ * agility.max_acceleration);
     }
 
@@ -34,12 +35,13 @@ struct Touch {
 };
 
 /// The first place at which a ball that moves along `direction` runs into the collider.
-std::optional<Touch> sweep_ball(const Collider& collider, const Vec3& start, const Vec3& direction, double reach,
-                                double radius) {
+std::optional<Touch> sweep_ball(const Collider& collider, const Vec3& start, const Vec3& direction,
+                                double reach, double radius) {
     constexpr double most_samples = 256;
     const double least_stride = max(radius / 2, reach / most_samples);
     for (double travel = 0; travel < reach;) {
-        const SurfaceDistance found = collider.distance_to(start + direction * travel, reach - travel + radius);
+        const SurfaceDistance found =
+            collider.distance_to(start + direction * travel, reach - travel + radius);
         const double gap = found.distance - radius, approach = -dot(found.normal, direction);
         if (gap <= 0 && approach > 0) return Touch{max(travel + gap / approach, 0.0), found.normal};
         travel += max(gap, least_stride);
@@ -49,7 +51,8 @@ std::optional<Touch> sweep_ball(const Collider& collider, const Vec3& start, con
 
 void look_ahead(const Agility& agility, const Boid& boid, const Collider& collider, const AvoidObstacles& how,
                 Threats& threats) {
-    const Vec3 velocity = boid.velocity - collider.velocity_at(boid.position), direction = normalized(velocity);
+    const Vec3 velocity = boid.velocity - collider.velocity_at(boid.position),
+               direction = normalized(velocity);
     const double speed = length(velocity), clearance = how.clearance.value_or(0);
     // A turn that shares the acceleration with braking is this much wider than the tightest.
     constexpr double widest_turn = 1.5;

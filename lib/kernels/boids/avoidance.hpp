@@ -1,4 +1,5 @@
-// Turning away from colliders and from the walls of the bounds. Each asks for at most the boid's acceleration.
+// Turning away from colliders and from the walls of the bounds. Each asks for at most the boid's
+// acceleration.
 #pragma once
 
 #include "kernels/boids/steering.hpp"

@@ -65,12 +65,14 @@ struct Behaviors::Request {
                            state.path_progress[id * paths.size() + prepared.path]);
     }
     Vec3 operator()(const FollowFlow&) const {
-        // Reading the field where the boid will be makes up for its delay, which would carry it out of a bend.
+        // Reading the field where the boid will be makes up for its delay, which would carry it out of a
+        // bend.
         return match(agility, boid, prepared.field.at(boid.position + boid.velocity * agility.response_time));
     }
 };
 
-Behaviors::Behaviors(const Model& model, const Agility& agility, const Surroundings& surroundings, const Step& step)
+Behaviors::Behaviors(const Model& model, const Agility& agility, const Surroundings& surroundings,
+                     const Step& step)
     : model_(model),
       agility_(agility),
       surroundings_(surroundings),

@@ -60,8 +60,8 @@ public:
                    max(settings_.max_speed / (2 * settings_.max_acceleration), step.duration), step.duration},
           behaviors_(model, agility_, surroundings, step),
           random_(model.random.branch("ties").branch(step.index)) {
-        // The rules take their scale from the flock, so that the same weights suit gnats and geese. With equal
-        // weights, alignment damps the swing that cohesion starts just critically.
+        // The rules take their scale from the flock, so that the same weights suit gnats and geese. With
+        // equal weights, alignment damps the swing that cohesion starts just critically.
         const double rate = min(settings_.max_speed / settings_.perception_radius, 1 / step.duration);
         gains_ = {.separation = settings_.weights.separation * square(settings_.max_speed),
                   .alignment = settings_.weights.alignment * rate,
@@ -130,7 +130,8 @@ Model::Model(Settings flock_settings, const Random& flock_random)
     if (separation > settings.perception_radius) {
         throw InvalidSetting("separation_radius", "must not exceed perception_radius");
     }
-    if (settings.min_speed > settings.max_speed) throw InvalidSetting("min_speed", "must not exceed max_speed");
+    if (settings.min_speed > settings.max_speed)
+        throw InvalidSetting("min_speed", "must not exceed max_speed");
     senses = {settings.perception_radius, separation,
               settings.field_of_view_deg < 360 ? math::cos(radians(settings.field_of_view_deg / 2)) : -1};
     if (settings.bounds) {
@@ -166,7 +167,8 @@ State initial_state(const Model& model, std::vector<Vec3> positions, std::vector
     return state;
 }
 
-void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings, const Step& step) {
+void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings,
+          const Step& step) {
     // Boids see each other in the sorted copy, so each can be moved in place.
     scratch.sort(model.senses, state.position, state.velocity);
     const std::span<const std::uint32_t> ids = scratch.grid.ids();
@@ -203,11 +205,13 @@ Statistics measure(const State& state) {
         return sums;
     };
     constexpr std::size_t grain = 8192;
-    const Sums total = parallel_reduce(state.velocity.size(), grain, Sums{}, of_block, [](const Sums& a, const Sums& b) {
-        return Sums{a.heading + b.heading, a.speed + b.speed};
-    });
+    const Sums total =
+        parallel_reduce(state.velocity.size(), grain, Sums{}, of_block, [](const Sums& a, const Sums& b) {
+            return Sums{a.heading + b.heading, a.speed + b.speed};
+        });
     const double count = max(static_cast<double>(state.velocity.size()), 1.0);
-    return {length(total.heading) / count, total.speed / count, static_cast<double>(state.neighbors_seen) / count};
+    return {length(total.heading) / count, total.speed / count,
+            static_cast<double>(state.neighbors_seen) / count};
 }
 
 }  // namespace sim::boids

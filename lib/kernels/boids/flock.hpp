@@ -44,7 +44,8 @@ using Scratch = SortedFlock;
 /// Positions are brought into bounds that wrap. A boid at rest that has to move gets a random heading.
 State initial_state(const Model& model, std::vector<Vec3> positions, std::vector<Vec3> velocities);
 
-void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings, const Step& step);
+void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings,
+          const Step& step);
 
 struct Statistics {
     double polarization = 0;  ///< the length of the mean heading

@@ -19,9 +19,9 @@ struct Senses {
 struct Neighborhood {
     double count;
     bool shares_spot;  ///< one of them is on the boid's own spot, and so in no direction
-    Vec3 offset;      ///< m
-    Vec3 velocity;    ///< m/s
-    Vec3 crowding;    ///< 1/m; offset · (1 / distance² − 1 / separation radius²), within that radius
+    Vec3 offset;       ///< m
+    Vec3 velocity;     ///< m/s
+    Vec3 crowding;     ///< 1/m; offset · (1 / distance² − 1 / separation radius²), within that radius
 };
 
 /// The neighbourhoods of a block of boids, column by column, with room for a vector store at the end.
@@ -33,7 +33,9 @@ struct Neighborhoods {
     Vector3<Column> offset, velocity, crowding;
 
     Neighborhood operator[](std::size_t index) const {
-        const auto row = [&](const Vector3<Column>& of) { return Vec3{of.x[index], of.y[index], of.z[index]}; };
+        const auto row = [&](const Vector3<Column>& of) {
+            return Vec3{of.x[index], of.y[index], of.z[index]};
+        };
         return {count[index], coincident[index] > 0, row(offset), row(velocity), row(crowding)};
     }
 };
@@ -50,7 +52,9 @@ struct SortedFlock {
 
     void sort(const Senses& flock_senses, std::span<const Vec3> positions, std::span<const Vec3> velocities);
 
-    Vec3 position_at(std::size_t slot) const { return {position.x[slot], position.y[slot], position.z[slot]}; }
+    Vec3 position_at(std::size_t slot) const {
+        return {position.x[slot], position.y[slot], position.z[slot]};
+    }
 };
 
 /// Ids are in no order in space, so a large flock would wait for memory at every boid without this.

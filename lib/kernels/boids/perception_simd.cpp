@@ -1,6 +1,6 @@
 // Up to eight boids that are close together make a packet, one boid to a lane. The boids in the cells around
-// it are culled against its box, eight at a time, and those left are shown to all its lanes at once. So no sum
-// crosses lanes. Positions become single precision only as offsets from the packet, which keeps their
+// it are culled against its box, eight at a time, and those left are shown to all its lanes at once. So no
+// sum crosses lanes. Positions become single precision only as offsets from the packet, which keeps their
 // precision anywhere in the world.
 #include <bit>
 #include <cstring>
@@ -87,8 +87,9 @@ public:
         const std::size_t size = choose_members(first_slot, min(most, lane_count), box);
         start(first_slot, box);
         const Vec3 reach = max(flock_.short_period, Vec3{1, 1, 1} * flock_.senses.radius);
-        flock_.grid.for_each_run({box.low - reach, box.high + reach},
-                                 [this](NeighborGrid::Run run, const Vec3& shift) { add_candidates(run, shift); });
+        flock_.grid.for_each_run(
+            {box.low - reach, box.high + reach},
+            [this](NeighborGrid::Run run, const Vec3& shift) { add_candidates(run, shift); });
         sum_batch();
         return size;
     }
@@ -109,7 +110,8 @@ private:
             Bounds wider = box;
             wider.add(flock_.position_at(first_slot + size));
             const Vec3 extent = wider.size();
-            if (size > 0 && (extent.x > largest.x || extent.y > largest.y || extent.z > largest.z)) return size;
+            if (size > 0 && (extent.x > largest.x || extent.y > largest.y || extent.z > largest.z))
+                return size;
             box = wider;
         }
         return most;
@@ -157,7 +159,8 @@ private:
     }
 
     static Floats folded(const Floats& offset, const Floats& period) {
-        return offset - only_where(offset + offset > period, period) + only_where(offset + offset < -period, period);
+        return offset - only_where(offset + offset > period, period) +
+               only_where(offset + offset < -period, period);
     }
 
     Vectors offset_to(std::size_t candidate) const {
@@ -167,7 +170,8 @@ private:
     }
 
     /// A boid at rest has no heading and a limit of zero, and so sees all around.
-    LaneMask<float> sees(const Vectors& offset, const Floats& squared_distance, const Floats& squared_reach) const {
+    LaneMask<float> sees(const Vectors& offset, const Floats& squared_distance,
+                         const Floats& squared_reach) const {
         const LaneMask<float> within_reach = squared_distance < squared_reach;
         if (!has_blind_spot_) return within_reach;
         const Floats ahead = dot(offset, heading_);
@@ -230,7 +234,8 @@ private:
     Vectors offset_, velocity_, crowding_;
 };
 
-SIM_VECTOR_ENTRY void perceive(const SortedFlock& flock, std::size_t begin, std::size_t end, Neighborhoods& seen) {
+SIM_VECTOR_ENTRY void perceive(const SortedFlock& flock, std::size_t begin, std::size_t end,
+                               Neighborhoods& seen) {
     Packet packet(flock);
     for (std::size_t slot = begin; slot < end;) {
         const std::size_t size = packet.perceive(slot, end - slot);

@@ -50,14 +50,15 @@ struct OffsetPursue {
 /// Keeps behind the nearest member of a quarry, and out of its way.
 struct FollowLeader {
     std::string object;
-    double distance = 1.5;   ///< m behind it
+    double distance = 1.5;    ///< m behind it
     double clearance = 0.75;  ///< m; the radius of the lane ahead of it that followers leave
 };
 
 /// Turns away from whatever lies in a cylinder ahead.
 struct AvoidObstacles {
     std::optional<double> clearance;  ///< m; the radius of the cylinder; by default the separation radius
-    double look_ahead = 0.5;  ///< s of flight that the cylinder covers, beyond the radius of the tightest turn
+    double look_ahead =
+        0.5;  ///< s of flight that the cylinder covers, beyond the radius of the tightest turn
 };
 
 /// Flies at full speed along a course that bends smoothly and at random.
@@ -78,8 +79,8 @@ struct FollowFlow {
 };
 
 struct Behavior {
-    std::variant<Seek, Flee, Arrive, Pursue, Evade, OffsetPursue, FollowLeader, AvoidObstacles, Wander, FollowPath,
-                 FollowFlow>
+    std::variant<Seek, Flee, Arrive, Pursue, Evade, OffsetPursue, FollowLeader, AvoidObstacles, Wander,
+                 FollowPath, FollowFlow>
         kind;
     double weight = 1;
 };
@@ -103,9 +104,9 @@ struct FlockBounds {
 };
 
 struct Settings {
-    double perception_radius = 1;    ///< m
+    double perception_radius = 1;             ///< m
     std::optional<double> separation_radius;  ///< m; at most the perception radius, and by default 0.4 of it
-    double field_of_view_deg = 360;  ///< the full angle of the cone about the heading
+    double field_of_view_deg = 360;           ///< the full angle of the cone about the heading
     RuleWeights weights;
     Combine combine = Combine::priority;
     double min_speed = 0;          ///< m/s

@@ -22,7 +22,8 @@ double speed_for_bends(const Agility& agility, const Path& path, double progress
         // At speed v, reaching a point that is `aside` off the straight line takes 2 aside v² / ahead².
         // Half of the acceleration is kept for corrections.
         const double aside = distance(path.point_at(progress + ahead), here + direction * ahead) - radius / 4;
-        if (aside > 0) squared_speed = min(squared_speed, agility.max_acceleration * square(ahead) / (4 * aside));
+        if (aside > 0)
+            squared_speed = min(squared_speed, agility.max_acceleration * square(ahead) / (4 * aside));
     }
     return sqrt(squared_speed);
 }
@@ -46,17 +47,22 @@ Vec3 seek(const Agility& agility, const Boid& boid, const Vec3& offset) {
 
 Vec3 flee(const Agility& agility, const Boid& boid, const Vec3& offset) {
     // On the very spot, any way is away.
-    return seek(agility, boid, offset != Vec3{} ? -offset : boid.velocity != Vec3{} ? boid.velocity : Vec3{1, 0, 0});
+    return seek(agility, boid,
+                offset != Vec3{}          ? -offset
+                : boid.velocity != Vec3{} ? boid.velocity
+                                          : Vec3{1, 0, 0});
 }
 
 Vec3 arrive(const Agility& agility, const Boid& boid, const Vec3& offset, double slowing_radius,
             const Vec3& target_velocity) {
     const double gap = length(offset);
-    const double approach_time = max(slowing_radius / agility.max_speed, responses_per_approach * agility.step);
+    const double approach_time =
+        max(slowing_radius / agility.max_speed, responses_per_approach * agility.step);
     const double can_stop_from = sqrt(agility.max_acceleration * gap);  // at half of the acceleration
     Agility prompt = agility;
     prompt.response_time = min(agility.response_time, approach_time / responses_per_approach);
-    return match(prompt, boid, target_velocity + normalized(offset) * min(gap / approach_time, can_stop_from));
+    return match(prompt, boid,
+                 target_velocity + normalized(offset) * min(gap / approach_time, can_stop_from));
 }
 
 Vec3 predicted(const Agility& agility, const Vec3& offset, const Quarry::Member& other) {
@@ -77,9 +83,11 @@ Vec3 follow_leader(const Agility& agility, const Boid& boid, const Vec3& offset,
     if (ahead > -how.clearance) {
         // Whoever is not yet behind the leader goes back along the outside of its lane.
         const Vec3 aside = -offset - leader.heading * ahead;
-        const Vec3 outward = length(aside) > 1e-6 * how.clearance ? normalized(aside) : any_perpendicular(leader.heading);
+        const Vec3 outward =
+            length(aside) > 1e-6 * how.clearance ? normalized(aside) : any_perpendicular(leader.heading);
         const double closing_speed = max(dot(leader.velocity - boid.velocity, leader.heading), 0.0);
-        const double lane_length = how.distance + closing_speed * responses_per_approach * agility.response_time;
+        const double lane_length =
+            how.distance + closing_speed * responses_per_approach * agility.response_time;
         if (ahead > 0 && ahead < lane_length && length(aside) < how.clearance) {
             return seek(agility, boid, outward + leader.velocity / agility.max_speed);
         }
@@ -97,7 +105,8 @@ Vec3 wander(const Agility& agility, const Boid& boid, const Wander& how, Random 
     };
     const Vec3 pull = mix(pull_at(bend), pull_at(bend + 1), square(fraction) * (3 - 2 * fraction));
     const Vec3 heading = normalized(boid.velocity == Vec3{} ? pull : boid.velocity);
-    const Vec3 turn = (pull - heading * dot(pull, heading)) * (radians(how.turn_rate_deg) * length(boid.velocity));
+    const Vec3 turn =
+        (pull - heading * dot(pull, heading)) * (radians(how.turn_rate_deg) * length(boid.velocity));
     return turn + seek(agility, boid, heading);
 }
 
@@ -116,7 +125,8 @@ Vec3 follow_path(const Agility& agility, const Boid& boid, const Path& path, con
     // Near the line a boid keeps its own lane, so that a flock fills the tube.
     const Vec3 aside = boid.position - path.point_at(progress), onward = path.direction_at(progress + lead);
     const Vec3 lane = truncated(aside - onward * dot(aside, onward), how.radius / 2);
-    return match(agility, boid, normalized(to_aim + lane) * speed_for_bends(agility, path, progress, how.radius));
+    return match(agility, boid,
+                 normalized(to_aim + lane) * speed_for_bends(agility, path, progress, how.radius));
 }
 
 }  // namespace sim::boids

@@ -27,8 +27,9 @@ struct VortexFlow {
 /// Interpolated linearly between the nodes of a lattice. Outside, it is that of the nearest point within.
 struct GridFlow {
     Bounds bounds;
-    std::array<std::uint32_t, 3> resolution{};  ///< nodes along each axis; one makes the flow constant along it
-    std::vector<Vec3> velocities;               ///< m/s at every node; x changes fastest, then y
+    std::array<std::uint32_t, 3>
+        resolution{};              ///< nodes along each axis; one makes the flow constant along it
+    std::vector<Vec3> velocities;  ///< m/s at every node; x changes fastest, then y
 };
 
 using Flow = std::variant<UniformFlow, VortexFlow, GridFlow>;
