@@ -27,7 +27,7 @@ inline TrianglePoint closest_on_triangle(const Vec3& point, const Vec3& a, const
     const Vec3 ab = b - a, ac = c - a, offset = point - a;
     const Vec3 normal = cross(ab, ac);
     const Vec3 sideways = cross(normal, offset);
-    const double whole = squared_length(normal), of_b = -dot(sideways, ac), of_c = dot(sideways, ab);
+    const double whole = squared_length(normal), of_b = dot(sideways, ac), of_c = -dot(sideways, ab);
     const double of_a = whole - of_b - of_c;
     if (of_a > 0 && of_b > 0 && of_c > 0) {
         const Vec3 weights = Vec3{of_a, of_b, of_c} * (1 / whole);
