@@ -10,7 +10,7 @@
 namespace sim {
 namespace {
 
-/// A sphere of 252 vertices, within 1% of its radius. Every frame of a body repeats them.
+/// A sphere of 252 vertices, true to about 1% of its radius. Every frame of a body repeats them.
 constexpr int plain_detail = 5;
 /// A hollow shows its facets more than a ball does.
 constexpr int combined_detail = 8;

@@ -1,0 +1,60 @@
+#include "formats/csv_reader.hpp"
+
+#include "support/catch.hpp"
+
+namespace sim::formats {
+
+TEST_CASE("Every spelling of a table gives the same numbers") {
+    for (const char* text :
+         {"x,y\n0.5,-1\n2,3.25\n", "x;y\n0,5;-1\n2;3,25", "x\ty\n0,5\t-1\n2\t3,25\n",
+          "x|y\n.5|\u22121\n+2|325e-2\n", "sep=:\nx:y\n0.5:-1\n2:3.25\n",
+          " x , y \n \"0.5\" , -1\u00A0\n2,3.25\n", "\"x\",\"y\"\n\"0,5\",-1\n2,\"3,25\"\n",
+          "Visitors, Monday\n\nx,y\n0.5,-1\n\n2,3.25\n,\n", "Visitors, all, Monday\nx;y\n0,5;-1\n2;3,25\n",
+          "Visitors,\nDate,2024\nx,y\n0.5,-1\n2,3.25\n", ",x,,y,\n,0.5,,-1,\n,2,,3.25,\n",
+          ",x,y\n0,0.5,-1\n1,2,3.25\n", "# x,y\n0.5,-1\n# note\n2,3.25\n"}) {
+        INFO(text);
+        const TextTable table = parse_csv(text, "a.csv");
+        CHECK(table.header == std::vector<std::string>{"x", "y"});
+        std::vector<double> numbers;
+        for (const TextTable::Row& row : table.rows) {
+            for (const std::string& cell : row.cells)
+                numbers.push_back(parse_number(cell, table.decimal_commas).value_or(99));
+        }
+        CHECK(numbers == std::vector{0.5, -1.0, 2.0, 3.25});
+    }
+}
+
+TEST_CASE("Quoted cells keep their text, and rows their lines") {
+    const TextTable table = parse_csv("name,value\n\"a \"\"b\"\"\nc\",\"[0,1]\"\n\ncotton,\n", "a.csv");
+    REQUIRE(table.rows.size() == 2);
+    CHECK(table.rows[0].cells == std::vector<std::string>{"a \"b\"\nc", "[0,1]"});
+    CHECK(table.rows[1].cells == std::vector<std::string>{"cotton", ""});
+    CHECK(table.rows[1].line == 5);
+}
+
+TEST_CASE("A table may have one column, or no rows") {
+    const TextTable table = parse_csv("restitution\n0,5\n0,75\n", "a.csv");
+    CHECK(table.rows.size() == 2);
+    CHECK(table.decimal_commas);
+    CHECK(parse_csv("x,y,z\n", "a.csv").header.size() == 3);
+}
+
+TEST_CASE("A table that could be read in two ways is refused with its line") {
+    for (const char* text :
+         {"x,y,z\n1,2,3\n1,2\n", "x,y\n1,2\n0,5,2\n", "x;y\n0,5;1\n1.234;2\n", "x\ty\n1\t2\n1,234\t2\n",
+          "\n\nx,x\n1,2\n", ",x,y\n0,1,2\n7,1,2\n", "x,y\n1,2\n\"1,234\",2\n"}) {
+        INFO(text);
+        CHECK_THROWS_WITH(parse_csv(text, "a.csv"), test::mentions("a.csv:3: "));
+    }
+    CHECK_THROWS_WITH(parse_csv("1,2\n3,4\n", "a.csv"), test::mentions("header"));
+    CHECK_THROWS_WITH(parse_csv("", "a.csv"), test::mentions("header"));
+}
+
+TEST_CASE("Only a whole, finite number is a number") {
+    for (const char* text : {"", "nan", "inf", "1e999", "0x10", "3.o", "1 000", "+-1", "50%", "0,5"}) {
+        CHECK_FALSE(parse_number(text, false));
+    }
+    CHECK_FALSE(parse_number("1.234,5", true));
+}
+
+}  // namespace sim::formats
