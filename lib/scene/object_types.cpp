@@ -3,12 +3,16 @@
 namespace sim::scene {
 
 // Each is defined by its adapter in objects/.
+std::unique_ptr<Object> make_boids();
+std::unique_ptr<Object> make_particles();
 std::unique_ptr<Object> make_collider();
 std::unique_ptr<System> make_collider_system();
 
 std::span<const ObjectType> object_types() {
     static constexpr ObjectType types[] = {
         {"collider", "An obstacle that nothing pushes.", make_collider},
+        {"boids", "A flock that steers.", make_boids},
+        {"particles", "Points that are emitted, fly, bounce and expire.", make_particles},
     };
     return types;
 }

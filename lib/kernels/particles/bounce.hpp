@@ -1,0 +1,16 @@
+// A particle's way through a step among obstacles: bounces at the moment of impact, then sliding and rest.
+#pragma once
+
+#include <span>
+
+#include "kernels/particles/flight.hpp"
+#include "kernels/particles/obstacle.hpp"
+
+namespace sim::particles {
+
+/// The particle at the end of the step, of which `seconds` are left. `end` is where it would be if nothing
+/// were in its way.
+Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Particle start, Particle end,
+                   double seconds);
+
+}  // namespace sim::particles

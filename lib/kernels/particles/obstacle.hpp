@@ -1,0 +1,60 @@
+// A collider as particles meet it during one step. A particle's whole path is tested, so none tunnels.
+#pragma once
+
+#include <optional>
+
+#include "kernels/geometry/collider.hpp"
+
+namespace sim::particles {
+
+/// Particles rest this far above a surface, so that rounding never puts one behind a sheet; m.
+inline constexpr double skin = 1e-6;
+
+/// Where a particle's centre is stopped, with the collider as it stands at the end of the step.
+struct Contact {
+    Vec3 point;
+    Vec3 normal;
+};
+
+class Obstacle {
+public:
+    Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration);
+
+    /// False only if a particle that flies straight between these places during the step cannot touch it.
+    bool may_stop(const Vec3& from, const Vec3& to, double radius) const {
+        if (still_plane_) return dot(still_plane_->normal, to) - still_plane_->offset < radius + skin;
+        return swept_.overlaps(Bounds{min(from, to), max(from, to)}.grown(radius + skin));
+    }
+
+    /// Where a point would be at the end of the step had it moved with the collider for the last `seconds`.
+    Vec3 carried(const Vec3& point, double seconds) const {
+        return is_moving_ ? at_end_.pose.to_world(at_end_.after(-seconds).pose.to_local(point)) : point;
+    }
+    /// The inverse of `carried`.
+    Vec3 carried_back(const Vec3& point, double seconds) const {
+        return is_moving_ ? at_end_.after(-seconds).pose.to_world(at_end_.pose.to_local(point)) : point;
+    }
+
+    /// The first contact of a ball on a straight path past the collider at the end of the step. A ball that
+    /// starts inside and would end there is stopped at the nearest surface.
+    std::optional<Contact> sweep(const Vec3& from, const Vec3& to, double radius) const;
+
+    Vec3 velocity_at(const Vec3& point) const { return at_end_.velocity_at(point); }
+    const Surface& surface() const { return at_end_.surface; }
+    bool is_convex() const { return is_convex_; }
+
+private:
+    struct MeshCrossing {
+        double fraction = infinity;  ///< of the path
+        Vec3 normal;                 ///< faces the start of the path
+    };
+
+    MeshCrossing first_crossing(const Vec3& from, const Vec3& to) const;
+
+    Collider at_end_;  ///< its surface is combined with that of the particles
+    Bounds swept_;
+    std::optional<Plane> still_plane_;  ///< the commonest collider has no bounds to test
+    bool is_moving_, is_convex_;
+};
+
+}  // namespace sim::particles

@@ -1,0 +1,184 @@
+#include "kernels/particles/system.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "kernels/particles/bounce.hpp"
+
+namespace sim::particles {
+namespace {
+
+constexpr std::size_t particle_grain = 4096;
+
+/// A particle has a stream of random numbers for each of these, so that no spread changes another.
+enum class Trait : std::uint64_t { wait, place, velocity, lifetime, size, mass };
+
+Random stream_of(const Model& model, Trait trait, std::uint64_t id) {
+    return model.random.branch(static_cast<std::uint64_t>(trait)).branch(id);
+}
+
+double draw(const Model& model, const Spread& value, Trait trait, std::uint64_t id) {
+    return value.spread == 0 ? value.mean
+                             : value.mean + value.spread * stream_of(model, trait, id).uniform(-1, 1);
+}
+
+/// Refuses a rate that would soon fill the memory.
+void check_population(const Settings& settings) {
+    constexpr double foresight = 10;  // s; a lifetime far beyond the run is a way to say "for ever"
+    const double span = min(settings.lifetime.mean, foresight);
+    for (const auto& key : settings.rate.keys) {
+        for (const double start : {key.time - span, key.time}) {
+            const Step window{.duration = span, .start_time = start, .end_time = start + span};
+            if (expected_births(stretches_of(settings.rate, window)) <= most_particles) continue;
+            throw InvalidSetting("rate", "would keep more than 30 million particles alive at once");
+        }
+    }
+}
+
+/// The integral of the rate that has to pass before a particle is born.
+double wait_for(const Model& model, std::uint64_t id) {
+    // Half a wait for the first makes the number born the nearest whole number to the integral.
+    if (model.settings.emission == Emission::steady) return id == 0 ? 0.5 : 1;
+    return -math::log(1 - stream_of(model, Trait::wait, id).uniform());
+}
+
+void schedule_births(const Model& model, State& state, const Step& step, std::vector<double>& fractions) {
+    const std::vector<Stretch> stretches = stretches_of(model.settings.rate, step);
+    if (!(static_cast<double>(state.alive.size()) + expected_births(stretches) <= most_particles)) {
+        throw Divergence("more than 30 million particles would be alive");
+    }
+    fractions.clear();
+    for (const Stretch& stretch : stretches) {
+        state.births_owed += stretch.births;
+        while (stretch.births > 0) {
+            const double wait = wait_for(model, state.born + fractions.size());
+            if (state.births_owed < wait) break;
+            state.births_owed -= wait;
+            fractions.push_back(mix(stretch.to, stretch.from, min(state.births_owed / stretch.births, 1.0)));
+        }
+    }
+}
+
+/// Appends the particles of this step, each with the negative age that it has at the start of the step.
+void give_birth(const Model& model, State& state, const Step& step, std::span<const double> fractions) {
+    const Settings& settings = model.settings;
+    Population& alive = state.alive;
+    const std::size_t first = alive.size();
+    alive.resize(first + fractions.size());
+    parallel_for(fractions.size(), particle_grain / 4, [&](std::size_t birth) {
+        const std::uint64_t id = state.born + birth;
+        const double time = step.time_at(fractions[birth]);
+        const Pose pose{settings.position.at(time), settings.rotation.at(time)};
+        Random for_place = stream_of(model, Trait::place, id);
+        const Emitter::Place place = model.emitter.draw(for_place);
+        Vec3 velocity = settings.velocity + place.normal * settings.normal_speed;
+        if (settings.velocity_spread > 0) {
+            velocity += stream_of(model, Trait::velocity, id).in_unit_ball() * settings.velocity_spread;
+        }
+        const std::size_t index = first + birth;
+        alive.id[index] = id;
+        alive.position[index] = pose.to_world(place.position);
+        alive.velocity[index] = rotate(pose.rotation, velocity);
+        alive.age[index] = -fractions[birth] * step.duration;
+        alive.lifetime[index] = draw(model, settings.lifetime, Trait::lifetime, id);
+    });
+    state.born += fractions.size();
+}
+
+bool survives(const Population& alive, std::size_t index, double seconds) {
+    return alive.age[index] + seconds < alive.lifetime[index];
+}
+
+/// Finds where the survivors of each block go, and returns how many there are in all.
+std::size_t count_survivors(const Population& alive, double seconds, std::vector<std::size_t>& block_starts) {
+    block_starts.assign(alive.size() / particle_grain + 2, 0);
+    parallel_blocks(alive.size(), particle_grain, [&](std::size_t begin, std::size_t end) {
+        std::size_t survivors = 0;
+        for (std::size_t index = begin; index < end; ++index)
+            survivors += survives(alive, index, seconds) ? 1 : 0;
+        block_starts[begin / particle_grain + 1] = survivors;
+    });
+    std::partial_sum(block_starts.begin(), block_starts.end(), block_starts.begin());
+    return block_starts.back();
+}
+
+void move_survivors(const Model& model, const Population& alive, Scratch& scratch,
+                    std::span<const Obstacle> obstacles, const Step& step) {
+    const Flight flight(model.settings, step);
+    const double drag = model.settings.drag, duration = step.duration;
+    Population& next = scratch.next;
+    next.resize(count_survivors(alive, duration, scratch.block_starts));
+    parallel_blocks(alive.size(), particle_grain, [&, drag, duration](std::size_t begin, std::size_t end) {
+        std::size_t to = scratch.block_starts[begin / particle_grain];
+        for (std::size_t from = begin; from < end; ++from) {
+            if (!survives(alive, from, duration)) continue;
+            const std::uint64_t id = alive.id[from];
+            const double age = alive.age[from] + duration, seconds = min(age, duration);
+            const Particle start{alive.position[from], alive.velocity[from], model.size_of(id) / 2,
+                                 drag > 0 ? drag / model.mass_of(id) : 0};
+            Particle moved = flight.after(start, seconds);
+            for (const Obstacle& obstacle : obstacles) {
+                if (!obstacle.may_stop(start.position, moved.position, start.radius)) continue;
+                moved = fly_among(obstacles, flight, start, moved, seconds);
+                break;
+            }
+            next.id[to] = id;
+            next.position[to] = moved.position;
+            next.velocity[to] = moved.velocity;
+            next.age[to] = age;
+            next.lifetime[to++] = alive.lifetime[from];
+        }
+    });
+}
+
+}  // namespace
+
+Model::Model(Settings system_settings, const Random& system_random, std::vector<std::string>& notices)
+    : settings(std::move(system_settings)), random(system_random) {
+    if (settings.lifetime.spread > settings.lifetime.mean) {
+        throw InvalidSetting("lifetime_spread", "must not exceed the lifetime");
+    }
+    if (settings.size.spread > settings.size.mean)
+        throw InvalidSetting("size_spread", "must not exceed the size");
+    if (settings.mass.spread >= settings.mass.mean)
+        throw InvalidSetting("mass_spread", "must be below the mass");
+    if (!settings.wind.empty() && settings.drag == 0) {
+        notices.emplace_back("the wind moves nothing, because it acts through drag, which is 0");
+    }
+    check_population(settings);
+    if (!settings.emitter.shape) return;
+    try {
+        emitter = Emitter(*settings.emitter.shape, settings.emitter.from, notices);
+    } catch (const InvalidSetting& error) {
+        throw InvalidSetting(error.key().empty() ? "emitter" : "emitter." + error.key(), error.what());
+    }
+    settings.emitter.from = emitter.emits_from();
+}
+
+double Model::size_of(std::uint64_t id) const { return draw(*this, settings.size, Trait::size, id); }
+double Model::mass_of(std::uint64_t id) const { return draw(*this, settings.mass, Trait::mass, id); }
+
+void Population::resize(std::size_t count) {
+    id.resize(count);
+    position.resize(count);
+    velocity.resize(count);
+    age.resize(count);
+    lifetime.resize(count);
+}
+
+void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
+          const Step& step) {
+    std::vector<Obstacle> obstacles;
+    obstacles.reserve(colliders.size());
+    for (const Collider& collider : colliders)
+        obstacles.emplace_back(collider, model.settings.surface, step.duration);
+
+    schedule_births(model, state, step, scratch.birth_fractions);
+    give_birth(model, state, step, scratch.birth_fractions);
+    move_survivors(model, state.alive, scratch, obstacles, step);
+    std::swap(state.alive, scratch.next);
+}
+
+}  // namespace sim::particles

@@ -1,0 +1,64 @@
+// A particle system, after Reeves 1983, "Particle Systems: A Technique for Modeling a Class of Fuzzy
+// Objects". Particles do not act on each other.
+#pragma once
+
+#include "kernels/core/state.hpp"
+#include "kernels/particles/emitter.hpp"
+
+namespace sim::particles {
+
+/// Alive at once; they take 5 GB.
+inline constexpr double most_particles = 30e6;
+
+struct Model {
+    /// Throws InvalidSetting. `notices` gets a sentence for each repair of the emitter.
+    Model(Settings system_settings, const Random& system_random, std::vector<std::string>& notices);
+
+    // Each follows from the id alone.
+    double size_of(std::uint64_t id) const;
+    double mass_of(std::uint64_t id) const;
+
+    Settings settings;  ///< with the automatic choices filled in
+    Random random;
+    Emitter emitter;
+};
+
+/// The living, in the order of their ids.
+struct Population {
+    std::vector<std::uint64_t> id;
+    std::vector<Vec3> position;
+    std::vector<Vec3> velocity;
+    std::vector<double> age;       ///< s
+    std::vector<double> lifetime;  ///< s
+
+    std::size_t size() const { return id.size(); }
+    void resize(std::size_t count);
+};
+
+struct State {
+    Population alive;
+    std::uint64_t born = 0;
+    double births_owed = 0;  ///< the integral of the rate since the last birth
+
+    void list_fields(const StateVisitor& visit) {
+        visit("id", alive.id);
+        visit("position", alive.position);
+        visit("velocity", alive.velocity);
+        visit("age", alive.age);
+        visit("lifetime", alive.lifetime);
+        visit("born", born);
+        visit("births_owed", births_owed);
+    }
+};
+
+struct Scratch {
+    Population next;
+    std::vector<double> birth_fractions;  ///< of the step
+    std::vector<std::size_t> block_starts;
+};
+
+/// Throws Divergence if there would be more than most_particles.
+void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
+          const Step& step);
+
+}  // namespace sim::particles

@@ -1,0 +1,75 @@
+#include "scene/keys/flows.hpp"
+
+#include "scene/keys/choice.hpp"
+#include "scene/keys/common.hpp"
+
+namespace sim::scene {
+namespace {
+
+void declare_uniform_flow(Keys& keys, UniformFlow& flow) {
+    keys.required("velocity", flow.velocity, Animated(Vector("m/s")), "The velocity.");
+}
+
+void declare_vortex_flow(Keys& keys, VortexFlow& flow) {
+    keys.optional("center", flow.center, Animated(Vector("m")), "A point of the axis.");
+    keys.optional("axis", flow.axis, Direction(), "The flow is right-handed about it.");
+    keys.optional("radius", flow.radius, Number("m").above(0), "From the axis to where the flow is fastest.");
+    keys.optional("speed", flow.speed, Number("m/s"), "The speed there.");
+}
+
+void declare_grid_flow(Keys& keys, GridFlow& flow) {
+    constexpr std::int64_t most_nodes_per_axis = 100'000;
+    keys.required("min", flow.bounds.low, Vector("m"), "Where the first node is.");
+    keys.required("max", flow.bounds.high, Vector("m"), "Where the last node is.");
+    keys.required("resolution", flow.resolution, list_of(3, Integer(1, most_nodes_per_axis)),
+                  "Nodes along x, y and z.");
+    keys.required("velocities", flow.velocities, List(Vector("m/s"), 1),
+                  "One for each node; x changes fastest, then y.");
+    std::size_t nodes = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+        nodes *= flow.resolution[axis];
+        keys.check(flow.resolution[axis] == 1 || flow.bounds.size()[axis] > 0, "max",
+                   "must be above min along every axis that has more than one node");
+    }
+    keys.check(flow.velocities.size() == nodes, "velocities",
+               "needs " + std::to_string(nodes) + " entries, one for each node");
+}
+
+Choice<Flow> flow_choice() {
+    return Choice<Flow>()
+        .option<UniformFlow>("uniform", "The same everywhere.", declare_uniform_flow)
+        .option<VortexFlow>("vortex", "Turns like a solid near its axis, and slows as 1 / distance far away.",
+                            declare_vortex_flow)
+        .option<GridFlow>("grid", "Interpolated between the nodes of a lattice, and held beyond them.",
+                          declare_grid_flow);
+}
+
+}  // namespace
+
+void Flows::read(const Node& node, std::vector<Flow>& flows) {
+    const Json::Array* items = node.json().items();
+    if (items == nullptr) {
+        flows.resize(1);
+        Node one = node;
+        one.has_default = false;
+        flow_choice().read(one, flows.front());
+    } else if (!items->empty() && items->front().number() != nullptr) {
+        Vec3 velocity;
+        Vector("m/s").read(node, velocity);
+        flows = {UniformFlow{velocity}};
+    } else {
+        List(flow_choice()).read(node, flows);
+    }
+}
+
+Json Flows::write(const std::vector<Flow>& flows) { return List(flow_choice()).write(flows); }
+
+Json Flows::schema(Json& definitions) {
+    return define(definitions, "velocity_field", [&] {
+        const Json flow = define(definitions, "flow", [&] { return flow_choice().schema(definitions); });
+        return any_of("velocity field",
+                      {Vector("m/s").schema(definitions), flow, list_schema("", flow, 0, SIZE_MAX)});
+    });
+}
+
+}  // namespace sim::scene

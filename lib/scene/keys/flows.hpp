@@ -1,0 +1,16 @@
+// The type of a key that holds a velocity field.
+#pragma once
+
+#include "kernels/geometry/velocity_field.hpp"
+#include "scene/keys/keys.hpp"
+
+namespace sim::scene {
+
+/// The flows whose sum is the field: a list of them, one alone, or [x, y, z] for one that is uniform.
+struct Flows {
+    static void read(const Node& node, std::vector<Flow>& flows);
+    static Json write(const std::vector<Flow>& flows);
+    static Json schema(Json& definitions);
+};
+
+}  // namespace sim::scene

@@ -1,0 +1,169 @@
+// The object type `boids`.
+#include "kernels/boids/flock.hpp"
+#include "kernels/core/errors.hpp"
+#include "scene/keys/spawn.hpp"
+#include "scene/keys/types.hpp"
+#include "scene/objects/boids_keys.hpp"
+#include "scene/objects/collider_system.hpp"
+#include "scene/objects/point_motions.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// A dart of length 1, as distances ahead of a boid, above it and to its right.
+constexpr std::array<Vec3, 4> dart_vertices{{{0.6, 0, 0}, {-0.4, 0, -0.3}, {-0.4, 0, 0.3}, {-0.3, 0.2, 0}}};
+constexpr std::array<Triangle, 4> dart_triangles{{{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}}};
+
+class FlockSystem final : public System {
+public:
+    /// An object that a behaviour reacts to.
+    struct Watched {
+        std::size_t behavior;
+        const Object* object;
+        bool moves_first;  ///< it has already taken the step when the flock takes it
+    };
+
+    FlockSystem(boids::Model flock, const ColliderSystem& colliders)
+        : model(std::move(flock)), colliders_(colliders), quarries_(model.settings.behaviors.size()) {}
+
+    Phase phase() const override { return Phase::agents; }
+    void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
+
+    void step(const Step& step) override {
+        for (const Watched& each : watched) {
+            quarries_[each.behavior] = quarry_of(*each.object, each.moves_first ? step.duration : 0);
+        }
+        boids::step(model, state, scratch_, {colliders_.colliders(), quarries_}, step);
+    }
+
+    const boids::Model model;
+    boids::State state;
+    std::vector<Watched> watched;
+
+private:
+    /// The object's elements as they were `seconds` ago. One at rest faces along its own x axis.
+    static boids::Quarry quarry_of(const Object& object, double seconds) {
+        std::vector<boids::Quarry::Member> members;
+        for (const auto& [pose, velocity] : object.motions().value_or(std::vector<Motion>{})) {
+            const Vec3 heading = normalized(velocity);
+            members.push_back(
+                {pose.position - velocity * seconds, velocity,
+                 squared_length(heading) > 0.5 ? heading : rotate(pose.rotation, Vec3{1, 0, 0})});
+        }
+        return boids::Quarry(std::move(members));
+    }
+
+    const ColliderSystem& colliders_;
+    std::vector<boids::Quarry> quarries_;
+    boids::Scratch scratch_;
+};
+
+class BoidsObject final : public Object {
+public:
+    void declare(Keys& keys) override {
+        keys.required("spawn", spawn_, SpawnOf{SpawnOf::points}, "Where the boids start.");
+        keys.optional(
+            "velocity", velocity_, Vector("m/s"),
+            "Of each boid that the spawn gives none. One at rest sets off at min_speed in any direction.");
+        declare_flock(keys, settings_);
+        keys.optional("size", size_, Number("m").above(0),
+                      "The length of a boid in OBJ frames; null for a quarter of the perception radius.");
+    }
+
+    System& build(Setup& setup) override {
+        system_ = &setup.add_system<FlockSystem>(boids::Model(settings_, setup.random().branch("steering")),
+                                                 setup.shared<ColliderSystem>());
+        settings_ = system_->model.settings;
+        size_ = size_.value_or(settings_.perception_radius / 4);
+
+        std::vector<Vec3> positions(spawn_.count()), velocities(spawn_.count());
+        spawn_.for_each(setup.random(), [&](std::size_t id, const SpawnItem& item) {
+            positions[id] = item.position;
+            velocities[id] = item.velocity.value_or(velocity_);
+        });
+        system_->state = boids::initial_state(system_->model, std::move(positions), std::move(velocities));
+        return *system_;
+    }
+
+    void connect(Setup& setup) override {
+        for (std::size_t index = 0; index < settings_.behaviors.size(); ++index) {
+            const auto watch_quarry = [&](const auto& how) {
+                if constexpr (requires { how.object; }) watch(setup, index, how.object);
+            };
+            std::visit(watch_quarry, settings_.behaviors[index].kind);
+        }
+    }
+
+    formats::Presentation presentation() const override {
+        return {.form = formats::Presentation::Form::glyphs};
+    }
+    Json describe() const override { return Json::object({{"boids", count()}}); }
+
+    formats::Table table() const override {
+        formats::Table table;
+        table.add_vectors("", count(), [&](std::size_t id) { return system_->state.position[id]; });
+        table.add_vectors("v", count(), [&](std::size_t id) { return system_->state.velocity[id]; });
+        return table;
+    }
+
+    formats::FrameMesh mesh() const override {
+        if (!faces_) faces_ = dart_faces();
+        formats::FrameMesh frame{{}, faces_};
+        frame.vertices.reserve(count() * dart_vertices.size());
+        for (std::size_t id = 0; id < count(); ++id) {
+            const Mat3 axes = boids::axes_of(system_->state.velocity[id]) * size_.value_or(0);
+            for (const Vec3& vertex : dart_vertices) {
+                frame.vertices.push_back(system_->state.position[id] + vertex * axes);
+            }
+        }
+        return frame;
+    }
+
+    std::vector<formats::Statistic> statistics() const override {
+        const boids::Statistics flock = boids::measure(system_->state);
+        return {{"polarization", flock.polarization},
+                {"mean_speed", flock.mean_speed},
+                {"mean_neighbors", flock.mean_neighbors}};
+    }
+
+    std::optional<std::vector<Motion>> motions() const override {
+        return motions_of_points(system_->state.position, system_->state.velocity);
+    }
+
+private:
+    std::size_t count() const { return system_->state.position.size(); }
+
+    void watch(const Setup& setup, std::size_t behavior, const std::string& name) {
+        const std::string key = "behaviors." + std::to_string(behavior) + ".object";
+        const Object& object = setup.find(name, key);
+        if (&object == this) throw InvalidSetting(key, "must name another object, not the flock itself");
+        if (!object.motions()) {
+            throw InvalidSetting(key, "\"" + name + "\" is of a type that has no members to follow or flee");
+        }
+        system_->watched.push_back({behavior, &object, false});
+    }
+
+    std::shared_ptr<const Faces> dart_faces() const {
+        auto faces = std::make_shared<Faces>();
+        for (std::uint32_t first = 0; first < count() * dart_vertices.size(); first += dart_vertices.size()) {
+            for (const auto& [a, b, c] : dart_triangles)
+                faces->triangles.push_back({first + a, first + b, first + c});
+        }
+        return faces;
+    }
+
+    Spawn spawn_;
+    Vec3 velocity_;
+    boids::Settings settings_;
+    std::optional<double> size_;
+
+    FlockSystem* system_ = nullptr;
+    mutable std::shared_ptr<const Faces> faces_;  ///< made for the first mesh; a run may write none
+};
+
+}  // namespace
+
+std::unique_ptr<Object> make_boids() { return std::make_unique<BoidsObject>(); }
+
+}  // namespace sim::scene

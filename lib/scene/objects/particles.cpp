@@ -1,0 +1,158 @@
+// The object type `particles`.
+#include "kernels/particles/system.hpp"
+#include "scene/keys/common.hpp"
+#include "scene/keys/flows.hpp"
+#include "scene/objects/collider_system.hpp"
+#include "scene/objects/point_motions.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// A shape, or "point" for none.
+struct EmitterShape {
+    static void read(const Node& node, particles::EmitterForm& emitter) {
+        const Json* type = node.json().members() != nullptr ? node.json().find("type") : &node.json();
+        if (type == nullptr || *type != Json("point")) return AnyShape::read(node, emitter.shape.emplace());
+        if (type != &node.json()) Keys::read(node, declare_point);
+    }
+    static Json write(const particles::EmitterForm& emitter) {
+        return emitter.shape ? AnyShape::write(*emitter.shape) : Json("point");
+    }
+    static Json schema(Json& definitions) {
+        return any_of("\"point\" or a shape",
+                      {Words{"point"}.schema(definitions), Keys::schema(definitions, declare_point),
+                       AnyShape::schema(definitions)});
+    }
+
+    static constexpr auto declare_point = [](Keys& keys) {
+        int only = 0;
+        keys.required("type", only, Words{"point"}, "A point has no other keys.");
+    };
+};
+
+void declare_emitter(Keys& keys, particles::Settings& settings) {
+    keys.optional("emitter", settings.emitter, EmitterShape(), "Where particles are born, evenly.");
+    keys.optional("emit_from", settings.emitter.from, Words{"volume", "surface"},
+                  "Which part of a shape; null for its volume if it has one.");
+    keys.optional("position", settings.position, Animated(Vector("m")), "Where the emitter's origin is.");
+    keys.optional("rotation", settings.rotation, Animated(Rotation()), "Turns the emitter and the velocity.");
+    keys.optional("rate", settings.rate, Animated(Number("1/s").at_least(0)), "Births per second.");
+    keys.optional("emission", settings.emission, Words{"steady", "random"},
+                  "Whether births are evenly spaced in time, or a Poisson process.");
+}
+
+void declare_newborn(Keys& keys, particles::Settings& settings) {
+    const std::string_view either_way = "Each particle's differs by up to this, evenly and either way.";
+    keys.optional("lifetime", settings.lifetime.mean, Number("s").above(0),
+                  "The age at which a particle is removed.");
+    keys.optional("lifetime_spread", settings.lifetime.spread, Number("s").at_least(0), either_way);
+    keys.optional("size", settings.size.mean, Number("m").at_least(0),
+                  "The diameter with which a particle collides.");
+    keys.optional("size_spread", settings.size.spread, Number("m").at_least(0), either_way);
+    keys.optional("mass", settings.mass.mean, Number("kg").above(0), "Drag slows a heavier particle less.");
+    keys.optional("mass_spread", settings.mass.spread, Number("kg").at_least(0), either_way);
+    keys.optional("velocity", settings.velocity, Vector("m/s"), "At birth, in the emitter's axes.");
+    keys.optional("velocity_spread", settings.velocity_spread, Number("m/s").at_least(0),
+                  "The radius of a ball from which a velocity is drawn evenly and added.");
+    keys.optional("normal_speed", settings.normal_speed, Number("m/s"),
+                  "Added along the outward normal of the emitter; from a point, in any direction.");
+}
+
+void declare_attractor(Keys& keys, particles::Attractor& attractor) {
+    keys.required("position", attractor.position, Animated(Vector("m")), "What particles are pulled toward.");
+    keys.optional("strength", attractor.strength, Number("m³/s²"),
+                  "From afar, the acceleration is this over the squared distance. A negative one repels.");
+    keys.optional("radius", attractor.radius, Number("m").above(0), "Within it the pull fades to zero.");
+}
+
+void declare_particle_forces(Keys& keys, particles::Settings& settings) {
+    keys.optional("drag", settings.drag, Number("kg/s").at_least(0),
+                  "The force is drag × (wind − velocity), so a velocity decays by e^(−t drag / mass).");
+    keys.optional("wind", settings.wind, Flows(),
+                  "The velocity of the air, vortices included; it acts through drag.");
+    keys.optional("attractors", settings.attractors, List(Record<particles::Attractor>(declare_attractor)),
+                  "Points that pull or push.");
+    declare_surface(keys, settings.surface);
+    keys.optional("solver", settings.solver, Words{"verlet", "semi_implicit"},
+                  "Velocity Verlet is of second order, and semi-implicit Euler of first.");
+}
+
+class ParticleSystem final : public System {
+public:
+    ParticleSystem(particles::Model particles, const ColliderSystem& colliders)
+        : model(std::move(particles)), colliders_(colliders) {}
+
+    Phase phase() const override { return Phase::particles; }
+    void step(const Step& step) override {
+        particles::step(model, state, scratch_, colliders_.colliders(), step);
+    }
+    void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
+    std::string remedy() const override { return "lower the rate, the lifetime or the forces"; }
+
+    const particles::Model model;
+    particles::State state;
+
+private:
+    const ColliderSystem& colliders_;
+    particles::Scratch scratch_;
+};
+
+class ParticlesObject final : public Object {
+public:
+    void declare(Keys& keys) override {
+        declare_emitter(keys, settings_);
+        declare_newborn(keys, settings_);
+        declare_particle_forces(keys, settings_);
+    }
+
+    System& build(Setup& setup) override {
+        std::vector<std::string> notices;
+        system_ = &setup.add_system<ParticleSystem>(particles::Model(settings_, setup.random(), notices),
+                                                    setup.shared<ColliderSystem>());
+        setup.notice(notices);
+        settings_ = system_->model.settings;
+        return *system_;
+    }
+
+    formats::Presentation presentation() const override {
+        return {.form = formats::Presentation::Form::points};
+    }
+    Json describe() const override { return Json::object({{"particles", alive().size()}}); }
+
+    formats::Table table() const override {
+        const particles::Population& living = alive();
+        formats::Table table{.ids = living.id};
+        table.add_vectors("", living.size(), [&](std::size_t row) { return living.position[row]; });
+        table.add_vectors("v", living.size(), [&](std::size_t row) { return living.velocity[row]; });
+        table.columns.push_back({"age", living.age});
+        table.add("size", living.size(),
+                  [&](std::size_t row) { return system_->model.size_of(living.id[row]); });
+        table.add("mass", living.size(),
+                  [&](std::size_t row) { return system_->model.mass_of(living.id[row]); });
+        return table;
+    }
+
+    formats::FrameMesh mesh() const override { return {alive().position}; }
+
+    std::vector<formats::Statistic> statistics() const override {
+        return {{"alive", static_cast<double>(alive().size())},
+                {"born", static_cast<double>(system_->state.born)}};
+    }
+
+    std::optional<std::vector<Motion>> motions() const override {
+        return motions_of_points(alive().position, alive().velocity);
+    }
+
+private:
+    const particles::Population& alive() const { return system_->state.alive; }
+
+    particles::Settings settings_;
+    ParticleSystem* system_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Object> make_particles() { return std::make_unique<ParticlesObject>(); }
+
+}  // namespace sim::scene
