@@ -1,0 +1,74 @@
+// The inner loops of the XPBD solver: the particles' inertia, and the membrane, eight triangles at a time.
+#pragma once
+
+#include "kernels/cloth/solver.hpp"
+#include "kernels/math/matrix.hpp"
+#include "kernels/parallel/vector_path.hpp"
+
+namespace sim::cloth {
+
+/// A symmetric 3×3 matrix over a triangle's sides.
+template <class T>
+struct SideMatrix {
+    Vector3<T> diagonal;
+    Vector3<T> at_corner;  ///< entry k couples the two sides that meet at corner k: sides k − 1 and k
+};
+
+/// Solves a triangle's three lengths together. `sides` are its sides now, and the result is the impulse along
+/// each, times the substep: corner k moves by its inverse mass times that of side k less that of side k − 1.
+template <class T>
+SIM_INLINE Matrix3<T> side_impulses(const Matrix3<T>& sides, const Vector3<T>& inverse_mass,
+                                    const Vector3<T>& rest_length, const SideMatrix<T>& compliance) {
+    const T tiny(1e-30);  // keeps a side of no length from dividing by zero
+    const Vector3<T> squared{squared_length(sides.x) + tiny, squared_length(sides.y) + tiny,
+                             squared_length(sides.z) + tiny};
+    const Vector3<T> size{sqrt(squared.x), sqrt(squared.y), sqrt(squared.z)};
+    const Vector3<T> extension = size - rest_length;
+
+    // Each row and column is scaled by its side's length, which saves making the sides unit vectors.
+    const Vector3<T>& w = inverse_mass;
+    const T half_sum = (squared.x + squared.y + squared.z) * T(0.5);
+    const T xx = (w.x + w.y + compliance.diagonal.x) * squared.x;
+    const T yy = (w.y + w.z + compliance.diagonal.y) * squared.y;
+    const T zz = (w.z + w.x + compliance.diagonal.z) * squared.z;
+    const T zx = w.x * (half_sum - squared.y) + compliance.at_corner.x * (size.z * size.x);
+    const T xy = w.y * (half_sum - squared.z) + compliance.at_corner.y * (size.x * size.y);
+    const T yz = w.z * (half_sum - squared.x) + compliance.at_corner.z * (size.y * size.z);
+    const Vector3<T> right = scaled(extension, size);
+
+    // Elimination, which unlike a determinant stays in range for any size and mass.
+    const T first = T(1) / xx, y_share = xy * first, z_share = zx * first;
+    const T yy_left = yy - xy * y_share, yz_left = yz - xy * z_share, zz_left = zz - zx * z_share;
+    const T y_right = right.y - right.x * y_share, z_right = right.z - right.x * z_share;
+    const T second = T(1) / yy_left, last_share = yz_left * second;
+    const T z = (z_right - y_right * last_share) / (zz_left - yz_left * last_share);
+    const T y = y_right * second - z * last_share;
+    const T x = right.x * first - y * y_share - z * z_share;
+    return {sides.x * x, sides.y * y, sides.z * z};
+}
+
+/// Triangles that share no particle, one in each lane.
+struct alignas(32) TriangleBatch {
+    template <class T>
+    using Lane = std::array<T, lane_count>;
+
+    std::array<Lane<std::uint32_t>, 3> particles;
+    std::array<Lane<float>, 6> first_sides;  ///< m; sides 0 and 1 as the interval began
+    std::array<Lane<float>, 3> rest_length;  ///< m
+    std::array<Lane<float>, 6> compliance;   ///< 1/kg, being m/N over the squared substep; as a SideMatrix
+};
+
+void solve_membrane(std::span<const TriangleBatch> batches, Shift* shifts);
+
+/// What carries the particles from one substep to the next, in rows like those of the shifts.
+struct Momentum {
+    std::vector<Shift> stride;     ///< m; the velocity times the substep, before the latest corrections
+    std::vector<Shift> predicted;  ///< m; the shift before the latest corrections
+    std::vector<Shift> push;       ///< m; the acceleration times the squared substep
+    float loss = 0;                ///< the share of the velocity that damping takes in a substep
+};
+
+/// Moves the rows from `begin` up to `end`, both even, through one substep.
+void move_freely(Momentum& momentum, Shift* shifts, std::size_t begin, std::size_t end);
+
+}  // namespace sim::cloth

@@ -1,0 +1,134 @@
+#include "kernels/cloth/model.hpp"
+
+#include <algorithm>
+
+#include "kernels/core/errors.hpp"
+
+namespace sim::cloth {
+namespace {
+
+/// A triangle that is lower than this share of its longest side is a sliver.
+constexpr double sliver_height = 0.01;
+
+/// The way in which the first texture coordinate grows over a triangle, or else x.
+Vec3 warp_direction(const Mesh& rest, std::size_t face, const Vec3& ab, const Vec3& ac) {
+    if (rest.uv_triangles.empty()) return {1, 0, 0};
+    const auto& [a, b, c] = rest.uv_triangles[face];
+    return normalized(ab * (rest.uvs[c].y - rest.uvs[a].y) - ac * (rest.uvs[b].y - rest.uvs[a].y));
+}
+
+std::array<Vec2, 2> lay_flat(const Vec3& ab, const Vec3& ac, const Vec3& warp) {
+    const Vec3 along = normalized(squared_length(ab) >= squared_length(ac) ? ab : ac);
+    const Vec3 across = normalized(cross(cross(ab, ac), along));
+    const Vec2 seen{dot(warp, along), dot(warp, across)};
+    const Vec2 x = squared_length(seen) > 1e-6 ? normalized(seen) : Vec2{1, 0};
+    const auto flat = [&](const Vec3& side) {
+        const Vec2 in_plane{dot(side, along), dot(side, across)};
+        return Vec2{dot(x, in_plane), cross(x, in_plane)};
+    };
+    return {flat(ab), flat(ac - ab)};
+}
+
+void add_elements(const Mesh& rest, const Topology& topology, Model& model) {
+    model.elements.reserve(topology.triangles.size());
+    for (std::uint32_t face = 0; face < topology.triangles.size(); ++face) {
+        Triangle corners = topology.triangles[face];
+        for (std::uint32_t& corner : corners) corner = topology.particle_of[corner];
+        const auto [a, b, c] = corners;
+        if (a == b || b == c || c == a) continue;
+        const Vec3 ab = model.rest[b] - model.rest[a], ac = model.rest[c] - model.rest[a];
+        model.elements.push_back({corners, {}, face, lay_flat(ab, ac, warp_direction(rest, face, ab, ac))});
+        model.area += model.elements.back().area();
+    }
+}
+
+void add_edges(Model& model) {
+    std::vector<Triangle> triangles;
+    triangles.reserve(model.elements.size());
+    for (const Element& element : model.elements) triangles.push_back(element.particles);
+    const MeshEdges found = find_edges(model.particle_count(), triangles);
+
+    model.is_closed = true;
+    model.edges.reserve(found.edges.size());
+    for (const MeshEdge& edge : found.edges) {
+        const auto [a, b] = edge.vertices;
+        model.edges.push_back({edge.vertices, edge.triangles, distance(model.rest[a], model.rest[b])});
+        model.mean_edge += model.edges.back().rest_length / static_cast<double>(found.edges.size());
+        model.is_closed = model.is_closed && edge.triangle_count == 2;
+    }
+    for (std::uint32_t index = 0; index < triangles.size(); ++index) {
+        model.elements[index].edges = found.of_triangle[index];
+        for (int side = 0; side < 3; ++side) {
+            const Edge& edge = model.edges[found.of_triangle[index][side]];
+            const bool runs_along = edge.particles[0] == triangles[index][side];
+            model.is_closed = model.is_closed && runs_along == (edge.elements[0] == index);
+        }
+    }
+    const auto unused = static_cast<std::size_t>(std::ranges::count(model.mass, 0.0));
+    model.pieces = connected_pieces(model.particle_count(), triangles).count() - unused;
+}
+
+void add_masses(double area_density, Model& model) {
+    model.mass.assign(model.particle_count(), 0);
+    for (const Element& element : model.elements) {
+        for (const std::uint32_t particle : element.particles) {
+            model.mass[particle] += area_density * element.area() / 3;
+        }
+    }
+    // A particle that only slivers share needs some mass for them to move it.
+    const double least = 1e-3 * area_density * model.area / static_cast<double>(model.elements.size());
+    for (const Element& element : model.elements) {
+        if (!element.is_sliver()) continue;
+        for (const std::uint32_t particle : element.particles) {
+            model.mass[particle] = max(model.mass[particle], least);
+        }
+    }
+    model.inverse_mass.reserve(model.particle_count());
+    for (const double mass : model.mass) model.inverse_mass.push_back(mass > 0 ? 1 / mass : 0);
+}
+
+}  // namespace
+
+bool Element::is_sliver() const { return 2 * area() <= sliver_height * square(longest_side()); }
+
+Topology make_topology(const Mesh& rest, bool weld) {
+    std::vector<std::uint32_t> each_itself(rest.vertices.size());
+    std::iota(each_itself.begin(), each_itself.end(), 0U);
+    return {rest.triangles, weld ? sim::weld(rest.vertices).group_of : each_itself, each_itself};
+}
+
+Model make_model(const Mesh& rest, const Topology& topology, double area_density) {
+    Model model;
+    for (std::size_t vertex = 0; vertex < topology.particle_of.size(); ++vertex) {
+        const std::size_t particle = topology.particle_of[vertex];
+        if (particle >= model.rest.size()) model.rest.resize(particle + 1);
+        model.rest[particle] = rest.vertices[topology.source_of[vertex]];
+    }
+    add_elements(rest, topology, model);
+    if (!(model.area > 0)) throw InvalidSetting("shape", "a cloth needs a triangle with some area");
+    add_masses(area_density, model);
+    add_edges(model);
+    return model;
+}
+
+Incidence::Incidence(std::span<const std::uint32_t> particles, std::size_t particle_count)
+    : starts_(particle_count + 1), places_(particles.size()) {
+    for (const std::uint32_t particle : particles) ++starts_[particle];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (std::size_t place = particles.size(); place-- > 0;) {
+        places_[--starts_[particles[place]]] = static_cast<std::uint32_t>(place);
+    }
+}
+
+Incidence::Incidence(const Model& model) : Incidence(element_corners(model), model.particle_count()) {}
+
+std::vector<std::uint32_t> element_corners(const Model& model) {
+    std::vector<std::uint32_t> corners;
+    corners.reserve(3 * model.elements.size());
+    for (const Element& element : model.elements) {
+        corners.insert(corners.end(), element.particles.begin(), element.particles.end());
+    }
+    return corners;
+}
+
+}  // namespace sim::cloth

@@ -1,0 +1,70 @@
+// What a user says about one cloth.
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "kernels/geometry/shape.hpp"
+#include "kernels/math/track.hpp"
+
+namespace sim::cloth {
+
+/// A membrane with no Poisson effect that also resists bending. It is isotropic if shear = stretch / 2.
+struct Fabric {
+    double area_density = 0;  ///< kg/m²
+    double stretch = 0;       ///< N/m, along the warp and the weft
+    double shear = 0;         ///< N/m
+    double bend = 0;          ///< N·m
+};
+
+// Cotton and wool are from the material table of C-IPC (Li, Kaufman and Jiang 2021). Denim is ARCSim's 11 oz
+// sample (Wang, O'Brien and Ramamoorthi 2011), at the middle of its range over directions. All are isotropic.
+inline constexpr Fabric cotton{0.150, 261, 130.5, 2.3e-6};
+inline constexpr Fabric wool{0.235, 97, 48.5, 2.8e-6};
+inline constexpr Fabric denim{0.324, 610, 305, 8e-5};
+
+using Material = std::variant<Fabric>;
+
+struct Xpbd {
+    std::optional<int> substeps;  ///< in a step; chosen from the mesh and the material if left out
+};
+
+using SolverSettings = std::variant<Xpbd>;
+
+/// Holds the vertices listed, and those inside the shape.
+struct Pin {
+    std::vector<std::uint32_t> vertices;
+    std::optional<Shape> inside;  ///< in world space
+    Track<Vec3> offset;           ///< m from the pin's place, in world axes
+};
+
+struct Wind {
+    Track<Vec3> velocity;        ///< m/s
+    double air_density = 1.225;  ///< kg/m³
+    double drag = 1.2;           ///< coefficient of a sheet that faces the flow
+    double lift = 1.2;           ///< coefficient; if it equals `drag`, the force is along the normal
+    double gusts = 0;            ///< how much the velocity varies, as a share of its size
+    double gust_size = 1;        ///< m
+};
+
+struct Settings {
+    Shape shape;  ///< a grid, a mesh or a sphere, at rest
+    Pose pose;
+    Vec3 velocity;  ///< m/s
+    Material material = cotton;
+    SolverSettings solver;
+    double friction = 0.5;
+    double thickness = 0.002;  ///< m that the cloth keeps from what it touches
+    double damping = 0;        ///< 1/s
+    bool weld = true;          ///< vertices at one position act as one
+    std::vector<Pin> pins;
+    std::optional<Wind> wind;
+    bool self_collision = false;
+    bool cloth_collision = true;  ///< with other cloths that have it too
+    std::optional<double> tear_strain;
+    std::optional<double> volume_ratio;  ///< of a closed mesh's volume to its volume at rest
+    std::uint64_t seed = 0;              ///< of the gusts
+};
+
+}  // namespace sim::cloth

@@ -1,0 +1,82 @@
+// What a cloth solver has to do, so that all of them share pins, wind, contact, volume and tearing.
+//
+// A step is cut into equal *substeps*, and a run of substeps is an *interval*. What is dear to find, such as
+// contacts and the wind's force, is found once for an interval:
+//
+//     solver.begin(interval, particles, shifts);
+//     for each substep:
+//         solver.advance(substep, shifts);    // inertia, forces, the material and the pins
+//         ...                                 // the volume and the contacts correct the shifts
+//     solver.end(shifts, particles);
+//
+// A correction to a shift is an impulse: the solver adds it, divided by the substep, to the velocity. A solver
+// keeps nothing that affects a result from one interval to the next.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kernels/cloth/model.hpp"
+#include "kernels/cloth/settings.hpp"
+
+namespace sim::cloth {
+
+/// How far a particle has moved since the interval began. That is a short way wherever the cloth is, so
+/// single precision holds it well.
+struct alignas(16) Shift {
+    Vec3f by;                ///< m
+    float inverse_mass = 0;  ///< 1/kg
+};
+
+/// A pinned particle goes to its target at a constant speed.
+struct PinTarget {
+    std::uint32_t particle = 0;
+    Vec3 position;  ///< m, at the end of the interval
+};
+
+/// What its spans refer to lasts until the interval ends.
+struct Interval {
+    double substep = 0;  ///< s
+    int substeps = 1;
+    Vec3 gravity;                  ///< m/s²
+    double damping = 0;            ///< 1/s
+    std::span<const Vec3> forces;  ///< N on each particle besides its weight, or empty
+    std::span<const PinTarget> pins;
+
+    double duration() const { return substep * substeps; }
+};
+
+/// The model that a solver is made for outlives it.
+class Solver {
+public:
+    virtual ~Solver() = default;
+
+    /// In one step. While its cloth is near one that takes more, it is given as many as that one.
+    virtual int substeps() const = 0;
+    /// s. An interval is at least one substep, whatever this says.
+    virtual double longest_interval() const { return infinity; }
+
+    /// The shifts start at zero. There are `shift_count` of them, of which the last belong to no particle.
+    virtual void begin(const Interval& interval, const Particles& particles, std::span<Shift> shifts) = 0;
+    /// Takes substep number `substep` of the interval, counted from 0.
+    virtual void advance(int substep, std::span<Shift> shifts) = 0;
+    /// Leaves the particles as they are at the end of the interval.
+    virtual void end(std::span<const Shift> shifts, Particles& particles) = 0;
+};
+
+/// Vector code takes shifts two at a time, and points its idle lanes at a spare one.
+inline std::size_t shift_count(const Model& model) { return (model.particle_count() + 2) / 2 * 2; }
+
+/// The most substeps that are ever chosen automatically.
+inline constexpr int most_automatic_substeps = 2000;
+
+/// What an automatic choice of substeps has to follow, given a value for each element, such as its squared
+/// frequency: the largest value, unless that is far above what nine tenths of the area stay under.
+double governing_value(const Model& model, std::span<const double> of_element);
+
+/// Writes what it chooses into `settings`, and adds a sentence to `notices` for each compromise.
+/// Throws InvalidSetting.
+std::unique_ptr<Solver> make_solver(Settings& settings, const Model& model, double step_duration,
+                                    std::vector<std::string>& notices);
+
+}  // namespace sim::cloth

@@ -1,0 +1,224 @@
+#include "kernels/cloth/xpbd.hpp"
+
+#include "kernels/cloth/bending.hpp"
+#include "kernels/cloth/membrane.hpp"
+#include "kernels/math/functions.hpp"
+#include "kernels/parallel/coloring.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::cloth {
+namespace {
+
+/// s. Soft or coarse cloth is stable in longer substeps, but would fall and swing too roughly in them.
+constexpr double longest_automatic_substep = 1.0 / 1200;
+/// Automatic substeps are this many radians of a triangle's fastest vibration.
+constexpr double radians_per_substep = 1;
+/// Shifts grow through an interval, and lose as many digits of a substep's corrections.
+constexpr int most_substeps_per_interval = 20;
+/// Batches that one thread takes at a time: about 2 µs of work.
+constexpr std::size_t batch_grain = 64;
+
+/// 1/kg. How the lengths of an element's sides answer impulses along them, at rest.
+Mat3 side_mobility(const Element& element, const Model& model) {
+    Mat3 mobility;
+    for (int side = 0; side < 3; ++side) {
+        const int before = (side + 2) % 3;
+        const double shared = model.inverse_mass[element.particles[side]];
+        mobility[side][side] += shared;
+        mobility[before][before] += shared;
+        mobility[side][before] = mobility[before][side] =
+            -shared * dot(normalized(element.side(side)), normalized(element.side(before)));
+    }
+    return mobility;
+}
+
+/// 1/s². At least the squared angular frequency of an element's fastest vibration, and at most 32% more.
+double squared_frequency(const Mat3& compliance, const Mat3& mobility) {
+    const Mat3 dynamics = inverse(compliance) * mobility, squared = dynamics * dynamics;
+    return sqrt(sqrt(abs(trace(squared * squared))));
+}
+
+/// 1/kg. The compliance with which one sweep in each substep gives the fabric's own.
+///
+/// In balance, a triangle is displaced by the others by half its own correction, on average, which adds half
+/// its mobility to its compliance. That is taken off beforehand, as far as the compliance allows. Where it
+/// does not allow it, a little is added instead, so that a flattened triangle is not thrown open.
+Mat3 sweep_compliance(const Element& element, const Model& model, const Fabric& fabric, double substep) {
+    constexpr double most_taken_off = 0.8, added_when_rigid = 0.02;
+    const Mat3 compliance = stretch_compliance(element, fabric), mobility = side_mobility(element, model);
+    const double stiffness = squared_frequency(compliance, mobility) * square(substep);
+    if (stiffness == 0) return Mat3::identity();  // every corner is pinned
+    const double share = min(1.0, 2 * most_taken_off / stiffness);
+    Vec3 own{mobility.x.x, mobility.y.y, mobility.z.z};
+    for (int side = 0; side < 3; ++side) own[side] = own[side] > 0 ? own[side] : trace(mobility);
+    return compliance * (1 / square(substep)) - mobility * (share / 2) +
+           Mat3::diagonal(own * (added_when_rigid * (1 - share)));
+}
+
+class XpbdSolver : public Solver {
+public:
+    XpbdSolver(Xpbd& xpbd, const Fabric& fabric, const Model& model, double step_duration,
+               std::vector<std::string>& notices)
+        : model_(model), fabric_(fabric) {
+        double bending_interval = infinity;
+        if (!model.hinges.empty()) {
+            bending_.emplace(model, fabric.bend);
+            bending_interval = Bending::stable_interval(governing_value(model, bending_->squared_frequencies()));
+        }
+        if (!xpbd.substeps) xpbd.substeps = choose_substeps(step_duration, bending_interval, notices);
+        substeps_ = *xpbd.substeps;
+        const double substep = step_duration / substeps_;
+        longest_interval_ = clamp(bending_interval, substep, substep * most_substeps_per_interval);
+        if (bending_ && bending_->soften_for(longest_interval_) > 0.1 * model.area) {
+            notices.push_back("the cloth bends more easily than material.bend says, which needs " +
+                              std::to_string(std::llround(std::ceil(step_duration / bending_interval))) +
+                              " substeps or the implicit solver");
+        }
+        make_batches();
+        tune(substep);
+    }
+
+    int substeps() const override { return substeps_; }
+    double longest_interval() const override { return longest_interval_; }
+
+    void begin(const Interval& interval, const Particles& particles, std::span<Shift> shifts) override {
+        if (interval.substep != tuned_substep_) tune(interval.substep);
+        interval_ = interval;
+        const std::span<const Vec3> forces = bending_ ? forces_with_bending(particles) : interval.forces;
+        const double substep = interval.substep;
+        momentum_.loss = static_cast<float>(1 - math::exp(-interval.damping * substep));
+        parallel_for(model_.particle_count(), light_grain, [&](std::size_t particle) {
+            const double inverse_mass = model_.inverse_mass[particle];
+            Vec3 acceleration = inverse_mass > 0 ? interval.gravity : Vec3{};
+            if (!forces.empty()) acceleration += forces[particle] * inverse_mass;
+            momentum_.push[particle].by = (acceleration * square(substep)).as<float>();
+            momentum_.stride[particle].by = (particles.velocity[particle] * substep).as<float>();
+            momentum_.predicted[particle] = shifts[particle];
+        });
+        for (const PinTarget& pin : interval.pins) {
+            const Vec3 stride = (pin.position - particles.position[pin.particle]) / interval.substeps;
+            momentum_.stride[pin.particle].by = stride.as<float>();
+            momentum_.push[pin.particle].by = stride.as<float>() * momentum_.loss;
+        }
+        parallel_for(batches_.size(), batch_grain,
+                     [&](std::size_t index) { measure_sides(particles.position, batches_[index]); });
+    }
+
+    void advance(int /*substep*/, std::span<Shift> shifts) override {
+        parallel_blocks(shifts.size(), 2 * light_grain, [&](std::size_t begin, std::size_t end) {
+            move_freely(momentum_, shifts.data(), begin, end);
+        });
+        for (const std::span<const TriangleBatch> color : colors_) {
+            parallel_blocks(color.size(), batch_grain, [&](std::size_t begin, std::size_t end) {
+                solve_membrane(color.subspan(begin, end - begin), shifts.data());
+            });
+        }
+    }
+
+    void end(std::span<const Shift> shifts, Particles& particles) override {
+        const double rate = 1 / interval_.substep;
+        parallel_for(model_.particle_count(), light_grain, [&](std::size_t particle) {
+            const Vec3f correction = shifts[particle].by - momentum_.predicted[particle].by;
+            particles.velocity[particle] = (momentum_.stride[particle].by + correction).as<double>() * rate;
+            particles.position[particle] += shifts[particle].by.as<double>();
+        });
+        for (const PinTarget& pin : interval_.pins) particles.position[pin.particle] = pin.position;
+    }
+
+private:
+    int choose_substeps(double step_duration, double bending_interval, std::vector<std::string>& notices) const {
+        std::vector<double> squared(model_.elements.size());
+        parallel_for(squared.size(), light_grain, [&](std::size_t index) {
+            const Element& element = model_.elements[index];
+            squared[index] = squared_frequency(stretch_compliance(element, fabric_), side_mobility(element, model_));
+        });
+        const double for_stretch = radians_per_substep / sqrt(governing_value(model_, squared));
+        const double wanted = step_duration / min(min(for_stretch, bending_interval), longest_automatic_substep);
+        if (wanted <= most_automatic_substeps) return static_cast<int>(std::ceil(wanted * (1 - 1e-9)));
+        notices.push_back("the material is too stiff for " + std::to_string(most_automatic_substeps) +
+                          " substeps, the most that are chosen, and will give more than it should; set "
+                          "solver.substeps, or use the implicit solver");
+        return most_automatic_substeps;
+    }
+
+    void make_batches() {
+        const Coloring coloring = color_constraints(element_corners(model_), 3, model_.particle_count());
+        std::vector<std::size_t> starts{0};
+        for (std::size_t color = 0; color < coloring.color_count(); ++color) {
+            const auto members = coloring.color(color);
+            element_in_lane_.insert(element_in_lane_.end(), members.begin(), members.end());
+            starts.push_back((element_in_lane_.size() + lane_count - 1) / lane_count);
+            element_in_lane_.resize(starts.back() * lane_count, no_index);
+        }
+        batches_.resize(starts.back());
+        for (std::size_t color = 0; color + 1 < starts.size(); ++color) {
+            colors_.emplace_back(&batches_[starts[color]], starts[color + 1] - starts[color]);
+        }
+        for (auto* rows : {&momentum_.stride, &momentum_.predicted, &momentum_.push}) rows->resize(shift_count(model_));
+    }
+
+    /// Fills the batches for substeps of this length.
+    void tune(double substep) {
+        tuned_substep_ = substep;
+        const auto spare = static_cast<std::uint32_t>(model_.particle_count());
+        const Element idle{.particles = {spare, spare, spare}};
+        parallel_for(element_in_lane_.size(), light_grain, [&](std::size_t place) {
+            TriangleBatch& batch = batches_[place / lane_count];
+            const std::size_t lane = place % lane_count;
+            const bool is_idle = element_in_lane_[place] == no_index;
+            const Element& element = is_idle ? idle : model_.elements[element_in_lane_[place]];
+            const Mat3 compliance = is_idle ? Mat3::identity() : sweep_compliance(element, model_, fabric_, substep);
+            for (int k = 0; k < 3; ++k) {
+                batch.particles[k][lane] = element.particles[k];
+                batch.rest_length[k][lane] = static_cast<float>(length(element.side(k)));
+                batch.compliance[k][lane] = static_cast<float>(compliance[k][k]);
+                batch.compliance[3 + k][lane] = static_cast<float>(compliance[k][(k + 2) % 3]);
+            }
+        });
+    }
+
+    static void measure_sides(std::span<const Vec3> position, TriangleBatch& batch) {
+        for (std::size_t lane = 0; lane < lane_count && batch.particles[0][lane] < position.size(); ++lane) {
+            const Vec3& middle = position[batch.particles[1][lane]];
+            const Vec3f first = (middle - position[batch.particles[0][lane]]).as<float>();
+            const Vec3f second = (position[batch.particles[2][lane]] - middle).as<float>();
+            const std::array numbers{first.x, first.y, first.z, second.x, second.y, second.z};
+#pragma GCC unroll 6
+            for (std::size_t k = 0; k < numbers.size(); ++k) batch.first_sides[k][lane] = numbers[k];
+        }
+    }
+
+    /// Bending is taken where the particles are heading, which damps its fastest vibrations.
+    std::span<const Vec3> forces_with_bending(const Particles& particles) {
+        ahead_.resize(model_.particle_count());
+        forces_.resize(model_.particle_count());
+        parallel_for(ahead_.size(), light_grain, [&](std::size_t particle) {
+            ahead_[particle] = particles.position[particle] + particles.velocity[particle] * interval_.duration();
+            forces_[particle] = interval_.forces.empty() ? Vec3{} : interval_.forces[particle];
+        });
+        bending_->add_forces(ahead_, forces_);
+        return forces_;
+    }
+
+    const Model& model_;
+    Fabric fabric_;
+    int substeps_ = 1;
+    double longest_interval_ = 0, tuned_substep_ = 0;
+    std::optional<Bending> bending_;
+    std::vector<std::uint32_t> element_in_lane_;  ///< or no_index
+    std::vector<TriangleBatch> batches_;
+    std::vector<std::span<const TriangleBatch>> colors_;
+
+    Interval interval_;
+    Momentum momentum_;
+    std::vector<Vec3> ahead_, forces_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_solver(Xpbd& xpbd, const Settings& settings, const Model& model,
+                                    double step_duration, std::vector<std::string>& notices) {
+    return std::make_unique<XpbdSolver>(xpbd, std::get<Fabric>(settings.material), model, step_duration, notices);
+}
+
+}  // namespace sim::cloth
