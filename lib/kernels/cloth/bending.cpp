@@ -95,7 +95,8 @@ void Bending::add_forces(std::span<const Vec3> position, std::span<Vec3> forces)
     });
     parallel_for(forces.size(), light_grain / 2, [&](std::size_t particle) {
         Vec3f force;
-        for (const std::uint32_t place : incidence_.at(particle)) force -= gradients_[place] * moments_[place / 4];
+        for (const std::uint32_t place : incidence_.at(particle))
+            force -= gradients_[place] * moments_[place / 4];
         forces[particle] += force.as<double>();
     });
 }

@@ -117,8 +117,9 @@ HingeAngle hinge_angle(const Hinge& hinge, std::span<const Vec3> position) {
 
 double elastic_energy(const Fabric& fabric, const Model& model, std::span<const Vec3> position) {
     std::vector<double> angles(model.hinges.size());
-    parallel_for(angles.size(), light_grain,
-                 [&](std::size_t index) { angles[index] = hinge_angle(model.hinges[index], position).angle; });
+    parallel_for(angles.size(), light_grain, [&](std::size_t index) {
+        angles[index] = hinge_angle(model.hinges[index], position).angle;
+    });
     const auto of_block = [&](std::size_t begin, std::size_t end) {
         double energy = 0;
         for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
@@ -126,7 +127,8 @@ double elastic_energy(const Fabric& fabric, const Model& model, std::span<const 
             if (angles.empty()) continue;
             const BendStencil stencil = bend_stencil(model, index, fabric.bend);
             Vec3 angle;
-            for (int k = 0; k < 3; ++k) angle[k] = stencil.hinges[k] == no_index ? 0 : angles[stencil.hinges[k]];
+            for (int k = 0; k < 3; ++k)
+                angle[k] = stencil.hinges[k] == no_index ? 0 : angles[stencil.hinges[k]];
             energy += 0.5 * dot(angle, stencil.stiffness * angle);
         }
         return energy;

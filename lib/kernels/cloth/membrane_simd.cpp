@@ -22,11 +22,13 @@ struct Corners {
     Floats inverse_mass;
 
     static Corners load(const TriangleBatch::Lane<std::uint32_t>& particles, Shift* shifts) {
-        const auto [x, y, z, w] = load_rows([&](std::size_t lane) { return numbers_of(shifts + particles[lane]); });
+        const auto [x, y, z, w] =
+            load_rows([&](std::size_t lane) { return numbers_of(shifts + particles[lane]); });
         return {{x, y, z}, w};
     }
 
-    void store(const Vectors& impulse, const TriangleBatch::Lane<std::uint32_t>& particles, Shift* shifts) const {
+    void store(const Vectors& impulse, const TriangleBatch::Lane<std::uint32_t>& particles,
+               Shift* shifts) const {
         const Vectors moved = shift + impulse * inverse_mass;
         store_rows({moved.x, moved.y, moved.z, inverse_mass},
                    [&](std::size_t lane) { return numbers_of(shifts + particles[lane]); });

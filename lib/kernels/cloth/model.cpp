@@ -54,6 +54,7 @@ void add_edges(Model& model) {
         const auto [a, b] = edge.vertices;
         model.edges.push_back({edge.vertices, edge.triangles, distance(model.rest[a], model.rest[b])});
         model.mean_edge += model.edges.back().rest_length / static_cast<double>(found.edges.size());
+        model.longest_edge = max(model.longest_edge, model.edges.back().rest_length);
         model.is_closed = model.is_closed && edge.triangle_count == 2;
     }
     for (std::uint32_t index = 0; index < triangles.size(); ++index) {

@@ -26,9 +26,9 @@ struct Particles {
 /// A triangle of three different particles. Its side k runs from corner k to corner k + 1.
 struct Element {
     Triangle particles;
-    Triangle edges;             ///< indices into Model::edges, by side
-    std::uint32_t face = 0;     ///< index into Topology::triangles
-    std::array<Vec2, 2> flat;   ///< m; sides 0 and 1 at rest, in the plane, with the warp along x
+    Triangle edges;            ///< indices into Model::edges, by side
+    std::uint32_t face = 0;    ///< index into Topology::triangles
+    std::array<Vec2, 2> flat;  ///< m; sides 0 and 1 at rest, in the plane, with the warp along x
 
     Vec2 side(int k) const { return k < 2 ? flat[k] : -flat[0] - flat[1]; }
     double area() const { return 0.5 * abs(cross(flat[0], flat[1])); }
@@ -39,9 +39,16 @@ struct Element {
 
 struct Edge {
     std::array<std::uint32_t, 2> particles;
-    std::array<std::uint32_t, 2> elements;  ///< the first two that have it; the second is no_index on a border
-    double rest_length = 0;                 ///< m
+    std::array<std::uint32_t, 2>
+        elements;            ///< the first two that have it; the second is no_index on a border
+    double rest_length = 0;  ///< m
     std::uint32_t hinge = no_index;
+
+    /// Its length over its rest length, less 1.
+    double strain(std::span<const Vec3> position) const {
+        return rest_length > 0 ? distance(position[particles[0]], position[particles[1]]) / rest_length - 1
+                               : 0;
+    }
 };
 
 /// An edge between two triangles, neither of them a sliver.
@@ -58,10 +65,11 @@ struct Model {
     std::vector<Element> elements;
     std::vector<Edge> edges;
     std::vector<Hinge> hinges;  ///< see add_hinges
-    double area = 0;         ///< m²
-    double mean_edge = 0;    ///< m
-    bool is_closed = false;  ///< every edge has two triangles, which are wound the same way
-    std::size_t pieces = 0;  ///< parts that share no particle
+    double area = 0;            ///< m²
+    double mean_edge = 0;       ///< m
+    double longest_edge = 0;    ///< m
+    bool is_closed = false;     ///< every edge has two triangles, which are wound the same way
+    std::size_t pieces = 0;     ///< parts that share no particle
 
     std::size_t particle_count() const { return rest.size(); }
 };

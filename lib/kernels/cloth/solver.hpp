@@ -9,8 +9,8 @@
 //         ...                                 // the volume and the contacts correct the shifts
 //     solver.end(shifts, particles);
 //
-// A correction to a shift is an impulse: the solver adds it, divided by the substep, to the velocity. A solver
-// keeps nothing that affects a result from one interval to the next.
+// A correction to a shift is an impulse: the solver adds it, divided by the substep, to the velocity. A
+// solver keeps nothing that affects a result from one interval to the next.
 #pragma once
 
 #include <memory>

@@ -63,7 +63,8 @@ public:
         double bending_interval = infinity;
         if (!model.hinges.empty()) {
             bending_.emplace(model, fabric.bend);
-            bending_interval = Bending::stable_interval(governing_value(model, bending_->squared_frequencies()));
+            bending_interval =
+                Bending::stable_interval(governing_value(model, bending_->squared_frequencies()));
         }
         if (!xpbd.substeps) xpbd.substeps = choose_substeps(step_duration, bending_interval, notices);
         substeps_ = *xpbd.substeps;
@@ -126,14 +127,17 @@ public:
     }
 
 private:
-    int choose_substeps(double step_duration, double bending_interval, std::vector<std::string>& notices) const {
+    int choose_substeps(double step_duration, double bending_interval,
+                        std::vector<std::string>& notices) const {
         std::vector<double> squared(model_.elements.size());
         parallel_for(squared.size(), light_grain, [&](std::size_t index) {
             const Element& element = model_.elements[index];
-            squared[index] = squared_frequency(stretch_compliance(element, fabric_), side_mobility(element, model_));
+            squared[index] =
+                squared_frequency(stretch_compliance(element, fabric_), side_mobility(element, model_));
         });
         const double for_stretch = radians_per_substep / sqrt(governing_value(model_, squared));
-        const double wanted = step_duration / min(min(for_stretch, bending_interval), longest_automatic_substep);
+        const double wanted =
+            step_duration / min(min(for_stretch, bending_interval), longest_automatic_substep);
         if (wanted <= most_automatic_substeps) return static_cast<int>(std::ceil(wanted * (1 - 1e-9)));
         notices.push_back("the material is too stiff for " + std::to_string(most_automatic_substeps) +
                           " substeps, the most that are chosen, and will give more than it should; set "
@@ -154,7 +158,8 @@ private:
         for (std::size_t color = 0; color + 1 < starts.size(); ++color) {
             colors_.emplace_back(&batches_[starts[color]], starts[color + 1] - starts[color]);
         }
-        for (auto* rows : {&momentum_.stride, &momentum_.predicted, &momentum_.push}) rows->resize(shift_count(model_));
+        for (auto* rows : {&momentum_.stride, &momentum_.predicted, &momentum_.push})
+            rows->resize(shift_count(model_));
     }
 
     /// Fills the batches for substeps of this length.
@@ -167,7 +172,8 @@ private:
             const std::size_t lane = place % lane_count;
             const bool is_idle = element_in_lane_[place] == no_index;
             const Element& element = is_idle ? idle : model_.elements[element_in_lane_[place]];
-            const Mat3 compliance = is_idle ? Mat3::identity() : sweep_compliance(element, model_, fabric_, substep);
+            const Mat3 compliance =
+                is_idle ? Mat3::identity() : sweep_compliance(element, model_, fabric_, substep);
             for (int k = 0; k < 3; ++k) {
                 batch.particles[k][lane] = element.particles[k];
                 batch.rest_length[k][lane] = static_cast<float>(length(element.side(k)));
@@ -193,7 +199,8 @@ private:
         ahead_.resize(model_.particle_count());
         forces_.resize(model_.particle_count());
         parallel_for(ahead_.size(), light_grain, [&](std::size_t particle) {
-            ahead_[particle] = particles.position[particle] + particles.velocity[particle] * interval_.duration();
+            ahead_[particle] =
+                particles.position[particle] + particles.velocity[particle] * interval_.duration();
             forces_[particle] = interval_.forces.empty() ? Vec3{} : interval_.forces[particle];
         });
         bending_->add_forces(ahead_, forces_);
@@ -218,7 +225,8 @@ private:
 
 std::unique_ptr<Solver> make_solver(Xpbd& xpbd, const Settings& settings, const Model& model,
                                     double step_duration, std::vector<std::string>& notices) {
-    return std::make_unique<XpbdSolver>(xpbd, std::get<Fabric>(settings.material), model, step_duration, notices);
+    return std::make_unique<XpbdSolver>(xpbd, std::get<Fabric>(settings.material), model, step_duration,
+                                        notices);
 }
 
 }  // namespace sim::cloth

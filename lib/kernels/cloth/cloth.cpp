@@ -1,0 +1,202 @@
+#include "kernels/cloth/cloth.hpp"
+
+#include "kernels/cloth/fabric.hpp"
+#include "kernels/cloth/tearing.hpp"
+#include "kernels/cloth/volume.hpp"
+#include "kernels/core/errors.hpp"
+#include "kernels/geometry/solid.hpp"
+#include "kernels/geometry/tessellate.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::cloth {
+namespace {
+
+/// Gives 2,562 vertices.
+constexpr int sphere_frequency = 16;
+/// A vertex takes about a kilobyte, and indices must fit 32 bits.
+constexpr double most_vertices = 2e7;
+/// m. A vertex on the surface of a pin's shape counts as inside, however it was rounded.
+constexpr double pin_tolerance = 1e-9;
+
+Mesh rest_mesh_of(const Shape& shape) {
+    if (const auto* sphere = std::get_if<Sphere>(&shape.form)) {
+        Mesh mesh = geodesic_sphere(sphere->radius, sphere_frequency);
+        for (Vec3& vertex : mesh.vertices) vertex = shape.pose.to_world(vertex);
+        return mesh;
+    }
+    if (const auto* grid = std::get_if<Grid>(&shape.form)) {
+        if (static_cast<double>(grid->resolution[0]) * grid->resolution[1] > most_vertices) {
+            throw InvalidSetting("shape.resolution", "a cloth may have at most 20 million vertices");
+        }
+    } else if (!std::holds_alternative<MeshShape>(shape.form)) {
+        throw InvalidSetting("shape", "a cloth's shape is a grid, a mesh or a sphere");
+    }
+    return tessellate(shape);
+}
+
+std::vector<std::uint32_t> vertices_held(const Pin& pin, const std::string& key, const Mesh& rest,
+                                         const Pose& pose) {
+    std::vector<std::uint32_t> held = pin.vertices;
+    for (std::size_t index = 0; index < held.size(); ++index) {
+        if (held[index] < rest.vertices.size()) continue;
+        throw InvalidSetting(key + ".vertices." + std::to_string(index),
+                             "there is no vertex " + std::to_string(held[index]) + "; the last is " +
+                                 std::to_string(rest.vertices.size() - 1));
+    }
+    if (pin.inside) {
+        std::vector<std::string> repairs;
+        const auto region = make_solid(*pin.inside, repairs, OpenMesh::capped);
+        for (std::uint32_t vertex = 0; vertex < rest.vertices.size(); ++vertex) {
+            const Vec3 position = pose.to_world(rest.vertices[vertex]);
+            if (region->distance_to(position, pin_tolerance).distance <= pin_tolerance)
+                held.push_back(vertex);
+        }
+        if (held.size() == pin.vertices.size()) {
+            throw InvalidSetting(key + ".inside",
+                                 "no vertex of the cloth is inside this shape, which is in world space");
+        }
+    }
+    if (held.empty()) throw InvalidSetting(key, "a pin needs `vertices` or `inside`");
+    return held;
+}
+
+/// Sums and extremes of one block of particles or edges.
+Statistics combined(Statistics a, const Statistics& b) {
+    a.kinetic_energy += b.kinetic_energy;
+    a.potential_energy += b.potential_energy;
+    a.momentum += b.momentum;
+    a.min_y = min(a.min_y, b.min_y);
+    a.mean_strain += b.mean_strain;
+    a.max_strain = max(a.max_strain, b.max_strain);
+    return a;
+}
+
+}  // namespace
+
+Cloth::Cloth(Settings settings, double step_duration, std::vector<std::string>& notices)
+    : settings_(std::move(settings)),
+      step_duration_(step_duration),
+      rest_(rest_mesh_of(settings_.shape)),
+      topology_(make_topology(rest_, settings_.weld)) {
+    build_model();
+    if (settings_.volume_ratio && !(model_.is_closed && enclosed_volume(model_, model_.rest) != 0)) {
+        throw InvalidSetting("volume_ratio",
+                             "only a closed mesh, with its faces wound one way, holds a volume");
+    }
+    for (std::size_t particle = 0; particle < model_.particle_count(); ++particle) {
+        particles_.position.push_back(settings_.pose.to_world(model_.rest[particle]));
+        particles_.velocity.push_back(model_.mass[particle] > 0 ? settings_.velocity : Vec3{});
+    }
+    find_holds();
+    for (const Hold& hold : holds_) {
+        particles_.position[hold.particle] += settings_.pins[hold.pin].offset.at(0);
+        particles_.velocity[hold.particle] = {};
+    }
+    build_solver(notices);
+}
+
+void Cloth::build_model() {
+    solver_.reset();
+    model_ = make_model(
+        rest_, topology_,
+        std::visit([](const auto& material) { return material.area_density; }, settings_.material));
+    const auto* fabric = std::get_if<Fabric>(&settings_.material);
+    if (fabric != nullptr && fabric->bend > 0) add_hinges(model_);
+}
+
+void Cloth::find_holds() {
+    std::vector<std::uint32_t> pin_of(model_.particle_count(), no_index);
+    for (std::uint32_t pin = 0; pin < settings_.pins.size(); ++pin) {
+        const std::string key = "pins." + std::to_string(pin);
+        // Where pins overlap, as two edges do at a corner, the later one holds.
+        for (const std::uint32_t vertex : vertices_held(settings_.pins[pin], key, rest_, settings_.pose)) {
+            pin_of[topology_.particle_of[vertex]] = pin;
+        }
+    }
+    for (std::uint32_t particle = 0; particle < pin_of.size(); ++particle) {
+        const Vec3& place = particles_.position[particle];
+        if (pin_of[particle] != no_index) holds_.push_back({particle, pin_of[particle], place, place});
+    }
+}
+
+void Cloth::build_solver(std::vector<std::string>& notices) {
+    for (const Hold& hold : holds_) model_.inverse_mass[hold.particle] = 0;
+    solver_ = make_solver(settings_, model_, step_duration_, notices);
+}
+
+std::vector<PinTarget> Cloth::pins_now() const {
+    std::vector<PinTarget> pins;
+    pins.reserve(holds_.size());
+    for (const Hold& hold : holds_) pins.push_back({hold.particle, particles_.position[hold.particle]});
+    return pins;
+}
+
+void Cloth::pin_targets(const Step& step, double fraction, std::span<const PinTarget> at_start,
+                        std::vector<PinTarget>& targets) const {
+    targets.clear();
+    for (std::size_t index = 0; index < holds_.size(); ++index) {
+        const Hold& hold = holds_[index];
+        const Track<Vec3>& offset = settings_.pins[hold.pin].offset;
+        const Vec3 place_at_start = at_start[index].position - offset.at(step.start_time);
+        const Vec3 place = mix(hold.place, place_at_start, 1 - fraction);
+        targets.push_back({hold.particle, place + offset.at(step.time_at(fraction))});
+    }
+}
+
+void Cloth::tear() {
+    if (settings_.tear_strain &&
+        split_strained_particles(model_, *settings_.tear_strain, topology_, particles_)) {
+        state_was_replaced();
+    }
+}
+
+void Cloth::state_was_replaced() {
+    if (particles_.position.size() == model_.particle_count()) return;
+    std::vector<std::string> given_before;
+    build_model();
+    build_solver(given_before);
+}
+
+void Cloth::list_fields(const StateVisitor& visit) {
+    visit("position", particles_.position);
+    visit("velocity", particles_.velocity);
+    if (!settings_.tear_strain) return;
+    visit("triangles", topology_.triangles);
+    visit("particle_of", topology_.particle_of);
+    visit("source_of", topology_.source_of);
+}
+
+Statistics Cloth::statistics(const Vec3& gravity) const {
+    const std::span<const Vec3> position = particles_.position;
+    const auto of_particles = [&](std::size_t begin, std::size_t end) {
+        Statistics part{.min_y = infinity};
+        for (std::size_t particle = begin; particle < end; ++particle) {
+            const double mass = model_.mass[particle];
+            part.kinetic_energy += 0.5 * mass * squared_length(particles_.velocity[particle]);
+            part.potential_energy -= mass * dot(gravity, position[particle]);
+            part.momentum += particles_.velocity[particle] * mass;
+            if (mass > 0) part.min_y = min(part.min_y, position[particle].y);
+        }
+        return part;
+    };
+    const auto of_edges = [&](std::size_t begin, std::size_t end) {
+        Statistics part{.min_y = infinity};
+        for (const Edge& edge : std::span(model_.edges).subspan(begin, end - begin)) {
+            const double strain = abs(edge.strain(position));
+            part.mean_strain += strain;
+            part.max_strain = max(part.max_strain, strain);
+        }
+        return part;
+    };
+    Statistics all =
+        parallel_reduce(position.size(), light_grain, Statistics{.min_y = infinity}, of_particles, combined);
+    all = parallel_reduce(model_.edges.size(), light_grain, all, of_edges, combined);
+    all.mean_strain /= static_cast<double>(model_.edges.size());
+    all.elastic_energy = std::visit(
+        [&](const auto& material) { return elastic_energy(material, model_, position); }, settings_.material);
+    all.volume = model_.is_closed ? abs(enclosed_volume(model_, position)) : 0;
+    all.pieces = model_.pieces;
+    return all;
+}
+
+}  // namespace sim::cloth

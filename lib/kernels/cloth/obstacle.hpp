@@ -1,0 +1,31 @@
+// What cloth meets besides cloth: colliders, and bodies that it pushes in return.
+#pragma once
+
+#include "kernels/geometry/collider.hpp"
+
+namespace sim::cloth {
+
+/// What the cloth did to a body in one step, on top of the motion that the body had without it.
+struct Reaction {
+    Vec3 impulse;          ///< N·s
+    Vec3 angular_impulse;  ///< N·m·s about the centre of mass, in world axes
+    Vec3 shift;            ///< m that the centre of mass moved
+    Vec3 turn;             ///< rotation vector about it
+
+    Reaction& operator+=(const Reaction& other) {
+        return *this = {impulse + other.impulse, angular_impulse + other.angular_impulse, shift + other.shift,
+                        turn + other.turn};
+    }
+};
+
+struct Obstacle {
+    Collider collider;        ///< as it moves through the step if no cloth touches it
+    double inverse_mass = 0;  ///< 1/kg; zero for what nothing pushes
+    Mat3 inverse_inertia;     ///< 1/(kg·m²) in world axes
+    Vec3 center_of_mass;      ///< m in the collider's axes
+    Reaction reaction;
+
+    Vec3 center() const { return collider.pose.to_world(center_of_mass); }
+};
+
+}  // namespace sim::cloth

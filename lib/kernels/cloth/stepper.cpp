@@ -1,0 +1,187 @@
+#include "kernels/cloth/stepper.hpp"
+
+#include "kernels/core/errors.hpp"
+
+namespace sim::cloth {
+namespace {
+
+/// m/s. Cloth that is faster has blown up, though its numbers may stay finite for a long time.
+constexpr double divergent_speed = 1e5;
+/// Fewer particles than this are done before a second thread could help.
+constexpr std::size_t least_particles_for_threads = 1500;
+
+/// m. A contact's plane stands for a curved surface, so the cloth moves no farther than this in an interval.
+double contact_travel(const Cloth& cloth) {
+    return max(0.5 * cloth.model().mean_edge, cloth.settings().thickness);
+}
+
+/// m/s at which the cloth may be coming at the obstacle.
+double closing_speed(const Extent& extent, const Collider& collider) {
+    const Bounds bounds = collider.bounds();
+    const Bounds near{max(bounds.low, extent.position.low), min(bounds.high, extent.position.high)};
+    const double spin =
+        length(collider.angular_velocity) * length(near.is_empty() ? Vec3{} : near.size()) / 2;
+    const Vec3 middle = clamp(near.center(), bounds.low, bounds.high);
+    return extent.speed_against(collider.velocity_at(middle)) + spin;
+}
+
+bool is_within(const Extent& extent, const Collider& collider, double reach) {
+    const Bounds& box = extent.position;
+    return box.grown(reach).overlaps(collider.bounds()) &&
+           collider.distance_to(box.center()).distance <= reach + length(box.size()) / 2;
+}
+
+}  // namespace
+
+Extent measure_extent(const Cloth& cloth) {
+    const Particles& particles = cloth.particles();
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        Extent part;
+        for (std::size_t particle = begin; particle < end; ++particle) {
+            if (!(squared_length(particles.velocity[particle]) < square(divergent_speed))) {
+                throw Divergence("the cloth has blown up: a vertex is faster than 100 km/s");
+            }
+            if (cloth.model().mass[particle] == 0) continue;
+            part.position.add(particles.position[particle]);
+            part.velocity.add(particles.velocity[particle]);
+        }
+        return part;
+    };
+    return parallel_reduce(particles.position.size(), light_grain, Extent{}, of_block,
+                           [](Extent all, const Extent& part) {
+                               all.position.add(part.position);
+                               all.velocity.add(part.velocity);
+                               return all;
+                           });
+}
+
+void Stepper::step(std::span<Cloth* const> cloths, const Step& step, std::span<Obstacle> obstacles) {
+    step_ = step;
+    gather(cloths);
+    obstacles_.assign(obstacles.begin(), obstacles.end());
+    if (shifts_.size() < least_particles_for_threads) {
+        take_intervals();
+    } else {
+        with_threads_standing_by([&] { take_intervals(); });
+    }
+    for (std::size_t index = 0; index < obstacles.size(); ++index)
+        obstacles[index].reaction = obstacles_[index].reaction;
+}
+
+void Stepper::gather(std::span<Cloth* const> cloths) {
+    members_.clear();
+    members_.reserve(cloths.size());
+    substeps_ = 1;
+    std::size_t shift_total = 0;
+    for (Cloth* cloth : cloths) {
+        Member& member =
+            members_.emplace_back(Member{cloth, static_cast<std::uint32_t>(shift_total), cloth->pins_now()});
+        const Settings& settings = cloth->settings();
+        if (settings.wind) member.wind.emplace(cloth->model(), *settings.wind, settings.seed);
+        // A torn balloon has lost its air.
+        if (settings.volume_ratio && cloth->model().is_closed)
+            member.volume.emplace(cloth->model(), *settings.volume_ratio);
+        substeps_ = max(substeps_, cloth->solver().substeps());
+        shift_total += shift_count(cloth->model());
+    }
+    shifts_.resize(shift_total);
+}
+
+std::span<Shift> Stepper::shifts_of(const Member& member) {
+    return std::span(shifts_).subspan(member.first_shift, shift_count(member.cloth->model()));
+}
+
+double Stepper::longest_interval(const Member& member, double time) const {
+    double longest = min(step_.duration, member.cloth->solver().longest_interval());
+    if (member.wind)
+        longest = min(longest, member.wind->longest_interval(time, member.extent.speed_against({})));
+    const double travel = contact_travel(*member.cloth), gained = length(step_.gravity) * longest;
+    for (const Obstacle& obstacle : obstacles_) {
+        const Collider& collider = obstacle.collider;
+        if (std::holds_alternative<Plane>(collider.solid->shape().form) &&
+            collider.angular_velocity == Vec3{})
+            continue;
+        const double speed = closing_speed(member.extent, collider) + gained;
+        if (speed * longest > travel && is_within(member.extent, collider, speed * longest + travel))
+            longest = travel / speed;
+    }
+    return longest;
+}
+
+void Stepper::take_intervals() {
+    for (int done = 0; done < substeps_;) {
+        double longest = infinity;
+        for (Member& member : members_) {
+            member.extent = measure_extent(*member.cloth);
+            longest =
+                min(longest, longest_interval(member, step_.time_at(static_cast<double>(done) / substeps_)));
+        }
+        // What is left of the step is cut evenly. The tolerance keeps a whole number from being rounded down.
+        const int most = max(1, static_cast<int>(longest * substeps_ / step_.duration + 1e-6));
+        const int left = substeps_ - done, intervals = (left + most - 1) / most;
+        const int substeps = (left + intervals - 1) / intervals;
+
+        for (Member& member : members_) begin_interval(member, done, substeps);
+        find_contacts();
+        take_substeps();
+        done += substeps;
+    }
+}
+
+void Stepper::begin_interval(Member& member, int substeps_before, int substeps) {
+    Cloth& cloth = *member.cloth;
+    cloth.pin_targets(step_, static_cast<double>(substeps_before + substeps) / substeps_,
+                      member.pins_at_start, member.pins);
+    Interval& interval = member.interval;
+    interval = {step_.duration / substeps_, substeps, step_.gravity,
+                cloth.settings().damping,   {},       member.pins};
+    if (member.wind) {
+        const double time = step_.time_at((substeps_before + substeps / 2.0) / substeps_);
+        interval.forces = member.wind->at(time, interval.duration(), cloth.particles());
+    }
+    if (member.volume) member.volume->begin(interval, cloth.particles().position);
+
+    const std::span<Shift> shifts = shifts_of(member);
+    const std::span<const double> inverse_mass = cloth.model().inverse_mass;
+    parallel_for(shifts.size(), 2 * light_grain, [&](std::size_t row) {
+        shifts[row] = {{}, row < inverse_mass.size() ? static_cast<float>(inverse_mass[row]) : 0};
+    });
+    cloth.solver().begin(interval, cloth.particles(), shifts);
+}
+
+void Stepper::find_contacts() {
+    found_.with_colliders.clear();
+    found_.with_bodies.clear();
+    for (const Member& member : members_) {
+        const double duration = member.interval.duration(), gained = length(step_.gravity) * duration;
+        for (std::uint32_t index = 0; index < obstacles_.size(); ++index) {
+            const Collider& collider = obstacles_[index].collider;
+            // The cloth may whip up to a higher speed than any that it has now.
+            const double margin = (closing_speed(member.extent, collider) + gained) * duration +
+                                  0.5 * contact_travel(*member.cloth);
+            if (!is_within(member.extent, collider, margin + member.cloth->settings().thickness)) continue;
+            obstacle_search_.find(*member.cloth, member.first_shift, obstacles_, index, margin,
+                                  member.interval, found_);
+        }
+    }
+    collider_contacts_.assign(found_.with_colliders, shifts_.size());
+    body_contacts_.assign(found_.with_bodies, obstacles_.size());
+}
+
+void Stepper::take_substeps() {
+    const Interval& interval = members_.front().interval;
+    for (int substep = 0; substep < interval.substeps; ++substep) {
+        for (const Member& member : members_) {
+            member.cloth->solver().advance(substep, shifts_of(member));
+            if (member.volume) member.volume->project(substep, shifts_of(member));
+        }
+        // What cannot give way has the last word.
+        body_contacts_.project(substep, shifts_, obstacles_);
+        collider_contacts_.project(substep, shifts_);
+    }
+    for (const Member& member : members_)
+        member.cloth->solver().end(shifts_of(member), member.cloth->particles());
+    body_contacts_.finish(interval, obstacles_);
+}
+
+}  // namespace sim::cloth

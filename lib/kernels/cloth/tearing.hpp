@@ -1,0 +1,14 @@
+// Tearing by splitting particles (Müller, Heidelberger, Hennix and Ratcliff 2007, "Position based dynamics").
+#pragma once
+
+#include "kernels/cloth/model.hpp"
+
+namespace sim::cloth {
+
+/// Splits an end of each of the most strained edges in two, across the edge. New particles and vertices are
+/// appended, and every triangle stays. Pinned particles are not split. Returns whether anything tore, in
+/// which case the model is out of date.
+bool split_strained_particles(const Model& model, double tear_strain, Topology& topology,
+                              Particles& particles);
+
+}  // namespace sim::cloth
