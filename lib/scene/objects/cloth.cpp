@@ -1,0 +1,156 @@
+// The object type `cloth`, and the system that steps every cloth.
+#include "kernels/cloth/system.hpp"
+#include "kernels/core/errors.hpp"
+#include "scene/objects/cloth_keys.hpp"
+#include "scene/objects/collider_system.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+class ClothSystem final : public System {
+public:
+    /// A pin that follows an object.
+    struct Follower {
+        std::string key;  ///< from the top of the scene
+        const Object* followed;
+        std::uint32_t id;
+        cloth::Cloth* cloth;
+        std::uint32_t pin;
+    };
+
+    cloth::System& kernel() { return kernel_; }
+    void add(Follower follower) { followers_.push_back(std::move(follower)); }
+
+    Phase phase() const override { return Phase::cloth; }
+
+    void start(Setup& setup) override {
+        colliders_ = &setup.shared<ColliderSystem>();
+        for (const Follower& follower : followers_) {
+            under_key(follower.key, [&] {
+                carriers_.emplace_back(*follower.followed, follower.id, follower.cloth->holds(), follower.pin);
+            });
+        }
+    }
+
+    void step(const Step& step) override {
+        for (const PinCarrier& carrier : carriers_) carrier.carry();
+        obstacles_.clear();
+        for (const Collider& collider : colliders_->colliders()) obstacles_.push_back({collider});
+        kernel_.step(step, obstacles_);
+    }
+
+    void list_fields(const StateVisitor& visit) override { kernel_.list_fields(visit); }
+    void state_was_replaced() override { kernel_.state_was_replaced(); }
+    std::string remedy() const override {
+        return "raise solver.substeps, or leave it out to have it chosen, or soften the material";
+    }
+
+private:
+    cloth::System kernel_;
+    const ColliderSystem* colliders_ = nullptr;
+    std::vector<Follower> followers_;
+    std::vector<PinCarrier> carriers_;
+    std::vector<cloth::Obstacle> obstacles_;
+};
+
+/// The rest mesh's faces, with the corners that tears have given them.
+std::shared_ptr<const Faces> faces_of_cloth(const cloth::Cloth& cloth) {
+    const Mesh& rest = cloth.rest_mesh();
+    return std::make_shared<const Faces>(Faces{cloth.topology().triangles, rest.uvs, rest.uv_triangles});
+}
+
+class ClothObject final : public Object {
+public:
+    void declare(Keys& keys) override { declare_cloth(keys, settings_, pins_); }
+
+    System& build(Setup& setup) override {
+        settings_.pins.assign(pins_.begin(), pins_.end());
+        settings_.seed = setup.random().bits();
+        gravity_ = setup.settings().gravity;
+        auto& system = setup.shared<ClothSystem>();
+        std::vector<std::string> notices;
+        cloth_ = &system.kernel().add(settings_, setup.settings().time.step_duration(), notices);
+        setup.notice(notices);
+        settings_ = cloth_->settings();
+        return system;
+    }
+
+    void connect(Setup& setup) override {
+        for (std::uint32_t pin = 0; pin < pins_.size(); ++pin) {
+            const std::optional<Follow>& follow = pins_[pin].follow;
+            if (!follow) continue;
+            const std::string key = "pins." + std::to_string(pin) + ".follow";
+            const Object& followed = setup.find(follow->object, key + ".object");
+            if (&followed == this) throw InvalidSetting(key + ".object", "a cloth cannot follow itself");
+            setup.shared<ClothSystem>().add({"objects." + setup.name() + "." + key, &followed, follow->id, cloth_, pin});
+        }
+    }
+
+    formats::Presentation presentation() const override { return {}; }
+
+    Json describe() const override {
+        const cloth::Model& model = cloth_->model();
+        return Json::object({{"vertices", vertex_count()},
+                             {"triangles", cloth_->topology().triangles.size()},
+                             {"particles", model.particle_count()},
+                             {"pinned", cloth_->holds().size()},
+                             {"pieces", model.pieces},
+                             {"area", model.area},
+                             {"mass", std::accumulate(model.mass.begin(), model.mass.end(), 0.0)},
+                             {"substeps", cloth_->solver().substeps()}});
+    }
+
+    formats::Table table() const override {
+        const auto& particle_of = cloth_->topology().particle_of;
+        const cloth::Particles& particles = cloth_->particles();
+        formats::Table table;
+        table.add_vectors("", vertex_count(), [&](std::size_t row) { return particles.position[particle_of[row]]; });
+        table.add_vectors("v", vertex_count(), [&](std::size_t row) { return particles.velocity[particle_of[row]]; });
+        return table;
+    }
+
+    formats::FrameMesh mesh() const override {
+        // Every tear adds a vertex.
+        if (std::exchange(vertices_of_faces_, vertex_count()) != vertex_count()) faces_ = faces_of_cloth(*cloth_);
+        formats::FrameMesh frame{{}, faces_};
+        frame.vertices.reserve(vertex_count());
+        for (const std::uint32_t particle : cloth_->topology().particle_of) {
+            frame.vertices.push_back(cloth_->particles().position[particle]);
+        }
+        return frame;
+    }
+
+    std::vector<formats::Statistic> statistics() const override {
+        const cloth::Statistics now = cloth_->statistics(gravity_);
+        return {{"kinetic_energy", now.kinetic_energy},
+                {"potential_energy", now.potential_energy},
+                {"elastic_energy", now.elastic_energy},
+                {"mean_strain", now.mean_strain},
+                {"max_strain", now.max_strain},
+                {"min_y", now.min_y},
+                {"volume", now.volume},
+                {"pieces", static_cast<double>(now.pieces)},
+                {"momentum_x", now.momentum.x},
+                {"momentum_y", now.momentum.y},
+                {"momentum_z", now.momentum.z}};
+    }
+
+private:
+    std::size_t vertex_count() const { return cloth_->topology().particle_of.size(); }
+
+    cloth::Settings settings_;
+    std::vector<FollowingPin> pins_;
+
+    cloth::Cloth* cloth_ = nullptr;
+    Vec3 gravity_;
+    mutable std::shared_ptr<const Faces> faces_;
+    mutable std::size_t vertices_of_faces_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Object> make_cloth() { return std::make_unique<ClothObject>(); }
+std::unique_ptr<System> make_cloth_system() { return std::make_unique<ClothSystem>(); }
+
+}  // namespace sim::scene

@@ -1,0 +1,37 @@
+// Pins that keep their first place on another object.
+#pragma once
+
+#include "kernels/cloth/cloth.hpp"
+#include "scene/object.hpp"
+
+namespace sim::scene {
+
+struct Follow {
+    std::string object;
+    std::uint32_t id = 0;
+};
+
+/// Carries the holds of one pin with a body, or each with the nearest triangle of a surface.
+class PinCarrier {
+public:
+    /// Throws InvalidSetting, at `object` or `id`, if there is nothing to follow.
+    PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold> holds, std::uint32_t pin);
+
+    /// Puts the holds where the object is now.
+    void carry() const;
+
+private:
+    struct Seat {
+        cloth::Hold* hold = nullptr;
+        std::uint32_t triangle = 0;  ///< of a surface
+        Vec3 weights;                ///< of its corners
+        Vec3 local;                  ///< m from that point in the triangle's axes, or in the body's
+    };
+
+    const Object* followed_;
+    std::uint32_t id_;
+    bool is_surface_;
+    std::vector<Seat> seats_;
+};
+
+}  // namespace sim::scene
