@@ -5,11 +5,14 @@ namespace sim::scene {
 // Each is defined by its adapter in objects/.
 std::unique_ptr<Object> make_boids();
 std::unique_ptr<Object> make_particles();
+std::unique_ptr<Object> make_cloth();
+std::unique_ptr<System> make_cloth_system();
 std::unique_ptr<Object> make_collider();
 std::unique_ptr<System> make_collider_system();
 
 std::span<const ObjectType> object_types() {
     static constexpr ObjectType types[] = {
+        {"cloth", "A sheet or a shell that stretches and bends.", make_cloth},
         {"collider", "An obstacle that nothing pushes.", make_collider},
         {"boids", "A flock that steers.", make_boids},
         {"particles", "Points that are emitted, fly, bounce and expire.", make_particles},
@@ -20,6 +23,7 @@ std::span<const ObjectType> object_types() {
 std::vector<std::unique_ptr<System>> make_shared_systems() {
     std::vector<std::unique_ptr<System>> systems;
     systems.push_back(make_collider_system());
+    systems.push_back(make_cloth_system());
     return systems;
 }
 

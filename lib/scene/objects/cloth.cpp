@@ -28,7 +28,8 @@ public:
         colliders_ = &setup.shared<ColliderSystem>();
         for (const Follower& follower : followers_) {
             under_key(follower.key, [&] {
-                carriers_.emplace_back(*follower.followed, follower.id, follower.cloth->holds(), follower.pin);
+                carriers_.emplace_back(*follower.followed, follower.id, follower.cloth->holds(),
+                                       follower.pin);
             });
         }
     }
@@ -83,7 +84,8 @@ public:
             const std::string key = "pins." + std::to_string(pin) + ".follow";
             const Object& followed = setup.find(follow->object, key + ".object");
             if (&followed == this) throw InvalidSetting(key + ".object", "a cloth cannot follow itself");
-            setup.shared<ClothSystem>().add({"objects." + setup.name() + "." + key, &followed, follow->id, cloth_, pin});
+            setup.shared<ClothSystem>().add(
+                {"objects." + setup.name() + "." + key, &followed, follow->id, cloth_, pin});
         }
     }
 
@@ -105,14 +107,17 @@ public:
         const auto& particle_of = cloth_->topology().particle_of;
         const cloth::Particles& particles = cloth_->particles();
         formats::Table table;
-        table.add_vectors("", vertex_count(), [&](std::size_t row) { return particles.position[particle_of[row]]; });
-        table.add_vectors("v", vertex_count(), [&](std::size_t row) { return particles.velocity[particle_of[row]]; });
+        table.add_vectors("", vertex_count(),
+                          [&](std::size_t row) { return particles.position[particle_of[row]]; });
+        table.add_vectors("v", vertex_count(),
+                          [&](std::size_t row) { return particles.velocity[particle_of[row]]; });
         return table;
     }
 
     formats::FrameMesh mesh() const override {
         // Every tear adds a vertex.
-        if (std::exchange(vertices_of_faces_, vertex_count()) != vertex_count()) faces_ = faces_of_cloth(*cloth_);
+        if (std::exchange(vertices_of_faces_, vertex_count()) != vertex_count())
+            faces_ = faces_of_cloth(*cloth_);
         formats::FrameMesh frame{{}, faces_};
         frame.vertices.reserve(vertex_count());
         for (const std::uint32_t particle : cloth_->topology().particle_of) {

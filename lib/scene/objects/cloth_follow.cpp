@@ -12,14 +12,18 @@ Mat3 corners_of_triangle(const formats::FrameMesh& mesh, std::uint32_t triangle)
 }
 
 Mat3 axes_of_triangle(const Mat3& corners) {
-    const Vec3 along = normalized(corners.y - corners.x), normal = normalized(cross(along, corners.z - corners.x));
+    const Vec3 along = normalized(corners.y - corners.x),
+               normal = normalized(cross(along, corners.z - corners.x));
     return {along, cross(normal, along), normal};
 }
 
 }  // namespace
 
-PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold> holds, std::uint32_t pin)
-    : followed_(&followed), id_(id), is_surface_(followed.presentation().form == formats::Presentation::Form::surface) {
+PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold> holds,
+                       std::uint32_t pin)
+    : followed_(&followed),
+      id_(id),
+      is_surface_(followed.presentation().form == formats::Presentation::Form::surface) {
     for (cloth::Hold& hold : holds) {
         if (hold.pin == pin) seats_.push_back({&hold});
     }

@@ -18,17 +18,24 @@ void declare_fabric(Keys& keys, cloth::Fabric& fabric) {
     };
     const Number stiffness = Number("N/m").between(1e-6, 1e15);
     key("area_density", fabric.area_density, cloth_density(), "Mass for each square metre at rest.");
-    key("stretch", fabric.stretch, stiffness, "A strip pulled along its length strains by force / (width × stretch).");
-    key("shear", fabric.shear, stiffness, "Against the warp and the weft skewing. Half of `stretch` is isotropic.");
-    key("bend", fabric.bend, Number("N·m").between(0, 1e9), "A strip bends like a beam of rigidity width × bend.");
+    key("stretch", fabric.stretch, stiffness,
+        "A strip pulled along its length strains by force / (width × stretch).");
+    key("shear", fabric.shear, stiffness,
+        "Against the warp and the weft skewing. Half of `stretch` is isotropic.");
+    key("bend", fabric.bend, Number("N·m").between(0, 1e9),
+        "A strip bends like a beam of rigidity width × bend.");
 }
 
 Choice<cloth::Material> cloth_materials() {
     return Choice<cloth::Material>()
-        .option<cloth::Fabric>("fabric", "Measured constants, which hold at any resolution.", declare_fabric<false>)
-        .option<cloth::Fabric>("cotton", "A fabric, from the table of C-IPC.", declare_fabric<true>, cloth::cotton)
-        .option<cloth::Fabric>("wool", "A fabric, from the table of C-IPC.", declare_fabric<true>, cloth::wool)
-        .option<cloth::Fabric>("denim", "A fabric, from ARCSim's 11 oz sample.", declare_fabric<true>, cloth::denim);
+        .option<cloth::Fabric>("fabric", "Measured constants, which hold at any resolution.",
+                               declare_fabric<false>)
+        .option<cloth::Fabric>("cotton", "A fabric, from the table of C-IPC.", declare_fabric<true>,
+                               cloth::cotton)
+        .option<cloth::Fabric>("wool", "A fabric, from the table of C-IPC.", declare_fabric<true>,
+                               cloth::wool)
+        .option<cloth::Fabric>("denim", "A fabric, from ARCSim's 11 oz sample.", declare_fabric<true>,
+                               cloth::denim);
 }
 
 void declare_cloth_substeps(Keys& keys, std::optional<int>& substeps) {
@@ -40,7 +47,8 @@ void declare_xpbd(Keys& keys, cloth::Xpbd& xpbd) { declare_cloth_substeps(keys, 
 
 Choice<cloth::SolverSettings> cloth_solvers() {
     return Choice<cloth::SolverSettings>().option<cloth::Xpbd>(
-        "xpbd", "Extended position-based dynamics in small steps: fast, and stable in any number of them.", declare_xpbd);
+        "xpbd", "Extended position-based dynamics in small steps: fast, and stable in any number of them.",
+        declare_xpbd);
 }
 
 void declare_follow(Keys& keys, Follow& follow) {
@@ -50,8 +58,10 @@ void declare_follow(Keys& keys, Follow& follow) {
 
 void declare_pin(Keys& keys, FollowingPin& pin) {
     keys.optional("vertices", pin.vertices, List(Integer(0, UINT32_MAX)), "The indices of vertices to hold.");
-    keys.optional("inside", pin.inside, AnyShape(), "Holds the vertices that start inside this shape, in world space.");
-    keys.optional("offset", pin.offset, Animated(Vector("m")), "Moves the pin from its place, in world axes.");
+    keys.optional("inside", pin.inside, AnyShape(),
+                  "Holds the vertices that start inside this shape, in world space.");
+    keys.optional("offset", pin.offset, Animated(Vector("m")),
+                  "Moves the pin from its place, in world axes.");
     keys.optional("follow", pin.follow, Record<Follow>(declare_follow),
                   "The pin keeps its first place on this object, or on its nearest triangle.");
 }
@@ -59,10 +69,12 @@ void declare_pin(Keys& keys, FollowingPin& pin) {
 void declare_wind(Keys& keys, cloth::Wind& wind) {
     keys.optional("velocity", wind.velocity, Animated(Vector("m/s")), "Of the air.");
     keys.optional("air_density", wind.air_density, Number("kg/m³").at_least(0), "Of the air.");
-    keys.optional("drag", wind.drag, Number().at_least(0), "The drag coefficient of a sheet that faces the flow.");
+    keys.optional("drag", wind.drag, Number().at_least(0),
+                  "The drag coefficient of a sheet that faces the flow.");
     keys.optional("lift", wind.lift, Number().at_least(0),
                   "The lift coefficient is this times the sine and the cosine of the angle of attack.");
-    keys.optional("gusts", wind.gusts, Number().between(0, 10), "The root mean square of the gusts, over the wind's speed.");
+    keys.optional("gusts", wind.gusts, Number().between(0, 10),
+                  "The root mean square of the gusts, over the wind's speed.");
     keys.optional("gust_size", wind.gust_size, Number("m").above(0), "About how far a gust extends.");
 }
 
@@ -76,7 +88,8 @@ struct WindOrVelocity {
     }
     static Json write(const cloth::Wind& wind) { return record().write(wind); }
     static Json schema(Json& definitions) {
-        return any_of("wind, or its velocity", {record().schema(definitions), Animated(Vector("m/s")).schema(definitions)});
+        return any_of("wind, or its velocity",
+                      {record().schema(definitions), Animated(Vector("m/s")).schema(definitions)});
     }
 };
 
@@ -89,10 +102,13 @@ void declare_cloth(Keys& keys, cloth::Settings& settings, std::vector<FollowingP
     keys.optional("material", settings.material, cloth_materials(), "What it is made of; cotton by default.");
     keys.optional("solver", settings.solver, cloth_solvers(), "How it is stepped.");
     keys.optional("friction", settings.friction, Number().at_least(0), "Coulomb's coefficient.");
-    keys.optional("thickness", settings.thickness, Number("m").above(0), "How far it stays from what it touches.");
-    keys.optional("damping", settings.damping, Number("1/s").at_least(0), "Slows every velocity by e^(−damping·t).");
+    keys.optional("thickness", settings.thickness, Number("m").above(0),
+                  "How far it stays from what it touches.");
+    keys.optional("damping", settings.damping, Number("1/s").at_least(0),
+                  "Slows every velocity by e^(−damping·t).");
     keys.optional("weld", settings.weld, Boolean(), "Vertices at one position act as one.");
-    keys.optional("pins", pins, List(Record<FollowingPin>(declare_pin)), "What holds it. Where two overlap, the later one holds.");
+    keys.optional("pins", pins, List(Record<FollowingPin>(declare_pin)),
+                  "What holds it. Where two overlap, the later one holds.");
     keys.optional("wind", settings.wind, WindOrVelocity(), "Without it there is no air.");
     keys.optional("tear_strain", settings.tear_strain, Number().above(0),
                   "It tears where an edge is this much longer than at rest. Without it, it never tears.");

@@ -1,0 +1,96 @@
+// Cloth against colliders and bodies.
+#include "kernels/geometry/tessellate.hpp"
+#include "kernels/math/functions.hpp"
+#include "rig.hpp"
+
+namespace sim::cloth {
+namespace {
+
+/// The least distance from a collider to many points of every triangle.
+double clearance(const Cloth& cloth, const Collider& collider) {
+    constexpr int parts = 24;
+    const auto& position = cloth.particles().position;
+    double least = infinity;
+    for (const Element& element : cloth.model().elements) {
+        const auto [a, b, c] = element.particles;
+        for (int i = 0; i <= parts; ++i) {
+            for (int j = 0; i + j <= parts; ++j) {
+                const Vec3 point =
+                    (position[a] * i + position[b] * j + position[c] * (parts - i - j)) / parts;
+                least = min(least, collider.distance_to(point, 0.01).distance);
+            }
+        }
+    }
+    return least;
+}
+
+}  // namespace
+
+TEST_CASE("cloth sticks on a slope under the friction angle, and slides by Coulomb's law above it") {
+    const double angle = math::atan2(0.5, 1) + GENERATE(-0.05, 0.1);
+    Rig rig;
+    rig.step.gravity = Vec3{math::sin(angle), -math::cos(angle), 0} * standard_gravity;
+    const Cloth& cloth = rig.add(sheet({0.5, 0.5}, 4, 4, {0, 0.002, 0}));
+    rig.add(Shape{Plane{}});
+    rig.run(30);
+    const double acceleration = max(0.0, rig.step.gravity.x + 0.5 * rig.step.gravity.y);
+    CHECK(mean_of(cloth.particles().position).x == Approx(acceleration / 8).epsilon(0.01).margin(1e-4));
+}
+
+TEST_CASE("a moving collider carries cloth along") {
+    Rig rig;
+    const Cloth& cloth = rig.add(sheet({0.5, 0.5}, 4, 4, {0, 0.502, 0}));
+    rig.add(Shape{Box{{4, 1, 4}}}).collider.velocity = {0.5, 0, 0};
+    rig.run(20);
+    CHECK(distance(mean_of(cloth.particles().velocity), {0.5, 0, 0}) < 1e-3);
+}
+
+TEST_CASE("no corner, ridge or small ball pokes between the vertices of a coarse cloth") {
+    const Quat on_corner = from_euler({radians(35.26), 0, radians(45)}, "zxy");
+    const Shape cube{Box{{0.3, 0.3, 0.3}}, {{}, on_corner}};
+    const std::array shapes{cube, Shape{MeshShape{std::make_shared<Mesh>(tessellate(cube))}},
+                            Shape{Sphere{0.02}, {{0, 0.24, 0}}}, Shape{Cylinder{0.01, 0.52}},
+                            Shape{Capsule{0.005, 2}, {{0, 0.255, 0}, from_axis_angle({1, 0, 0}, pi / 2)}}};
+    const Shape& shape = shapes.at(GENERATE(0, 1, 2, 3, 4));
+    Settings settings = sheet({1, 1}, 6, 6, {0.03, 0.3, -0.04});
+    settings.damping = 2;
+    Rig rig;
+    const Cloth& cloth = rig.add(settings);
+    rig.add(shape);
+    for (int turn = 0; turn < 3; ++turn) {
+        rig.run(10);
+        CAPTURE(shape.form.index(), turn);
+        const double found = clearance(cloth, rig.obstacles[0].collider);
+        CHECK(found > 0);
+        CHECK(found < 0.008);
+    }
+}
+
+TEST_CASE("fast cloth does not pass through a collider that has no thickness") {
+    Settings settings = sheet({0.5, 0.5}, 6, 6, {0, 0.3, 0});
+    settings.velocity = {0, -30, 0};
+    Rig rig;
+    const Cloth& cloth = rig.add(settings);
+    rig.add(Shape{Grid{{2, 2}, {2, 2}}});
+    rig.run(5);
+    CHECK(cloth.statistics({}).min_y == Approx(settings.thickness).margin(5e-4));
+}
+
+TEST_CASE("a ball that hits free cloth shares its momentum and gains no energy") {
+    Rig rig;
+    rig.step.gravity = {};
+    const Cloth& cloth = rig.add(sheet({1, 1}, 11, 11));
+    const double mass = GENERATE(0.01, 2.0);
+    Obstacle& ball = rig.add(Shape{Sphere{0.1}}, {0.1, 0.15, 0});
+    ball.inverse_mass = 1 / mass;
+    ball.inverse_inertia = Mat3::identity() * (2.5 / (mass * square(0.1)));
+    const Vec3 first = ball.collider.velocity = {0.3, -2, 0};
+    rig.run(15);
+    const Statistics last = cloth.statistics({});
+    CHECK(distance(last.momentum + ball.collider.velocity * mass, first * mass) < 1e-4 * mass);
+    CHECK(last.momentum.y < -0.005);
+    CHECK(last.kinetic_energy + 0.5 * mass * squared_length(ball.collider.velocity) <
+          0.5 * mass * squared_length(first));
+}
+
+}  // namespace sim::cloth

@@ -1,0 +1,56 @@
+// Small worlds of cloth for the tests.
+#pragma once
+
+#include "kernels/cloth/system.hpp"
+#include "support/catch.hpp"
+
+namespace sim::cloth {
+
+inline constexpr double standard_gravity = 9.81;
+
+inline Settings sheet(const Vec2& size, std::uint32_t nx, std::uint32_t nz, const Vec3& position = {}) {
+    return {.shape = {Grid{size, {nx, nz}}}, .pose = {position}};
+}
+
+inline Fabric isotropic(double stretch, double bend) { return {0.2, stretch, stretch / 2, bend}; }
+
+/// A pin of `count` vertices, from `first` on.
+inline Pin pin_run(std::uint32_t first, std::uint32_t count) {
+    Pin pin{.vertices = std::vector<std::uint32_t>(count)};
+    std::iota(pin.vertices.begin(), pin.vertices.end(), first);
+    return pin;
+}
+
+inline Vec3 mean_of(std::span<const Vec3> points) {
+    return std::accumulate(points.begin(), points.end(), Vec3{}) / static_cast<double>(points.size());
+}
+
+struct Rig {
+    System system;
+    std::vector<Obstacle> obstacles;
+    std::vector<std::string> notices;
+    Step step{.end_time = 1.0 / 60};
+
+    Cloth& add(const Settings& settings) { return system.add(settings, step.duration, notices); }
+
+    Obstacle& add(const Shape& shape, const Vec3& position = {}) {
+        return obstacles.emplace_back(Obstacle{{.solid = make_solid(shape, notices), .pose = {position}}});
+    }
+
+    /// Obstacles keep their velocities, but for what the cloth does to them.
+    void run(int steps) {
+        for (; steps > 0; --steps, step = step.next()) {
+            system.step(step, obstacles);
+            for (Obstacle& obstacle : obstacles) {
+                const Reaction reaction = std::exchange(obstacle.reaction, {});
+                Collider& collider = obstacle.collider = obstacle.collider.after(step.duration);
+                collider.pose = {collider.pose.position + reaction.shift,
+                                 from_rotation_vector(reaction.turn) * collider.pose.rotation};
+                collider.velocity += reaction.impulse * obstacle.inverse_mass;
+                collider.angular_velocity += obstacle.inverse_inertia * reaction.angular_impulse;
+            }
+        }
+    }
+};
+
+}  // namespace sim::cloth
