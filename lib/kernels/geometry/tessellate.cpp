@@ -88,7 +88,7 @@ Mesh capsule_mesh(const Capsule& capsule, int detail) {
     return revolved(rings, capsule.length / 2 + capsule.radius, 4 * detail);
 }
 
-/// Faces up. The diagonals alternate, since parallel ones would give a cloth a grain.
+/// Faces up. The diagonals are parallel: alternating ones would make a cloth twice too stiff in twist.
 Mesh grid_mesh(const Grid& grid) {
     const auto [columns, rows] = grid.resolution;
     Mesh mesh;
@@ -99,11 +99,7 @@ Mesh grid_mesh(const Grid& grid) {
             mesh.uvs.push_back({u, 1 - v});
             if (i == 0 || j == 0) continue;
             const std::uint32_t here = j * columns + i, above = here - columns;
-            if ((i + j) % 2 == 0) {
-                add_quad(mesh, above - 1, here - 1, here, above);
-            } else {
-                add_quad(mesh, here - 1, here, above, above - 1);
-            }
+            add_quad(mesh, above - 1, here - 1, here, above);
         }
     }
     mesh.uv_triangles = mesh.triangles;

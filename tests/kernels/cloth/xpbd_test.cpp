@@ -13,6 +13,7 @@ namespace {
 /// A grid whose inner vertices are moved at random, with some triangles wound the other way.
 Shape irregular_sheet(const Vec2& size, std::uint32_t nx, std::uint32_t nz) {
     Mesh mesh = tessellate({Grid{size, {nx, nz}}});
+    mesh.uv_triangles.clear();
     Random random(3);
     const Vec3 reach{0.25 * size.x / (nx - 1), 0, 0.25 * size.y / (nz - 1)};
     for (std::uint32_t j = 1; j + 1 < nz; ++j) {
