@@ -9,6 +9,7 @@ std::unique_ptr<Object> make_cloth();
 std::unique_ptr<System> make_cloth_system();
 std::unique_ptr<Object> make_collider();
 std::unique_ptr<System> make_collider_system();
+std::unique_ptr<Object> make_crowd();
 
 std::span<const ObjectType> object_types() {
     static constexpr ObjectType types[] = {
@@ -16,6 +17,7 @@ std::span<const ObjectType> object_types() {
         {"collider", "An obstacle that nothing pushes.", make_collider},
         {"boids", "A flock that steers.", make_boids},
         {"particles", "Points that are emitted, fly, bounce and expire.", make_particles},
+        {"crowd", "People who walk on a floor plan, whose points [x, y] are at (x, 0, −y).", make_crowd},
     };
     return types;
 }

@@ -1,0 +1,120 @@
+// Continuum crowds: people walk down a shared potential at the speed that the crowd ahead allows, and those
+// who then overlap are moved apart.
+#include "kernels/crowd/fields.hpp"
+#include "kernels/crowd/navigation.hpp"
+#include "kernels/crowd/solvers.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::crowd {
+namespace {
+
+/// The fields know nothing finer than a cell, so this keeps bodies apart, and off the walls by this many
+/// radii.
+constexpr int parting_rounds = 6, parting_neighbors = 8;
+constexpr double wall_share = 0.95;
+
+std::size_t potential_of(const Stride& stride, std::size_t index) {
+    const std::uint32_t id = stride.state.id[index];
+    return stride.model.grid.first_potential(stride.model.group_indices[id]) +
+           stride.model.group_of(id).destination_of(id, stride.state.course[index].stage);
+}
+
+std::span<float> values_of(const Stride& stride, std::size_t potential) {
+    const std::size_t cells = stride.model.grid.cell_count();
+    return std::span(stride.state.potentials).subspan(potential * cells, cells);
+}
+
+/// Of the destinations that somebody is walking to.
+void update_potentials(const Fields& fields, const Stride& stride) {
+    const FloorGrid& grid = stride.model.grid;
+    constexpr std::uint32_t nobody = UINT32_MAX;
+    std::vector<std::uint32_t> groups(grid.potential_count(), nobody);
+    for (std::size_t index = 0; index < stride.state.size(); ++index) {
+        if (stride.wishes[index] != Vec2{})
+            groups[potential_of(stride, index)] = stride.model.group_indices[stride.state.id[index]];
+    }
+    parallel_for(groups.size(), 1, [&](std::size_t potential) {
+        const std::uint32_t group = groups[potential];
+        if (group != nobody)
+            fields.find_potential(group, potential - grid.first_potential(group),
+                                  values_of(stride, potential));
+    });
+}
+
+/// The route's own wish stays for the last few cells, and wherever the grid is too coarse to know a way.
+void follow_potential(const Fields& fields, const Stride& stride, std::size_t index) {
+    const std::uint32_t id = stride.state.id[index];
+    const Group& group = stride.model.group_of(id);
+    const Course& course = stride.state.course[index];
+    const Vec2& position = stride.state.position[index];
+    if (group.map().is_gate(course.aim)) {
+        const Vec2 end = group.map().place_of(
+            course.aim, group.routes_to(group.destination_of(id, course.stage)).gates, position);
+        if (distance(end, position) < 3 * stride.model.grid.cell_size() + group.largest_radius()) return;
+    }
+    const Vec2 down = fields.descent(stride.model.group_indices[id],
+                                     values_of(stride, potential_of(stride, index)), position);
+    if (down != Vec2{}) stride.wishes[index] = down * length(stride.wishes[index]);
+}
+
+/// Half of each overlap, for one slot.
+Vec2 parting_move(const Neighbors& neighbors, std::size_t slot) {
+    const Body& own = neighbors.bodies[slot];
+    Vec2f move;
+    for (std::size_t rank = 0; rank < neighbors.ranks && neighbors.neighbor(slot, rank) != slot; ++rank) {
+        const Body& other = neighbors.bodies[neighbors.neighbor(slot, rank)];
+        const Vec2f away = other.offset_to(own);
+        const float reach = own.radius + other.radius;
+        if (squared_length(away) >= square(reach)) continue;
+        const Vec2f direction = away == Vec2f{} ? own.away_by_slot(other) : normalized(away);
+        move += direction * ((reach - length(away)) / 2);
+    }
+    return move.as<double>();
+}
+
+void part_bodies(const Stride& stride) {
+    Neighbors& neighbors = stride.neighbors;
+    State& state = stride.state;
+    neighbors.find(stride.model, state, 3 * stride.model.largest_radius, parting_neighbors);
+    std::vector<Vec2> moves(state.size());
+    for (int round = 0; round < parting_rounds; ++round) {
+        parallel_for(state.size(), slot_grain,
+                     [&](std::size_t slot) { moves[slot] = parting_move(neighbors, slot); });
+        parallel_for(state.size(), slot_grain, [&](std::size_t slot) {
+            if (moves[slot] == Vec2{}) return;
+            const std::uint32_t index = neighbors.index_in(slot);
+            const Vec2 move = stride.model.plan.allowed_move(state.position[index], moves[slot],
+                                                             wall_share * neighbors.bodies[slot].radius);
+            state.position[index] += move;
+            state.velocity[index] += move / stride.duration;
+            neighbors.bodies[slot].set_motion(state.position[index], state.velocity[index]);
+        });
+    }
+}
+
+}  // namespace
+
+void take_stride(const Continuum& continuum, const Stride& stride) {
+    State& state = stride.state;
+    const Fields fields(continuum, stride.model, state);
+    follow_routes(stride, stride.duration);
+    if (stride.model.navigation == Navigation::shortest) {
+        const auto period =
+            static_cast<std::uint64_t>(clamp(continuum.update_interval / stride.duration + 0.5, 1.0, 1e9));
+        state.potentials.resize(stride.model.grid.potential_count() * stride.model.grid.cell_count(),
+                                unreached);
+        if (state.strides % period == 0) update_potentials(fields, stride);
+        parallel_for(state.size(), slot_grain, [&](std::size_t index) {
+            if (stride.wishes[index] != Vec2{}) follow_potential(fields, stride, index);
+        });
+    }
+    break_deadlocks(stride, nudge);
+    parallel_for(state.size(), slot_grain, [&](std::size_t index) {
+        const Vec2 direction = normalized(stride.wishes[index]);
+        const double speed = fields.speed_at(state.position[index], direction, length(stride.wishes[index]));
+        stride.walk(index, direction * speed, stride.duration, wall_share);
+    });
+    part_bodies(stride);
+}
+
+}  // namespace sim::crowd

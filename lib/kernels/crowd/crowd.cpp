@@ -1,0 +1,40 @@
+#include "kernels/crowd/crowd.hpp"
+
+#include "kernels/crowd/solvers.hpp"
+
+namespace sim::crowd {
+namespace {
+
+/// Velocity obstacles look ahead by themselves, so a step is one stride. The other solvers need fresh wishes
+/// and neighbours at least this often, in seconds.
+constexpr double longest_blind_stride = 0.1;
+
+int stride_count(const Solver& solver, double duration) {
+    if (std::holds_alternative<Orca>(solver) || std::holds_alternative<Rvo>(solver)) return 1;
+    return parts_of(duration, longest_blind_stride);
+}
+
+}  // namespace
+
+void step(const Model& model, State& state, Scratch& scratch, const Step& step) {
+    const int count = stride_count(model.solver, step.duration);
+    for (int part = 0; part < count; ++part) {
+        const double end_time = part + 1 == count ? step.end_time : step.time_at((part + 1.0) / count);
+        if (state.size() > 0) {
+            scratch.wishes.resize(state.size());
+            scratch.old_positions = state.position;
+            const Stride stride{model,
+                                state,
+                                step.time_at(static_cast<double>(part) / count),
+                                step.duration / count,
+                                scratch.wishes,
+                                scratch.neighbors};
+            std::visit([&](const auto& solver) { take_stride(solver, stride); }, model.solver);
+            record_moves(model, state, scratch.old_positions, end_time);
+        }
+        admit_due(model, state, end_time);
+        ++state.strides;
+    }
+}
+
+}  // namespace sim::crowd

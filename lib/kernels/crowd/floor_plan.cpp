@@ -1,0 +1,208 @@
+#include "kernels/crowd/floor_plan.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/geometry/polygon.hpp"
+
+namespace sim::crowd {
+namespace {
+
+template <class Line>
+Bvh tree_of(const std::vector<Line>& lines) {
+    std::vector<Bounds> bounds(lines.size());
+    std::ranges::transform(lines, bounds.begin(), [](const Line& line) { return line.bounds(); });
+    return Bvh(bounds, 2);
+}
+
+void refuse_crossing(std::span<const Polygon> rings, const std::string& key) {
+    std::vector<Segment> edges;
+    for (const Polygon& ring : rings) {
+        for (std::size_t i = 0; i < ring.size(); ++i) edges.push_back(edge_of(ring, i));
+    }
+    const Bvh tree = tree_of(edges);
+    for (const Segment& edge : edges) {
+        tree.for_each_near(edge.bounds(), [&](std::uint32_t other) {
+            if (!crosses(edge, edges[other])) return;
+            throw InvalidSetting(key, "the edge from " + text_of(edge.from) + " to " + text_of(edge.to) +
+                                          " crosses another; list the corners in order around the polygon");
+        });
+    }
+}
+
+/// Distances along a line; empty by default.
+struct Stretch {
+    double begin = infinity, end = -infinity;
+
+    /// Keeps the distances d with low <= start + d * slope <= high.
+    void limit(double start, double slope, double low, double high) {
+        if (slope == 0) {
+            if (start < low || start > high) *this = {};
+            return;
+        }
+        const double first = (low - start) / slope, second = (high - start) / slope;
+        *this = {max(begin, min(first, second)), min(end, max(first, second))};
+    }
+};
+
+/// Where the line from `origin` along a unit `direction` is within `radius` of the wall.
+Stretch stretch_near(const Wall& wall, const Vec2& origin, const Vec2& direction, double radius) {
+    Stretch near{-infinity, infinity};
+    const Vec2 offset = origin - wall.from;
+    near.limit(dot(offset, wall.direction), dot(direction, wall.direction), 0, distance(wall.from, wall.to));
+    near.limit(dot(offset, wall.normal()), dot(direction, wall.normal()), -radius, radius);
+    if (near.begin > near.end) near = {};
+    for (const Vec2& end : {wall.from, wall.to}) {
+        const double middle = dot(end - origin, direction);
+        const double squared_half = square(radius) - square(cross(direction, end - origin));
+        if (squared_half < 0) continue;
+        near = {min(near.begin, middle - sqrt(squared_half)), max(near.end, middle + sqrt(squared_half))};
+    }
+    return near;
+}
+
+}  // namespace
+
+std::string text_of(double number) {
+    char text[32];
+    return {text, std::to_chars(text, std::end(text), number, std::chars_format::general, 9).ptr};
+}
+
+std::string text_of(const Vec2& place) { return "(" + text_of(place.x) + ", " + text_of(place.y) + ")"; }
+
+Polygon checked_polygon(Polygon polygon, const std::string& key) {
+    polygon.erase(std::unique(polygon.begin(), polygon.end()), polygon.end());
+    if (polygon.size() > 1 && polygon.front() == polygon.back()) polygon.pop_back();
+    if (polygon.size() < 3) throw InvalidSetting(key, "a polygon needs three different corners");
+    refuse_crossing(std::span(&polygon, 1), key);
+    const double area = signed_area(polygon);
+    if (area == 0) throw InvalidSetting(key, "the polygon has no area");
+    if (area < 0) std::ranges::reverse(polygon);
+    return polygon;
+}
+
+bool obstructs(const Wall& wall, const Segment& path, double radius) {
+    if (crosses(wall, path)) return true;
+    // Segments that do not cross are nearest at an end of one of them.
+    const double gap = min(path.squared_distance_to(wall.from), path.squared_distance_to(wall.to));
+    if (gap >= square(grazing_share * radius)) return false;
+    return gap < square(grazing_share) *
+                     min(wall.squared_distance_to(path.from), wall.squared_distance_to(path.to));
+}
+
+FloorPlan::FloorPlan(std::span<const Region> walkable, std::span<const Polygon> obstacles)
+    : is_enclosed_(!walkable.empty()) {
+    std::vector<Polygon> rings;
+    for (const Region& region : walkable) {
+        const Polygon outline = checked_polygon(region.outline, "walkable");
+        rings.emplace_back(outline.rbegin(), outline.rend());  // the solid is outside it
+        for (const Polygon& hole : region.holes) {
+            rings.push_back(checked_polygon(hole, "walkable"));
+            if (std::ranges::none_of(hole, [&](const Vec2& corner) { return contains(outline, corner); })) {
+                throw InvalidSetting("walkable",
+                                     "the hole at " + text_of(hole[0]) + " is outside its outline");
+            }
+        }
+    }
+    refuse_crossing(rings, "walkable");
+    for (const Polygon& ring : rings) add_solid(ring);
+    for (std::size_t i = 0; i < obstacles.size(); ++i) {
+        add_solid(checked_polygon(obstacles[i], "obstacles." + std::to_string(i)));
+    }
+    tree_ = tree_of(walls_);
+}
+
+void FloorPlan::add_solid(const Polygon& counter_clockwise) {
+    const auto first = static_cast<std::uint32_t>(walls_.size());
+    const auto count = static_cast<std::uint32_t>(counter_clockwise.size());
+    for (std::uint32_t i = 0; i < count; ++i) {
+        const std::uint32_t previous = (i + count - 1) % count;
+        const Segment edge = edge_of(counter_clockwise, i);
+        walls_.push_back({edge, normalized(edge.to - edge.from), first + previous, first + (i + 1) % count,
+                          side_of(edge_of(counter_clockwise, previous), edge.to) >= 0});
+    }
+}
+
+bool FloorPlan::is_walkable(const Vec2& place) const {
+    // The winding number, by a ray to the east: each solid around the place adds one, and an outline takes
+    // one.
+    int solids = is_enclosed_ ? 1 : 0;
+    tree_.for_each_near(Segment{place, {infinity, place.y}}.bounds(), [&](std::uint32_t index) {
+        const Wall& wall = walls_[index];
+        const bool rises = wall.to.y > place.y;
+        if ((wall.from.y > place.y) != rises && (side_of(wall, place) > 0) == rises) solids += rises ? 1 : -1;
+    });
+    return solids <= 0;
+}
+
+double FloorPlan::clearance(const Vec2& place, double limit) const {
+    double least = limit;
+    for_each_wall_near(place, limit, [&](const Wall&, const Vec2& nearest) {
+        least = min(least, distance(nearest, place));
+    });
+    return least;
+}
+
+const Wall* FloorPlan::obstruction(const Segment& path, double radius) const {
+    const Bounds swept = path.bounds().grown(radius);
+    const Vec2 across = perpendicular(path.to - path.from);
+    const Wall* found = nullptr;
+    const auto is_on_the_way = [&](const Bounds& box) {
+        if (found != nullptr || !box.overlaps(swept)) return false;
+        const Vec3 middle = box.center(), half = box.grown(radius).size() * 0.5;
+        return abs(dot(Vec2{middle.x, middle.y} - path.from, across)) <=
+               half.x * abs(across.x) + half.y * abs(across.y);
+    };
+    tree_.traverse(is_on_the_way, [&](std::uint32_t index) {
+        if (obstructs(walls_[index], path, radius)) found = &walls_[index];
+    });
+    return found;
+}
+
+std::vector<Segment> FloorPlan::free_parts(const Segment& line, double radius) const {
+    const Vec2 direction = normalized(line.to - line.from);
+    const double whole = distance(line.from, line.to);
+    std::vector<Stretch> taken{{whole, infinity}};
+    tree_.for_each_near(line.bounds().grown(radius), [&](std::uint32_t index) {
+        const Stretch near = stretch_near(walls_[index], line.from, direction, grazing_share * radius);
+        if (near.begin <= near.end) taken.push_back(near);
+    });
+    std::ranges::sort(taken, {}, &Stretch::begin);
+
+    std::vector<Segment> parts;
+    double reached = 0;
+    for (const Stretch& stretch : taken) {
+        const Segment part{line.from + direction * min(reached, whole),
+                           line.from + direction * stretch.begin};
+        if (stretch.begin > reached && is_walkable(mix(part.from, part.to, 0.5))) parts.push_back(part);
+        reached = max(reached, stretch.end);
+    }
+    return parts;
+}
+
+Vec2 FloorPlan::allowed_move(const Vec2& from, Vec2 move, double clearance) const {
+    // A wall lies wholly behind the line through its nearest point that faces `from`. Stay in front of each.
+    const auto for_each_limit = [&, range = length(move) + clearance](const auto& visit) {
+        for_each_wall_near(from, range, [&](const Wall&, const Vec2& nearest) {
+            const double gap = distance(nearest, from);
+            visit((nearest - from) / gap, max(gap - clearance, 0.0), gap);
+        });
+    };
+    bool has_slid = false;
+    for_each_limit([&](const Vec2& toward, double room, double) {
+        if (dot(move, toward) <= room) return;
+        move -= toward * (dot(move, toward) - room);
+        has_slid = true;
+    });
+    if (!has_slid) return move;
+
+    // Sliding along one wall may lead into another. The slack lets rounding pass, and never closes a gap.
+    constexpr double slack = 1e-9;
+    for_each_limit([&](const Vec2& toward, double room, double gap) {
+        if (dot(move, toward) > room + slack * gap) move *= room / dot(move, toward);
+    });
+    return move;
+}
+
+}  // namespace sim::crowd

@@ -1,0 +1,142 @@
+#include "kernels/crowd/group.hpp"
+
+#include <algorithm>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/geometry/polygon.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::crowd {
+namespace {
+
+/// Two gigabytes.
+constexpr double most_hops = 2.5e8;
+
+/// Somebody who aims at the very end of a gate may only graze the exit.
+Segment without_ends(const Segment& gate, double radius) {
+    const Vec2 along = gate.to - gate.from;
+    const Vec2 cut = along * min(0.25, radius / 2 / length(along));
+    return {gate.from + cut, gate.to - cut};
+}
+
+}  // namespace
+
+Group::Group(GroupSettings settings, std::uint32_t first_id, const FloorPlan& plan, Navigation navigation)
+    : settings_(std::move(settings)), first_id_(first_id) {
+    check_people(plan);
+    for (const Person& person : settings_.people) {
+        largest_radius_ = max(largest_radius_, person.radius);
+        mean_speed_ += person.speed / static_cast<double>(settings_.people.size());
+    }
+    const bool is_routed = navigation == Navigation::shortest && !settings_.people.empty();
+    add_destinations(is_routed ? shared_gates(plan) : shared_gates(FloorPlan()));
+    if (!is_routed || plan.walls().empty()) return;
+    find_routes(plan);
+    refuse_unreachable(plan);
+}
+
+void Group::check_people(const FloorPlan& plan) const {
+    const Goals& goals = settings_.goals;
+    std::uint32_t id = first_id_;
+    for (const Person& person : settings_.people) {
+        const auto refuse = [&](const char* below, const std::string& cause) {
+            throw InvalidSetting(
+                key(below), "person " + std::to_string(id) + " at " + text_of(person.position) + " " + cause);
+        };
+        if (!(person.radius > 0)) refuse("radius", "has no positive radius; give the distribution a min");
+        if (!(person.speed >= 0)) refuse("speed", "has a negative speed; give the distribution a min");
+        if (!(person.delay >= 0)) refuse("delay", "has a negative delay; give the distribution a min");
+        if (!has_own_goal(person) && goals.points.empty() && goals.exits.empty())
+            refuse("goal", "has no goal");
+        if (!plan.is_walkable(person.position))
+            refuse("spawn", "is in an obstacle or outside the walkable area");
+        const double on_wall = 1e-6 * person.radius;
+        if (plan.clearance(person.position, on_wall) < on_wall) refuse("spawn", "is on a wall");
+        ++id;
+    }
+}
+
+std::vector<Segment> Group::shared_gates(const FloorPlan& plan) {
+    std::vector<Segment> gates;
+    for (const Vec2& point : settings_.goals.points) gates.push_back({point, point});
+    for (Polygon& exit : settings_.goals.exits) {
+        exit = checked_polygon(std::move(exit), key("goal"));
+        const std::size_t before = gates.size();
+        for (std::size_t i = 0; i < exit.size(); ++i) {
+            for (const Segment& part : plan.free_parts(edge_of(exit, i), largest_radius_)) {
+                gates.push_back(without_ends(part, largest_radius_));
+            }
+        }
+        if (gates.size() > before) continue;
+        throw InvalidSetting(key("goal"),
+                             "the exit at " + text_of(exit[0]) +
+                                 " is unreachable: nowhere on its border is there room to stand. "
+                                 "An exit must reach more than a radius into the walkable area");
+    }
+    return gates;
+}
+
+void Group::add_destinations(std::span<const Segment> shared) {
+    const auto add = [&](const std::optional<Vec2>& point, std::span<const Segment> others) {
+        if (point) gates_.push_back({*point, *point});
+        gates_.insert(gates_.end(), others.begin(), others.end());
+        gate_starts_.push_back(gates_.size());
+    };
+    for (const Waypoint& waypoint : settings_.waypoints) add(waypoint.position, {});
+    add(std::nullopt, shared);
+    if (std::ranges::none_of(settings_.people, [&](const Person& person) { return has_own_goal(person); }))
+        return;
+
+    gates_.reserve(gates_.size() + settings_.people.size());
+    gate_starts_.reserve(gate_starts_.size() + settings_.people.size());
+    for (const Person& person : settings_.people) {
+        if (!person.goal && settings_.goals.antipode) {
+            add(-person.position, shared);
+        } else {
+            add(person.goal, {});
+        }
+    }
+}
+
+void Group::find_routes(const FloorPlan& plan) {
+    map_ = RouteMap(plan, largest_radius_);
+    const std::size_t corners = map_.corner_count();
+    if (static_cast<double>(corners) * static_cast<double>(destination_count()) > most_hops) {
+        throw InvalidSetting(key("goal"),
+                             "routes from " + std::to_string(corners) + " corners to " +
+                                 std::to_string(destination_count()) +
+                                 " different goals take too much memory; let people share goals");
+    }
+    hops_.resize(destination_count() * corners);
+    parallel_for(destination_count(), 16, [&](std::size_t destination) {
+        map_.find_hops(plan, routes_to(destination).gates,
+                       std::span(hops_).subspan(destination * corners, corners));
+    });
+}
+
+void Group::refuse_unreachable(const FloorPlan& plan) const {
+    for (std::uint32_t stage = 0; stage <= settings_.waypoints.size(); ++stage) {
+        const auto first_stranded = [&](std::size_t begin, std::size_t end) {
+            for (auto id = static_cast<std::uint32_t>(first_id_ + begin); id < first_id_ + end; ++id) {
+                const Routes routes = routes_to(destination_of(id, stage));
+                const Vec2& start = person(id).position;
+                const auto is_around = [&](const Polygon& exit) { return contains(exit, start); };
+                if (map_.first_hop(plan, routes, start).aim == no_aim &&
+                    !(is_last(stage) && std::ranges::any_of(settings_.goals.exits, is_around))) {
+                    return id;
+                }
+            }
+            return UINT32_MAX;
+        };
+        const std::uint32_t id = parallel_reduce(settings_.people.size(), 256, UINT32_MAX, first_stranded,
+                                                 [](std::uint32_t a, std::uint32_t b) { return min(a, b); });
+        if (id == UINT32_MAX) continue;
+        const std::string what = is_last(stage) ? "goal" : "waypoint";
+        throw InvalidSetting(key(is_last(stage) ? "goal" : "waypoints." + std::to_string(stage)),
+                             "the " + what + " is unreachable for person " + std::to_string(id) + " at " +
+                                 text_of(person(id).position) + ": no way there is wide enough for a body " +
+                                 text_of(2 * largest_radius_) + " m across");
+    }
+}
+
+}  // namespace sim::crowd

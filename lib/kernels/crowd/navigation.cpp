@@ -1,0 +1,118 @@
+#include "kernels/crowd/navigation.hpp"
+
+#include "kernels/math/functions.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::crowd {
+namespace {
+
+constexpr std::size_t navigation_grain = 512;
+
+/// Seconds after which a route is chosen afresh, since the crowd may have carried somebody nearer to another.
+constexpr double rethinking_time = 2;
+
+constexpr double pace_memory = 1;      ///< s over which progress is averaged
+constexpr double hindered_pace = 0.6;  ///< below this the wish starts to turn
+constexpr double stuck_pace = 0.03;    ///< slower than the back of a long queue
+constexpr double stuck_patience = 4;   ///< s of being stuck before giving way
+constexpr double giving_way_time = 2;  ///< s between tosses of the coin
+
+Aim nearest_gate(const Group& group, std::span<const Segment> gates, const Vec2& from) {
+    std::size_t nearest = 0;
+    for (std::size_t gate = 1; gate < gates.size(); ++gate) {
+        if (gates[gate].squared_distance_to(from) < gates[nearest].squared_distance_to(from)) nearest = gate;
+    }
+    return static_cast<Aim>(group.map().corner_count() + nearest);
+}
+
+Aim next_aim(const Stride& stride, std::size_t index, const Group& group, const Routes& routes) {
+    const FloorPlan& plan = stride.model.plan;
+    const Vec2& position = stride.state.position[index];
+    if (stride.model.navigation == Navigation::direct || plan.walls().empty()) {
+        return nearest_gate(group, routes.gates, position);
+    }
+    const Aim old = stride.state.course[index].aim;
+    const auto period = static_cast<std::uint64_t>(clamp(rethinking_time / stride.duration, 1.0, 1e9));
+    if (old != no_aim && (stride.state.strides + stride.state.id[index]) % period != 0) {
+        const Aim followed = group.map().follow(plan, routes, position, old);
+        if (followed != no_aim) return followed;
+    }
+    const Aim fresh = group.map().first_hop(plan, routes, position).aim;
+    if (fresh != no_aim) return group.map().follow(plan, routes, position, fresh);
+    // Pressed into a nook from which nothing is in view: keep pushing the old way.
+    return old != no_aim ? old : nearest_gate(group, routes.gates, position);
+}
+
+Vec2 wish_along_route(const Stride& stride, std::size_t index, double braking_time) {
+    const std::uint32_t id = stride.state.id[index];
+    const Group& group = stride.model.group_of(id);
+    const Person& person = group.person(id);
+    if (person.delay > 0 && stride.start_time + stride.duration / 2 < group.due_time(id) + person.delay)
+        return {};
+
+    const Vec2& position = stride.state.position[index];
+    Course& course = stride.state.course[index];
+    for (;; course = {course.stage + 1, no_aim}) {
+        const Routes routes = group.routes_to(group.destination_of(id, course.stage));
+        course.aim = next_aim(stride, index, group, routes);
+        const Vec2 way = group.map().place_of(course.aim, routes.gates, position) - position;
+        const double remaining = length(way);
+        if (group.map().is_gate(course.aim)) {
+            if (!group.is_last(course.stage)) {
+                const double reach = group.settings().waypoints[course.stage].radius;
+                if (remaining <= max(reach, person.speed * stride.duration)) continue;
+            } else if (remaining < person.speed * braking_time &&
+                       is_point(routes.gates[course.aim - group.map().corner_count()])) {
+                return way / braking_time;
+            }
+        }
+        // Somebody who stands exactly on an exit's border has only to carry on.
+        return remaining > 0 ? way * (person.speed / remaining) : stride.state.velocity[index];
+    }
+}
+
+Vec2 turned_left(const Vec2& vector, double angle) {
+    return vector * math::cos(angle) + perpendicular(vector) * math::sin(angle);
+}
+
+Vec2 wish_around_deadlock(const Stride& stride, std::size_t index, double largest_turn) {
+    const Vec2& wish = stride.wishes[index];
+    const std::uint32_t id = stride.state.id[index];
+    Patience& patience = stride.state.patience[index];
+    const double speed = stride.person_at(index).speed;
+    if (squared_length(wish) <= square(hindered_pace * speed)) {  // waiting, or as good as there
+        patience = {};
+        return wish;
+    }
+    const double progress = dot(stride.state.velocity[index], wish) / squared_length(wish);
+    patience.pace =
+        static_cast<float>(mix<double>(patience.pace, progress, min(stride.duration / pace_memory, 1.0)));
+    patience.stuck_time =
+        patience.pace < stuck_pace ? patience.stuck_time + static_cast<float>(stride.duration) : 0;
+    if (patience.pace >= hindered_pace) return wish;
+
+    if (patience.stuck_time > stuck_patience) {
+        const double toss = static_cast<double>(stride.state.strides) * stride.duration / giving_way_time;
+        Random random =
+            stride.model.random.branch("give way").branch(id).branch(static_cast<std::uint64_t>(toss));
+        if (random.uniform() < 0.5) return turned_left(wish, random.uniform(pi / 2, 3 * pi / 2));
+    }
+    return turned_left(wish, -largest_turn * min(1 - patience.pace / hindered_pace, 1.0));
+}
+
+}  // namespace
+
+void follow_routes(const Stride& stride, double braking_time) {
+    parallel_for(stride.state.size(), navigation_grain, [&](std::size_t index) {
+        stride.wishes[index] = wish_along_route(stride, index, braking_time);
+    });
+}
+
+void break_deadlocks(const Stride& stride, double largest_turn) {
+    if (stride.model.navigation == Navigation::direct) return;
+    parallel_for(stride.state.size(), navigation_grain, [&](std::size_t index) {
+        stride.wishes[index] = wish_around_deadlock(stride, index, largest_turn);
+    });
+}
+
+}  // namespace sim::crowd

@@ -1,0 +1,141 @@
+#include "kernels/crowd/route_map.hpp"
+
+#include <algorithm>
+#include <array>
+#include <queue>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/math/functions.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::crowd {
+namespace {
+
+/// A route turns by at most this at one corner, which then lies within 1.09 radii of the wall.
+constexpr double sharpest_turn = radians(46);
+/// Every pair of corners is tested, which at this many takes about a minute.
+constexpr std::size_t most_corners = 100'000;
+
+/// Puts the shortest hop on top of a heap.
+struct IsLonger {
+    bool operator()(const Hop& a, const Hop& b) const {
+        return a.distance != b.distance ? a.distance > b.distance : a.aim > b.aim;
+    }
+};
+
+/// Tests many paths from one place. A few walls hide most of a building, so it tries those first.
+class Lookout {
+public:
+    Lookout(const FloorPlan& plan, double radius) : plan_(plan), radius_(radius) {}
+
+    bool sees(const Segment& path) {
+        for (const Wall* wall : recent_) {
+            if (wall != nullptr && crosses(*wall, path)) return false;
+        }
+        const Wall* found = plan_.obstruction(path, radius_);
+        if (found != nullptr) recent_[found_count_++ % recent_.size()] = found;
+        return found == nullptr;
+    }
+
+private:
+    const FloorPlan& plan_;
+    double radius_;
+    std::array<const Wall*, 6> recent_{};
+    std::size_t found_count_ = 0;
+};
+
+}  // namespace
+
+bool RouteMap::Corner::is_tangent(const Vec2& direction) const {
+    constexpr double rounding = 1e-5;  // the line along a wall is just tangent, in map coordinates too
+    return dot(before, direction) * dot(after, direction) <= rounding * squared_length(direction);
+}
+
+RouteMap::RouteMap(const FloorPlan& plan, double radius) : radius_(radius) {
+    for (const Wall& wall : plan.walls()) {
+        if (wall.starts_convex) add_corners(plan, wall);
+    }
+    if (corners_.size() > most_corners) {
+        throw InvalidSetting("navigation", "the floor plan has " + std::to_string(corners_.size()) +
+                                               " corners to find routes around, and the limit is " +
+                                               std::to_string(most_corners) + "; simplify it");
+    }
+    links_.resize(corners_.size());
+    parallel_for(corners_.size(), 16, [&](std::size_t from) {
+        Lookout lookout(plan, radius);
+        for (Aim to = 0; to < corners_.size(); ++to) {
+            const Segment path{corners_[from].place, corners_[to].place};
+            const Vec2 along = path.to - path.from;
+            if (to != from && corners_[from].is_tangent(along) && corners_[to].is_tangent(along) &&
+                lookout.sees(path)) {
+                links_[from].push_back({to, static_cast<float>(length(along))});
+            }
+        }
+    });
+}
+
+void RouteMap::add_corners(const FloorPlan& plan, const Wall& wall) {
+    Vec2 before = plan.walls()[wall.previous].normal();
+    const double turn = math::atan2(abs(cross(before, wall.normal())), dot(before, wall.normal()));
+    const int count = static_cast<int>(std::ceil(turn / sharpest_turn));
+    for (int i = 0; i < count; ++i) {
+        const Vec2 after = before * math::cos(turn / count) + perpendicular(before) * math::sin(turn / count);
+        const Vec2 place = wall.from + (before + after) * (radius_ / (1 + dot(before, after)));
+        if (plan.clearance(place, radius_) > grazing_share * radius_ && plan.is_walkable(place)) {
+            corners_.push_back({place, before, after});
+        }
+        before = after;
+    }
+}
+
+void RouteMap::find_hops(const FloorPlan& plan, std::span<const Segment> gates, std::span<Hop> hops) const {
+    std::ranges::fill(hops, Hop{});
+    std::priority_queue<Hop, std::vector<Hop>, IsLonger> reached;  // the aim is the corner that was reached
+    const auto improve = [&](Aim corner, const Hop& hop) {
+        hops[corner] = hop;
+        reached.push({corner, hop.distance});
+    };
+    for (std::size_t gate = 0; gate < gates.size(); ++gate) {
+        Lookout lookout(plan, radius_);
+        for (Aim corner = 0; corner < corners_.size(); ++corner) {
+            const Segment path{corners_[corner].place, gates[gate].nearest_to(corners_[corner].place)};
+            const Hop hop{static_cast<Aim>(corners_.size() + gate),
+                          static_cast<float>(distance(path.from, path.to))};
+            if (hop.distance < hops[corner].distance && lookout.sees(path)) improve(corner, hop);
+        }
+    }
+    while (!reached.empty()) {
+        const Hop nearest = reached.top();
+        reached.pop();
+        if (nearest.distance > hops[nearest.aim].distance) continue;
+        for (const Hop& link : links_[nearest.aim]) {
+            const Hop hop{nearest.aim, nearest.distance + link.distance};
+            if (hop.distance < hops[link.aim].distance) improve(link.aim, hop);
+        }
+    }
+}
+
+Hop RouteMap::first_hop(const FloorPlan& plan, const Routes& routes, const Vec2& from) const {
+    // Of the aims in view, the one with the shortest route. Each that is found rules out all longer ones.
+    Lookout lookout(plan, radius_);
+    Hop best;
+    for (auto aim = static_cast<Aim>(corners_.size() + routes.gates.size()); aim-- > 0;) {
+        const float beyond = is_gate(aim) ? 0 : routes.hops[aim].distance;
+        if (beyond >= best.distance) continue;
+        const Vec2 place = place_of(aim, routes.gates, from);
+        const float whole = beyond + static_cast<float>(distance(from, place));
+        if (whole < best.distance && lookout.sees({from, place})) best = {aim, whole};
+    }
+    return best;
+}
+
+Aim RouteMap::follow(const FloorPlan& plan, const Routes& routes, const Vec2& from, Aim aim) const {
+    const auto is_in_view = [&](Aim other) {
+        return plan.obstruction({from, place_of(other, routes.gates, from)}, radius_) == nullptr;
+    };
+    Aim furthest = aim;
+    while (!is_gate(furthest) && is_in_view(routes.hops[furthest].aim)) furthest = routes.hops[furthest].aim;
+    return furthest != aim || is_in_view(aim) ? furthest : no_aim;
+}
+
+}  // namespace sim::crowd

@@ -1,0 +1,120 @@
+// What describes a crowd.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "kernels/crowd/floor_plan.hpp"
+#include "kernels/math/random.hpp"
+
+namespace sim::crowd {
+
+/// Slots are counted in single precision, which is exact up to here.
+inline constexpr std::size_t most_people = std::size_t{1} << 24;
+inline constexpr int most_neighbors = 256;
+
+struct Person {
+    Vec2 position;             ///< m
+    Vec2 velocity;             ///< m/s
+    std::optional<Vec2> goal;  ///< m; takes the place of the group's
+    double radius = 0.25;      ///< m
+    double speed = 1.34;       ///< m/s, when unhindered
+    double delay = 0;          ///< s between appearing and setting off
+};
+
+/// The nearest on foot of all these is taken.
+struct Goals {
+    std::vector<Vec2> points;    ///< m; to stand at
+    std::vector<Polygon> exits;  ///< m; to leave by
+    bool antipode = false;       ///< the start, mirrored through the origin
+};
+
+struct Waypoint {
+    Vec2 position;      ///< m
+    double radius = 1;  ///< m; passed on coming this near
+};
+
+/// Lets a group's people appear one after another, each as soon as its place is free.
+struct Source {
+    double rate = 1;   ///< people per second
+    double start = 0;  ///< s
+};
+
+struct GroupSettings {
+    std::string name;
+    std::vector<Person> people;
+    std::vector<Waypoint> waypoints;  ///< passed in order before the goal
+    Goals goals;
+    std::optional<Source> source;
+};
+
+enum class Navigation {
+    shortest,  ///< around obstacles, and out of deadlocks
+    direct,    ///< straight at the goal
+};
+
+struct Orca {
+    double neighbor_distance = 5;        ///< m
+    int max_neighbors = 10;              ///< the nearest are taken
+    double time_horizon = 2;             ///< s for which a velocity avoids other people
+    double obstacle_time_horizon = 0.5;  ///< s for which it avoids walls
+};
+
+struct Rvo {
+    double neighbor_distance = 5;  ///< m
+    int max_neighbors = 10;        ///< the nearest are taken
+    double responsibility =
+        0.5;               ///< each one's share of avoiding the other; 1 is the plain velocity obstacle
+    int samples = 256;     ///< velocities tried in each step
+    double caution = 0.5;  ///< m; a collision in t seconds costs as much as caution / t of velocity
+};
+
+/// The defaults give the measured flow through bottlenecks.
+struct SocialForce {
+    double mass = 80;               ///< kg
+    double relaxation_time = 0.5;   ///< s in which the wished velocity is taken up
+    double strength = 1000;         ///< N between two people who just touch
+    double range = 0.08;            ///< m over which that falls by a factor e
+    double rear_weight = 0.4;       ///< of that force from somebody behind; 1 is the same all round
+    double wall_strength = 500;     ///< N from a wall that is just touched
+    double wall_range = 0.05;       ///< m
+    double body_stiffness = 1.2e5;  ///< N per metre of overlap
+    double friction = 2.4e5;        ///< N per metre of overlap and m/s of sliding
+    double speed_limit = 1.3;       ///< as a multiple of a person's speed
+
+    /// The values of Helbing, Farkas and Vicsek 2000, which has no speed limit to speak of.
+    static SocialForce panic() {
+        return {
+            .strength = 2000, .rear_weight = 1, .wall_strength = 2000, .wall_range = 0.08, .speed_limit = 10};
+    }
+};
+
+struct Discomfort {
+    Polygon area;      ///< m
+    double level = 1;  ///< overlapping areas add up
+};
+
+struct Continuum {
+    double cell_size = 0.25;       ///< m
+    double update_interval = 0.2;  ///< s between computations of the potentials
+    double min_density = 0.8;      ///< people/m² below which everybody walks freely
+    double max_density = 4;        ///< people/m² above which everybody goes with the flow
+    double length_weight = 1;      ///< cost of a metre
+    double time_weight = 1;        ///< cost of a second
+    double discomfort_weight = 1;  ///< cost of a second at a discomfort of 1
+    std::vector<Discomfort> discomfort;
+};
+
+using Solver = std::variant<Orca, Rvo, SocialForce, Continuum>;
+
+struct Settings {
+    FloorPlan plan;
+    std::vector<GroupSettings> groups;  ///< ids run through them in this order
+    Navigation navigation = Navigation::shortest;
+    Solver solver;
+    std::vector<Segment> counting_lines;  ///< m
+    Random random;
+};
+
+}  // namespace sim::crowd
