@@ -17,6 +17,8 @@ find_package(PkgConfig REQUIRED)
 add_subdirectory(lib/kernels)
 add_subdirectory(lib/formats)
 add_subdirectory(lib/scene)
+add_subdirectory(lib/batch)
+add_subdirectory(apps/sim)
 
 if(SIM_BUILD_TESTS)
     enable_testing()

@@ -1,0 +1,134 @@
+#include "commands.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "batch/describe.hpp"
+#include "batch/examples.hpp"
+#include "batch/shell.hpp"
+#include "batch/version.hpp"
+#include "formats/errors.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "kernels/parallel/vector_path.hpp"
+#include "scene/reference.hpp"
+
+namespace sim::app {
+namespace {
+
+using formats::Json;
+using formats::RunStatus;
+
+int threads_of(const Session& session) { return session.threads ? *session.threads : available_cores(); }
+
+void show_times(const batch::RunSummary& run, int threads, Terminal& terminal) {
+    const auto show = [&](const std::string& what, double seconds) {
+        const int percent = static_cast<int>(100 * seconds / std::max(run.total_seconds, 1e-9) + 0.5);
+        terminal.detail("  " + what + format_duration(seconds) + " (" + std::to_string(percent) + "%)");
+    };
+    terminal.detail("threads: " + std::to_string(threads) +
+                    "; vectors: " + std::string(name_of(vector_path())));
+    show("loading                         ", run.load_seconds);
+    show("solvers                         ", run.step_seconds);
+    show("statistics, frames, checkpoints ", run.write_seconds);
+    show("digest, preparing the folder    ",
+         run.total_seconds - run.load_seconds - run.step_seconds - run.write_seconds);
+}
+
+int report_run(const batch::RunSummary& run, const std::string& folder, Terminal& terminal) {
+    const formats::Manifest& manifest = run.manifest;
+    const std::string last = std::to_string(manifest.frames);
+    if (manifest.status == RunStatus::diverged) {
+        terminal.error(manifest.cause);
+        if (manifest.frames >= 0) terminal.say(folder + " keeps the frames up to " + last);
+        return exit_status::diverged;
+    }
+    if (manifest.status == RunStatus::interrupted) {
+        terminal.say(manifest.frames < 0 ? "stopped before anything was written"
+                                         : "stopped after frame " + last + "; --resume goes on from there");
+        return exit_status::stopped + batch::stop_signal();
+    }
+    terminal.say(run.first_frame > manifest.frames
+                     ? folder + " is complete, with frames 0 to " + last
+                     : "wrote frames " + std::to_string(run.first_frame) + " to " + last + " to " + folder +
+                           " in " + format_duration(run.total_seconds));
+    return exit_status::done;
+}
+
+}  // namespace
+
+void print(const std::string& text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+        throw OutputError("the standard output cannot be written");
+    }
+}
+
+void choose_vector_path() {
+    const char* wanted = std::getenv("SIM_SIMD");
+    if (wanted == nullptr || *wanted == '\0') return;
+    for (const VectorPath path : {VectorPath::baseline, widest_vector_path()}) {
+        if (name_of(path) == wanted) return use_vector_path(path);
+    }
+    throw InputError("SIM_SIMD=" + std::string(wanted) + ": the narrowest path is baseline, and this " +
+                     "processor's widest is " + std::string(name_of(widest_vector_path())));
+}
+
+std::string version_text() {
+    return "sim " + batch::version() + " (vectors: " + std::string(name_of(vector_path())) + ")";
+}
+
+int run_command(const batch::SceneFlags& scene, batch::RunOptions options, Session& session) {
+    options.threads = threads_of(session);
+    const scene::Source source = scene.source();
+    scene::Assets assets;
+    batch::catch_stop_signals();
+    const batch::RunSummary run = batch::run(source, assets, options, session.terminal);
+    const int status = report_run(run, options.out.string(), session.terminal);
+    show_times(run, options.threads, session.terminal);
+    if (session.json) {
+        print(formats::format_json(Json::object({{"status", name_of(run.manifest.status)},
+                                                 {"frames", run.manifest.frames},
+                                                 {"digest", run.manifest.digest},
+                                                 {"threads", options.threads},
+                                                 {"load_seconds", run.load_seconds},
+                                                 {"step_seconds", run.step_seconds},
+                                                 {"write_seconds", run.write_seconds},
+                                                 {"total_seconds", run.total_seconds}})));
+    }
+    return status;
+}
+
+int check_command(const batch::SceneFlags& scene, Session& session) {
+    with_threads(threads_of(session), [&] {
+        scene::Assets assets;
+        scene::World world(scene.source(), assets);
+        for (const std::string& notice : world.take_notices()) session.terminal.notice(notice);
+        const Json description = batch::describe(world);
+        print(session.json ? formats::format_json(description) : batch::format_description(description));
+    });
+    return exit_status::done;
+}
+
+int schema_command(bool markdown) {
+    print(markdown ? scene::reference_page() : formats::format_json(scene::schema()));
+    return exit_status::done;
+}
+
+int init_command(const std::string& example, const std::filesystem::path& folder, Session& session) {
+    if (example.empty()) {
+        const std::vector<batch::Example> examples = batch::examples();
+        std::size_t width = 0;
+        for (const batch::Example& each : examples) width = std::max(width, each.name.size());
+        for (const auto& [name, description] : examples) {
+            print(name + std::string(width + 2 - name.size(), ' ') + description + '\n');
+        }
+        return exit_status::done;
+    }
+    const std::vector<std::filesystem::path> paths = batch::write_example(example, folder);
+    for (const std::filesystem::path& path : paths) print(path.string() + '\n');
+    session.terminal.say("run it with: sim " + batch::shell_word(paths.front().string()) + " --out out/" +
+                         paths.front().stem().string());
+    return exit_status::done;
+}
+
+}  // namespace sim::app

@@ -1,0 +1,45 @@
+// The commands: each is options in, a library call, and an exit status out.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "batch/run/run.hpp"
+#include "batch/scene_flags.hpp"
+#include "terminal.hpp"
+
+namespace sim::app {
+
+/// A run that a signal stopped exits with `stopped` plus the signal's number.
+namespace exit_status {
+inline constexpr int done = 0;
+inline constexpr int difference = 1;  ///< also a sweep with a run that failed
+inline constexpr int bad_input = 2;
+inline constexpr int diverged = 3;
+inline constexpr int cannot_write = 4;
+inline constexpr int internal_error = 70;
+inline constexpr int stopped = 128;
+}  // namespace exit_status
+
+/// What every command may be given.
+struct Session {
+    Terminal terminal;
+    bool json = false;
+    std::optional<int> threads;
+};
+
+/// Follows SIM_SIMD. Throws InputError.
+void choose_vector_path();
+std::string version_text();
+
+int run_command(const batch::SceneFlags& scene, batch::RunOptions options, Session& session);
+int check_command(const batch::SceneFlags& scene, Session& session);
+int schema_command(bool markdown);
+/// With no name, lists the examples.
+int init_command(const std::string& example, const std::filesystem::path& folder, Session& session);
+
+/// To stdout. Throws OutputError.
+void print(const std::string& text);
+
+}  // namespace sim::app

@@ -1,0 +1,217 @@
+// The command line. This is the one file that includes CLI11.
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+
+#include "commands.hpp"
+#include "formats/errors.hpp"
+#include "formats/number_text.hpp"
+#include "formats/text.hpp"
+
+namespace sim::app {
+namespace {
+
+constexpr int most_threads = 1024;
+
+/// The flags of all commands. Once they are parsed, the chosen command's action runs.
+class CommandLine {
+public:
+    explicit CommandLine(Session& session) : session_(session) {
+        app_.set_version_flag("--version", version_text,
+                              "Show the version and the vector instructions in use");
+        app_.require_subcommand(0, 1);
+        app_.get_formatter()->column_width(28);
+        app_.footer(
+            R"(`sim scene.json ...` is short for `sim run scene.json ...`, and `sim COMMAND --help` says more.
+
+Examples:
+  sim init bunny                                  write an example scene here
+  sim bunny.json --frames 200 --out out/bunny     simulate it
+  sim check bunny.json                            validate and describe it
+
+Exit status: 0 done; 1 a difference, or a sweep with a failed run; 2 bad input, nothing changed;
+3 diverged; 4 output could not be written; 130 or 143 stopped, and --resume goes on.)");
+        add_run();
+        add_check();
+        add_init();
+        add_schema();
+    }
+
+    int execute(std::vector<std::string> words) {
+        if (words.empty()) {
+            session_.terminal.error(app_.help());
+            return exit_status::bad_input;
+        }
+        if (implies_run(words.front())) words.insert(words.begin(), "run");
+        const std::string command = words.front();
+        std::reverse(words.begin(), words.end());
+        try {
+            app_.parse(words);
+        } catch (const CLI::Success& request) {
+            return app_.exit(request);
+        } catch (const CLI::ParseError& error) {
+            throw InputError(std::string(error.what()) + "; see `sim " + command + " --help`");
+        }
+        return actions_.at(command)();
+    }
+
+private:
+    bool implies_run(const std::string& word) const {
+        if (actions_.contains(word) || word == "-h" || word == "--help" || word == "--version") return false;
+        std::error_code error;
+        if (word.find_first_of("-./") != word.npos || std::filesystem::exists(word, error)) return true;
+        std::string names;
+        for (const auto& [name, action] : actions_) names += (names.empty() ? "" : ", ") + name;
+        throw InputError(formats::excerpt(word) + " is neither a file nor a command; the commands are " +
+                         names);
+    }
+
+    CLI::App& add_command(const std::string& name, const std::string& help, const std::string& examples,
+                          std::function<int()> action) {
+        actions_[name] = std::move(action);
+        return *app_.add_subcommand(name, help)->footer("Examples:" + examples);
+    }
+
+    /// `name` is a flag and the name of its value, "--out DIR", or a positional word. The last one given
+    /// wins.
+    template <class Target>
+    static CLI::Option* add_text(CLI::App& command, const std::string& name, Target& target,
+                                 const std::string& help) {
+        return add_value(command, name, help, [&target](const std::string& text) { target = text; });
+    }
+
+    static CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& help,
+                                  const std::function<void(const std::string&)>& take) {
+        const std::size_t space = name.find(' ');
+        CLI::Option* option = command.add_option_function(name.substr(0, space), take, help);
+        return space == name.npos ? option->type_name("")
+                                  : option->type_name(name.substr(space + 1))->take_last();
+    }
+
+    /// Each value is taken as it comes, and whole: CLI11's own lists would take "[1,2]" for two values.
+    static void add_repeatable(CLI::App& command, const std::string& name, const std::string& help,
+                               const std::function<void(const std::string&)>& take) {
+        add_value(command, name, help + "; repeatable", take)->trigger_on_parse();
+    }
+
+    static auto append_to(std::vector<std::string>& list) {
+        return [&list](const std::string& text) { list.push_back(text); };
+    }
+
+    /// CLI11 would read 010 as 8 and wrap −1.
+    static void add_count(CLI::App& command, const std::string& name, std::optional<int>& target, int least,
+                          int most, const std::string& help) {
+        add_value(command, name, help, [&target, name, least, most](const std::string& text) {
+            int count = 0;
+            const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+            if (error != std::errc() || end != text.data() + text.size() || count < least || count > most) {
+                throw InputError(name.substr(0, name.find(' ') + 1) + text +
+                                 ": expected a whole number from " + std::to_string(least) + " to " +
+                                 std::to_string(most));
+            }
+            target = count;
+        });
+    }
+
+    void add_verbosity(CLI::App& command) {
+        const auto choose = [this](Verbosity verbosity) {
+            return [this, verbosity] { session_.terminal.set_verbosity(verbosity); };
+        };
+        command.add_flag_callback("-q,--quiet", choose(Verbosity::quiet), "Show errors only")
+            ->excludes(command.add_flag_callback("-v,--verbose", choose(Verbosity::verbose),
+                                                 "Show more, such as where the time went"));
+    }
+
+    void add_scene_flags(CLI::App& command) {
+        add_text(command, "scene", scene_.file, "The scene's JSON file")->required();
+        add_text(command, "--frames N", scene_.frames, "Simulate frames 0 to N (default: time.frames)");
+        add_repeatable(command, "--set PATH=VALUE", "Override a value of the scene",
+                       append_to(scene_.assignments));
+        add_text(command, "--every K|last", scene_.every, "Write frame 0, every Kth frame and the last");
+        add_text(command, "--formats LIST", scene_.formats,
+                 "Of obj, csv and npy, or none (default: obj,csv)");
+        add_count(command, "--threads N", session_.threads, 1, most_threads,
+                  "Threads for one run (default: the cores at hand)");
+        command.add_flag("--json", session_.json, "Print a summary on stdout");
+        add_verbosity(command);
+    }
+
+    void add_run_flags(CLI::App& command) {
+        add_text(command, "-o,--out DIR", run_.out, "The folder to write")->required();
+        add_scene_flags(command);
+        command.add_flag("--resume", run_.resume, "Go on from what the folder holds");
+        add_value(command, "--checkpoint-seconds S", "Wall time between checkpoints (default: 30)",
+                  [this](const std::string& text) {
+                      run_.checkpoint_seconds = formats::exact_number(text).value_or(-1);
+                      if (run_.checkpoint_seconds >= 0) return;
+                      throw InputError("--checkpoint-seconds " + text + ": expected a number, at least 0");
+                  });
+    }
+
+    void add_run() {
+        add_run_flags(add_command("run", "Simulate a scene into a folder of frames", R"(
+  sim scene.json --frames 200 --out out/a
+  sim scene.json --out out/moon --set gravity.1=-1.62 --every 10 --formats csv
+  sim scene.json --frames 400 --out out/a --resume)",
+                                  [this] { return run_command(scene_, run_, session_); }));
+    }
+
+    void add_check() {
+        add_scene_flags(add_command("check", "Validate a scene and describe it", R"(
+  sim check scene.json
+  sim check scene.json --set objects.bunny.density=500 --json)",
+                                    [this] { return check_command(scene_, session_); }));
+    }
+
+    void add_init() {
+        CLI::App& command = add_command("init", "Write an example scene and its assets", R"(
+  sim init
+  sim init cloth my-scenes)",
+                                        [this] { return init_command(example_, example_folder_, session_); });
+        add_text(command, "example", example_, "Its name; none lists them");
+        add_text(command, "dir", example_folder_, "Where to write it (default: here)");
+        add_verbosity(command);
+    }
+
+    void add_schema() {
+        add_command("schema", "Print the JSON Schema of scenes", R"(
+  sim schema > scene.schema.json)",
+                    [this] { return schema_command(markdown_); })
+            .add_flag("--markdown", markdown_, "Print the reference of every key instead");
+    }
+
+    Session& session_;
+    CLI::App app_{"A headless batch simulator: a JSON scene in, a file for each frame out.", "sim"};
+    std::map<std::string, std::function<int()>> actions_;
+
+    batch::SceneFlags scene_;
+    batch::RunOptions run_;
+    std::string example_;
+    std::filesystem::path example_folder_ = ".";
+    bool markdown_ = false;
+};
+
+}  // namespace
+}  // namespace sim::app
+
+int main(int argc, char** argv) {
+    using namespace sim::app;
+    std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error with a message
+    Session session;
+    const auto fail = [&](const std::string& message, int status) {
+        session.terminal.error(message);
+        return status;
+    };
+    try {
+        choose_vector_path();
+        return CommandLine(session).execute({argv + 1, argv + argc});
+    } catch (const sim::InputError& error) {
+        return fail(error.what(), exit_status::bad_input);
+    } catch (const sim::OutputError& error) {
+        return fail(error.what(), exit_status::cannot_write);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory", exit_status::internal_error);
+    } catch (const std::exception& error) {
+        return fail(std::string("internal error: ") + error.what(), exit_status::internal_error);
+    }
+}

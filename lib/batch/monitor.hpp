@@ -1,0 +1,28 @@
+// How long jobs talk to whoever started them, and learn that they should stop.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace sim::batch {
+
+/// From now on SIGINT and SIGTERM ask for a stop instead of ending the process, unless they were being
+/// ignored. Another one, a second or more after the first, ends it at once.
+void catch_stop_signals();
+
+/// The signal that asked for a stop, or 0.
+int stop_signal();
+
+/// This one shows nothing.
+class Monitor {
+public:
+    virtual ~Monitor() = default;
+
+    /// Something that was assumed, repaired or went wrong without ending the job.
+    virtual void notice(const std::string& /*text*/) {}
+    /// `unit` is what is counted: "frames".
+    virtual void progress(std::size_t /*done*/, std::size_t /*total*/, const char* /*unit*/) {}
+    virtual bool wants_stop() { return stop_signal() != 0; }
+};
+
+}  // namespace sim::batch

@@ -1,0 +1,57 @@
+#include "batch/run/folder_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <thread>
+
+#include "formats/errors.hpp"
+#include "formats/output_file.hpp"
+#include "formats/run_folder.hpp"
+
+namespace sim::batch {
+
+FolderLock::FolderLock(const std::filesystem::path& folder) : file_(folder / ".lock") {
+    // A process that was just killed takes a moment to let go.
+    constexpr int attempts = 10;
+    constexpr std::chrono::milliseconds pause(20);
+    formats::make_folder(folder);
+    for (int attempt = 1; !try_to_lock(); ++attempt) {
+        if (attempt == attempts) {
+            throw InputError(folder.string() + ": another sim is writing there; wait for it, or name " +
+                             "another folder");
+        }
+        std::this_thread::sleep_for(pause);
+    }
+}
+
+FolderLock::~FolderLock() {
+    if (removes_file_) ::unlink(file_.c_str());
+    ::close(descriptor_);
+}
+
+bool FolderLock::try_to_lock() {
+    removes_file_ = !formats::is_present(file_);
+    descriptor_ = ::open(file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) {
+        throw OutputError(file_.parent_path().string() +
+                          ": cannot be written: " + std::generic_category().message(errno));
+    }
+    // Any other error comes from a file system without locks, where refusing would forbid every run.
+    const bool is_taken = ::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    // The last holder may have removed the file between our opening and our locking it.
+    struct stat opened {
+    }, named{};
+    if (!is_taken && ::fstat(descriptor_, &opened) == 0 && ::stat(file_.c_str(), &named) == 0 &&
+        opened.st_ino == named.st_ino) {
+        return true;
+    }
+    ::close(descriptor_);
+    return false;
+}
+
+}  // namespace sim::batch

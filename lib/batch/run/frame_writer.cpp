@@ -1,0 +1,169 @@
+#include "batch/run/frame_writer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/frame_csv.hpp"
+#include "formats/frame_obj.hpp"
+#include "formats/npy.hpp"
+#include "formats/output_file.hpp"
+
+namespace sim::batch {
+namespace {
+
+bool is_all_finite(const formats::Table& table) {
+    return std::ranges::all_of(table.columns, [](const formats::Table::Column& column) {
+        return std::ranges::all_of(column.values, [](double value) { return std::isfinite(value); });
+    });
+}
+
+bool is_all_finite(const std::vector<Vec3>& points) {
+    return std::ranges::all_of(points, [](const Vec3& point) {
+        return std::isfinite(point.x) && std::isfinite(point.y) && std::isfinite(point.z);
+    });
+}
+
+double estimate_file_bytes(const scene::Object& object, const std::string& extension) {
+    constexpr double number_bytes = 20;  // a double in full, and a separator
+    constexpr double block_bytes = 4096;
+    double bytes = 0;
+    if (extension == "obj") {
+        const formats::FrameMesh mesh = object.mesh();
+        const double index_bytes = static_cast<double>(std::to_string(mesh.vertices.size()).size() + 1);
+        bytes = (2 + 3 * number_bytes) * static_cast<double>(mesh.vertices.size());
+        if (const auto& faces = mesh.faces) {
+            bytes += (2 + 3 * index_bytes) * static_cast<double>(faces->triangles.size()) +
+                     3 * index_bytes * static_cast<double>(faces->uv_triangles.size()) +
+                     2 * number_bytes * static_cast<double>(faces->uvs.size());
+        }
+    } else {
+        const formats::Table table = object.table();
+        const double columns = static_cast<double>(table.columns.size());
+        bytes = static_cast<double>(table.row_count()) *
+                (extension == "csv" ? (columns + 1.5) * number_bytes : (columns + 3) * sizeof(double));
+    }
+    return std::max(bytes, block_bytes);
+}
+
+}  // namespace
+
+bool is_at_last_frame(const scene::World& world) {
+    return world.frame() >= world.settings().time.frames || world.is_finished();
+}
+
+FrameSchedule::FrameSchedule(const scene::Object& object, const scene::OutputSettings& output)
+    : every_(output.every), still_(object.presentation().still) {
+    for (const scene::FrameFormat format : output.formats) {
+        const bool has_content = format == scene::FrameFormat::obj
+                                     ? object.presentation().form != formats::Presentation::Form::none
+                                     : !object.table().columns.empty();
+        if (has_content) extensions_.emplace_back(formats::frame_extensions[static_cast<int>(format)]);
+    }
+}
+
+bool FrameSchedule::includes(int frame, bool is_last) const {
+    return frame == 0 || (!still_ && (is_last || (every_ && frame % *every_ == 0)));
+}
+
+int FrameSchedule::count(int last_frame) const {
+    if (still_) return 1;
+    return 1 + (every_ ? last_frame / *every_ : 0) + (includes(last_frame, false) ? 0 : 1);
+}
+
+double estimate_frame_bytes(const scene::World& world) {
+    double bytes = 0;
+    for (const scene::NamedObject& named : world.objects()) {
+        const FrameSchedule schedule(*named.object, world.settings().output);
+        for (const std::string& extension : schedule.extensions()) {
+            bytes +=
+                estimate_file_bytes(*named.object, extension) * schedule.count(world.settings().time.frames);
+        }
+    }
+    return std::round(bytes);
+}
+
+/// Formatted once, by the first job that needs them.
+class FrameWriter::FaceLines {
+public:
+    explicit FaceLines(std::shared_ptr<const Faces> faces) : faces_(std::move(faces)) {}
+
+    bool shows(const std::shared_ptr<const Faces>& faces) const { return faces == faces_; }
+    const std::string& text() {
+        const std::lock_guard lock(mutex_);
+        if (faces_ && text_.empty()) text_ = formats::format_obj_faces(*faces_);
+        return text_;
+    }
+
+private:
+    std::shared_ptr<const Faces> faces_;
+    std::mutex mutex_;
+    std::string text_;
+};
+
+struct FrameWriter::Snapshot {
+    const Output* output;
+    std::shared_ptr<const std::vector<Vec3>> vertices;
+    std::shared_ptr<const formats::Table> table;
+};
+
+FrameWriter::FrameWriter(const scene::World& world, formats::RunFolder folder, int threads)
+    : world_(world), folder_(std::move(folder)), queue_(threads - 1) {
+    for (const scene::NamedObject& named : world.objects()) {
+        FrameSchedule schedule(*named.object, world.settings().output);
+        if (!schedule.extensions().empty()) outputs_.push_back({&named, std::move(schedule)});
+    }
+}
+
+void FrameWriter::write_frame() {
+    const bool is_last = is_at_last_frame(world_);
+    std::vector<Snapshot> snapshots;
+    for (Output& output : outputs_) {
+        if (output.schedule.includes(world_.frame(), is_last)) snapshots.push_back(take_snapshot(output));
+    }
+    for (const Snapshot& snapshot : snapshots) {
+        if (world_.frame() == 0) formats::make_folder(folder_.frames_folder(snapshot.output->named->name));
+        for (const std::string& extension : snapshot.output->schedule.extensions())
+            submit(snapshot, extension);
+    }
+}
+
+FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
+    const scene::Object& object = *output.named->object;
+    Snapshot snapshot{&output};
+    for (const std::string& extension : output.schedule.extensions()) {
+        if (extension == "obj") {
+            formats::FrameMesh mesh = object.mesh();
+            snapshot.vertices = std::make_shared<const std::vector<Vec3>>(std::move(mesh.vertices));
+            if (!output.face_lines || !output.face_lines->shows(mesh.faces)) {
+                output.face_lines = std::make_shared<FaceLines>(mesh.faces);
+            }
+        } else if (!snapshot.table) {
+            snapshot.table = std::make_shared<const formats::Table>(object.table());
+        }
+    }
+    if ((snapshot.vertices && !is_all_finite(*snapshot.vertices)) ||
+        (snapshot.table && !is_all_finite(*snapshot.table))) {
+        throw scene::Diverged(output.named->name + " diverged at frame " + std::to_string(world_.frame()) +
+                              ": its frame holds a number that is not finite; " +
+                              output.named->system->remedy());
+    }
+    return snapshot;
+}
+
+void FrameWriter::submit(const Snapshot& snapshot, const std::string& extension) {
+    const std::string& name = snapshot.output->named->name;
+    const std::filesystem::path path = folder_.frame_file(name, world_.frame(), extension);
+    if (extension == "obj") {
+        queue_.submit(snapshot.vertices->size() * sizeof(Vec3),
+                      [path, name, vertices = snapshot.vertices, faces = snapshot.output->face_lines] {
+                          formats::write_frame_obj(path, name, *vertices, faces->text());
+                      });
+        return;
+    }
+    const auto write = extension == "csv" ? formats::write_frame_csv : formats::write_frame_npy;
+    const formats::FrameStamp stamp{world_.frame(), world_.time()};
+    queue_.submit(snapshot.table->row_count() * snapshot.table->columns.size() * sizeof(double),
+                  [write, path, table = snapshot.table, stamp] { write(path, *table, stamp); });
+}
+
+}  // namespace sim::batch

@@ -1,0 +1,43 @@
+// stats/NAME.csv for every object. The files grow by whole rows, and can be cut back to a checkpoint.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "batch/stopwatch.hpp"
+#include "formats/run_folder.hpp"
+#include "scene/world.hpp"
+
+namespace sim::batch {
+
+class StatisticsFiles {
+public:
+    StatisticsFiles(const scene::World& world, const formats::RunFolder& folder);
+
+    /// Each object's row for the world's frame, after the header at frame 0. Throws Diverged.
+    std::vector<std::string> rows() const;
+    /// The rows reach the disk within a second or so. Throws OutputError, as does `flush`.
+    void add(const std::vector<std::string>& rows);
+    void flush();
+
+    /// A hash of every line so far.
+    std::string hash() const;
+    /// Goes on after the world's frame, removing later rows, if the lines on disk up to there have this hash.
+    /// Otherwise changes nothing on disk and returns false.
+    bool resume(const std::string& hash);
+
+private:
+    struct File {
+        std::filesystem::path path;
+        std::string unwritten;
+        std::string hash;  ///< chained over the lines
+        bool exists = false;
+    };
+
+    const scene::World& world_;
+    std::vector<File> files_;
+    Stopwatch since_flush_;
+};
+
+}  // namespace sim::batch
