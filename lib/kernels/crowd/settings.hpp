@@ -114,7 +114,7 @@ struct Settings {
     Navigation navigation = Navigation::shortest;
     Solver solver;
     std::vector<Segment> counting_lines;  ///< m
-    Random random;
+    Random random{0};
 };
 
 }  // namespace sim::crowd

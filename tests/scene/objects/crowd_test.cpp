@@ -1,0 +1,108 @@
+#include "support/scene.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// A corridor of 20 m with an exit at either end, and somebody near each.
+const char* const corridor_scene = R"({"time": {"fps": 10, "frames": 400}, "objects": {"people": {
+    "type": "crowd", "walkable": [[0, 0], [20, 0], [20, 4], [0, 4]],
+    "groups": {"all": {
+        "spawn": {"type": "list", "items": [{"position": [3.05, 1]}, {"position": [14.95, 2]}]}, "speed": 1,
+        "goal": [{"type": "exit", "points": [[0, 0], [1, 0], [1, 4], [0, 4]]},
+                 {"type": "exit", "points": [[19, 0], [19.01, 0], [19.01, 4], [19, 4]]}]}}}}})";
+
+test::Scene corridor_with(std::vector<std::string> assignments,
+                          const std::map<std::string, std::string>& files = {}) {
+    for (std::string& assignment : assignments) assignment.insert(0, "objects.people.");
+    return test::Scene(corridor_scene, assignments, files);
+}
+
+const char* const ten_at_random =
+    R"(groups.all.spawn={"type": "box", "count": 10, "min": [8, -1], "max": [11, 5]})";
+
+}  // namespace
+
+TEST_CASE("each takes the nearest exit after the delay, however thin it is") {
+    test::Scene scene = corridor_with({"groups.all.delay=2", "stop_when_empty=true"});
+    CHECK(scene.run_to(50).object("people").table().ids == std::vector<std::uint64_t>{1});
+    CHECK(scene.object("people").is_finished() == false);
+    CHECK_THROWS(scene.statistic("people", "evacuation_time"));
+    CHECK(scene.run_to(61).statistic("people", "evacuation_time") == test::near(6.1, 1e-9));
+    CHECK(scene.object("people").is_finished() == true);
+}
+
+TEST_CASE("the nearest exit is the nearest on foot") {
+    const auto [assignment, file] = GENERATE(table<std::string, std::string>({
+        {"obstacles=[[[2, 0.3], [2.2, 0.3], [2.2, 3.7], [2, 3.7]]]", ""},
+        {R"(walkable={"points": [[0, 0], [20, 0], [20, 4], [0, 4]], "holes": [[[2, 0.3], [2.2, 0.3], [2.2, 3.7], [2, 3.7]]]})",
+         ""},
+        {R"(walkable={"file": "plan.wkt"})",
+         "POLYGON ((0 0, 0 4, 20 4, 20 0, 0 0), (2 0.3, 2.2 0.3, 2.2 3.7, 2 3.7, 2 0.3))"},
+    }));
+    test::Scene scene = corridor_with({assignment}, {{"plan.wkt", file}});
+    CHECK(scene.run_to(165).statistic("people", "evacuation_time") == test::near(16, 0.11));
+}
+
+TEST_CASE("waypoints come first, and measures see who passes") {
+    test::Scene scene = corridor_with({R"(groups.all.waypoints=[{"position": [8, 2]}])",
+                                       R"(measure={"west": {"type": "line", "points": [[5, 0], [5, 4]]},
+                                                   "east": {"type": "area", "points": [[10, 0], [20, 0], [20, 4], [10, 4]]}})"});
+    CHECK(scene.run_to(10).statistic("people", "east_density") == 1.0 / 40);
+    CHECK(scene.statistic("people", "east_speed") == test::near(1, 1e-6));
+    CHECK(scene.run_to(200).statistic("people", "west_crossings") == 2);
+    CHECK(scene.statistic("people", "exited") == 2);
+}
+
+TEST_CASE("a source adds people at its rate, and never on top of others") {
+    test::Scene scene = corridor_with({ten_at_random, R"(groups.all.source={"rate": 2, "start": 1})"});
+    CHECK(scene.run_to(9).statistic("people", "active") == 0);
+    CHECK_THROWS(scene.statistic("people", "evacuation_time"));
+    CHECK(scene.run_to(20).statistic("people", "active") == 3);
+
+    test::Scene rush =
+        corridor_with({R"(groups.all.spawn={"type": "sphere", "count": 10, "center": [5, 2], "radius": 0.1})",
+                       "groups.all.source.rate=1000"});
+    for (int frame = 1; frame <= 150; ++frame) {
+        REQUIRE(rush.run_to(frame).statistic("people", "max_overlap") < 0.01);
+        REQUIRE(std::ranges::is_sorted(rush.object("people").table().ids));
+    }
+    CHECK(rush.statistic("people", "exited") == 10);
+}
+
+TEST_CASE("a random spawn keeps clear of walls and people") {
+    const test::Scene scene = corridor_with(
+        {ten_at_random, R"(groups.all.radius={"uniform": [0.3, 0.4]})",
+         R"(groups.big={"spawn": {"type": "list", "items": [{"position": [9, 2]}]}, "radius": 0.8, "goal": {"type": "point", "position": [5, 2]}})"});
+    CHECK(scene.statistic("people", "max_overlap") == 0);
+    for (const double y : scene.column("people", "y")) CHECK(abs(y - 2) <= 1.7);
+    CHECK(scene.column("people", "group").back() == 1);
+}
+
+TEST_CASE("a person is drawn on the floor, with y running away along −z") {
+    const formats::FrameMesh mesh = corridor_with({}).object("people").mesh();
+    CHECK(distance(mesh.vertices.front(), Vec3{3.3, 0, -1}) < 1e-12);
+    CHECK(mesh.faces->triangles.back()[2] == mesh.vertices.size() - 1);
+}
+
+TEST_CASE("a crowd that cannot be simulated is refused at its key") {
+    const auto [assignment, words] = GENERATE(table<std::string, std::string>({
+        {R"(groups.all.goal={"type": "point", "position": [30, 2]})",
+         "groups.all.goal: the goal is unreachable for person 0"},
+        {R"(groups.all.waypoints=[{"position": [5, 9]}])",
+         "groups.all.waypoints.0: the waypoint is unreachable"},
+        {"groups.all.goal.0.points=[[0, 0], [0.1, 0], [0.1, 4], [0, 4]]",
+         "groups.all.goal: the exit at (0, 0) is unreachable"},
+        {"groups.all.goal=null", "has no goal"},
+        {"groups.all.spawn.items.1.position=[3, 5]",
+         "groups.all.spawn: person 1 at (3, 5) is in an obstacle or outside"},
+        {"groups.all.spawn.items.1.position=[3, 0]", "groups.all.spawn: person 1 at (3, 0) is on a wall"},
+        {R"(groups.all.spawn={"type": "box", "count": 90, "min": [2, 0], "max": [4, 4]})",
+         "groups.all.spawn: there is room for only"},
+        {"obstacles=[[[5, 1], [7, 3], [7, 1], [5, 2]]]", "obstacles.0: the edge from"},
+        {R"(solver={"type": "continuum", "cell_size": 0.0001})", "solver.cell_size"},
+        {R"(solver={"type": "continuum", "max_density": 0.1})", "solver.max_density"},
+    }));
+    CHECK_THROWS_WITH(corridor_with({assignment}), test::mentions(words));
+}
+
+}  // namespace sim::scene
