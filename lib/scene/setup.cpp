@@ -1,5 +1,7 @@
 #include "scene/setup.hpp"
 
+#include <algorithm>
+
 #include "kernels/core/errors.hpp"
 #include "scene/keys/spelling.hpp"
 
@@ -12,6 +14,16 @@ Object& Setup::find(const std::string& name, const std::string& key) const {
         names.push_back(each.name);
     }
     throw InvalidSetting(key, "there is no object \"" + name + "\"; " + suggest(name, names));
+}
+
+bool Setup::is_stepped_before(const Object& object, const System& system) const {
+    const auto turn_of = [&](const System* wanted) {
+        return std::pair(wanted->phase(),
+                         std::ranges::find(contents_.systems, wanted, &std::unique_ptr<System>::get));
+    };
+    const auto named = std::ranges::find(contents_.objects, &object,
+                                         [](const NamedObject& each) { return each.object.get(); });
+    return turn_of(named->system) < turn_of(&system);
 }
 
 void Setup::notice(const std::vector<std::string>& texts) const {

@@ -40,6 +40,10 @@ public:
     /// It may not be built before Object::connect.
     Object& find(const std::string& name, const std::string& key) const;
 
+    /// Whether the object has already taken a step when `system` takes it. Not for use before
+    /// Object::connect.
+    bool is_stepped_before(const Object& object, const System& system) const;
+
     /// Tells the user what was assumed or repaired.
     void notice(const std::string& text) const { notifier()(text); }
     void notice(const std::vector<std::string>& texts) const;

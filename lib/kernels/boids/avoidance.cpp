@@ -3,31 +3,12 @@
 namespace sim::boids {
 namespace {
 
-/// Gathers the surfaces that threaten a boid. Turning toward the sum of their normals, rather than from each
-/// in turn, leads out of a corner.
-class Threats {
-public:
-    /// The urgency is from 0 to 1.
-    void add(const Vec3& normal, double urgency) {
-        away_ += normal * urgency;
-        urgency_ = max(urgency_, urgency);
-    }
-
-    /// Braking alone would not do: a boid at its least speed can only turn.
-    Vec3 escape(const Agility& agility, const Boid& boid) const {
-        if (urgency_ == 0) return {};
-        const Vec3 away = normalized(away_), heading = normalized(boid.velocity);
-        const double head_on = max(-dot(away, heading), 0.0);
-        const Vec3 sideways = away + heading * head_on;
-        const Vec3 turn =
-            squared_length(sideways) > 1e-12 ? normalized(sideways) : any_perpendicular(heading);
-        return normalized(turn + away * head_on) * (urgency_ * agility.max_acceleration);
-    }
-
-private:
-    Vec3 away_;
-    double urgency_ = 0;
-};
+/// The cosine and sine of each angle from the blocked direction at which a way out is looked for.
+constexpr std::array<Vec2, 7> ring_angles{
+    {{0.966, 0.259}, {0.866, 0.5}, {0.707, 0.707}, {0.5, 0.866}, {0, 1}, {-0.5, 0.866}, {-0.866, 0.5}}};
+/// The same for the places on such a ring, from the favoured side to the opposite one.
+constexpr std::array<Vec2, 8> ring_places{
+    {{1, 0}, {0.707, 0.707}, {0.707, -0.707}, {0, 1}, {0, -1}, {-0.707, 0.707}, {-0.707, -0.707}, {-1, 0}}};
 
 struct Touch {
     double travel;  ///< m
@@ -49,58 +30,148 @@ std::optional<Touch> sweep_ball(const Collider& collider, const Vec3& start, con
     return std::nullopt;
 }
 
-void look_ahead(const Agility& agility, const Boid& boid, const Collider& collider, const AvoidObstacles& how,
-                Threats& threats) {
-    const Vec3 velocity = boid.velocity - collider.velocity_at(boid.position),
-               direction = normalized(velocity);
-    const double speed = length(velocity), clearance = how.clearance.value_or(0);
-    // A turn that shares the acceleration with braking is this much wider than the tightest.
-    constexpr double widest_turn = 1.5;
-    const double turning = widest_turn * square(speed) / agility.max_acceleration + speed * agility.step;
-    const double warning = speed * how.look_ahead, reach = turning + warning;
-
-    const SurfaceDistance here = collider.distance_to(boid.position, reach + clearance);
-    if (here.distance > reach + clearance) return;
-    if (here.distance < clearance) threats.add(here.normal, min(2 * (1 - here.distance / clearance), 1.0));
-
-    const std::optional<Touch> first = sweep_ball(collider, boid.position, direction, reach, clearance);
-    if (!first) return;
-    const double urgency = first->travel <= turning ? 1 : (reach - first->travel) / warning;
-    threats.add(first->normal, urgency);
-
-    // The other wall of a corner lies where the boid would slide to.
-    const Vec3 slide = normalized(direction - first->normal * dot(direction, first->normal));
-    const Vec3 beside = boid.position + direction * first->travel + first->normal * (clearance / 2);
-    if (const auto second = sweep_ball(collider, beside, slide, reach - first->travel, clearance)) {
-        threats.add(second->normal, urgency);
-    }
+/// How far a boid flies before it has turned from a surface.
+double room_to_turn(const Agility& agility, double speed) {
+    // In a corner, or while braking too, only a part of the acceleration turns it from any one surface.
+    return 2 * square(speed) / agility.max_acceleration + speed * agility.step;
 }
+
+/// The unit vector at right angles to the unit vector `axis` that is nearest to `wish`; in a tie, a level
+/// one.
+Vec3 side_toward(const Vec3& wish, const Vec3& axis) {
+    const Vec3 side = wish - axis * dot(wish, axis);
+    return squared_length(side) > 1e-12 ? normalized(side) : axes_of(axis).z;
+}
+
+/// Turns to `side`, and brakes the more the squarer the surface is in the way. Braking alone would not do: a
+/// boid at its least speed can only turn.
+Vec3 swerve(const Vec3& heading, const Vec3& side, const Vec3& normal) {
+    return normalized(side + normal * max(-dot(normal, heading), 0.0));
+}
+
+/// Feels for a free direction around a blocked one, in ever wider rings.
+struct Whiskers {
+    std::span<const Collider> colliders;
+    Vec3 start;
+    double reach, radius;
+
+    struct Way {
+        Vec3 direction;
+        double free_length = -1;  ///< m
+    };
+
+    double free_length(const Vec3& direction) const {
+        double free = reach;
+        for (const Collider& collider : colliders) {
+            if (const auto touch = sweep_ball(collider, start, direction, free, radius)) free = touch->travel;
+        }
+        return free;
+    }
+
+    /// The first direction that is free for the whole reach, or else the one that is free for longest.
+    Way search(const Vec3& blocked, const Vec3& side, std::span<const Vec2> angles,
+               std::span<const Vec2> places) const {
+        const Vec3 across = cross(blocked, side);
+        Way best;
+        for (const Vec2& angle : angles) {
+            for (const Vec2& place : places) {
+                const Vec3 direction =
+                    normalized(blocked * angle.x + (side * place.x + across * place.y) * angle.y);
+                const double free = free_length(direction);
+                if (free > best.free_length) best = {direction, free};
+                if (free == reach) return best;
+            }
+        }
+        return best;
+    }
+};
+
+/// A surface that a boid is heading for, as seen from that surface.
+struct Threat {
+    double urgency = 0;  ///< from 0 to 1
+    Vec3 heading, normal;
+    double reach = 0;  ///< m
+};
 
 }  // namespace
 
 Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, std::span<const Collider> colliders,
                      const AvoidObstacles& how) {
-    Threats threats;
-    for (const Collider& collider : colliders) look_ahead(agility, boid, collider, how, threats);
-    return threats.escape(agility, boid);
+    const double clearance = how.clearance.value_or(0);
+    Vec3 push;
+    Threat worst;
+    for (const Collider& collider : colliders) {
+        const Vec3 velocity = boid.velocity - collider.velocity_at(boid.position),
+                   heading = normalized(velocity);
+        const double speed = length(velocity), warning = speed * how.look_ahead;
+        const double reach = room_to_turn(agility, speed) + warning;
+        const SurfaceDistance here = collider.distance_to(boid.position, reach + clearance);
+        if (here.distance > reach + clearance) continue;
+        if (here.distance < clearance) push += here.normal * min(2 * (1 - here.distance / clearance), 1.0);
+        if (const auto touch = sweep_ball(collider, boid.position, heading, reach, clearance)) {
+            const double urgency = min((reach - touch->travel) / warning, 1.0);
+            if (urgency > worst.urgency) worst = {urgency, heading, touch->normal, reach};
+        }
+    }
+    if (worst.urgency > 0) {
+        // Turning from the one surface ahead could lead into the next, and back: only a free way ends that.
+        const Vec3 way =
+            Whiskers{colliders, boid.position, worst.reach, clearance}
+                .search(worst.heading, side_toward(worst.normal, worst.heading), ring_angles, ring_places)
+                .direction;
+        push += swerve(worst.heading, side_toward(way, worst.heading), worst.normal) * worst.urgency;
+    }
+    return truncated(push, 1) * agility.max_acceleration;
+}
+
+Vec3 detour(const Agility& agility, const Boid& boid, const Vec3& offset, std::span<const Collider> colliders,
+            const AvoidObstacles& how) {
+    const double clearance = how.clearance.value_or(0), top_speed = agility.max_speed, gap = length(offset);
+    // Beyond the boid's own look ahead, so that the goal gives way before the boid has to swerve; but a
+    // surface that is merely close to the goal is not in the way.
+    const double reach =
+        min(room_to_turn(agility, top_speed) + top_speed * how.look_ahead + clearance, gap - 2 * clearance);
+    const Vec3 straight = normalized(offset);
+    std::optional<Touch> first;
+    for (const Collider& collider : colliders) {
+        if (!collider.solid->bounds().is_finite()) continue;  // there is no way round it
+        const auto touch =
+            sweep_ball(collider, boid.position, straight, first ? first->travel : reach, clearance);
+        if (touch) first = touch;
+    }
+    if (!first) return offset;
+
+    // Holding on to the side that the boid already flies to is what gets it past a wide wall. Something
+    // narrow is passed at an angle of up to 45°, by any way that does not double back.
+    constexpr double goal_share = 0.05;
+    const Vec3 along_wall = side_toward(boid.velocity / top_speed + straight * goal_share, first->normal);
+    const Whiskers whiskers{colliders, boid.position, 2 * reach, clearance};
+    const Whiskers::Way way =
+        whiskers.search(straight, side_toward(along_wall, straight), std::span(ring_angles).first(3),
+                        std::span(ring_places).first(5));
+    return (way.free_length == whiskers.reach ? way.direction : along_wall) * gap;
 }
 
 Vec3 stay_inside(const Agility& agility, const Boid& boid, const Bounds& box, double margin) {
-    Threats threats;
+    // Turning toward the sum of the walls' normals, rather than from each in turn, leads out of a corner.
+    Vec3 inward;
+    double most_urgent = 0;
     for (int axis = 0; axis < 3; ++axis) {
         const double soft_zone = min(margin, box.size()[axis] / 4);
         for (const double outward : {-1.0, 1.0}) {
             const double gap = outward * ((outward < 0 ? box.low : box.high)[axis] - boid.position[axis]);
-            const double speed = max(outward * boid.velocity[axis], 0.0);
-            // In a corner the walls share the acceleration, so allow for twice the radius of the turn.
-            const double turning = 2 * square(speed) / agility.max_acceleration + speed * agility.step;
-            if (gap >= turning + soft_zone) continue;
-            Vec3 normal;
-            normal[axis] = -outward;
-            threats.add(normal, min((turning + soft_zone - gap) / soft_zone, 1.0));
+            const double needed = room_to_turn(agility, max(outward * boid.velocity[axis], 0.0)) + soft_zone;
+            if (gap >= needed) continue;
+            const double urgency = min((needed - gap) / soft_zone, 1.0);
+            inward[axis] -= outward * urgency;
+            most_urgent = max(most_urgent, urgency);
         }
     }
-    return threats.escape(agility, boid);
+    if (inward == Vec3{}) return {};
+    const Vec3 normal = normalized(inward), heading = normalized(boid.velocity);
+    const Vec3 way =
+        dot(normal, heading) < 0 ? swerve(heading, side_toward(normal, heading), normal) : normal;
+    return way * (most_urgent * agility.max_acceleration);
 }
 
 }  // namespace sim::boids

@@ -17,6 +17,12 @@ struct Behaviors::Request {
         return shortest_offset(point - boid.position, all.model_.senses.wrap.period);
     }
 
+    Vec3 way_to(const Vec3& offset) const {
+        return all.avoidance_ == nullptr
+                   ? offset
+                   : detour(agility, boid, offset, all.surroundings_.colliders, *all.avoidance_);
+    }
+
     /// Asks `react(offset, member)` about the nearest member of the quarry, if one is within the radius.
     template <class React>
     Vec3 with_nearest(std::optional<double> radius, const React& react) const {
@@ -25,17 +31,17 @@ struct Behaviors::Request {
         return member != nullptr ? react(offset_to(member->position), *member) : Vec3{};
     }
 
-    Vec3 operator()(const Seek&) const { return seek(agility, boid, offset_to(prepared.target)); }
+    Vec3 operator()(const Seek&) const { return seek(agility, boid, way_to(offset_to(prepared.target))); }
     Vec3 operator()(const Flee& how) const {
         const Vec3 offset = offset_to(prepared.target);
         return length(offset) < how.radius.value_or(infinity) ? flee(agility, boid, offset) : Vec3{};
     }
     Vec3 operator()(const Arrive& how) const {
-        return arrive(agility, boid, offset_to(prepared.target), how.slowing_radius);
+        return arrive(agility, boid, way_to(offset_to(prepared.target)), how.slowing_radius);
     }
     Vec3 operator()(const Pursue& how) const {
         return with_nearest(how.radius, [&](const Vec3& offset, const Quarry::Member& prey) {
-            return seek(agility, boid, predicted(agility, offset, prey));
+            return seek(agility, boid, way_to(predicted(agility, offset, prey)));
         });
     }
     Vec3 operator()(const Evade& how) const {
@@ -85,6 +91,7 @@ Behaviors::Behaviors(const Model& model, const Agility& agility, const Surroundi
             if constexpr (requires { how.target; }) prepared.target = how.target.at(step.start_time);
             if constexpr (requires { how.field; }) prepared.field = VelocityField(how.field, step.start_time);
             if constexpr (requires { how.points; }) prepared.path = paths++;
+            if constexpr (requires { how.look_ahead; }) avoidance_ = behavior.weight > 0 ? &how : avoidance_;
         };
         std::visit(prepare, behavior.kind);
     }

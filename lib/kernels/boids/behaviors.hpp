@@ -27,6 +27,7 @@ private:
     Random wander_random_;
     double elapsed_;  ///< s; runs during a pre-roll too
     std::vector<Prepared> prepared_;
+    const AvoidObstacles* avoidance_ = nullptr;  ///< if set, the way to a goal leads round colliders
 };
 
 }  // namespace sim::boids

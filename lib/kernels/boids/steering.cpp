@@ -112,8 +112,11 @@ Vec3 wander(const Agility& agility, const Boid& boid, const Wander& how, Random 
 
 Vec3 follow_path(const Agility& agility, const Boid& boid, const Path& path, const FollowPath& how,
                  double& progress) {
+    // A slow boid reacts sooner, to take the tight bends that it has slowed for.
+    Agility prompt = agility;
+    prompt.response_time = max(length(boid.velocity) / (4 * agility.max_acceleration), agility.step);
     // Aiming two response times ahead cuts a bend by as much as the delay widens it.
-    const double lead = max(how.radius, 2 * agility.response_time * length(boid.velocity));
+    const double lead = max(how.radius, 2 * prompt.response_time * length(boid.velocity));
     // Looking only a little way on keeps a boid to its own branch where the path crosses itself.
     const double window = how.closed ? min(2 * lead, path.length() / 2) : 2 * lead;
     progress = progress < 0 ? path.closest(boid.position, 0, path.length())
@@ -125,8 +128,12 @@ Vec3 follow_path(const Agility& agility, const Boid& boid, const Path& path, con
     // Near the line a boid keeps its own lane, so that a flock fills the tube.
     const Vec3 aside = boid.position - path.point_at(progress), onward = path.direction_at(progress + lead);
     const Vec3 lane = truncated(aside - onward * dot(aside, onward), how.radius / 2);
-    return match(agility, boid,
-                 normalized(to_aim + lane) * speed_for_bends(agility, path, progress, how.radius));
+    const Vec3 direction = normalized(to_aim + lane);
+    // Asking for no more speed than is within reach leaves acceleration for getting out of a bend.
+    const double within_reach =
+        max(dot(boid.velocity, direction), 0.0) + agility.max_acceleration * prompt.response_time;
+    return match(prompt, boid,
+                 direction * min(within_reach, speed_for_bends(agility, path, progress, how.radius)));
 }
 
 }  // namespace sim::boids

@@ -1,5 +1,7 @@
 #include "kernels/particles/bounce.hpp"
 
+#include <utility>
+
 namespace sim::particles {
 namespace {
 
@@ -36,12 +38,34 @@ Vec3 friction_against(const Vec3& motion, const Hit& hit, double push) {
     return size > most ? sliding * (-most / size) : -sliding;
 }
 
-/// Ends a particle's approach to the surface, and gives back `restitution` of its speed.
-void collide(Particle& particle, const Hit& hit, double restitution) {
+void rebound(Particle& particle, const Hit& hit) {
     const Vec3 relative = particle.velocity - hit.obstacle->velocity_at(hit.contact.point);
-    const double push = (1 + restitution) * max(-dot(relative, hit.contact.normal), 0.0);
+    const double push =
+        (1 + hit.obstacle->surface().restitution) * max(-dot(relative, hit.contact.normal), 0.0);
     particle.velocity += hit.contact.normal * push + friction_against(relative, hit, push);
 }
+
+/// Holds a particle's displacement, or its velocity, out of the surfaces that it slides on.
+class Support {
+public:
+    /// The change that makes `motion`, which leads `depth` too far into the surface, end on it.
+    Vec3 correct(const Vec3& motion, double depth, const Hit& hit) {
+        if (depth <= 0) return {};
+        // In a groove the last surface gives up, or adds, as much push as keeps the particle on both.
+        const Vec3& normal = hit.contact.normal;
+        const double cosine = dot(normal, normal_), squared_sine = 1 - square(cosine);
+        const double released = squared_sine > 1e-9 ? min(cosine * depth / squared_sine, push_) : 0;
+        push_ = depth + cosine * released;
+        const Vec3 change = normal * push_ - std::exchange(normal_, normal) * released;
+        return change + friction_against(motion + change, hit, max(push_ - released, 0.0));
+    }
+
+    bool is_pushing() const { return push_ > 0; }
+
+private:
+    Vec3 normal_;
+    double push_ = 0;
+};
 
 /// When the particle meets the surface, if it then leaves it for longer than a step's remaining `seconds`.
 std::optional<double> time_of_bounce(const Hit& hit, const Particle& start, const Particle& end,
@@ -64,7 +88,7 @@ std::optional<double> time_of_bounce(const Hit& hit, const Particle& start, cons
 
 Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Particle start, Particle end,
                    double seconds) {
-    bool is_sliding = false;
+    Support position_support, velocity_support;
     for (int contacts = 1;; ++contacts) {
         const Hit hit = first_hit(obstacles, start, end.position, seconds);
         if (hit.obstacle == nullptr) return end;
@@ -78,23 +102,23 @@ Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Pa
             // A slide that ends in a bounce has already been worked out to the end of the step.
             const Vec3 slid_velocity = mix(start.velocity, end.velocity, *time / seconds);
             start = flight.after(start, *time);
-            if (is_sliding) start.velocity = slid_velocity;
+            if (position_support.is_pushing()) start.velocity = slid_velocity;
             seconds -= *time;
-            // The flight curves away from the straight path that was tested. Only beside a convex solid is
-            // the whole tangent plane known to be outside.
+            // The flight curves away from the straight path that was tested, so its end may not be free.
             const Vec3 flown = hit.obstacle->carried(start.position, seconds);
-            const bool keeps_curve = hit.obstacle->is_convex() && !is_sliding;
-            const Vec3 impact = keeps_curve ? flown - normal * dot(flown - point, normal) : point;
-            start.position = hit.obstacle->carried_back(impact, seconds);
-            collide(start, hit, hit.obstacle->surface().restitution);
+            const Vec3 impact = flown - normal * dot(flown - point, normal);
+            start.position = point;
+            const bool is_free = first_hit(obstacles, start, impact, 0).obstacle == nullptr;
+            start.position = hit.obstacle->carried_back(is_free ? impact : point, seconds);
+            rebound(start, hit);
             end = flight.after(start, seconds);
-            is_sliding = false;
+            position_support = velocity_support = {};
         } else {
             // The end is moved out of the surface, and the next round tests the path that leads there.
-            const double depth = max(dot(point - end.position, normal), 0.0);
-            end.position += normal * depth + friction_against(end.position - hit.start, hit, depth);
-            collide(end, hit, 0);
-            is_sliding = true;
+            const Vec3 relative = end.velocity - hit.obstacle->velocity_at(point);
+            end.position +=
+                position_support.correct(end.position - hit.start, dot(point - end.position, normal), hit);
+            end.velocity += velocity_support.correct(relative, -dot(relative, normal), hit);
         }
     }
 }

@@ -41,7 +41,6 @@ public:
 
     Vec3 velocity_at(const Vec3& point) const { return at_end_.velocity_at(point); }
     const Surface& surface() const { return at_end_.surface; }
-    bool is_convex() const { return is_convex_; }
 
 private:
     struct MeshCrossing {

@@ -141,7 +141,7 @@ private:
         if (!object.motions()) {
             throw InvalidSetting(key, "\"" + name + "\" is of a type that has no members to follow or flee");
         }
-        system_->watched.push_back({behavior, &object, false});
+        system_->watched.push_back({behavior, &object, setup.is_stepped_before(object, *system_)});
     }
 
     std::shared_ptr<const Faces> dart_faces() const {

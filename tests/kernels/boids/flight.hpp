@@ -1,0 +1,49 @@
+// A flock and its surroundings, ready to be stepped.
+#pragma once
+
+#include "kernels/boids/flock.hpp"
+
+namespace sim::boids {
+
+struct TestFlight {
+    TestFlight(const Settings& settings, std::vector<Vec3> positions, std::vector<Vec3> velocities = {})
+        : model(settings, Random(1)) {
+        velocities.resize(positions.size());
+        state = initial_state(model, std::move(positions), std::move(velocities));
+    }
+
+    /// Calls `after_each()` after every step.
+    template <class Observer = void (*)()>
+    void fly(
+        double seconds, const Observer& after_each = [] {}) {
+        for (double flown = clock.duration / 2; flown < seconds; flown += clock.duration) {
+            if (target) quarries.assign(model.settings.behaviors.size(), Quarry({*target}));
+            step(model, state, scratch, {colliders, quarries}, clock);
+            clock = clock.next();
+            if (target) target->position += target->velocity * clock.duration;
+            for (Collider& collider : colliders) collider = collider.after(clock.duration);
+            after_each();
+        }
+    }
+
+    const Vec3& position() const { return state.position.front(); }
+    const Vec3& velocity() const { return state.velocity.front(); }
+
+    Model model;
+    State state;
+    Scratch scratch;
+    Step clock{.end_time = 1.0 / 60};
+    std::vector<Collider> colliders;
+    std::optional<Quarry::Member> target;  ///< the quarry of every behaviour; it flies straight
+    std::vector<Quarry> quarries;
+};
+
+inline std::vector<Vec3> scattered(std::size_t count, const Vec3& low, const Vec3& high,
+                                   std::uint64_t seed = 1) {
+    Random random(seed);
+    std::vector<Vec3> points(count);
+    for (Vec3& point : points) point = random.in_box(low, high);
+    return points;
+}
+
+}  // namespace sim::boids

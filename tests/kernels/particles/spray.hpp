@@ -1,0 +1,45 @@
+// A particle system and its colliders, ready to be stepped.
+#pragma once
+
+#include "kernels/particles/system.hpp"
+
+namespace sim::particles {
+
+inline constexpr double fall = 9.81;  ///< m/s², as in a default Step
+
+struct TestSpray {
+    explicit TestSpray(const Settings& settings, double step_duration = 1.0 / 60)
+        : model(settings, Random(1), notices), clock{.duration = step_duration, .end_time = step_duration} {}
+
+    Collider& add(const Shape& shape, const Surface& surface = {}) {
+        return colliders.emplace_back(Collider{make_solid(shape, notices), surface});
+    }
+
+    /// Adds a particle that lives for ever, beside any that the emitter gives.
+    void launch(const Vec3& position, const Vec3& velocity) {
+        Population& living = state.alive;
+        living.id.push_back(state.born++);
+        living.position.push_back(position);
+        living.velocity.push_back(velocity);
+        living.age.push_back(0);
+        living.lifetime.push_back(1e9);
+    }
+
+    const Population& run(double seconds) {
+        for (double done = clock.duration / 2; done < seconds; done += clock.duration) {
+            step(model, state, scratch, colliders, clock);
+            for (Collider& collider : colliders) collider = collider.after(clock.duration);
+            clock = clock.next();
+        }
+        return state.alive;
+    }
+
+    std::vector<std::string> notices;
+    Model model;
+    State state;
+    Scratch scratch;
+    Step clock;
+    std::vector<Collider> colliders;
+};
+
+}  // namespace sim::particles
