@@ -10,6 +10,9 @@ constexpr std::array<Vec2, 7> ring_angles{
 constexpr std::array<Vec2, 8> ring_places{
     {{1, 0}, {0.707, 0.707}, {0.707, -0.707}, {0, 1}, {0, -1}, {-0.707, 0.707}, {-0.707, -0.707}, {-1, 0}}};
 
+constexpr std::size_t narrow_rings = 3;  ///< up to 45°
+constexpr std::size_t places_ahead = 5;  ///< up to 90° from the favoured side
+
 struct Touch {
     double travel;  ///< m
     Vec3 normal;
@@ -93,6 +96,18 @@ struct Threat {
     double reach = 0;  ///< m
 };
 
+/// Turning from the one surface ahead could lead into the next, and back: only a free way ends that.
+Vec3 way_out(const Threat& threat, const Whiskers& whiskers) {
+    const Whiskers::Way narrow = whiskers.search(threat.heading, side_toward(threat.normal, threat.heading),
+                                                 std::span(ring_angles).first(narrow_rings), ring_places);
+    if (narrow.free_length == whiskers.reach) return narrow.direction;
+    // Deep in a corner the surface ahead changes at every step, so a wide turn favours a side that does not.
+    return whiskers
+        .search(threat.heading, axes_of(threat.heading).z, std::span(ring_angles).subspan(narrow_rings),
+                ring_places)
+        .direction;
+}
+
 }  // namespace
 
 Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, std::span<const Collider> colliders,
@@ -114,11 +129,7 @@ Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, std::span<const C
         }
     }
     if (worst.urgency > 0) {
-        // Turning from the one surface ahead could lead into the next, and back: only a free way ends that.
-        const Vec3 way =
-            Whiskers{colliders, boid.position, worst.reach, clearance}
-                .search(worst.heading, side_toward(worst.normal, worst.heading), ring_angles, ring_places)
-                .direction;
+        const Vec3 way = way_out(worst, {colliders, boid.position, worst.reach, clearance});
         push += swerve(worst.heading, side_toward(way, worst.heading), worst.normal) * worst.urgency;
     }
     return truncated(push, 1) * agility.max_acceleration;
@@ -146,9 +157,9 @@ Vec3 detour(const Agility& agility, const Boid& boid, const Vec3& offset, std::s
     constexpr double goal_share = 0.05;
     const Vec3 along_wall = side_toward(boid.velocity / top_speed + straight * goal_share, first->normal);
     const Whiskers whiskers{colliders, boid.position, 2 * reach, clearance};
-    const Whiskers::Way way =
-        whiskers.search(straight, side_toward(along_wall, straight), std::span(ring_angles).first(3),
-                        std::span(ring_places).first(5));
+    const Whiskers::Way way = whiskers.search(straight, side_toward(along_wall, straight),
+                                              std::span(ring_angles).first(narrow_rings),
+                                              std::span(ring_places).first(places_ahead));
     return (way.free_length == whiskers.reach ? way.direction : along_wall) * gap;
 }
 

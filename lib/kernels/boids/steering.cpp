@@ -123,7 +123,7 @@ Vec3 follow_path(const Agility& agility, const Boid& boid, const Path& path, con
                             : path.closest(boid.position, progress, progress + window);
     const Vec3 to_aim = path.point_at(progress + lead) - boid.position;
     if (!how.closed && progress + lead >= path.length()) {
-        return arrive(agility, boid, to_aim, tightest_slowing_radius(agility));
+        return arrive(prompt, boid, to_aim, tightest_slowing_radius(prompt));
     }
     // Near the line a boid keeps its own lane, so that a flock fills the tube.
     const Vec3 aside = boid.position - path.point_at(progress), onward = path.direction_at(progress + lead);
@@ -132,8 +132,11 @@ Vec3 follow_path(const Agility& agility, const Boid& boid, const Path& path, con
     // Asking for no more speed than is within reach leaves acceleration for getting out of a bend.
     const double within_reach =
         max(dot(boid.velocity, direction), 0.0) + agility.max_acceleration * prompt.response_time;
-    return match(prompt, boid,
-                 direction * min(within_reach, speed_for_bends(agility, path, progress, how.radius)));
+    const double can_stop_from =
+        how.closed ? infinity : sqrt(agility.max_acceleration * (path.length() - progress) / 2);
+    const double speed =
+        min(min(within_reach, can_stop_from), speed_for_bends(agility, path, progress, how.radius));
+    return match(prompt, boid, direction * speed);
 }
 
 }  // namespace sim::boids
