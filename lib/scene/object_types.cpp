@@ -10,11 +10,18 @@ std::unique_ptr<System> make_cloth_system();
 std::unique_ptr<Object> make_collider();
 std::unique_ptr<System> make_collider_system();
 std::unique_ptr<Object> make_crowd();
+std::unique_ptr<Object> make_contacts();
+std::unique_ptr<Object> make_joint();
+std::unique_ptr<Object> make_rigid();
+std::unique_ptr<System> make_rigid_system();
 
 std::span<const ObjectType> object_types() {
     static constexpr ObjectType types[] = {
         {"cloth", "A sheet or a shell that stretches and bends.", make_cloth},
         {"collider", "An obstacle that nothing pushes.", make_collider},
+        {"rigid", "A solid body, or many of one shape.", make_rigid},
+        {"joint", "Holds two rigid bodies together, or one to the world.", make_joint},
+        {"contacts", "Lists the points at which rigid bodies pressed on something in each frame.", make_contacts},
         {"boids", "A flock that steers.", make_boids},
         {"particles", "Points that are emitted, fly, bounce and expire.", make_particles},
         {"crowd", "People who walk on a floor plan, whose points [x, y] are at (x, 0, −y).", make_crowd},
@@ -25,6 +32,7 @@ std::span<const ObjectType> object_types() {
 std::vector<std::unique_ptr<System>> make_shared_systems() {
     std::vector<std::unique_ptr<System>> systems;
     systems.push_back(make_collider_system());
+    systems.push_back(make_rigid_system());
     systems.push_back(make_cloth_system());
     return systems;
 }

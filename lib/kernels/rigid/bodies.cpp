@@ -1,0 +1,102 @@
+#include "kernels/rigid/bodies.hpp"
+
+#include "kernels/core/errors.hpp"
+#include "kernels/geometry/mass.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// The contact solver works with inverse masses and moments in single precision, and multiplies them.
+constexpr double least_weight = 1e-30, greatest_weight = 1e30;
+
+/// A sheet or a needle counts as this share of its length thick, or its tolerances would cost it dearly.
+constexpr double least_relative_size = 0.1;
+
+/// The shortest side of the box that has this mass and these moments.
+double equivalent_width(double mass, const Vec3& moments) {
+    const double sum = moments.x + moments.y + moments.z;
+    const auto side = [&](double moment) { return sqrt(max(0.0, 6 * (sum - 2 * moment) / mass)); };
+    const Vec3 sides{side(moments.x), side(moments.y), side(moments.z)};
+    return max(min(sides.x, min(sides.y, sides.z)),
+               least_relative_size * max(sides.x, max(sides.y, sides.z)));
+}
+
+MassProperties weigh(const Shape& shape, std::vector<std::string>& notices) {
+    try {
+        return mass_properties(shape, notices);
+    } catch (const InvalidSetting& error) {
+        throw InvalidSetting("shape", error.what());
+    }
+}
+
+Mat3 turned_diagonal(const Quat& rotation, const Vec3& diagonal) {
+    const Mat3 turn = to_matrix(rotation);
+    return turn * Mat3::diagonal(diagonal) * transpose(turn);
+}
+
+Totals joined(const Totals& a, const Totals& b) {
+    return {a.kinetic_energy + b.kinetic_energy,
+            a.potential_energy + b.potential_energy,
+            a.momentum + b.momentum,
+            a.angular_momentum + b.angular_momentum,
+            max(a.max_penetration, b.max_penetration),
+            max(a.max_speed, b.max_speed)};
+}
+
+}  // namespace
+
+BodyKind::BodyKind(const BodySettings& settings, std::vector<std::string>& notices)
+    : surface(settings.surface),
+      linear_damping(settings.linear_damping),
+      angular_damping(settings.angular_damping) {
+    const MassProperties unit = weigh(settings.shape, notices);
+    mass = settings.mass.value_or(settings.density * unit.volume);
+    center = unit.center;
+    inertia = unit.inertia * (mass / unit.volume);
+    const PrincipalAxes principal = principal_axes(inertia);
+    moments = principal.moments;
+    axes = principal.axes;
+    for (const double weight : {mass, moments.x, moments.y, moments.z}) {
+        if (weight >= least_weight && weight <= greatest_weight) continue;
+        throw InvalidSetting(settings.mass ? "mass" : "shape",
+                             "the body's mass and moments of inertia must be between 1e-30 and 1e30");
+    }
+    size = equivalent_width(mass, moments);
+    std::vector<std::string> repeated;  // weighing has named the same repairs
+    solid = make_solid(settings.shape, repeated, OpenMesh::capped);
+}
+
+Mat3 BodyKind::inertia_at(const Quat& rotation) const { return turned_diagonal(rotation * axes, moments); }
+
+Mat3 BodyKind::inverse_inertia_at(const Quat& rotation) const {
+    return turned_diagonal(rotation * axes, {1 / moments.x, 1 / moments.y, 1 / moments.z});
+}
+
+void displace(const BodyKind& kind, Pose& pose, const Vec3& shift, const Quat& turn) {
+    const Quat rotation = normalized(turn * pose.rotation);
+    pose.position += shift + (rotate(pose.rotation, kind.center) - rotate(rotation, kind.center));
+    pose.rotation = rotation;
+}
+
+Totals totals(const Bodies& bodies, const BodyState& state, const Vec3& gravity, std::size_t first,
+              std::size_t count) {
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        Totals sum;
+        for (std::size_t body = first + begin; body < first + end; ++body) {
+            const BodyKind& kind = bodies[body];
+            const Pose& pose = state.pose[body];
+            const Vec3 center = pose.to_world(kind.center), &velocity = state.velocity[body];
+            const Vec3 own_spin = rotate(inverse(pose.rotation), state.angular_velocity[body]);
+            const Vec3 own_momentum = kind.inertia * own_spin, momentum = velocity * kind.mass;
+            sum = joined(sum, {0.5 * (dot(momentum, velocity) + dot(own_momentum, own_spin)),
+                               -kind.mass * dot(gravity, center), momentum,
+                               cross(center, momentum) + rotate(pose.rotation, own_momentum),
+                               state.penetration[body], length(velocity)});
+        }
+        return sum;
+    };
+    return parallel_reduce(count, 2048, Totals{}, of_block, joined);
+}
+
+}  // namespace sim::rigid

@@ -1,0 +1,89 @@
+// Rigid bodies as every solver sees them: what they are made of, and where they are.
+#pragma once
+
+#include <optional>
+
+#include "kernels/core/state.hpp"
+#include "kernels/geometry/collider.hpp"
+
+namespace sim::rigid {
+
+struct BodySettings {
+    Shape shape;
+    double density = 1000;       ///< kg/m³
+    std::optional<double> mass;  ///< kg; given, it takes the place of the density
+    Surface surface;
+    double linear_damping = 0;   ///< 1/s
+    double angular_damping = 0;  ///< 1/s
+};
+
+/// What the bodies of one object share. Vectors are in the axes that the shape's pose is given in.
+struct BodyKind {
+    /// `notices` gets a sentence for each repair of a mesh.
+    BodyKind(const BodySettings& settings, std::vector<std::string>& notices);
+
+    std::shared_ptr<const Solid> solid;
+    Surface surface;
+    double linear_damping = 0;   ///< 1/s
+    double angular_damping = 0;  ///< 1/s
+    double mass = 0;             ///< kg
+    Vec3 center;                 ///< m, of mass
+    Mat3 inertia;                ///< kg·m², about `center`
+    Vec3 moments;                ///< kg·m², about the principal axes
+    Quat axes;                   ///< turns x, y and z onto the principal axes
+    /// m: about the body's least width. Every tolerance is a share of it.
+    double size = 0;
+
+    /// In world axes, for a body with the given rotation.
+    Mat3 inertia_at(const Quat& rotation) const;
+    Mat3 inverse_inertia_at(const Quat& rotation) const;
+};
+
+/// The constant model.
+struct Bodies {
+    std::vector<BodyKind> kinds;
+    std::vector<std::uint32_t> kind_of;  ///< for each body
+
+    std::size_t count() const { return kind_of.size(); }
+    const BodyKind& operator[](std::size_t body) const { return kinds[kind_of[body]]; }
+};
+
+struct BodyState {
+    std::vector<Pose> pose;              ///< of the shape's axes, whose origin need not be the centre of mass
+    std::vector<Vec3> velocity;          ///< m/s, of the centre of mass
+    std::vector<Vec3> angular_velocity;  ///< rad/s, in world axes
+    std::vector<double> penetration;     ///< m: the deepest overlap that the last step left
+
+    void add(const Pose& place, const Vec3& linear = {}, const Vec3& angular = {}) {
+        pose.push_back(place);
+        velocity.push_back(linear);
+        angular_velocity.push_back(angular);
+        penetration.push_back(0);
+    }
+
+    void list_fields(const StateVisitor& visit) {
+        visit("pose", pose);
+        visit("velocity", velocity);
+        visit("angular_velocity", angular_velocity);
+        visit("penetration", penetration);
+    }
+};
+
+/// Moves the centre of mass by `shift`, and turns the body about it by `turn`, in world axes.
+void displace(const BodyKind& kind, Pose& pose, const Vec3& shift, const Quat& turn);
+
+/// Sums and maxima over some bodies.
+struct Totals {
+    double kinetic_energy = 0;    ///< J
+    double potential_energy = 0;  ///< J
+    Vec3 momentum;                ///< kg·m/s
+    Vec3 angular_momentum;        ///< kg·m²/s, about the world's origin
+    double max_penetration = 0;   ///< m
+    double max_speed = 0;         ///< m/s
+};
+
+/// Of the `count` bodies from `first` on.
+Totals totals(const Bodies& bodies, const BodyState& state, const Vec3& gravity, std::size_t first,
+              std::size_t count);
+
+}  // namespace sim::rigid

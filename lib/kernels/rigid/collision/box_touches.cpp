@@ -1,0 +1,187 @@
+// Two boxes, by the fifteen separating axes of Gottschalk, Lin and Manocha, "OBBTree" (1996).
+#include <array>
+
+#include "kernels/geometry/closest.hpp"
+#include "kernels/rigid/collision/touch.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// An axis must beat an earlier one by this share of the size, so that rounding does not pick between them.
+constexpr double axis_preference = 1e-3;
+/// Edges that cross with a normal this close to a face's (8°) are treated as faces, which gives more points.
+constexpr double face_like_cosine = 0.99;
+/// Faces that do not lie over each other are reported only from this share of the size apart.
+constexpr double distant_share = 0.1;
+
+struct PlacedBox {
+    Vec3 center;
+    std::array<Vec3, 3> axes;
+    std::array<double, 3> half;
+
+    PlacedBox(const Pose& pose, const Vec3& half_sides)
+        : center(pose.position), half{half_sides.x, half_sides.y, half_sides.z} {
+        const Mat3 rows = to_matrix(inverse(pose.rotation));
+        axes = {rows.x, rows.y, rows.z};
+    }
+
+    /// From the centre to the corner that lies farthest along `direction`, leaving out one axis.
+    Vec3 corner_toward(const Vec3& direction, std::size_t left_out = 3) const {
+        Vec3 corner;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (axis != left_out)
+                corner += axes[axis] * std::copysign(half[axis], dot(direction, axes[axis]));
+        }
+        return corner;
+    }
+};
+
+struct SeparatingAxis {
+    double gap = -infinity;
+    Vec3 normal;           ///< from b to a
+    std::size_t of_a = 3;  ///< which axis of each box made it; 3 for none
+    std::size_t of_b = 3;
+};
+
+/// Two boxes, with the second seen in the axes of the first.
+class BoxPair {
+public:
+    BoxPair(const PlacedBox& a, const PlacedBox& b) : a_(a), b_(b), apart_(a.center - b.center) {
+        for (std::size_t i = 0; i < 3; ++i) {
+            along_a_[i] = dot(apart_, a.axes[i]);
+            for (std::size_t j = 0; j < 3; ++j) cosine_[i][j] = dot(a.axes[i], b.axes[j]);
+        }
+    }
+
+    SeparatingAxis best_face(double preference) const {
+        SeparatingAxis best;
+        for (std::size_t i = 0; i < 3; ++i) {
+            double gap = abs(along_a_[i]) - a_.half[i];
+            for (std::size_t j = 0; j < 3; ++j) gap -= b_.half[j] * abs(cosine_[i][j]);
+            if (gap > best.gap) best = {gap, a_.axes[i] * std::copysign(1.0, along_a_[i]), i, 3};
+        }
+        for (std::size_t j = 0; j < 3; ++j) {
+            const double along = dot(apart_, b_.axes[j]);
+            double gap = abs(along) - b_.half[j];
+            for (std::size_t i = 0; i < 3; ++i) gap -= a_.half[i] * abs(cosine_[i][j]);
+            if (gap > best.gap + preference) best = {gap, b_.axes[j] * std::copysign(1.0, along), 3, j};
+        }
+        return best;
+    }
+
+    /// The best axis across two edges, if any leaves a wider gap than `to_beat`.
+    SeparatingAxis best_edges(double to_beat) const {
+        SeparatingAxis best{to_beat};
+        for (std::size_t i = 0; i < 3; ++i) {
+            const std::size_t i1 = (i + 1) % 3, i2 = (i + 2) % 3;
+            for (std::size_t j = 0; j < 3; ++j) {
+                const std::size_t j1 = (j + 1) % 3, j2 = (j + 2) % 3;
+                const double squared_sine = 1 - square(cosine_[i][j]);
+                if (squared_sine < 1e-8) continue;
+                const double along = along_a_[i2] * cosine_[i1][j] - along_a_[i1] * cosine_[i2][j];
+                const double widths = a_.half[i1] * abs(cosine_[i2][j]) + a_.half[i2] * abs(cosine_[i1][j]) +
+                                      b_.half[j1] * abs(cosine_[i][j2]) + b_.half[j2] * abs(cosine_[i][j1]);
+                const double sine = sqrt(squared_sine);
+                if (abs(along) - widths <= best.gap * sine) continue;
+                best = {(abs(along) - widths) / sine,
+                        cross(a_.axes[i], b_.axes[j]) / std::copysign(sine, along), i, j};
+            }
+        }
+        return best;
+    }
+
+private:
+    const PlacedBox &a_, &b_;
+    Vec3 apart_;
+    std::array<double, 3> along_a_;
+    std::array<std::array<double, 3>, 3> cosine_;
+};
+
+/// A quadrilateral, which gains at most a corner with each of four cuts.
+struct Outline {
+    std::array<Vec3, 8> corners;
+    std::size_t count = 0;
+
+    /// Writes to `kept` the part where side · point[axis] ≤ limit.
+    void cut(int axis, double side, double limit, Outline& kept) const {
+        kept.count = 0;
+        for (std::size_t i = 0, last = count - 1; i < count; last = i++) {
+            const double before = side * corners[last][axis] - limit, now = side * corners[i][axis] - limit;
+            if ((before > 0) != (now > 0) && kept.count < corners.size()) {
+                kept.corners[kept.count++] = mix(corners[last], corners[i], before / (before - now));
+            }
+            if (now <= 0 && kept.count < corners.size()) kept.corners[kept.count++] = corners[i];
+        }
+    }
+};
+
+/// The face of `other` that is most opposed to the face `outward` of `box`, cut down to what lies over it.
+/// The corners are (across, across, height) from the middle of that face.
+Outline overlap_of_faces(const PlacedBox& box, std::size_t axis, const Mat3& face_axes,
+                         const PlacedBox& other) {
+    std::size_t opposed = 0;
+    for (std::size_t j = 1; j < 3; ++j) {
+        if (abs(dot(other.axes[j], face_axes.z)) > abs(dot(other.axes[opposed], face_axes.z))) opposed = j;
+    }
+    const auto half_side = [&](std::size_t j) { return face_axes * other.axes[j % 3] * other.half[j % 3]; };
+    const Vec3 depth = half_side(opposed), u = half_side(opposed + 1), v = half_side(opposed + 2);
+    const Vec3 middle =
+        face_axes * (other.center - box.center) - Vec3{0, 0, box.half[axis]} + (depth.z > 0 ? -depth : depth);
+    Outline outline{{middle + u + v, middle - u + v, middle - u - v, middle + u - v}, 4}, partly;
+    for (int across = 0; across < 2; ++across) {
+        const double limit = box.half[(axis + 1 + across) % 3];
+        outline.cut(across, 1, limit, partly);
+        partly.cut(across, -1, limit, outline);
+    }
+    return outline;
+}
+
+void add_face_touches(const PlacedBox& a, const PlacedBox& b, const SeparatingAxis& face,
+                      const Scrutiny& scrutiny, std::vector<Touch>& touches) {
+    const bool is_on_a = face.of_a < 3;
+    const PlacedBox &box = is_on_a ? a : b, &other = is_on_a ? b : a;
+    const std::size_t axis = is_on_a ? face.of_a : face.of_b;
+    const Mat3 face_axes{box.axes[(axis + 1) % 3], box.axes[(axis + 2) % 3],
+                         is_on_a ? -face.normal : face.normal};
+    const Outline outline = overlap_of_faces(box, axis, face_axes, other);
+    const Vec3 middle = box.center + face_axes.z * box.half[axis];
+    const std::size_t count = touches.size();
+    for (const Vec3& corner : std::span(outline.corners).first(outline.count)) {
+        if (corner.z <= scrutiny.margin)
+            touches.push_back({middle + corner * face_axes, face.normal, corner.z});
+    }
+    if (touches.size() == count && face.gap > distant_share * scrutiny.size) {
+        touches.push_back({other.center + other.corner_toward(-face_axes.z), face.normal, face.gap});
+    }
+}
+
+Touch edge_touch(const PlacedBox& a, const PlacedBox& b, const SeparatingAxis& edges) {
+    const Vec3 on_a = a.center + a.corner_toward(-edges.normal, edges.of_a);
+    const Vec3 on_b = b.center + b.corner_toward(edges.normal, edges.of_b);
+    const Vec3 half_a = a.axes[edges.of_a] * a.half[edges.of_a],
+               half_b = b.axes[edges.of_b] * b.half[edges.of_b];
+    const double fraction =
+        closest_between_segments(on_a - half_a, on_a + half_a, on_b - half_b, on_b + half_b).first;
+    return {on_a + half_a * (2 * fraction - 1), edges.normal, edges.gap};
+}
+
+}  // namespace
+
+void find_box_touches(const Pose& pose_a, const Vec3& half_a, const Pose& pose_b, const Vec3& half_b,
+                      const Scrutiny& scrutiny, std::vector<Touch>& touches) {
+    const PlacedBox a(pose_a, half_a), b(pose_b, half_b);
+    const BoxPair pair(a, b);
+    const double preference = axis_preference * scrutiny.size;
+    const SeparatingAxis face = pair.best_face(preference);
+    if (face.gap > scrutiny.margin) return;
+    const SeparatingAxis edges = pair.best_edges(face.gap + preference);
+    const bool edges_are_better = edges.of_a < 3;
+    if (edges_are_better && edges.gap > scrutiny.margin) return;
+    if (edges_are_better && dot(edges.normal, face.normal) < face_like_cosine) {
+        touches.push_back(edge_touch(a, b, edges));
+    } else {
+        add_face_touches(a, b, face, scrutiny, touches);
+    }
+}
+
+}  // namespace sim::rigid

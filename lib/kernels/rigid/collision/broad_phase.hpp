@@ -1,0 +1,42 @@
+// The pairs that may touch during a step.
+#pragma once
+
+#include "kernels/core/step.hpp"
+#include "kernels/rigid/collision/mover.hpp"
+
+namespace sim::rigid {
+
+/// Keeps roomy bounds around each mover and the list of those that overlap, and searches again only for
+/// movers that leave theirs. All of it is scratch: `may_touch` decides the same whatever the history.
+class BroadPhase {
+public:
+    /// The pairs in `excluded` never collide.
+    BroadPhase(std::vector<Pair> excluded, std::size_t collider_count);
+
+    void update(std::span<const Mover> movers, const Step& step);
+
+    /// In order. They include every pair that may touch.
+    std::span<const Pair> candidates() const { return candidates_; }
+
+    /// Whether the two come near each other by their bounds.
+    bool may_touch(const Pair& pair, std::span<const Mover> movers) const;
+
+private:
+    void sweep_bounds(std::span<const Mover> movers, const Step& step);
+    void update_tree();
+    void find_partners(std::uint32_t mover, std::span<const Mover> movers, std::vector<Pair>& found) const;
+
+    std::vector<Pair> excluded_;
+    std::vector<Pose> collider_poses_;    ///< at the last search, from the last collider backward
+    std::vector<Bounds> swept_;           ///< around each mover's path through the step
+    std::vector<Bounds> roomy_;           ///< around `swept_`, for several steps; a point if that has no end
+    std::vector<std::uint8_t> has_left_;  ///< whether `roomy_` is new in this step
+    std::vector<std::uint32_t> leavers_;
+    std::vector<std::uint32_t> endless_;  ///< movers without finite bounds, such as planes
+    Bvh tree_;
+    std::size_t leavers_since_build_ = 0;
+    std::vector<Pair> candidates_, merged_;
+    std::vector<std::vector<Pair>> found_;  ///< by block of leavers
+};
+
+}  // namespace sim::rigid

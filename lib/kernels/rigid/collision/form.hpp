@@ -1,0 +1,51 @@
+// A shape made ready for contact. Two forms touch where a corner or a ridge of one, a *probe*, comes near the
+// distance field of the other, so a concave mesh needs no decomposition.
+#pragma once
+
+#include "kernels/geometry/bvh.hpp"
+#include "kernels/rigid/bodies.hpp"
+
+namespace sim::rigid {
+
+/// A vertex, whose two ends are the same, or a convex edge.
+struct Probe {
+    Vec3 from, to;
+    Vec3 outward;  ///< of unit length, amid the normals of the faces that meet here
+    /// The least cosine between `outward` and a direction in which the probe can press on something.
+    double least_facing = -1;
+
+    bool is_vertex() const { return from == to; }
+};
+
+/// One shape of a union, or the whole of any other shape.
+struct Part {
+    enum class Kind { round, box, cylinder, plane, other };  // round: a sphere or a capsule
+
+    Kind kind = Kind::other;
+    std::shared_ptr<const Solid> solid;
+    Pose pose;          ///< of a primitive; a plane's y axis is its normal
+    double radius = 0;  ///< m, of a round part or a cylinder
+    Vec3 half;          ///< m: half the sides of a box; y alone for the axis of a round part or a cylinder
+    bool is_shell = false;  ///< a surface that has no inside
+    std::vector<Probe> probes;
+    Bvh probe_tree;
+
+    bool is_convex() const { return kind != Kind::other; }
+};
+
+/// In the axes that the shape's pose is given in.
+struct Form {
+    std::vector<Part> parts;
+    Bounds bounds;
+    double size = infinity;  ///< m; see BodyKind::size
+    double reach = 0;        ///< m from the centre of mass to the farthest point; bodies only
+    double swing = 0;        ///< m/rad: the most that turning moves the surface, which for a ball is nothing
+
+    bool is_convex() const { return parts.size() == 1 && parts.front().is_convex(); }
+    bool is_ball() const { return is_convex() && parts[0].kind == Part::Kind::round && parts[0].half.y == 0; }
+};
+
+/// The forms of the kinds of body, and then those of the colliders.
+std::vector<Form> make_forms(const Bodies& bodies, std::span<const Collider> colliders);
+
+}  // namespace sim::rigid

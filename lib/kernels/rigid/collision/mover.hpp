@@ -1,0 +1,42 @@
+// A body or a collider as the search for contacts sees it during one step.
+#pragma once
+
+#include "kernels/rigid/collision/form.hpp"
+
+namespace sim::rigid {
+
+/// Surfaces within this share of the smaller body's size are in contact even if nothing moves them.
+inline constexpr double skin_share = 0.015;
+
+struct Mover {
+    const Form* form = nullptr;
+    Surface surface;
+    Pose pose;
+    Vec3 center;  ///< m: of mass, or a collider's origin
+    Vec3 velocity;
+    Vec3 spin;
+    double spin_rate = 0;  ///< rad/s, the length of `spin`
+    bool is_collider = false;
+    bool is_at_rest = false;    ///< asleep, or a collider that stands still
+    bool is_disturbed = false;  ///< moved by something other than the solver, so its old contacts are void
+
+    Vec3 velocity_at(const Vec3& point) const { return velocity + cross(spin, point - center); }
+
+    /// Where its present velocities take it.
+    Pose pose_after(double seconds) const {
+        if (spin_rate == 0) return {pose.position + velocity * seconds, pose.rotation};
+        const Quat turn = from_rotation_vector(spin * seconds);
+        return {center + velocity * seconds + rotate(turn, pose.position - center), turn * pose.rotation};
+    }
+};
+
+/// Two movers by index, the lesser first. Bodies come before colliders.
+struct Pair {
+    std::uint32_t a = 0, b = 0;
+
+    std::uint64_t key() const { return std::uint64_t{a} << 32U | b; }
+    friend bool operator<(const Pair& left, const Pair& right) { return left.key() < right.key(); }
+    bool operator==(const Pair&) const = default;
+};
+
+}  // namespace sim::rigid

@@ -1,0 +1,213 @@
+#include "kernels/rigid/contact/contact_solver.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "kernels/rigid/collision/narrow_phase.hpp"
+#include "kernels/rigid/contact/group_solver.hpp"
+#include "kernels/rigid/flight.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// A body is still while no point of it is faster than this share of √(g · size): 12 mm/s for a metre.
+constexpr double still_speed_share = 4e-3;
+
+/// Squares of speeds must fit single precision.
+constexpr double fastest_speed = 1e15;
+
+std::vector<Pair> joined_pairs(const Model& model) {
+    std::vector<Pair> pairs;
+    for (const Joint& joint : model.joints) {
+        const auto [a, b] = joint.bodies;
+        if (!joint.collide && b != the_world) pairs.push_back({min(a, b), max(a, b)});
+    }
+    return pairs;
+}
+
+class ContactSolver final : public Solver {
+public:
+    ContactSolver(const ContactSettings& settings, const Model& model, std::span<const Collider> colliders)
+        : settings_(settings),
+          model_(model),
+          forms_(make_forms(model.bodies, colliders)),
+          activity_{std::vector<float>(model.bodies.count()),
+                    std::vector<std::uint32_t>(model.bodies.count())},
+          is_disturbed_(model.bodies.count()),
+          joints_(model.joints.size()),
+          movers_(model.bodies.count() + colliders.size()),
+          broad_phase_(joined_pairs(model), colliders.size()),
+          group_solver_(model) {}
+
+    void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
+        reports_.clear();
+        const int pieces = find_contacts(state, colliders, step, 0);
+        for (int index = 0; index < pieces; ++index) {
+            const Step piece{step.duration / pieces, step.gravity, step.index,
+                             step.time_at(1.0 * index / pieces), step.time_at((index + 1.0) / pieces)};
+            if (pieces > 1) find_contacts(state, colliders, piece, index * piece.duration);
+            std::swap(contacts_, found_);
+            std::ranges::fill(is_disturbed_, 0);
+            plan_islands(model_, settings_, movers_, contacts_.keys, step, activity_, plan_);
+            advance(state, piece, pieces);
+        }
+    }
+
+    void list_fields(const StateVisitor& visit) override {
+        visit("contact pairs", contacts_.keys);
+        visit("contacts", contacts_.patches);
+        visit("joint forces", joints_);
+        visit("still time", activity_.still_time);
+        visit("substeps", activity_.substeps);
+        visit("disturbed", is_disturbed_);
+    }
+
+    void body_was_disturbed(std::size_t body) override {
+        is_disturbed_[body] = 1;
+        activity_.still_time[body] = 0;
+    }
+
+    std::span<const ContactReport> contact_reports() const override { return reports_; }
+
+private:
+    /// Into `found_`, for a step that starts `delay` seconds after the colliders' own. See NarrowPhase.
+    int find_contacts(const BodyState& state, std::span<const Collider> colliders, const Step& step,
+                      double delay) {
+        const Bodies& bodies = model_.bodies;
+        parallel_for(bodies.count(), 1024, [&](std::size_t body) {
+            const Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
+            const bool is_asleep =
+                activity_.still_time[body] >= time_to_fall_asleep && velocity == Vec3{} && spin == Vec3{};
+            movers_[body] = {&forms_[bodies.kind_of[body]],
+                             bodies[body].surface,
+                             state.pose[body],
+                             state.pose[body].to_world(bodies[body].center),
+                             velocity,
+                             spin,
+                             length(spin),
+                             false,
+                             is_asleep,
+                             is_disturbed_[body] != 0};
+        });
+        for (std::size_t index = 0; index < colliders.size(); ++index) {
+            const Collider collider = colliders[index].after(delay);
+            movers_[bodies.count() + index] = {&forms_[bodies.kinds.size() + index],
+                                               collider.surface,
+                                               collider.pose,
+                                               collider.pose.position,
+                                               collider.velocity,
+                                               collider.angular_velocity,
+                                               length(collider.angular_velocity),
+                                               true,
+                                               !collider.is_moving()};
+        }
+        for (const Mover& mover : movers_) {
+            if (squared_length(mover.velocity) < square(fastest_speed) && mover.spin_rate < fastest_speed)
+                continue;
+            throw Divergence("a speed has passed 1e15");
+        }
+        broad_phase_.update(movers_, step);
+        return narrow_phase_.find_contacts(movers_, broad_phase_, contacts_, step, found_);
+    }
+
+    void advance(BodyState& state, const Step& piece, int pieces) {
+        parallel_for(plan_.flying.size(), 512, [&](std::size_t index) {
+            const std::uint32_t body = plan_.flying[index];
+            fly(model_.bodies[body], state, body, piece.gravity, piece.duration);
+            state.penetration[body] = 0;
+            activity_.still_time[body] = 0;
+        });
+        for (const std::uint32_t body : plan_.sleeping)
+            state.velocity[body] = state.angular_velocity[body] = {};
+        if (model_.reports_contacts) assume_resting_impulses(piece.duration);
+        for (const IslandGroup& group : plan_.groups) {
+            if (group.bodies.empty()) continue;
+            group_solver_.solve(group, {state, contacts_, joints_, impulses_}, piece, pieces);
+            measure_penetration(group, state);
+            if (settings_.sleeping) time_stillness(group, state, piece);
+        }
+        if (model_.reports_contacts) report_contacts();
+    }
+
+    void measure_penetration(const IslandGroup& group, BodyState& state) const {
+        for (const std::uint32_t body : group.bodies) state.penetration[body] = 0;
+        for (const std::uint32_t index : group.contacts) {
+            float gap = 0;
+            for (const Contact::Point& point : contacts_.patches[index].points) gap = min(gap, point.gap);
+            const auto [a, b] = contacts_.keys[index].pair;
+            for (const std::uint32_t body : {a, b < state.penetration.size() ? b : a}) {
+                state.penetration[body] = max(-double{gap}, state.penetration[body]);
+            }
+        }
+    }
+
+    void time_stillness(const IslandGroup& group, const BodyState& state, const Step& piece) {
+        const double gravity = length(piece.gravity);
+        parallel_for(group.bodies.size(), 2048, [&](std::size_t index) {
+            const std::uint32_t body = group.bodies[index];
+            const Form& form = *movers_[body].form;
+            const double speed =
+                length(state.velocity[body]) + length(state.angular_velocity[body]) * form.reach;
+            float& time = activity_.still_time[body];
+            const bool is_still = square(speed) < square(still_speed_share) * gravity * form.size;
+            time = is_still ? min(time + static_cast<float>(piece.duration), time_to_fall_asleep) : 0;
+        });
+    }
+
+    /// Sleeping bodies go on pressing as they last did. The solver overwrites the rest.
+    void assume_resting_impulses(double duration) {
+        impulses_.resize(contacts_.patches.size());
+        for (std::size_t index = 0; index < impulses_.size(); ++index) {
+            const Contact& contact = contacts_.patches[index];
+            impulses_[index] = {contact.forces, contact.friction_force * static_cast<float>(duration)};
+            for (float& impulse : impulses_[index].normal) impulse *= static_cast<float>(duration);
+        }
+    }
+
+    void report_contacts() {
+        for (std::size_t index = 0; index < impulses_.size(); ++index) {
+            const Contact& contact = contacts_.patches[index];
+            const auto& [pair, point_count] = contacts_.keys[index];
+            const auto& [pushes, friction] = impulses_[index];
+            const float load = std::accumulate(pushes.begin(), pushes.end(), 0.0F);
+            for (std::size_t point = 0; point < point_count; ++point) {
+                if (pushes[point] == 0) continue;
+                const Vec3f impulse = contact.normal * pushes[point] + friction * (pushes[point] / load);
+                reports_.push_back({pair.a, pair.b,
+                                    movers_[pair.a].center + contact.points[point].offset.as<double>(),
+                                    contact.normal.as<double>(), impulse.as<double>()});
+            }
+        }
+    }
+
+    const ContactSettings settings_;
+    const Model& model_;
+    const std::vector<Form> forms_;
+
+    // State.
+    Contacts contacts_;
+    Activity activity_;
+    std::vector<std::uint8_t> is_disturbed_;
+    std::vector<JointState> joints_;
+
+    // Scratch.
+    std::vector<Mover> movers_;
+    BroadPhase broad_phase_;
+    NarrowPhase narrow_phase_;
+    Contacts found_;
+    IslandPlan plan_;
+    GroupSolver group_solver_;
+    std::vector<ContactImpulses> impulses_;
+    std::vector<ContactReport> reports_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> solver_for(const ContactSettings& settings, const Model& model,
+                                   const BodyState& /*start*/, std::span<const Collider> colliders) {
+    return std::make_unique<ContactSolver>(settings, model, colliders);
+}
+
+}  // namespace sim::rigid

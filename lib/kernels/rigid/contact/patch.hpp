@@ -1,0 +1,203 @@
+// The arithmetic of one contact during a step, for any number type: up to four points that push along one
+// normal, and Coulomb friction for the whole patch, along two tangents and about the normal.
+#pragma once
+
+#include "kernels/rigid/collision/manifold.hpp"
+#include "kernels/rigid/contact/motion.hpp"
+
+namespace sim::rigid {
+
+/// The angular part of one constraint, which stays the same through the step.
+template <class T>
+struct Arms {
+    Vector3<T> a, b;
+    T surface_speed;  ///< what a collider's motion adds
+
+    SIM_INLINE T coupling(const Arms& other) const { return dot(a, other.a) + dot(b, other.b); }
+    SIM_INLINE T turning(const Motion<T>& of_a, const Motion<T>& of_b) const {
+        return dot(a, of_a.angular) - dot(b, of_b.angular);
+    }
+    SIM_INLINE void turn(const T& impulse, Motion<T>& of_a, Motion<T>& of_b) const {
+        of_a.angular += a * impulse;
+        of_b.angular -= b * impulse;
+    }
+};
+
+template <class T>
+struct PatchPoint {
+    Arms<T> arms;
+    T mass;     ///< zero for a point that is not used
+    T impulse;  ///< in this substep
+    T gap;
+    T first_gap;
+    T lever;  ///< from the centre of pressure
+};
+
+template <class T>
+struct PatchFriction {
+    Vector3<T> tangent[2];
+    Arms<T> arms[2], twist_arms;
+    T mass[3];    ///< the symmetric 2×2 matrix that stops the sliding: 00, 01 and 11
+    T slip_mass;  ///< no more than its least eigenvalue
+    T twist_mass;
+    T coefficient;
+    T impulse[2], twist_impulse;
+};
+
+template <class T>
+struct PatchBounce {
+    T restitution;
+    T pull;                  ///< m/s²: how gravity speeds the approach
+    T least_approach;        ///< m/s; anything slower comes to rest
+    T rebound[most_points];  ///< m/s, for a point that strikes in this substep
+};
+
+template <class T>
+struct Patch {
+    Vector3<T> normal;
+    T inverse_mass_a, inverse_mass_b;
+    T push_rate, mass_scale, size;
+    PatchPoint<T> points[most_points];
+    PatchFriction<T> friction;
+    PatchBounce<T> bounce;
+    T normal_sums[most_points], tangent_sums[2];  ///< of the impulses, over the substeps
+
+    SIM_INLINE void shove(const Vector3<T>& impulse, Motion<T>& a, Motion<T>& b) const {
+        a.linear += impulse * inverse_mass_a;
+        b.linear -= impulse * inverse_mass_b;
+    }
+    SIM_INLINE T parting_speed(const PatchPoint<T>& point, const Motion<T>& a, const Motion<T>& b) const {
+        return dot(normal, a.linear - b.linear) + point.arms.turning(a, b) - point.arms.surface_speed;
+    }
+};
+
+/// An overlap is pushed apart no harder than if it were this share of the size deep.
+inline constexpr double deepest_push_share = 0.25;
+
+/// Applies all of the patch's impulses, each times `share`.
+template <class T>
+SIM_INLINE void apply_impulses(const Patch<T>& patch, std::size_t count, const T& share, Motion<T>& a,
+                               Motion<T>& b) {
+    const PatchFriction<T>& friction = patch.friction;
+    T load(0);
+    for (std::size_t index = 0; index < count; ++index) {
+        load += patch.points[index].impulse;
+        patch.points[index].arms.turn(patch.points[index].impulse * share, a, b);
+    }
+    friction.arms[0].turn(friction.impulse[0] * share, a, b);
+    friction.arms[1].turn(friction.impulse[1] * share, a, b);
+    friction.twist_arms.turn(friction.twist_impulse * share, a, b);
+    const Vector3<T> sideways =
+        friction.tangent[0] * friction.impulse[0] + friction.tangent[1] * friction.impulse[1];
+    patch.shove((patch.normal * load + sideways) * share, a, b);
+}
+
+/// What one sweep over the points aims at: an impulse λ becomes keep · λ − mass · (speed + bias).
+template <class T>
+struct Aim {
+    T bias, mass, keep;
+};
+
+/// One Gauss–Seidel sweep over the points. Returns the largest change of an impulse.
+template <class T>
+SIM_INLINE T press(Patch<T>& patch, std::size_t count, const Aim<T>* aims, Motion<T>& a, Motion<T>& b) {
+    const T inverse_mass = patch.inverse_mass_a + patch.inverse_mass_b;
+    const T linear_speed = dot(patch.normal, a.linear - b.linear);
+    T total(0), largest(0);
+    for (std::size_t index = 0; index < count; ++index) {
+        PatchPoint<T>& point = patch.points[index];
+        const Aim<T>& aim = aims[index];
+        const T excess = (linear_speed + aim.bias - point.arms.surface_speed) + total * inverse_mass +
+                         point.arms.turning(a, b);
+        const T impulse = max(aim.keep * point.impulse - aim.mass * excess, T(0));
+        const T change = impulse - point.impulse;
+        point.impulse = impulse;
+        point.arms.turn(change, a, b);
+        total += change;
+        largest = max(largest, abs(change));
+    }
+    patch.shove(patch.normal * total, a, b);
+    return largest;
+}
+
+/// Before the bodies move: a gap may just close in this substep, and an overlap is a stiff, damped spring.
+template <class T>
+SIM_INLINE Aim<T> aim_to_part(const Patch<T>& patch, const PatchPoint<T>& point, const T& inverse_substep) {
+    const auto is_open = point.gap > T(0);
+    const T overlap = max(point.gap, patch.size * T(-deepest_push_share));
+    const T scale = select(is_open, T(1), patch.mass_scale);
+    return {select(is_open, point.gap * inverse_substep, overlap * patch.push_rate), point.mass * scale,
+            scale};
+}
+
+/// After they have moved: the push is taken out of the velocities again, so that it adds no energy. A point
+/// that has not touched is left alone.
+template <class T>
+SIM_INLINE Aim<T> aim_to_rest(const PatchPoint<T>& point, const T& inverse_substep) {
+    const auto is_clear = point.gap > T(0) && point.impulse == T(0);
+    return {max(point.gap, T(0)) * inverse_substep, select(is_clear, T(0), point.mass), T(1)};
+}
+
+template <class T>
+SIM_INLINE void measure_gaps(Patch<T>& patch, std::size_t count, const Motion<T>& shift_a,
+                             const Motion<T>& shift_b, const T& elapsed) {
+    const T linear = dot(patch.normal, shift_a.linear - shift_b.linear);
+    for (std::size_t index = 0; index < count; ++index) {
+        PatchPoint<T>& point = patch.points[index];
+        point.gap = point.first_gap +
+                    (linear + point.arms.turning(shift_a, shift_b) - point.arms.surface_speed * elapsed);
+    }
+}
+
+template <class T>
+SIM_INLINE void rub(Patch<T>& patch, std::size_t count, Motion<T>& a, Motion<T>& b) {
+    PatchFriction<T>& friction = patch.friction;
+    T load(0), leverage(0);
+    for (std::size_t index = 0; index < count; ++index) {
+        load += patch.points[index].impulse;
+        leverage += patch.points[index].impulse * patch.points[index].lever;
+    }
+    if (count > 1) {
+        const T most = friction.coefficient * leverage;
+        const T speed = friction.twist_arms.turning(a, b) - friction.twist_arms.surface_speed;
+        const T twist = clamp(friction.twist_impulse - friction.twist_mass * speed, -most, most);
+        friction.twist_arms.turn(twist - friction.twist_impulse, a, b);
+        friction.twist_impulse = twist;
+    }
+
+    const Vector3<T> relative = a.linear - b.linear;
+    const Vector2<T> slip{
+        dot(friction.tangent[0], relative) + friction.arms[0].turning(a, b) - friction.arms[0].surface_speed,
+        dot(friction.tangent[1], relative) + friction.arms[1].turning(a, b) - friction.arms[1].surface_speed};
+    const Vector2<T> before{friction.impulse[0], friction.impulse[1]};
+    const Vector2<T> sticking = before - Vector2<T>{friction.mass[0] * slip.x + friction.mass[1] * slip.y,
+                                                    friction.mass[1] * slip.x + friction.mass[2] * slip.y};
+    // Scaling `sticking` down to the limit would not oppose the slip, where the mass differs by direction.
+    const Vector2<T> sliding = before - slip * friction.slip_mass;
+    const T limit = friction.coefficient * load, wanted = length(sliding);
+    const auto slides = wanted > limit;
+    const T share = select(slides, limit, T(1)) / select(slides, wanted, T(1));
+    const Vector2<T> impulse = select(squared_length(sticking) < square(limit), sticking, sliding * share);
+    const Vector2<T> change = impulse - before;
+    friction.impulse[0] = impulse.x;
+    friction.impulse[1] = impulse.y;
+    friction.arms[0].turn(change.x, a, b);
+    friction.arms[1].turn(change.y, a, b);
+    patch.shove(friction.tangent[0] * change.x + friction.tangent[1] * change.y, a, b);
+}
+
+/// At the start of a substep, notes how fast each point would leave if it struck: the restitution times its
+/// speed at the moment of impact, which is after it has fallen through what is left of the gap.
+template <class T>
+SIM_INLINE void foresee_rebounds(Patch<T>& patch, std::size_t count, const Motion<T>& a, const Motion<T>& b) {
+    PatchBounce<T>& bounce = patch.bounce;
+    for (std::size_t index = 0; index < count; ++index) {
+        const PatchPoint<T>& point = patch.points[index];
+        const T approach = -patch.parting_speed(point, a, b);
+        const T at_impact = sqrt(max(square(approach) + T(2) * bounce.pull * max(point.gap, T(0)), T(0)));
+        const auto is_fast = approach > bounce.least_approach && point.mass > T(0);
+        bounce.rebound[index] = select(is_fast, bounce.restitution * at_impact, T(0));
+    }
+}
+
+}  // namespace sim::rigid

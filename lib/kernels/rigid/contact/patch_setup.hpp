@@ -1,0 +1,121 @@
+// From a contact to the constraints of its patch, for any number type.
+#pragma once
+
+#include "kernels/rigid/contact/patch.hpp"
+
+namespace sim::rigid {
+
+/// The fields of a Contact, and what the solver knows of its two bodies.
+template <class T>
+struct PatchSource {
+    Vector3<T> normal, apart, friction_force, surface_velocity, surface_spin;
+    T friction, restitution, twist_torque, size;
+    Vector3<T> offsets[most_points];
+    T gaps[most_points], forces[most_points];
+    Matrix3<T> scaling_a, scaling_b;
+    T inverse_mass_a, inverse_mass_b;
+
+    SIM_INLINE Arms<T> arms_at(const Vector3<T>& offset, const Vector3<T>& direction) const {
+        const Vector3<T> moment = cross(offset, direction);
+        return {scaling_a * moment, scaling_b * cross(offset + apart, direction),
+                dot(surface_velocity, direction) + dot(surface_spin, moment)};
+    }
+};
+
+/// Any gap above this marks a point that is not used.
+inline constexpr double unused_gap = 1e8;
+
+template <class T>
+SIM_INLINE T inverse_or_zero(const T& value) {
+    const auto is_positive = value > T(0);
+    return select(is_positive, T(1), T(0)) / select(is_positive, value, T(1));
+}
+
+/// Where friction acts: amid the points by their last loads, or for a new contact amid the nearest ones.
+template <class T>
+SIM_INLINE Vector3<T> center_of_pressure(const PatchSource<T>& source, std::size_t count) {
+    if (count == 1) return source.offsets[0];
+    T load(0), least_gap = source.gaps[0];
+    for (std::size_t index = 0; index < count; ++index) {
+        load += source.forces[index];
+        least_gap = min(least_gap, source.gaps[index]);
+    }
+    const T level = source.size * T(2e-3);
+    Vector3<T> sum;
+    T total(0);
+    for (std::size_t index = 0; index < count; ++index) {
+        const T nearness = select(source.gaps[index] < T(unused_gap),
+                                  level / (source.gaps[index] - least_gap + level), T(0));
+        const T weight =
+            select(load > T(0), source.forces[index] / select(load > T(0), load, T(1)), square(nearness));
+        sum += source.offsets[index] * weight;
+        total += weight;
+    }
+    return sum * inverse_or_zero(total);
+}
+
+template <class T>
+SIM_INLINE void set_up_friction(PatchFriction<T>& friction, const PatchSource<T>& source,
+                                const Vector3<T>& center, std::size_t count, const T& substep) {
+    friction.tangent[0] = any_perpendicular(source.normal);
+    friction.tangent[1] = cross(source.normal, friction.tangent[0]);
+    for (std::size_t index = 0; index < 2; ++index) {
+        friction.arms[index] = source.arms_at(center, friction.tangent[index]);
+        friction.impulse[index] = dot(source.friction_force, friction.tangent[index]) * substep;
+    }
+    const T inverse_mass = source.inverse_mass_a + source.inverse_mass_b;
+    const T first = inverse_mass + friction.arms[0].coupling(friction.arms[0]);
+    const T second = inverse_mass + friction.arms[1].coupling(friction.arms[1]);
+    const T both = friction.arms[0].coupling(friction.arms[1]);
+    // Scaled so that the determinant stays in range for any mass.
+    const T scale = friction.slip_mass = inverse_or_zero(max(first, second) + abs(both));
+    const T factor = scale * inverse_or_zero((first * scale) * (second * scale) - square(both * scale));
+    friction.mass[0] = second * scale * factor;
+    friction.mass[1] = -both * scale * factor;
+    friction.mass[2] = first * scale * factor;
+    friction.coefficient = source.friction;
+
+    friction.twist_arms = {source.scaling_a * source.normal, source.scaling_b * source.normal,
+                           dot(source.surface_spin, source.normal)};
+    friction.twist_mass = inverse_or_zero(friction.twist_arms.coupling(friction.twist_arms));
+    friction.twist_impulse = count > 1 ? source.twist_torque * substep : T(0);
+}
+
+template <class T>
+SIM_INLINE void set_up_patch(Patch<T>& patch, const PatchSource<T>& source, std::size_t count,
+                             const Substep& substep) {
+    const auto is_on_collider = source.inverse_mass_b == T(0);
+    patch.normal = source.normal;
+    patch.inverse_mass_a = source.inverse_mass_a;
+    patch.inverse_mass_b = source.inverse_mass_b;
+    patch.push_rate =
+        select(is_on_collider, T(substep.against_collider.rate), T(substep.between_bodies.rate));
+    patch.mass_scale =
+        select(is_on_collider, T(substep.against_collider.mass_scale), T(substep.between_bodies.mass_scale));
+    patch.size = source.size;
+
+    const Vector3<T> center = center_of_pressure(source, count);
+    for (std::size_t index = 0; index < count; ++index) {
+        PatchPoint<T>& point = patch.points[index];
+        point.arms = source.arms_at(source.offsets[index], source.normal);
+        const T inverse_mass =
+            source.inverse_mass_a + source.inverse_mass_b + point.arms.coupling(point.arms);
+        point.mass = inverse_or_zero(select(source.gaps[index] < T(unused_gap), inverse_mass, T(0)));
+        point.impulse = source.forces[index] * T(substep.duration);
+        point.gap = point.first_gap = source.gaps[index];
+        point.lever = distance(source.offsets[index], center);
+    }
+    set_up_friction(patch.friction, source, center, count, T(substep.duration));
+}
+
+template <class T>
+SIM_INLINE void set_up_bounce(PatchBounce<T>& bounce, const PatchSource<T>& source, const Substep& substep) {
+    const T fall = -dot(substep.gravity.as<T>(), source.normal);
+    bounce.restitution = source.restitution;
+    bounce.pull = select(source.inverse_mass_b == T(0), fall, T(0));
+    // A hop that would be over within two steps is none.
+    bounce.least_approach =
+        abs(fall) * T(substep.step_duration) + source.size * T(1e-4 / substep.step_duration);
+}
+
+}  // namespace sim::rigid

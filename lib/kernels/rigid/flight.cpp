@@ -1,0 +1,74 @@
+#include "kernels/rigid/flight.hpp"
+
+#include "kernels/math/functions.hpp"
+
+namespace sim::rigid {
+namespace {
+
+constexpr double largest_free_turn = 0.1;  // rad in one go: each iteration then gains more than a digit
+constexpr double most_free_turns = 1000;
+constexpr int midpoint_iterations = 6;
+
+/// e^(−d t) and its first two integrals over t.
+struct Decay {
+    double factor, once, twice;
+
+    Decay(double damping, double t) {
+        const double x = damping * t;
+        if (x < 1e-3) {  // the closed form would cancel
+            twice = t * t * (0.5 - x * (1.0 / 6 - x * (1.0 / 24 - x / 120)));
+            once = t - damping * twice;
+            factor = 1 - damping * once;
+        } else {
+            factor = math::exp(-x);
+            once = (1 - factor) / damping;
+            twice = (t - once) / damping;
+        }
+    }
+};
+
+/// Lets a body spin freely for `seconds`. `spin` is in its principal axes, and so is the turn returned.
+Quat spin_freely(const Vec3& moments, Vec3& spin, double seconds) {
+    const Vec3 inverse_moments{1 / moments.x, 1 / moments.y, 1 / moments.z};
+    const int count = 1 + static_cast<int>(min(length(spin) * seconds / largest_free_turn, most_free_turns));
+    Quat whole;
+    for (int done = 0; done < count; ++done) {
+        const Vec3 before = spin, momentum = scaled(moments, spin);
+        Quat turn;
+        for (int iteration = 0; iteration < midpoint_iterations; ++iteration) {
+            turn = from_rotation_vector((before + spin) * (0.5 * seconds / count));
+            spin = scaled(inverse_moments, rotate(inverse(turn), momentum));
+        }
+        whole = whole * turn;
+    }
+    return whole;
+}
+
+}  // namespace
+
+void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& gravity, double seconds) {
+    Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
+    Pose& pose = state.pose[body];
+    const Decay linear(kind.linear_damping, seconds);
+    const Vec3 shift = velocity * linear.once + gravity * linear.twice;
+    velocity = velocity * linear.factor + gravity * linear.once;
+    if (spin == Vec3{}) {
+        pose.position += shift;
+        return;
+    }
+
+    // Damping only slows the clock of the free motion.
+    const Decay angular(kind.angular_damping, seconds);
+    if (kind.moments.x == kind.moments.y && kind.moments.y == kind.moments.z) {
+        displace(kind, pose, shift, from_rotation_vector(spin * angular.once));
+    } else {
+        const Quat principal = pose.rotation * kind.axes;
+        Vec3 own_spin = rotate(inverse(principal), spin);
+        const Quat turned = principal * spin_freely(kind.moments, own_spin, angular.once);
+        displace(kind, pose, shift, turned * inverse(principal));
+        spin = rotate(normalized(turned), own_spin);
+    }
+    spin *= angular.factor;
+}
+
+}  // namespace sim::rigid

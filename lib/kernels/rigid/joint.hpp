@@ -1,0 +1,77 @@
+// Joints between two bodies, or between a body and the world.
+#pragma once
+
+#include <array>
+
+#include "kernels/math/track.hpp"
+#include "kernels/rigid/bodies.hpp"
+
+namespace sim::rigid {
+
+/// Stands for the world in place of a joint's second body.
+inline constexpr std::uint32_t the_world = UINT32_MAX;
+
+enum class JointKind { ball, hinge, slider, fixed, distance };
+
+/// A joint's coordinate is what it leaves free. For a hinge it is the angle by which the first body has
+/// turned about the axis since the start, relative to the second, and for a slider how far it has moved along
+/// the axis. For a ball joint it is the angle between the two bodies' copies of the axis, and for a distance
+/// joint the distance between the anchors.
+struct Limits {
+    double low = -infinity;  ///< rad or m
+    double high = infinity;
+};
+
+struct Motor {
+    Track<double> speed;         ///< rad/s or m/s, of the coordinate
+    double strength = infinity;  ///< N·m or N
+};
+
+/// In world axes, with the bodies where they start.
+struct JointSettings {
+    JointKind kind = JointKind::ball;
+    std::array<std::uint32_t, 2> bodies{0, the_world};
+    std::array<Vec3, 2> anchors;  ///< m; they differ only for a distance joint
+    Vec3 axis{0, 1, 0};
+    std::optional<Limits> limits;  ///< without them a distance joint keeps its first length
+    std::optional<Motor> motor;
+    bool collide = false;  ///< whether the two bodies collide with each other
+};
+
+/// The constant model of a joint.
+struct Joint {
+    Joint(const JointSettings& settings, const Bodies& model, const BodyState& start);
+
+    JointKind kind;
+    std::array<std::uint32_t, 2> bodies;
+    /// The anchor, with x along the axis, in each body's principal axes about its centre of mass.
+    std::array<Pose, 2> frames;
+    Limits limits;
+    std::optional<Motor> motor;
+    bool collide;
+};
+
+/// Of a body's principal axes about its centre of mass, or of the world.
+Pose principal_pose(const Bodies& model, const BodyState& state, std::uint32_t body);
+
+/// A joint's frame on each of its bodies, in world axes.
+struct JointFrames {
+    std::array<Pose, 2> sides;
+
+    Vec3 apart() const { return sides[0].position - sides[1].position; }
+    Vec3 axis(std::size_t side) const { return rotate(sides[side].rotation, Vec3{1, 0, 0}); }
+    Quat relative_rotation() const { return inverse(sides[1].rotation) * sides[0].rotation; }
+
+    /// See Limits. Of a hinge's angles that differ by whole turns, the one nearest to `last`.
+    double coordinate(JointKind kind, double last) const;
+};
+
+struct JointReading {
+    Vec3 anchor;            ///< m, on the first body
+    double coordinate = 0;  ///< rad or m; a hinge's is from −π to π
+    double separation = 0;  ///< m by which the anchor is away from where the joint allows it
+};
+
+JointReading read_joint(const Joint& joint, const Bodies& model, const BodyState& state);
+
+}  // namespace sim::rigid

@@ -1,0 +1,78 @@
+// Holds every rigid body and joint of a scene, and steps them with the solver that `rigid_solver` names.
+#pragma once
+
+#include "kernels/rigid/solver.hpp"
+#include "scene/system.hpp"
+
+namespace sim::scene {
+
+class ColliderSystem;
+
+/// A body as the systems of later phases see it: an obstacle that gives way.
+struct MovingBody {
+    /// At the start of the step being taken, with the steady motion that takes it to where it has ended.
+    Collider collider;
+    Vec3 center;  ///< m, of mass, at the start of the step
+    double inverse_mass = 0;
+    Mat3 inverse_inertia;  ///< in world axes
+};
+
+/// What a later system adds to the result of a body's step.
+struct BodyCorrection {
+    Vec3 shift;  ///< m, of the centre of mass
+    Vec3 turn;   ///< rad about it, as a rotation vector
+    Vec3 velocity;
+    Vec3 angular_velocity;
+};
+
+class RigidSystem final : public System {
+public:
+    /// The bodies of one object.
+    struct Range {
+        std::string owner;
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+    };
+
+    /// Starts the bodies of an object; `add_body` adds to the last.
+    void add_kind(std::string owner, rigid::BodyKind kind);
+    std::uint32_t add_body(const Pose& pose, const Vec3& velocity, const Vec3& angular_velocity);
+    /// Returns the joint's index.
+    std::size_t add_joint(const rigid::JointSettings& joint);
+    void keep_contact_reports() { model_.reports_contacts = true; }
+
+    const rigid::Model& model() const { return model_; }
+    const rigid::BodyState& state() const { return state_; }
+    /// In the order of the kinds.
+    std::span<const Range> ranges() const { return ranges_; }
+    /// Null if no rigid object has this name.
+    const Range* range_of(std::string_view owner) const;
+    /// Of all the steps of the last frame.
+    std::span<const rigid::ContactReport> contact_reports() const { return reports_; }
+
+    /// For later phases, once this system has taken the step.
+    MovingBody moving_body(std::size_t body) const;
+    /// Also wakes the body.
+    void correct(std::size_t body, const BodyCorrection& correction);
+
+    Phase phase() const override { return Phase::rigid_bodies; }
+    void declare(Keys& keys) override;
+    void start(Setup& setup) override;
+    void step(const Step& step) override;
+    void list_fields(const StateVisitor& visit) override;
+
+private:
+    rigid::SolverSettings settings_;
+    rigid::Model model_;
+    std::vector<Range> ranges_;
+    rigid::BodyState state_;
+    std::unique_ptr<rigid::Solver> solver_;
+
+    const ColliderSystem* colliders_ = nullptr;
+    std::uint64_t steps_per_frame_ = 1;
+    double step_duration_ = 0;
+    std::vector<Pose> start_poses_;  ///< of the step being taken
+    std::vector<rigid::ContactReport> reports_;
+};
+
+}  // namespace sim::scene
