@@ -5,10 +5,13 @@
 #include <cstdlib>
 
 #include "batch/describe.hpp"
+#include "batch/diff/diff.hpp"
+#include "batch/diff/report.hpp"
 #include "batch/examples.hpp"
 #include "batch/shell.hpp"
 #include "batch/version.hpp"
 #include "formats/errors.hpp"
+#include "formats/run_folder.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/parallel/vector_path.hpp"
 #include "scene/reference.hpp"
@@ -53,6 +56,34 @@ int report_run(const batch::RunSummary& run, const std::string& folder, Terminal
                      : "wrote frames " + std::to_string(run.first_frame) + " to " + last + " to " + folder +
                            " in " + format_duration(run.total_seconds));
     return exit_status::done;
+}
+
+int report_sweep(const batch::SweepSummary& sweep, const batch::SweepOptions& options, Terminal& terminal) {
+    std::string counts;
+    bool is_complete = true, can_go_on = false;
+    for (const auto& [status, count] : sweep.runs_by_status) {
+        counts += (counts.empty() ? "runs: " : ", ") + std::to_string(count) + ' ' + status;
+        is_complete = is_complete && status == "complete";
+        can_go_on = can_go_on || (status != "complete" && status != "diverged");
+    }
+    std::string line = counts + ", in " + format_duration(sweep.total_seconds);
+    if (!options.shard) line += "; see " + formats::SweepFolder(options.run.out).results_file().string();
+    if (can_go_on) line += "; --resume finishes the rest";
+    if (counts.empty()) line = sweep.was_stopped ? "stopped before any run began" : "this shard has no runs";
+    is_complete ? terminal.say(line) : terminal.error(line);
+    terminal.detail("jobs: " + std::to_string(sweep.parallelism.jobs) +
+                    "; threads for each: " + std::to_string(sweep.parallelism.threads) +
+                    "; validating: " + format_duration(sweep.load_seconds) +
+                    "; solvers on this machine: " + format_duration(sweep.step_seconds));
+    if (sweep.was_stopped) return exit_status::stopped + batch::stop_signal();
+    return is_complete ? exit_status::done : exit_status::difference;
+}
+
+/// Where the system does not say, a job script finds it on its PATH.
+std::filesystem::path this_program() {
+    std::error_code error;
+    const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", error);
+    return error ? "sim" : path;
 }
 
 }  // namespace
@@ -107,6 +138,41 @@ int check_command(const batch::SceneFlags& scene, Session& session) {
         print(session.json ? formats::format_json(description) : batch::format_description(description));
     });
     return exit_status::done;
+}
+
+int diff_command(const std::filesystem::path& a, const std::filesystem::path& b,
+                 const batch::DiffRules& rules, Session& session) {
+    batch::Findings findings;
+    with_threads(threads_of(session), [&] { findings = batch::diff(a, b, rules); });
+    for (const std::string& pattern : rules.patterns_not_among(findings.used_patterns)) {
+        session.terminal.notice("the pattern " + pattern + " matches nothing that was compared");
+    }
+    print(session.json ? formats::format_json(batch::findings_as_json(findings))
+                       : batch::format_findings(findings));
+    return findings.differ() ? exit_status::difference : exit_status::done;
+}
+
+int sweep_command(batch::SweepOptions options, bool dry_run, Session& session) {
+    options.threads = session.threads;
+    options.program = this_program();
+    if (dry_run) {
+        print(batch::rehearse_sweep(options, session.terminal));
+        return exit_status::done;
+    }
+    batch::catch_stop_signals();
+    const batch::SweepSummary sweep = batch::sweep(options, session.terminal);
+    const int status = report_sweep(sweep, options, session.terminal);
+    if (session.json) {
+        Json runs = Json::object();
+        for (const auto& [name, count] : sweep.runs_by_status) runs.set(name, count);
+        print(formats::format_json(Json::object({{"runs", runs},
+                                                 {"jobs", sweep.parallelism.jobs},
+                                                 {"threads", sweep.parallelism.threads},
+                                                 {"load_seconds", sweep.load_seconds},
+                                                 {"step_seconds", sweep.step_seconds},
+                                                 {"total_seconds", sweep.total_seconds}})));
+    }
+    return status;
 }
 
 int schema_command(bool markdown) {

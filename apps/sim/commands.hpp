@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "batch/diff/rules.hpp"
 #include "batch/run/run.hpp"
 #include "batch/scene_flags.hpp"
+#include "batch/sweep/sweep.hpp"
 #include "terminal.hpp"
 
 namespace sim::app {
@@ -35,6 +37,9 @@ std::string version_text();
 
 int run_command(const batch::SceneFlags& scene, batch::RunOptions options, Session& session);
 int check_command(const batch::SceneFlags& scene, Session& session);
+int diff_command(const std::filesystem::path& a, const std::filesystem::path& b,
+                 const batch::DiffRules& rules, Session& session);
+int sweep_command(batch::SweepOptions options, bool dry_run, Session& session);
 int schema_command(bool markdown);
 /// With no name, lists the examples.
 int init_command(const std::string& example, const std::filesystem::path& folder, Session& session);

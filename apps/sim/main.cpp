@@ -12,6 +12,7 @@ namespace sim::app {
 namespace {
 
 constexpr int most_threads = 1024;
+constexpr int most_jobs = 10'000;
 
 /// The flags of all commands. Once they are parsed, the chosen command's action runs.
 class CommandLine {
@@ -28,11 +29,15 @@ Examples:
   sim init bunny                                  write an example scene here
   sim bunny.json --frames 200 --out out/bunny     simulate it
   sim check bunny.json                            validate and describe it
+  sim diff baseline out/bunny --atol 1e-6         compare two runs
+  sim sweep bunny.json --vary seed=0..9 --out s   run it for many values
 
 Exit status: 0 done; 1 a difference, or a sweep with a failed run; 2 bad input, nothing changed;
 3 diverged; 4 output could not be written; 130 or 143 stopped, and --resume goes on.)");
         add_run();
         add_check();
+        add_diff();
+        add_sweep();
         add_init();
         add_schema();
     }
@@ -163,6 +168,62 @@ private:
                                     [this] { return check_command(scene_, session_); }));
     }
 
+    void add_diff() {
+        CLI::App& command = add_command("diff", "Compare two runs, two sweeps or two files", R"(
+  sim diff out/a out/b
+  sim diff out/a out/b --atol 1e-6 --atol 'ball.v*=1e-3' --ignore '*.obj'
+  sim diff baseline out/a --subset)",
+                                        [this] { return diff_command(diff_a_, diff_b_, rules_, session_); });
+        add_text(command, "A", diff_a_, "The baseline")->required();
+        add_text(command, "B", diff_b_, "What is compared with it")->required();
+        add_repeatable(command, "--atol [GLOB=]X", "Absolute tolerance, for all or for OBJECT.COLUMN",
+                       [this](const std::string& text) { rules_.add_absolute(text); });
+        add_repeatable(command, "--rtol [GLOB=]X", "Relative tolerance, likewise",
+                       [this](const std::string& text) { rules_.add_relative(text); });
+        add_repeatable(command, "--ignore GLOB", "Leave out an OBJECT.COLUMN, an object or a path",
+                       [this](const std::string& text) { rules_.add_ignored(text); });
+        command.add_flag("--subset", rules_.subset, "Compare only the files, columns and rows that A holds");
+        add_count(command, "--threads N", session_.threads, 1, most_threads, "Default: the cores at hand");
+        command.add_flag("--json", session_.json, "Print the report as JSON");
+        add_verbosity(command);
+    }
+
+    void add_sweep() {
+        CLI::App& command = add_command("sweep", "Run a scene for many values, and tabulate the results", R"(
+  sim sweep scene.json --vary objects.ball.restitution=lin:0:0.8:5 --vary seed=0..9 --out out/s
+  sim sweep scene.json --table runs.csv --formats none --out out/s --resume
+  sim sweep scene.json --vary seed=0..999 --out out/s --executor slurm --sbatch-arg=--time=30)",
+                                        [this] {
+                                            sweep_.scene = scene_;
+                                            sweep_.run = run_;
+                                            return sweep_command(sweep_, dry_run_, session_);
+                                        });
+        const auto add_axis = [this](batch::AxisFlag::Kind kind) {
+            return [this, kind](const std::string& text) { sweep_.axes.push_back({kind, text}); };
+        };
+        add_repeatable(command, "--vary PATH=VALUES", "a,b,c or [JSON] or 0..9 or lin:A:B:N or log:A:B:N",
+                       add_axis(batch::AxisFlag::Kind::vary));
+        add_repeatable(command, "--table FILE.csv", "A PATH for each column and a run for each row",
+                       add_axis(batch::AxisFlag::Kind::table));
+        add_run_flags(command);
+        add_count(command, "--jobs N", sweep_.jobs, 1, most_jobs,
+                  "Runs side by side, or the tasks of a Slurm array");
+        add_value(command, "--shard I/N", "Do only the runs whose number is I modulo N",
+                  [this](const std::string& text) { sweep_.shard = batch::parse_shard(text); });
+        command.add_flag("--validated", sweep_.validates_own_runs_only,
+                         "Check only the shard's own runs first");
+        add_value(command, "--executor local|slurm", "Where the runs happen",
+                  [this](const std::string& text) {
+                      if (text != "local" && text != "slurm")
+                          throw InputError("--executor " + text + ": expected local or slurm");
+                      sweep_.executor = text == "slurm" ? batch::Executor::slurm : batch::Executor::local;
+                  });
+        add_repeatable(command, "--sbatch-arg ARG", "Passed on to sbatch",
+                       append_to(sweep_.sbatch_arguments));
+        command.add_flag("--dry-run", dry_run_,
+                         "Validate, print the runs or the job script, and write nothing");
+    }
+
     void add_init() {
         CLI::App& command = add_command("init", "Write an example scene and its assets", R"(
   sim init
@@ -186,6 +247,10 @@ private:
 
     batch::SceneFlags scene_;
     batch::RunOptions run_;
+    batch::SweepOptions sweep_;
+    bool dry_run_ = false;
+    std::filesystem::path diff_a_, diff_b_;
+    batch::DiffRules rules_;
     std::string example_;
     std::filesystem::path example_folder_ = ".";
     bool markdown_ = false;

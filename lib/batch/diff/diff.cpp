@@ -1,0 +1,187 @@
+#include "batch/diff/diff.hpp"
+
+#include <algorithm>
+
+#include "batch/diff/compare.hpp"
+#include "formats/errors.hpp"
+#include "formats/file.hpp"
+#include "formats/json.hpp"
+#include "formats/run_folder.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::batch {
+namespace {
+
+namespace fs = std::filesystem;
+using formats::is_present;
+
+/// Read leniently, so that a baseline outlives a change to the rest of the manifest.
+std::string status_in(const fs::path& manifest) {
+    const formats::Json json = formats::parse_json(formats::read_file(manifest), manifest.string());
+    const formats::Json* status = json.find("status");
+    if (status == nullptr || status->text() == nullptr)
+        throw InputError(manifest.string() + ": has no status");
+    return *status->text();
+}
+
+bool is_table_file(const fs::path& path) { return path.extension() == ".csv" || path.extension() == ".npy"; }
+
+Findings compare_files(const FilePair& files, const DiffRules& rules) {
+    Findings findings;
+    const auto add_defect = [&](const std::string& what) { findings.add(Defect{files.place, what}); };
+    try {
+        if (!is_present(files.a) || !is_present(files.b)) {
+            add_defect(is_present(files.a) ? "is missing in B" : "is missing in A");
+        } else if (is_table_file(files.a)) {
+            findings = compare_tables(files, rules);
+        } else if (files.a.extension() == ".obj") {
+            findings = compare_meshes(files, rules);
+        } else if (files.a.filename() == "manifest.json") {
+            const std::string a = status_in(files.a), b = status_in(files.b);
+            if (a != b) add_defect("the status is " + a + " in A and " + b + " in B");
+        } else {
+            findings.files = 1;
+            if (formats::read_file(files.a) != formats::read_file(files.b)) add_defect("has other bytes");
+        }
+    } catch (const InputError& error) {
+        add_defect(std::string("is damaged: ") + error.what());
+    }
+    return findings;
+}
+
+/// Walks two folders, and compares their files in parallel, a batch at a time.
+class FolderComparison {
+public:
+    FolderComparison(const fs::path& a, const fs::path& b, const DiffRules& rules)
+        : a_(a), b_(b), rules_(rules) {}
+
+    void add_run(const fs::path& home, int run) {
+        const formats::RunFolder names(home);
+        add_if_held(names.manifest_file(), {run});
+        for_each_held(names.statistics_folder(), [&](const std::string& name) {
+            const std::string object = fs::path(name).stem().string();
+            if (name == object + ".csv")
+                add(names.statistics_file(object), {.run = run, .object = object}, home);
+        });
+        for_each_held(names.frames_folder(), [&](const std::string& object) {
+            for_each_held(names.frames_folder(object), [&](const std::string& name) {
+                const std::optional<formats::FrameFile> file = formats::parse_frame_name(name, object);
+                if (file)
+                    add(names.frames_folder(object) / name,
+                        {.run = run, .frame = file->frame, .object = object}, home);
+            });
+        });
+    }
+
+    void add_sweep() {
+        const formats::SweepFolder names("");
+        add_if_held(names.results_file(), {.object = "results"});
+        std::vector<int> runs = formats::SweepFolder(a_).runs();
+        for (const int run : formats::SweepFolder(b_).runs()) {
+            if (!rules_.subset && !is_present(a_ / names.run(run).root())) runs.push_back(run);
+        }
+        for (const int run : runs) {
+            const fs::path home = names.run(run).root();
+            if (is_present(a_ / home) && is_present(b_ / home)) {
+                add_run(home, run);
+            } else {
+                add(home, {run}, "");
+            }
+        }
+    }
+
+    Findings finish() && {
+        compare_batch();
+        return std::move(findings_);
+    }
+
+private:
+    /// Visits each name that A's folder has, and unless A is a subset, each that B's alone has.
+    void for_each_held(const fs::path& folder, FunctionRef<void(const std::string&)> visit) const {
+        formats::for_each_name(a_ / folder, visit);
+        if (rules_.subset) return;
+        formats::for_each_name(b_ / folder, [&](const std::string& name) {
+            if (!is_present(a_ / folder / name)) visit(name);
+        });
+    }
+
+    void add_if_held(const fs::path& file, const Place& place) {
+        if (is_present(a_ / file) || (!rules_.subset && is_present(b_ / file)))
+            add(file, place, file.parent_path());
+    }
+
+    /// `home` is the folder of the file's run.
+    void add(const fs::path& file, Place place, const fs::path& home) {
+        constexpr std::size_t batch_size = 256;
+        place.file = file.string();
+        const std::string within_run = home.empty() ? place.file : file.lexically_relative(home).string();
+        const std::string frame_name = place.frame >= 0 ? file.filename().string() : "";
+        for (const std::string& name : {place.file, within_run, frame_name, place.object}) {
+            if (!name.empty() && rules_.ignores(name, findings_.used_patterns)) return;
+        }
+        batch_.push_back({a_ / file, b_ / file, std::move(place)});
+        if (batch_.size() == batch_size) compare_batch();
+    }
+
+    void compare_batch() {
+        std::vector<Findings> found(batch_.size());
+        parallel_for(batch_.size(), 1,
+                     [&](std::size_t index) { found[index] = compare_files(batch_[index], rules_); });
+        for (const Findings& each : found) findings_.merge(each);
+        batch_.clear();
+    }
+
+    const fs::path &a_, &b_;
+    const DiffRules& rules_;
+    std::vector<FilePair> batch_;
+    Findings findings_;
+};
+
+Findings compare_folders(const fs::path& a, const fs::path& b, const DiffRules& rules) {
+    const auto is_run = [](const formats::RunFolder& folder) {
+        return is_present(folder.manifest_file()) || is_present(folder.frames_folder()) ||
+               is_present(folder.statistics_folder());
+    };
+    const bool a_is_run = is_run(formats::RunFolder(a)), b_is_run = is_run(formats::RunFolder(b));
+    const bool has_sweep =
+        (!a_is_run && formats::SweepFolder(a).exists()) || (!b_is_run && formats::SweepFolder(b).exists());
+    if (has_sweep && (a_is_run || b_is_run)) {
+        throw InputError((a_is_run ? a : b).string() + " is a run and " + (a_is_run ? b : a).string() +
+                         " is a sweep, whose runs are in runs/");
+    }
+    FolderComparison comparison(a, b, rules);
+    has_sweep ? comparison.add_sweep() : comparison.add_run("", -1);
+    return std::move(comparison).finish();
+}
+
+Findings compare_named_files(const fs::path& a, const fs::path& b, const DiffRules& rules) {
+    if (a.extension() != b.extension() && !(is_table_file(a) && is_table_file(b))) {
+        throw InputError(a.string() + " and " + b.string() + " are files of different kinds");
+    }
+    const std::string name = a.filename().string(), prefix = name.substr(0, name.rfind('_'));
+    const std::optional<formats::FrameFile> frame = formats::parse_frame_name(name, prefix);
+    return compare_files(
+        {a,
+         b,
+         {.frame = frame ? frame->frame : -1, .file = name, .object = frame ? prefix : a.stem().string()}},
+        rules);
+}
+
+}  // namespace
+
+Findings diff(const fs::path& a, const fs::path& b, const DiffRules& rules) {
+    for (const fs::path& path : {a, b}) {
+        if (!is_present(path)) throw InputError(path.string() + ": there is no such file or folder");
+    }
+    if (is_directory(a) != is_directory(b)) {
+        throw InputError(a.string() + " and " + b.string() + ": a file cannot be compared with a folder");
+    }
+    Findings findings = is_directory(a) ? compare_folders(a, b, rules) : compare_named_files(a, b, rules);
+    if (findings.files == 0 && !findings.differ()) {
+        throw InputError("there is nothing to compare in " + a.string() + " and " + b.string() +
+                         ": no frames, statistics or results that are not ignored");
+    }
+    return findings;
+}
+
+}  // namespace sim::batch

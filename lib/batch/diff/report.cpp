@@ -1,0 +1,171 @@
+#include "batch/diff/report.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "formats/number_text.hpp"
+
+namespace sim::batch {
+namespace {
+
+using formats::Json;
+using formats::number_text;
+
+std::string three_digits(double value) {
+    char text[32];
+    std::snprintf(text, sizeof text, "%.3g", value);
+    return text;
+}
+
+std::string padded(std::string text, std::size_t width) {
+    text.resize(std::max(width, text.size() + 1), ' ');
+    return text;
+}
+
+std::string counted(std::size_t count, const std::string& thing) {
+    return std::to_string(count) + ' ' + thing + (count == 1 ? "" : "s");
+}
+
+std::size_t total_of(const Findings& findings, std::size_t Quantity::*count) {
+    std::size_t total = 0;
+    for (const auto& [name, quantity] : findings.quantities) total += quantity.*count;
+    return total;
+}
+
+/// "ball.y, id 0, frame 17, in frames/ball/ball_000017.csv"
+std::string place_text(const Place& place) {
+    std::string text;
+    if (!place.column.empty()) text += place.object + '.' + place.column + ", ";
+    if (place.id >= 0)
+        text += (place.file.ends_with(".obj") ? "vertex " : "id ") + number_text(place.id) + ", ";
+    if (place.frame >= 0) text += "frame " + std::to_string(place.frame) + ", ";
+    if (place.run >= 0) text += "run " + std::to_string(place.run) + ", ";
+    return text + (text.empty() ? "" : "in ") + place.file;
+}
+
+std::string mismatch_text(const std::string& title, const Mismatch& mismatch) {
+    return title + place_text(mismatch.place) + "\n    A has " + number_text(mismatch.a) + " and B has " +
+           number_text(mismatch.b) + ": " + three_digits(mismatch.size()) + " apart, where " +
+           three_digits(mismatch.allowed) + " is allowed\n";
+}
+
+std::string defects_text(const Findings& findings) {
+    if (findings.defects.empty()) return "";
+    std::string text = "\nWhatever the tolerance:\n";
+    for (const auto& [place, what] : findings.defects)
+        text += "    " + place_text(place) + ": " + what + '\n';
+    const std::size_t others = findings.defect_count - findings.defects.size();
+    return others == 0 ? text : text + "    and " + std::to_string(others) + " more\n";
+}
+
+std::string quantities_text(const Findings& findings) {
+    constexpr std::size_t most_shown = 12, name_width = 34;
+    std::multimap<double, std::string, std::greater<>> lines;
+    for (const auto& [name, quantity] : findings.quantities) {
+        if (quantity.mismatches == 0) continue;
+        lines.emplace(quantity.largest, "    " + padded(name, name_width) +
+                                            padded(three_digits(quantity.largest), 12) +
+                                            std::to_string(quantity.mismatches) + " of " +
+                                            std::to_string(quantity.compared) + " beyond the tolerance\n");
+    }
+    std::string text = "\nLargest difference by quantity:\n";
+    std::size_t shown = 0;
+    for (const auto& [largest, line] : lines) {
+        if (shown++ < most_shown) text += line;
+    }
+    return shown > most_shown ? text + "    and " + std::to_string(shown - most_shown) + " more\n" : text;
+}
+
+std::string growth_text(const Findings& findings, const Place& place) {
+    const std::string name = place.object + '.' + place.column;
+    const std::vector<Growth::Span> spans = findings.quantities.at(name).growth.spans();
+    if (spans.size() < 2) return "";
+    std::string text = "\nLargest difference in " + name + " by frame:\n";
+    for (const auto& [first, last, largest] : spans) {
+        const std::string frames =
+            std::to_string(first) + (last > first ? " to " + std::to_string(last) : "");
+        text += "    " + padded(frames, 18) + three_digits(largest) + '\n';
+    }
+    return text;
+}
+
+Json place_as_json(const Place& place) {
+    Json json = Json::object({{"file", place.file}});
+    if (place.run >= 0) json.set("run", place.run);
+    if (place.frame >= 0) json.set("frame", place.frame);
+    if (!place.object.empty()) json.set("object", place.object);
+    if (!place.column.empty()) json.set("column", place.column);
+    if (place.id >= 0) json.set("id", place.id);
+    return json;
+}
+
+Json mismatch_as_json(const std::optional<Mismatch>& mismatch) {
+    if (!mismatch) return {};
+    Json json = place_as_json(mismatch->place);
+    json.set("a", mismatch->a);
+    json.set("b", mismatch->b);
+    json.set("difference", mismatch->size());
+    json.set("allowed", mismatch->allowed);
+    return json;
+}
+
+Json quantity_as_json(const Quantity& quantity) {
+    Json growth = Json::array();
+    for (const auto& [first, last, largest] : quantity.growth.spans()) {
+        growth.push_back(Json::object({{"first_frame", first}, {"last_frame", last}, {"largest", largest}}));
+    }
+    return Json::object({{"compared", quantity.compared},
+                         {"mismatches", quantity.mismatches},
+                         {"largest", quantity.largest},
+                         {"growth", growth}});
+}
+
+}  // namespace
+
+std::string format_findings(const Findings& findings) {
+    const std::string extent =
+        counted(total_of(findings, &Quantity::compared), "number") + " in " + counted(findings.files, "file");
+    if (!findings.differ()) {
+        const auto furthest = std::ranges::max_element(
+            findings.quantities, {}, [](const auto& named) { return named.second.largest; });
+        if (furthest == findings.quantities.end() || furthest->second.largest == 0)
+            return "No difference: " + extent + ".\n";
+        return "No difference beyond the tolerance: " + extent + ". The largest is " +
+               three_digits(furthest->second.largest) + ", in " + furthest->first + ".\n";
+    }
+    std::string text = "A and B differ";
+    if (const std::optional<Place>& first = findings.first_frame) {
+        text += ", first at frame " + std::to_string(first->frame) + " of " + first->object;
+        if (first->run >= 0) text += " in run " + std::to_string(first->run);
+    }
+    text += ".\n" + defects_text(findings);
+    if (!findings.first || !findings.worst) return text;
+    return text + "\nBeyond the tolerance: " + std::to_string(total_of(findings, &Quantity::mismatches)) +
+           " of " + extent + ".\n" + mismatch_text("First: ", *findings.first) +
+           mismatch_text("Worst: ", *findings.worst) + quantities_text(findings) +
+           growth_text(findings, findings.worst->place);
+}
+
+Json findings_as_json(const Findings& findings) {
+    Json defects = Json::array(), quantities = Json::object();
+    for (const auto& [place, what] : findings.defects) {
+        Json defect = place_as_json(place);
+        defect.set("what", what);
+        defects.push_back(defect);
+    }
+    for (const auto& [name, quantity] : findings.quantities) {
+        if (quantity.largest > 0) quantities.set(name, quantity_as_json(quantity));
+    }
+    return Json::object({{"differ", findings.differ()},
+                         {"files", findings.files},
+                         {"numbers", total_of(findings, &Quantity::compared)},
+                         {"mismatches", total_of(findings, &Quantity::mismatches)},
+                         {"first_frame", findings.first_frame ? Json(findings.first_frame->frame) : Json()},
+                         {"first", mismatch_as_json(findings.first)},
+                         {"worst", mismatch_as_json(findings.worst)},
+                         {"defect_count", findings.defect_count},
+                         {"defects", defects},
+                         {"quantities", quantities}});
+}
+
+}  // namespace sim::batch

@@ -1,0 +1,15 @@
+// A diff's findings for a person, and for a script.
+#pragma once
+
+#include <string>
+
+#include "batch/diff/findings.hpp"
+#include "formats/json.hpp"
+
+namespace sim::batch {
+
+std::string format_findings(const Findings& findings);
+
+formats::Json findings_as_json(const Findings& findings);
+
+}  // namespace sim::batch

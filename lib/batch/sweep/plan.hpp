@@ -1,0 +1,49 @@
+// The runs of a sweep: the product of its --vary and --table flags.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scene/source.hpp"
+
+namespace sim::batch {
+
+struct AxisFlag {
+    enum class Kind { vary, table };
+    Kind kind = Kind::vary;
+    std::string text;  ///< PATH=VALUES, or the table's file
+};
+
+class SweepPlan {
+public:
+    /// The last axis changes fastest. Throws InputError.
+    explicit SweepPlan(const std::vector<AxisFlag>& flags);
+
+    int run_count() const { return run_count_; }
+    const std::vector<std::string>& paths() const { return paths_; }
+    /// One for each of `paths`.
+    std::vector<scene::Override> overrides(int run) const;
+    /// "run 3 (gravity.1=-1.62, seed=4)"
+    std::string title(int run) const;
+
+private:
+    /// The overrides of each choice along an axis.
+    using Axis = std::vector<std::vector<scene::Override>>;
+
+    std::vector<Axis> axes_;
+    std::vector<std::string> paths_;
+    int run_count_ = 1;
+};
+
+/// The runs whose number is `index` modulo `count`.
+struct Shard {
+    int index = 0;
+    int count = 1;
+
+    bool includes(int run) const { return run % count == index; }
+};
+
+/// From "I/N". Throws InputError.
+Shard parse_shard(const std::string& text);
+
+}  // namespace sim::batch

@@ -1,0 +1,193 @@
+#include "batch/sweep/runs.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <future>
+
+#include "batch/run/earlier_run.hpp"
+#include "batch/run/folder_lock.hpp"
+#include "formats/errors.hpp"
+#include "formats/file.hpp"
+#include "formats/output_file.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::batch {
+namespace {
+
+/// A worker's notices go back to the sweep with its result.
+class NoticeCollector : public Monitor {
+public:
+    void notice(const std::string& text) override { notices.push_back(text); }
+    formats::Json notices = formats::Json::array();
+};
+
+}  // namespace
+
+SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
+    : options_(options),
+      monitor_(monitor),
+      source_(options.scene.source()),
+      plan_(options.axes),
+      folder_(options.run.out),
+      fingerprints_(plan_.run_count()) {
+    for (int run = 0; run < plan_.run_count(); ++run) {
+        if (is_own(run)) own_runs_.push_back(run);
+    }
+}
+
+scene::Source SweepRuns::source_of(int run) const {
+    scene::Source source = source_;
+    for (scene::Override& change : plan_.overrides(run)) source.overrides.push_back(std::move(change));
+    return source;
+}
+
+void SweepRuns::validate() {
+    check_earlier_sweep();
+    // Plain threads, which end here: a pool's would outlive the call, and the workers are forked.
+    const int count = plan_.run_count();
+    std::vector<std::vector<std::string>> notices(count);
+    std::vector<std::exception_ptr> failures(count);
+    std::atomic<int> next = 0;
+    std::atomic<bool> is_over = false;
+    const auto take_runs = [&](bool reports) {
+        for (int run = 0; !is_over && (run = next++) < count;) {
+            if (options_.validates_own_runs_only && !is_own(run)) continue;
+            try {
+                with_threads(1, [&] { notices[run] = validate_run(run); });
+            } catch (...) {
+                failures[run] = std::current_exception();
+                is_over = true;
+            }
+            if (reports) monitor_.progress(run, count, "scenes checked");
+            if (reports && monitor_.wants_stop()) is_over = true;
+        }
+    };
+    std::vector<std::future<void>> helpers;
+    for (int helper = 1; helper < std::min({count, available_cores(), options_.jobs.value_or(count)});
+         ++helper) {
+        helpers.push_back(std::async(std::launch::async, take_runs, false));
+    }
+    take_runs(true);
+    helpers.clear();
+    for (int run = 0; run < count; ++run) {
+        if (failures[run]) std::rethrow_exception(failures[run]);
+        for (const std::string& text : notices[run]) notice_once(run, text);
+    }
+}
+
+std::vector<std::string> SweepRuns::validate_run(int run) {
+    try {
+        scene::World world(source_of(run), assets_);
+        const RunIdentity identity = identify(world);
+        fingerprints_[run] = fingerprint(identity.manifest, formats::format_json(identity.resolved));
+        const auto earlier = is_own(run) ? find_earlier_run(folder_.run(run), identity) : std::nullopt;
+        if (earlier && options_.run.resume) can_resume(folder_.run(run), *earlier, identity);
+        return world.take_notices();
+    } catch (const InputError& error) {
+        throw InputError(std::string(error.what()) + "\nin " + plan_.title(run));
+    }
+}
+
+void SweepRuns::check_earlier_sweep() const {
+    require_room_for_folder(folder_.root());
+    require_room_for_folder(folder_.runs_folder());
+    require_own_results(folder_);
+    if (formats::is_present(formats::RunFolder(folder_.root()).manifest_file())) {
+        throw InputError(folder_.root().string() +
+                         ": holds a single run; name another folder for this sweep");
+    }
+    for (const int run : folder_.runs()) {
+        const formats::RunFolder earlier = folder_.run(run);
+        if (!is_own(run) || !formats::is_present(earlier.manifest_file())) continue;
+        if (options_.run.resume && run >= plan_.run_count()) {
+            throw InputError(folder_.root().string() + ": cannot be resumed: it holds run " +
+                             std::to_string(run) + ", and this sweep has " +
+                             std::to_string(plan_.run_count()) + " runs; leave out --resume to start again");
+        }
+        if (earlier.read_manifest().status == formats::RunStatus::running) {
+            const FolderLock nobody_is_writing(earlier.root());
+        }
+    }
+}
+
+void SweepRuns::clear() {
+    formats::make_folder(folder_.runs_folder());
+    formats::remove_file(folder_.results_file());
+    if (options_.run.resume) return;
+    for (const int run : folder_.runs()) {
+        const formats::RunFolder earlier = folder_.run(run);
+        if (!is_own(run)) continue;
+        if (formats::is_present(earlier.manifest_file())) {
+            FolderLock lock(earlier.root());
+            lock.begin_writing();
+            remove_run(earlier, earlier.read_manifest());
+        }
+        ::rmdir(earlier.root().c_str());
+    }
+}
+
+double SweepRuns::compute(int jobs, int threads) {
+    double step_seconds = 0;
+    std::size_t done = 0;
+    const auto take_result = [&](const TaskResult& result) {
+        monitor_.progress(++done, own_runs_.size(), "runs");
+        if (result.crashed) return record_failure(result, "its process crashed: " + result.text);
+        const formats::Json reply = formats::parse_json(result.text, "");
+        for (const formats::Json& text : *reply.find("notices")->items())
+            notice_once(result.task, *text.text());
+        if (const formats::Json* error = reply.find("error")) return record_failure(result, *error->text());
+        step_seconds += *reply.find("step_seconds")->number();
+    };
+    run_in_workers(
+        own_runs_, jobs, [&](int run) { return compute_run(run, threads); }, take_result, monitor_);
+    return step_seconds;
+}
+
+/// In a worker.
+std::string SweepRuns::compute_run(int run, int threads) {
+    RunOptions options = options_.run;
+    options.out = folder_.run(run).root();
+    options.threads = threads;
+    NoticeCollector collector;
+    formats::Json reply = formats::Json::object();
+    try {
+        reply.set("step_seconds", batch::run(source_of(run), assets_, options, collector).step_seconds);
+    } catch (const std::exception& error) {
+        reply.set("error", error.what());
+    }
+    reply.set("notices", collector.notices);
+    return formats::format_compact_json(reply);
+}
+
+void SweepRuns::record_failure(const TaskResult& result, const std::string& cause) {
+    monitor_.notice(plan_.title(result.task) + " failed: " + cause);
+    RunOutcome left = outcome(result.task);
+    failed_.insert(result.task);
+    if (!result.crashed || left.status != "running") return;
+    try {
+        const formats::RunFolder folder = folder_.run(result.task);
+        FolderLock lock(folder.root());
+        lock.begin_writing();
+        left.manifest.status = formats::RunStatus::failed;
+        formats::write_file(folder.manifest_file(), formats::format_manifest(left.manifest));
+    } catch (const std::runtime_error& error) {
+        monitor_.notice(error.what());
+    }
+}
+
+RunOutcome SweepRuns::outcome(int run) const {
+    RunOutcome found = read_outcome(folder_.run(run), fingerprints_[run]);
+    if (failed_.contains(run)) found.status = name_of(formats::RunStatus::failed);
+    return found;
+}
+
+void SweepRuns::notice_once(int run, const std::string& text) {
+    constexpr std::size_t most_notices = 20;
+    if (noticed_.size() > most_notices || !noticed_.insert(text).second) return;
+    monitor_.notice(noticed_.size() > most_notices
+                        ? "further notices are left out; `sim run --set` shows a run's"
+                        : "run " + std::to_string(run) + ": " + text);
+}
+
+}  // namespace sim::batch

@@ -1,0 +1,124 @@
+#include "batch/sweep/values.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "batch/scene_flags.hpp"
+#include "formats/csv_reader.hpp"
+#include "formats/errors.hpp"
+#include "formats/number_text.hpp"
+#include "kernels/math/functions.hpp"
+#include "scene/source.hpp"
+
+namespace sim::batch {
+namespace {
+
+using formats::Json;
+
+/// The short decimal that `value` misses by rounding error alone, so that lin:0:0.8:5 has 0.6 in it and
+/// equals `--set ...=0.6`.
+double without_rounding_error(double value, double error) {
+    constexpr int short_digits = 12;
+    if (std::abs(value) <= error) return 0;
+    char text[formats::number_room];
+    const char* end =
+        std::to_chars(text, std::end(text), value, std::chars_format::general, short_digits).ptr;
+    const double decimal = formats::exact_number(std::string_view(text, end - text)).value_or(value);
+    return std::abs(decimal - value) <= error ? decimal : value;
+}
+
+class ValueList {
+public:
+    explicit ValueList(const std::string& origin) : origin_(origin) {}
+
+    void add(const std::string& item) {
+        if (item.empty()) throw mistake("a value is empty");
+        if (item.starts_with("lin:") || item.starts_with("log:")) return add_spaced(split_list(item, ':'));
+        const std::size_t dots = item.find("..");
+        if (dots != item.npos) {
+            const auto first = formats::parse_number(item.substr(0, dots), false);
+            const auto last = formats::parse_number(item.substr(dots + 2), false);
+            if (first && last) return add_whole_numbers(*first, *last);
+        }
+        // Such as .5, which JSON lacks.
+        const std::optional<double> number = formats::parse_number(item, false);
+        values.push_back(number ? Json(*number) : scene::parse_value(item));
+    }
+
+    std::vector<Json> values;
+
+private:
+    InputError mistake(const std::string& cause) const { return InputError(origin_ + ": " + cause); }
+
+    int checked_count(double count) const {
+        if (count + static_cast<double>(values.size()) <= most_runs) return static_cast<int>(count);
+        throw mistake("a sweep has at most " + std::to_string(most_runs) + " runs");
+    }
+
+    void add_whole_numbers(double first, double last) {
+        if (first != std::floor(first) || last != std::floor(last)) {
+            throw mistake("A..B takes whole numbers; for others use lin:FIRST:LAST:COUNT");
+        }
+        const int count = checked_count(std::abs(last - first) + 1);
+        for (int index = 0; index < count; ++index)
+            values.emplace_back(first + (last < first ? -index : index));
+    }
+
+    void add_spaced(const std::vector<std::string>& parts) {
+        const auto number = [&](std::size_t index) {
+            const auto value = parts.size() == 4 ? formats::parse_number(parts[index], false) : std::nullopt;
+            if (!value) throw mistake("expected " + parts[0] + ":FIRST:LAST:COUNT");
+            return *value;
+        };
+        const double first = number(1), last = number(2), wanted = number(3);
+        if (wanted != std::floor(wanted) || wanted < (first == last ? 1 : 2)) {
+            throw mistake("the count includes both ends, so it is a whole number of at least 2");
+        }
+        const bool is_linear = parts[0] == "lin";
+        if (!is_linear && !(first > 0 && last > 0) && !(first < 0 && last < 0)) {
+            throw mistake("the ends of a log range have one sign, and neither is 0");
+        }
+        const int steps = checked_count(wanted) - 1;
+        values.emplace_back(first);
+        for (int index = 1; index < steps; ++index) {
+            const double share = static_cast<double>(index) / steps;
+            values.emplace_back(is_linear ? linear(first, last, share) : geometric(first, last, share));
+        }
+        if (steps > 0) values.emplace_back(last);
+    }
+
+    static constexpr double few_roundings = 4 * std::numeric_limits<double>::epsilon();
+
+    static double linear(double first, double last, double share) {
+        return without_rounding_error(first * (1 - share) + last * share,
+                                      few_roundings * std::max(std::abs(first), std::abs(last)));
+    }
+
+    static double geometric(double first, double last, double share) {
+        const double from = math::log(std::abs(first)), to = math::log(std::abs(last));
+        const double size = math::exp(from * (1 - share) + to * share);
+        const double error = few_roundings * size * (1 + std::max(std::abs(from), std::abs(to)));
+        return std::copysign(without_rounding_error(size, error), first);
+    }
+
+    const std::string& origin_;
+};
+
+}  // namespace
+
+std::vector<Json> parse_values(const std::string& text, const std::string& origin) {
+    if (text.find_first_of("[{\"") == text.npos) {
+        ValueList list(origin);
+        for (const std::string& item : split_list(text, ',')) list.add(item);
+        return std::move(list.values);
+    }
+    Json list = scene::parse_value(text);
+    if (list.items() == nullptr) list = scene::parse_value('[' + text + ']');
+    if (list.items() == nullptr) throw InputError(origin + ": the values are not valid JSON");
+    if (list.items()->empty()) throw InputError(origin + ": there are no values");
+    return *list.items();
+}
+
+}  // namespace sim::batch
