@@ -1,0 +1,98 @@
+#include "render/captions.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "render/raster/lettering.hpp"
+#include "render/stage/theme.hpp"
+
+namespace sim::render {
+namespace {
+
+constexpr int gutter_width = 6;  ///< pixels
+
+/// In pixels; the other measures of the lettering are multiples of it.
+float em_of(const formats::Image& image) { return floor(max(13.F, min(image.width, image.height * 2) / 56.F)); }
+
+std::string formatted(double value, std::chars_format format, int precision) {
+    std::array<char, 400> text{};
+    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, format, precision).ptr};
+}
+
+void fill_box(formats::Image& image, Vec2f corner, Vec2f size, formats::Pixel color, float opacity = 1) {
+    for (int y = int(corner.y); y < int(corner.y + size.y); ++y) {
+        for (int x = int(corner.x); x < int(corner.x + size.x); ++x) tint_pixel(image, x, y, color, opacity);
+    }
+}
+
+/// Writes along a line, on a veil that keeps the text legible over whatever lies there.
+struct Pen {
+    formats::Image& image;
+    Vec2f place;
+    float em = em_of(image);
+
+    void write(const std::string& text) {
+        const float width = text_width(text, em);
+        fill_box(image, place - Vec2f{0.25F, 1} * em, {width + 0.5F * em, 1.35F * em},
+                 pixel_of(color_of(theme::backdrop)), 0.7F);
+        draw_text(image, text, place, em, pixel_of(color_of(theme::ink)));
+        place.x += width + 0.6F * em;
+    }
+    void paint(const Color& color, float width) {
+        fill_box(image, place - Vec2f{0, floor(0.75F * em)}, {width, floor(0.75F * em)}, pixel_of(color));
+        place.x += width;
+    }
+};
+
+}  // namespace
+
+std::string time_label(double seconds, double fps) {
+    int decimals = 1;
+    for (double resolved = 10; resolved < fps && decimals < 9; resolved *= 10) ++decimals;
+    return formatted(seconds, std::chars_format::fixed, decimals) + " s";
+}
+
+void draw_caption(formats::Image& image, std::span<const std::string> lines) {
+    const float em = em_of(image);
+    float baseline = 1.7F * em;
+    for (const std::string& line : lines) {
+        std::string shown = line;
+        for (std::size_t cut = 1; cut < line.size() && text_width(shown, em) > image.width - 2 * em; ++cut) {
+            const bool starts_letter = (line[cut] & 0xc0) != 0x80;
+            if (starts_letter) shown = "…" + line.substr(cut);
+        }
+        Pen{image, {em, baseline}}.write(shown);
+        baseline += 1.35F * em;
+    }
+}
+
+void draw_legend(formats::Image& image, const Legend& legend) {
+    const float em = em_of(image);
+    Pen pen{image, {em, image.height - em}};
+    if (legend.range) {
+        pen.write(legend.title + " ");
+        pen.write(formatted(legend.range->low, std::chars_format::general, 3));
+        const int width = int(8 * em);
+        for (int x = 0; x < width; ++x) pen.paint(ramp_color((x + 0.5) / width), 1);
+        pen.place.x += 0.6F * em;
+        pen.write(formatted(legend.range->high, std::chars_format::general, 3));
+    }
+    for (const Legend::Swatch& swatch : legend.swatches) {
+        pen.paint(swatch.color, floor(0.75F * em));
+        pen.place.x += 0.4F * em;
+        pen.write(swatch.label + " ");
+    }
+}
+
+formats::Image make_sheet(std::span<const formats::Image> panels, int columns) {
+    const int count = int(panels.size()), rows = (count + columns - 1) / columns;
+    const int across = panels.front().width + gutter_width, down = panels.front().height + gutter_width;
+    formats::Image sheet(columns * across - gutter_width, rows * down - gutter_width, pixel_of(color_of(theme::gutter)));
+    for (int i = 0; i < count; ++i) {
+        for (int y = 0; y < panels[i].height; ++y)
+            std::copy_n(&panels[i].at(0, y), panels[i].width, &sheet.at(i % columns * across, i / columns * down + y));
+    }
+    return sheet;
+}
+
+}  // namespace sim::render

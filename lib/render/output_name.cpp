@@ -1,0 +1,26 @@
+#include "render/output_name.hpp"
+
+#include <algorithm>
+
+#include "formats/errors.hpp"
+#include "formats/output_file.hpp"
+#include "formats/text.hpp"
+#include "render/recording.hpp"
+
+namespace sim::render {
+
+std::string kind_of_output(const std::filesystem::path& out, const std::vector<std::string>& kinds) {
+    std::string kind = out.extension().string();
+    for (char& letter : kind) {
+        if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+    }
+    if (std::ranges::count(kinds, kind) == 0)
+        throw InputError("--out: " + formats::excerpt(out.filename().string()) + " must end in one of " + listed(kinds));
+    return kind;
+}
+
+void make_parent_folder(const std::filesystem::path& out) {
+    if (out.has_parent_path()) formats::make_folder(out.parent_path());
+}
+
+}  // namespace sim::render

@@ -1,0 +1,121 @@
+#include "render/pictures.hpp"
+
+#include <algorithm>
+
+#include "formats/errors.hpp"
+#include "formats/file.hpp"
+#include "formats/gif.hpp"
+#include "formats/png.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "render/captions.hpp"
+
+namespace sim::render {
+namespace {
+
+constexpr PictureSize still_size{1120, 700};
+constexpr PictureSize film_size{640, 400};
+constexpr PictureSize series_size{1280, 720};
+constexpr int sheet_width = 1440;
+constexpr int narrowest_panel = 240;
+constexpr double most_sheet_pixels = 2e8;
+
+// In hundredths of a second. Browsers stretch a shorter delay to ten.
+constexpr int shortest_delay = 2;
+constexpr int pause_at_end = 60;
+constexpr std::size_t palette_samples = 5;
+
+formats::Image draw_panel(const Stage& stage, const Panel& panel, const Shot& shot, bool with_legend = true) {
+    formats::Image image = draw(stage.parts(*panel.take, panel.frame), shot);
+    if (!stage.options().labels) return image;
+    draw_caption(image, panel.caption);
+    if (with_legend) draw_legend(image, stage.coloring().legend());
+    return image;
+}
+
+int sheet_columns(std::size_t panels) {
+    if (panels <= 3) return int(panels);
+    return int(std::ceil(sqrt(double(panels))));
+}
+
+/// When each frame comes on in a film, in hundredths of a second from its start.
+double film_time(const Stage& stage, const Take& take, int frame) {
+    return 100 * take.recording->time(frame - take.frames.front()) / stage.options().speed;
+}
+
+/// Frames at an even pace that a GIF can keep, and the last.
+std::vector<int> film_frames(const Stage& stage, const Take& take) {
+    std::vector<int> frames;
+    for (const int frame : take.frames) {
+        if (frames.empty() || frame == take.frames.back() ||
+            film_time(stage, take, frame) - film_time(stage, take, frames.back()) > shortest_delay - 1e-6)
+            frames.push_back(frame);
+    }
+    return frames;
+}
+
+}  // namespace
+
+Panel timed_panel(const Take& take, int frame) {
+    return {&take, frame, {time_label(take.recording->time(frame), take.recording->fps())}};
+}
+
+formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels) {
+    const int columns = sheet_columns(panels.size());
+    const int width = max(sheet_width / columns, narrowest_panel);
+    const PictureSize size = stage.options().size.value_or(columns == 1 ? still_size : PictureSize{width, width * 2 / 3});
+    if (double(size.width) * size.height * double(panels.size()) > most_sheet_pixels)
+        throw InputError("the sheet would have over 200 million pixels; lower --size or --panels");
+    const Shot shot = stage.framing().shot(size, Quality::still);
+    std::vector<formats::Image> images(panels.size());
+    parallel_for(panels.size(), 1, [&](std::size_t i) { images[i] = draw_panel(stage, panels[i], shot, i == 0); });
+    return make_sheet(images, columns);
+}
+
+std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& pattern, std::size_t number) {
+    const std::string name = pattern.filename().string();
+    const std::size_t start = name.rfind('%');
+    if (start == std::string::npos) return std::nullopt;
+    const std::string_view rest = std::string_view(name).substr(start + 1);
+    const bool padded = rest.size() > 2 && rest[0] == '0' && rest[1] >= '1' && rest[1] <= '9' && rest[2] == 'd';
+    if (!padded && !rest.starts_with('d')) return std::nullopt;
+    std::string digits = std::to_string(number);
+    if (padded) digits.insert(0, max(rest[1] - '0' - int(digits.size()), 0), '0');
+    return pattern.parent_path() / name.substr(0, start).append(digits).append(rest.substr(padded ? 3 : 1));
+}
+
+void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern) {
+    const Shot shot = stage.framing().shot(stage.options().size.value_or(series_size), Quality::film);
+    parallel_for(take.frames.size(), 1, [&](std::size_t i) {
+        const formats::Image image = draw_panel(stage, timed_panel(take, take.frames[i]), shot);
+        formats::write_file(numbered_name(pattern, i).value(), formats::format_png(image));
+    });
+}
+
+std::string draw_film(const Stage& stage, const Take& take, Notify notify) {
+    const std::vector<int> frames = film_frames(stage, take);
+    if (frames.size() < take.frames.size()) {
+        notify("a GIF shows at most 50 frames a second, so the film has " + std::to_string(frames.size()) + " of the " +
+               std::to_string(take.frames.size()) + "; a lower --speed keeps more");
+    }
+    const Shot shot = stage.framing().shot(stage.options().size.value_or(film_size), Quality::film);
+    const auto draw_all = [&](std::span<const int> some) {
+        std::vector<formats::Image> images(some.size());
+        parallel_for(some.size(), 1, [&](std::size_t i) { images[i] = draw_panel(stage, timed_panel(take, some[i]), shot); });
+        return images;
+    };
+    const auto delay_after = [&](std::size_t i) {
+        if (i + 1 == frames.size()) return pause_at_end;
+        const double delay = std::round(film_time(stage, take, frames[i + 1])) - std::round(film_time(stage, take, frames[i]));
+        return int(clamp(delay, double{shortest_delay}, double{UINT16_MAX}));
+    };
+
+    formats::GifEncoder encoder(draw_all(spread(frames, palette_samples)));
+    const std::size_t batch = 4 * thread_count();
+    for (std::size_t done = 0; done < frames.size();) {
+        for (const formats::Image& image : draw_all(std::span(frames).subspan(done, min(batch, frames.size() - done))))
+            encoder.add(image, delay_after(done++));
+    }
+    return encoder.finish();
+}
+
+}  // namespace sim::render

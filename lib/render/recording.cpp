@@ -1,0 +1,143 @@
+#include "render/recording.hpp"
+
+#include <algorithm>
+
+#include "formats/errors.hpp"
+#include "formats/text.hpp"
+
+namespace sim::render {
+namespace {
+
+/// Far beyond any run, and low enough that squares of lengths stay finite in single precision.
+constexpr double farthest_coordinate = 1e18;
+
+bool is_in_range(const Vec3& point) { return length(point) < farthest_coordinate; }
+
+std::vector<Pose> poses_in(const formats::Table& table) {
+    const std::vector<Vec3> positions = world_vectors(table, "", false), axes = world_vectors(table, "q", false);
+    const formats::Table::Column* cosines = find_column(table, "qw");
+    std::vector<Pose> poses(cosines == nullptr ? 0 : min(positions.size(), axes.size()));
+    for (std::size_t row = 0; row < poses.size(); ++row) poses[row] = {positions[row], {cosines->values[row], axes[row]}};
+    return poses;
+}
+
+}  // namespace
+
+std::vector<Vec3> Figure::world_vertices() const {
+    if (poses.empty()) return mesh.vertices;
+    std::vector<Vec3> vertices;
+    vertices.reserve(poses.size() * mesh.vertices.size());
+    for (const Pose& pose : poses) {
+        for (const Vec3& vertex : mesh.vertices) vertices.push_back(pose.to_world(vertex));
+    }
+    return vertices;
+}
+
+Recording::Recording(const std::filesystem::path& root) : folder_(root) {
+    const formats::Manifest manifest = folder_.read_manifest();
+    fps_ = manifest.fps;
+    for (const formats::Manifest::Object& entry : manifest.objects) {
+        RecordedObject object{entry, folder_.mesh_frames(entry.name), folder_.table_frames(entry.name)};
+        object.rest_mesh = find_rest_mesh(object);
+        objects_.push_back(std::move(object));
+    }
+}
+
+std::optional<formats::FrameMesh> Recording::find_rest_mesh(const RecordedObject& object) const {
+    if (object.presentation.form != Form::posed || object.mesh_frames.empty() ||
+        !std::ranges::includes(object.table_frames, object.mesh_frames))
+        return std::nullopt;
+    const int frame = object.mesh_frames.front();
+    const std::vector<Pose> poses = poses_in(folder_.read_table(object.name, frame));
+    formats::FrameMesh mesh = folder_.read_mesh(object.name, frame);
+    if (poses.empty() || !mesh.faces || mesh.vertices.size() % poses.size() != 0) return std::nullopt;
+
+    mesh.vertices.resize(mesh.vertices.size() / poses.size());
+    for (Vec3& vertex : mesh.vertices) vertex = poses.front().to_local(vertex);
+    Faces faces{{}, mesh.faces->uvs};
+    for (std::size_t i = 0; i < mesh.faces->triangles.size(); ++i) {
+        if (std::ranges::max(mesh.faces->triangles[i]) >= mesh.vertices.size()) continue;
+        faces.triangles.push_back(mesh.faces->triangles[i]);
+        if (!mesh.faces->uv_triangles.empty()) faces.uv_triangles.push_back(mesh.faces->uv_triangles[i]);
+    }
+    mesh.faces = std::make_shared<const Faces>(std::move(faces));
+    return mesh;
+}
+
+const RecordedObject& Recording::object(const std::string& name, const std::string& flag) const {
+    std::vector<std::string> names;
+    for (const RecordedObject& object : objects_) {
+        if (object.name == name) return object;
+        names.push_back(object.name);
+    }
+    throw InputError(flag + ": the run has no object " + formats::excerpt(name) + "; it has " + listed(names));
+}
+
+std::vector<int> Recording::frames(const ObjectList& objects, Files files) const {
+    std::optional<std::vector<int>> common;
+    for (const RecordedObject* object : objects) {
+        const std::vector<int>& own = files == Files::meshes ? object->mesh_frames : object->table_frames;
+        if (own.empty()) {
+            throw InputError(folder_.root().string() + ": has no " + (files == Files::meshes ? "OBJ" : "CSV or npy") +
+                             " frames of \"" + object->name + "\"; run the scene with --formats obj,csv");
+        }
+        if (object->presentation.still) continue;
+        if (!common) common = own;
+        std::erase_if(*common, [&](int frame) { return !std::ranges::binary_search(own, frame); });
+    }
+    if (common && common->empty())
+        throw InputError(folder_.root().string() + ": has no frame with all of its objects; run it with --resume");
+    return common.value_or(std::vector{0});
+}
+
+Figure Recording::figure(const RecordedObject& object, int frame) const {
+    if (object.presentation.still) frame = 0;
+    Figure figure;
+    if (object.rest_mesh) figure.poses = poses_in(folder_.read_table(object.name, frame));
+    figure.mesh = figure.poses.empty() ? folder_.read_mesh(object.name, frame) : *object.rest_mesh;
+    const auto is_sound = [](const Pose& pose) {
+        return is_in_range(pose.position) && abs(length(pose.rotation) - 1) < 1e-3;
+    };
+    if (!std::ranges::all_of(figure.mesh.vertices, is_in_range) || !std::ranges::all_of(figure.poses, is_sound)) {
+        throw InputError(folder_.frames_folder(object.name).string() + ": frame " + std::to_string(frame) +
+                         " has a position or a rotation out of range");
+    }
+    return figure;
+}
+
+formats::Table Recording::table(const RecordedObject& object, int frame) const {
+    return folder_.read_table(object.name, object.presentation.still ? 0 : frame);
+}
+
+const formats::Table::Column* find_column(const formats::Table& table, std::string_view name) {
+    const auto found = std::ranges::find(table.columns, name, &formats::Table::Column::name);
+    return found == table.columns.end() ? nullptr : &*found;
+}
+
+std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& prefix, bool on_floor) {
+    const auto *x = find_column(table, prefix + "x"), *y = find_column(table, prefix + "y"),
+               *z = find_column(table, prefix + "z");
+    if (x == nullptr || y == nullptr) return {};
+    std::vector<Vec3> vectors(table.row_count());
+    for (std::size_t row = 0; row < vectors.size(); ++row) {
+        vectors[row] = on_floor ? Vec3{x->values[row], 0, -y->values[row]}
+                                : Vec3{x->values[row], y->values[row], z == nullptr ? 0 : z->values[row]};
+    }
+    return vectors;
+}
+
+std::vector<int> spread(std::span<const int> items, std::size_t count) {
+    if (items.size() <= count) return {items.begin(), items.end()};
+    if (count == 1) return {items.back()};
+    std::vector<int> chosen(count);
+    for (std::size_t i = 0; i < count; ++i) chosen[i] = items[(i * (items.size() - 1) + (count - 1) / 2) / (count - 1)];
+    return chosen;
+}
+
+std::string listed(std::span<const std::string> names) {
+    std::string text;
+    for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
+    return text;
+}
+
+}  // namespace sim::render

@@ -1,0 +1,80 @@
+// A run folder as pictures and exports see it. They know an object only by its presentation in the manifest.
+#pragma once
+
+#include <span>
+
+#include "formats/run_folder.hpp"
+#include "kernels/math/rotation.hpp"
+
+namespace sim::render {
+
+using Form = formats::Presentation::Form;
+
+/// Tells the user of a choice that was made for them.
+using Notify = FunctionRef<void(const std::string&)>;
+
+/// One object at one frame.
+struct Figure {
+    formats::FrameMesh mesh;
+    std::vector<Pose> poses;  ///< a copy of the mesh for each; none if the mesh is in world space as it is
+
+    /// Of all copies, in the order of the frame's OBJ file.
+    std::vector<Vec3> world_vertices() const;
+};
+
+struct RecordedObject : formats::Manifest::Object {
+    std::vector<int> mesh_frames, table_frames;
+    /// The one mesh of a posed object, where the run has tables. Reading poses is far quicker than reading
+    /// every copy from OBJ files.
+    std::optional<formats::FrameMesh> rest_mesh;
+
+    bool has_mesh() const { return presentation.form != Form::none; }
+    bool has_tables() const { return !table_frames.empty(); }
+};
+
+using ObjectList = std::vector<const RecordedObject*>;
+
+enum class Files { meshes, tables };
+
+/// Its functions throw InputError, and may be called from several threads.
+class Recording {
+public:
+    explicit Recording(const std::filesystem::path& root);
+
+    const formats::RunFolder& folder() const { return folder_; }
+    double fps() const { return fps_; }
+    double time(int frame) const { return frame / fps_; }  ///< s
+    const std::vector<RecordedObject>& objects() const { return objects_; }
+
+    /// `flag` is the one that gave the name, for the message if there is no such object.
+    const RecordedObject& object(const std::string& name, const std::string& flag) const;
+
+    /// The frames at which all of the objects have such files; never none. The error names the flag that
+    /// writes them.
+    std::vector<int> frames(const ObjectList& objects, Files files) const;
+
+    // A still object is the same at every frame.
+    Figure figure(const RecordedObject& object, int frame) const;
+    formats::Table table(const RecordedObject& object, int frame) const;
+
+private:
+    std::optional<formats::FrameMesh> find_rest_mesh(const RecordedObject& object) const;
+
+    formats::RunFolder folder_;
+    double fps_;
+    std::vector<RecordedObject> objects_;
+};
+
+/// Null if the table has none of that name.
+const formats::Table::Column* find_column(const formats::Table& table, std::string_view name);
+
+/// From the columns PREFIXx, PREFIXy and PREFIXz, or those of a floor plan. None if they are missing.
+std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& prefix, bool on_floor);
+
+/// At most `count` of the items, evenly spaced, with the last and, if there is room, the first.
+std::vector<int> spread(std::span<const int> items, std::size_t count);
+
+/// "a, b, c"
+std::string listed(std::span<const std::string> names);
+
+}  // namespace sim::render

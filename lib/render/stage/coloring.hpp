@@ -1,0 +1,56 @@
+// Which colour each object, or each of its rows, has. The answer is the same at every frame of a run.
+#pragma once
+
+#include <set>
+
+#include "render/raster/color.hpp"
+#include "render/render.hpp"
+
+namespace sim::render {
+
+/// What the colours mean: a ramp over `range` if there is one, and else the `swatches`.
+struct Legend {
+    struct Swatch {
+        std::string label;
+        Color color;
+    };
+
+    std::string title;
+    std::optional<ValueRange> range;
+    std::vector<Swatch> swatches;
+};
+
+/// From low at 0 to high at 1.
+Color ramp_color(double fraction);
+
+class Coloring {
+public:
+    explicit Coloring(const RenderOptions& options) : column_(options.color), fixed_range_(options.color_range) {}
+
+    bool needs_table(const RecordedObject& object) const;
+
+    /// Learns an object, and the values or labels in one of its tables, which is empty if none is needed.
+    void observe(const RecordedObject& object, const formats::Table& table);
+
+    /// Throws InputError if the column asked for was never observed.
+    void require_column() const;
+
+    Color object_color(const RecordedObject& object) const;
+
+    /// One for the whole object, or one for each row. `copies` is the number of its poses.
+    std::vector<Color> colors(const RecordedObject& object, const formats::Table& table, std::size_t copies) const;
+
+    Legend legend() const;
+
+private:
+    std::optional<formats::Table::Column> deciding_column(const formats::Table& table) const;
+    Color label_color(const std::string& label) const;
+
+    std::optional<std::string> column_;
+    std::optional<ValueRange> fixed_range_;
+    ValueRange range_;
+    bool column_found_ = false;
+    std::set<std::string> actors_, labels_, columns_seen_;
+};
+
+}  // namespace sim::render

@@ -1,0 +1,129 @@
+#include "render/stage/framing.hpp"
+
+#include "kernels/math/functions.hpp"
+#include "render/stage/theme.hpp"
+
+namespace sim::render {
+namespace {
+
+constexpr double usual_field_of_view = 26;  ///< degrees; a long lens distorts little
+constexpr double picture_fill = 0.86;
+constexpr PictureSize usual_shape{800, 500};
+
+/// Scenery is framed as far as it lies within this many diagonals of the motion. A floor a hundred metres wide
+/// must not shrink the ball on it to a dot.
+constexpr double prop_reach = 0.5;
+
+Bounds bounds_around(std::span<const Vec3> points) {
+    Bounds bounds;
+    for (const Vec3& point : points) bounds.add(point);
+    return bounds;
+}
+
+std::vector<Vec3> points_to_frame(const Survey& survey) {
+    std::vector<Vec3> points = survey.action;
+    const Bounds motion = bounds_around(points);
+    const double reach = points.empty() ? 0 : prop_reach * length(motion.size());
+    const Bounds near = reach > 0 ? motion.grown(reach) : Bounds::everything();
+    for (const Vec3& point : survey.props) points.push_back(clamp(point, near.low, near.high));
+    // A lone point, or nothing, is shown with a metre around it.
+    if (points.empty()) points.push_back({0, survey.ground.value_or(0), 0});
+    const Bounds all = bounds_around(points);
+    if (length(all.size()) < 1e-12) points = {all.grown(0.5).low, all.grown(0.5).high};
+    return points;
+}
+
+/// The largest power of ten that is at most `length`.
+double power_of_ten_below(double length) { return math::pow(10, floor(math::log(length) / math::log(10))); }
+
+}  // namespace
+
+Framing::Framing(const Survey& survey, const RenderOptions& options)
+    : options_(options),
+      field_of_view_(radians(options.field_of_view.value_or(survey.on_floor && !options.elevation ? 0 : usual_field_of_view))),
+      triangles_(survey.triangles + survey.balls) {
+    const std::vector<Vec3> points = points_to_frame(survey);
+    bounds_ = bounds_around(points);
+    space_ = {bounds_.center(), length(bounds_.size()) / 2};
+    for (const Vec3& point : points) points_.push_back(space_.point(point));
+    place_ground(survey);
+    bearing_ = best_bearing(survey);
+}
+
+void Framing::place_ground(const Survey& survey) {
+    // Without a plane of its own, the run gets a ground a little under its lowest point, to catch its shadow.
+    const double lowest = min(bounds_.low.y, bounds_around(survey.props).low.y);
+    const double clearance = survey.on_floor || lowest < bounds_around(survey.action).low.y ? 0.002 : 0.12;
+    const double height = survey.ground.value_or(lowest - clearance * space_.radius);
+
+    double spacing = power_of_ten_below(space_.radius / 3);
+    if (space_.radius / spacing > 15) spacing *= 2;
+    const auto crossing = [&](double place) { return floor(place / (10 * spacing)) * 10 * spacing; };
+    const Vec3f origin = space_.point({crossing(space_.center.x), height, crossing(space_.center.z)});
+    ground_ = {color_of(theme::backdrop), origin.y, float(spacing / space_.radius), origin};
+
+    if (abs(bounds_.low.y - height) < space_.radius) {
+        points_.push_back({0, ground_.height, 0});
+        bounds_.add(Vec3{space_.center.x, height, space_.center.z});
+    }
+}
+
+Bearing Framing::best_bearing(const Survey& survey) const {
+    const Vec3 size = bounds_.size();
+    const bool flat = size.y < 0.15 * max(size.x, size.z);
+    const double elevation = radians(options_.elevation.value_or(survey.on_floor ? 90 : flat ? 36 : 22));
+    if (options_.azimuth || survey.on_floor) return {radians(options_.azimuth.value_or(0)), elevation};
+
+    // The first bearing stays unless another shows the motion clearly larger, or more walls from the front.
+    constexpr double clearly_better = 1.2, hidden_wall_penalty = 0.5;
+    Bearing best;
+    double best_score = 0;
+    for (const double azimuth : {30, -30, 60, -60, 120, -120, 150, -150}) {
+        const Bearing bearing{radians(azimuth), elevation};
+        const Camera camera = fit_camera(points_, bearing, 0, usual_shape, 1);
+        // The area in view counts too, or a sheet would be seen edge on.
+        const Vec3 back = abs(camera.axes.z.as<double>());
+        const Vec3 box = size / space_.radius + Vec3{0.1, 0.1, 0.1};
+        double score = camera.scale * sqrt(dot(back, Vec3{box.y * box.z, box.x * box.z, box.x * box.y}));
+        for (const Vec3& normal : survey.walls) {
+            if (dot(normal, camera.axes.z.as<double>()) < 0.1) score *= hidden_wall_penalty;
+        }
+        if (score <= best_score * clearly_better) continue;
+        best_score = score;
+        best = bearing;
+    }
+    return best;
+}
+
+LightPlan Framing::plan_lights(PictureSize size, Quality quality) const {
+    // From behind the left shoulder; on a map, from the top left.
+    const bool overhead = bearing_.elevation > radians(70);
+    LightPlan plan{{bearing_.azimuth - radians(overhead ? 135 : 52), radians(54)}};
+
+    // Every lamp draws every triangle, so heavy scenes get fewer lamps.
+    const bool still = quality == Quality::still;
+    const std::size_t affordable = (still ? 12'000'000 : 500'000) / (triangles_ + 1);
+    plan.sky_lamps = int(clamp<std::size_t>(affordable, still ? 8 : 4, still ? 48 : 12));
+    plan.sun_lamps = still ? plan.sky_lamps / 6 : 1;
+    plan.sun_map_size = clamp(max(size.width, size.height) * 3 / 4, 256, 2048);
+    plan.sky_map_size = still ? 256 : 96;
+
+    const Bounds reach = bounds_.grown(0.1 * space_.radius);
+    for (int corner = 0; corner < 8; ++corner) {
+        Vec3 point;
+        for (int axis = 0; axis < 3; ++axis) point[axis] = (corner >> axis & 1 ? reach.high : reach.low)[axis];
+        plan.reach.push_back(space_.point(point));
+    }
+    return plan;
+}
+
+Shot Framing::shot(PictureSize size, Quality quality) const {
+    Camera camera = fit_camera(points_, bearing_, field_of_view_, size, picture_fill);
+    if (options_.look_at) camera.target = space_.point(*options_.look_at);
+    camera.scale *= float(options_.zoom);
+    constexpr int large_picture = 4'000'000;  // pixels; nine samples of each would take 300 MB
+    const bool fine = quality == Quality::still && size.width * size.height < large_picture;
+    return {camera, ground_, plan_lights(size, quality), fine ? 3 : 2};
+}
+
+}  // namespace sim::render

@@ -1,0 +1,49 @@
+// Where the stage, the camera and the lights go, from the survey of a run.
+#pragma once
+
+#include "render/raster/draw.hpp"
+#include "render/stage/survey.hpp"
+
+namespace sim::render {
+
+/// From metres to stage units.
+struct StageSpace {
+    Vec3 center;        ///< m
+    double radius = 1;  ///< m in a stage unit
+
+    Vec3f point(const Vec3& world) const { return ((world - center) / radius).as<float>(); }
+};
+
+enum class Quality {
+    film,   ///< some tens of milliseconds a picture
+    still,  ///< some tenths of a second
+};
+
+class Framing {
+public:
+    Framing(const Survey& survey, const RenderOptions& options);
+
+    const StageSpace& space() const { return space_; }
+    const Ground& ground() const { return ground_; }
+    /// Around all that is shown, down to the ground; m.
+    const Bounds& bounds() const { return bounds_; }
+    Bearing bearing() const { return bearing_; }
+
+    Shot shot(PictureSize size, Quality quality) const;
+
+private:
+    void place_ground(const Survey& survey);
+    Bearing best_bearing(const Survey& survey) const;
+    LightPlan plan_lights(PictureSize size, Quality quality) const;
+
+    RenderOptions options_;
+    Bounds bounds_;
+    StageSpace space_;
+    Ground ground_;
+    std::vector<Vec3f> points_;  ///< what the camera must see
+    double field_of_view_;       ///< radians
+    Bearing bearing_;
+    std::size_t triangles_;
+};
+
+}  // namespace sim::render

@@ -1,0 +1,95 @@
+#include "render/stage/scenery.hpp"
+
+#include <algorithm>
+
+#include "kernels/geometry/polygon.hpp"
+#include "render/stage/theme.hpp"
+
+namespace sim::render {
+namespace {
+
+using Polygons = std::span<const formats::FloorPlan::Polygon>;
+
+// In stage units.
+constexpr float wall_height = 0.016F;
+constexpr float wall_half_width = 0.003F;
+constexpr double plane_margin = 0.15;
+
+Vec3f on_stage(const Vec2& corner, float height, const StageSpace& space) {
+    return space.point({corner.x, 0, -corner.y}) + Vec3f{0, height, 0};
+}
+
+Part filled(Polygons polygons, float height, const StageSpace& space, Finish finish, std::uint32_t color) {
+    PartBuilder builder;
+    for (formats::FloorPlan::Polygon polygon : polygons) {
+        if (polygon.size() < 3) continue;
+        if (signed_area(polygon) < 0) std::ranges::reverse(polygon);
+        std::vector<std::uint32_t> indices;
+        for (const Vec2& corner : polygon) indices.push_back(builder.add_vertex(on_stage(corner, height, space)));
+        for (const auto& [a, b, c] : triangulate(polygon)) builder.add_triangle({indices[a], indices[b], indices[c]});
+    }
+    return builder.finish(finish, {color_of(color)});
+}
+
+void add_walls(PartBuilder& builder, Polygons polygons, const StageSpace& space) {
+    const Vec3f rise{0, wall_height, 0};
+    for (const formats::FloorPlan::Polygon& polygon : polygons) {
+        for (std::size_t i = 0; i < polygon.size(); ++i) {
+            const Vec3f from = on_stage(polygon[i], 0, space), to = on_stage(polygon[(i + 1) % polygon.size()], 0, space);
+            const Vec3f along = normalized(to - from) * wall_half_width, aside{along.z, 0, -along.x};
+            const std::array foot{from - along - aside, to + along - aside, to + along + aside, from - along + aside};
+            builder.add_quad({foot[0] + rise, foot[1] + rise, foot[2] + rise, foot[3] + rise});
+            for (int side = 0; side < 4; ++side) {
+                const Vec3f &left = foot[side], &right = foot[(side + 1) % 4];
+                builder.add_quad({left, right, right + rise, left + rise});
+            }
+        }
+    }
+}
+
+}  // namespace
+
+std::uint32_t PartBuilder::add_vertex(const Vec3f& vertex) {
+    vertices_.push_back(vertex);
+    return std::uint32_t(vertices_.size() - 1);
+}
+
+void PartBuilder::add_quad(const std::array<Vec3f, 4>& corners) {
+    const auto first = std::uint32_t(vertices_.size());
+    vertices_.insert(vertices_.end(), corners.begin(), corners.end());
+    add_triangle({first, first + 1, first + 2});
+    add_triangle({first, first + 2, first + 3});
+}
+
+Part PartBuilder::finish(Finish finish, std::vector<Color> colors) {
+    return {.vertices = std::move(vertices_),
+            .faces = std::make_shared<const Faces>(std::move(faces_)),
+            .colors = std::move(colors),
+            .finish = finish};
+}
+
+Part plane_part(const Plane& plane, const Framing& framing, const Color& color) {
+    const Vec3& normal = plane.normal;
+    const Vec3 level = abs(normal.y) > 0.999 ? any_perpendicular(normal) : normalized(cross(Vec3{0, 1, 0}, normal));
+    const Vec3 rising = cross(normal, level);
+    const Bounds box = framing.bounds().grown(plane_margin * framing.space().radius);
+    const Vec3 middle = box.center() - normal * (dot(normal, box.center()) - plane.offset);
+    const Vec3 across = level * (dot(abs(level), box.size()) / 2), up = rising * (dot(abs(rising), box.size()) / 2);
+    const StageSpace& space = framing.space();
+    PartBuilder builder;
+    builder.add_quad({space.point(middle - across - up), space.point(middle + across - up),
+                      space.point(middle + across + up), space.point(middle - across + up)});
+    return builder.finish(Finish::panel, {color});
+}
+
+std::vector<Part> floor_plan_parts(const formats::FloorPlan& plan, const StageSpace& space) {
+    PartBuilder walls;
+    add_walls(walls, plan.walkable, space);
+    add_walls(walls, plan.obstacles, space);
+    return {filled(plan.walkable, 0, space, Finish::panel, theme::floor),
+            filled(plan.exits, exit_height, space, Finish::paint, theme::exit),
+            filled(plan.obstacles, wall_height - exit_height, space, Finish::paint, theme::obstacle),
+            walls.finish(Finish::faceted, {color_of(theme::wall)})};
+}
+
+}  // namespace sim::render

@@ -1,0 +1,112 @@
+#include "render/stage/stage.hpp"
+
+#include <algorithm>
+
+#include "kernels/math/functions.hpp"
+#include "render/stage/scenery.hpp"
+
+namespace sim::render {
+namespace {
+
+// Scenery becomes glass where all of it hides the first share of the motion, and this piece the second.
+constexpr double hidden_by_all = 0.35;
+constexpr double hidden_by_one = 0.08;
+
+/// In stage units. Particles have no size, so they get one at which they neither vanish nor merge.
+float ball_radius_for(std::size_t count) { return float(clamp(0.11 / math::cbrt(double(count)), 0.0022, 0.016)); }
+
+/// The samples at which one of the first `primitives` is the nearest thing.
+std::size_t samples_seen(const DepthBuffer& buffer, std::uint32_t primitives) {
+    const PictureSize size = buffer.camera().size;
+    const std::span all(buffer.primitives(0), std::size_t(size.width) * size.height);
+    return std::ranges::count_if(all, [&](std::uint32_t primitive) { return primitive < primitives; });
+}
+
+}  // namespace
+
+Stage::Stage(std::span<const Take> takes, const RenderOptions& options)
+    : options_(options), survey_(takes, options), framing_(survey_, options) {
+    for (const int frame : spread(takes.front().frames, 3)) glaze_what_hides(takes.front(), frame);
+}
+
+void Stage::glaze_what_hides(const Take& take, int frame) {
+    const auto is_prop = [](const RecordedObject* object) {
+        return object->presentation.scenery && !object->presentation.endless;
+    };
+    if (std::ranges::none_of(take.objects, is_prop)) return;
+    DepthBuffer actors(framing_.shot({480, 300}, Quality::film).camera, DepthBuffer::Keep::primitives);
+    std::uint32_t count = 0;
+    for (const RecordedObject* object : take.objects) {
+        if (object->presentation.scenery) continue;
+        const Part part = object_part(take, *object, frame, {});
+        actors.draw(part, count);
+        count += std::uint32_t(part.primitive_count());
+    }
+
+    const auto unhindered = double(samples_seen(actors, count));
+    DepthBuffer with_all = actors;
+    std::vector<std::string> culprits;
+    for (const RecordedObject* object : take.objects) {
+        if (!is_prop(object)) continue;
+        const Part part = object_part(take, *object, frame, {});
+        DepthBuffer with_one = actors;
+        with_one.draw(part, count);
+        with_all.draw(part, count);
+        if (double(samples_seen(with_one, count)) < (1 - hidden_by_one) * unhindered) culprits.push_back(object->name);
+    }
+    if (double(samples_seen(with_all, count)) < (1 - hidden_by_all) * unhindered)
+        glazed_.insert(culprits.begin(), culprits.end());
+}
+
+Finish Stage::finish_of(const RecordedObject& object) const {
+    if (glazed_.contains(object.name)) return Finish::glass;
+    switch (object.presentation.form) {
+        case Form::surface: return object.presentation.scenery ? Finish::smooth : Finish::sheet;
+        case Form::posed: return Finish::smooth;
+        default: return Finish::faceted;
+    }
+}
+
+formats::Table Stage::table_for_colors(const Take& take, const RecordedObject& object, int frame) const {
+    return coloring().needs_table(object) ? take.recording->table(object, frame) : formats::Table{};
+}
+
+Part Stage::object_part(const Take& take, const RecordedObject& object, int frame, const formats::Table& table) const {
+    const Figure figure = take.recording->figure(object, frame);
+    if (object.presentation.endless) {
+        const std::optional<Plane> plane = plane_of(figure);
+        if (!plane || (is_level(*plane) && plane->offset == survey_.ground)) return {};
+        return plane_part(*plane, framing_, coloring().object_color(object));
+    }
+
+    Part part{.faces = figure.mesh.faces,
+              .colors = coloring().colors(object, table, figure.poses.size()),
+              .finish = finish_of(object),
+              .ball_radius = ball_radius_for(survey_.balls + 1)};
+    StageSpace space = framing_.space();
+    if (object.presentation.on_floor) space.center.y -= walker_height * space.radius;
+    if (!figure.poses.empty()) {
+        part.placements.clear();
+        for (const Pose& pose : figure.poses) part.placements.push_back({space.point(pose.position), pose.rotation.as<float>()});
+        space.center = {};
+    }
+    part.vertices.reserve(figure.mesh.vertices.size());
+    for (const Vec3& vertex : figure.mesh.vertices) part.vertices.push_back(space.point(vertex));
+    return part;
+}
+
+std::vector<Part> Stage::parts(const Take& take, int frame) const {
+    std::vector<Part> parts;
+    for (const RecordedObject* object : take.objects) {
+        const formats::Table table = table_for_colors(take, *object, frame);
+        parts.push_back(object_part(take, *object, frame, table));
+        if (!object->presentation.on_floor) continue;
+        parts.push_back(trails_.part(*take.recording, *object, frame, table, parts.back().colors, framing_.space(),
+                                     options_.trail));
+        for (Part& part : floor_plan_parts(object->presentation.floor_plan, framing_.space()))
+            parts.push_back(std::move(part));
+    }
+    return parts;
+}
+
+}  // namespace sim::render

@@ -1,0 +1,49 @@
+// A first look through a run, to learn where its motion goes before a camera is placed.
+#pragma once
+
+#include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/shape.hpp"
+#include "render/stage/coloring.hpp"
+
+namespace sim::render {
+
+/// The objects of a run that are shown, and the frames at which they are.
+struct Take {
+    /// Throws InputError if a hidden object is unknown, or nothing is left to show.
+    Take(const Recording& run, const RenderOptions& options);
+
+    /// The frame that --at names. Throws InputError if it is not among `frames`.
+    int frame_at(int wanted) const;
+
+    const Recording* recording;
+    ObjectList objects;
+    std::vector<int> frames;  ///< rising, from options.from to options.to
+};
+
+struct Survey {
+    /// Several takes, such as the runs of a sweep, get one camera and one scale of colours.
+    Survey(std::span<const Take> takes, const RenderOptions& options);
+
+    std::vector<Vec3> action;      ///< outermost points of what is simulated, all along its motion; m
+    std::vector<Vec3> props;       ///< the same of scenery that has an end
+    std::optional<double> ground;  ///< the height of a level plane that never moves; m
+    std::vector<Vec3> walls;       ///< the normals of the other planes
+    bool on_floor = false;         ///< something walks on a floor plan
+    std::size_t triangles = 0;     ///< the most in one frame
+    std::size_t balls = 0;         ///< the most bare vertices in one frame
+    Coloring coloring;
+
+private:
+    /// Returns the number of vertices and poses that were read.
+    std::size_t look_at_frame(const Take& take, int frame);
+    void note_plane(const RecordedObject& object, const Plane& plane);
+    void note_floor_plan(const formats::FloorPlan& plan);
+};
+
+/// The plane that a figure is a piece of. None if it has no triangle with an area.
+std::optional<Plane> plane_of(const Figure& figure);
+
+/// Whether the plane faces straight up.
+bool is_level(const Plane& plane);
+
+}  // namespace sim::render

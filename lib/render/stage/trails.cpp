@@ -1,0 +1,77 @@
+#include "render/stage/trails.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "render/stage/scenery.hpp"
+#include "render/stage/theme.hpp"
+
+namespace sim::render {
+namespace {
+
+constexpr double trail_half_width = 0.07;  ///< m
+constexpr float trail_strength = 0.5F;     ///< of the walker's colour against the floor
+// A large crowd gets coarser trails; they are only a few pixels long.
+constexpr std::size_t segments_for_all = 30'000;
+constexpr std::size_t most_segments = 16;
+constexpr std::size_t tables_remembered = 128;
+
+/// The frames that a trail passes through, latest first. They lie on a fixed beat, so a trail does not tremble.
+std::vector<int> trail_frames(std::span<const int> frames, int now, double duration, std::size_t segments) {
+    const int beat = int(clamp(duration / double(segments), 1.0, 1e9));
+    std::vector<int> chosen;
+    for (int frame = now == 0 ? -1 : (now - 1) / beat * beat; frame >= 0 && frame > now - duration; frame -= beat) {
+        const auto written = std::ranges::lower_bound(frames, frame);
+        if (written != frames.end() && *written < (chosen.empty() ? now : chosen.back())) chosen.push_back(*written);
+    }
+    return chosen;
+}
+
+}  // namespace
+
+Footprints::Footprints(const formats::Table& table, const StageSpace& space) {
+    for (const Vec3& place : world_vectors(table, "", true)) {
+        ids.push_back(table.id(ids.size()));
+        places.push_back(space.point(place) + Vec3f{0, trail_height, 0});
+    }
+}
+
+std::shared_ptr<const Footprints> Trails::past(const Recording& recording, const RecordedObject& object, int frame,
+                                               const StageSpace& space) const {
+    const std::scoped_lock lock(mutex_);
+    if (remembered_.size() > tables_remembered) remembered_.erase(remembered_.begin());
+    std::shared_ptr<const Footprints>& known = remembered_[{frame, &object}];
+    if (!known) known = std::make_shared<const Footprints>(recording.table(object, frame), space);
+    return known;
+}
+
+Part Trails::part(const Recording& recording, const RecordedObject& object, int frame, const formats::Table& table,
+                  std::span<const Color> colors, const StageSpace& space, double seconds) const {
+    const Footprints now(table, space);
+    const double duration = seconds * recording.fps();
+    const std::size_t segments = std::bit_floor(clamp(segments_for_all / (now.ids.size() + 1), std::size_t{2}, most_segments));
+    const Color floor_color = color_of(theme::floor);
+    const auto half_width = float(trail_half_width / space.radius);
+
+    PartBuilder builder;
+    std::vector<Color> quad_colors;
+    std::vector<Vec3f> ends = now.places;
+    float width = half_width;
+    for (const int earlier : trail_frames(object.table_frames, frame, duration, segments)) {
+        const std::shared_ptr<const Footprints> then = past(recording, object, earlier, space);
+        const float narrower = half_width * float(1 - (frame - earlier) / duration);
+        for (std::size_t row = 0; row < now.ids.size(); ++row) {
+            const auto found = std::ranges::lower_bound(then->ids, now.ids[row]);
+            if (found == then->ids.end() || *found != now.ids[row]) continue;
+            const Vec3f from = ends[row], to = then->places[found - then->ids.begin()];
+            const Vec3f aside = normalized(cross(to - from, Vec3f{0, 1, 0}));
+            builder.add_quad({from - aside * width, from + aside * width, to + aside * narrower, to - aside * narrower});
+            quad_colors.push_back(mix(floor_color, colors[row % colors.size()], trail_strength));
+            ends[row] = to;
+        }
+        width = narrower;
+    }
+    return builder.finish(Finish::paint, std::move(quad_colors));
+}
+
+}  // namespace sim::render

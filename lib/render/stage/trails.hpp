@@ -1,0 +1,35 @@
+// The way that each walker has come, as a ribbon on the floor that narrows into the past.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "render/stage/framing.hpp"
+
+namespace sim::render {
+
+/// Where the rows of an object are at one frame.
+struct Footprints {
+    Footprints(const formats::Table& table, const StageSpace& space);
+
+    std::vector<std::uint64_t> ids;  ///< rising
+    std::vector<Vec3f> places;       ///< in stage units
+};
+
+/// May be used from several threads.
+class Trails {
+public:
+    /// Of the last `seconds`. `colors` has one for each row of `table`, or one for all.
+    Part part(const Recording& recording, const RecordedObject& object, int frame, const formats::Table& table,
+              std::span<const Color> colors, const StageSpace& space, double seconds) const;
+
+private:
+    std::shared_ptr<const Footprints> past(const Recording& recording, const RecordedObject& object, int frame,
+                                           const StageSpace& space) const;
+
+    /// The frames of a film share their past, so each table is read once.
+    mutable std::map<std::pair<int, const RecordedObject*>, std::shared_ptr<const Footprints>> remembered_;
+    mutable std::mutex mutex_;
+};
+
+}  // namespace sim::render

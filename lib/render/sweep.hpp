@@ -1,0 +1,20 @@
+// A sweep folder as pictures see it.
+#pragma once
+
+#include "formats/image.hpp"
+#include "render/render.hpp"
+
+namespace sim::render {
+
+/// The table of a sweep's results, and how its columns divide.
+struct SweepTable : formats::SweepResults {
+    /// Throws InputError.
+    explicit SweepTable(const formats::SweepFolder& folder);
+
+    std::size_t status_column = 0;  ///< the varied paths lie between the first column and this
+};
+
+/// The last frame of each run, captioned with the run's values, under one camera.
+formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const RenderOptions& options, Notify notify);
+
+}  // namespace sim::render
