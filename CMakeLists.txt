@@ -18,6 +18,7 @@ add_subdirectory(lib/kernels)
 add_subdirectory(lib/formats)
 add_subdirectory(lib/scene)
 add_subdirectory(lib/batch)
+add_subdirectory(lib/render)
 add_subdirectory(apps/sim)
 
 if(SIM_BUILD_TESTS)

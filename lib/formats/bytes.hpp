@@ -1,0 +1,21 @@
+// Arrays of numbers as the bytes of a binary file, or as base64 inside a text file.
+#pragma once
+
+#include <bit>
+#include <iterator>
+#include <string>
+#include <string_view>
+
+namespace sim::formats {
+
+static_assert(std::endian::native == std::endian::little, "binary formats are written as they lie in memory");
+
+template <class Array>
+std::string_view bytes_of(const Array& array) {
+    return {reinterpret_cast<const char*>(std::data(array)), std::size(array) * sizeof(*std::data(array))};
+}
+
+/// As in RFC 4648, padded.
+std::string base64(std::string_view bytes);
+
+}  // namespace sim::formats
