@@ -39,11 +39,13 @@ GifEncoder::GifEncoder(std::span<const Image> samples)
       file_(EGifOpen(&bytes_, append_gif_bytes, nullptr)) {
     check_gif(file_ != nullptr);
     std::array<GifColorType, 256> colors{};
-    std::ranges::transform(palette_.colors(), colors.begin(),
-                           [](const Pixel& pixel) { return GifColorType{pixel[0], pixel[1], pixel[2]}; });
+    std::ranges::transform(palette_.colors(), colors.begin(), [](const Pixel& pixel) {
+        return GifColorType{pixel[0], pixel[1], pixel[2]};
+    });
     const ColorMapObject map{int(colors.size()), 8, false, colors.data()};
     EGifSetGifVersion(file_.get(), true);
-    check_gif(EGifPutScreenDesc(file_.get(), samples.front().width, samples.front().height, 8, 0, &map) == GIF_OK);
+    check_gif(EGifPutScreenDesc(file_.get(), samples.front().width, samples.front().height, 8, 0, &map) ==
+              GIF_OK);
     loop_forever(file_.get());
 }
 
@@ -65,10 +67,12 @@ void GifEncoder::add(const Image& frame, int hundredths) {
     // A frame without a change is one clear pixel.
     const int width = std::max(right - left, 0) + 1, height = std::max(bottom - top, 0) + 1;
 
-    const GraphicsControlBlock control{DISPOSE_DO_NOT, false, std::min(hundredths, int{UINT16_MAX}), unchanged};
+    const GraphicsControlBlock control{DISPOSE_DO_NOT, false, std::min(hundredths, int{UINT16_MAX}),
+                                       unchanged};
     std::array<GifByteType, 4> extension{};
     EGifGCBToExtension(&control, extension.data());
-    check_gif(EGifPutExtension(file_.get(), GRAPHICS_EXT_FUNC_CODE, extension.size(), extension.data()) == GIF_OK &&
+    check_gif(EGifPutExtension(file_.get(), GRAPHICS_EXT_FUNC_CODE, extension.size(), extension.data()) ==
+                  GIF_OK &&
               EGifPutImageDesc(file_.get(), left, top, width, height, false, nullptr) == GIF_OK);
     for (int y = top; y < top + height; ++y)
         check_gif(EGifPutLine(file_.get(), &changes[std::size_t(y) * frame.width + left], width) == GIF_OK);

@@ -1,4 +1,5 @@
-// Looping GIF films, through giflib. All frames share one palette, and each holds only the pixels that changed.
+// Looping GIF films, through giflib. All frames share one palette, and each holds only the pixels that
+// changed.
 #pragma once
 
 #include <memory>

@@ -60,11 +60,13 @@ public:
 private:
     void require_room(std::size_t bytes) const {
         if (buffer_.data.size() + bytes > largest_glb_buffer)
-            throw OutputError("the .glb file would pass the format's 4 GB; run the scene with a larger --every");
+            throw OutputError(
+                "the .glb file would pass the format's 4 GB; run the scene with a larger --every");
     }
 
     /// Every component here has four bytes, so the views stay aligned.
-    int add_accessor(std::string_view bytes, int type, int target = 0, int component = TINYGLTF_COMPONENT_TYPE_FLOAT) {
+    int add_accessor(std::string_view bytes, int type, int target = 0,
+                     int component = TINYGLTF_COMPONENT_TYPE_FLOAT) {
         require_room(bytes.size());
         tinygltf::BufferView view;
         view.buffer = 0;
@@ -106,7 +108,8 @@ private:
     }
 
     int add_material(const Vec3f& color) {
-        const auto [known, is_new] = materials_.try_emplace({color.x, color.y, color.z}, int(model_.materials.size()));
+        const auto [known, is_new] =
+            materials_.try_emplace({color.x, color.y, color.z}, int(model_.materials.size()));
         if (!is_new) return known->second;
         tinygltf::Material material;
         material.doubleSided = true;
@@ -123,14 +126,16 @@ private:
         primitive.mode = actor.triangles.empty() ? TINYGLTF_MODE_POINTS : TINYGLTF_MODE_TRIANGLES;
         primitive.attributes = add_shape(base);
         if (!actor.triangles.empty()) {
-            primitive.indices = add_accessor(bytes_of(actor.triangles), TINYGLTF_TYPE_SCALAR,
-                                             TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
+            primitive.indices =
+                add_accessor(bytes_of(actor.triangles), TINYGLTF_TYPE_SCALAR,
+                             TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
         }
         if (!actor.uvs.empty())
-            primitive.attributes["TEXCOORD_0"] = add_accessor(bytes_of(actor.uvs), TINYGLTF_TYPE_VEC2, TINYGLTF_TARGET_ARRAY_BUFFER);
+            primitive.attributes["TEXCOORD_0"] =
+                add_accessor(bytes_of(actor.uvs), TINYGLTF_TYPE_VEC2, TINYGLTF_TARGET_ARRAY_BUFFER);
         for (const GltfActor::Shape& shape : std::span(actor.shapes).subspan(1)) {
-            primitive.targets.push_back(
-                add_shape({displacements(base.positions, shape.positions), displacements(base.normals, shape.normals)}));
+            primitive.targets.push_back(add_shape({displacements(base.positions, shape.positions),
+                                                   displacements(base.normals, shape.normals)}));
         }
         tinygltf::Mesh mesh;
         mesh.name = actor.name;
@@ -172,8 +177,10 @@ private:
         model_.nodes[node].rotation.assign(rotations[0].begin(), rotations[0].end());
         if (poses.size() == 1) return;
         if (all_times_ < 0) all_times_ = add_times(times_);
-        add_channel(node, "translation", all_times_, add_accessor(bytes_of(positions), TINYGLTF_TYPE_VEC3), "LINEAR");
-        add_channel(node, "rotation", all_times_, add_accessor(bytes_of(rotations), TINYGLTF_TYPE_VEC4), "LINEAR");
+        add_channel(node, "translation", all_times_, add_accessor(bytes_of(positions), TINYGLTF_TYPE_VEC3),
+                    "LINEAR");
+        add_channel(node, "rotation", all_times_, add_accessor(bytes_of(rotations), TINYGLTF_TYPE_VEC4),
+                    "LINEAR");
     }
 
     void animate_shapes(const GltfActor& actor, int node) {

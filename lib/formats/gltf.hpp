@@ -20,7 +20,7 @@ struct GltfActor {
     Vec3f color;                      ///< in linear light
     std::vector<Triangle> triangles;  ///< none for points
     std::vector<Vec2f> uvs;           ///< one for each vertex, or none; v runs down
-    std::size_t first_time = 0;  ///< the index of the clip's time at which it has its first shape
+    std::size_t first_time = 0;       ///< the index of the clip's time at which it has its first shape
     /// Those after the first become morph targets, one for each following time.
     std::vector<Shape> shapes;
     /// For each copy of the mesh, a pose at each time or one for all. None for a mesh in world space.

@@ -37,19 +37,22 @@ void NpzWriter::add(const std::string& name, std::span<const std::string> values
     std::size_t width = 1;
     for (const std::string& value : values) width = std::max(width, code_points(value).size());
     std::u32string letters(values.size() * width, U'\0');
-    for (std::size_t i = 0; i < values.size(); ++i) std::ranges::copy(code_points(values[i]), &letters[i * width]);
+    for (std::size_t i = 0; i < values.size(); ++i)
+        std::ranges::copy(code_points(values[i]), &letters[i * width]);
     add_array(name, "'<U" + std::to_string(width) + "'", bytes_of(letters), shape);
 }
 
-void NpzWriter::add_array(const std::string& name, const std::string& type, std::string_view data, const Shape& shape) {
+void NpzWriter::add_array(const std::string& name, const std::string& type, std::string_view data,
+                          const Shape& shape) {
     constexpr unsigned long names_are_utf8 = 1 << 11;
     constexpr std::size_t largest_write = 1 << 30;
     zip_fileinfo info{};
     info.tmz_date.tm_mday = 1;
     info.tmz_date.tm_year = 1980;
     // Stored rather than deflated: doubles hardly shrink.
-    check(zipOpenNewFileInZip4_64(archive_, (name + ".npy").c_str(), &info, nullptr, 0, nullptr, 0, nullptr, 0, 0, 0, 0,
-                                  0, 0, nullptr, 0, 0, names_are_utf8, int(data.size() > largest_write)) == ZIP_OK);
+    check(zipOpenNewFileInZip4_64(archive_, (name + ".npy").c_str(), &info, nullptr, 0, nullptr, 0, nullptr,
+                                  0, 0, 0, 0, 0, 0, nullptr, 0, 0, names_are_utf8,
+                                  int(data.size() > largest_write)) == ZIP_OK);
     const std::string header = npy_header(type, shape);
     for (std::string_view rest : {std::string_view(header), data}) {
         while (!rest.empty()) {

@@ -28,7 +28,8 @@ public:
     void finish();
 
 private:
-    void add_array(const std::string& name, const std::string& type, std::string_view data, const Shape& shape);
+    void add_array(const std::string& name, const std::string& type, std::string_view data,
+                   const Shape& shape);
     void check(bool succeeded) const;
 
     std::filesystem::path path_;

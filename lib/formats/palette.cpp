@@ -68,8 +68,9 @@ Palette::Palette(std::span<const Image> samples, std::size_t size) {
     while (groups.size() < size) {
         ShadeGroup& worst = *std::ranges::max_element(groups, {}, &ShadeGroup::error);
         if (worst.error == 0) break;
-        const auto upper = std::ranges::stable_partition(
-            worst.shades, [&](const Shade& shade) { return shade.pixel[worst.widest] < worst.mean[worst.widest]; });
+        const auto upper = std::ranges::stable_partition(worst.shades, [&](const Shade& shade) {
+            return shade.pixel[worst.widest] < worst.mean[worst.widest];
+        });
         worst = ShadeGroup(worst.shades.first(worst.shades.size() - upper.size()));
         groups.emplace_back(std::span(upper.begin(), upper.end()));
     }
@@ -85,7 +86,8 @@ std::uint8_t Palette::index_of(const Pixel& pixel) {
     if (known == 0) {
         const auto error = [&](const Pixel& color) {
             int sum = 0;
-            for (int i = 0; i < 3; ++i) sum += channel_weights[i] * (color[i] - pixel[i]) * (color[i] - pixel[i]);
+            for (int i = 0; i < 3; ++i)
+                sum += channel_weights[i] * (color[i] - pixel[i]) * (color[i] - pixel[i]);
             return sum;
         };
         known = std::uint8_t(std::ranges::min_element(colors_, {}, error) - colors_.begin() + 1);

@@ -21,7 +21,8 @@ public:
 
 private:
     std::vector<Pixel> colors_;
-    std::vector<std::uint8_t> nearest_;  ///< for every possible pixel, 1 + its answer, or 0 until it is asked for
+    std::vector<std::uint8_t>
+        nearest_;  ///< for every possible pixel, 1 + its answer, or 0 until it is asked for
 };
 
 }  // namespace sim::formats

@@ -15,8 +15,8 @@ std::string xml_attribute(const std::string& name, std::string_view value) {
 
 std::string vtk_file(const std::string& type, const std::string& content) {
     return "<?xml version=\"1.0\"?>\n<VTKFile" + xml_attribute("type", type) +
-           " version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<" + type + ">\n" + content + "</" +
-           type + ">\n</VTKFile>\n";
+           " version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<" + type + ">\n" +
+           content + "</" + type + ">\n</VTKFile>\n";
 }
 
 std::string data_array(std::string_view type, std::string_view name, int components, std::string_view bytes) {
@@ -35,7 +35,8 @@ std::string vtk_cells(const FrameMesh& mesh, std::size_t count) {
     for (std::size_t cell = 0; cell < count; ++cell) ends[cell] = std::int64_t((cell + 1) * corners);
     const std::vector<std::uint8_t> types(count, mesh.faces ? vtk_triangle : vtk_vertex);
     return data_array("Int64", "connectivity", 1, bytes_of(connectivity)) +
-           data_array("Int64", "offsets", 1, bytes_of(ends)) + data_array("UInt8", "types", 1, bytes_of(types));
+           data_array("Int64", "offsets", 1, bytes_of(ends)) +
+           data_array("UInt8", "types", 1, bytes_of(types));
 }
 
 }  // namespace

@@ -12,7 +12,9 @@ namespace {
 constexpr int gutter_width = 6;  ///< pixels
 
 /// In pixels; the other measures of the lettering are multiples of it.
-float em_of(const formats::Image& image) { return floor(max(13.F, min(image.width, image.height * 2) / 56.F)); }
+float em_of(const formats::Image& image) {
+    return floor(max(13.F, min(image.width, image.height * 2) / 56.F));
+}
 
 std::string formatted(double value, std::chars_format format, int precision) {
     std::array<char, 400> text{};
@@ -87,10 +89,12 @@ void draw_legend(formats::Image& image, const Legend& legend) {
 formats::Image make_sheet(std::span<const formats::Image> panels, int columns) {
     const int count = int(panels.size()), rows = (count + columns - 1) / columns;
     const int across = panels.front().width + gutter_width, down = panels.front().height + gutter_width;
-    formats::Image sheet(columns * across - gutter_width, rows * down - gutter_width, pixel_of(color_of(theme::gutter)));
+    formats::Image sheet(columns * across - gutter_width, rows * down - gutter_width,
+                         pixel_of(color_of(theme::gutter)));
     for (int i = 0; i < count; ++i) {
         for (int y = 0; y < panels[i].height; ++y)
-            std::copy_n(&panels[i].at(0, y), panels[i].width, &sheet.at(i % columns * across, i / columns * down + y));
+            std::copy_n(&panels[i].at(0, y), panels[i].width,
+                        &sheet.at(i % columns * across, i / columns * down + y));
     }
     return sheet;
 }

@@ -15,7 +15,8 @@ std::string kind_of_output(const std::filesystem::path& out, const std::vector<s
         if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
     }
     if (std::ranges::count(kinds, kind) == 0)
-        throw InputError("--out: " + formats::excerpt(out.filename().string()) + " must end in one of " + listed(kinds));
+        throw InputError("--out: " + formats::excerpt(out.filename().string()) + " must end in one of " +
+                         listed(kinds));
     return kind;
 }
 

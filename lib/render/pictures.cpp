@@ -62,12 +62,14 @@ Panel timed_panel(const Take& take, int frame) {
 formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels) {
     const int columns = sheet_columns(panels.size());
     const int width = max(sheet_width / columns, narrowest_panel);
-    const PictureSize size = stage.options().size.value_or(columns == 1 ? still_size : PictureSize{width, width * 2 / 3});
+    const PictureSize size =
+        stage.options().size.value_or(columns == 1 ? still_size : PictureSize{width, width * 2 / 3});
     if (double(size.width) * size.height * double(panels.size()) > most_sheet_pixels)
         throw InputError("the sheet would have over 200 million pixels; lower --size or --panels");
     const Shot shot = stage.framing().shot(size, Quality::still);
     std::vector<formats::Image> images(panels.size());
-    parallel_for(panels.size(), 1, [&](std::size_t i) { images[i] = draw_panel(stage, panels[i], shot, i == 0); });
+    parallel_for(panels.size(), 1,
+                 [&](std::size_t i) { images[i] = draw_panel(stage, panels[i], shot, i == 0); });
     return make_sheet(images, columns);
 }
 
@@ -76,7 +78,8 @@ std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& 
     const std::size_t start = name.rfind('%');
     if (start == std::string::npos) return std::nullopt;
     const std::string_view rest = std::string_view(name).substr(start + 1);
-    const bool padded = rest.size() > 2 && rest[0] == '0' && rest[1] >= '1' && rest[1] <= '9' && rest[2] == 'd';
+    const bool padded =
+        rest.size() > 2 && rest[0] == '0' && rest[1] >= '1' && rest[1] <= '9' && rest[2] == 'd';
     if (!padded && !rest.starts_with('d')) return std::nullopt;
     std::string digits = std::to_string(number);
     if (padded) digits.insert(0, max(rest[1] - '0' - int(digits.size()), 0), '0');
@@ -94,25 +97,28 @@ void write_series(const Stage& stage, const Take& take, const std::filesystem::p
 std::string draw_film(const Stage& stage, const Take& take, Notify notify) {
     const std::vector<int> frames = film_frames(stage, take);
     if (frames.size() < take.frames.size()) {
-        notify("a GIF shows at most 50 frames a second, so the film has " + std::to_string(frames.size()) + " of the " +
-               std::to_string(take.frames.size()) + "; a lower --speed keeps more");
+        notify("a GIF shows at most 50 frames a second, so the film has " + std::to_string(frames.size()) +
+               " of the " + std::to_string(take.frames.size()) + "; a lower --speed keeps more");
     }
     const Shot shot = stage.framing().shot(stage.options().size.value_or(film_size), Quality::film);
     const auto draw_all = [&](std::span<const int> some) {
         std::vector<formats::Image> images(some.size());
-        parallel_for(some.size(), 1, [&](std::size_t i) { images[i] = draw_panel(stage, timed_panel(take, some[i]), shot); });
+        parallel_for(some.size(), 1,
+                     [&](std::size_t i) { images[i] = draw_panel(stage, timed_panel(take, some[i]), shot); });
         return images;
     };
     const auto delay_after = [&](std::size_t i) {
         if (i + 1 == frames.size()) return pause_at_end;
-        const double delay = std::round(film_time(stage, take, frames[i + 1])) - std::round(film_time(stage, take, frames[i]));
+        const double delay =
+            std::round(film_time(stage, take, frames[i + 1])) - std::round(film_time(stage, take, frames[i]));
         return int(clamp(delay, double{shortest_delay}, double{UINT16_MAX}));
     };
 
     formats::GifEncoder encoder(draw_all(spread(frames, palette_samples)));
     const std::size_t batch = 4 * thread_count();
     for (std::size_t done = 0; done < frames.size();) {
-        for (const formats::Image& image : draw_all(std::span(frames).subspan(done, min(batch, frames.size() - done))))
+        for (const formats::Image& image :
+             draw_all(std::span(frames).subspan(done, min(batch, frames.size() - done))))
             encoder.add(image, delay_after(done++));
     }
     return encoder.finish();

@@ -13,14 +13,6 @@ constexpr double farthest_coordinate = 1e18;
 
 bool is_in_range(const Vec3& point) { return length(point) < farthest_coordinate; }
 
-std::vector<Pose> poses_in(const formats::Table& table) {
-    const std::vector<Vec3> positions = world_vectors(table, "", false), axes = world_vectors(table, "q", false);
-    const formats::Table::Column* cosines = find_column(table, "qw");
-    std::vector<Pose> poses(cosines == nullptr ? 0 : min(positions.size(), axes.size()));
-    for (std::size_t row = 0; row < poses.size(); ++row) poses[row] = {positions[row], {cosines->values[row], axes[row]}};
-    return poses;
-}
-
 }  // namespace
 
 std::vector<Vec3> Figure::world_vertices() const {
@@ -70,7 +62,8 @@ const RecordedObject& Recording::object(const std::string& name, const std::stri
         if (object.name == name) return object;
         names.push_back(object.name);
     }
-    throw InputError(flag + ": the run has no object " + formats::excerpt(name) + "; it has " + listed(names));
+    throw InputError(flag + ": the run has no object " + formats::excerpt(name) + "; it has " +
+                     listed(names));
 }
 
 std::vector<int> Recording::frames(const ObjectList& objects, Files files) const {
@@ -78,15 +71,17 @@ std::vector<int> Recording::frames(const ObjectList& objects, Files files) const
     for (const RecordedObject* object : objects) {
         const std::vector<int>& own = files == Files::meshes ? object->mesh_frames : object->table_frames;
         if (own.empty()) {
-            throw InputError(folder_.root().string() + ": has no " + (files == Files::meshes ? "OBJ" : "CSV or npy") +
-                             " frames of \"" + object->name + "\"; run the scene with --formats obj,csv");
+            throw InputError(folder_.root().string() + ": has no " +
+                             (files == Files::meshes ? "OBJ" : "CSV or npy") + " frames of \"" +
+                             object->name + "\"; run the scene with --formats obj,csv");
         }
         if (object->presentation.still) continue;
         if (!common) common = own;
         std::erase_if(*common, [&](int frame) { return !std::ranges::binary_search(own, frame); });
     }
     if (common && common->empty())
-        throw InputError(folder_.root().string() + ": has no frame with all of its objects; run it with --resume");
+        throw InputError(folder_.root().string() +
+                         ": has no frame with all of its objects; run it with --resume");
     return common.value_or(std::vector{0});
 }
 
@@ -98,11 +93,21 @@ Figure Recording::figure(const RecordedObject& object, int frame) const {
     const auto is_sound = [](const Pose& pose) {
         return is_in_range(pose.position) && abs(length(pose.rotation) - 1) < 1e-3;
     };
-    if (!std::ranges::all_of(figure.mesh.vertices, is_in_range) || !std::ranges::all_of(figure.poses, is_sound)) {
+    if (!std::ranges::all_of(figure.mesh.vertices, is_in_range) ||
+        !std::ranges::all_of(figure.poses, is_sound)) {
         throw InputError(folder_.frames_folder(object.name).string() + ": frame " + std::to_string(frame) +
                          " has a position or a rotation out of range");
     }
     return figure;
+}
+
+formats::FrameMesh Recording::world_mesh(const RecordedObject& object, int frame) const {
+    return folder_.read_mesh(object.name, object.presentation.still ? 0 : frame);
+}
+
+formats::Table Recording::statistics(const RecordedObject& object) const {
+    const bool written = formats::is_present(folder_.statistics_file(object.name));
+    return written ? folder_.read_statistics(object.name) : formats::Table{};
 }
 
 formats::Table Recording::table(const RecordedObject& object, int frame) const {
@@ -126,11 +131,22 @@ std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& 
     return vectors;
 }
 
+std::vector<Pose> poses_in(const formats::Table& table) {
+    const std::vector<Vec3> positions = world_vectors(table, "", false),
+                            axes = world_vectors(table, "q", false);
+    const formats::Table::Column* cosines = find_column(table, "qw");
+    std::vector<Pose> poses(cosines == nullptr ? 0 : min(positions.size(), axes.size()));
+    for (std::size_t row = 0; row < poses.size(); ++row)
+        poses[row] = {positions[row], {cosines->values[row], axes[row]}};
+    return poses;
+}
+
 std::vector<int> spread(std::span<const int> items, std::size_t count) {
     if (items.size() <= count) return {items.begin(), items.end()};
     if (count == 1) return {items.back()};
     std::vector<int> chosen(count);
-    for (std::size_t i = 0; i < count; ++i) chosen[i] = items[(i * (items.size() - 1) + (count - 1) / 2) / (count - 1)];
+    for (std::size_t i = 0; i < count; ++i)
+        chosen[i] = items[(i * (items.size() - 1) + (count - 1) / 2) / (count - 1)];
     return chosen;
 }
 

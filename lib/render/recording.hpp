@@ -55,7 +55,12 @@ public:
 
     // A still object is the same at every frame.
     Figure figure(const RecordedObject& object, int frame) const;
+    /// Exactly as its OBJ file has it.
+    formats::FrameMesh world_mesh(const RecordedObject& object, int frame) const;
     formats::Table table(const RecordedObject& object, int frame) const;
+
+    /// A row for each frame; without columns if the object has none.
+    formats::Table statistics(const RecordedObject& object) const;
 
 private:
     std::optional<formats::FrameMesh> find_rest_mesh(const RecordedObject& object) const;
@@ -70,6 +75,9 @@ const formats::Table::Column* find_column(const formats::Table& table, std::stri
 
 /// From the columns PREFIXx, PREFIXy and PREFIXz, or those of a floor plan. None if they are missing.
 std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& prefix, bool on_floor);
+
+/// From the columns x, y, z, qw, qx, qy and qz. None if they are missing.
+std::vector<Pose> poses_in(const formats::Table& table);
 
 /// At most `count` of the items, evenly spaced, with the last and, if there is room, the first.
 std::vector<int> spread(std::span<const int> items, std::size_t count);

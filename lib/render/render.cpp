@@ -21,25 +21,27 @@ std::string draw_png(const Stage& stage, const Take& take) {
     return formats::format_png(draw_sheet(stage, panels));
 }
 
-void render_run(const std::filesystem::path& folder, const std::filesystem::path& out, const std::string& kind,
-                const RenderOptions& options, Notify notify) {
+void render_run(const std::filesystem::path& folder, const std::filesystem::path& out,
+                const std::string& kind, const RenderOptions& options, Notify notify) {
     const bool series = kind == ".png" && numbered_name(out, 0);
     if ((kind != ".png" || series) && (options.at || options.panels))
         throw InputError("--at and --panels are for a single PNG; choose the frames with --from and --to");
     const Recording recording(folder);
     const Take take(recording, options);
     const Stage stage({&take, 1}, options);
-    for (const std::string& name : stage.glazed()) notify('"' + name + "\" would hide the motion, so it is drawn as glass");
+    for (const std::string& name : stage.glazed())
+        notify('"' + name + "\" would hide the motion, so it is drawn as glass");
     make_parent_folder(out);
     if (series) return write_series(stage, take, out);
     if (kind == ".png") return formats::write_file(out, draw_png(stage, take));
     formats::write_file(out, draw_film(stage, take, notify));
 }
 
-void render_sweep(const formats::SweepFolder& folder, const std::filesystem::path& out, const std::string& kind,
-                  const RenderOptions& options, Notify notify) {
+void render_sweep(const formats::SweepFolder& folder, const std::filesystem::path& out,
+                  const std::string& kind, const RenderOptions& options, Notify notify) {
     if (kind == ".gif" || numbered_name(out, 0))
-        throw InputError("a sweep gives one .png or .html; for a film, name one run, such as " + folder.run(0).root().string());
+        throw InputError("a sweep gives one .png or .html; for a film, name one run, such as " +
+                         folder.run(0).root().string());
     const std::string bytes = formats::format_png(draw_sweep_sheet(folder, options, notify));
     make_parent_folder(out);
     formats::write_file(out, bytes);
@@ -50,7 +52,8 @@ void render_sweep(const formats::SweepFolder& folder, const std::filesystem::pat
 void render_folder(const std::filesystem::path& folder, const std::filesystem::path& out,
                    const RenderOptions& options, Notify notify) {
     const std::string kind = kind_of_output(out, {".png", ".gif"});
-    if (const formats::SweepFolder sweep(folder); sweep.exists()) return render_sweep(sweep, out, kind, options, notify);
+    if (const formats::SweepFolder sweep(folder); sweep.exists())
+        return render_sweep(sweep, out, kind, options, notify);
     render_run(folder, out, kind, options, notify);
 }
 

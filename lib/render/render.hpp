@@ -20,15 +20,15 @@ struct ValueRange {
 struct RenderOptions {
     static constexpr int last_frame = -1;
 
-    std::optional<int> at;                  ///< the one frame to show, or `last_frame`
-    int from = 0;                           ///< frames before this are left out
-    std::optional<int> to;                  ///< and those after this
-    std::optional<PictureSize> size;        ///< of a picture, or of each panel of a sheet; pixels
-    std::optional<int> panels;              ///< of a sheet
-    std::optional<double> azimuth;          ///< degrees; 0 looks from +z, and 90 from +x
-    std::optional<double> elevation;        ///< degrees above the horizon
-    std::optional<double> field_of_view;    ///< vertical, in degrees; 0 for parallel rays
-    std::optional<Vec3> look_at;            ///< m
+    std::optional<int> at;                ///< the one frame to show, or `last_frame`
+    int from = 0;                         ///< frames before this are left out
+    std::optional<int> to;                ///< and those after this
+    std::optional<PictureSize> size;      ///< of a picture, or of each panel of a sheet; pixels
+    std::optional<int> panels;            ///< of a sheet
+    std::optional<double> azimuth;        ///< degrees; 0 looks from +z, and 90 from +x
+    std::optional<double> elevation;      ///< degrees above the horizon
+    std::optional<double> field_of_view;  ///< vertical, in degrees; 0 for parallel rays
+    std::optional<Vec3> look_at;          ///< m
     double zoom = 1;
     std::optional<std::string> color;       ///< a column of the frames' tables, "id" or "speed"
     std::optional<ValueRange> color_range;  ///< in the column's unit

@@ -19,7 +19,9 @@ std::string caption_value(const std::string& cell) {
     const std::optional<double> number = formats::exact_number(cell);
     if (!number || cell.size() < 12) return cell;
     std::array<char, formats::number_room> text{};
-    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), *number, std::chars_format::general, 6).ptr};
+    return {
+        text.data(),
+        std::to_chars(text.data(), text.data() + text.size(), *number, std::chars_format::general, 6).ptr};
 }
 
 std::vector<std::string> caption_of(const SweepTable& table, const std::vector<std::string>& row) {
@@ -27,7 +29,8 @@ std::vector<std::string> caption_of(const SweepTable& table, const std::vector<s
     std::vector<std::string> lines;
     for (std::size_t column = 1; column < table.status_column; ++column) {
         const std::string& path = table.columns[column];
-        lines.push_back(path.substr(path.starts_with(common_start) ? common_start.size() : 0) + " = " + caption_value(row[column]));
+        lines.push_back(path.substr(path.starts_with(common_start) ? common_start.size() : 0) + " = " +
+                        caption_value(row[column]));
     }
     if (row[table.status_column] != "complete") lines.push_back(row[table.status_column]);
     return lines;
@@ -35,7 +38,7 @@ std::vector<std::string> caption_of(const SweepTable& table, const std::vector<s
 
 }  // namespace
 
-SweepTable::SweepTable(const formats::SweepFolder& folder) {
+SweepTable::SweepTable(formats::SweepFolder sweep) : folder(std::move(sweep)) {
     const std::string file = folder.results_file().string();
     if (!formats::is_present(file))
         throw InputError(file + ": is missing; finish the sweep with --resume and without --shard");
@@ -45,18 +48,45 @@ SweepTable::SweepTable(const formats::SweepFolder& folder) {
         const double run = row.size() == columns.size() ? formats::exact_number(row[0]).value_or(-1) : -1;
         return run >= 0 && run < 1e9;
     };
-    if (status_column == 0 || status_column == columns.size() || rows.empty() || !std::ranges::all_of(rows, is_whole))
+    if (status_column == 0 || status_column == columns.size() || rows.empty() ||
+        !std::ranges::all_of(rows, is_whole))
         throw InputError(file + ": is not the table of a sweep");
 }
 
-formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const RenderOptions& options, Notify notify) {
+std::vector<std::string> SweepTable::cells(std::size_t column) const {
+    std::vector<std::string> texts(rows.size());
+    std::ranges::transform(rows, texts.begin(),
+                           [&](const std::vector<std::string>& row) { return row[column]; });
+    return texts;
+}
+
+std::optional<std::vector<double>> SweepTable::numbers(std::size_t column) const {
+    if (columns[column] == "digest") return std::nullopt;  // its digits may spell a number by chance
+    std::vector<double> values;
+    for (const std::string& cell : cells(column)) {
+        const std::optional<double> number = formats::exact_number(cell.empty() ? "nan" : cell);
+        if (!number) return std::nullopt;
+        values.push_back(*number);
+    }
+    return values;
+}
+
+std::optional<formats::RunFolder> SweepTable::usable_run(std::size_t row, Notify notify) const {
+    formats::RunFolder run = folder.run(int(formats::exact_number(rows[row][0]).value_or(0)));
+    if (rows[row][status_column] != "failed" && formats::is_present(run.manifest_file())) return run;
+    notify(run.root().string() + ": failed or is missing, and is left out");
+    return std::nullopt;
+}
+
+formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const RenderOptions& options,
+                                Notify notify) {
     const SweepTable table(folder);
     std::vector<int> all_rows(table.rows.size());
     std::iota(all_rows.begin(), all_rows.end(), 0);
     const std::vector<int> rows = spread(all_rows, options.panels.value_or(most_sweep_panels));
     if (rows.size() < all_rows.size()) {
-        notify("the sheet shows " + std::to_string(rows.size()) + " of the " + std::to_string(all_rows.size()) +
-               " runs; --panels sets how many");
+        notify("the sheet shows " + std::to_string(rows.size()) + " of the " +
+               std::to_string(all_rows.size()) + " runs; --panels sets how many");
     }
 
     std::deque<Recording> recordings;
@@ -64,18 +94,13 @@ formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const Render
     takes.reserve(rows.size());
     std::vector<Panel> panels;
     for (const int index : rows) {
-        const std::vector<std::string>& row = table.rows[index];
-        const formats::RunFolder run = folder.run(int(formats::exact_number(row[0]).value()));
-        // A run that failed may have left nothing to draw, and should not cost the sheet.
-        if (row[table.status_column] == "failed") {
-            notify(run.root().string() + ": failed, and is left out");
-            continue;
-        }
-        Take& take = takes.emplace_back(recordings.emplace_back(run.root()), options);
+        const std::optional<formats::RunFolder> run = table.usable_run(index, notify);
+        if (!run) continue;
+        Take& take = takes.emplace_back(recordings.emplace_back(run->root()), options);
         // A run that ended before the frame asked for shows its last.
         const int wanted = options.at.value_or(RenderOptions::last_frame);
         take.frames = {take.frame_at(wanted > take.frames.back() ? RenderOptions::last_frame : wanted)};
-        panels.push_back({&take, take.frames.back(), caption_of(table, row)});
+        panels.push_back({&take, take.frames.back(), caption_of(table, table.rows[index])});
     }
     if (takes.empty()) throw InputError(folder.root().string() + ": has no run to show");
     return draw_sheet(Stage(takes, options), panels);

@@ -25,7 +25,8 @@ Camera fit_camera(std::span<const Vec3f> points, Bearing bearing, double field_o
     const double tangent = math::tan(field_of_view / 2);
     const Vec2 slope = Vec2{tangent * aspect, tangent} * fill;
 
-    // Each side of the view's pyramid is pushed in until it touches a point, and is noted where it crosses z = 0.
+    // Each side of the view's pyramid is pushed in until it touches a point, and is noted where it crosses z
+    // = 0.
     Vec2 low{infinity, infinity}, high{-infinity, -infinity};
     for (const Vec3f& point : points) {
         const Vec3 view = axes * point.as<double>();

@@ -32,7 +32,8 @@ struct Camera {
     Vec3f to_screen(const Vec3f& point) const { return view_to_screen(to_view(point)); }
 
     Vec3f from_screen(const Vec3f& screen) const {
-        const Vec3f shrunk{(screen.x - 0.5F * size.width) / scale, (0.5F * size.height - screen.y) / scale, screen.z};
+        const Vec3f shrunk{(screen.x - 0.5F * size.width) / scale, (0.5F * size.height - screen.y) / scale,
+                           screen.z};
         return target + (shrunk * (1 / (1 + screen.z * convergence))) * axes;
     }
 
@@ -51,8 +52,8 @@ struct Bearing {
     double elevation = 0;  ///< above the horizon
 };
 
-/// The closest camera on the bearing that sees every point, within the share `fill` of the picture's width and
-/// height. `field_of_view` is vertical, in radians, and 0 for parallel rays.
+/// The closest camera on the bearing that sees every point, within the share `fill` of the picture's width
+/// and height. `field_of_view` is vertical, in radians, and 0 for parallel rays.
 Camera fit_camera(std::span<const Vec3f> points, Bearing bearing, double field_of_view, PictureSize size,
                   double fill);
 

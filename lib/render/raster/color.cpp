@@ -34,7 +34,9 @@ Color color_of(std::uint32_t hexadecimal) {
 
 formats::Pixel pixel_of(const Color& color) {
     static const auto bytes = tabulate_bytes();
-    const auto byte = [](float light) { return bytes[int(floor(clamp(light, 0.F, 1.F) * light_levels + 0.5F))]; };
+    const auto byte = [](float light) {
+        return bytes[int(floor(clamp(light, 0.F, 1.F) * light_levels + 0.5F))];
+    };
     return {byte(color.x), byte(color.y), byte(color.z)};
 }
 

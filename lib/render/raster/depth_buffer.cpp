@@ -18,7 +18,8 @@ int first_sample(float place, int count) {
 
 /// Two triangles that share an edge get the same crossings from it, so no sample falls between them.
 struct ScanEdge {
-    ScanEdge(const Vec3f& top, const Vec3f& bottom) : x(top.x), y(top.y), slope((bottom.x - x) / (bottom.y - y)) {}
+    ScanEdge(const Vec3f& top, const Vec3f& bottom)
+        : x(top.x), y(top.y), slope((bottom.x - x) / (bottom.y - y)) {}
     float at(float height) const { return x + (height - y) * slope; }
     float x, y, slope;
 };
@@ -100,13 +101,15 @@ void DepthBuffer::fill_triangle(Vec3f a, Vec3f b, Vec3f c, std::uint32_t primiti
     for (int row = first; row < end; ++row) {
         const float y = row + 0.5F;
         const float one = whole.at(y), other = y < b.y ? upper.at(y) : lower.at(y);
-        fill_span(row, min(one, other), max(one, other), {a.x, y, a.z + (y - a.y) * slope.y}, slope.x, primitive);
+        fill_span(row, min(one, other), max(one, other), {a.x, y, a.z + (y - a.y) * slope.y}, slope.x,
+                  primitive);
     }
 }
 
 void DepthBuffer::fill_ball(const Vec3f& view, float radius, std::uint32_t primitive) {
     if (camera_.remoteness(view) < least_remoteness) return;
-    // A ball is a few pixels wide, so a disc at its front will do; that also shows a ball sunk into a surface.
+    // A ball is a few pixels wide, so a disc at its front will do; that also shows a ball sunk into a
+    // surface.
     Vec3f center = camera_.view_to_screen(view);
     const float shrunk = radius / camera_.remoteness(view), reach = shrunk * camera_.scale;
     center.z += shrunk / camera_.remoteness(view);

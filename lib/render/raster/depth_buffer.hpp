@@ -27,13 +27,16 @@ public:
 
     const Camera& camera() const { return camera_; }
     const float* nearness(int row) const { return &nearness_[std::size_t(row) * camera_.size.width]; }
-    const std::uint32_t* primitives(int row) const { return &primitives_[std::size_t(row) * camera_.size.width]; }
+    const std::uint32_t* primitives(int row) const {
+        return &primitives_[std::size_t(row) * camera_.size.width];
+    }
 
 private:
     void draw_clipped(const std::array<Vec3f, 3>& view, std::uint32_t primitive);
     void fill_triangle(Vec3f a, Vec3f b, Vec3f c, std::uint32_t primitive);
     void fill_ball(const Vec3f& view, float radius, std::uint32_t primitive);
-    void fill_span(int row, float left, float right, const Vec3f& known, float slope, std::uint32_t primitive);
+    void fill_span(int row, float left, float right, const Vec3f& known, float slope,
+                   std::uint32_t primitive);
 
     Camera camera_;
     std::vector<float> nearness_;

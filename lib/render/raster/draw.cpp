@@ -62,9 +62,10 @@ formats::Image draw(std::span<const Part> parts, const Shot& shot) {
     formats::Image image(shot.camera.size.width, shot.camera.size.height);
     const auto resolve = [&](const DepthBuffer& buffer, int x, int y) {
         Color sum;
-        for_each_fragment(buffer, across, x, y, [&](std::uint32_t primitive, float share, const Vec3f& screen) {
-            sum += shader.color(primitive, {screen.x / across, screen.y / across, screen.z}) * share;
-        });
+        for_each_fragment(
+            buffer, across, x, y, [&](std::uint32_t primitive, float share, const Vec3f& screen) {
+                sum += shader.color(primitive, {screen.x / across, screen.y / across, screen.z}) * share;
+            });
         return sum;
     };
     parallel_for(image.height, rows_per_task, [&](std::size_t row) {

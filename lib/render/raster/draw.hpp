@@ -1,5 +1,5 @@
-// From parts to a picture. Visibility is sampled several times in each pixel, and each primitive that shows in
-// a pixel is shaded once there.
+// From parts to a picture. Visibility is sampled several times in each pixel, and each primitive that shows
+// in a pixel is shaded once there.
 #pragma once
 
 #include <span>

@@ -2,9 +2,7 @@
 
 #include <stb_truetype.h>
 
-#include <bit>
-#include <vector>
-
+#include "formats/utf8.hpp"
 #include "render/embedded.hpp"
 
 namespace sim::render {
@@ -19,21 +17,7 @@ const stbtt_fontinfo& typeface() {
     return loaded;
 }
 
-std::vector<int> code_points(std::string_view text) {
-    std::vector<int> points;
-    for (const char letter : text) {
-        const auto byte = static_cast<unsigned char>(letter);
-        const int marks = std::countl_one(byte);
-        if (marks == 1 && !points.empty()) {
-            points.back() = (points.back() & 0xffff) << 6 | (byte & 0x3f);
-        } else {
-            points.push_back(byte & (0xff >> marks));
-        }
-    }
-    return points;
-}
-
-float advance_of(int code_point, float scale) {
+float advance_of(char32_t code_point, float scale) {
     int advance = 0;
     stbtt_GetCodepointHMetrics(&typeface(), code_point, &advance, nullptr);
     return advance * scale;
@@ -44,16 +28,16 @@ float advance_of(int code_point, float scale) {
 float text_width(std::string_view text, float size) {
     const float scale = stbtt_ScaleForMappingEmToPixels(&typeface(), size);
     float width = 0;
-    for (const int code_point : code_points(text)) width += advance_of(code_point, scale);
+    for (const char32_t code_point : formats::code_points(text)) width += advance_of(code_point, scale);
     return width;
 }
 
 void draw_text(formats::Image& image, std::string_view text, Vec2f start, float size, formats::Pixel ink) {
     const float scale = stbtt_ScaleForMappingEmToPixels(&typeface(), size);
-    for (const int code_point : code_points(text)) {
+    for (const char32_t code_point : formats::code_points(text)) {
         int width = 0, height = 0, left = 0, top = 0;
-        unsigned char* cover = stbtt_GetCodepointBitmapSubpixel(&typeface(), scale, scale, start.x - floor(start.x),
-                                                                0, code_point, &width, &height, &left, &top);
+        unsigned char* cover = stbtt_GetCodepointBitmapSubpixel(
+            &typeface(), scale, scale, start.x - floor(start.x), 0, code_point, &width, &height, &left, &top);
         left += int(floor(start.x));
         top += int(floor(start.y));
         for (int i = 0; i < width * height; ++i)

@@ -36,8 +36,8 @@ Bearing sky_lamp(Bearing sun, int lamp, int count) {
     return {sun.azimuth + lamp * golden_angle, math::asin(mix(lowest_sky, 1.0, (lamp + 0.5) / count))};
 }
 
-std::vector<ShadowMap> make_maps(std::span<const Part* const> casters, const LightPlan& plan, int count, int size,
-                                 Bearing (*bearing_of)(Bearing, int, int)) {
+std::vector<ShadowMap> make_maps(std::span<const Part* const> casters, const LightPlan& plan, int count,
+                                 int size, Bearing (*bearing_of)(Bearing, int, int)) {
     std::vector<std::optional<ShadowMap>> made(count);
     parallel_for(made.size(), 1, [&](std::size_t lamp) {
         made[lamp].emplace(casters, plan.reach, bearing_of(plan.sun, int(lamp), count), size);
@@ -50,8 +50,10 @@ std::vector<ShadowMap> make_maps(std::span<const Part* const> casters, const Lig
 
 }  // namespace
 
-ShadowMap::ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing, int size)
-    : depth_(fit_camera(reach, bearing, 0, {size, size}, 1 - 2.0 * filter_width / size), DepthBuffer::Keep::nearness),
+ShadowMap::ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing,
+                     int size)
+    : depth_(fit_camera(reach, bearing, 0, {size, size}, 1 - 2.0 * filter_width / size),
+             DepthBuffer::Keep::nearness),
       tiles_across_((size + tile_width - 1) / tile_width),
       tile_nearness_(std::size_t(tiles_across_) * tiles_across_, DepthBuffer::farthest) {
     for (const Part* part : casters) depth_.draw(*part);

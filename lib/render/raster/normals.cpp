@@ -23,8 +23,8 @@ std::vector<std::uint32_t> representatives(std::span<const Vec3f> vertices) {
 
 }  // namespace
 
-std::vector<CornerNormals> corner_normals(std::span<const Vec3f> vertices, std::span<const Triangle> triangles,
-                                          float crease) {
+std::vector<CornerNormals> corner_normals(std::span<const Vec3f> vertices,
+                                          std::span<const Triangle> triangles, float crease) {
     const std::vector<std::uint32_t> representative = representatives(vertices);
     // The corners at each position, as linked lists.
     constexpr std::uint32_t end = ~0U;
@@ -37,7 +37,8 @@ std::vector<CornerNormals> corner_normals(std::span<const Vec3f> vertices, std::
         const Vec3f ahead = normalized(vertices[triangle[(corner + 1) % 3]] - vertices[vertex]);
         const Vec3f behind = normalized(vertices[triangle[(corner + 2) % 3]] - vertices[vertex]);
         if (corner % 3 == 0) facets[corner / 3] = normalized(cross(ahead, behind));
-        // Grows with the corner's angle and adds up like it over a split right angle, at no cost in arc cosines.
+        // Grows with the corner's angle and adds up like it over a split right angle, at no cost in arc
+        // cosines.
         weights[corner] = 1 - dot(ahead, behind);
         next[corner] = std::exchange(first[representative[vertex]], corner);
     }
@@ -46,7 +47,8 @@ std::vector<CornerNormals> corner_normals(std::span<const Vec3f> vertices, std::
     for (std::uint32_t corner = 0; corner < next.size(); ++corner) {
         const Vec3f& own = facets[corner / 3];
         Vec3f sum;
-        for (auto other = first[representative[triangles[corner / 3][corner % 3]]]; other != end; other = next[other]) {
+        for (auto other = first[representative[triangles[corner / 3][corner % 3]]]; other != end;
+             other = next[other]) {
             if (dot(own, facets[other / 3]) >= crease) sum += facets[other / 3] * weights[other];
         }
         normals[corner / 3][corner % 3] = normalized(sum);

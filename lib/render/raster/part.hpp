@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "kernels/geometry/mesh.hpp"
-#include "render/raster/color.hpp"
 #include "kernels/math/rotation.hpp"
+#include "render/raster/color.hpp"
 
 namespace sim::render {
 
@@ -27,9 +27,9 @@ enum class Finish {
 
 struct Part {
     std::vector<Vec3f> vertices;
-    std::shared_ptr<const Faces> faces;               ///< null draws each vertex as a ball
-    std::vector<Placement> placements{Placement{}};   ///< a copy of the mesh for each
-    std::vector<Color> colors;                        ///< each for an equal run of the copies' vertices
+    std::shared_ptr<const Faces> faces;              ///< null draws each vertex as a ball
+    std::vector<Placement> placements{Placement{}};  ///< a copy of the mesh for each
+    std::vector<Color> colors;                       ///< each for an equal run of the copies' vertices
     Finish finish = Finish::smooth;
     float ball_radius = 0;
 
@@ -38,7 +38,8 @@ struct Part {
 
     const Color& color(std::size_t copy, std::size_t vertex) const {
         if (colors.size() == 1) return colors.front();
-        return colors[(copy * vertices.size() + vertex) * colors.size() / (vertices.size() * placements.size())];
+        return colors[(copy * vertices.size() + vertex) * colors.size() /
+                      (vertices.size() * placements.size())];
     }
 };
 

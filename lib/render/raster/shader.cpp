@@ -53,13 +53,15 @@ Shader::Shader(std::span<const Part> parts, const Shot& shot)
         count += part.primitive_count();
         const bool sheet = part.finish == Finish::sheet;
         if (part.faces && (sheet || part.finish == Finish::smooth || part.finish == Finish::glass))
-            normals_[i] = corner_normals(part.vertices, part.faces->triangles, sheet ? sheet_crease : solid_crease);
+            normals_[i] =
+                corner_normals(part.vertices, part.faces->triangles, sheet ? sheet_crease : solid_crease);
     }
 }
 
 Color Shader::color(std::uint32_t primitive, const Vec3f& screen) const {
     if (primitive == DepthBuffer::nothing) return ground_color(screen);
-    const std::size_t part = std::ranges::upper_bound(first_primitives_, primitive) - first_primitives_.begin() - 1;
+    const std::size_t part =
+        std::ranges::upper_bound(first_primitives_, primitive) - first_primitives_.begin() - 1;
     const std::size_t index = primitive - first_primitives_[part];
     return parts_[part].faces ? triangle_color(part, index, shot_.camera.from_screen(screen))
                               : ball_color(parts_[part], index, screen);
@@ -120,13 +122,15 @@ Color Shader::lit(const Color& paint, const Vec3f& point, const Vec3f& normal) c
     const Lighting::Received received = lighting_.at(point, normal);
     const Vec3f eye = normalized(shot_.camera.toward_eye(point));
     const float facing = clamp(dot(eye, normal), 0.F, 1.F);
-    // Blinn's highlight, to the power 32, and a sheen at grazing angles that outlines a body against its like.
+    // Blinn's highlight, to the power 32, and a sheen at grazing angles that outlines a body against its
+    // like.
     float highlight = max(dot(normal, normalized(eye + lighting_.sun_direction())), 0.F);
     for (int doubling = 0; doubling < 5; ++doubling) highlight *= highlight;
     const float sheen = square(square(1 - facing)) * received.light.y;
     // A little light from the eye keeps the form of what lies in full shadow.
     const Color light = received.light + white * (0.14F * facing);
-    return scaled(paint, light) + white * (highlight_strength * highlight * received.sun + sheen_strength * sheen);
+    return scaled(paint, light) +
+           white * (highlight_strength * highlight * received.sun + sheen_strength * sheen);
 }
 
 float Shader::ruling(const Vec3f& point, const Vec3f& normal) const {
@@ -134,15 +138,18 @@ float Shader::ruling(const Vec3f& point, const Vec3f& normal) const {
     const Vec3f eye = camera.toward_eye(point);
     const float pixel = camera.remoteness(camera.to_view(point)) / camera.scale / shot_.ground.spacing;
     // What a step of one pixel to the right, or up, is on the plane.
-    const auto on_plane = [&](const Vec3f& step) { return step - eye * (dot(step, normal) / dot(eye, normal)); };
+    const auto on_plane = [&](const Vec3f& step) {
+        return step - eye * (dot(step, normal) / dot(eye, normal));
+    };
     const Vec3f right = on_plane(camera.axes.x), up = on_plane(camera.axes.y);
     const Vec3f level = abs(normal.y) > 0.999F ? Vec3f{1, 0, 0} : normalized(cross(upward, normal));
     float cover = 0;
     for (const Vec3f& axis : {level, cross(normal, level)}) {
         const float place = dot(point - shot_.ground.origin, axis) / shot_.ground.spacing;
         const float footprint = pixel * length(Vec2f{dot(right, axis), dot(up, axis)});
-        cover = max(cover, max(0.55F * line_cover(place, footprint),
-                               1.3F * line_cover(place / lines_per_strong_line, footprint / lines_per_strong_line)));
+        cover = max(cover,
+                    max(0.55F * line_cover(place, footprint),
+                        1.3F * line_cover(place / lines_per_strong_line, footprint / lines_per_strong_line)));
     }
     return line_darkness * cover;
 }

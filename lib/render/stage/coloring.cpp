@@ -70,7 +70,8 @@ void Coloring::require_column() const {
     std::vector<std::string> names(columns_seen_.begin(), columns_seen_.end());
     names.emplace_back("id");
     if (columns_seen_.contains("vx")) names.emplace_back("speed");
-    throw InputError("--color: no object has a column " + formats::excerpt(*column_) + "; there are " + listed(names));
+    throw InputError("--color: no object has a column " + formats::excerpt(*column_) + "; there are " +
+                     listed(names));
 }
 
 Color Coloring::object_color(const RecordedObject& object) const {
@@ -91,7 +92,8 @@ std::vector<Color> Coloring::colors(const RecordedObject& object, const formats:
         std::vector<Color> by_label;
         for (const std::string& label : column->labels) by_label.push_back(label_color(label));
         for (const double value : column->values) {
-            const double fraction = range.high > range.low ? (value - range.low) / (range.high - range.low) : 0.5;
+            const double fraction =
+                range.high > range.low ? (value - range.low) / (range.high - range.low) : 0.5;
             colors.push_back(by_label.empty() ? ramp_color(fraction) : by_label[std::size_t(value)]);
         }
     } else if (copies > 1) {
@@ -99,8 +101,9 @@ std::vector<Color> Coloring::colors(const RecordedObject& object, const formats:
         constexpr double hues = 4, palest = 0.3;
         const Color own = object_color(object);
         for (std::size_t copy = 0; copy < copies; ++copy) {
-            colors.push_back(actors_.size() == 1 && !column_ ? series_color(std::size_t(scatter(copy) * hues))
-                                                             : mix(own, Color{1, 1, 1}, float(palest * scatter(copy))));
+            colors.push_back(actors_.size() == 1 && !column_
+                                 ? series_color(std::size_t(scatter(copy) * hues))
+                                 : mix(own, Color{1, 1, 1}, float(palest * scatter(copy))));
         }
     }
     if (colors.empty()) colors.push_back(object_color(object));

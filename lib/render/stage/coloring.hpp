@@ -25,7 +25,8 @@ Color ramp_color(double fraction);
 
 class Coloring {
 public:
-    explicit Coloring(const RenderOptions& options) : column_(options.color), fixed_range_(options.color_range) {}
+    explicit Coloring(const RenderOptions& options)
+        : column_(options.color), fixed_range_(options.color_range) {}
 
     bool needs_table(const RecordedObject& object) const;
 
@@ -38,7 +39,8 @@ public:
     Color object_color(const RecordedObject& object) const;
 
     /// One for the whole object, or one for each row. `copies` is the number of its poses.
-    std::vector<Color> colors(const RecordedObject& object, const formats::Table& table, std::size_t copies) const;
+    std::vector<Color> colors(const RecordedObject& object, const formats::Table& table,
+                              std::size_t copies) const;
 
     Legend legend() const;
 

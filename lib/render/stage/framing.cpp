@@ -10,8 +10,8 @@ constexpr double usual_field_of_view = 26;  ///< degrees; a long lens distorts l
 constexpr double picture_fill = 0.86;
 constexpr PictureSize usual_shape{800, 500};
 
-/// Scenery is framed as far as it lies within this many diagonals of the motion. A floor a hundred metres wide
-/// must not shrink the ball on it to a dot.
+/// Scenery is framed as far as it lies within this many diagonals of the motion. A floor a hundred metres
+/// wide must not shrink the ball on it to a dot.
 constexpr double prop_reach = 0.5;
 
 Bounds bounds_around(std::span<const Vec3> points) {
@@ -40,7 +40,8 @@ double power_of_ten_below(double length) { return math::pow(10, floor(math::log(
 
 Framing::Framing(const Survey& survey, const RenderOptions& options)
     : options_(options),
-      field_of_view_(radians(options.field_of_view.value_or(survey.on_floor && !options.elevation ? 0 : usual_field_of_view))),
+      field_of_view_(radians(
+          options.field_of_view.value_or(survey.on_floor && !options.elevation ? 0 : usual_field_of_view))),
       triangles_(survey.triangles + survey.balls) {
     const std::vector<Vec3> points = points_to_frame(survey);
     bounds_ = bounds_around(points);
@@ -111,7 +112,8 @@ LightPlan Framing::plan_lights(PictureSize size, Quality quality) const {
     const Bounds reach = bounds_.grown(0.1 * space_.radius);
     for (int corner = 0; corner < 8; ++corner) {
         Vec3 point;
-        for (int axis = 0; axis < 3; ++axis) point[axis] = (corner >> axis & 1 ? reach.high : reach.low)[axis];
+        for (int axis = 0; axis < 3; ++axis)
+            point[axis] = (corner >> axis & 1 ? reach.high : reach.low)[axis];
         plan.reach.push_back(space_.point(point));
     }
     return plan;

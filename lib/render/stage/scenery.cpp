@@ -25,8 +25,10 @@ Part filled(Polygons polygons, float height, const StageSpace& space, Finish fin
         if (polygon.size() < 3) continue;
         if (signed_area(polygon) < 0) std::ranges::reverse(polygon);
         std::vector<std::uint32_t> indices;
-        for (const Vec2& corner : polygon) indices.push_back(builder.add_vertex(on_stage(corner, height, space)));
-        for (const auto& [a, b, c] : triangulate(polygon)) builder.add_triangle({indices[a], indices[b], indices[c]});
+        for (const Vec2& corner : polygon)
+            indices.push_back(builder.add_vertex(on_stage(corner, height, space)));
+        for (const auto& [a, b, c] : triangulate(polygon))
+            builder.add_triangle({indices[a], indices[b], indices[c]});
     }
     return builder.finish(finish, {color_of(color)});
 }
@@ -35,9 +37,11 @@ void add_walls(PartBuilder& builder, Polygons polygons, const StageSpace& space)
     const Vec3f rise{0, wall_height, 0};
     for (const formats::FloorPlan::Polygon& polygon : polygons) {
         for (std::size_t i = 0; i < polygon.size(); ++i) {
-            const Vec3f from = on_stage(polygon[i], 0, space), to = on_stage(polygon[(i + 1) % polygon.size()], 0, space);
+            const Vec3f from = on_stage(polygon[i], 0, space),
+                        to = on_stage(polygon[(i + 1) % polygon.size()], 0, space);
             const Vec3f along = normalized(to - from) * wall_half_width, aside{along.z, 0, -along.x};
-            const std::array foot{from - along - aside, to + along - aside, to + along + aside, from - along + aside};
+            const std::array foot{from - along - aside, to + along - aside, to + along + aside,
+                                  from - along + aside};
             builder.add_quad({foot[0] + rise, foot[1] + rise, foot[2] + rise, foot[3] + rise});
             for (int side = 0; side < 4; ++side) {
                 const Vec3f &left = foot[side], &right = foot[(side + 1) % 4];
@@ -70,11 +74,13 @@ Part PartBuilder::finish(Finish finish, std::vector<Color> colors) {
 
 Part plane_part(const Plane& plane, const Framing& framing, const Color& color) {
     const Vec3& normal = plane.normal;
-    const Vec3 level = abs(normal.y) > 0.999 ? any_perpendicular(normal) : normalized(cross(Vec3{0, 1, 0}, normal));
+    const Vec3 level =
+        abs(normal.y) > 0.999 ? any_perpendicular(normal) : normalized(cross(Vec3{0, 1, 0}, normal));
     const Vec3 rising = cross(normal, level);
     const Bounds box = framing.bounds().grown(plane_margin * framing.space().radius);
     const Vec3 middle = box.center() - normal * (dot(normal, box.center()) - plane.offset);
-    const Vec3 across = level * (dot(abs(level), box.size()) / 2), up = rising * (dot(abs(rising), box.size()) / 2);
+    const Vec3 across = level * (dot(abs(level), box.size()) / 2),
+               up = rising * (dot(abs(rising), box.size()) / 2);
     const StageSpace& space = framing.space();
     PartBuilder builder;
     builder.add_quad({space.point(middle - across - up), space.point(middle + across - up),

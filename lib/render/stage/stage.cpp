@@ -13,7 +13,9 @@ constexpr double hidden_by_all = 0.35;
 constexpr double hidden_by_one = 0.08;
 
 /// In stage units. Particles have no size, so they get one at which they neither vanish nor merge.
-float ball_radius_for(std::size_t count) { return float(clamp(0.11 / math::cbrt(double(count)), 0.0022, 0.016)); }
+float ball_radius_for(std::size_t count) {
+    return float(clamp(0.11 / math::cbrt(double(count)), 0.0022, 0.016));
+}
 
 /// The samples at which one of the first `primitives` is the nearest thing.
 std::size_t samples_seen(const DepthBuffer& buffer, std::uint32_t primitives) {
@@ -52,7 +54,8 @@ void Stage::glaze_what_hides(const Take& take, int frame) {
         DepthBuffer with_one = actors;
         with_one.draw(part, count);
         with_all.draw(part, count);
-        if (double(samples_seen(with_one, count)) < (1 - hidden_by_one) * unhindered) culprits.push_back(object->name);
+        if (double(samples_seen(with_one, count)) < (1 - hidden_by_one) * unhindered)
+            culprits.push_back(object->name);
     }
     if (double(samples_seen(with_all, count)) < (1 - hidden_by_all) * unhindered)
         glazed_.insert(culprits.begin(), culprits.end());
@@ -71,7 +74,8 @@ formats::Table Stage::table_for_colors(const Take& take, const RecordedObject& o
     return coloring().needs_table(object) ? take.recording->table(object, frame) : formats::Table{};
 }
 
-Part Stage::object_part(const Take& take, const RecordedObject& object, int frame, const formats::Table& table) const {
+Part Stage::object_part(const Take& take, const RecordedObject& object, int frame,
+                        const formats::Table& table) const {
     const Figure figure = take.recording->figure(object, frame);
     if (object.presentation.endless) {
         const std::optional<Plane> plane = plane_of(figure);
@@ -87,7 +91,8 @@ Part Stage::object_part(const Take& take, const RecordedObject& object, int fram
     if (object.presentation.on_floor) space.center.y -= walker_height * space.radius;
     if (!figure.poses.empty()) {
         part.placements.clear();
-        for (const Pose& pose : figure.poses) part.placements.push_back({space.point(pose.position), pose.rotation.as<float>()});
+        for (const Pose& pose : figure.poses)
+            part.placements.push_back({space.point(pose.position), pose.rotation.as<float>()});
         space.center = {};
     }
     part.vertices.reserve(figure.mesh.vertices.size());
@@ -101,8 +106,8 @@ std::vector<Part> Stage::parts(const Take& take, int frame) const {
         const formats::Table table = table_for_colors(take, *object, frame);
         parts.push_back(object_part(take, *object, frame, table));
         if (!object->presentation.on_floor) continue;
-        parts.push_back(trails_.part(*take.recording, *object, frame, table, parts.back().colors, framing_.space(),
-                                     options_.trail));
+        parts.push_back(trails_.part(*take.recording, *object, frame, table, parts.back().colors,
+                                     framing_.space(), options_.trail));
         for (Part& part : floor_plan_parts(object->presentation.floor_plan, framing_.space()))
             parts.push_back(std::move(part));
     }

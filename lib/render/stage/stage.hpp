@@ -20,7 +20,8 @@ public:
     std::vector<Part> parts(const Take& take, int frame) const;
 
     /// One object's mesh. `table` is the frame's, if the colouring needs it. Empty for the ground.
-    Part object_part(const Take& take, const RecordedObject& object, int frame, const formats::Table& table) const;
+    Part object_part(const Take& take, const RecordedObject& object, int frame,
+                     const formats::Table& table) const;
     formats::Table table_for_colors(const Take& take, const RecordedObject& object, int frame) const;
 
 private:

@@ -20,10 +20,12 @@ std::vector<Vec3> outline_of(std::span<const Vec3> points) {
     for (int code = 0; code < 13; ++code) {
         const int x = code % 3 - 1, y = code / 3 % 3 - 1, z = code / 9 - 1;
         const Vec3 direction = Vector3<int>{x, y, z}.as<double>();
-        const auto [low, high] = std::ranges::minmax(points, {}, [&](const Vec3& p) { return dot(p, direction); });
+        const auto [low, high] =
+            std::ranges::minmax(points, {}, [&](const Vec3& p) { return dot(p, direction); });
         outline.insert(outline.end(), {low, high});
     }
-    for (std::size_t i = 0; i < from_all_over; ++i) outline.push_back(points[i * points.size() / from_all_over]);
+    for (std::size_t i = 0; i < from_all_over; ++i)
+        outline.push_back(points[i * points.size() / from_all_over]);
     return outline;
 }
 
@@ -36,13 +38,16 @@ std::vector<Vec3> outline_of(const Figure& figure) {
 Take::Take(const Recording& run, const RenderOptions& options) : recording(&run) {
     for (const std::string& name : options.hidden) run.object(name, "--hide");
     for (const RecordedObject& object : run.objects()) {
-        if (object.has_mesh() && std::ranges::count(options.hidden, object.name) == 0) objects.push_back(&object);
+        if (object.has_mesh() && std::ranges::count(options.hidden, object.name) == 0)
+            objects.push_back(&object);
     }
     if (objects.empty()) throw InputError(run.folder().root().string() + ": has no object to show");
     frames = run.frames(objects, Files::meshes);
     const int last = frames.back();
-    std::erase_if(frames, [&](int frame) { return frame < options.from || frame > options.to.value_or(last); });
-    if (frames.empty()) throw InputError("--from and --to leave no frame; the last is " + std::to_string(last));
+    std::erase_if(frames,
+                  [&](int frame) { return frame < options.from || frame > options.to.value_or(last); });
+    if (frames.empty())
+        throw InputError("--from and --to leave no frame; the last is " + std::to_string(last));
 }
 
 int Take::frame_at(int wanted) const {
@@ -51,14 +56,16 @@ int Take::frame_at(int wanted) const {
     const bool skipped = wanted > frames.front() && wanted < frames.back();
     throw InputError("--at: there is no frame " + std::to_string(wanted) +
                      (skipped ? "; run the scene with --every 1"
-                              : "; the frames go from " + std::to_string(frames.front()) + " to " + std::to_string(frames.back())));
+                              : "; the frames go from " + std::to_string(frames.front()) + " to " +
+                                    std::to_string(frames.back())));
 }
 
 Survey::Survey(std::span<const Take> takes, const RenderOptions& options) : coloring(options) {
     for (const Take& take : takes) {
         const std::size_t size = look_at_frame(take, take.frames.back());
         const std::size_t affordable = vertices_to_survey / takes.size() / (size + 1);
-        std::vector<int> frames = spread(take.frames, clamp(affordable, fewest_surveyed_frames, most_surveyed_frames));
+        std::vector<int> frames =
+            spread(take.frames, clamp(affordable, fewest_surveyed_frames, most_surveyed_frames));
         frames.pop_back();
         for (const int frame : frames) look_at_frame(take, frame);
     }
@@ -71,7 +78,8 @@ std::size_t Survey::look_at_frame(const Take& take, int frame) {
         const formats::Presentation& presentation = object->presentation;
         if (presentation.still && frame != take.frames.back()) continue;
         const Figure figure = take.recording->figure(*object, frame);
-        coloring.observe(*object, coloring.needs_table(*object) ? take.recording->table(*object, frame) : formats::Table{});
+        coloring.observe(*object, coloring.needs_table(*object) ? take.recording->table(*object, frame)
+                                                                : formats::Table{});
         read += figure.poses.empty() ? figure.mesh.vertices.size() : figure.poses.size();
         if (figure.mesh.faces) {
             frame_triangles += figure.mesh.faces->triangles.size() * max(figure.poses.size(), std::size_t{1});

@@ -16,13 +16,16 @@ constexpr std::size_t segments_for_all = 30'000;
 constexpr std::size_t most_segments = 16;
 constexpr std::size_t tables_remembered = 128;
 
-/// The frames that a trail passes through, latest first. They lie on a fixed beat, so a trail does not tremble.
+/// The frames that a trail passes through, latest first. They lie on a fixed beat, so a trail does not
+/// tremble.
 std::vector<int> trail_frames(std::span<const int> frames, int now, double duration, std::size_t segments) {
     const int beat = int(clamp(duration / double(segments), 1.0, 1e9));
     std::vector<int> chosen;
-    for (int frame = now == 0 ? -1 : (now - 1) / beat * beat; frame >= 0 && frame > now - duration; frame -= beat) {
+    for (int frame = now == 0 ? -1 : (now - 1) / beat * beat; frame >= 0 && frame > now - duration;
+         frame -= beat) {
         const auto written = std::ranges::lower_bound(frames, frame);
-        if (written != frames.end() && *written < (chosen.empty() ? now : chosen.back())) chosen.push_back(*written);
+        if (written != frames.end() && *written < (chosen.empty() ? now : chosen.back()))
+            chosen.push_back(*written);
     }
     return chosen;
 }
@@ -36,8 +39,8 @@ Footprints::Footprints(const formats::Table& table, const StageSpace& space) {
     }
 }
 
-std::shared_ptr<const Footprints> Trails::past(const Recording& recording, const RecordedObject& object, int frame,
-                                               const StageSpace& space) const {
+std::shared_ptr<const Footprints> Trails::past(const Recording& recording, const RecordedObject& object,
+                                               int frame, const StageSpace& space) const {
     const std::scoped_lock lock(mutex_);
     if (remembered_.size() > tables_remembered) remembered_.erase(remembered_.begin());
     std::shared_ptr<const Footprints>& known = remembered_[{frame, &object}];
@@ -45,11 +48,13 @@ std::shared_ptr<const Footprints> Trails::past(const Recording& recording, const
     return known;
 }
 
-Part Trails::part(const Recording& recording, const RecordedObject& object, int frame, const formats::Table& table,
-                  std::span<const Color> colors, const StageSpace& space, double seconds) const {
+Part Trails::part(const Recording& recording, const RecordedObject& object, int frame,
+                  const formats::Table& table, std::span<const Color> colors, const StageSpace& space,
+                  double seconds) const {
     const Footprints now(table, space);
     const double duration = seconds * recording.fps();
-    const std::size_t segments = std::bit_floor(clamp(segments_for_all / (now.ids.size() + 1), std::size_t{2}, most_segments));
+    const std::size_t segments =
+        std::bit_floor(clamp(segments_for_all / (now.ids.size() + 1), std::size_t{2}, most_segments));
     const Color floor_color = color_of(theme::floor);
     const auto half_width = float(trail_half_width / space.radius);
 
@@ -65,7 +70,8 @@ Part Trails::part(const Recording& recording, const RecordedObject& object, int 
             if (found == then->ids.end() || *found != now.ids[row]) continue;
             const Vec3f from = ends[row], to = then->places[found - then->ids.begin()];
             const Vec3f aside = normalized(cross(to - from, Vec3f{0, 1, 0}));
-            builder.add_quad({from - aside * width, from + aside * width, to + aside * narrower, to - aside * narrower});
+            builder.add_quad(
+                {from - aside * width, from + aside * width, to + aside * narrower, to - aside * narrower});
             quad_colors.push_back(mix(floor_color, colors[row % colors.size()], trail_strength));
             ends[row] = to;
         }

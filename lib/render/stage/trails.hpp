@@ -20,12 +20,13 @@ struct Footprints {
 class Trails {
 public:
     /// Of the last `seconds`. `colors` has one for each row of `table`, or one for all.
-    Part part(const Recording& recording, const RecordedObject& object, int frame, const formats::Table& table,
-              std::span<const Color> colors, const StageSpace& space, double seconds) const;
+    Part part(const Recording& recording, const RecordedObject& object, int frame,
+              const formats::Table& table, std::span<const Color> colors, const StageSpace& space,
+              double seconds) const;
 
 private:
-    std::shared_ptr<const Footprints> past(const Recording& recording, const RecordedObject& object, int frame,
-                                           const StageSpace& space) const;
+    std::shared_ptr<const Footprints> past(const Recording& recording, const RecordedObject& object,
+                                           int frame, const StageSpace& space) const;
 
     /// The frames of a film share their past, so each table is read once.
     mutable std::map<std::pair<int, const RecordedObject*>, std::shared_ptr<const Footprints>> remembered_;

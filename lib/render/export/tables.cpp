@@ -1,0 +1,76 @@
+// A run as one text file: a long CSV table, or trajectories for PedPy.
+#include <algorithm>
+
+#include "formats/frame_csv.hpp"
+#include "formats/number_text.hpp"
+#include "formats/output_file.hpp"
+#include "render/export/exporters.hpp"
+#include "render/output_name.hpp"
+
+namespace sim::render {
+namespace {
+
+formats::Table::Column text_column(std::string name, std::string text, std::size_t rows) {
+    return {std::move(name), std::vector<double>(rows), {std::move(text)}};
+}
+
+/// The table with the object's name, and then exactly these columns, of which those it lacks are empty.
+formats::Table widened(const formats::Table& table, const std::string& object,
+                       std::span<const std::string> names) {
+    formats::Table wide{{text_column("object", object, table.row_count())}, table.ids};
+    for (const std::string& name : names) {
+        const formats::Table::Column* column = find_column(table, name);
+        wide.columns.push_back(column != nullptr ? *column : text_column(name, "", table.row_count()));
+    }
+    return wide;
+}
+
+}  // namespace
+
+void export_long_table(const ExportJob& job) {
+    const Recording& recording = job.recording;
+    const std::vector<int> frames = recording.frames(job.objects, Files::tables);
+    std::vector<std::string> names;
+    for (const RecordedObject* object : job.objects) {
+        for (const formats::Table::Column& column : recording.table(*object, frames.front()).columns) {
+            if (std::ranges::count(names, column.name) == 0) names.push_back(column.name);
+        }
+    }
+
+    make_parent_folder(job.out);
+    formats::OutputFile file(job.out);
+    for (const int frame : frames) {
+        for (const RecordedObject* object : job.objects) {
+            formats::Table table = recording.table(*object, frame);
+            if (job.objects.size() > 1) table = widened(table, object->name, names);
+            std::string text =
+                frame == frames.front() && object == job.objects.front() ? formats::csv_header(table) : "";
+            formats::append_csv_rows(text, table, {frame, recording.time(frame)}, 0, table.row_count());
+            file.write(text);
+        }
+    }
+    file.finish();
+}
+
+void export_trajectories(const ExportJob& job) {
+    const EvenFrames even(job, Files::tables);
+    make_parent_folder(job.out);
+    formats::OutputFile file(job.out);
+    // PedPy takes speeds from neighbouring frames, so they are numbered without gaps, at the rate they were
+    // written.
+    file.write("# framerate: " + formats::number_text(job.recording.fps() / even.interval) +
+               " fps\n# id frame x/m y/m\n");
+    for (const int frame : even.frames) {
+        const formats::Table table = job.recording.table(*job.objects.front(), frame);
+        const std::vector<Vec3> places = world_vectors(table, "", false);
+        std::string text;
+        for (std::size_t row = 0; row < places.size(); ++row) {
+            text += std::to_string(table.id(row)) + ' ' + std::to_string(frame / even.interval) + ' ' +
+                    formats::number_text(places[row].x) + ' ' + formats::number_text(places[row].y) + '\n';
+        }
+        file.write(text);
+    }
+    file.finish();
+}
+
+}  // namespace sim::render
