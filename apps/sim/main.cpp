@@ -7,6 +7,7 @@
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
+#include "picture_commands.hpp"
 
 namespace sim::app {
 namespace {
@@ -38,6 +39,8 @@ Exit status: 0 done; 1 a difference, or a sweep with a failed run; 2 bad input, 
         add_check();
         add_diff();
         add_sweep();
+        add_render();
+        add_export();
         add_init();
         add_schema();
     }
@@ -224,6 +227,43 @@ private:
                          "Validate, print the runs or the job script, and write nothing");
     }
 
+    void add_folder_flags(CLI::App& command, const std::string& kinds) {
+        add_text(command, "dir", folder_, "A run folder or a sweep folder")->required();
+        add_text(command, "-o,--out FILE", out_file_, "The file to write: " + kinds)->required();
+        add_count(command, "--threads N", session_.threads, 1, most_threads,
+                  "Threads (default: the cores at hand)");
+        add_verbosity(command);
+    }
+
+    void add_render() {
+        CLI::App& command =
+            add_command("render", "Draw a run or a sweep", R"(
+  sim render out/a --out sheet.png
+  sim render out/a --out still.png --at 120 --color speed --azimuth 90
+  sim render out/a --out film.gif
+  sim render out/a --out video/%04d.png
+  sim render out/a --out page.html)",
+                        [this] { return render_command(folder_, out_file_, render_, session_); });
+        add_folder_flags(command, ".png, .gif or .html");
+        for (const auto& [name, help, take] : render_flags(render_)) add_value(command, name, help, take);
+        add_repeatable(command, "--hide NAME", "Leave an object out",
+                       [this](const std::string& name) { render_.hidden.push_back(name); });
+        command.add_flag_callback(
+            "--no-labels", [this] { render_.labels = false; }, "Write nothing on pictures");
+    }
+
+    void add_export() {
+        CLI::App& command =
+            add_command("export", "Convert a run for Blender, ParaView, PedPy or numpy", R"(
+  sim export out/a --out scene.glb
+  sim export out/a --out sheet.pc2 --object sheet
+  sim export out/sweep --out all.npz)",
+                        [this] { return export_command(folder_, out_file_, exported_, session_); });
+        add_folder_flags(command, ".glb, .pvd, .pc2, .txt (PedPy), .csv or .npz");
+        add_repeatable(command, "--object NAME", "Export only this object",
+                       [this](const std::string& name) { exported_.push_back(name); });
+    }
+
     void add_init() {
         CLI::App& command = add_command("init", "Write an example scene and its assets", R"(
   sim init
@@ -251,6 +291,9 @@ private:
     bool dry_run_ = false;
     std::filesystem::path diff_a_, diff_b_;
     batch::DiffRules rules_;
+    std::filesystem::path folder_, out_file_;
+    render::RenderOptions render_;
+    std::vector<std::string> exported_;
     std::string example_;
     std::filesystem::path example_folder_ = ".";
     bool markdown_ = false;

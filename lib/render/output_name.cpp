@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/errors.hpp"
+#include "formats/file.hpp"
 #include "formats/output_file.hpp"
 #include "formats/text.hpp"
 #include "render/recording.hpp"
@@ -22,6 +23,11 @@ std::string kind_of_output(const std::filesystem::path& out, const std::vector<s
 
 void make_parent_folder(const std::filesystem::path& out) {
     if (out.has_parent_path()) formats::make_folder(out.parent_path());
+}
+
+void write_output(const std::filesystem::path& out, std::string_view bytes) {
+    make_parent_folder(out);
+    formats::write_file(out, bytes);
 }
 
 }  // namespace sim::render

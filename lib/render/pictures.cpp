@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "formats/errors.hpp"
-#include "formats/file.hpp"
 #include "formats/gif.hpp"
 #include "formats/png.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "render/captions.hpp"
+#include "render/output_name.hpp"
 
 namespace sim::render {
 namespace {
@@ -90,7 +90,7 @@ void write_series(const Stage& stage, const Take& take, const std::filesystem::p
     const Shot shot = stage.framing().shot(stage.options().size.value_or(series_size), Quality::film);
     parallel_for(take.frames.size(), 1, [&](std::size_t i) {
         const formats::Image image = draw_panel(stage, timed_panel(take, take.frames[i]), shot);
-        formats::write_file(numbered_name(pattern, i).value(), formats::format_png(image));
+        write_output(numbered_name(pattern, i).value(), formats::format_png(image));
     });
 }
 

@@ -1,8 +1,8 @@
 #include "render/recording.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "formats/errors.hpp"
 #include "formats/text.hpp"
 
 namespace sim::render {
@@ -71,9 +71,9 @@ std::vector<int> Recording::frames(const ObjectList& objects, Files files) const
     for (const RecordedObject* object : objects) {
         const std::vector<int>& own = files == Files::meshes ? object->mesh_frames : object->table_frames;
         if (own.empty()) {
-            throw InputError(folder_.root().string() + ": has no " +
-                             (files == Files::meshes ? "OBJ" : "CSV or npy") + " frames of \"" +
-                             object->name + "\"; run the scene with --formats obj,csv");
+            throw MissingFrames(folder_.root().string() + ": has no " +
+                                (files == Files::meshes ? "OBJ" : "CSV or npy") + " frames of \"" +
+                                object->name + "\"; run the scene with --formats obj,csv");
         }
         if (object->presentation.still) continue;
         if (!common) common = own;
@@ -148,6 +148,12 @@ std::vector<int> spread(std::span<const int> items, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i)
         chosen[i] = items[(i * (items.size() - 1) + (count - 1) / 2) / (count - 1)];
     return chosen;
+}
+
+std::vector<int> spread(std::size_t size, std::size_t count) {
+    std::vector<int> numbers(size);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return spread(numbers, count);
 }
 
 std::string listed(std::span<const std::string> names) {

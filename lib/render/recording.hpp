@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "formats/errors.hpp"
 #include "formats/run_folder.hpp"
 #include "kernels/math/rotation.hpp"
 
@@ -36,6 +37,11 @@ using ObjectList = std::vector<const RecordedObject*>;
 
 enum class Files { meshes, tables };
 
+/// The run wrote no files of a kind that is needed. The message names the flag that writes them.
+class MissingFrames : public InputError {
+    using InputError::InputError;
+};
+
 /// Its functions throw InputError, and may be called from several threads.
 class Recording {
 public:
@@ -49,8 +55,7 @@ public:
     /// `flag` is the one that gave the name, for the message if there is no such object.
     const RecordedObject& object(const std::string& name, const std::string& flag) const;
 
-    /// The frames at which all of the objects have such files; never none. The error names the flag that
-    /// writes them.
+    /// The frames at which all of the objects have such files; never none. Throws MissingFrames.
     std::vector<int> frames(const ObjectList& objects, Files files) const;
 
     // A still object is the same at every frame.
@@ -81,6 +86,8 @@ std::vector<Pose> poses_in(const formats::Table& table);
 
 /// At most `count` of the items, evenly spaced, with the last and, if there is room, the first.
 std::vector<int> spread(std::span<const int> items, std::size_t count);
+/// The same of the numbers below `size`.
+std::vector<int> spread(std::size_t size, std::size_t count);
 
 /// "a, b, c"
 std::string listed(std::span<const std::string> names);

@@ -1,9 +1,9 @@
 #include "render/render.hpp"
 
 #include "formats/errors.hpp"
-#include "formats/file.hpp"
 #include "formats/png.hpp"
 #include "render/output_name.hpp"
+#include "render/page/page.hpp"
 #include "render/pictures.hpp"
 #include "render/sweep.hpp"
 
@@ -11,6 +11,11 @@ namespace sim::render {
 namespace {
 
 constexpr int usual_panels = 6;
+
+/// The folder's own name; a page holds no path.
+std::string title_of(const std::filesystem::path& folder) {
+    return std::filesystem::weakly_canonical(folder).filename().string();
+}
 
 std::string draw_png(const Stage& stage, const Take& take) {
     const RenderOptions& options = stage.options();
@@ -31,10 +36,10 @@ void render_run(const std::filesystem::path& folder, const std::filesystem::path
     const Stage stage({&take, 1}, options);
     for (const std::string& name : stage.glazed())
         notify('"' + name + "\" would hide the motion, so it is drawn as glass");
-    make_parent_folder(out);
     if (series) return write_series(stage, take, out);
-    if (kind == ".png") return formats::write_file(out, draw_png(stage, take));
-    formats::write_file(out, draw_film(stage, take, notify));
+    write_output(out, kind == ".png"   ? draw_png(stage, take)
+                      : kind == ".gif" ? draw_film(stage, take, notify)
+                                       : make_run_page(stage, take, title_of(folder), notify));
 }
 
 void render_sweep(const formats::SweepFolder& folder, const std::filesystem::path& out,
@@ -42,16 +47,15 @@ void render_sweep(const formats::SweepFolder& folder, const std::filesystem::pat
     if (kind == ".gif" || numbered_name(out, 0))
         throw InputError("a sweep gives one .png or .html; for a film, name one run, such as " +
                          folder.run(0).root().string());
-    const std::string bytes = formats::format_png(draw_sweep_sheet(folder, options, notify));
-    make_parent_folder(out);
-    formats::write_file(out, bytes);
+    write_output(out, kind == ".png" ? formats::format_png(draw_sweep_sheet(folder, options, notify))
+                                     : make_sweep_page(folder, options, title_of(folder.root()), notify));
 }
 
 }  // namespace
 
 void render_folder(const std::filesystem::path& folder, const std::filesystem::path& out,
                    const RenderOptions& options, Notify notify) {
-    const std::string kind = kind_of_output(out, {".png", ".gif"});
+    const std::string kind = kind_of_output(out, {".png", ".gif", ".html"});
     if (const formats::SweepFolder sweep(folder); sweep.exists())
         return render_sweep(sweep, out, kind, options, notify);
     render_run(folder, out, kind, options, notify);

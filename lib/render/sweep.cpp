@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <deque>
-#include <numeric>
 
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
@@ -81,12 +80,10 @@ std::optional<formats::RunFolder> SweepTable::usable_run(std::size_t row, Notify
 formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const RenderOptions& options,
                                 Notify notify) {
     const SweepTable table(folder);
-    std::vector<int> all_rows(table.rows.size());
-    std::iota(all_rows.begin(), all_rows.end(), 0);
-    const std::vector<int> rows = spread(all_rows, options.panels.value_or(most_sweep_panels));
-    if (rows.size() < all_rows.size()) {
+    const std::vector<int> rows = spread(table.rows.size(), options.panels.value_or(most_sweep_panels));
+    if (rows.size() < table.rows.size()) {
         notify("the sheet shows " + std::to_string(rows.size()) + " of the " +
-               std::to_string(all_rows.size()) + " runs; --panels sets how many");
+               std::to_string(table.rows.size()) + " runs; --panels sets how many");
     }
 
     std::deque<Recording> recordings;

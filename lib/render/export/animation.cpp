@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "formats/errors.hpp"
-#include "formats/file.hpp"
 #include "formats/gltf.hpp"
 #include "render/export/exporters.hpp"
 #include "render/output_name.hpp"
@@ -141,8 +140,7 @@ void export_gltf(const ExportJob& job) {
     std::vector<float> times(frames.size());
     std::ranges::transform(frames, times.begin(),
                            [&](int frame) { return float(job.recording.time(frame)); });
-    make_parent_folder(job.out);
-    formats::write_file(job.out, formats::format_glb(actors, times));
+    write_output(job.out, formats::format_glb(actors, times));
 }
 
 }  // namespace sim::render

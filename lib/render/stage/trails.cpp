@@ -9,8 +9,7 @@
 namespace sim::render {
 namespace {
 
-constexpr double trail_half_width = 0.07;  ///< m
-constexpr float trail_strength = 0.5F;     ///< of the walker's colour against the floor
+constexpr float trail_strength = 0.5F;  ///< of the walker's colour against the floor
 // A large crowd gets coarser trails; they are only a few pixels long.
 constexpr std::size_t segments_for_all = 30'000;
 constexpr std::size_t most_segments = 16;
@@ -56,7 +55,7 @@ Part Trails::part(const Recording& recording, const RecordedObject& object, int 
     const std::size_t segments =
         std::bit_floor(clamp(segments_for_all / (now.ids.size() + 1), std::size_t{2}, most_segments));
     const Color floor_color = color_of(theme::floor);
-    const auto half_width = float(trail_half_width / space.radius);
+    const auto half_width = float(trail_width / 2 / space.radius);
 
     PartBuilder builder;
     std::vector<Color> quad_colors;

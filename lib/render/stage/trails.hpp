@@ -8,6 +8,8 @@
 
 namespace sim::render {
 
+inline constexpr double trail_width = 0.14;  ///< m, at the walker
+
 /// Where the rows of an object are at one frame.
 struct Footprints {
     Footprints(const formats::Table& table, const StageSpace& space);

@@ -1,0 +1,128 @@
+// The page of a run: the player, the switches of the objects, and the statistics.
+
+/** In milliseconds. A moving picture is drawn coarsely, and again finely once it has rested this long. */
+const REST_BEFORE_REFINING = 120;
+
+const viewer = new Viewer(byId("view"), data.view);
+const times = data.frames.map((frame) => frame / data.fps);
+const hiddenObjects = new Set();
+let frameIndex = 0;
+let playing = null;
+let refining = null;
+let plotCursors = [];
+
+function drawView(samples) {
+  const shown = data.objects.filter((object) => object.parts && !hiddenObjects.has(object));
+  const showGround = ![...hiddenObjects].some((object) => object.ground);
+  viewer.draw(shown.flatMap((object) => partsOf(object, frameIndex)), showGround, samples);
+}
+
+function redraw() {
+  drawView(1);
+  clearTimeout(refining);
+  refining = setTimeout(() => playing || drawView(2), REST_BEFORE_REFINING);
+}
+
+function showFrame(index) {
+  frameIndex = clamp(index, 0, times.length - 1);
+  const decimals = clamp(Math.ceil(Math.log10(data.fps)), 1, 9);
+  byId("scrub").value = frameIndex;
+  byId("clock").textContent = `frame ${data.frames[frameIndex]} · ${times[frameIndex].toFixed(decimals)} s`;
+  for (const moveCursor of plotCursors) moveCursor(times[frameIndex]);
+  redraw();
+}
+
+function pause() {
+  clearInterval(playing);
+  playing = null;
+  byId("play").textContent = "Play";
+}
+
+function seek(index) {
+  pause();
+  showFrame(index);
+}
+
+/** By the clock, so that a slow machine skips frames instead of playing slowly. */
+function togglePlay() {
+  if (playing) return seek(frameIndex);
+  let time = times[frameIndex];
+  let last = performance.now();
+  byId("play").textContent = "Pause";
+  playing = setInterval(() => {
+    const now = performance.now();
+    time = time >= times.at(-1) ? times[0] : time + ((now - last) / 1000) * data.speed * byId("rate").value;
+    last = now;
+    const index = nearestIndex(times, time);
+    if (index !== frameIndex) showFrame(index);
+  }, 1000 / 60);
+}
+
+/** A plot for each statistic of the object; NAME_x, NAME_y and NAME_z share one. */
+function showStatistics(object) {
+  const [, time, ...columns] = object.statistics.map(({ name, values }) => ({ name, y: blob(values, Float64Array) }));
+  const groups = groupBy(columns, ({ name }) => name.replace(/_[xyz]$/, ""));
+  byId("plots").replaceChildren();
+  plotCursors = [...groups].map(([stem, members]) => {
+    const curves = members.map(({ name, y }, i) => ({ x: time.y, y, color: seriesColor(i), name }));
+    const plot = new Plot(members.length > 1 ? stem : members[0].name, curves);
+    plot.onChoose((chosen) => seek(nearestIndex(times, chosen)));
+    byId("plots").append(plot.figure);
+    return (now) => {
+      const row = nearestIndex(time.y, now);
+      const axisOf = (name) => (members.length > 1 ? `${name.at(-1)} ` : "");
+      plot.showCursor(now);
+      plot.showKeys(curves.map(({ name, y, color }) => ({ color, label: axisOf(name) + formatNumber(y[row]) })));
+    };
+  });
+}
+
+function addSwitches() {
+  for (const object of data.objects.filter(({ parts }) => parts)) {
+    const box = element("input", { type: "checkbox", checked: true });
+    box.style.accentColor = object.color;
+    box.addEventListener("change", () => {
+      if (box.checked) hiddenObjects.delete(object);
+      else hiddenObjects.add(object);
+      redraw();
+    });
+    byId("objects").append(element("label", {}, box, " ", object.name));
+  }
+}
+
+function addLegend({ title, range, swatches }) {
+  byId("legend").append(...swatches.map(({ color, label }) => colorKey(color, label)));
+  if (!range) return;
+  const ramp = element("span", { className: "ramp" });
+  ramp.style.background = `linear-gradient(to right, ${data.theme.ramp.join()})`;
+  const [low, high] = range.map((end) => element("span", {}, formatNumber(end, 3)));
+  byId("legend").append(element("span", {}, title), low, ramp, high);
+}
+
+function addStatistics() {
+  const subjects = data.objects.filter(({ statistics }) => statistics.length > 2);
+  byId("statistics").hidden = subjects.length === 0;
+  byId("subject").append(...subjects.map(({ name }) => new Option(name)));
+  byId("subject").addEventListener("change", ({ target }) => {
+    showStatistics(subjects[target.selectedIndex]);
+    showFrame(frameIndex);
+  });
+  if (subjects.length > 0) showStatistics(subjects[0]);
+}
+
+addSwitches();
+addLegend(data.view.legend);
+addStatistics();
+viewer.camera.listen(byId("view"), redraw);
+byId("scrub").max = times.length - 1;
+byId("scrub").addEventListener("input", ({ target }) => seek(Number(target.value)));
+byId("play").addEventListener("click", togglePlay);
+window.addEventListener("resize", redraw);
+window.addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (event.target !== document.body || (!step && event.key !== " ")) return;
+  event.preventDefault();
+  if (step) seek(frameIndex + step);
+  else togglePlay();
+});
+showFrame(0);
