@@ -1,5 +1,7 @@
 #include "kernels/cloth/contact.hpp"
 
+#include "kernels/parallel/parallel.hpp"
+
 namespace sim::cloth {
 namespace {
 

@@ -5,7 +5,6 @@
 #include "kernels/cloth/obstacle.hpp"
 #include "kernels/cloth/solver.hpp"
 #include "kernels/parallel/coloring.hpp"
-#include "kernels/parallel/parallel.hpp"
 
 namespace sim::cloth {
 
@@ -15,6 +14,10 @@ struct Stencil {
     std::array<float, 4> weights{};
     std::uint32_t count = 0;
 };
+
+/// A point whose free particles have less weight than this is as good as pinned: it would take a wild lever
+/// to move it.
+inline constexpr double least_free_weight = 0.2;
 
 struct Contact {
     Stencil stencil;
@@ -66,17 +69,5 @@ private:
     std::vector<BodyContact> contacts_;
     std::vector<Push> pushes_;
 };
-
-/// Appends what `find(index, found)` adds for each index below `count` to `all`, in the order of the indices.
-template <class Item, class Find>
-void collect(std::size_t count, std::size_t grain, std::vector<Item>& all, const Find& find) {
-    std::vector<std::vector<Item>> blocks((count + grain - 1) / grain);
-    parallel_blocks(count, grain, [&](std::size_t begin, std::size_t end) {
-        std::vector<Item> found;
-        for (std::size_t index = begin; index < end; ++index) find(index, found);
-        blocks[begin / grain] = std::move(found);
-    });
-    for (const std::vector<Item>& found : blocks) all.insert(all.end(), found.begin(), found.end());
-}
 
 }  // namespace sim::cloth

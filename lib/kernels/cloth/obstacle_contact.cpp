@@ -1,5 +1,7 @@
 #include "kernels/cloth/obstacle_contact.hpp"
 
+#include "kernels/cloth/collect.hpp"
+
 namespace sim::cloth {
 namespace {
 

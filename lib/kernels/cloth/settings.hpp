@@ -49,7 +49,8 @@ struct Wind {
 };
 
 struct Settings {
-    Shape shape;  ///< a grid, a mesh or a sphere, at rest
+    std::string name;  ///< for messages
+    Shape shape;       ///< a grid, a mesh or a sphere, at rest
     Pose pose;
     Vec3 velocity;  ///< m/s
     Material material = cotton;

@@ -1,6 +1,7 @@
 #include "kernels/cloth/stepper.hpp"
 
 #include "kernels/core/errors.hpp"
+#include "kernels/parallel/parallel.hpp"
 
 namespace sim::cloth {
 namespace {
@@ -9,6 +10,11 @@ namespace {
 constexpr double divergent_speed = 1e5;
 /// Fewer particles than this are done before a second thread could help.
 constexpr std::size_t least_particles_for_threads = 1500;
+
+/// Of the mean edge: how far cloth may move against cloth in an interval.
+constexpr double travel_among_sheets = 1;
+/// s. Over longer than this, cloth strays too far from the straight paths on which its contacts are foreseen.
+constexpr double longest_foresight = 1.0 / 240;
 
 /// m. A contact's plane stands for a curved surface, so the cloth moves no farther than this in an interval.
 double contact_travel(const Cloth& cloth) {
@@ -55,9 +61,18 @@ Extent measure_extent(const Cloth& cloth) {
                            });
 }
 
-void Stepper::step(std::span<Cloth* const> cloths, const Step& step, std::span<Obstacle> obstacles) {
+Workspace::Workspace(Cloth& own) : cloth(own), particle_count(own.model().particle_count()) {
+    const Settings& settings = cloth.settings();
+    if (settings.wind) wind.emplace(cloth.model(), *settings.wind, settings.seed);
+    // A torn balloon has lost its air.
+    if (settings.volume_ratio && cloth.model().is_closed)
+        volume.emplace(cloth.model(), *settings.volume_ratio);
+}
+
+void Stepper::step(std::span<Workspace* const> members, const Step& step, std::span<Obstacle> obstacles) {
     step_ = step;
-    gather(cloths);
+    members_ = members;
+    gather();
     obstacles_.assign(obstacles.begin(), obstacles.end());
     if (shifts_.size() < least_particles_for_threads) {
         take_intervals();
@@ -68,34 +83,43 @@ void Stepper::step(std::span<Cloth* const> cloths, const Step& step, std::span<O
         obstacles[index].reaction = obstacles_[index].reaction;
 }
 
-void Stepper::gather(std::span<Cloth* const> cloths) {
-    members_.clear();
-    members_.reserve(cloths.size());
+void Stepper::gather() {
+    sheets_.clear();
     substeps_ = 1;
     std::size_t shift_total = 0;
-    for (Cloth* cloth : cloths) {
-        Member& member =
-            members_.emplace_back(Member{cloth, static_cast<std::uint32_t>(shift_total), cloth->pins_now()});
-        const Settings& settings = cloth->settings();
-        if (settings.wind) member.wind.emplace(cloth->model(), *settings.wind, settings.seed);
-        // A torn balloon has lost its air.
-        if (settings.volume_ratio && cloth->model().is_closed)
-            member.volume.emplace(cloth->model(), *settings.volume_ratio);
-        substeps_ = max(substeps_, cloth->solver().substeps());
-        shift_total += shift_count(cloth->model());
+    for (Workspace* member : members_) {
+        Cloth& cloth = member->cloth;
+        member->first_shift = static_cast<std::uint32_t>(shift_total);
+        member->pins_at_start = cloth.pins_now();
+        substeps_ = max(substeps_, cloth.solver().substeps());
+        shift_total += shift_count(cloth.model());
+        if (members_.size() == 1 && !collide(cloth, cloth)) continue;
+        if (!member->trees) member->trees.emplace(cloth.model());
+        sheets_.push_back({&cloth, &*member->trees, member->first_shift});
     }
     shifts_.resize(shift_total);
 }
 
-std::span<Shift> Stepper::shifts_of(const Member& member) {
-    return std::span(shifts_).subspan(member.first_shift, shift_count(member.cloth->model()));
+double Stepper::longest_interval_among_sheets() const {
+    if (sheets_.empty()) return infinity;
+    Bounds velocities;
+    double finest = infinity;
+    for (const Workspace* member : members_) {
+        velocities.add(member->extent.velocity);
+        finest = min(finest, member->cloth.model().mean_edge);
+    }
+    return min(longest_foresight, travel_among_sheets * finest / length(velocities.size()));
 }
 
-double Stepper::longest_interval(const Member& member, double time) const {
-    double longest = min(step_.duration, member.cloth->solver().longest_interval());
+std::span<Shift> Stepper::shifts_of(const Workspace& member) {
+    return std::span(shifts_).subspan(member.first_shift, shift_count(member.cloth.model()));
+}
+
+double Stepper::longest_interval(const Workspace& member, double time) const {
+    double longest = min(step_.duration, member.cloth.solver().longest_interval());
     if (member.wind)
         longest = min(longest, member.wind->longest_interval(time, member.extent.speed_against({})));
-    const double travel = contact_travel(*member.cloth), gained = length(step_.gravity) * longest;
+    const double travel = contact_travel(member.cloth), gained = length(step_.gravity) * longest;
     for (const Obstacle& obstacle : obstacles_) {
         const Collider& collider = obstacle.collider;
         if (std::holds_alternative<Plane>(collider.solid->shape().form) &&
@@ -111,25 +135,26 @@ double Stepper::longest_interval(const Member& member, double time) const {
 void Stepper::take_intervals() {
     for (int done = 0; done < substeps_;) {
         double longest = infinity;
-        for (Member& member : members_) {
-            member.extent = measure_extent(*member.cloth);
+        for (Workspace* member : members_) {
+            member->extent = measure_extent(member->cloth);
             longest =
-                min(longest, longest_interval(member, step_.time_at(static_cast<double>(done) / substeps_)));
+                min(longest, longest_interval(*member, step_.time_at(static_cast<double>(done) / substeps_)));
         }
+        longest = min(longest, longest_interval_among_sheets());
         // What is left of the step is cut evenly. The tolerance keeps a whole number from being rounded down.
         const int most = max(1, static_cast<int>(longest * substeps_ / step_.duration + 1e-6));
         const int left = substeps_ - done, intervals = (left + most - 1) / most;
         const int substeps = (left + intervals - 1) / intervals;
 
-        for (Member& member : members_) begin_interval(member, done, substeps);
+        for (Workspace* member : members_) begin_interval(*member, done, substeps);
         find_contacts();
         take_substeps();
         done += substeps;
     }
 }
 
-void Stepper::begin_interval(Member& member, int substeps_before, int substeps) {
-    Cloth& cloth = *member.cloth;
+void Stepper::begin_interval(Workspace& member, int substeps_before, int substeps) {
+    Cloth& cloth = member.cloth;
     cloth.pin_targets(step_, static_cast<double>(substeps_before + substeps) / substeps_,
                       member.pins_at_start, member.pins);
     Interval& interval = member.interval;
@@ -152,35 +177,41 @@ void Stepper::begin_interval(Member& member, int substeps_before, int substeps) 
 void Stepper::find_contacts() {
     found_.with_colliders.clear();
     found_.with_bodies.clear();
-    for (const Member& member : members_) {
-        const double duration = member.interval.duration(), gained = length(step_.gravity) * duration;
+    for (Workspace* member : members_) {
+        const double duration = member->interval.duration(), gained = length(step_.gravity) * duration;
         for (std::uint32_t index = 0; index < obstacles_.size(); ++index) {
             const Collider& collider = obstacles_[index].collider;
             // The cloth may whip up to a higher speed than any that it has now.
-            const double margin = (closing_speed(member.extent, collider) + gained) * duration +
-                                  0.5 * contact_travel(*member.cloth);
-            if (!is_within(member.extent, collider, margin + member.cloth->settings().thickness)) continue;
-            obstacle_search_.find(*member.cloth, member.first_shift, obstacles_, index, margin,
-                                  member.interval, found_);
+            const double margin = (closing_speed(member->extent, collider) + gained) * duration +
+                                  0.5 * contact_travel(member->cloth);
+            if (!is_within(member->extent, collider, margin + member->cloth.settings().thickness)) continue;
+            obstacle_search_.find(member->cloth, member->first_shift, obstacles_, index, margin,
+                                  member->interval, found_);
         }
+    }
+    if (!sheets_.empty()) {
+        cloth_contacts_.assign(cloth_contact_.find(sheets_, shifts_.size(), members_.front()->interval),
+                               shifts_.size());
     }
     collider_contacts_.assign(found_.with_colliders, shifts_.size());
     body_contacts_.assign(found_.with_bodies, obstacles_.size());
 }
 
 void Stepper::take_substeps() {
-    const Interval& interval = members_.front().interval;
+    const Interval& interval = members_.front()->interval;
     for (int substep = 0; substep < interval.substeps; ++substep) {
-        for (const Member& member : members_) {
-            member.cloth->solver().advance(substep, shifts_of(member));
-            if (member.volume) member.volume->project(substep, shifts_of(member));
+        for (Workspace* member : members_) {
+            member->cloth.solver().advance(substep, shifts_of(*member));
+            if (member->volume) member->volume->project(substep, shifts_of(*member));
         }
         // What cannot give way has the last word.
+        if (!sheets_.empty()) cloth_contacts_.project(substep, shifts_);
         body_contacts_.project(substep, shifts_, obstacles_);
         collider_contacts_.project(substep, shifts_);
     }
-    for (const Member& member : members_)
-        member.cloth->solver().end(shifts_of(member), member.cloth->particles());
+    for (Workspace* member : members_)
+        member->cloth.solver().end(shifts_of(*member), member->cloth.particles());
+    if (!sheets_.empty()) cloth_contact_.keep_from_crossing();
     body_contacts_.finish(interval, obstacles_);
 }
 

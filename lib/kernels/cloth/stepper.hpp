@@ -2,6 +2,7 @@
 // shares.
 #pragma once
 
+#include "kernels/cloth/cloth_contact.hpp"
 #include "kernels/cloth/obstacle_contact.hpp"
 #include "kernels/cloth/volume.hpp"
 #include "kernels/cloth/wind.hpp"
@@ -21,39 +22,47 @@ struct Extent {
 /// Throws Divergence for a cloth that has left the physical range.
 Extent measure_extent(const Cloth& cloth);
 
+/// The scratch of one cloth, which lasts until the cloth tears.
+struct Workspace {
+    explicit Workspace(Cloth& own);
+
+    Cloth& cloth;
+    std::size_t particle_count;
+    std::optional<WindForces> wind;
+    std::optional<VolumeConstraint> volume;
+    std::optional<FeatureTrees> trees;  ///< made when they are first needed
+
+    std::uint32_t first_shift = 0;
+    std::vector<PinTarget> pins_at_start, pins;
+    Extent extent;
+    Interval interval;
+};
+
 /// Scratch.
 class Stepper {
 public:
-    void step(std::span<Cloth* const> cloths, const Step& step, std::span<Obstacle> obstacles);
+    void step(std::span<Workspace* const> members, const Step& step, std::span<Obstacle> obstacles);
 
 private:
-    /// A cloth on its way through the step.
-    struct Member {
-        Cloth* cloth = nullptr;
-        std::uint32_t first_shift = 0;
-        std::vector<PinTarget> pins_at_start, pins;
-        std::optional<WindForces> wind;
-        std::optional<VolumeConstraint> volume;
-        Extent extent;
-        Interval interval;
-    };
-
-    void gather(std::span<Cloth* const> cloths);
-    std::span<Shift> shifts_of(const Member& member);
-    double longest_interval(const Member& member, double time) const;
+    void gather();
+    std::span<Shift> shifts_of(const Workspace& member);
+    double longest_interval(const Workspace& member, double time) const;
+    double longest_interval_among_sheets() const;
     void take_intervals();
-    void begin_interval(Member& member, int substeps_before, int substeps);
+    void begin_interval(Workspace& member, int substeps_before, int substeps);
     void find_contacts();
     void take_substeps();
 
     Step step_;
     int substeps_ = 1;
-    std::vector<Member> members_;
+    std::span<Workspace* const> members_;
+    std::vector<Sheet> sheets_;        ///< the members, if they collide with themselves or each other
     std::vector<Obstacle> obstacles_;  ///< as the interval begins
     std::vector<Shift> shifts_;        ///< of all members
     ObstacleSearch obstacle_search_;
     ObstacleContacts found_;
-    ContactSet collider_contacts_;
+    ClothContact cloth_contact_;
+    ContactSet cloth_contacts_, collider_contacts_;
     BodyContactSet body_contacts_;
 };
 

@@ -3,16 +3,102 @@
 #include "kernels/cloth/stepper.hpp"
 
 namespace sim::cloth {
+namespace {
+
+constexpr std::size_t most_tangles_named = 5;
+
+void report_tangles(const Cloth& cloth, const Cloth& other, std::vector<std::string>& notices) {
+    std::vector<std::array<std::uint32_t, 2>> tangles = find_tangles(cloth, other);
+    if (&other != &cloth) {
+        for (const auto [theirs, own] : find_tangles(other, cloth)) tangles.push_back({own, theirs});
+    }
+    if (tangles.empty()) return;
+    const bool is_itself = &other == &cloth;
+    std::string text = "the cloth starts tangled with " +
+                       (is_itself ? "itself" : '"' + other.settings().name + '"') +
+                       " and will stay so; an edge passes through a triangle in " +
+                       std::to_string(tangles.size()) + " places:";
+    for (std::size_t index = 0; index < min(tangles.size(), most_tangles_named); ++index) {
+        text += (index == 0 ? " triangles " : ", ") + std::to_string(tangles[index][0]) + " and " +
+                std::to_string(tangles[index][1]);
+    }
+    notices.push_back(text + (tangles.size() > most_tangles_named ? ", ..." : ""));
+}
+
+/// m/s of the fastest point of any obstacle that has an end, or of the origin of one that has none.
+double fastest_obstacle(std::span<const Obstacle> obstacles) {
+    double fastest = 0;
+    for (const Obstacle& obstacle : obstacles) {
+        const Collider& collider = obstacle.collider;
+        const Bounds& bounds = collider.solid->bounds();
+        const double arm = bounds.is_finite() ? length(max(abs(bounds.low), abs(bounds.high))) : 0;
+        fastest = max(fastest, length(collider.velocity) + length(collider.angular_velocity) * arm);
+    }
+    return fastest;
+}
+
+/// Where a cloth may get in this step, even if it doubles its speed, or is hit or pulled.
+Bounds range_in_step(const Cloth& cloth, const Step& step, double obstacle_speed) {
+    const Extent extent = measure_extent(cloth);
+    double travel =
+        (extent.speed_against({}) + obstacle_speed + length(step.gravity) * step.duration) * step.duration;
+    std::vector<PinTarget> pins;
+    cloth.pin_targets(step, 1, cloth.pins_now(), pins);
+    for (const PinTarget& pin : pins)
+        travel = max(travel, distance(pin.position, cloth.particles().position[pin.particle]));
+    return extent.position.grown(2 * travel + cloth.model().mean_edge + cloth.settings().thickness);
+}
+
+/// Cloths that may touch in this step are stepped together.
+Grouping group_cloths(std::span<const std::unique_ptr<Cloth>> cloths, const Step& step,
+                      std::span<const Obstacle> obstacles) {
+    DisjointSets sets(cloths.size());
+    if (cloths.size() < 2) return sets.groups();
+    const double obstacle_speed = fastest_obstacle(obstacles);
+    std::vector<Bounds> ranges;
+    for (std::uint32_t index = 0; index < cloths.size(); ++index) {
+        ranges.push_back(range_in_step(*cloths[index], step, obstacle_speed));
+        for (std::uint32_t other = 0; other < index; ++other) {
+            if (collide(*cloths[index], *cloths[other]) && ranges[index].overlaps(ranges[other]))
+                sets.join(index, other);
+        }
+    }
+    return sets.groups();
+}
+
+}  // namespace
 
 System::System() : stepper_(std::make_unique<Stepper>()) {}
 System::~System() = default;
 
 Cloth& System::add(Settings settings, double step_duration, std::vector<std::string>& notices) {
-    return *cloths_.emplace_back(std::make_unique<Cloth>(std::move(settings), step_duration, notices));
+    Cloth& cloth =
+        *cloths_.emplace_back(std::make_unique<Cloth>(std::move(settings), step_duration, notices));
+    workspaces_.push_back(std::make_unique<Workspace>(cloth));
+    const auto bounds_of = [](const Cloth& any) {
+        Bounds bounds;
+        for (const Vec3& point : any.particles().position) bounds.add(point);
+        return bounds;
+    };
+    const Bounds bounds = bounds_of(cloth);
+    for (const auto& other : cloths_) {
+        if (collide(cloth, *other) && bounds.overlaps(bounds_of(*other)))
+            report_tangles(cloth, *other, notices);
+    }
+    return cloth;
 }
 
 void System::step(const Step& step, std::span<Obstacle> obstacles) {
-    for (const auto& cloth : cloths_) stepper_->step(std::array{cloth.get()}, step, obstacles);
+    const Grouping groups = group_cloths(cloths_, step, obstacles);
+    std::vector<std::vector<Workspace*>> members(groups.count());
+    for (std::size_t index = 0; index < cloths_.size(); ++index) {
+        std::unique_ptr<Workspace>& workspace = workspaces_[index];
+        if (workspace->particle_count != cloths_[index]->model().particle_count()) {
+            workspace = std::make_unique<Workspace>(*cloths_[index]);
+        }
+        members[groups.group_of[index]].push_back(workspace.get());
+    }
+    for (const std::vector<Workspace*>& group : members) stepper_->step(group, step, obstacles);
     for (const auto& cloth : cloths_) cloth->tear();
 }
 

@@ -11,7 +11,8 @@ public:
     System();
     ~System();
 
-    /// Throws InvalidSetting. The cloth lasts as long as the system.
+    /// Throws InvalidSetting. The cloth lasts as long as the system. `notices` gets a sentence for each
+    /// compromise, and for each cloth that it starts tangled with.
     Cloth& add(Settings settings, double step_duration, std::vector<std::string>& notices);
 
     /// Adds to the `reaction` of each obstacle that can be pushed. Throws Divergence.
@@ -22,6 +23,7 @@ public:
 
 private:
     std::vector<std::unique_ptr<Cloth>> cloths_;
+    std::vector<std::unique_ptr<struct Workspace>> workspaces_;  ///< one for each cloth
     std::unique_ptr<class Stepper> stepper_;
 };
 

@@ -67,6 +67,7 @@ public:
 
     System& build(Setup& setup) override {
         settings_.pins.assign(pins_.begin(), pins_.end());
+        settings_.name = setup.name();
         settings_.seed = setup.random().bits();
         gravity_ = setup.settings().gravity;
         auto& system = setup.shared<ClothSystem>();

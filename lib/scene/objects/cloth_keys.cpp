@@ -110,6 +110,10 @@ void declare_cloth(Keys& keys, cloth::Settings& settings, std::vector<FollowingP
     keys.optional("pins", pins, List(Record<FollowingPin>(declare_pin)),
                   "What holds it. Where two overlap, the later one holds.");
     keys.optional("wind", settings.wind, WindOrVelocity(), "Without it there is no air.");
+    keys.optional("self_collision", settings.self_collision, Boolean(),
+                  "Keeps it from passing through itself.");
+    keys.optional("cloth_collision", settings.cloth_collision, Boolean(),
+                  "Keeps it from passing through the other cloths that have this too.");
     keys.optional("tear_strain", settings.tear_strain, Number().above(0),
                   "It tears where an edge is this much longer than at rest. Without it, it never tears.");
     keys.optional("volume_ratio", settings.volume_ratio, Number().between(1e-3, 1e3),

@@ -1,0 +1,155 @@
+// The second half of ClothContact: no path crosses another. A few rounds push the pairs that meet apart. What
+// still meets then is joined into zones that move as one (after Provot 1997), which must end, because zones
+// only grow and nothing within one can meet.
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "kernels/cloth/cloth_contact.hpp"
+#include "kernels/cloth/collect.hpp"
+
+namespace sim::cloth {
+namespace {
+
+constexpr int pushing_rounds = 6;
+/// Of their separation: features that come this near have met, and are pushed back to the second share.
+constexpr double meeting_share = 0.05, parting_share = 0.4;
+/// Of the search radius. It is more than the meeting distance, with room for single precision.
+constexpr double checked_share = 0.1;
+
+}  // namespace
+
+void ClothContact::keep_from_crossing() {
+    bool any_fresh = take_actual_paths();
+    std::vector<Meeting> meetings;
+    collect(near_.size(), 4 * light_grain, meetings, [&](std::size_t index, auto& found) {
+        const FeaturePair& pair = near_[index];
+        float strayed = 0;
+        for (const std::uint32_t particle : pair.particles) {
+            if (paths_.is_fresh[particle] != 0) return;
+            strayed = max(strayed, strayed_[particle]);
+        }
+        if (pair.clearance - 2 * strayed < checked_share * radius_) add_meeting(pair, found);
+    });
+
+    std::optional<DisjointSets> zones;
+    for (int round = 0;; ++round) {
+        if (any_fresh) {
+            find_pairs(checked_share * radius_, fresh_pairs_);
+            collect(fresh_pairs_.size(), light_grain / 4, meetings, [&](std::size_t index, auto& found) {
+                const auto is_fresh = [&](std::uint32_t particle) { return paths_.is_fresh[particle] != 0; };
+                if (std::ranges::any_of(fresh_pairs_[index].particles, is_fresh))
+                    add_meeting(fresh_pairs_[index], found);
+            });
+        }
+        if (meetings.empty()) return;
+        std::ranges::fill(paths_.is_fresh, 0);
+        if (round < pushing_rounds) {
+            for (const Meeting& meeting : meetings) push_apart(meeting);
+        } else {
+            if (!zones) zones.emplace(paths_.move.size());
+            if (!join_zones(meetings, *zones)) return;
+        }
+        meetings.clear();
+        any_fresh = true;
+    }
+}
+
+/// Marks as fresh the particles that strayed so far that they may have met what was not foreseen near them.
+bool ClothContact::take_actual_paths() {
+    strayed_.resize(paths_.move.size());
+    bool any_fresh = false;
+    for (const Sheet& sheet : sheets_) {
+        const std::vector<Vec3>& position = sheet.cloth->particles().position;
+        const auto of_block = [&](std::size_t begin, std::size_t end) {
+            bool any = false;
+            for (std::size_t particle = begin; particle < end; ++particle) {
+                const std::size_t shift = sheet.first_shift + particle;
+                const Vec3 move = position[particle] - paths_.start[shift];
+                strayed_[shift] = static_cast<float>(distance(move, std::exchange(paths_.move[shift], move)));
+                paths_.is_fresh[shift] = 2 * strayed_[shift] > (1 - checked_share) * radius_ ? 1 : 0;
+                any = any || paths_.is_fresh[shift] != 0;
+            }
+            return any;
+        };
+        any_fresh = parallel_reduce(position.size(), light_grain, any_fresh, of_block, std::logical_or());
+    }
+    return any_fresh;
+}
+
+void ClothContact::add_meeting(const FeaturePair& pair, std::vector<Meeting>& meetings) const {
+    const double wanted = separation(pair);
+    if (wanted == 0) return;
+    const auto meeting = find_meeting(pair.is_edges, points_of(pair, paths_.start),
+                                      points_of(pair, paths_.move), meeting_share * wanted);
+    if (meeting) meetings.push_back({pair, *meeting, wanted});
+}
+
+void ClothContact::set_move(std::uint32_t shift, const Vec3& move, const Vec3& velocity) {
+    paths_.is_fresh[shift] = 1;
+    const Member particle = member(shift);
+    if (particle.inverse_mass() == 0) return;
+    paths_.move[shift] = move;
+    particle.position() = paths_.start[shift] + move;
+    particle.velocity() = velocity;
+}
+
+void ClothContact::push_apart(const Meeting& meeting) {
+    const auto& [pair, approach, wanted] = meeting;
+    const double at_end =
+        approach.along(points_of(pair, paths_.start)) + approach.along(points_of(pair, paths_.move));
+    PairPoints velocities;
+    double mobility = 0, free_weight = 0;
+    for (int k = 0; k < 4; ++k) {
+        const Member particle = member(pair.particles[k]);
+        velocities[k] = particle.velocity();
+        mobility += particle.inverse_mass() * square(approach.weights[k]);
+        if (particle.inverse_mass() > 0) free_weight += abs(approach.weights[k]);
+    }
+    const double give = free_weight < least_free_weight ? 0 : 1 / mobility;
+    const double push = max(0.0, parting_share * wanted - at_end) * give;
+    const double impulse = max(0.0, -approach.along(velocities)) * give;
+    for (int k = 0; k < 4; ++k) {
+        const std::uint32_t shift = pair.particles[k];
+        const Vec3 way = approach.normal * (member(shift).inverse_mass() * approach.weights[k]);
+        set_move(shift, paths_.move[shift] + way * push, velocities[k] + way * impulse);
+    }
+}
+
+/// False if no zone grew, which leaves only pins that force the cloth through itself.
+bool ClothContact::join_zones(std::span<const Meeting> meetings, DisjointSets& zones) {
+    struct Zone {
+        double mass = 0;
+        Vec3 move, velocity;  ///< times the mass
+        bool is_pinned = false;
+    };
+    std::vector<std::uint32_t> joined;
+    for (const Meeting& meeting : meetings) {
+        const std::uint32_t first = meeting.pair.particles[0];
+        for (const std::uint32_t shift : meeting.pair.particles) {
+            if (zones.find(shift) != zones.find(first)) joined.push_back(first);
+            zones.join(shift, first);
+        }
+    }
+    std::map<std::uint32_t, Zone> grown;
+    for (const std::uint32_t shift : joined) grown[zones.find(shift)];
+
+    std::vector<std::pair<std::uint32_t, const Zone*>> members;
+    for (std::uint32_t shift = 0; shift < paths_.move.size(); ++shift) {
+        const auto found = grown.find(zones.find(shift));
+        if (found == grown.end()) continue;
+        Zone& zone = found->second;
+        members.emplace_back(shift, &zone);
+        const Member particle = member(shift);
+        const double mass = particle.mass();
+        if (particle.inverse_mass() == 0) zone = {1, paths_.move[shift], particle.velocity(), true};
+        if (zone.is_pinned) continue;
+        zone = {zone.mass + mass, zone.move + paths_.move[shift] * mass,
+                zone.velocity + particle.velocity() * mass};
+    }
+    for (const auto& [shift, zone] : members)
+        set_move(shift, zone->move / zone->mass, zone->velocity / zone->mass);
+    return !grown.empty();
+}
+
+}  // namespace sim::cloth
