@@ -12,7 +12,7 @@
 namespace sim::boids {
 namespace {
 
-Vec3 wrapped(Vec3 position, const Wrap& wrap) {
+SIM_INLINE Vec3 wrapped(Vec3 position, const Wrap& wrap) {
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; ++axis) {
         const double low = wrap.low[axis], period = wrap.period[axis], high = low + period;

@@ -4,7 +4,6 @@
 // precision anywhere in the world.
 #include <bit>
 #include <cstring>
-#include <utility>
 
 #include "kernels/boids/perception.hpp"
 
@@ -36,23 +35,28 @@ constexpr auto lanes_in_set = [] {
     return table;
 }();
 
-/// Some of the candidates of a batch.
+/// Some of the candidates of a batch. They are noted as sets of lanes and listed later, because a store whose
+/// address waits for a comparison holds up the loads behind it.
 class Shortlist {
 public:
-    /// Adds candidate `first + n` for each lane n of the set, without a branch.
-    void add(std::size_t first, unsigned set) {
+    void note(std::size_t first, unsigned set) { sets_[first / lane_count] = set; }
+
+    /// Those noted among the first `count` candidates.
+    std::span<const std::uint8_t> list(std::size_t count) {
         constexpr std::uint64_t every_byte = 0x0101010101010101;
-        const std::uint64_t eight = std::bit_cast<std::uint64_t>(lanes_in_set[set]) + first * every_byte;
-        std::memcpy(&entries_[size_], &eight, sizeof eight);
-        size_ += std::popcount(set);
+        std::size_t size = 0;
+        for (std::size_t first = 0; first < count; first += lane_count) {
+            const unsigned set = sets_[first / lane_count];
+            const std::uint64_t eight = std::bit_cast<std::uint64_t>(lanes_in_set[set]) + first * every_byte;
+            std::memcpy(&entries_[size], &eight, sizeof eight);
+            size += std::popcount(set);
+        }
+        return {entries_, size};
     }
 
-    /// Empties the list; the entries last until the next is added.
-    std::span<const std::uint8_t> take() { return {entries_, std::exchange(size_, 0)}; }
-
 private:
+    unsigned sets_[batch_size / lane_count];
     std::uint8_t entries_[batch_size];
-    std::size_t size_ = 0;
 };
 
 template <class Column>
@@ -140,8 +144,8 @@ private:
             store(velocities_from(slot), velocities_, filled_);
             const Floats squared_gap = squared_length(position - clamp(position, low_, high_));
             const unsigned in_run = (1U << min(run.end - slot, lane_count)) - 1;
-            in_sight_.add(filled_, bits_of(squared_gap < squared_radius_) & in_run);
-            too_close_.add(filled_, bits_of(squared_gap < squared_separation_) & in_run);
+            in_sight_.note(filled_, bits_of(squared_gap < squared_radius_) & in_run);
+            too_close_.note(filled_, bits_of(squared_gap < squared_separation_) & in_run);
             filled_ += lane_count;
         }
     }
@@ -163,33 +167,42 @@ private:
                only_where(offset + offset < -period, period);
     }
 
+    template <bool Plain>
     Vectors offset_to(std::size_t candidate) const {
         const Vectors offset = in_every_lane(positions_, candidate) - own_position_;
-        if (!folds_) return offset;
+        if (Plain || !folds_) return offset;
         return {folded(offset.x, period_.x), folded(offset.y, period_.y), folded(offset.z, period_.z)};
     }
 
     /// A boid at rest has no heading and a limit of zero, and so sees all around.
+    template <bool Plain>
     LaneMask<float> sees(const Vectors& offset, const Floats& squared_distance,
                          const Floats& squared_reach) const {
         const LaneMask<float> within_reach = squared_distance < squared_reach;
-        if (!has_blind_spot_) return within_reach;
+        if (Plain || !has_blind_spot_) return within_reach;
         const Floats ahead = dot(offset, heading_);
         return within_reach && ahead * abs(ahead) >= view_limit_ * squared_distance;
     }
 
-    void sum_batch() {
-        sum_neighbors();
-        sum_crowding();
+    /// The commonest flocks, which need no fold and see all around, get loops without those tests.
+    [[gnu::flatten]] void sum_batch() {
+        if (folds_ || has_blind_spot_) {
+            sum_neighbors<false>();
+            sum_crowding<false>();
+        } else {
+            sum_neighbors<true>();
+            sum_crowding<true>();
+        }
         filled_ = 0;
     }
 
+    template <bool Plain>
     void sum_neighbors() {
         Floats count = count_;
         Vectors offsets = offset_, velocities = velocity_;
-        for (const std::uint8_t candidate : in_sight_.take()) {
-            const Vectors offset = offset_to(candidate);
-            const LaneMask<float> is_seen = sees(offset, squared_length(offset), squared_radius_);
+        for (const std::uint8_t candidate : in_sight_.list(filled_)) {
+            const Vectors offset = offset_to<Plain>(candidate);
+            const LaneMask<float> is_seen = sees<Plain>(offset, squared_length(offset), squared_radius_);
             count += only_where(is_seen, Floats(1));
             offsets += masked(is_seen, offset);
             velocities += masked(is_seen, in_every_lane(velocities_, candidate));
@@ -199,16 +212,18 @@ private:
         velocity_ = velocities;
     }
 
+    template <bool Plain>
     void sum_crowding() {
         const Floats at_edge = Floats(1) / squared_separation_;
         const Floats squared_spot = squared_separation_ * Floats(square(same_spot));
         Floats coincident = coincident_;
         Vectors crowding = crowding_;
-        for (const std::uint8_t candidate : too_close_.take()) {
-            const Vectors offset = offset_to(candidate);
+        for (const std::uint8_t candidate : too_close_.list(filled_)) {
+            const Vectors offset = offset_to<Plain>(candidate);
             const Floats squared_distance = squared_length(offset);
             const LaneMask<float> is_apart = squared_distance > squared_spot;
-            const LaneMask<float> pushes = is_apart && sees(offset, squared_distance, squared_separation_);
+            const LaneMask<float> pushes =
+                is_apart && sees<Plain>(offset, squared_distance, squared_separation_);
             coincident += only_where(!is_apart, Floats(1));
             crowding += offset * only_where(pushes, Floats(1) / squared_distance - at_edge);
         }

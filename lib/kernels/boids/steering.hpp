@@ -24,8 +24,8 @@ struct Boid {
 
 /// The vector, shortened if it is longer than `limit`.
 inline Vec3 truncated(const Vec3& vector, double limit) {
-    const double size = length(vector);
-    return size > limit ? vector * (limit / size) : vector;
+    const double squared = squared_length(vector);
+    return squared > square(limit) ? vector * (limit / sqrt(squared)) : vector;
 }
 
 /// The rows are the directions ahead, up and to the right of something that flies with level wings.

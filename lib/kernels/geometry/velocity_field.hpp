@@ -8,6 +8,7 @@
 
 #include "kernels/geometry/bounds.hpp"
 #include "kernels/math/track.hpp"
+#include "kernels/parallel/vector_path.hpp"
 
 namespace sim {
 
@@ -42,11 +43,13 @@ public:
 
     bool is_uniform() const { return vortices_.empty() && grids_.empty(); }
 
-    Vec3 at(const Vec3& point) const {
-        Vec3 velocity = uniform_;
+    /// For one point, or for lanes of them.
+    template <class T = double>
+    SIM_INLINE Vector3<T> at(const Vector3<T>& point) const {
+        Vector3<T> velocity = uniform_.as<T>();
         for (const Vortex& vortex : vortices_) {
-            const Vec3 around = cross(vortex.axis, point - vortex.center);
-            velocity += around * (vortex.strength / (squared_length(around) + vortex.squared_radius));
+            const Vector3<T> around = cross(vortex.axis.as<T>(), point - vortex.center.as<T>());
+            velocity += around * (T(vortex.strength) / (squared_length(around) + T(vortex.squared_radius)));
         }
         for (const GridFlow* grid : grids_) velocity += interpolate(*grid, point);
         return velocity;
@@ -59,6 +62,21 @@ private:
     };
 
     static Vec3 interpolate(const GridFlow& grid, const Vec3& point);
+
+    template <class Lanes>
+    SIM_INLINE static Vector3<Lanes> interpolate(const GridFlow& grid, const Vector3<Lanes>& points) {
+        double x[lane_count], y[lane_count], z[lane_count];
+        points.x.store(x);
+        points.y.store(y);
+        points.z.store(z);
+        for (std::size_t lane = 0; lane < lane_count; ++lane) {
+            const Vec3 velocity = interpolate(grid, Vec3{x[lane], y[lane], z[lane]});
+            x[lane] = velocity.x;
+            y[lane] = velocity.y;
+            z[lane] = velocity.z;
+        }
+        return {Lanes::load(x), Lanes::load(y), Lanes::load(z)};
+    }
 
     Vec3 uniform_;
     std::vector<Vortex> vortices_;

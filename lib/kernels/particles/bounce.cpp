@@ -86,8 +86,9 @@ std::optional<double> time_of_bounce(const Hit& hit, const Particle& start, cons
 
 }  // namespace
 
-Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Particle start, Particle end,
+Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Particle start,
                    double seconds) {
+    Particle end = flight.after(start, seconds);
     Support position_support, velocity_support;
     for (int contacts = 1;; ++contacts) {
         const Hit hit = first_hit(obstacles, start, end.position, seconds);

@@ -8,9 +8,7 @@
 
 namespace sim::particles {
 
-/// The particle at the end of the step, of which `seconds` are left. `end` is where it would be if nothing
-/// were in its way.
-Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Particle start, Particle end,
-                   double seconds);
+/// The particle at the end of the step, of which `seconds` are left.
+Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Particle start, double seconds);
 
 }  // namespace sim::particles

@@ -1,4 +1,4 @@
-// The flight of a particle under gravity, drag, wind and attractors.
+// The flight of a particle under gravity, drag, wind and attractors, over any number type.
 //
 // Drag is integrated exactly, so that no drag is too strong for the step. With it, velocity Verlet becomes
 // the second-order exponential scheme of Cox and Matthews 2002, "Exponential Time Differencing for Stiff
@@ -11,12 +11,35 @@
 
 namespace sim::particles {
 
-struct Particle {
-    Vec3 position;
-    Vec3 velocity;
+template <class T>
+struct Kinematics {
+    Vector3<T> position;
+    Vector3<T> velocity;
+};
+
+struct Particle : Kinematics<double> {
     double radius = 0;     ///< m
     double drag_rate = 0;  ///< 1/s: the drag over the mass
 };
+
+/// What drag does in a given time.
+template <class T>
+struct Damping {
+    T rate;         ///< 1/s
+    T once, twice;  ///< e^(−rate · time · s), integrated once and twice over s from 0 to 1
+};
+
+inline Damping<double> damping_over(double seconds, double rate) {
+    constexpr double series_limit = 0.1;  // below it the series is within 3e-13, and has no cancellation
+    const double z = rate * seconds;
+    if (z < series_limit) {
+        const double tail = 1.0 / 120 - z * (1.0 / 720 - z * (1.0 / 5040 - z * (1.0 / 40320)));
+        const double twice = 0.5 - z * (1.0 / 6 - z * (1.0 / 24 - z * tail));
+        return {rate, 1 - z * twice, twice};
+    }
+    const double once = (1 - math::exp(-z)) / z;
+    return {rate, once, (1 - once) / z};
+}
 
 /// The forces of one step. What is animated is taken at the middle of the step.
 class Flight {
@@ -26,24 +49,23 @@ public:
         for (const Attractor& each : settings.attractors) {
             attractors_.push_back({each.position.at(step.time_at(0.5)), each.strength, square(each.radius)});
         }
-        is_uniform_ = attractors_.empty() && wind_.is_uniform();
     }
 
-    /// The particle `seconds` later, if nothing is in its way.
-    SIM_INLINE Particle after(const Particle& start, double seconds) const {
-        const Decay decay = decay_over(start.drag_rate * seconds);
-        const Vec3 drive = drive_at(start.position, start.drag_rate);
-        const Vec3 kick = (drive - start.velocity * start.drag_rate) * seconds;
-        Particle end = start;
-        end.velocity += kick * decay.once;
-        if (solver_ == Solver::semi_implicit) {
-            end.position += end.velocity * seconds;
-            return end;
-        }
-        end.position += (start.velocity + kick * decay.twice) * seconds;
-        if (!is_uniform_)
-            end.velocity += (drive_at(end.position, start.drag_rate) - drive) * (seconds * decay.twice);
-        return end;
+    /// The motion `seconds` later, if nothing is in its way.
+    template <class T>
+    SIM_INLINE Kinematics<T> after(const Kinematics<T>& start, const Damping<T>& damping,
+                                   const T& seconds) const {
+        const Vector3<T> drive = drive_at(start.position, damping.rate);
+        const Vector3<T> kick = (drive - start.velocity * damping.rate) * seconds;
+        const Vector3<T> velocity = start.velocity + kick * damping.once;
+        if (solver_ == Solver::semi_implicit) return {start.position + velocity * seconds, velocity};
+        const Vector3<T> position = start.position + (start.velocity + kick * damping.twice) * seconds;
+        if (attractors_.empty() && wind_.is_uniform()) return {position, velocity};
+        return {position, velocity + (drive_at(position, damping.rate) - drive) * (seconds * damping.twice)};
+    }
+
+    Particle after(const Particle& start, double seconds) const {
+        return {after(start, damping_over(seconds, start.drag_rate), seconds), start.radius, start.drag_rate};
     }
 
 private:
@@ -52,30 +74,14 @@ private:
         double strength, squared_radius;
     };
 
-    /// e^(−z t), integrated once and twice from t = 0 to 1.
-    struct Decay {
-        double once, twice;
-    };
-
-    SIM_INLINE static Decay decay_over(double z) {
-        constexpr double series_limit = 0.1;  // below it the series is within 3e-13, and has no cancellation
-        if (z == 0) return {1, 0.5};
-        if (z < series_limit) {
-            const double tail = 1.0 / 120 - z * (1.0 / 720 - z * (1.0 / 5040 - z * (1.0 / 40320)));
-            const double twice = 0.5 - z * (1.0 / 6 - z * (1.0 / 24 - z * tail));
-            return {1 - z * twice, twice};
-        }
-        const double once = (1 - math::exp(-z)) / z;
-        return {once, (1 - once) / z};
-    }
-
     /// The acceleration of a particle that is at rest.
-    SIM_INLINE Vec3 drive_at(const Vec3& position, double drag_rate) const {
-        Vec3 drive = gravity_ + wind_.at(position) * drag_rate;
+    template <class T>
+    SIM_INLINE Vector3<T> drive_at(const Vector3<T>& position, const T& drag_rate) const {
+        Vector3<T> drive = gravity_.as<T>() + wind_.at(position) * drag_rate;
         for (const Pull& pull : attractors_) {
-            const Vec3 offset = pull.position - position;
-            const double squared = squared_length(offset) + pull.squared_radius;
-            drive += offset * (pull.strength / (squared * sqrt(squared)));
+            const Vector3<T> offset = pull.position.as<T>() - position;
+            const T squared = squared_length(offset) + T(pull.squared_radius);
+            drive += offset * (T(pull.strength) / (squared * sqrt(squared)));
         }
         return drive;
     }
@@ -84,7 +90,6 @@ private:
     VelocityField wind_;
     std::vector<Pull> attractors_;
     Solver solver_;
-    bool is_uniform_;
 };
 
 }  // namespace sim::particles

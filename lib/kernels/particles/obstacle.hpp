@@ -21,9 +21,12 @@ public:
     Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration);
 
     /// False only if a particle that flies straight between these places during the step cannot touch it.
-    bool may_stop(const Vec3& from, const Vec3& to, double radius) const {
-        if (still_plane_) return dot(still_plane_->normal, to) - still_plane_->offset < radius + skin;
-        return swept_.overlaps(Bounds{min(from, to), max(from, to)}.grown(radius + skin));
+    template <class T>
+    SIM_INLINE auto may_stop(const Vector3<T>& from, const Vector3<T>& to, const T& radius) const {
+        const T reach = radius + T(skin);
+        if (still_plane_) return dot(still_plane_->normal.as<T>(), to) - T(still_plane_->offset) < reach;
+        const Vector3<T> gap = max(swept_.low.as<T>() - max(from, to), min(from, to) - swept_.high.as<T>());
+        return max(gap.x, max(gap.y, gap.z)) < reach;
     }
 
     /// Where a point would be at the end of the step had it moved with the collider for the last `seconds`.

@@ -5,24 +5,12 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/parallel/parallel.hpp"
-#include "kernels/particles/bounce.hpp"
+#include "kernels/particles/mover.hpp"
 
 namespace sim::particles {
 namespace {
 
 constexpr std::size_t particle_grain = 4096;
-
-/// A particle has a stream of random numbers for each of these, so that no spread changes another.
-enum class Trait : std::uint64_t { wait, place, velocity, lifetime, size, mass };
-
-Random stream_of(const Model& model, Trait trait, std::uint64_t id) {
-    return model.random.branch(static_cast<std::uint64_t>(trait)).branch(id);
-}
-
-double draw(const Model& model, const Spread& value, Trait trait, std::uint64_t id) {
-    return value.spread == 0 ? value.mean
-                             : value.mean + value.spread * stream_of(model, trait, id).uniform(-1, 1);
-}
 
 /// Refuses a rate that would soon fill the memory.
 void check_population(const Settings& settings) {
@@ -41,7 +29,7 @@ void check_population(const Settings& settings) {
 double wait_for(const Model& model, std::uint64_t id) {
     // Half a wait for the first makes the number born the nearest whole number to the integral.
     if (model.settings.emission == Emission::steady) return id == 0 ? 0.5 : 1;
-    return -math::log(1 - stream_of(model, Trait::wait, id).uniform());
+    return -math::log(1 - model.stream_of(Trait::wait, id).uniform());
 }
 
 void schedule_births(const Model& model, State& state, const Step& step, std::vector<double>& fractions) {
@@ -71,18 +59,18 @@ void give_birth(const Model& model, State& state, const Step& step, std::span<co
         const std::uint64_t id = state.born + birth;
         const double time = step.time_at(fractions[birth]);
         const Pose pose{settings.position.at(time), settings.rotation.at(time)};
-        Random for_place = stream_of(model, Trait::place, id);
+        Random for_place = model.stream_of(Trait::place, id);
         const Emitter::Place place = model.emitter.draw(for_place);
         Vec3 velocity = settings.velocity + place.normal * settings.normal_speed;
         if (settings.velocity_spread > 0) {
-            velocity += stream_of(model, Trait::velocity, id).in_unit_ball() * settings.velocity_spread;
+            velocity += model.stream_of(Trait::velocity, id).in_unit_ball() * settings.velocity_spread;
         }
         const std::size_t index = first + birth;
         alive.id[index] = id;
         alive.position[index] = pose.to_world(place.position);
         alive.velocity[index] = rotate(pose.rotation, velocity);
         alive.age[index] = -fractions[birth] * step.duration;
-        alive.lifetime[index] = draw(model, settings.lifetime, Trait::lifetime, id);
+        alive.lifetime[index] = model.draw(settings.lifetime, Trait::lifetime, id);
     });
     state.born += fractions.size();
 }
@@ -104,31 +92,13 @@ std::size_t count_survivors(const Population& alive, double seconds, std::vector
     return block_starts.back();
 }
 
-void move_survivors(const Model& model, const Population& alive, Scratch& scratch,
-                    std::span<const Obstacle> obstacles, const Step& step) {
-    const Flight flight(model.settings, step);
-    const double drag = model.settings.drag, duration = step.duration;
-    Population& next = scratch.next;
-    next.resize(count_survivors(alive, duration, scratch.block_starts));
-    parallel_blocks(alive.size(), particle_grain, [&, drag, duration](std::size_t begin, std::size_t end) {
-        std::size_t to = scratch.block_starts[begin / particle_grain];
-        for (std::size_t from = begin; from < end; ++from) {
-            if (!survives(alive, from, duration)) continue;
-            const std::uint64_t id = alive.id[from];
-            const double age = alive.age[from] + duration, seconds = min(age, duration);
-            const Particle start{alive.position[from], alive.velocity[from], model.size_of(id) / 2,
-                                 drag > 0 ? drag / model.mass_of(id) : 0};
-            Particle moved = flight.after(start, seconds);
-            for (const Obstacle& obstacle : obstacles) {
-                if (!obstacle.may_stop(start.position, moved.position, start.radius)) continue;
-                moved = fly_among(obstacles, flight, start, moved, seconds);
-                break;
-            }
-            next.id[to] = id;
-            next.position[to] = moved.position;
-            next.velocity[to] = moved.velocity;
-            next.age[to] = age;
-            next.lifetime[to++] = alive.lifetime[from];
+void move_survivors(const Mover& mover, std::span<const std::size_t> block_starts) {
+    parallel_blocks(mover.before.size(), particle_grain, [&](std::size_t begin, std::size_t end) {
+        std::size_t to = block_starts[begin / particle_grain];
+        for (std::size_t first = begin, last = begin; first < end; first = ++last) {
+            while (last < end && survives(mover.before, last, mover.duration)) ++last;
+            if (last > first) mover.move_run(first, to, last - first);
+            to += last - first;
         }
     });
 }
@@ -157,9 +127,6 @@ Model::Model(Settings system_settings, const Random& system_random, std::vector<
     settings.emitter.from = emitter.emits_from();
 }
 
-double Model::size_of(std::uint64_t id) const { return draw(*this, settings.size, Trait::size, id); }
-double Model::mass_of(std::uint64_t id) const { return draw(*this, settings.mass, Trait::mass, id); }
-
 void Population::resize(std::size_t count) {
     id.resize(count);
     position.resize(count);
@@ -170,14 +137,15 @@ void Population::resize(std::size_t count) {
 
 void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
           const Step& step) {
-    std::vector<Obstacle> obstacles;
-    obstacles.reserve(colliders.size());
-    for (const Collider& collider : colliders)
-        obstacles.emplace_back(collider, model.settings.surface, step.duration);
-
     schedule_births(model, state, step, scratch.birth_fractions);
     give_birth(model, state, step, scratch.birth_fractions);
-    move_survivors(model, state.alive, scratch, obstacles, step);
+    scratch.next.resize(count_survivors(state.alive, step.duration, scratch.block_starts));
+
+    Mover mover{model, Flight(model.settings, step), {}, step.duration, state.alive, scratch.next};
+    for (const Collider& collider : colliders) {
+        mover.obstacles.emplace_back(collider, model.settings.surface, step.duration);
+    }
+    move_survivors(mover, scratch.block_starts);
     std::swap(state.alive, scratch.next);
 }
 

@@ -10,13 +10,22 @@ namespace sim::particles {
 /// Alive at once; they take 5 GB.
 inline constexpr double most_particles = 30e6;
 
+/// A particle has a stream of random numbers for each of these, so that no spread changes another.
+enum class Trait : std::uint64_t { wait, place, velocity, lifetime, size, mass };
+
 struct Model {
     /// Throws InvalidSetting. `notices` gets a sentence for each repair of the emitter.
     Model(Settings system_settings, const Random& system_random, std::vector<std::string>& notices);
 
-    // Each follows from the id alone.
-    double size_of(std::uint64_t id) const;
-    double mass_of(std::uint64_t id) const;
+    Random stream_of(Trait trait, std::uint64_t id) const {
+        return random.branch(static_cast<std::uint64_t>(trait)).branch(id);
+    }
+    double draw(const Spread& value, Trait trait, std::uint64_t id) const {
+        return value.spread == 0 ? value.mean
+                                 : value.mean + value.spread * stream_of(trait, id).uniform(-1, 1);
+    }
+    double size_of(std::uint64_t id) const { return draw(settings.size, Trait::size, id); }
+    double mass_of(std::uint64_t id) const { return draw(settings.mass, Trait::mass, id); }
 
     Settings settings;  ///< with the automatic choices filled in
     Random random;

@@ -97,6 +97,23 @@ TEST_CASE("a moving emitter leaves each particle where it was at the birth") {
     }
 }
 
+TEST_CASE("a particle flies the same alone as in the lanes of a vector") {
+    use_vector_path(GENERATE(VectorPath::baseline, widest_vector_path()));
+    const GridFlow shear{{{}, {1, 1, 1}}, {1, 2, 1}, {{}, {3, 0, 1}}};
+    const Settings settings{.rate = 0,
+                            .size = {0.1, 0.1},
+                            .mass = {1, 0.9},
+                            .drag = 3,
+                            .wind = {VortexFlow{}, shear},
+                            .attractors = {{Vec3{0, 2, 0}}},
+                            .solver = GENERATE(Solver::verlet, Solver::semi_implicit)};
+    TestSpray alone(settings), together(settings);
+    for (TestSpray* spray : {&alone, &together}) spray->add({Box{{9, 1, 9}}});
+    alone.launch({1, 1, 0}, {});
+    for (int i = 0; i < 8; ++i) together.launch({1, 1, 0}, {});
+    CHECK(alone.run(1).position[0] == together.run(1).position[0]);
+}
+
 TEST_CASE("particles give one result, also from their state alone", "[slow]") {
     test::check_one_result([] {
         TestSpray spray({.emitter = {Shape{Sphere{0.5}}},
