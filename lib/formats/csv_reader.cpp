@@ -178,27 +178,28 @@ std::vector<std::string> named_cells(const TextRow& header, std::vector<std::str
     return cells;
 }
 
-/// As 1,250 but not 0,250 or 1,25.
+/// As in 1,250 or 1.250, but not in 0,250 or 1,25.
 bool could_mark_thousands(std::string_view number) {
-    number.remove_prefix(std::min(number.find_first_of("0123456789,"), number.size()));
-    const std::size_t comma = number.find(',');
-    return comma >= 1 && comma <= 3 && number.size() == comma + 4 && number.front() != '0';
+    number.remove_prefix(number.find_first_of("0123456789,."));
+    const std::size_t mark = number.find_first_of(",.");
+    return mark >= 1 && mark <= 3 && number.size() == mark + 4 && number.front() != '0';
 }
 
 bool uses_decimal_commas(std::span<const TextRow> rows, char separator, const std::string& file) {
     struct Sighting {
         std::size_t line = 0;
         std::string_view cell;
+        bool is_decimal = false;
     };
-    Sighting point, comma;
-    bool certain = separator == ';';  // which spreadsheets take only where the comma is the decimal mark
+    // Spreadsheets part cells by semicolons only where the comma is the decimal mark.
+    Sighting point{.is_decimal = separator != ';'}, comma{.is_decimal = separator == ';'};
     for (const TextRow& row : rows) {
         for (const std::string& cell : row.cells) {
             const std::size_t mark = cell.find_first_of(".,");
             if (mark == std::string::npos || !is_number_cell(cell)) continue;
             Sighting& first = cell[mark] == '.' ? point : comma;
-            if (first.line == 0) first = {row.line, cell};
-            certain = certain || (cell[mark] == ',' && !could_mark_thousands(cell));
+            if (first.line == 0) first = {row.line, cell, first.is_decimal};
+            first.is_decimal = first.is_decimal || !could_mark_thousands(cell);
         }
     }
     if (comma.line != 0 && point.line != 0) {
@@ -206,11 +207,11 @@ bool uses_decimal_commas(std::span<const TextRow> rows, char separator, const st
                          "the table has both " + excerpt(point.cell) + " and " + excerpt(comma.cell) +
                              "; use one decimal mark, and no mark between thousands");
     }
-    if (comma.line != 0 && !certain) {
-        throw InputError(
-            file, comma.line,
-            "the comma in " + excerpt(comma.cell) +
-                " may mark decimals or thousands; use decimal points, and no mark between thousands");
+    if (const Sighting& seen = comma.line != 0 ? comma : point; seen.line != 0 && !seen.is_decimal) {
+        throw InputError(file, seen.line,
+                         excerpt(seen.cell) +
+                             " may have decimals or a mark between thousands; write it with a fourth "
+                             "decimal, or without the mark");
     }
     return comma.line != 0;
 }

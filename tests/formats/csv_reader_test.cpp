@@ -41,8 +41,8 @@ TEST_CASE("A table may have one column, or no rows") {
 
 TEST_CASE("A table that could be read in two ways is refused with its line") {
     for (const char* text :
-         {"x,y,z\n1,2,3\n1,2\n", "x,y\n1,2\n0,5,2\n", "x;y\n0,5;1\n1.234;2\n", "x\ty\n1\t2\n1,234\t2\n",
-          "\n\nx,x\n1,2\n", ",x,y\n0,1,2\n7,1,2\n", "x,y\n1,2\n\"1,234\",2\n"}) {
+         {"x;y\n1;2\n1.234;2\n", "x,y,z\n1,2,3\n1,2\n", "x,y\n1,2\n0,5,2\n", "x;y\n0,5;1\n1.234;2\n",
+          "x\ty\n1\t2\n1,234\t2\n", "\n\nx,x\n1,2\n", ",x,y\n0,1,2\n7,1,2\n", "x,y\n1,2\n\"1,234\",2\n"}) {
         INFO(text);
         CHECK_THROWS_WITH(parse_csv(text, "a.csv"), test::mentions("a.csv:3: "));
     }

@@ -60,6 +60,25 @@ TEST_CASE("A tree finds what a search of every item finds, after a refit too") {
     }
 }
 
+TEST_CASE("A mesh's nearest triangle is that of a search of them all, at any size and place") {
+    const double size = GENERATE(1e-6, 1e6);
+    Random random(13);
+    Mesh mesh = geodesic_sphere(size, 4);
+    for (Vec3& vertex : mesh.vertices) vertex = vertex * random.uniform(0.8, 1) + Vec3{1e5 * size, 0, 0};
+    std::vector<std::string> notices;
+    const MeshSurface surface(repair(mesh, OpenMesh::shell, "m.obj", notices));
+    for (int trial = 0; trial < 30; ++trial) {
+        const Vec3 point = mesh.vertices[trial] + random.direction() * (size * std::ldexp(1.0, 10 - trial));
+        std::pair<double, std::uint32_t> wanted{infinity, 0};
+        for (std::uint32_t triangle = 0; triangle < surface.triangles().size(); ++triangle) {
+            const auto [a, b, c] = surface.corners(triangle);
+            wanted = std::min(
+                wanted, {squared_length(point - closest_on_triangle(point, a, b, c).position), triangle});
+        }
+        REQUIRE(surface.nearest(point).value_or(SurfacePoint{}).triangle == wanted.second);
+    }
+}
+
 TEST_CASE("A primitive and a mesh of it agree on distances, and normals are their gradient") {
     Random random(9);
     for (Shape shape :
