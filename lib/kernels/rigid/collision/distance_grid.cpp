@@ -1,78 +1,54 @@
 #include "kernels/rigid/collision/distance_grid.hpp"
 
-#include <atomic>
-
 #include "kernels/geometry/mesh_surface.hpp"
 
 namespace sim::rigid {
 namespace {
 
 constexpr std::size_t fewest_triangles_worth_a_grid = 200;
-constexpr double cells_along_longest_side = 48;
-constexpr double border_cells = 8;
+constexpr double cells_along_longest_side = 32;
+constexpr double border_cells = 5;
 
-/// Each cell remembers the triangle nearest to its centre, from the first time that it is asked for.
-/// Whichever thread asks first finds the same one.
-class GriddedSolid final : public Solid {
-public:
-    explicit GriddedSolid(std::shared_ptr<const Solid> exact)
-        : Solid(exact->shape(), exact->bounds()), exact_(std::move(exact)) {
-        const Vec3 sides = bounds().size();
-        cell_ = max(sides.x, max(sides.y, sides.z)) / cells_along_longest_side;
-        region_ = bounds().grown(border_cells * cell_);
-        for (int axis = 0; axis < 3; ++axis)
-            counts_[axis] = static_cast<std::size_t>(region_.size()[axis] / cell_) + 1;
-        nearest_ = std::vector<std::atomic<std::int32_t>>(counts_.x * counts_.y * counts_.z);
-    }
-
-    SurfaceDistance distance_to(const Vec3& point, double reach) const override {
-        const double to_bounds = bounds().squared_distance_to(point);
-        if (reach >= 0 && to_bounds > square(reach)) return {sqrt(to_bounds), {}};
-        const Vec3 place = (clamp(point, region_.low, region_.high) - region_.low) / cell_;
-        const Vector3<std::size_t> cell =
-            min(place.as<std::size_t>(), counts_ - Vector3<std::size_t>{1, 1, 1});
-        const std::int32_t entry = entry_of(cell);
-        if (entry > 0) {
-            const auto [a, b, c] = surface()->corners(static_cast<std::uint32_t>(entry - 1));
-            const Vec3 away = point - closest_on_triangle(point, a, b, c).position;
-            const double gap = length(away);
-            const bool is_in_front = dot(away, surface()->normal(static_cast<std::uint32_t>(entry - 1))) > 0;
-            // The cell's triangle is seldom much farther than the nearest one.
-            if (is_in_front && gap > min(reach + cell_ / 2, 2 * cell_)) return {gap, away / gap};
-        }
-        return exact_->distance_to(point, reach);
-    }
-
-    const MeshSurface* surface() const override { return exact_->surface(); }
-
-private:
-    /// One more than the triangle's index for a cell whose centre is outside, and −1 for any other.
-    std::int32_t entry_of(const Vector3<std::size_t>& cell) const {
-        std::atomic<std::int32_t>& slot = nearest_[(cell.z * counts_.y + cell.y) * counts_.x + cell.x];
-        std::int32_t entry = slot.load(std::memory_order_relaxed);
-        if (entry != 0) return entry;
-        const Vec3 center = region_.low + (cell.as<double>() + Vec3{0.5, 0.5, 0.5}) * cell_;
-        const SurfacePoint found = surface()->nearest(center).value_or(SurfacePoint{});
-        const bool is_outside =
-            found.triangle != no_index && surface()->signed_distance(center, found).distance > 0;
-        entry = is_outside ? static_cast<std::int32_t>(found.triangle) + 1 : -1;
-        slot.store(entry, std::memory_order_relaxed);
-        return entry;
-    }
-
-    std::shared_ptr<const Solid> exact_;
-    Bounds region_;
-    double cell_ = 0;
-    Vector3<std::size_t> counts_;
-    mutable std::vector<std::atomic<std::int32_t>> nearest_;
-};
+// The fixed-point units, which leave room for any distance within the grid.
+constexpr double normal_unit = 1.0 / 32000;
+constexpr double distance_unit_in_cells = 1.0 / 256;
 
 }  // namespace
 
-std::shared_ptr<const Solid> with_distance_grid(std::shared_ptr<const Solid> solid) {
+std::shared_ptr<const DistanceGrid> DistanceGrid::of(const std::shared_ptr<const Solid>& solid) {
     const MeshSurface* surface = solid->surface();
-    if (surface == nullptr || surface->triangles().size() < fewest_triangles_worth_a_grid) return solid;
-    return std::make_shared<GriddedSolid>(std::move(solid));
+    if (surface == nullptr || surface->triangles().size() < fewest_triangles_worth_a_grid) return nullptr;
+    return surface->is_closed() ? std::make_shared<const DistanceGrid>(solid) : nullptr;
+}
+
+DistanceGrid::DistanceGrid(std::shared_ptr<const Solid> solid) : solid_(std::move(solid)) {
+    const Vec3 sides = solid_->bounds().size();
+    cell_size_ = max(sides.x, max(sides.y, sides.z)) / cells_along_longest_side;
+    const Bounds region = solid_->bounds().grown(border_cells * cell_size_);
+    corner_ = region.low;
+    counts_ = (region.size() / cell_size_).as<int>() + Vector3<int>{1, 1, 1};
+    cells_ =
+        std::vector<std::atomic<TangentPlane>>(static_cast<std::size_t>(counts_.x) * counts_.y * counts_.z);
+}
+
+DistanceGrid::TangentPlane DistanceGrid::measure(const Vec3& center) const {
+    const SurfaceDistance exact = solid_->distance_to(center);
+    return {(exact.normal / normal_unit).as<std::int16_t>(),
+            static_cast<std::int16_t>(exact.distance / (cell_size_ * distance_unit_in_cells))};
+}
+
+SurfaceDistance DistanceGrid::estimate(const Vec3& point) const {
+    const Vec3 place = (point - corner_) * (1 / cell_size_);
+    const Vector3<int> cell = clamp(place, Vec3{}, counts_.as<double>() - Vec3{1, 1, 1}).as<int>();
+    const Vec3 middle = cell.as<double>() + Vec3{0.5, 0.5, 0.5};
+    std::atomic<TangentPlane>& slot = cells_[(cell.z * counts_.y + cell.y) * counts_.x + cell.x];
+    TangentPlane plane = slot.load(std::memory_order_relaxed);
+    if (plane.normal == Vector3<std::int16_t>{}) {
+        plane = measure(corner_ + middle * cell_size_);
+        slot.store(plane, std::memory_order_relaxed);
+    }
+    const Vec3 normal = plane.normal.as<double>() * normal_unit;
+    return {(plane.distance * distance_unit_in_cells + dot(place - middle, normal)) * cell_size_, normal};
 }
 
 }  // namespace sim::rigid

@@ -5,13 +5,13 @@
 #include "kernels/geometry/mesh_surface.hpp"
 #include "kernels/geometry/tessellate.hpp"
 #include "kernels/math/functions.hpp"
-#include "kernels/rigid/collision/distance_grid.hpp"
 
 namespace sim::rigid {
 namespace {
 
-/// An edge under this share of the smallest body's size is left to the vertices at its ends.
-constexpr double shortest_edge_share = 0.15;
+/// An edge under this share of the smallest body's size is left to the vertices at its ends; a right-angled
+/// one, which could sink deeper between them, under a third of that.
+constexpr double shortest_edge_share = 0.3;
 /// Faces that bend by less than this sine are one flat face.
 constexpr double least_ridge = 1e-3;
 /// A probe may press a little beyond the normals of its faces, for it is tested before it touches.
@@ -100,16 +100,18 @@ std::vector<Probe> surface_probes(std::span<const Vec3> vertices, std::span<cons
         const Vec3 &from = vertices[edge.vertices[0]], &to = vertices[edge.vertices[1]];
         const Vec3& normal = normals[edge.triangles[0]];
         Probe probe{from, to, normal};
+        double sharpness = 1;
         if (edge.triangle_count == 2) {
             const Vec3& other = normals[edge.triangles[1]];
             const double ridge = dot(cross(normal, other), normalized(to - from));
             if ((is_shell ? abs(ridge) : ridge) < least_ridge) continue;
             probe.outward = normalized(normal + other);
             probe.least_facing = dot(probe.outward, normal);
+            sharpness = min(1.0, 1 - dot(normal, other));
         } else {  // a border presses every way
             for (const std::uint32_t vertex : edge.vertices) probes[vertex].least_facing = -1;
         }
-        if (distance(from, to) >= shortest_edge) probes.push_back(probe);
+        if (distance(from, to) * (1 + 2 * sharpness) >= shortest_edge) probes.push_back(probe);
     }
     for (Probe& probe : probes) probe.least_facing -= facing_allowance;
     return probes;
@@ -134,6 +136,7 @@ void add_probes(Part& part, double shortest_edge) {
     for (const Probe& probe : part.probes)
         bounds.push_back({min(probe.from, probe.to), max(probe.from, probe.to)});
     part.probe_tree = Bvh(bounds);
+    part.grid = DistanceGrid::of(part.solid);
 }
 
 double reach_of(const Part& part, const Vec3& center) {
@@ -158,7 +161,6 @@ std::vector<Form> make_forms(const Bodies& bodies, std::span<const Collider> col
         for (Part& part : form.parts) {
             add_probes(part, shortest_edge);
             form.reach = max(form.reach, reach_of(part, kind.center));
-            if (bodies.count() > 1) part.solid = with_distance_grid(part.solid);
         }
         form.swing = form.is_ball() ? 0 : form.reach;
         forms.push_back(std::move(form));

@@ -4,8 +4,12 @@
 
 #include "kernels/geometry/bvh.hpp"
 #include "kernels/rigid/bodies.hpp"
+#include "kernels/rigid/collision/distance_grid.hpp"
 
 namespace sim::rigid {
+
+/// Surfaces within this share of the smaller body's size are in contact even if nothing moves them.
+inline constexpr double skin_share = 0.015;
 
 /// A vertex, whose two ends are the same, or a convex edge.
 struct Probe {
@@ -29,6 +33,7 @@ struct Part {
     bool is_shell = false;  ///< a surface that has no inside
     std::vector<Probe> probes;
     Bvh probe_tree;
+    std::shared_ptr<const DistanceGrid> grid;  ///< of a fine mesh
 
     bool is_convex() const { return kind != Kind::other; }
 };

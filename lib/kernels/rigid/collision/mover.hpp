@@ -5,9 +5,6 @@
 
 namespace sim::rigid {
 
-/// Surfaces within this share of the smaller body's size are in contact even if nothing moves them.
-inline constexpr double skin_share = 0.015;
-
 struct Mover {
     const Form* form = nullptr;
     Surface surface;

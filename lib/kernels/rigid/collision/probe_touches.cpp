@@ -17,6 +17,8 @@ constexpr double piece_share = 0.25;
 constexpr double edge_precision_share = 2e-3;
 /// A probe is still pulled back through a shell from this deep.
 constexpr double shell_depth_share = 0.25;
+/// The largest cells of a distance grid that are of use, and the largest clusters of probes that act as one.
+constexpr double coarsest_cell_share = 0.15, cluster_share = 0.3;
 
 /// An edge that climbs the field more gently than this lies flat on it.
 constexpr double flat_slope = 0.02;
@@ -43,6 +45,10 @@ public:
         } else if (!part.is_shell && field.kind != Part::Kind::plane) {
             inset_ = inset_share * scrutiny.size;
         }
+        if (field.grid && radius_ == 0 && field.grid->cell_size() < coarsest_cell_share * scrutiny.size) {
+            grid_ = field.grid.get();
+            grid_error_ = grid_->cell_size() / 3;
+        }
         reach_ = scrutiny.margin + radius_ + inset_;
         if (field.is_shell && radius_ == 0) reach_ = max(reach_, shell_depth_share * scrutiny.size);
     }
@@ -57,19 +63,8 @@ public:
     }
 
     void probe_listed() {
-        const Mat3 turn = to_matrix(placed_.rotation);
-        const auto is_near = [&](const Bounds& bounds) {
-            const double reach = length(bounds.size()) / 2 + reach_;
-            return field_.solid->distance_to(placed_.position + turn * bounds.center(), reach).distance <=
-                   reach;
-        };
-        part_.probe_tree.traverse(is_near, [&](std::uint32_t index) {
-            const Probe& own = part_.probes[index];
-            if (!own.is_vertex() && field_.kind == Part::Kind::plane) return;
-            const Probe probe{placed_.position + turn * own.from, placed_.position + turn * own.to,
-                              turn * own.outward, own.least_facing};
-            own.is_vertex() ? probe_vertex(probe) : probe_edge(probe);
-        });
+        turn_ = to_matrix(placed_.rotation);
+        if (!part_.probes.empty()) descend(part_.probe_tree.nodes().front());
     }
 
     void probe_cylinder() {
@@ -103,8 +98,65 @@ private:
 
     Vec3 primitive_point(const Vec3& local) const { return placed_.to_world(part_.pose.to_world(local)); }
 
+    /// From the grid where that is clear of the skin, and else exact.
     Sample sample(const Vec3& position, double reach) const {
+        if (grid_ != nullptr) {
+            const SurfaceDistance rough = grid_->estimate(position);
+            const double near = radius_ + inset_ + skin_share * scrutiny_.size + grid_error_;
+            if (rough.distance > near) return {{rough.distance, normalized(rough.normal)}, position};
+            const SurfaceDistance exact = field_.solid->distance_to(position, near);
+            return {exact.distance > near ? SurfaceDistance{near, normalized(rough.normal)} : exact,
+                    position};
+        }
         return {field_.solid->distance_to(position, reach), position};
+    }
+
+    Probe placed_probe(std::uint32_t item) const {
+        const Probe& own = part_.probes[part_.probe_tree.items()[item]];
+        return {placed_.position + turn_ * own.from, placed_.position + turn_ * own.to, turn_ * own.outward,
+                own.least_facing};
+    }
+
+    void descend(const Bvh::Node& node) {
+        const Vec3 center = placed_.position + turn_ * node.bounds.center();
+        const double radius = length(node.bounds.size()) / 2;
+        const SurfaceDistance at =
+            grid_ != nullptr ? grid_->estimate(center) : field_.solid->distance_to(center, radius + reach_);
+        const double clearance = at.distance - radius - grid_error_;
+        if (clearance > reach_) return;
+        if (grid_ != nullptr && clearance > 0 && radius < cluster_share * scrutiny_.size) {
+            probe_foremost(node, at.normal * turn_);
+        } else if (node.count == 0) {
+            descend(part_.probe_tree.nodes()[node.first]);
+            descend(part_.probe_tree.nodes()[node.first + 1]);
+        } else {
+            for (std::uint32_t item = node.first; item < node.first + node.count; ++item) {
+                const Probe probe = placed_probe(item);
+                if (probe.is_vertex()) {
+                    probe_vertex(probe);
+                } else if (field_.kind != Part::Kind::plane) {
+                    probe_edge(probe);
+                }
+            }
+        }
+    }
+
+    /// Lets one vertex stand for a small cluster that does not touch yet: about the lowest along `up`.
+    void probe_foremost(const Bvh::Node& cluster, const Vec3& up) {
+        const auto floor_of = [&](const Bvh::Node& node) {
+            return dot(node.bounds.center(), up) - dot(node.bounds.size(), abs(up)) / 4;
+        };
+        const Bvh::Node* node = &cluster;
+        while (node->count == 0) {
+            const Bvh::Node* const children = &part_.probe_tree.nodes()[node->first];
+            node = floor_of(children[0]) <= floor_of(children[1]) ? children : children + 1;
+        }
+        const auto items = part_.probe_tree.items().subspan(node->first, node->count);
+        const auto lowest = std::ranges::min_element(
+            items, {}, [&](std::uint32_t index) { return dot(part_.probes[index].from, up); });
+        Probe probe = placed_probe(node->first + static_cast<std::uint32_t>(lowest - items.begin()));
+        probe.to = probe.from;
+        probe_vertex(probe);
     }
 
     /// `at` is the field's tangent plane near `point`, a point of the probe.
@@ -213,6 +265,9 @@ private:
     const Part &part_, &field_;
     const Pose& field_pose_;
     Pose placed_;
+    Mat3 turn_;  ///< of `placed_`, for the listed probes
+    const DistanceGrid* grid_ = nullptr;
+    double grid_error_ = 0;
     const Scrutiny& scrutiny_;
     std::vector<Touch>& touches_;
     double radius_ = 0;  ///< of the probes
