@@ -44,7 +44,7 @@ Obstacle::MeshCrossing Obstacle::first_crossing(const Vec3& from, const Vec3& to
         const bool from_behind = dot(mesh->normal(triangle), end - start) > 0;
         if (from_behind && !mesh->is_shell(triangle)) return;  // on its way out
         const std::optional<Crossing> crossing = segment_crosses_triangle(start, end, a, b, c);
-        // A particle that is born on a sheet may leave it to either side.
+        // A particle that is born on a sheet has not crossed it.
         if (!crossing || crossing->fraction == 0 || crossing->fraction >= first.fraction) return;
         first = {crossing->fraction,
                  rotate(at_end_.pose.rotation, mesh->normal(triangle)) * (from_behind ? -1 : 1)};

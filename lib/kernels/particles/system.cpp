@@ -17,7 +17,7 @@ void check_population(const Settings& settings) {
     constexpr double foresight = 10;  // s; a lifetime far beyond the run is a way to say "for ever"
     const double span = min(settings.lifetime.mean, foresight);
     for (const auto& key : settings.rate.keys) {
-        for (const double start : {key.time - span, key.time}) {
+        for (const double start : {max(key.time - span, 0.0), max(key.time, 0.0)}) {
             const Step window{.duration = span, .start_time = start, .end_time = start + span};
             if (expected_births(stretches_of(settings.rate, window)) <= most_particles) continue;
             throw InvalidSetting("rate", "would keep more than 30 million particles alive at once");

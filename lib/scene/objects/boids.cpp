@@ -1,4 +1,6 @@
 // The object type `boids`.
+#include <algorithm>
+
 #include "kernels/boids/flock.hpp"
 #include "kernels/core/errors.hpp"
 #include "scene/keys/spawn.hpp"
@@ -82,6 +84,7 @@ public:
             positions[id] = item.position;
             velocities[id] = item.velocity.value_or(velocity_);
         });
+        note_wrapped_starts(setup, positions);
         system_->state = boids::initial_state(system_->model, std::move(positions), std::move(velocities));
         return *system_;
     }
@@ -133,6 +136,16 @@ public:
 
 private:
     std::size_t count() const { return system_->state.position.size(); }
+
+    void note_wrapped_starts(const Setup& setup, std::span<const Vec3> positions) const {
+        if (!settings_.bounds || settings_.bounds->mode != boids::BoundsMode::wrap) return;
+        const auto outside = std::ranges::count_if(
+            positions,
+            [box = settings_.bounds->box](const Vec3& position) { return !box.contains(position); });
+        if (outside > 0)
+            setup.notice("boids that start outside the bounds are wrapped into them: " +
+                         std::to_string(outside));
+    }
 
     void watch(const Setup& setup, std::size_t behavior, const std::string& name) {
         const std::string key = "behaviors." + std::to_string(behavior) + ".object";

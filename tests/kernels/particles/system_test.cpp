@@ -62,6 +62,12 @@ TEST_CASE("the number born is the integral of the rate, for a burst inside one s
     CHECK(spray.state.born == 150 + 100 + 200);
 }
 
+TEST_CASE("a burst at time 0 is not taken to have gone on for ever") {
+    Track<double> rate;
+    rate.keys = {{0, 2e9}, {1e-7, 0}};
+    CHECK(TestSpray({.rate = rate}).run(0.1).size() == 100);
+}
+
 TEST_CASE("random emission has the exponential gaps of a Poisson process") {
     TestSpray spray({.rate = 40'000, .emission = Emission::random});
     const Population& alive = spray.run(0.1);
