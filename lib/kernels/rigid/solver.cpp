@@ -1,6 +1,7 @@
 #include "kernels/rigid/solver.hpp"
 
 #include "kernels/rigid/contact/contact_solver.hpp"
+#include "kernels/rigid/textbook/solvers.hpp"
 
 namespace sim::rigid {
 

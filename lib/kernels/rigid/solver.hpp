@@ -6,6 +6,7 @@
 
 #include "kernels/core/step.hpp"
 #include "kernels/rigid/joint.hpp"
+#include "kernels/rigid/textbook/settings.hpp"
 
 namespace sim::rigid {
 
@@ -14,7 +15,8 @@ struct ContactSettings {
     bool sleeping = true;
 };
 
-using SolverSettings = std::variant<ContactSettings>;
+using SolverSettings =
+    std::variant<ContactSettings, ImpulseSettings, PenaltySettings, BarrierSettings, ShapeMatchingSettings>;
 
 /// All that stays the same through a run. It outlives the solver.
 struct Model {
@@ -44,6 +46,9 @@ public:
 
     /// Something else has changed the body's pose or velocity since the last step.
     virtual void body_was_disturbed(std::size_t /*body*/) {}
+
+    /// Moves the vertices of the body's tessellation, in its own axes, by how much the body is deformed.
+    virtual void deform(std::size_t /*body*/, std::span<Vec3> /*vertices*/) const {}
 
     /// Of the last step.
     virtual std::span<const ContactReport> contact_reports() const { return {}; }

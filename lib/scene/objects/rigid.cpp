@@ -119,8 +119,10 @@ public:
         formats::FrameMesh frame{std::vector<Vec3>(count_ * own.size()), all_faces()};
         parallel_for(count_, 1 + 8192 / own.size(), [&](std::size_t row) {
             const Pose& pose = system_->state().pose[first_ + row];
-            for (std::size_t i = 0; i < own.size(); ++i)
-                frame.vertices[row * own.size() + i] = pose.to_world(own[i]);
+            const std::span vertices = std::span(frame.vertices).subspan(row * own.size(), own.size());
+            std::copy(own.begin(), own.end(), vertices.begin());
+            system_->solver().deform(first_ + row, vertices);
+            for (Vec3& vertex : vertices) vertex = pose.to_world(vertex);
         });
         return frame;
     }

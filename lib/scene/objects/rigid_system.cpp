@@ -19,9 +19,36 @@ void declare_contact_solver(Keys& keys, rigid::ContactSettings& solver) {
                   "Bodies that have been still for half a second stop until something disturbs them.");
 }
 
+void declare_penalty(Keys& keys, rigid::PenaltySettings& solver) {
+    keys.optional("stiffness", solver.stiffness, Number("N/m").above(0),
+                  "Of the spring at each vertex. Left out, it is mass × (100 m/s / width)² for each body.");
+}
+
+void declare_barrier(Keys& keys, rigid::BarrierSettings& solver) {
+    keys.optional(
+        "stiffness", solver.stiffness, Number("N·m").above(0),
+        "The force at a vertex times its gap. Left out, it is mass × 20 m/s² × width for each body.");
+}
+
+void declare_shape_matching(Keys& keys, rigid::ShapeMatchingSettings& solver) {
+    keys.optional(
+        "stiffness", solver.stiffness, Number().above(0).at_most(1),
+        "The share of the way back to its place that a vertex goes in 1/60 s. Under 1 bodies are soft.");
+}
+
 Choice<rigid::SolverSettings> rigid_solvers() {
-    return Choice<rigid::SolverSettings>().option<rigid::ContactSettings>(
-        "contact", "Many contacts at once: stacks, heaps and joints.", declare_contact_solver);
+    return Choice<rigid::SolverSettings>()
+        .option<rigid::ContactSettings>("contact", "Many contacts at once: stacks, heaps and joints.",
+                                        declare_contact_solver)
+        .option<rigid::ImpulseSettings>(
+            "impulse", "Textbook: one impulse at the mean of the vertices inside a collider.")
+        .option<rigid::PenaltySettings>("penalty", "Textbook: a spring at each vertex inside a collider.",
+                                        declare_penalty)
+        .option<rigid::BarrierSettings>("barrier", "Textbook: a logarithmic barrier that no vertex crosses.",
+                                        declare_barrier)
+        .option<rigid::ShapeMatchingSettings>(
+            "shape_matching", "Textbook: vertices collide alone, and are pulled back into shape.",
+            declare_shape_matching);
 }
 
 }  // namespace
@@ -78,6 +105,11 @@ void RigidSystem::start(Setup& setup) {
     start_poses_ = state_.pose;
     under_key("rigid_solver",
               [&] { solver_ = rigid::make_solver(settings_, model_, state_, colliders_->colliders()); });
+    if (!std::holds_alternative<rigid::ContactSettings>(settings_) && model_.bodies.count() > 1) {
+        setup.notice("rigid_solver: this solver moves bodies against colliders only, so the " +
+                     std::to_string(model_.bodies.count()) +
+                     " bodies pass through each other; \"contact\" lets them collide");
+    }
 }
 
 void RigidSystem::step(const Step& step) {

@@ -43,6 +43,7 @@ public:
 
     const rigid::Model& model() const { return model_; }
     const rigid::BodyState& state() const { return state_; }
+    const rigid::Solver& solver() const { return *solver_; }
     /// In the order of the kinds.
     std::span<const Range> ranges() const { return ranges_; }
     /// Null if no rigid object has this name.

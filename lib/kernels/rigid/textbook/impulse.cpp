@@ -1,0 +1,87 @@
+// The impulse method (Hahn 1988; Moore and Wilhelms 1988), with one impulse at the mean of the vertices that
+// collide:
+//
+//     a vertex collides when   φ < 0 and v·n < 0
+//     the velocity wanted is   v′ = −e vₙ + a vₜ,   a = max(1 − μ (1 + e) |vₙ| / |vₜ|, 0)
+//     the impulse for it is    j = K⁻¹ (v′ − v)
+#include <algorithm>
+
+#include "kernels/rigid/textbook/solvers.hpp"
+#include "kernels/rigid/textbook/vertex_body.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// A vertex within this share of the body's size counts as inside, so that a resting face stays in touch.
+constexpr double impulse_skin = 1e-3;
+/// The most that a vertex goes in before it is caught, as a share of the body's size.
+constexpr double deepest_entry = 0.01;
+/// A body at rest rocks from one impulse to the next, by as much as it can fall between them.
+constexpr double longest_rocking = 1e-3;  // s
+/// Restitution fades out below the speed of a fall this long, or a body would never come to rest.
+constexpr double fading_fall = 0.02;  // s
+
+/// A contact at the mean of those of the touches that move inwards.
+std::optional<VertexTouch> mean_collision(const VertexBody& body, std::span<const VertexTouch> touches) {
+    VertexTouch mean{.surface = touches.front().surface};
+    double count = 0;
+    for (const VertexTouch& touch : touches) {
+        if (dot(body.velocity_of(touch), touch.normal) >= 0) continue;
+        mean.arm += touch.arm;
+        mean.normal += touch.normal;
+        mean.surface_velocity += touch.surface_velocity;
+        ++count;
+    }
+    if (count == 0) return std::nullopt;
+    mean.arm = mean.arm / count;
+    mean.normal = normalized(mean.normal);
+    mean.surface_velocity = mean.surface_velocity / count;
+    return mean;
+}
+
+void bounce(VertexBody& body, const VertexTouch& contact) {
+    const Vec3 velocity = body.velocity_of(contact);
+    const double approach = -dot(velocity, contact.normal);
+    if (approach <= 0) return;
+    const Vec3 slip = velocity + contact.normal * approach;
+    const double fade = clamp(2 - 2 * fading_fall * length(body.step().gravity) / approach, 0.0, 1.0);
+    const double restitution = contact.surface.restitution * fade;
+    const double braking = contact.surface.friction * (1 + restitution) * approach;
+    const double kept = length(slip) > braking ? 1 - braking / length(slip) : 0;
+    const Vec3 wanted = contact.normal * (restitution * approach) + slip * kept;
+    body.apply_impulse(contact.arm, inverse(body.response_at(contact.arm)) * (wanted - velocity));
+}
+
+/// The touches are those of one collider.
+void resolve_collision(VertexBody& body, std::span<const VertexTouch> touches) {
+    if (const std::optional<VertexTouch> contact = mean_collision(body, touches)) bounce(body, *contact);
+    const VertexTouch& deepest = *std::ranges::min_element(touches, {}, &VertexTouch::gap);
+    if (deepest.gap < 0) body.shift(deepest.normal * -deepest.gap);
+}
+
+void advance_by_impulses(VertexBody& body) {
+    const double skin = impulse_skin * body.kind().size;
+    body.sense(skin);
+    while (body.seconds_left() > 0) {
+        const double room = max(body.clearance(), 0.0) + deepest_entry * body.kind().size;
+        const double longest = body.touches().empty() ? infinity : longest_rocking;
+        body.fly(min(body.seconds_left(), min(longest, room / body.top_speed())));
+        body.sense(skin);
+        for (std::span rest = body.touches(); !rest.empty();) {
+            const auto count =
+                static_cast<std::size_t>(std::ranges::count(rest, rest[0].collider, &VertexTouch::collider));
+            resolve_collision(body, rest.first(count));
+            rest = rest.subspan(count);
+        }
+    }
+}
+
+}  // namespace
+
+std::unique_ptr<Solver> solver_for(const ImpulseSettings& /*settings*/, const Model& model,
+                                   const BodyState& /*start*/, std::span<const Collider> colliders) {
+    require_solid_colliders(colliders);
+    return make_vertex_solver(model, advance_by_impulses);
+}
+
+}  // namespace sim::rigid
