@@ -1,0 +1,32 @@
+// An order of elimination with little fill, by nested dissection (George 1973, "Nested dissection of a
+// regular finite element mesh"): a line of points that cuts the mesh in two comes last, and each half is
+// ordered in the same way.
+#pragma once
+
+#include "kernels/sparse/block_matrix.hpp"
+
+namespace sim::sparse {
+
+/// Rows that are eliminated together: a cut, or a part too small to cut.
+struct Separator {
+    /// Its own rows, then the later ones that they and its descendants' reach, in the order of elimination.
+    std::vector<std::uint32_t> rows;
+    std::size_t own = 0;                ///< how many of the rows are its own; none between loose pieces
+    std::vector<std::size_t> children;  ///< none or two
+    std::vector<std::uint32_t> handed;  ///< for each row that is not its own, the place in its parent's rows
+    std::size_t first_descendant = 0;   ///< its subtree is the separators from this one up to itself
+    int depth = 0;
+};
+
+struct Dissection {
+    std::vector<Separator> separators;  ///< each after its descendants
+    std::vector<std::uint32_t> rank;    ///< of each row in the order of elimination
+
+    /// Where a row is among those of a separator that has it.
+    std::uint32_t place_in(const Separator& separator, std::uint32_t row) const;
+};
+
+/// Cuts by planes across the axes, through the `places` of the rows.
+Dissection dissect(const BlockMatrix& matrix, std::span<const Vec3> places);
+
+}  // namespace sim::sparse
