@@ -1,6 +1,7 @@
 #include "kernels/cloth/cloth.hpp"
 
 #include "kernels/cloth/fabric.hpp"
+#include "kernels/cloth/springs.hpp"
 #include "kernels/cloth/tearing.hpp"
 #include "kernels/cloth/volume.hpp"
 #include "kernels/core/errors.hpp"
@@ -102,6 +103,7 @@ void Cloth::build_model() {
         std::visit([](const auto& material) { return material.area_density; }, settings_.material));
     const auto* fabric = std::get_if<Fabric>(&settings_.material);
     if (fabric != nullptr && fabric->bend > 0) add_hinges(model_);
+    if (const auto* springs = std::get_if<Springs>(&settings_.material)) add_springs(*springs, model_);
 }
 
 void Cloth::find_holds() {
@@ -160,6 +162,7 @@ void Cloth::state_was_replaced() {
 void Cloth::list_fields(const StateVisitor& visit) {
     visit("position", particles_.position);
     visit("velocity", particles_.velocity);
+    if (std::holds_alternative<Implicit>(settings_.solver)) visit("convergence", convergence_);
     if (!settings_.tear_strain) return;
     visit("triangles", topology_.triangles);
     visit("particle_of", topology_.particle_of);

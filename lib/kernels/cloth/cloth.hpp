@@ -50,6 +50,11 @@ public:
     /// Splits the particles at which the cloth is strained beyond `tear_strain`, if it has one.
     void tear();
 
+    /// Of the steps since it was last restarted. The system notes each step's.
+    const Convergence& convergence() const { return convergence_; }
+    void note_convergence() { convergence_ += solver_->take_convergence(); }
+    void restart_convergence() { convergence_ = {}; }
+
     Statistics statistics(const Vec3& gravity) const;
 
     void list_fields(const StateVisitor& visit);
@@ -66,6 +71,7 @@ private:
     Mesh rest_;
     Topology topology_;
     Particles particles_;
+    Convergence convergence_;
     Model model_;
     std::vector<Hold> holds_;
     std::unique_ptr<Solver> solver_;

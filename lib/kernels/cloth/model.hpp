@@ -58,18 +58,26 @@ struct Hinge {
     std::array<double, 2> rest_areas;        ///< m² of the two triangles
 };
 
+struct Spring {
+    std::array<std::uint32_t, 2> particles{};
+    double rest_length = 0;  ///< m
+    double stiffness = 0;    ///< N/m
+    bool is_bend = false;
+};
+
 struct Model {
     std::vector<Vec3> rest;            ///< m, in the shape's axes
     std::vector<double> mass;          ///< kg; zero for a particle of no triangle
     std::vector<double> inverse_mass;  ///< 1/kg; zero for a particle that is pinned or of no triangle
     std::vector<Element> elements;
     std::vector<Edge> edges;
-    std::vector<Hinge> hinges;  ///< see add_hinges
-    double area = 0;            ///< m²
-    double mean_edge = 0;       ///< m
-    double longest_edge = 0;    ///< m
-    bool is_closed = false;     ///< every edge has two triangles, which are wound the same way
-    std::size_t pieces = 0;     ///< parts that share no particle
+    std::vector<Hinge> hinges;    ///< see add_hinges
+    std::vector<Spring> springs;  ///< see add_springs
+    double area = 0;              ///< m²
+    double mean_edge = 0;         ///< m
+    double longest_edge = 0;      ///< m
+    bool is_closed = false;       ///< every edge has two triangles, which are wound the same way
+    std::size_t pieces = 0;       ///< parts that share no particle
 
     std::size_t particle_count() const { return rest.size(); }
 };

@@ -7,6 +7,7 @@
 
 #include "kernels/geometry/shape.hpp"
 #include "kernels/math/track.hpp"
+#include "kernels/sparse/linear_settings.hpp"
 
 namespace sim::cloth {
 
@@ -24,13 +25,42 @@ inline constexpr Fabric cotton{0.150, 261, 130.5, 2.3e-6};
 inline constexpr Fabric wool{0.235, 97, 48.5, 2.8e-6};
 inline constexpr Fabric denim{0.324, 610, 305, 8e-5};
 
-using Material = std::variant<Fabric>;
+/// Each stiffness is that of one spring, so the cloth changes with its mesh.
+struct Springs {
+    double area_density = 0;          ///< kg/m²
+    double structural_stiffness = 0;  ///< N/m
+    double shear_stiffness = 0;       ///< N/m
+    double bend_stiffness = 0;        ///< N/m
+};
+
+using Material = std::variant<Fabric, Springs>;
 
 struct Xpbd {
     std::optional<int> substeps;  ///< in a step; chosen from the mesh and the material if left out
 };
 
-using SolverSettings = std::variant<Xpbd>;
+struct Pbd {
+    std::optional<int> substeps;    ///< in a step; chosen if left out
+    std::optional<int> iterations;  ///< in a substep; chosen if left out
+    /// The shares of a distance's and of a bend's error that a substep takes away, from 0 to 1. Left out,
+    /// each constraint has the share that matches the material.
+    std::optional<double> stiffness, bend_stiffness;
+};
+
+struct Explicit {
+    std::optional<int> substeps;               ///< in a step; chosen if left out
+    std::optional<double> strain_limit = 0.1;  ///< of an edge, or of a structural or shear spring
+};
+
+struct Implicit {
+    std::optional<int> substeps;          ///< in a step; chosen if left out
+    std::optional<int> contact_substeps;  ///< in a step in which the cloth may touch something
+    int iterations = 30;                  ///< the most Newton iterations in a substep
+    double tolerance = 0.5;               ///< m/s² of the residual, at which they end
+    sparse::LinearSettings linear;
+};
+
+using SolverSettings = std::variant<Xpbd, Pbd, Explicit, Implicit>;
 
 /// Holds the vertices listed, and those inside the shape.
 struct Pin {

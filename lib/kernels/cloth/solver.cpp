@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "kernels/cloth/explicit.hpp"
+#include "kernels/cloth/implicit.hpp"
+#include "kernels/cloth/pbd.hpp"
 #include "kernels/cloth/xpbd.hpp"
 
 namespace sim::cloth {

@@ -46,6 +46,18 @@ struct Interval {
     double duration() const { return substep * substeps; }
 };
 
+/// How well some substeps were solved, by a solver that iterates to a tolerance.
+struct Convergence {
+    using Scalar = double;
+    double residual = 0;     ///< m/s², the largest; the root mean square error of the accelerations, at most
+    double iterations = 0;   ///< of Newton's method, in all
+    double unconverged = 0;  ///< substeps that ended above the tolerance
+
+    void operator+=(const Convergence& more) {
+        *this = {max(residual, more.residual), iterations + more.iterations, unconverged + more.unconverged};
+    }
+};
+
 /// The model that a solver is made for outlives it.
 class Solver {
 public:
@@ -53,6 +65,8 @@ public:
 
     /// In one step. While its cloth is near one that takes more, it is given as many as that one.
     virtual int substeps() const = 0;
+    /// In a step in which something corrects the shifts, which only short substeps take up well.
+    virtual int substeps_in_contact() const { return substeps(); }
     /// s. An interval is at least one substep, whatever this says.
     virtual double longest_interval() const { return infinity; }
 
@@ -62,6 +76,9 @@ public:
     virtual void advance(int substep, std::span<Shift> shifts) = 0;
     /// Leaves the particles as they are at the end of the interval.
     virtual void end(std::span<const Shift> shifts, Particles& particles) = 0;
+
+    /// Of the substeps since the last call.
+    virtual Convergence take_convergence() { return {}; }
 };
 
 /// Vector code takes shifts two at a time, and points its idle lanes at a spare one.
@@ -69,6 +86,8 @@ inline std::size_t shift_count(const Model& model) { return (model.particle_coun
 
 /// The most substeps that are ever chosen automatically.
 inline constexpr int most_automatic_substeps = 2000;
+/// s. Soft or coarse cloth is stable in longer substeps, but would fall and swing too roughly in them.
+inline constexpr double longest_automatic_substep = 1.0 / 1200;
 
 /// What an automatic choice of substeps has to follow, given a value for each element, such as its squared
 /// frequency: the largest value, unless that is far above what nine tenths of the area stay under.

@@ -72,8 +72,8 @@ Workspace::Workspace(Cloth& own) : cloth(own), particle_count(own.model().partic
 void Stepper::step(std::span<Workspace* const> members, const Step& step, std::span<Obstacle> obstacles) {
     step_ = step;
     members_ = members;
-    gather();
     obstacles_.assign(obstacles.begin(), obstacles.end());
+    gather();
     if (shifts_.size() < least_particles_for_threads) {
         take_intervals();
     } else {
@@ -81,6 +81,24 @@ void Stepper::step(std::span<Workspace* const> members, const Step& step, std::s
     }
     for (std::size_t index = 0; index < obstacles.size(); ++index)
         obstacles[index].reaction = obstacles_[index].reaction;
+}
+
+int Stepper::substeps_for(const Workspace& member) const {
+    const Cloth& cloth = member.cloth;
+    const int alone = cloth.solver().substeps(), in_contact = cloth.solver().substeps_in_contact();
+    if (alone == in_contact || member.volume || members_.size() > 1 || collide(cloth, cloth))
+        return in_contact;
+    const Extent extent = measure_extent(cloth);
+    for (const Obstacle& obstacle : obstacles_) {
+        const double speed =
+            closing_speed(extent, obstacle.collider) + length(step_.gravity) * step_.duration;
+        const double reach = speed * step_.duration + contact_travel(cloth) + cloth.settings().thickness;
+        if (is_within(extent, obstacle.collider, reach)) return in_contact;
+    }
+    if (!member.wind) return alone;
+    const double for_wind =
+        step_.duration / member.wind->longest_interval(step_.start_time, extent.speed_against({}));
+    return static_cast<int>(clamp<double>(std::ceil(for_wind), alone, in_contact));
 }
 
 void Stepper::gather() {
@@ -91,7 +109,7 @@ void Stepper::gather() {
         Cloth& cloth = member->cloth;
         member->first_shift = static_cast<std::uint32_t>(shift_total);
         member->pins_at_start = cloth.pins_now();
-        substeps_ = max(substeps_, cloth.solver().substeps());
+        substeps_ = max(substeps_, substeps_for(*member));
         shift_total += shift_count(cloth.model());
         if (members_.size() == 1 && !collide(cloth, cloth)) continue;
         if (!member->trees) member->trees.emplace(cloth.model());

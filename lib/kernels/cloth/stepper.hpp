@@ -44,6 +44,7 @@ public:
     void step(std::span<Workspace* const> members, const Step& step, std::span<Obstacle> obstacles);
 
 private:
+    int substeps_for(const Workspace& member) const;
     void gather();
     std::span<Shift> shifts_of(const Workspace& member);
     double longest_interval(const Workspace& member, double time) const;

@@ -99,6 +99,7 @@ void System::step(const Step& step, std::span<Obstacle> obstacles) {
         members[groups.group_of[index]].push_back(workspace.get());
     }
     for (const std::vector<Workspace*>& group : members) stepper_->step(group, step, obstacles);
+    for (const auto& cloth : cloths_) cloth->note_convergence();
     for (const auto& cloth : cloths_) cloth->tear();
 }
 

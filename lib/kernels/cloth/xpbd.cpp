@@ -2,6 +2,7 @@
 
 #include "kernels/cloth/bending.hpp"
 #include "kernels/cloth/membrane.hpp"
+#include "kernels/cloth/pbd.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/parallel/coloring.hpp"
 #include "kernels/parallel/parallel.hpp"
@@ -9,8 +10,6 @@
 namespace sim::cloth {
 namespace {
 
-/// s. Soft or coarse cloth is stable in longer substeps, but would fall and swing too roughly in them.
-constexpr double longest_automatic_substep = 1.0 / 1200;
 /// Automatic substeps are this many radians of a triangle's fastest vibration.
 constexpr double radians_per_substep = 1;
 /// Shifts grow through an interval, and lose as many digits of a substep's corrections.
@@ -225,6 +224,13 @@ private:
 
 std::unique_ptr<Solver> make_solver(Xpbd& xpbd, const Settings& settings, const Model& model,
                                     double step_duration, std::vector<std::string>& notices) {
+    if (std::holds_alternative<Springs>(settings.material)) {
+        // One sweep over springs, each with the share that its stiffness gives it, is what XPBD comes to.
+        Pbd one_sweep{xpbd.substeps, 1};
+        auto solver = make_solver(one_sweep, settings, model, step_duration, notices);
+        xpbd.substeps = one_sweep.substeps;
+        return solver;
+    }
     return std::make_unique<XpbdSolver>(xpbd, std::get<Fabric>(settings.material), model, step_duration,
                                         notices);
 }

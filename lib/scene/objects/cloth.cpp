@@ -1,6 +1,7 @@
 // The object type `cloth`, and the system that steps every cloth.
 #include "kernels/cloth/system.hpp"
 #include "kernels/core/errors.hpp"
+#include "scene/objects/cloth_convergence.hpp"
 #include "scene/objects/cloth_keys.hpp"
 #include "scene/objects/collider_system.hpp"
 #include "scene/setup.hpp"
@@ -22,6 +23,8 @@ public:
     cloth::System& kernel() { return kernel_; }
     void add(Follower follower) { followers_.push_back(std::move(follower)); }
 
+    void add(ConvergenceWatch watch) { watches_.push_back(std::move(watch)); }
+
     Phase phase() const override { return Phase::cloth; }
 
     void start(Setup& setup) override {
@@ -38,7 +41,9 @@ public:
         for (const PinCarrier& carrier : carriers_) carrier.carry();
         obstacles_.clear();
         for (const Collider& collider : colliders_->colliders()) obstacles_.push_back({collider});
+        for (const ConvergenceWatch& watch : watches_) watch.before(step);
         kernel_.step(step, obstacles_);
+        for (ConvergenceWatch& watch : watches_) watch.after(step);
     }
 
     void list_fields(const StateVisitor& visit) override { kernel_.list_fields(visit); }
@@ -52,6 +57,7 @@ private:
     const ColliderSystem* colliders_ = nullptr;
     std::vector<Follower> followers_;
     std::vector<PinCarrier> carriers_;
+    std::vector<ConvergenceWatch> watches_;
     std::vector<cloth::Obstacle> obstacles_;
 };
 
@@ -75,6 +81,7 @@ public:
         cloth_ = &system.kernel().add(settings_, setup.settings().time.step_duration(), notices);
         setup.notice(notices);
         settings_ = cloth_->settings();
+        if (is_implicit()) system.add(ConvergenceWatch(*cloth_, setup));
         return system;
     }
 
@@ -129,20 +136,23 @@ public:
 
     std::vector<formats::Statistic> statistics() const override {
         const cloth::Statistics now = cloth_->statistics(gravity_);
-        return {{"kinetic_energy", now.kinetic_energy},
-                {"potential_energy", now.potential_energy},
-                {"elastic_energy", now.elastic_energy},
-                {"mean_strain", now.mean_strain},
-                {"max_strain", now.max_strain},
-                {"min_y", now.min_y},
-                {"volume", now.volume},
-                {"pieces", static_cast<double>(now.pieces)},
-                {"momentum_x", now.momentum.x},
-                {"momentum_y", now.momentum.y},
-                {"momentum_z", now.momentum.z}};
+        std::vector<formats::Statistic> row{{"kinetic_energy", now.kinetic_energy},
+                                            {"potential_energy", now.potential_energy},
+                                            {"elastic_energy", now.elastic_energy},
+                                            {"mean_strain", now.mean_strain},
+                                            {"max_strain", now.max_strain},
+                                            {"min_y", now.min_y},
+                                            {"volume", now.volume},
+                                            {"pieces", static_cast<double>(now.pieces)},
+                                            {"momentum_x", now.momentum.x},
+                                            {"momentum_y", now.momentum.y},
+                                            {"momentum_z", now.momentum.z}};
+        if (is_implicit()) add_statistics(cloth_->convergence(), row);
+        return row;
     }
 
 private:
+    bool is_implicit() const { return std::holds_alternative<cloth::Implicit>(settings_.solver); }
     std::size_t vertex_count() const { return cloth_->topology().particle_of.size(); }
 
     cloth::Settings settings_;

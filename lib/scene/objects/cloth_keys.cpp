@@ -2,11 +2,10 @@
 
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"
+#include "scene/objects/cloth_solver_keys.hpp"
 
 namespace sim::scene {
 namespace {
-
-constexpr int most_cloth_substeps = 1'000'000;
 
 Number cloth_density() { return Number("kg/m²").between(1e-6, 1e6); }
 
@@ -26,6 +25,19 @@ void declare_fabric(Keys& keys, cloth::Fabric& fabric) {
         "A strip bends like a beam of rigidity width × bend.");
 }
 
+void declare_springs(Keys& keys, cloth::Springs& springs) {
+    const Number stiffness = Number("N/m").between(0, 1e15);
+    keys.required("area_density", springs.area_density, cloth_density(),
+                  "Mass for each square metre at rest.");
+    keys.required("structural_stiffness", springs.structural_stiffness, stiffness.at_least(1e-6),
+                  "Of each spring along an edge, other than the diagonal of a quad.");
+    keys.optional("shear_stiffness", springs.shear_stiffness, stiffness,
+                  "Of the spring along each diagonal of a quad.");
+    keys.optional(
+        "bend_stiffness", springs.bend_stiffness, stiffness,
+        "Of each spring that skips a vertex along a row of quads, or joins the tips of two triangles.");
+}
+
 Choice<cloth::Material> cloth_materials() {
     return Choice<cloth::Material>()
         .option<cloth::Fabric>("fabric", "Measured constants, which hold at any resolution.",
@@ -35,20 +47,11 @@ Choice<cloth::Material> cloth_materials() {
         .option<cloth::Fabric>("wool", "A fabric, from the table of C-IPC.", declare_fabric<true>,
                                cloth::wool)
         .option<cloth::Fabric>("denim", "A fabric, from ARCSim's 11 oz sample.", declare_fabric<true>,
-                               cloth::denim);
-}
-
-void declare_cloth_substeps(Keys& keys, std::optional<int>& substeps) {
-    keys.optional("substeps", substeps, Integer(1, most_cloth_substeps),
-                  "In each step. Without it they are chosen from the mesh and the material.");
-}
-
-void declare_xpbd(Keys& keys, cloth::Xpbd& xpbd) { declare_cloth_substeps(keys, xpbd.substeps); }
-
-Choice<cloth::SolverSettings> cloth_solvers() {
-    return Choice<cloth::SolverSettings>().option<cloth::Xpbd>(
-        "xpbd", "Extended position-based dynamics in small steps: fast, and stable in any number of them.",
-        declare_xpbd);
+                               cloth::denim)
+        .option<cloth::Springs>(
+            "springs",
+            "Provot's springs. Their stiffness is each one's own, so the cloth changes with its mesh.",
+            declare_springs);
 }
 
 void declare_follow(Keys& keys, Follow& follow) {
@@ -100,7 +103,6 @@ void declare_cloth(Keys& keys, cloth::Settings& settings, std::vector<FollowingP
     declare_pose(keys, settings.pose);
     keys.optional("velocity", settings.velocity, Vector("m/s"), "At the start.");
     keys.optional("material", settings.material, cloth_materials(), "What it is made of; cotton by default.");
-    keys.optional("solver", settings.solver, cloth_solvers(), "How it is stepped.");
     keys.optional("friction", settings.friction, Number().at_least(0), "Coulomb's coefficient.");
     keys.optional("thickness", settings.thickness, Number("m").above(0),
                   "How far it stays from what it touches.");
@@ -118,6 +120,7 @@ void declare_cloth(Keys& keys, cloth::Settings& settings, std::vector<FollowingP
                   "It tears where an edge is this much longer than at rest. Without it, it never tears.");
     keys.optional("volume_ratio", settings.volume_ratio, Number().between(1e-3, 1e3),
                   "A closed mesh holds this multiple of its volume at rest, until it tears.");
+    declare_cloth_solver(keys, settings);
 }
 
 }  // namespace sim::scene

@@ -1,0 +1,140 @@
+#include "kernels/cloth/elasticity.hpp"
+
+#include "kernels/cloth/fabric.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::cloth {
+namespace {
+
+/// With this share of the stiffness that it has while the other edges keep their lengths, an edge on its own
+/// gives a strip of square cells the fabric's stretch.
+constexpr double lone_edge_share = 2.0 / 3;
+/// The stand-in for bending gives an edge this share of the bounds at its two ends.
+constexpr double wrinkle_share = 0.02;
+
+/// Adds the entries of a triangle's stiffness over the measures on its sides, where it has them.
+void add_side_entries(const Triangle& measures, const Mat3& stiffness, std::vector<StiffnessEntry>& entries) {
+    for (int i = 0; i < 3; ++i) {
+        for (int j = 0; j < 3; ++j) {
+            if (measures[i] == no_index || measures[j] == no_index) continue;
+            entries.push_back({measures[i], measures[j], stiffness[i][j]});
+        }
+    }
+}
+
+}  // namespace
+
+Elasticity::Elasticity(const Material& material, const Model& model)
+    : model_(model), stretching_bounds_(model.particle_count()), bending_bounds_(model.particle_count()) {
+    std::visit([&](const auto& kind) { describe(kind); }, material);
+    move_to(model.rest);
+    parallel_for(model.particle_count(), light_grain, [&](std::size_t particle) {
+        stretching_bounds_[particle] = stretching_.stiffness_bound(particle);
+        bending_bounds_[particle] = bending_.stiffness_bound(particle);
+    });
+}
+
+void Elasticity::describe(const Fabric& fabric) {
+    std::vector<StiffnessEntry> of_edges, of_hinges;
+    for (std::uint32_t index = 0; index < model_.elements.size(); ++index) {
+        const Element& element = model_.elements[index];
+        add_side_entries(element.edges, inverse(stretch_compliance(element, fabric)), of_edges);
+        const BendStencil stencil = bend_stencil(model_, index, fabric.bend);
+        add_side_entries(stencil.hinges, stencil.stiffness, of_hinges);
+    }
+    for (const Edge& edge : model_.edges) links_.push_back({edge.particles, edge.rest_length});
+    set_stretching(std::move(of_edges));
+    for (std::size_t link = 0; link < links_.size(); ++link) {
+        links_[link].stiffness = lone_edge_share * stretching_.own_stiffness(link);
+    }
+
+    std::vector<std::uint32_t> particles;
+    for (const Hinge& hinge : model_.hinges)
+        particles.insert(particles.end(), hinge.particles.begin(), hinge.particles.end());
+    bending_ = {std::move(particles), std::move(of_hinges), model_.particle_count()};
+    widest_term_ = model_.hinges.empty() ? 3 : 6;
+}
+
+void Elasticity::describe(const Springs& /*springs*/) {
+    links_ = model_.springs;
+    std::vector<StiffnessEntry> entries;
+    entries.reserve(links_.size());
+    for (std::uint32_t link = 0; link < links_.size(); ++link)
+        entries.push_back({link, link, links_[link].stiffness});
+    set_stretching(std::move(entries));
+    bending_ = {{}, {}, model_.particle_count()};
+}
+
+void Elasticity::set_stretching(std::vector<StiffnessEntry> entries) {
+    std::vector<std::uint32_t> particles;
+    for (const Spring& link : links_)
+        particles.insert(particles.end(), link.particles.begin(), link.particles.end());
+    stretching_ = {std::move(particles), std::move(entries), model_.particle_count()};
+}
+
+double Elasticity::move_to(std::span<const Vec3> position) {
+    parallel_for(links_.size(), light_grain, [&](std::size_t index) {
+        const Spring& link = links_[index];
+        stretching_.measures()[index] =
+            extension_of(position[link.particles[0]], position[link.particles[1]], link.rest_length);
+    });
+    parallel_for(model_.hinges.size(), light_grain / 2, [&](std::size_t index) {
+        const HingeAngle found = hinge_angle(model_.hinges[index], position);
+        bending_.measures()[index] = {found.angle, found.gradient};
+    });
+    return stretching_.find_stresses() + bending_.find_stresses();
+}
+
+sparse::BlockMatrix Elasticity::make_matrix(BendingHessian bending) const {
+    std::vector<std::vector<std::uint32_t>> neighbors(model_.particle_count());
+    for (std::size_t particle = 0; particle < neighbors.size(); ++particle) {
+        if (model_.inverse_mass[particle] == 0) continue;
+        stretching_.list_coupled(particle, neighbors[particle]);
+        if (bending == BendingHessian::full) bending_.list_coupled(particle, neighbors[particle]);
+        std::erase_if(neighbors[particle],
+                      [&](std::uint32_t other) { return model_.inverse_mass[other] == 0; });
+    }
+    return sparse::BlockMatrix(std::move(neighbors));
+}
+
+void Elasticity::add_hessian(std::size_t particle, BendingHessian bending,
+                             sparse::BlockMatrix& matrix) const {
+    stretching_.add_material_stiffness(particle, model_.inverse_mass, matrix);
+    if (bending == BendingHessian::full)
+        bending_.add_material_stiffness(particle, model_.inverse_mass, matrix);
+
+    // A length ℓ along the unit vector u has the Hessian (I − u uᵀ) / ℓ.
+    for (const std::uint32_t place : stretching_.places_of(particle)) {
+        const std::uint32_t link = place / 2, other = links_[link].particles[1 - place % 2];
+        const auto& [extension, slopes] = stretching_.measure(link);
+        const double size = links_[link].rest_length + extension, tension = stretching_.stress(link);
+        double stiffness = tension > 0 && size > 0 ? tension / size : 0;
+        if (bending == BendingHessian::as_tension) {
+            stiffness += wrinkle_share * (bending_bounds_[particle] + bending_bounds_[other]);
+        }
+        const Mat3 block = (Mat3::identity() - outer(slopes[0], slopes[0])) * stiffness;
+        matrix.at(particle, particle) += block;
+        if (model_.inverse_mass[other] > 0) matrix.at(particle, other) -= block;
+    }
+}
+
+std::vector<double> Elasticity::over_masses(FunctionRef<double(std::size_t)> stiffness_at) const {
+    std::vector<double> squared(model_.elements.size());
+    for (std::size_t index = 0; index < squared.size(); ++index) {
+        for (const std::uint32_t particle : model_.elements[index].particles) {
+            squared[index] = max(squared[index], stiffness_at(particle) * model_.inverse_mass[particle]);
+        }
+    }
+    return squared;
+}
+
+std::vector<double> Elasticity::squared_frequencies() const {
+    return over_masses(
+        [&](std::size_t particle) { return stretching_bounds_[particle] + bending_bounds_[particle]; });
+}
+
+std::vector<double> Elasticity::squared_bending_frequencies() const {
+    return over_masses([&](std::size_t particle) { return bending_bounds_[particle]; });
+}
+
+}  // namespace sim::cloth
