@@ -39,7 +39,10 @@ struct Surroundings {
     std::span<const Quarry> quarries;  ///< one for each behaviour, if any behaviour has a quarry
 };
 
-using Scratch = SortedFlock;
+struct Scratch {
+    SortedFlock sorted;
+    std::vector<Vec3f> acceleration;  ///< m/s², by id
+};
 
 /// Positions are brought into bounds that wrap. A boid at rest that has to move gets a random heading.
 State initial_state(const Model& model, std::vector<Vec3> positions, std::vector<Vec3> velocities);

@@ -4,6 +4,15 @@
 #include "kernels/parallel/vector_path.hpp"
 
 namespace sim::boids {
+namespace {
+
+/// Ids are in no order in space, so a large flock would wait for memory at every boid without this.
+SIM_INLINE void prefetch(const Vec3& vector) {
+    __builtin_prefetch(&vector.x);
+    __builtin_prefetch(&vector.z);
+}
+
+}  // namespace
 
 void SortedFlock::sort(const Senses& flock_senses, std::span<const Vec3> positions,
                        std::span<const Vec3> velocities) {

@@ -55,13 +55,10 @@ struct SortedFlock {
     Vec3 position_at(std::size_t slot) const {
         return {position.x[slot], position.y[slot], position.z[slot]};
     }
+    Vec3 velocity_at(std::size_t slot) const {
+        return {velocity.x[slot], velocity.y[slot], velocity.z[slot]};
+    }
 };
-
-/// Ids are in no order in space, so a large flock would wait for memory at every boid without this.
-SIM_INLINE void prefetch(const Vec3& vector) {
-    __builtin_prefetch(&vector.x);
-    __builtin_prefetch(&vector.z);
-}
 
 /// Fills `seen` for the boids in the slots from `begin` up to `end`.
 void perceive(const SortedFlock& flock, std::size_t begin, std::size_t end, Neighborhoods& seen);

@@ -1,4 +1,4 @@
-// Takes the particles that live through a step from one population to the next.
+// Takes particles through a step.
 #pragma once
 
 #include "kernels/particles/bounce.hpp"
@@ -11,24 +11,24 @@ struct Mover {
     Flight flight;
     std::vector<Obstacle> obstacles;
     double duration;  ///< s
-    const Population& before;
-    Population& after;
+    Population& particles;
 
-    double radius_of(std::uint64_t id) const { return model.size_of(id) / 2; }
-    double drag_rate_of(std::uint64_t id) const { return model.settings.drag / model.mass_of(id); }
+    double radius_of(std::size_t index) const { return model.size_of(particles.id[index]) / 2; }
+    double drag_rate_of(std::size_t index) const {
+        return model.settings.drag / model.mass_of(particles.id[index]);
+    }
 
-    /// Moves `count` consecutive particles, from index `from` of one population to index `to` of the other.
-    /// Those in free flight go eight at a time.
-    void move_run(std::size_t from, std::size_t to, std::size_t count) const;
+    /// Ages and moves the particles from `begin` up to `end`, and returns how many are then alive. Those in
+    /// free flight go eight at a time.
+    std::size_t move(std::size_t begin, std::size_t end) const;
 
-    /// The position and velocity of any one particle, also one that is born or meets an obstacle in the step.
-    void move_one(std::size_t from, std::size_t to) const {
-        const std::uint64_t id = before.id[from];
-        const double seconds = min(before.age[from] + duration, duration);
-        const Particle start{{before.position[from], before.velocity[from]}, radius_of(id), drag_rate_of(id)};
-        const Particle end = fly_among(obstacles, flight, start, seconds);
-        after.position[to] = end.position;
-        after.velocity[to] = end.velocity;
+    /// Moves any one particle that has been aged, also one that is born or meets an obstacle in the step.
+    void move_one(std::size_t index) const {
+        const Particle start{
+            {particles.position[index], particles.velocity[index]}, radius_of(index), drag_rate_of(index)};
+        const Particle end = fly_among(obstacles, flight, start, min(particles.age[index], duration));
+        particles.position[index] = end.position;
+        particles.velocity[index] = end.velocity;
     }
 };
 

@@ -1,4 +1,4 @@
-#include <algorithm>
+
 #include <bit>
 
 #include "kernels/particles/mover.hpp"
@@ -34,14 +34,12 @@ struct Traits {
     double radius[lane_count], rate[lane_count], once[lane_count], twice[lane_count];
 
     void draw_radii(const Mover& mover, std::size_t first) {
-        for (std::size_t lane = 0; lane < lane_count; ++lane)
-            radius[lane] = mover.radius_of(mover.before.id[first + lane]);
+        for (std::size_t lane = 0; lane < lane_count; ++lane) radius[lane] = mover.radius_of(first + lane);
     }
 
     void draw_damping(const Mover& mover, std::size_t first) {
         for (std::size_t lane = 0; lane < lane_count; ++lane) {
-            const Damping<double> damping =
-                damping_over(mover.duration, mover.drag_rate_of(mover.before.id[first + lane]));
+            const Damping<double> damping = damping_over(mover.duration, mover.drag_rate_of(first + lane));
             rate[lane] = damping.rate;
             once[lane] = damping.once;
             twice[lane] = damping.twice;
@@ -49,37 +47,50 @@ struct Traits {
     }
 };
 
-/// Moves eight particles through free flight, and returns the lanes for which that is not the whole story.
-inline unsigned fly_eight(const Mover& mover, const Traits& traits, std::size_t from, std::size_t to) {
-    const Kinematics<Doubles> start{load_eight(&mover.before.position[from]),
-                                    load_eight(&mover.before.velocity[from])};
+/// Returns how many of the eight are alive. The dead stay where they are.
+inline int move_eight(const Mover& mover, const Traits& traits, std::size_t first) {
+    Population& particles = mover.particles;
+    const Doubles duration(mover.duration), age = Doubles::load(&particles.age[first]) + duration;
+    age.store(&particles.age[first]);
+    const LaneMask<double> is_alive = age < Doubles::load(&particles.lifetime[first]);
+    if (!any(is_alive)) return 0;
+
+    const Kinematics<Doubles> start{load_eight(&particles.position[first]),
+                                    load_eight(&particles.velocity[first])};
     const Damping<Doubles> damping{Doubles::load(traits.rate), Doubles::load(traits.once),
                                    Doubles::load(traits.twice)};
-    const Kinematics<Doubles> end = mover.flight.after(start, damping, Doubles(mover.duration));
-    store_eight(end.position, &mover.after.position[to]);
-    store_eight(end.velocity, &mover.after.velocity[to]);
-
-    unsigned unfinished = bits_of(Doubles::load(&mover.before.age[from]) < Doubles(0));
+    const Kinematics<Doubles> end = mover.flight.after(start, damping, duration);
+    LaneMask<double> needs_care = age < duration;
     for (const Obstacle& obstacle : mover.obstacles) {
-        unfinished |= bits_of(obstacle.may_stop(start.position, end.position, Doubles::load(traits.radius)));
+        needs_care =
+            needs_care || obstacle.may_stop(start.position, end.position, Doubles::load(traits.radius));
     }
-    return unfinished;
+    const LaneMask<double> is_done = is_alive && !needs_care;
+    store_eight(select(is_done, end.position, start.position), &particles.position[first]);
+    store_eight(select(is_done, end.velocity, start.velocity), &particles.velocity[first]);
+    for (unsigned left = bits_of(is_alive && needs_care); left != 0; left &= left - 1) {
+        mover.move_one(first + std::countr_zero(left));
+    }
+    return std::popcount(bits_of(is_alive));
 }
 
-SIM_VECTOR_ENTRY void fly_run(const Mover& mover, std::size_t from, std::size_t to, std::size_t count) {
+SIM_VECTOR_ENTRY std::size_t move_range(const Mover& mover, std::size_t begin, std::size_t end) {
     const Settings& settings = mover.model.settings;
     Traits traits;
-    std::size_t done = 0;
-    for (; done + lane_count <= count; done += lane_count) {
-        if (done == 0 || settings.size.spread > 0) traits.draw_radii(mover, from + done);
-        if (done == 0 || (settings.mass.spread > 0 && settings.drag > 0))
-            traits.draw_damping(mover, from + done);
-        for (unsigned left = fly_eight(mover, traits, from + done, to + done); left != 0; left &= left - 1) {
-            const std::size_t index = done + std::countr_zero(left);
-            mover.move_one(from + index, to + index);
-        }
+    std::size_t index = begin, alive = 0;
+    for (; index + lane_count <= end; index += lane_count) {
+        if (index == begin || settings.size.spread > 0) traits.draw_radii(mover, index);
+        if (index == begin || (settings.mass.spread > 0 && settings.drag > 0))
+            traits.draw_damping(mover, index);
+        alive += move_eight(mover, traits, index);
     }
-    for (; done < count; ++done) mover.move_one(from + done, to + done);
+    for (; index < end; ++index) {
+        mover.particles.age[index] += mover.duration;
+        if (!mover.particles.is_alive(index)) continue;
+        mover.move_one(index);
+        ++alive;
+    }
+    return alive;
 }
 
 }  // namespace sim::particles::HWY_NAMESPACE
@@ -88,12 +99,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::particles {
 
-void Mover::move_run(std::size_t from, std::size_t to, std::size_t count) const {
-    SIM_ON_VECTOR_PATH(fly_run)(*this, from, to, count);
-    std::copy_n(&before.id[from], count, &after.id[to]);
-    std::copy_n(&before.lifetime[from], count, &after.lifetime[to]);
-    std::transform(&before.age[from], &before.age[from] + count, &after.age[to],
-                   [seconds = duration](double age) { return age + seconds; });
+std::size_t Mover::move(std::size_t begin, std::size_t end) const {
+    return SIM_ON_VECTOR_PATH(move_range)(*this, begin, end);
 }
 
 }  // namespace sim::particles

@@ -1,7 +1,7 @@
 #include "kernels/particles/system.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/parallel/parallel.hpp"
@@ -34,7 +34,7 @@ double wait_for(const Model& model, std::uint64_t id) {
 
 void schedule_births(const Model& model, State& state, const Step& step, std::vector<double>& fractions) {
     const std::vector<Stretch> stretches = stretches_of(model.settings.rate, step);
-    if (!(static_cast<double>(state.alive.size()) + expected_births(stretches) <= most_particles)) {
+    if (!(static_cast<double>(state.alive) + expected_births(stretches) <= most_particles)) {
         throw Divergence("more than 30 million particles would be alive");
     }
     fractions.clear();
@@ -52,9 +52,9 @@ void schedule_births(const Model& model, State& state, const Step& step, std::ve
 /// Appends the particles of this step, each with the negative age that it has at the start of the step.
 void give_birth(const Model& model, State& state, const Step& step, std::span<const double> fractions) {
     const Settings& settings = model.settings;
-    Population& alive = state.alive;
-    const std::size_t first = alive.size();
-    alive.resize(first + fractions.size());
+    Population& particles = state.particles;
+    const std::size_t first = particles.size();
+    particles.resize(first + fractions.size());
     parallel_for(fractions.size(), particle_grain / 4, [&](std::size_t birth) {
         const std::uint64_t id = state.born + birth;
         const double time = step.time_at(fractions[birth]);
@@ -66,41 +66,13 @@ void give_birth(const Model& model, State& state, const Step& step, std::span<co
             velocity += model.stream_of(Trait::velocity, id).in_unit_ball() * settings.velocity_spread;
         }
         const std::size_t index = first + birth;
-        alive.id[index] = id;
-        alive.position[index] = pose.to_world(place.position);
-        alive.velocity[index] = rotate(pose.rotation, velocity);
-        alive.age[index] = -fractions[birth] * step.duration;
-        alive.lifetime[index] = model.draw(settings.lifetime, Trait::lifetime, id);
+        particles.id[index] = id;
+        particles.position[index] = pose.to_world(place.position);
+        particles.velocity[index] = rotate(pose.rotation, velocity);
+        particles.age[index] = -fractions[birth] * step.duration;
+        particles.lifetime[index] = model.draw(settings.lifetime, Trait::lifetime, id);
     });
     state.born += fractions.size();
-}
-
-bool survives(const Population& alive, std::size_t index, double seconds) {
-    return alive.age[index] + seconds < alive.lifetime[index];
-}
-
-/// Finds where the survivors of each block go, and returns how many there are in all.
-std::size_t count_survivors(const Population& alive, double seconds, std::vector<std::size_t>& block_starts) {
-    block_starts.assign(alive.size() / particle_grain + 2, 0);
-    parallel_blocks(alive.size(), particle_grain, [&](std::size_t begin, std::size_t end) {
-        std::size_t survivors = 0;
-        for (std::size_t index = begin; index < end; ++index)
-            survivors += survives(alive, index, seconds) ? 1 : 0;
-        block_starts[begin / particle_grain + 1] = survivors;
-    });
-    std::partial_sum(block_starts.begin(), block_starts.end(), block_starts.begin());
-    return block_starts.back();
-}
-
-void move_survivors(const Mover& mover, std::span<const std::size_t> block_starts) {
-    parallel_blocks(mover.before.size(), particle_grain, [&](std::size_t begin, std::size_t end) {
-        std::size_t to = block_starts[begin / particle_grain];
-        for (std::size_t first = begin, last = begin; first < end; first = ++last) {
-            while (last < end && survives(mover.before, last, mover.duration)) ++last;
-            if (last > first) mover.move_run(first, to, last - first);
-            to += last - first;
-        }
-    });
 }
 
 }  // namespace
@@ -135,18 +107,47 @@ void Population::resize(std::size_t count) {
     lifetime.resize(count);
 }
 
+void Population::remove_dead() {
+    std::vector<std::uint32_t> kept;
+    kept.reserve(size());
+    for (std::uint32_t index = 0; index < size(); ++index) {
+        if (is_alive(index)) kept.push_back(index);
+    }
+    const auto close_gaps = [&](auto& column) {
+        for (std::size_t index = 0; index < kept.size(); ++index) column[index] = column[kept[index]];
+    };
+    // Three shares of equal bytes; a small population is one task.
+    constexpr std::size_t shares = 3;
+    parallel_for(shares, size() > particle_grain ? 1 : shares, [&](std::size_t share) {
+        if (share < 2) return close_gaps(share == 0 ? position : velocity);
+        close_gaps(id);
+        close_gaps(age);
+        close_gaps(lifetime);
+    });
+    resize(kept.size());
+}
+
+Population State::living() const {
+    Population copy = particles;
+    copy.remove_dead();
+    return copy;
+}
+
 void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
           const Step& step) {
     schedule_births(model, state, step, scratch.birth_fractions);
     give_birth(model, state, step, scratch.birth_fractions);
-    scratch.next.resize(count_survivors(state.alive, step.duration, scratch.block_starts));
 
-    Mover mover{model, Flight(model.settings, step), {}, step.duration, state.alive, scratch.next};
+    Mover mover{model, Flight(model.settings, step), {}, step.duration, state.particles};
     for (const Collider& collider : colliders) {
         mover.obstacles.emplace_back(collider, model.settings.surface, step.duration);
     }
-    move_survivors(mover, scratch.block_starts);
-    std::swap(state.alive, scratch.next);
+    const auto move_block = [&](std::size_t begin, std::size_t end) { return mover.move(begin, end); };
+    state.alive =
+        parallel_reduce(state.particles.size(), particle_grain, std::size_t{0}, move_block, std::plus());
+
+    constexpr std::size_t living_per_dead = 6;
+    if ((state.particles.size() - state.alive) * living_per_dead > state.alive) state.particles.remove_dead();
 }
 
 }  // namespace sim::particles

@@ -7,7 +7,7 @@
 
 namespace sim::particles {
 
-/// Alive at once; they take 5 GB.
+/// Alive at once; they take 2.5 GB.
 inline constexpr double most_particles = 30e6;
 
 /// A particle has a stream of random numbers for each of these, so that no spread changes another.
@@ -32,7 +32,7 @@ struct Model {
     Emitter emitter;
 };
 
-/// The living, in the order of their ids.
+/// Particles in the order of their ids.
 struct Population {
     std::vector<std::uint64_t> id;
     std::vector<Vec3> position;
@@ -41,29 +41,34 @@ struct Population {
     std::vector<double> lifetime;  ///< s
 
     std::size_t size() const { return id.size(); }
+    bool is_alive(std::size_t index) const { return age[index] < lifetime[index]; }
     void resize(std::size_t count);
+    void remove_dead();
 };
 
 struct State {
-    Population alive;
+    /// The dead are removed only once they are many: closing the gaps costs more than the step itself.
+    Population particles;
+    std::uint64_t alive = 0;
     std::uint64_t born = 0;
     double births_owed = 0;  ///< the integral of the rate since the last birth
 
+    Population living() const;
+
     void list_fields(const StateVisitor& visit) {
-        visit("id", alive.id);
-        visit("position", alive.position);
-        visit("velocity", alive.velocity);
-        visit("age", alive.age);
-        visit("lifetime", alive.lifetime);
+        visit("id", particles.id);
+        visit("position", particles.position);
+        visit("velocity", particles.velocity);
+        visit("age", particles.age);
+        visit("lifetime", particles.lifetime);
+        visit("alive", alive);
         visit("born", born);
         visit("births_owed", births_owed);
     }
 };
 
 struct Scratch {
-    Population next;
     std::vector<double> birth_fractions;  ///< of the step
-    std::vector<std::size_t> block_starts;
 };
 
 /// Throws Divergence if there would be more than most_particles.

@@ -118,10 +118,10 @@ public:
     formats::Presentation presentation() const override {
         return {.form = formats::Presentation::Form::points};
     }
-    Json describe() const override { return Json::object({{"particles", alive().size()}}); }
+    Json describe() const override { return Json::object({{"particles", system_->state.alive}}); }
 
     formats::Table table() const override {
-        const particles::Population& living = alive();
+        const particles::Population living = system_->state.living();
         formats::Table table{.ids = living.id};
         table.add_vectors("", living.size(), [&](std::size_t row) { return living.position[row]; });
         table.add_vectors("v", living.size(), [&](std::size_t row) { return living.velocity[row]; });
@@ -133,20 +133,19 @@ public:
         return table;
     }
 
-    formats::FrameMesh mesh() const override { return {alive().position}; }
+    formats::FrameMesh mesh() const override { return {system_->state.living().position}; }
 
     std::vector<formats::Statistic> statistics() const override {
-        return {{"alive", static_cast<double>(alive().size())},
+        return {{"alive", static_cast<double>(system_->state.alive)},
                 {"born", static_cast<double>(system_->state.born)}};
     }
 
     std::optional<std::vector<Motion>> motions() const override {
-        return motions_of_points(alive().position, alive().velocity);
+        const particles::Population living = system_->state.living();
+        return motions_of_points(living.position, living.velocity);
     }
 
 private:
-    const particles::Population& alive() const { return system_->state.alive; }
-
     particles::Settings settings_;
     ParticleSystem* system_ = nullptr;
 };

@@ -17,7 +17,7 @@ struct TestSpray {
 
     /// Adds a particle that lives for ever, beside any that the emitter gives.
     void launch(const Vec3& position, const Vec3& velocity) {
-        Population& living = state.alive;
+        Population& living = state.particles;
         living.id.push_back(state.born++);
         living.position.push_back(position);
         living.velocity.push_back(velocity);
@@ -31,12 +31,13 @@ struct TestSpray {
             for (Collider& collider : colliders) collider = collider.after(clock.duration);
             clock = clock.next();
         }
-        return state.alive;
+        return alive = state.living();
     }
 
     std::vector<std::string> notices;
     Model model;
     State state;
+    Population alive;  ///< as the last run left them
     Scratch scratch;
     Step clock;
     std::vector<Collider> colliders;
