@@ -13,7 +13,7 @@ namespace {
 /// one, which could sink deeper between them, under a third of that.
 constexpr double shortest_edge_share = 0.3;
 /// Faces that bend by less than this sine are one flat face.
-constexpr double least_ridge = 1e-3;
+constexpr double least_ridge = 1e-5;
 /// A probe may press a little beyond the normals of its faces, for it is tested before it touches.
 constexpr double facing_allowance = 0.35;
 constexpr int rim_corners = 12;
@@ -73,20 +73,21 @@ std::vector<Probe> rim_probes(const Part& part) {
     return probes;
 }
 
-std::vector<Probe> surface_probes(std::span<const Vec3> vertices, std::span<const Triangle> triangles,
-                                  bool is_shell, double shortest_edge) {
-    std::vector<Vec3> normals;
+/// One for each vertex. `normals` gets those of the triangles.
+std::vector<Probe> vertex_probes(std::span<const Vec3> vertices, std::span<const Triangle> triangles,
+                                 std::vector<Vec3>& normals) {
     std::vector<Probe> probes;
     for (const Vec3& vertex : vertices) probes.push_back({vertex, vertex, {}, 1});
     for (const Triangle& triangle : triangles) {
-        const auto side = [&](std::size_t from, std::size_t to) {
-            return normalized(vertices[triangle[to % 3]] - vertices[triangle[from]]);
+        const auto side = [&](std::size_t from) {
+            return normalized(vertices[triangle[(from + 1) % 3]] - vertices[triangle[from]]);
         };
-        normals.push_back(normalized(cross(side(0, 1), side(0, 2))));
+        const std::array<Vec3, 3> sides{side(0), side(1), side(2)};
+        normals.push_back(normalized(cross(sides[0], sides[1])));
         // Weighted by the angle at the corner, so that it does not matter how a face is cut into triangles.
         for (std::size_t k = 0; k < 3; ++k) {
             probes[triangle[k]].outward +=
-                normals.back() * math::acos(clamp(dot(side(k, k + 1), side(k, k + 2)), -1.0, 1.0));
+                normals.back() * math::acos(clamp(-dot(sides[k], sides[(k + 2) % 3]), -1.0, 1.0));
         }
     }
     for (Probe& probe : probes) probe.outward = normalized(probe.outward);
@@ -96,6 +97,16 @@ std::vector<Probe> surface_probes(std::span<const Vec3> vertices, std::span<cons
             probe.least_facing = min(probe.least_facing, dot(probe.outward, normals[face]));
         }
     }
+    return probes;
+}
+
+/// The ridges and their ends. What is flat or hollow cannot be the first to touch, and would only trip what
+/// rolls over it.
+std::vector<Probe> surface_probes(std::span<const Vec3> vertices, std::span<const Triangle> triangles,
+                                  bool is_shell, double shortest_edge) {
+    std::vector<Vec3> normals;
+    std::vector<Probe> corners = vertex_probes(vertices, triangles, normals), probes;
+    std::vector<bool> is_on_ridge(vertices.size());
     for (const MeshEdge& edge : find_edges(vertices.size(), triangles).edges) {
         const Vec3 &from = vertices[edge.vertices[0]], &to = vertices[edge.vertices[1]];
         const Vec3& normal = normals[edge.triangles[0]];
@@ -109,9 +120,13 @@ std::vector<Probe> surface_probes(std::span<const Vec3> vertices, std::span<cons
             probe.least_facing = dot(probe.outward, normal);
             sharpness = min(1.0, 1 - dot(normal, other));
         } else {  // a border presses every way
-            for (const std::uint32_t vertex : edge.vertices) probes[vertex].least_facing = -1;
+            for (const std::uint32_t vertex : edge.vertices) corners[vertex].least_facing = -1;
         }
+        for (const std::uint32_t vertex : edge.vertices) is_on_ridge[vertex] = true;
         if (distance(from, to) * (1 + 2 * sharpness) >= shortest_edge) probes.push_back(probe);
+    }
+    for (std::size_t vertex = 0; vertex < corners.size(); ++vertex) {
+        if (is_on_ridge[vertex]) probes.push_back(corners[vertex]);
     }
     for (Probe& probe : probes) probe.least_facing -= facing_allowance;
     return probes;

@@ -19,7 +19,7 @@ constexpr double arrived_share = 0.25 * skin_share;
 constexpr double trusted_share = 0.5;
 
 constexpr double trusted_turn = 0.4;  // rad
-constexpr double most_pieces = 64;
+
 constexpr int most_advances = 200;
 constexpr std::size_t most_patches = 8;
 
@@ -79,7 +79,7 @@ public:
         return true;
     }
 
-    /// Returns how many pieces of the step these contacts would be trusted for one of.
+    /// Returns into how many pieces the step should be cut for the new contacts to be trusted.
     double collide(std::span<const Contact> old, std::vector<Touch>& touches, Contacts& contacts) {
         const bool is_convex = a_.form->is_convex() && b_.form->is_convex();
         advance(touches);
@@ -194,8 +194,8 @@ private:
 
 }  // namespace
 
-int NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase,
-                               const Contacts& before, const Step& step, Contacts& found) {
+double NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase,
+                                  const Contacts& before, const Step& step, Contacts& found) {
     const std::span<const Pair> pairs = broad_phase.candidates();
     const std::size_t grain = std::clamp<std::size_t>(pairs.size() / 64, 32, 512);
     const std::size_t block_count = (pairs.size() + grain - 1) / grain;
@@ -235,7 +235,7 @@ int NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhase& 
         std::ranges::copy(block.contacts.keys, found.keys.data() + block.start);
         std::ranges::copy(block.contacts.patches, found.patches.data() + block.start);
     });
-    return static_cast<int>(std::ceil(min(pieces, most_pieces)));
+    return pieces;
 }
 
 }  // namespace sim::rigid

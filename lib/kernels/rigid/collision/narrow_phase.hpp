@@ -14,8 +14,8 @@ class NarrowPhase {
 public:
     /// Fills `found`. Returns into how many pieces the step should be cut: what follows a violent impact
     /// cannot be foreseen from the velocities before it.
-    int find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase, const Contacts& before,
-                      const Step& step, Contacts& found);
+    double find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase, const Contacts& before,
+                         const Step& step, Contacts& found);
 
 private:
     struct Block {

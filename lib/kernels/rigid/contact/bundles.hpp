@@ -13,6 +13,7 @@ struct Bundle {
     std::uint32_t lanes_used;
     std::uint32_t point_count;  ///< the most of any lane
     bool bounces;               ///< whether any lane has restitution
+    bool has_struck;            ///< whether any has bounced in the last such pass
     /// A Patch of eight lanes.
     alignas(32) std::array<std::byte, sizeof(Patch<float>) * lane_count> patch;
 };
@@ -25,10 +26,10 @@ struct ContactImpulses {
 
 enum class Pass {
     set_up,      ///< reads the contacts
-    foresee,     ///< notes the speeds of approach, before a substep
+    bounce,      ///< takes the impacts with restitution that fall in the coming substep
     warm_start,  ///< applies the impulses of the step before, in the first substep
     part,        ///< keeps the bodies apart, before they move
-    rest,        ///< takes the push out again, with friction and restitution, after they have moved
+    rest,        ///< takes the push out again, and adds friction, after they have moved
     finish,      ///< writes the gaps and forces back to the contacts
 };
 

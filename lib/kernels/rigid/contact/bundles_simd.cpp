@@ -1,4 +1,5 @@
 #include "kernels/rigid/contact/bundles.hpp"
+#include "kernels/rigid/contact/impact.hpp"
 #include "kernels/rigid/contact/patch_setup.hpp"
 
 #define HWY_TARGET_INCLUDE "kernels/rigid/contact/bundles_simd.cpp"
@@ -11,10 +12,8 @@ using namespace sim::HWY_NAMESPACE;
 
 /// One sweep suits a resting patch. In an impact it would favour the first point and set the body spinning,
 /// so sweeps go on while one moves the bodies by more than this share of their size in a substep.
-constexpr double settled_share = 2e-4;
+constexpr double settled_share = 1e-4;
 constexpr int most_sweeps = 10;
-/// A point this close, as a share of the size, strikes together with one that touches.
-constexpr double striking_share = 2e-3;
 
 using Indices = std::array<std::uint32_t, lane_count>;
 
@@ -92,10 +91,14 @@ inline void set_up(Bundle& bundle, const BundleContext& context) {
     Patch<Floats>& patch = patch_of(bundle);
     set_up_patch(patch, source, bundle.point_count, context.substep);
     bundle.bounces = any(source.restitution > Floats(0));
+    bundle.has_struck = false;
     if (bundle.bounces) set_up_bounce(patch.bounce, source, context.substep);
-    if (context.impulses.empty()) return;
-    for (Floats& sum : patch.normal_sums) sum = Floats(0);
-    for (Floats& sum : patch.tangent_sums) sum = Floats(0);
+    if (bundle.bounces || !context.impulses.empty()) patch.sums = {};
+}
+
+inline void update_gaps(Bundle& bundle, const BundleContext& context) {
+    measure_gaps(patch_of(bundle), bundle.point_count, gather(context.bodies.shift, bundle.a),
+                 gather(context.bodies.shift, bundle.b), Floats(context.substep.elapsed));
 }
 
 inline bool is_unsettled(const Patch<Floats>& patch, const Floats& change, const Floats& inverse_substep) {
@@ -114,57 +117,48 @@ inline void part(Patch<Floats>& patch, std::size_t count, const Floats& inverse_
     }
 }
 
-/// Aims the points that have struck at their rebounds. Returns 1 in the lanes that have any, and else 0.
-inline Floats aim_to_rebound(const Patch<Floats>& patch, std::size_t count, Aim<Floats>* aims) {
-    Floats load(0), struck(0);
-    for (std::size_t index = 0; index < count; ++index) load += patch.points[index].impulse;
-    for (std::size_t index = 0; index < count; ++index) {
-        const PatchPoint<Floats>& point = patch.points[index];
-        const auto strikes = patch.bounce.rebound[index] > Floats(0) && load > Floats(0) &&
-                             (point.impulse > Floats(0) || point.gap < patch.size * Floats(striking_share));
-        aims[index].bias = select(strikes, -patch.bounce.rebound[index], aims[index].bias);
-        aims[index].mass = select(strikes, point.mass, aims[index].mass);
-        struck = select(strikes, Floats(1), struck);
-    }
-    return struck;
-}
-
-/// The impulse of a bounce is over and done with: it must not start the next substep.
-inline void forget_impulses(Bundle& bundle, const Floats& struck, SolverBodies& bodies) {
-    Patch<Floats>& patch = patch_of(bundle);
-    Motion<Floats> a = gather(bodies.unconstrained, bundle.a), b = gather(bodies.unconstrained, bundle.b);
-    apply_impulses(patch, bundle.point_count, struck, a, b);
-    scatter(a, bodies.unconstrained, bundle.a);
-    scatter(b, bodies.unconstrained, bundle.b);
-    const Floats kept = Floats(1) - struck;
-    for (std::size_t index = 0; index < bundle.point_count; ++index) patch.points[index].impulse *= kept;
-    for (Floats& impulse : patch.friction.impulse) impulse *= kept;
-    patch.friction.twist_impulse *= kept;
-}
-
 inline void rest(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep,
                  Motion<Floats>& a, Motion<Floats>& b) {
     Patch<Floats>& patch = patch_of(bundle);
     const std::size_t count = bundle.point_count;
-    measure_gaps(patch, count, gather(context.bodies.shift, bundle.a), gather(context.bodies.shift, bundle.b),
-                 Floats(context.substep.elapsed));
+    update_gaps(bundle, context);
     Aim<Floats> aims[most_points];
     for (std::size_t index = 0; index < count; ++index)
         aims[index] = aim_to_rest(patch.points[index], inverse_substep);
-    const Floats struck = bundle.bounces ? aim_to_rebound(patch, count, aims) : Floats(0);
-    const bool has_struck = any(struck > Floats(0));
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
         const Floats change = press(patch, count, aims, a, b);
         rub(patch, count, a, b);
-        if (!has_struck && (count == 1 || !is_unsettled(patch, change, inverse_substep))) break;
+        if (count == 1 || !is_unsettled(patch, change, inverse_substep)) break;
     }
-    if (!context.impulses.empty()) {
-        for (std::size_t index = 0; index < count; ++index)
-            patch.normal_sums[index] += patch.points[index].impulse;
-        for (std::size_t index = 0; index < 2; ++index)
-            patch.tangent_sums[index] += patch.friction.impulse[index];
-    }
-    if (has_struck) forget_impulses(bundle, struck, context.bodies);
+    if (!context.impulses.empty()) patch.add_to_sums(count);
+}
+
+/// Gives bodies the velocity that an impact after `time` leaves them with.
+inline void rebound(const Indices& indices, const Motion<Floats>& velocity, const Floats& time,
+                    SolverBodies& bodies) {
+    const Motion<Floats> before = gather(bodies.velocity, indices);
+    const Motion<Floats> change{velocity.linear - before.linear, velocity.angular - before.angular};
+    const auto add = [&](std::vector<PackedMotion>& motions, const Floats& share) {
+        const Motion<Floats> motion = gather(motions, indices);
+        scatter({motion.linear + change.linear * share, motion.angular + change.angular * share}, motions,
+                indices);
+    };
+    scatter(velocity, bodies.velocity, indices);
+    add(bodies.unconstrained, Floats(1));  // so that it is not repeated as a warm start
+    add(bodies.shift, -time);              // they move at the old velocity until then
+}
+
+inline void bounce(Bundle& bundle, const BundleContext& context) {
+    update_gaps(bundle, context);
+    Motion<Floats> a = gather(context.bodies.velocity, bundle.a),
+                   b = gather(context.bodies.velocity, bundle.b);
+    const Floats never(context.substep.duration);
+    const Floats time = time_to_strike(patch_of(bundle), bundle.point_count, a, b, never);
+    bundle.has_struck = any(time < never);
+    if (!bundle.has_struck) return;
+    strike(patch_of(bundle), bundle.point_count, time, never, a, b);
+    rebound(bundle.a, a, time, context.bodies);
+    rebound(bundle.b, b, time, context.bodies);
 }
 
 inline void finish(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep) {
@@ -195,8 +189,8 @@ inline void finish(Bundle& bundle, const BundleContext& context, const Floats& i
     }
     if (context.impulses.empty()) return;
 
-    const Vector3<Floats> sum = sideways(patch.tangent_sums);
-    store_rows(std::to_array(patch.normal_sums), [&](std::size_t lane) { return forces[lane].data(); });
+    const Vector3<Floats> sum = sideways(patch.sums.tangent);
+    store_rows(std::to_array(patch.sums.normal), [&](std::size_t lane) { return forces[lane].data(); });
     store_rows({sum.x, sum.y, sum.z, Floats(0)}, [&](std::size_t lane) { return rubbing[lane].data(); });
     for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
         context.impulses[bundle.contact[lane]] = {forces[lane],
@@ -223,16 +217,14 @@ SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const Bundl
         case Pass::set_up:
             for (Bundle& bundle : bundles) set_up(bundle, context);
             break;
-        case Pass::foresee:
+        case Pass::bounce:
             for (Bundle& bundle : bundles) {
-                if (!bundle.bounces) continue;
-                foresee_rebounds(patch_of(bundle), bundle.point_count, gather(bodies.velocity, bundle.a),
-                                 gather(bodies.velocity, bundle.b));
+                if (bundle.bounces) bounce(bundle, context);
             }
             break;
         case Pass::warm_start:
             update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
-                apply_impulses(patch_of(bundle), bundle.point_count, Floats(1), a, b);
+                apply_impulses(patch_of(bundle), bundle.point_count, a, b);
             });
             break;
         case Pass::part:

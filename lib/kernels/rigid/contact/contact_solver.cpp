@@ -15,6 +15,10 @@ namespace {
 /// A body is still while no point of it is faster than this share of √(g · size): 12 mm/s for a metre.
 constexpr double still_speed_share = 4e-3;
 
+/// The substeps hold a body's inertia fixed, so one on a joint may turn only this far in them, in radians.
+constexpr double jointed_turn = 0.15;
+constexpr double most_pieces = 64;
+
 /// Squares of speeds must fit single precision.
 constexpr double fastest_speed = 1e15;
 
@@ -43,7 +47,7 @@ public:
 
     void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
         reports_.clear();
-        const int pieces = find_contacts(state, colliders, step, 0);
+        const int pieces = count_pieces(find_contacts(state, colliders, step, 0), step);
         for (int index = 0; index < pieces; ++index) {
             const Step piece{step.duration / pieces, step.gravity, step.index,
                              step.time_at(1.0 * index / pieces), step.time_at((index + 1.0) / pieces)};
@@ -73,8 +77,8 @@ public:
 
 private:
     /// Into `found_`, for a step that starts `delay` seconds after the colliders' own. See NarrowPhase.
-    int find_contacts(const BodyState& state, std::span<const Collider> colliders, const Step& step,
-                      double delay) {
+    double find_contacts(const BodyState& state, std::span<const Collider> colliders, const Step& step,
+                         double delay) {
         const Bodies& bodies = model_.bodies;
         parallel_for(bodies.count(), 1024, [&](std::size_t body) {
             const Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
@@ -110,6 +114,17 @@ private:
         }
         broad_phase_.update(movers_, step);
         return narrow_phase_.find_contacts(movers_, broad_phase_, contacts_, step, found_);
+    }
+
+    int count_pieces(double for_contacts, const Step& step) const {
+        double pieces = max(for_contacts, 1.0);
+        for (const Joint& joint : model_.joints) {
+            for (const std::uint32_t body : joint.bodies) {
+                if (body != the_world)
+                    pieces = max(pieces, movers_[body].spin_rate * step.duration / jointed_turn);
+            }
+        }
+        return static_cast<int>(std::ceil(min(pieces, most_pieces)));
     }
 
     void advance(BodyState& state, const Step& piece, int pieces) {

@@ -16,6 +16,9 @@ constexpr double joint_damping_ratio = 2;
 /// Contacts with a collider, and joints, bear twice the frequency of contacts between bodies.
 constexpr double firm_frequency_ratio = 2;
 
+/// An impact is passed on from body to body this many times in a substep; what is left of it is inelastic.
+constexpr int most_impact_rounds = 32;
+
 constexpr std::size_t bundles_per_block = 8, joints_per_block = 32, bodies_per_block = 256;
 
 }  // namespace
@@ -86,19 +89,30 @@ void GroupSolver::order_joints(const IslandGroup& group, const GroupState& state
     }
 }
 
-void GroupSolver::run(Pass pass, const BundleContext& context) {
+void GroupSolver::run_joints(Pass pass, const Substep& substep) {
     for (std::size_t color = 0; color + 1 < joint_starts_.size(); ++color) {
         parallel_for(joint_starts_[color + 1] - joint_starts_[color], joints_per_block,
                      [&](std::size_t index) {
-                         joints_[joint_starts_[color] + index].run_pass(pass, bodies_, context.substep);
+                         joints_[joint_starts_[color] + index].run_pass(pass, bodies_, substep);
                      });
     }
+}
+
+void GroupSolver::run_contacts(Pass pass, const BundleContext& context) {
     for (std::size_t color = 0; color + 1 < bundle_starts_.size(); ++color) {
         const std::size_t first = bundle_starts_[color];
         parallel_blocks(bundle_starts_[color + 1] - first, bundles_per_block,
                         [&](std::size_t begin, std::size_t end) {
                             run_pass(pass, std::span(bundles_).subspan(first + begin, end - begin), context);
                         });
+    }
+}
+
+void GroupSolver::take_impacts(const BundleContext& context) {
+    for (int round = 0; round < most_impact_rounds; ++round) {
+        run_contacts(Pass::bounce, context);
+        if (std::ranges::none_of(std::span(bundles_).first(bundle_starts_.back()), &Bundle::has_struck))
+            return;
     }
 }
 
@@ -111,20 +125,25 @@ void GroupSolver::take_substeps(const IslandGroup& group, const GroupState& stat
         });
     };
     BundleContext context{bodies_, state.contacts.patches, state.impulses, substep};
+    const auto run = [&](Pass pass) {
+        run_joints(pass, context.substep);
+        run_contacts(pass, context);
+    };
     for_bodies([&](Integrator::List list) { integrator.load(list, state.bodies); });
-    run(Pass::set_up, context);
+    run(Pass::set_up);
     const bool bounces =
         std::ranges::any_of(std::span(bundles_).first(bundle_starts_.back()), &Bundle::bounces);
     for (int index = 0; index < count; ++index) {
-        if (bounces) run(Pass::foresee, context);
+        if (bounces) take_impacts(context);
         for_bodies([&](Integrator::List list) { integrator.accelerate(list); });
-        if (index == 0) run(Pass::warm_start, context);
-        run(Pass::part, context);
+        run_joints(Pass::warm_start, substep);
+        if (index == 0) run_contacts(Pass::warm_start, context);
+        run(Pass::part);
         for_bodies([&](Integrator::List list) { integrator.move(list); });
         context.substep.elapsed = (index + 1) * substep.duration;
-        run(Pass::rest, context);
+        run(Pass::rest);
     }
-    run(Pass::finish, context);
+    run_contacts(Pass::finish, context);
     for_bodies([&](Integrator::List list) { integrator.store(list, state.bodies); });
 }
 

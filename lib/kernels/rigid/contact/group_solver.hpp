@@ -27,7 +27,9 @@ public:
 private:
     void bundle_contacts(const IslandGroup& group, std::span<const ContactKey> keys);
     void order_joints(const IslandGroup& group, const GroupState& state, double time);
-    void run(Pass pass, const BundleContext& context);
+    void run_joints(Pass pass, const Substep& substep);
+    void run_contacts(Pass pass, const BundleContext& context);
+    void take_impacts(const BundleContext& context);
     void take_substeps(const IslandGroup& group, const GroupState& state, const Substep& substep, int count);
 
     const Model& model_;

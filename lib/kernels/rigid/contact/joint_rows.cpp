@@ -125,20 +125,37 @@ void JointRows::warm_start(SolverBodies& bodies, double substep) {
     apply(missing, 1, bodies);
 }
 
-void JointRows::solve(SolverBodies& bodies, const Substep& substep, const Softness& softness) {
-    const double h = substep.duration;
+void JointRows::follow_and_compare(const SolverBodies& bodies, double substep) {
+    std::array<double, 7>& curving = state_->curving;
+    const auto add_speeds = [&](double share) {
+        for (std::size_t index = 0; index < lock_count_; ++index)
+            curving[index] += speed_of(locks_[index].row, bodies) * share;
+        curving.back() += speed_of(free_.row, bodies) * share;
+    };
+    curving = {};
+    add_speeds(-1 / substep);
+    follow(bodies);
+    add_speeds(1 / substep);
+}
+
+/// The speeds are those that the rows will read `lead` seconds on. Aiming at the middle of the move sends a
+/// swinging body along the chord of its arc, as RATTLE does (Andersen 1983); along the tangent it would lose
+/// energy in every substep.
+void JointRows::solve(SolverBodies& bodies, double substep, const Softness& softness, double lead) {
     // Moves `force` to where the lock's speed, taken with `sign`, is −bias, within its bounds.
     const auto adjust = [&](const Lock& lock, double sign, double& force, double bias, double scale,
                             const Limits& bounds) {
-        const double wanted = scale * (force - lock.mass * (sign * speed_of(lock.row, bodies) + bias) / h);
+        const double wanted =
+            scale * (force - lock.mass * (sign * speed_of(lock.row, bodies) + bias) / substep);
         const double allowed = clamp(wanted, bounds.low, bounds.high);
-        apply(lock.row, sign * (allowed - force) * h, bodies);
+        apply(lock.row, sign * (allowed - force) * substep, bodies);
         force = allowed;
     };
     const auto stop = [&](double sign, double& force, double gap) {
         if (gap == infinity) return;
-        adjust(free_, sign, force, gap > 0 ? gap / h : gap * softness.rate, gap > 0 ? 1 : softness.mass_scale,
-               {0, infinity});
+        const double bias =
+            (gap > 0 ? gap / substep : gap * softness.rate) + sign * state_->curving.back() * lead;
+        adjust(free_, sign, force, bias, gap > 0 ? 1 : softness.mass_scale, {0, infinity});
     };
     if (const std::optional<Motor>& motor = joint_->motor) {
         adjust(free_, 1, state_->of_motor, -motor_speed_, 1, {-motor->strength, motor->strength});
@@ -146,16 +163,22 @@ void JointRows::solve(SolverBodies& bodies, const Substep& substep, const Softne
     stop(1, state_->at_low_limit, state_->coordinate - joint_->limits.low);
     stop(-1, state_->at_high_limit, joint_->limits.high - state_->coordinate);
     for (std::size_t index = 0; index < lock_count_; ++index) {
-        adjust(locks_[index], 1, state_->locking[index], locks_[index].error * softness.rate,
-               softness.mass_scale, {});
+        const double bias = locks_[index].error * softness.rate + state_->curving[index] * lead;
+        adjust(locks_[index], 1, state_->locking[index], bias, softness.mass_scale, {});
     }
 }
 
 void JointRows::run_pass(Pass pass, SolverBodies& bodies, const Substep& substep) {
-    if (pass == Pass::set_up || pass == Pass::rest) follow(bodies);
-    if (pass == Pass::part) solve(bodies, substep, substep.of_joints);
-    if (pass == Pass::warm_start || pass == Pass::rest) warm_start(bodies, substep.duration);
-    if (pass == Pass::rest) solve(bodies, substep, {});
+    switch (pass) {
+        case Pass::set_up: follow(bodies); break;
+        case Pass::warm_start: warm_start(bodies, substep.duration); break;
+        case Pass::part: solve(bodies, substep.duration, substep.of_joints, substep.duration / 2); break;
+        case Pass::rest:
+            follow_and_compare(bodies, substep.duration);
+            solve(bodies, substep.duration, {}, 0);
+            break;
+        default: break;
+    }
 }
 
 }  // namespace sim::rigid

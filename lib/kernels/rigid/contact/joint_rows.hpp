@@ -14,6 +14,8 @@ struct JointState {
     double at_low_limit = 0;          ///< N or N·m
     double at_high_limit = 0;
     double of_motor = 0;
+    /// m/s² or rad/s²: how the turning of each lock's row, and last of the coordinate's, changes its speed.
+    std::array<double, 7> curving{};
     double coordinate = 0;  ///< rad or m; a hinge counts its whole turns
 };
 
@@ -22,6 +24,7 @@ public:
     JointRows(const Joint& joint, JointState& state, const Bodies& model, const BodyState& bodies,
               double time);
 
+    /// Pass::warm_start is for every substep, because the rows turn with the bodies.
     void run_pass(Pass pass, SolverBodies& bodies, const Substep& substep);
 
 private:
@@ -38,6 +41,7 @@ private:
     struct Placement;
 
     void follow(const SolverBodies& bodies);
+    void follow_and_compare(const SolverBodies& bodies, double substep);
     void follow_coordinate(const Placement& placed);
     Lock orthogonal(const Row& row, double error) const;
     void lock(const Row& row, double error);
@@ -45,7 +49,7 @@ private:
     double speed_of(const Row& row, const SolverBodies& bodies) const;
     void apply(const Row& row, double impulse, SolverBodies& bodies);
     void warm_start(SolverBodies& bodies, double substep);
-    void solve(SolverBodies& bodies, const Substep& substep, const Softness& softness);
+    void solve(SolverBodies& bodies, double substep, const Softness& softness, double lead);
 
     const Joint* joint_;
     JointState* state_;

@@ -47,9 +47,14 @@ struct PatchFriction {
 template <class T>
 struct PatchBounce {
     T restitution;
-    T pull;                  ///< m/s²: how gravity speeds the approach
-    T least_approach;        ///< m/s; anything slower comes to rest
-    T rebound[most_points];  ///< m/s, for a point that strikes in this substep
+    T pull;            ///< m/s²: how gravity speeds the approach
+    T least_approach;  ///< m/s; anything slower comes to rest
+};
+
+/// Of the impulses over the step.
+template <class T>
+struct PatchSums {
+    T normal[most_points], tangent[2];
 };
 
 template <class T>
@@ -60,7 +65,12 @@ struct Patch {
     PatchPoint<T> points[most_points];
     PatchFriction<T> friction;
     PatchBounce<T> bounce;
-    T normal_sums[most_points], tangent_sums[2];  ///< of the impulses, over the substeps
+    PatchSums<T> sums;
+
+    SIM_INLINE void add_to_sums(std::size_t count) {
+        for (std::size_t index = 0; index < count; ++index) sums.normal[index] += points[index].impulse;
+        for (std::size_t index = 0; index < 2; ++index) sums.tangent[index] += friction.impulse[index];
+    }
 
     SIM_INLINE void shove(const Vector3<T>& impulse, Motion<T>& a, Motion<T>& b) const {
         a.linear += impulse * inverse_mass_a;
@@ -74,28 +84,27 @@ struct Patch {
 /// An overlap is pushed apart no harder than if it were this share of the size deep.
 inline constexpr double deepest_push_share = 0.25;
 
-/// Applies all of the patch's impulses, each times `share`.
 template <class T>
-SIM_INLINE void apply_impulses(const Patch<T>& patch, std::size_t count, const T& share, Motion<T>& a,
-                               Motion<T>& b) {
+SIM_INLINE void apply_impulses(const Patch<T>& patch, std::size_t count, Motion<T>& a, Motion<T>& b) {
     const PatchFriction<T>& friction = patch.friction;
     T load(0);
     for (std::size_t index = 0; index < count; ++index) {
         load += patch.points[index].impulse;
-        patch.points[index].arms.turn(patch.points[index].impulse * share, a, b);
+        patch.points[index].arms.turn(patch.points[index].impulse, a, b);
     }
-    friction.arms[0].turn(friction.impulse[0] * share, a, b);
-    friction.arms[1].turn(friction.impulse[1] * share, a, b);
-    friction.twist_arms.turn(friction.twist_impulse * share, a, b);
-    const Vector3<T> sideways =
-        friction.tangent[0] * friction.impulse[0] + friction.tangent[1] * friction.impulse[1];
-    patch.shove((patch.normal * load + sideways) * share, a, b);
+    friction.arms[0].turn(friction.impulse[0], a, b);
+    friction.arms[1].turn(friction.impulse[1], a, b);
+    friction.twist_arms.turn(friction.twist_impulse, a, b);
+    patch.shove(patch.normal * load + friction.tangent[0] * friction.impulse[0] +
+                    friction.tangent[1] * friction.impulse[1],
+                a, b);
 }
 
-/// What one sweep over the points aims at: an impulse λ becomes keep · λ − mass · (speed + bias).
+/// What one sweep over the points aims at: an impulse λ becomes keep · λ − mass · (speed + bias), or `least`
+/// if that is more.
 template <class T>
 struct Aim {
-    T bias, mass, keep;
+    T bias, mass, keep, least;
 };
 
 /// One Gauss–Seidel sweep over the points. Returns the largest change of an impulse.
@@ -109,7 +118,7 @@ SIM_INLINE T press(Patch<T>& patch, std::size_t count, const Aim<T>* aims, Motio
         const Aim<T>& aim = aims[index];
         const T excess = (linear_speed + aim.bias - point.arms.surface_speed) + total * inverse_mass +
                          point.arms.turning(a, b);
-        const T impulse = max(aim.keep * point.impulse - aim.mass * excess, T(0));
+        const T impulse = max(aim.keep * point.impulse - aim.mass * excess, aim.least);
         const T change = impulse - point.impulse;
         point.impulse = impulse;
         point.arms.turn(change, a, b);
@@ -127,7 +136,7 @@ SIM_INLINE Aim<T> aim_to_part(const Patch<T>& patch, const PatchPoint<T>& point,
     const T overlap = max(point.gap, patch.size * T(-deepest_push_share));
     const T scale = select(is_open, T(1), patch.mass_scale);
     return {select(is_open, point.gap * inverse_substep, overlap * patch.push_rate), point.mass * scale,
-            scale};
+            scale, T(0)};
 }
 
 /// After they have moved: the push is taken out of the velocities again, so that it adds no energy. A point
@@ -135,7 +144,7 @@ SIM_INLINE Aim<T> aim_to_part(const Patch<T>& patch, const PatchPoint<T>& point,
 template <class T>
 SIM_INLINE Aim<T> aim_to_rest(const PatchPoint<T>& point, const T& inverse_substep) {
     const auto is_clear = point.gap > T(0) && point.impulse == T(0);
-    return {max(point.gap, T(0)) * inverse_substep, select(is_clear, T(0), point.mass), T(1)};
+    return {max(point.gap, T(0)) * inverse_substep, select(is_clear, T(0), point.mass), T(1), T(0)};
 }
 
 template <class T>
@@ -184,20 +193,6 @@ SIM_INLINE void rub(Patch<T>& patch, std::size_t count, Motion<T>& a, Motion<T>&
     friction.arms[0].turn(change.x, a, b);
     friction.arms[1].turn(change.y, a, b);
     patch.shove(friction.tangent[0] * change.x + friction.tangent[1] * change.y, a, b);
-}
-
-/// At the start of a substep, notes how fast each point would leave if it struck: the restitution times its
-/// speed at the moment of impact, which is after it has fallen through what is left of the gap.
-template <class T>
-SIM_INLINE void foresee_rebounds(Patch<T>& patch, std::size_t count, const Motion<T>& a, const Motion<T>& b) {
-    PatchBounce<T>& bounce = patch.bounce;
-    for (std::size_t index = 0; index < count; ++index) {
-        const PatchPoint<T>& point = patch.points[index];
-        const T approach = -patch.parting_speed(point, a, b);
-        const T at_impact = sqrt(max(square(approach) + T(2) * bounce.pull * max(point.gap, T(0)), T(0)));
-        const auto is_fast = approach > bounce.least_approach && point.mass > T(0);
-        bounce.rebound[index] = select(is_fast, bounce.restitution * at_impact, T(0));
-    }
 }
 
 }  // namespace sim::rigid

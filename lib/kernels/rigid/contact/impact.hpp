@@ -1,0 +1,66 @@
+// Bounces, for any number type. Each is taken at its own moment within the substep, between two bodies at a
+// time, by Poisson's law: the impulse that stops the approach is followed by the restitution times as much.
+// Unlike Newton's law for the speeds, that adds no energy where there is friction (Glocker and Pfeiffer
+// 1995).
+#pragma once
+
+#include "kernels/rigid/contact/patch.hpp"
+
+namespace sim::rigid {
+
+/// A point this close at the moment of impact, as a share of the size, takes part in it.
+inline constexpr double striking_share = 2e-3;
+inline constexpr int impact_sweeps = 12;
+
+/// The seconds until the first point strikes fast enough to bounce, or `never` if none does sooner.
+template <class T>
+SIM_INLINE T time_to_strike(const Patch<T>& patch, std::size_t count, const Motion<T>& a, const Motion<T>& b,
+                            const T& never) {
+    const PatchBounce<T>& bounce = patch.bounce;
+    T first = never;
+    for (std::size_t index = 0; index < count; ++index) {
+        const PatchPoint<T>& point = patch.points[index];
+        const T gap = max(point.gap, T(0)), approach = -patch.parting_speed(point, a, b);
+        const T at_impact = sqrt(max(square(approach) + T(2) * bounce.pull * gap, T(0)));
+        const auto bounces = min(approach, at_impact) > bounce.least_approach && point.mass > T(0) &&
+                             bounce.restitution > T(0);
+        first = min(first, select(bounces, T(2) * gap / select(bounces, approach + at_impact, T(1)), never));
+    }
+    return first;
+}
+
+/// One half of an impact: finds the impulses from nothing, and adds them to the patch's sums.
+template <class T>
+SIM_INLINE void exchange_impulses(Patch<T>& patch, std::size_t count, const Aim<T>* aims, Motion<T>& a,
+                                  Motion<T>& b) {
+    for (std::size_t index = 0; index < count; ++index) patch.points[index].impulse = T(0);
+    patch.friction.impulse[0] = patch.friction.impulse[1] = patch.friction.twist_impulse = T(0);
+    for (int sweep = 0; sweep < impact_sweeps; ++sweep) {
+        press(patch, count, aims, a, b);
+        rub(patch, count, a, b);
+    }
+    patch.add_to_sums(count);
+}
+
+/// Changes the velocities by an impact after `time`, unless that is `never`. The steady impulses of the patch
+/// are left as they are.
+template <class T>
+SIM_INLINE void strike(Patch<T>& steady, std::size_t count, const T& time, const T& never, Motion<T>& a,
+                       Motion<T>& b) {
+    Patch<T> patch = steady;
+    const T gained = patch.bounce.pull * time;
+    Aim<T> aims[most_points];
+    for (std::size_t index = 0; index < count; ++index) {
+        const PatchPoint<T>& point = patch.points[index];
+        const T gap = point.gap + (patch.parting_speed(point, a, b) - gained * T(0.5)) * time;
+        const auto takes_part = time < never && gap < patch.size * T(striking_share);
+        aims[index] = {-gained, select(takes_part, point.mass, T(0)), T(1), T(0)};
+    }
+    exchange_impulses(patch, count, aims, a, b);
+    for (std::size_t index = 0; index < count; ++index)
+        aims[index].least = patch.points[index].impulse * patch.bounce.restitution;
+    exchange_impulses(patch, count, aims, a, b);
+    steady.sums = patch.sums;
+}
+
+}  // namespace sim::rigid
