@@ -10,7 +10,7 @@ namespace {
 
 /// The fields know nothing finer than a cell, so this keeps bodies apart, and off the walls by this many
 /// radii.
-constexpr int parting_rounds = 6, parting_neighbors = 8;
+constexpr int parting_rounds = 6, parting_neighbors = 10;
 constexpr double wall_share = 0.95;
 
 std::size_t potential_of(const Stride& stride, std::size_t index) {
@@ -61,8 +61,8 @@ void follow_potential(const Fields& fields, const Stride& stride, std::size_t in
 Vec2 parting_move(const Neighbors& neighbors, std::size_t slot) {
     const Body& own = neighbors.bodies[slot];
     Vec2f move;
-    for (std::size_t rank = 0; rank < neighbors.ranks && neighbors.neighbor(slot, rank) != slot; ++rank) {
-        const Body& other = neighbors.bodies[neighbors.neighbor(slot, rank)];
+    for (const std::uint32_t neighbor : neighbors.of(slot)) {
+        const Body& other = neighbors.bodies[neighbor];
         const Vec2f away = other.offset_to(own);
         const float reach = own.radius + other.radius;
         if (squared_length(away) >= square(reach)) continue;
@@ -75,7 +75,7 @@ Vec2 parting_move(const Neighbors& neighbors, std::size_t slot) {
 void part_bodies(const Stride& stride) {
     Neighbors& neighbors = stride.neighbors;
     State& state = stride.state;
-    neighbors.find(stride.model, state, 3 * stride.model.largest_radius, parting_neighbors);
+
     std::vector<Vec2> moves(state.size());
     for (int round = 0; round < parting_rounds; ++round) {
         parallel_for(state.size(), slot_grain,
@@ -108,11 +108,16 @@ void take_stride(const Continuum& continuum, const Stride& stride) {
             if (stride.wishes[index] != Vec2{}) follow_potential(fields, stride, index);
         });
     }
-    break_deadlocks(stride, nudge);
-    parallel_for(state.size(), slot_grain, [&](std::size_t index) {
+    Neighbors& neighbors = stride.neighbors;
+    const double range = 3 * stride.model.largest_radius + 2 * stride.model.largest_speed * stride.duration;
+    neighbors.find(stride.model, state, range, parting_neighbors);
+    break_deadlocks(stride);
+    parallel_for(state.size(), slot_grain, [&](std::size_t slot) {
+        const std::uint32_t index = neighbors.index_in(slot);
         const Vec2 direction = normalized(stride.wishes[index]);
         const double speed = fields.speed_at(state.position[index], direction, length(stride.wishes[index]));
         stride.walk(index, direction * speed, stride.duration, wall_share);
+        neighbors.bodies[slot].set_motion(state.position[index], state.velocity[index]);
     });
     part_bodies(stride);
 }

@@ -1,6 +1,5 @@
 #include "kernels/crowd/navigation.hpp"
 
-#include "kernels/math/functions.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::crowd {
@@ -10,12 +9,6 @@ constexpr std::size_t navigation_grain = 512;
 
 /// Seconds after which a route is chosen afresh, since the crowd may have carried somebody nearer to another.
 constexpr double rethinking_time = 2;
-
-constexpr double pace_memory = 1;      ///< s over which progress is averaged
-constexpr double hindered_pace = 0.6;  ///< below this the wish starts to turn
-constexpr double stuck_pace = 0.03;    ///< slower than the back of a long queue
-constexpr double stuck_patience = 4;   ///< s of being stuck before giving way
-constexpr double giving_way_time = 2;  ///< s between tosses of the coin
 
 Aim nearest_gate(const Group& group, std::span<const Segment> gates, const Vec2& from) {
     std::size_t nearest = 0;
@@ -71,47 +64,11 @@ Vec2 wish_along_route(const Stride& stride, std::size_t index, double braking_ti
     }
 }
 
-Vec2 turned_left(const Vec2& vector, double angle) {
-    return vector * math::cos(angle) + perpendicular(vector) * math::sin(angle);
-}
-
-Vec2 wish_around_deadlock(const Stride& stride, std::size_t index, double largest_turn) {
-    const Vec2& wish = stride.wishes[index];
-    const std::uint32_t id = stride.state.id[index];
-    Patience& patience = stride.state.patience[index];
-    const double speed = stride.person_at(index).speed;
-    if (squared_length(wish) <= square(hindered_pace * speed)) {  // waiting, or as good as there
-        patience = {};
-        return wish;
-    }
-    const double progress = dot(stride.state.velocity[index], wish) / squared_length(wish);
-    patience.pace =
-        static_cast<float>(mix<double>(patience.pace, progress, min(stride.duration / pace_memory, 1.0)));
-    patience.stuck_time =
-        patience.pace < stuck_pace ? patience.stuck_time + static_cast<float>(stride.duration) : 0;
-    if (patience.pace >= hindered_pace) return wish;
-
-    if (patience.stuck_time > stuck_patience) {
-        const double toss = static_cast<double>(stride.state.strides) * stride.duration / giving_way_time;
-        Random random =
-            stride.model.random.branch("give way").branch(id).branch(static_cast<std::uint64_t>(toss));
-        if (random.uniform() < 0.5) return turned_left(wish, random.uniform(pi / 2, 3 * pi / 2));
-    }
-    return turned_left(wish, -largest_turn * min(1 - patience.pace / hindered_pace, 1.0));
-}
-
 }  // namespace
 
 void follow_routes(const Stride& stride, double braking_time) {
     parallel_for(stride.state.size(), navigation_grain, [&](std::size_t index) {
         stride.wishes[index] = wish_along_route(stride, index, braking_time);
-    });
-}
-
-void break_deadlocks(const Stride& stride, double largest_turn) {
-    if (stride.model.navigation == Navigation::direct) return;
-    parallel_for(stride.state.size(), navigation_grain, [&](std::size_t index) {
-        stride.wishes[index] = wish_around_deadlock(stride, index, largest_turn);
     });
 }
 

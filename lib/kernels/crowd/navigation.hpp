@@ -1,4 +1,4 @@
-// Where everybody wants to go, before anybody else is considered.
+// The velocity that everybody wishes for, before a solver makes them avoid each other.
 #pragma once
 
 #include "kernels/crowd/stride.hpp"
@@ -9,8 +9,8 @@ namespace sim::crowd {
 /// `braking_time` seconds.
 void follow_routes(const Stride& stride, double braking_time);
 
-/// Turns the wish of whoever makes little progress to the right, by up to `largest_turn` radians. Those who
-/// make none for long take turns at giving way.
-void break_deadlocks(const Stride& stride, double largest_turn);
+/// Turns to the right the wish of whoever makes little progress and is not just queueing. Those who make none
+/// for long give way now and then. Needs the neighbours.
+void break_deadlocks(const Stride& stride);
 
 }  // namespace sim::crowd

@@ -1,6 +1,8 @@
 // Each person's nearest neighbours, laid out for eight people at a time.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/geometry/neighbor_grid.hpp"
 
 namespace sim::crowd {
@@ -43,6 +45,12 @@ struct Neighbors {
 
     /// The nearest has rank 0. Ranks for which there is nobody hold the person's own slot.
     std::uint32_t neighbor(std::size_t slot, std::size_t rank) const { return nearest[slot * ranks + rank]; }
+
+    /// The slots of one's neighbours, the nearest first.
+    std::span<const std::uint32_t> of(std::size_t slot) const {
+        const auto all = std::span(nearest).subspan(slot * ranks, ranks);
+        return {all.begin(), std::ranges::find(all, slot)};
+    }
 
     /// Finds exactly the `count` nearest within `range` of each. Of two who are equally near, the one met
     /// first in the grid is taken.

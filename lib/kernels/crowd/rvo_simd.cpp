@@ -57,8 +57,8 @@ private:
         const Neighbors& neighbors = stride_.neighbors;
         const Body& own = neighbors.bodies[slot];
         const auto share = static_cast<float>(rvo_.responsibility);
-        for (std::size_t rank = 0; rank < neighbors.ranks && neighbors.neighbor(slot, rank) != slot; ++rank) {
-            const Body& other = neighbors.bodies[neighbors.neighbor(slot, rank)];
+        for (const std::uint32_t neighbor : neighbors.of(slot)) {
+            const Body& other = neighbors.bodies[neighbor];
             const float reach = own.radius + other.radius;
             Vec2f offset = own.offset_to(other);
             if (offset == Vec2f{}) offset = other.away_by_slot(own) * (reach / 1000);
@@ -183,8 +183,8 @@ namespace sim::crowd {
 
 void take_stride(const Rvo& rvo, const Stride& stride) {
     follow_routes(stride, stride.duration);
-    break_deadlocks(stride, sidestep);
     stride.neighbors.find(stride.model, stride.state, rvo.neighbor_distance, rvo.max_neighbors);
+    break_deadlocks(stride);
 
     // The seeds of a sunflower cover a disc more evenly than random points do. Each person turns them at
     // random.

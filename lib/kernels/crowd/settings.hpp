@@ -65,19 +65,20 @@ struct Rvo {
     double neighbor_distance = 5;  ///< m
     int max_neighbors = 10;        ///< the nearest are taken
     double responsibility =
-        0.5;               ///< each one's share of avoiding the other; 1 is the plain velocity obstacle
-    int samples = 256;     ///< velocities tried in each step
-    double caution = 0.5;  ///< m; a collision in t seconds costs as much as caution / t of velocity
+        0.5;             ///< each one's share of avoiding the other; 1 is the plain velocity obstacle
+    int samples = 256;   ///< velocities tried in each step
+    double caution = 1;  ///< m; a collision in t seconds costs as much as caution / t of velocity
 };
 
-/// The defaults give the measured flow through bottlenecks.
+/// The defaults are fitted to the measured flow through bottlenecks and to Weidmann's speeds, for a radius of
+/// 0.2 m.
 struct SocialForce {
     double mass = 80;               ///< kg
     double relaxation_time = 0.5;   ///< s in which the wished velocity is taken up
-    double strength = 1000;         ///< N between two people who just touch
-    double range = 0.08;            ///< m over which that falls by a factor e
-    double rear_weight = 0.4;       ///< of that force from somebody behind; 1 is the same all round
-    double wall_strength = 500;     ///< N from a wall that is just touched
+    double strength = 300;          ///< N between two people who just touch
+    double range = 0.25;            ///< m over which that falls by a factor e
+    double rear_weight = 0.35;      ///< of that force from somebody behind; 1 is the same all round
+    double wall_strength = 250;     ///< N from a wall that is just touched
     double wall_range = 0.05;       ///< m
     double body_stiffness = 1.2e5;  ///< N per metre of overlap
     double friction = 2.4e5;        ///< N per metre of overlap and m/s of sliding
@@ -85,8 +86,12 @@ struct SocialForce {
 
     /// The values of Helbing, Farkas and Vicsek 2000, which has no speed limit to speak of.
     static SocialForce panic() {
-        return {
-            .strength = 2000, .rear_weight = 1, .wall_strength = 2000, .wall_range = 0.08, .speed_limit = 10};
+        return {.strength = 2000,
+                .range = 0.08,
+                .rear_weight = 1,
+                .wall_strength = 2000,
+                .wall_range = 0.08,
+                .speed_limit = 10};
     }
 };
 

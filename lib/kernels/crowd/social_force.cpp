@@ -7,7 +7,7 @@
 namespace sim::crowd {
 namespace {
 
-/// Two rings of the densest packing. Anybody further is screened by them, and pushes with under a newton.
+/// Two rings of the densest packing, which screen anybody further away.
 constexpr int pushing_neighbors = 18;
 
 /// Short enough for the stiffest contact between packed people, and for the relaxation.
@@ -25,11 +25,13 @@ public:
         : forces_(forces),
           stride_(stride),
           duration_(duration),
+          urges_(stride.state.size()),
           pushes_(stride.state.size()),
           walkers_(stride.state.size()) {
         parallel_for(walkers_.size(), slot_grain, [&](std::size_t slot) {
             const std::uint32_t index = stride.neighbors.index_in(slot);
             const Person& person = stride.person_at(index);
+            urges_[slot] = person.speed > 0 ? stride.wishes[index] / person.speed : Vec2{};
             const double top_speed = forces.speed_limit * person.speed;
             const double range = wall_reach(person.radius) + top_speed * stride.duration;
             walkers_[slot] = {top_speed,
@@ -38,7 +40,8 @@ public:
     }
 
     void take() {
-        push_by_people(law(forces_.strength, forces_.range), forces_.rear_weight, stride_, pushes_);
+        push_by_people(law(forces_.strength, forces_.range), forces_.rear_weight, stride_.neighbors, urges_,
+                       pushes_);
         parallel_for(walkers_.size(), slot_grain, [&](std::size_t slot) { move(slot); });
     }
 
@@ -54,7 +57,7 @@ private:
     }
     double wall_reach(double radius) const { return radius + faded_exponent * forces_.wall_range; }
 
-    Vec2 push_by_walls(std::size_t index) const {
+    Vec2 push_by_walls(std::size_t index, double weight) const {
         const FloorPlan& plan = stride_.model.plan;
         const Vec2& position = stride_.state.position[index];
         const double radius = stride_.person_at(index).radius;
@@ -68,8 +71,8 @@ private:
                     : nearest != wall.to && side_of(wall, position) < 0;
             if (!pushes) return;
             const double gap = distance(position, nearest);
-            total +=
-                wall_law.force((position - nearest) / gap, radius - gap, -stride_.state.velocity[index], 1.0);
+            total += wall_law.force((position - nearest) / gap, radius - gap, -stride_.state.velocity[index],
+                                    weight);
         });
         return total;
     }
@@ -78,7 +81,8 @@ private:
         const std::uint32_t index = stride_.neighbors.index_in(slot);
         const Walker& walker = walkers_[slot];
         Vec2 &position = stride_.state.position[index], &velocity = stride_.state.velocity[index];
-        const Vec2 push = walker.may_meet_wall ? pushes_[slot] + push_by_walls(index) : pushes_[slot];
+        const Vec2 push =
+            walker.may_meet_wall ? pushes_[slot] + push_by_walls(index, length(urges_[slot])) : pushes_[slot];
         velocity += (stride_.wishes[index] - velocity) * (duration_ / forces_.relaxation_time) +
                     push * (duration_ / forces_.mass);
         if (squared_length(velocity) > square(walker.top_speed))
@@ -94,7 +98,7 @@ private:
     const SocialForce& forces_;
     const Stride& stride_;
     double duration_;
-    std::vector<Vec2> pushes_;  ///< by slot, as are the walkers
+    std::vector<Vec2> urges_, pushes_;  ///< by slot, as are the walkers
     std::vector<Walker> walkers_;
 };
 
@@ -104,11 +108,11 @@ void take_stride(const SocialForce& forces, const Stride& stride) {
     // Somebody who takes time to change speed has to brake early, or would swing about the goal.
     const bool is_direct = stride.model.navigation == Navigation::direct;
     follow_routes(stride, is_direct ? stride.duration : max(stride.duration, 2 * forces.relaxation_time));
-    break_deadlocks(stride, nudge);
 
     const double closing = 2 * forces.speed_limit * stride.model.largest_speed * stride.duration;
     const double range = 2 * stride.model.largest_radius + faded_exponent * forces.range + closing;
     stride.neighbors.find(stride.model, stride.state, range, pushing_neighbors);
+    break_deadlocks(stride);
 
     const int count = parts_of(stride.duration, longest_substep(forces));
     Substeps substeps(forces, stride, stride.duration / count);

@@ -1,7 +1,7 @@
 // The force between a person and another, or a wall (Helbing, Farkas and Vicsek 2000).
 #pragma once
 
-#include "kernels/crowd/stride.hpp"
+#include "kernels/crowd/neighbors.hpp"
 
 namespace sim::crowd {
 
@@ -39,7 +39,9 @@ struct ForceLaw {
     }
 };
 
-/// The force on each slot from its neighbours, in newtons.
-void push_by_people(const ForceLaw& law, double rear_weight, const Stride& stride, std::span<Vec2> pushes);
+/// The force on each slot from its neighbours, in newtons. An urge is a slot's wish over its speed. The
+/// social part is scaled by its length, so that somebody who waits, or has arrived, stays put until touched.
+void push_by_people(const ForceLaw& law, double rear_weight, const Neighbors& neighbors,
+                    std::span<const Vec2> urges, std::span<Vec2> pushes);
 
 }  // namespace sim::crowd

@@ -10,16 +10,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace sim::crowd::HWY_NAMESPACE {
 
+/// In a packed crowd the repulsion from ahead outweighs the drive, and all would walk backwards. So it fades
+/// for somebody who does, and has ended at this many m/s.
+constexpr double fastest_retreat = 0.15;
+
 /// Stores the force on each of these slots from the other people.
-SIM_VECTOR_ENTRY void push_by_people(const ForceLaw& law, double rear_weight, const Stride& stride,
-                                     std::span<Vec2> pushes, std::size_t begin, std::size_t end) {
+SIM_VECTOR_ENTRY void push_by_people(const ForceLaw& law, double rear_weight, const Neighbors& neighbors,
+                                     std::span<const Vec2> urges, std::span<Vec2> pushes, std::size_t begin,
+                                     std::size_t end) {
     for (std::size_t first = begin; first < end; first += lane_count) {
-        const Batch batch = Batch::at(stride.neighbors, first, end);
+        const Batch batch = Batch::at(neighbors, first, end);
         StoredVectors stored;
-        for (std::size_t lane = 0; lane < lane_count; ++lane)
-            stored.set(lane, stride.wishes[batch.index(lane)]);
-        const Vectors heading = normalized(stored.load());
+        for (std::size_t lane = 0; lane < lane_count; ++lane) stored.set(lane, urges[batch.slot(lane)]);
         const Bodies own = batch.bodies();
+        const Floats retreat = -dot(own.velocity, stored.load()) * Floats(1 / fastest_retreat);
+        const Vectors urge = stored.load() * clamp(Floats(1) - retreat, Floats(0), Floats(1));
+        const Floats mean_weight = length(urge) * Floats((1 + rear_weight) / 2);
+
         Vectors total;
         for (std::size_t rank = 0; rank < batch.neighbors.ranks; ++rank) {
             const Bodies other = batch.neighbors_of_rank(rank);
@@ -29,8 +36,7 @@ SIM_VECTOR_ENTRY void push_by_people(const ForceLaw& law, double rear_weight, co
             const Floats apart = length(offset);
             const Vectors away =
                 select(apart > Floats(0), offset * (Floats(-1) / apart), own.away_by_slot(other));
-            const Floats weight =
-                mix(Floats(rear_weight), Floats(1), (Floats(1) - dot(heading, away)) * Floats(0.5));
+            const Floats weight = mean_weight - dot(urge, away) * Floats((1 - rear_weight) / 2);
             const Vectors force =
                 law.force(away, own.radius + other.radius - apart, other.velocity - own.velocity, weight);
             total += select(is_somebody, force, Vectors{});
@@ -46,9 +52,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::crowd {
 
-void push_by_people(const ForceLaw& law, double rear_weight, const Stride& stride, std::span<Vec2> pushes) {
+void push_by_people(const ForceLaw& law, double rear_weight, const Neighbors& neighbors,
+                    std::span<const Vec2> urges, std::span<Vec2> pushes) {
     parallel_blocks(pushes.size(), slot_grain, [&](std::size_t begin, std::size_t end) {
-        SIM_ON_VECTOR_PATH(push_by_people)(law, rear_weight, stride, pushes, begin, end);
+        SIM_ON_VECTOR_PATH(push_by_people)(law, rear_weight, neighbors, urges, pushes, begin, end);
     });
 }
 

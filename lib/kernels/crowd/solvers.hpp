@@ -17,8 +17,4 @@ void take_stride(const SocialForce& forces, const Stride& stride);
 /// Continuum crowds (Treuille, Cooper and Popović 2006).
 void take_stride(const Continuum& continuum, const Stride& stride);
 
-/// How far to the right a hindered person turns. Velocity obstacles leave a standoff only by a real sidestep,
-/// whereas one between forces is unstable and needs no more than a nudge.
-inline constexpr double sidestep = radians(60), nudge = radians(5);
-
 }  // namespace sim::crowd

@@ -14,9 +14,10 @@ struct Course {
 };
 
 struct Patience {
-    using Scalar = float;
-    float pace = 1;        ///< recent progress, as a share of that wished for
-    float stuck_time = 0;  ///< s for which there has been next to none
+    using Scalar = double;
+    double pace = 1;        ///< recent progress, as a share of that wished for
+    double stuck_time = 0;  ///< s for which there has been next to none
+    double way_out = 0;     ///< the angle to the wish at which to give way
 };
 
 struct State {

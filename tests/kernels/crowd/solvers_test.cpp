@@ -69,7 +69,7 @@ TEST_CASE("somebody who walks at a wall stops where its force meets the drive") 
                .navigation = Navigation::direct,
                .solver = SocialForce()});
     const double drive = 80 * 1.34 / 0.5;
-    CHECK(walk.steps(150).state.position[0].x == test::near(-0.25 - 0.05 * std::log(500 / drive), 1e-4));
+    CHECK(walk.steps(150).state.position[0].x == test::near(-0.25 - 0.05 * std::log(250 / drive), 1e-4));
 }
 
 TEST_CASE("the exponential of the forces is the true one") {
