@@ -245,8 +245,8 @@ def main() -> None:
                 ("Solver", "Bottleneck flow within 20%", "Weidmann's curve within 20% of the free speed"),
                 summary,
             ),
-            "Take evacuation times only from a solver that matches the bottleneck flow. The defaults of `social_force`\n"
-            "were chosen to give that flow, so its match is a calibration and no independent test.",
+            "Take evacuation times only from a solver that matches both. The defaults of `social_force`\n"
+            "were fitted to these two cases, so its match is a calibration and no independent test.",
             *flow_section,
             *speed_section,
             *corridor(),

@@ -1,6 +1,4 @@
 // Local avoidance alone leaves people who meet head on, or wedge each other in a door, standing for ever.
-#include <algorithm>
-
 #include "kernels/crowd/navigation.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/parallel/parallel.hpp"
@@ -8,31 +6,41 @@
 namespace sim::crowd {
 namespace {
 
-constexpr double pace_memory = 1;             ///< s over which progress is averaged
-constexpr double hindered_pace = 0.6;         ///< below this the wish starts to turn,
-constexpr double largest_turn = radians(60);  ///< and it has turned this far at a standstill
-constexpr double stuck_pace = 0.03;           ///< slower than the back of a long queue
-constexpr double stuck_patience = 3;          ///< s of being stuck before giving way
-constexpr double giving_way_time = 1.5;       ///< s
-constexpr double queueing_patience = 10;      ///< times as much for somebody in a queue
-constexpr double queueing_gap = 1;            ///< m
+constexpr double pace_memory = 1;                  ///< s over which progress is averaged
+constexpr double hindered_pace = 0.6;              ///< below this the wish starts to turn,
+constexpr double largest_turn = radians(75);       ///< and it has turned this far at a standstill
+constexpr double turn_at_bystander = radians(15);  ///< little enough to press on between two of them
+constexpr double stuck_pace = 0.03;                ///< slower than the back of a long queue
+constexpr double stuck_patience = 3;               ///< s of being stuck before giving way
+constexpr double giving_way_time = 1.5;            ///< s
+constexpr double queueing_patience = 10;           ///< times as much for somebody in a queue
+constexpr double queueing_gap = 1;                 ///< m
 constexpr double queueing_cosine = 0.6;  ///< of the angle within which another is ahead, or goes the same way
 
 Vec2 turned_left(const Vec2& vector, double angle) {
     return vector * math::cos(angle) + perpendicular(vector) * math::sin(angle);
 }
 
-/// Whether somebody close ahead wants to go the same way. It is then for that person to find a way out.
-bool is_queueing(const Stride& stride, std::size_t slot) {
+enum class Hindrance {
+    queue,  ///< somebody close ahead wants to go the same way, and it is for that person to find a way out
+    bystander,  ///< somebody close ahead has arrived, and makes room if pressed
+    standoff,
+};
+
+Hindrance hindrance_of(const Stride& stride, std::size_t slot) {
     const Neighbors& neighbors = stride.neighbors;
     const Body& own = neighbors.bodies[slot];
     const Vec2 heading = normalized(stride.wishes[neighbors.index_in(slot)]);
     const auto is_along = [&](const Vec2& way) { return dot(way, heading) > queueing_cosine * length(way); };
-    return std::ranges::any_of(neighbors.of(slot), [&](std::uint32_t other) {
+    for (const std::uint32_t other : neighbors.of(slot)) {
         const Vec2 offset = own.offset_to(neighbors.bodies[other]).as<double>();
-        return length(offset) < own.radius + neighbors.bodies[other].radius + queueing_gap &&
-               is_along(offset) && is_along(stride.wishes[neighbors.index_in(other)]);
-    });
+        if (length(offset) > own.radius + neighbors.bodies[other].radius + queueing_gap || !is_along(offset))
+            continue;
+        const std::uint32_t index = neighbors.index_in(other);
+        if (stride.state.status[stride.state.id[index]] == Status::arrived) return Hindrance::bystander;
+        if (is_along(stride.wishes[index])) return Hindrance::queue;
+    }
+    return Hindrance::standoff;
 }
 
 /// The angle by which to turn a wish to the left.
@@ -49,7 +57,8 @@ double turn_of(const Stride& stride, std::size_t slot) {
     if (patience.pace >= stuck_pace) patience.stuck_time = 0;
     if (patience.pace >= hindered_pace) return 0;
 
-    const bool queues = is_queueing(stride, slot), gives_way = patience.stuck_time > stuck_patience;
+    const Hindrance hindrance = hindrance_of(stride, slot);
+    const bool queues = hindrance == Hindrance::queue, gives_way = patience.stuck_time > stuck_patience;
     patience.stuck_time += queues && !gives_way ? stride.duration / queueing_patience : stride.duration;
     if (patience.stuck_time > stuck_patience + giving_way_time) patience.stuck_time = 0;
     if (gives_way) return patience.way_out;
@@ -58,7 +67,9 @@ double turn_of(const Stride& stride, std::size_t slot) {
     Random random =
         stride.model.random.branch("give way").branch(stride.state.id[index]).branch(stride.state.strides);
     patience.way_out = random.uniform() < 0.5 ? 0 : random.uniform(pi / 2, 3 * pi / 2);
-    return queues ? 0 : -largest_turn * min(1 - patience.pace / hindered_pace, 1.0);
+    if (queues) return 0;
+    return -(hindrance == Hindrance::bystander ? turn_at_bystander : largest_turn) *
+           min(1 - patience.pace / hindered_pace, 1.0);
 }
 
 }  // namespace

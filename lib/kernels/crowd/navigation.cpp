@@ -10,6 +10,9 @@ constexpr std::size_t navigation_grain = 512;
 /// Seconds after which a route is chosen afresh, since the crowd may have carried somebody nearer to another.
 constexpr double rethinking_time = 2;
 
+/// Seconds in which somebody who has arrived returns to the goal: unhurried, so that others can get by.
+constexpr double returning_time = 1;
+
 Aim nearest_gate(const Group& group, std::span<const Segment> gates, const Vec2& from) {
     std::size_t nearest = 0;
     for (std::size_t gate = 1; gate < gates.size(); ++gate) {
@@ -44,6 +47,9 @@ Vec2 wish_along_route(const Stride& stride, std::size_t index, double braking_ti
         return {};
 
     const Vec2& position = stride.state.position[index];
+    if (stride.model.navigation == Navigation::shortest && stride.state.status[id] == Status::arrived) {
+        braking_time = max(braking_time, returning_time);
+    }
     Course& course = stride.state.course[index];
     for (;; course = {course.stage + 1, no_aim}) {
         const Routes routes = group.routes_to(group.destination_of(id, course.stage));

@@ -13,15 +13,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace sim::crowd::HWY_NAMESPACE {
 
-/// A wall that is further away than this many seconds is not avoided, or nobody would walk up to a door.
-constexpr double wall_horizon = 1;
-
 /// Something that a point must not enter, relative to that point.
 struct Disc {
     Vec2f center;
     float radius;
-    Vec2f apex;   ///< m/s: the velocity that keeps the distance
-    float scale;  ///< how much faster the two close than the velocity differs from the apex
+    Vec2f apex;           ///< m/s: the velocity that keeps the distance
+    float scale;          ///< how much faster the two close than the velocity differs from the apex
+    float least_urgency;  ///< 1/s: that of a collision at the horizon
 };
 
 /// The side of a wall, moved out by the person's radius.
@@ -35,7 +33,10 @@ struct Face {
 /// pressing on.
 class Surroundings {
 public:
-    Surroundings(const Rvo& rvo, const Stride& stride) : rvo_(rvo), stride_(stride) {}
+    Surroundings(const Rvo& rvo, const Stride& stride)
+        : rvo_(rvo),
+          stride_(stride),
+          wall_horizon_(static_cast<float>(max(rvo.obstacle_time_horizon, 2 * stride.duration))) {}
 
     void look_from(std::size_t slot) {
         discs_.clear();
@@ -45,10 +46,13 @@ public:
         add_walls(stride_.state.position[index], stride_.person_at(index));
     }
 
+    /// By how much the most urgent collision is within its horizon. Without horizons, standing still would
+    /// beat even the slowest walk toward anything near.
     Floats urgency(const Vectors& velocity) const {
         Floats most(0);
-        for (const Disc& disc : discs_) most = max(most, urgency(disc, velocity));
-        for (const Face& face : faces_) most = max(most, urgency(face, velocity));
+        for (const Disc& disc : discs_)
+            most = max(most, urgency(disc, velocity) - Floats(disc.least_urgency));
+        for (const Face& face : faces_) most = max(most, urgency(face, velocity) - Floats(1 / wall_horizon_));
         return most;
     }
 
@@ -62,16 +66,17 @@ private:
             const float reach = own.radius + other.radius;
             Vec2f offset = own.offset_to(other);
             if (offset == Vec2f{}) offset = other.away_by_slot(own) * (reach / 1000);
-            discs_.push_back({offset, reach, mix(own.velocity, other.velocity, share), 1 / share});
+            discs_.push_back({offset, reach, mix(own.velocity, other.velocity, share), 1 / share,
+                              static_cast<float>(1 / rvo_.time_horizon)});
         }
     }
 
     void add_walls(const Vec2& position, const Person& person) {
         const auto radius = static_cast<float>(person.radius);
-        const double range = person.radius + person.speed * max(wall_horizon, stride_.duration);
+        const double range = person.radius + person.speed * wall_horizon_;
         stride_.model.plan.for_each_wall_near(position, range, [&](const Wall& wall, const Vec2&) {
             const Vec2 from = wall.from - position;
-            if (wall.starts_convex) discs_.push_back({from.as<float>(), radius, {}, 1});
+            if (wall.starts_convex) discs_.push_back({from.as<float>(), radius, {}, 1, 1 / wall_horizon_});
             if (side_of(wall, position) >= 0) return;
             faces_.push_back({from.as<float>(), wall.direction.as<float>(),
                               static_cast<float>(distance(wall.from, wall.to)),
@@ -113,6 +118,7 @@ private:
 
     const Rvo& rvo_;
     const Stride& stride_;
+    float wall_horizon_;  ///< s
     std::vector<Disc> discs_;
     std::vector<Face> faces_;
 };

@@ -117,23 +117,19 @@ void declare_crowd_group(Keys& keys, CrowdKeys::Group& group) {
 }
 
 template <class Avoidance>
-void declare_neighborhood(Keys& keys, Avoidance& solver) {
+void declare_avoidance(Keys& keys, Avoidance& solver) {
     keys.optional("neighbor_distance", solver.neighbor_distance, Number("m").above(0),
                   "Nobody further away is avoided.");
     keys.optional("max_neighbors", solver.max_neighbors, Integer(0, crowd::most_neighbors),
                   "Only this many, the nearest, are avoided.");
-}
-
-void declare_orca(Keys& keys, crowd::Orca& orca) {
-    declare_neighborhood(keys, orca);
-    keys.optional("time_horizon", orca.time_horizon, Number("s").above(0),
+    keys.optional("time_horizon", solver.time_horizon, Number("s").above(0),
                   "For how long a velocity avoids other people.");
-    keys.optional("obstacle_time_horizon", orca.obstacle_time_horizon, Number("s").above(0),
+    keys.optional("obstacle_time_horizon", solver.obstacle_time_horizon, Number("s").above(0),
                   "For how long it avoids walls, and always for a step. A long one slows people at doors.");
 }
 
 void declare_rvo(Keys& keys, crowd::Rvo& rvo) {
-    declare_neighborhood(keys, rvo);
+    declare_avoidance(keys, rvo);
     keys.optional("responsibility", rvo.responsibility, Number().above(0).at_most(1),
                   "Each one's share of avoiding the other; 1 is the plain velocity obstacle.");
     keys.optional("samples", rvo.samples, Integer(8, 65536), "Velocities tried in each step.");
@@ -187,7 +183,7 @@ Choice<crowd::Solver> crowd_solvers() {
     return Choice<crowd::Solver>()
         .option<crowd::Orca>(
             "orca", "Optimal reciprocal collision avoidance: the fastest. Nobody exceeds their speed.",
-            declare_orca)
+            declare_avoidance<crowd::Orca>)
         .option<crowd::Rvo>("rvo", "Reciprocal velocity obstacles, by sampled velocities.", declare_rvo)
         .option<crowd::SocialForce>(
             "social_force", "Helbing's forces, with values that give the measured flow through doors.",
