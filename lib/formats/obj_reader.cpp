@@ -19,6 +19,8 @@ namespace {
 
 /// Far beyond any model, and small enough that an inertia, a fifth power, is still finite.
 constexpr double largest_coordinate = 1e15;
+/// The time to triangulate a face grows with the square of its corners.
+constexpr std::size_t most_corners = 20'000;
 
 /// Statements that say nothing about the surface.
 constexpr std::string_view ignored_statements[] = {
@@ -189,7 +191,10 @@ private:
 
     void add_face() {
         const auto corners = statements_.arguments();
-        if (corners.size() < 3) fail("a face needs three corners, but has " + std::to_string(corners.size()));
+        if (corners.size() < 3 || corners.size() > most_corners) {
+            fail("a face needs 3 to " + std::to_string(most_corners) + " corners, but this one has " +
+                 std::to_string(corners.size()));
+        }
         checked_.text += 'f';
         for (const std::string_view corner : corners) add_corner(corner);
         checked_.text += '\n';

@@ -9,6 +9,9 @@ namespace {
 
 /// Gaps under this share of a mesh's size are the rounding of a file with six digits.
 constexpr double seam_width = 2e-6;
+/// A fine piece of a large mesh keeps its shape: no gap is closed that is over this share of an edge beside
+/// it.
+constexpr double widest_seam = 0.1;
 
 void merge_vertices(StitchedMesh& mesh, Grouping vertices) {
     for (std::uint32_t& group : vertices.group_of) group = vertices.first_of[group];
@@ -17,24 +20,29 @@ void merge_vertices(StitchedMesh& mesh, Grouping vertices) {
 }
 
 void close_seams(StitchedMesh& mesh, std::span<const Vec3> vertices) {
-    std::vector<std::uint32_t> border;
+    std::vector<double> shortest_border(vertices.size(), infinity);
     Bounds whole;
     for (const MeshEdge& edge : mesh.edges.edges) {
         for (const std::uint32_t vertex : edge.vertices) {
             whole.add(vertices[vertex]);
-            if (edge.triangle_count == 1) border.push_back(vertex);
+            if (edge.triangle_count != 1) continue;
+            shortest_border[vertex] = min(shortest_border[vertex],
+                                          distance(vertices[edge.vertices[0]], vertices[edge.vertices[1]]));
         }
     }
-    std::ranges::sort(border);
-    border.erase(std::unique(border.begin(), border.end()), border.end());
+    std::vector<std::uint32_t> border;
     std::vector<Bounds> places;
-    places.reserve(border.size());
-    for (const std::uint32_t vertex : border) places.push_back({vertices[vertex], vertices[vertex]});
+    for (std::uint32_t vertex = 0; vertex < vertices.size(); ++vertex) {
+        if (shortest_border[vertex] == infinity) continue;
+        border.push_back(vertex);
+        places.push_back({vertices[vertex], vertices[vertex]});
+    }
 
     const Bvh tree(places);
     DisjointSets sets(vertices.size());
     for (std::size_t i = 0; i < border.size(); ++i) {
-        const Bounds near = places[i].grown(seam_width * length(whole.size()));
+        const double gap = min(seam_width * length(whole.size()), widest_seam * shortest_border[border[i]]);
+        const Bounds near = places[i].grown(gap);
         tree.for_each_near(near, [&](std::uint32_t other) {
             if (near.overlaps(places[other])) sets.join(border[i], border[other]);
         });

@@ -83,6 +83,12 @@ TEST_CASE("An obstacle has small holes capped, and stays a shell if it is wide o
     CHECK_THROWS_WITH(repaired_volume(cup), mentions("m.obj encloses no volume"));
 }
 
+TEST_CASE("A fine open piece keeps its vertices beside a huge one") {
+    const Mesh mesh = joined(tessellate({Grid{{1e5, 1e5}, {2, 2}}}), tessellate({Grid{{0.1, 0.1}, {5, 5}}}));
+    std::vector<std::string> notices;
+    CHECK(repair(mesh, OpenMesh::shell, "m.obj", notices).vertices.size() == 4 + 25);
+}
+
 TEST_CASE("Any tangle of triangles is repaired into closed pieces and shells") {
     Random random(6);
     for (int trial = 0; trial < 200; ++trial) {
