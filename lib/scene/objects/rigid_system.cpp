@@ -34,6 +34,8 @@ void declare_shape_matching(Keys& keys, rigid::ShapeMatchingSettings& solver) {
     keys.optional(
         "stiffness", solver.stiffness, Number().above(0).at_most(1),
         "The share of the way back to its place that a vertex goes in 1/60 s. Under 1 bodies are soft.");
+    keys.optional("linear_share", solver.linear_share, Number().between(0, 0.99),
+                  "At 0 a soft body dents where it is hit; near 1 the whole of it squashes and wobbles.");
 }
 
 Choice<rigid::SolverSettings> rigid_solvers() {

@@ -16,7 +16,8 @@ struct BarrierSettings {
 };
 
 struct ShapeMatchingSettings {
-    double stiffness = 1;  ///< in (0, 1]: the share of the way to its goal that a vertex goes in 1/60 s
+    double stiffness = 1;     ///< in (0, 1]: the share of the way to its goal that a vertex goes in 1/60 s
+    double linear_share = 0;  ///< β in [0, 0.99]: how far the goal follows the body's squash and shear
 };
 
 }  // namespace sim::rigid

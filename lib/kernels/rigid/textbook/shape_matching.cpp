@@ -3,6 +3,9 @@
 //
 //     c = Σ mᵢ yᵢ / Σ mᵢ       A = Σ mᵢ (yᵢ − c) rᵢᵀ = R S
 //     xᵢ′ = yᵢ + α (c + R rᵢ − yᵢ)       vᵢ′ = (xᵢ′ − xᵢ) / h
+//
+// That alone dents a soft body where it is hit. To let the whole of it squash, R is blended by β with the
+// best linear map, A (Σ mᵢ rᵢ rᵢᵀ)⁻¹, scaled to keep the volume.
 #include <Eigen/LU>
 #include <Eigen/SVD>
 #include <numeric>
@@ -42,10 +45,12 @@ struct RestShape {
         }
         offsets.push_back(moment / (on_surface - 1));
         shares.push_back(1 - on_surface);
+        for (std::size_t i = 0; i < shares.size(); ++i) spread += outer(offsets[i], offsets[i]) * shares[i];
     }
 
     std::vector<Vec3> offsets;   ///< rᵢ, m
     std::vector<double> shares;  ///< mᵢ / Σ mᵢ
+    Mat3 spread;                 ///< Σ mᵢ rᵢ rᵢᵀ / Σ mᵢ
 };
 
 /// R of A = R S: with A = U Σ Vᵀ it is U Vᵀ, unless that is a reflection.
@@ -61,8 +66,9 @@ Mat3 polar_rotation(const Mat3& a) {
 }
 
 struct ShapeFit {
-    Vec3 center;
-    Mat3 rotation;
+    Vec3 center;    ///< c
+    Mat3 spread;    ///< A / Σ mᵢ
+    Mat3 rotation;  ///< R
 };
 
 ShapeFit fit_shape(const RestShape& rest, std::span<const Vec3> points) {
@@ -73,7 +79,15 @@ ShapeFit fit_shape(const RestShape& rest, std::span<const Vec3> points) {
         center += weighted;
         spread += outer(weighted, rest.offsets[i]);
     }
-    return {points[0] + center, polar_rotation(spread)};
+    return {points[0] + center, spread, polar_rotation(spread)};
+}
+
+Mat3 goal_map(const RestShape& rest, const ShapeFit& fit, double linear_share) {
+    // A body that is pressed almost flat has no volume to scale up.
+    constexpr double least_volume = 0.1;
+    if (linear_share == 0) return fit.rotation;
+    const Mat3 linear = fit.spread * inverse(rest.spread);
+    return mix(fit.rotation, linear * (1 / math::cbrt(max(determinant(linear), least_volume))), linear_share);
 }
 
 struct Particles {
@@ -81,12 +95,14 @@ struct Particles {
     std::vector<Vec3> velocity;
 };
 
-void match_through_step(const BodyKind& kind, const RestShape& rest, double stiffness, Particles& particles,
-                        std::span<const Collider> colliders, const Step& step, double surface_speed) {
+void match_through_step(const BodyKind& kind, const RestShape& rest, const ShapeMatchingSettings& settings,
+                        Particles& particles, std::span<const Collider> colliders, const Step& step,
+                        double surface_speed) {
     const double substeps =
         std::ceil(step.duration / clamp(kind.size / crossing_speed, shortest_match, longest_match));
     const double h = step.duration / substeps;
-    const double spring = stiffness * square(h / stiffness_time), pull = spring / (1 - stiffness + spring);
+    const double spring = settings.stiffness * square(h / stiffness_time);
+    const double pull = spring / (1 - settings.stiffness + spring);
     ParticleContact contact(kind.surface, std::span(rest.shares).first(rest.shares.size() - 1), pull);
     std::vector<Collider> moved(colliders.size());
     auto& [position, velocity] = particles;
@@ -97,9 +113,10 @@ void match_through_step(const BodyKind& kind, const RestShape& rest, double stif
         for (std::size_t i = 0; i < moved.size(); ++i)
             moved[i] = colliders[i].after(static_cast<double>(substep) * h);
         contact.correct(position, alone, moved, h, surface_speed * h);
-        const auto [center, rotation] = fit_shape(rest, alone);
+        const ShapeFit fit = fit_shape(rest, alone);
+        const Mat3 goal = goal_map(rest, fit, settings.linear_share);
         for (std::size_t i = 0; i < alone.size(); ++i) {
-            const Vec3 matched = mix(alone[i], center + rotation * rest.offsets[i], pull);
+            const Vec3 matched = mix(alone[i], fit.center + goal * rest.offsets[i], pull);
             velocity[i] = (matched - position[i]) * (1 / h);
             position[i] = matched;
         }
@@ -111,7 +128,7 @@ void match_through_step(const BodyKind& kind, const RestShape& rest, double stif
 class ShapeMatchingSolver final : public Solver {
 public:
     ShapeMatchingSolver(const ShapeMatchingSettings& settings, const Model& model)
-        : stiffness_(settings.stiffness), bodies_(model.bodies), clouds_(make_vertex_clouds(model)) {
+        : settings_(settings), bodies_(model.bodies), clouds_(make_vertex_clouds(model)) {
         for (std::size_t kind = 0; kind < clouds_.size(); ++kind)
             rests_.emplace_back(bodies_.kinds[kind], clouds_[kind]);
         for (const std::uint32_t kind : bodies_.kind_of) {
@@ -129,7 +146,7 @@ public:
             const double surface_speed =
                 fastest_surface(colliders, state.pose[body].to_world(kind.center), reach);
             Particles particles = unpack(state, body, step.duration);
-            match_through_step(kind, rest_of(body), stiffness_, particles, colliders, step, surface_speed);
+            match_through_step(kind, rest_of(body), settings_, particles, colliders, step, surface_speed);
             pack(particles, state, body);
             state.penetration[body] = deepest_particle(
                 std::span(particles.position).first(particles.position.size() - 1), colliders, step.duration);
@@ -172,7 +189,7 @@ private:
 
     void pack(const Particles& particles, BodyState& state, std::size_t body) {
         const RestShape& rest = rest_of(body);
-        const auto [center, rotation] = fit_shape(rest, particles.position);
+        const auto [center, spread, rotation] = fit_shape(rest, particles.position);
         Vec3 velocity, angular_momentum;
         Mat3 inertia;
         for (std::size_t i = 0; i < rest.shares.size(); ++i) {
@@ -195,7 +212,7 @@ private:
         state.angular_velocity[body] = spin;
     }
 
-    double stiffness_;
+    ShapeMatchingSettings settings_;
     const Bodies& bodies_;
     std::vector<VertexCloud> clouds_;
     std::vector<RestShape> rests_;

@@ -164,6 +164,19 @@ TEST_CASE("A soft body sags as its springs have it, and its vertices show that")
     CHECK(1 - height_at(0.5) == near(6 * g / 3600, 1e-3));
 }
 
+TEST_CASE("With a linear share a soft body bulges as it is squashed") {
+    const Shape box{Box{{1, 1, 1}}};
+    Bench bench({.shape = box, .surface = {0, 0}});
+    bench.add({{0, 0.5, 0}, {}});
+    bench.start(ShapeMatchingSettings{0.5, 0.9});
+    bench.run(120);
+    std::vector<Vec3> vertices = tessellate(box).vertices;
+    bench.solver->deform(0, vertices);
+    const Vec3 size = vertices.back() - vertices.front();
+    CHECK(size.y < 0.95);
+    CHECK(size.x * size.y * size.z == near(1, 0.02));
+}
+
 TEST_CASE("The textbook solvers give one result, on any threads and from a restored state") {
     const std::size_t which = GENERATE(0, 1, 2, 3);
     const SolverSettings settings = which == 3 ? ShapeMatchingSettings{0.7} : textbook[which];
