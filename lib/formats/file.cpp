@@ -6,19 +6,12 @@
 #include <system_error>
 
 #include "formats/errors.hpp"
+#include "formats/output_file.hpp"
 
 namespace sim::formats {
 namespace {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
-
-bool write_and_close(std::FILE* file, std::span<const std::string_view> parts) {
-    bool written = true;
-    for (const std::string_view part : parts) {
-        written = written && (part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size());
-    }
-    return std::fclose(file) == 0 && written;
-}
 
 }  // namespace
 
@@ -36,13 +29,9 @@ std::string read_file(const std::filesystem::path& path) {
 }
 
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts) {
-    const std::filesystem::path temporary = temporary_name(path);
-    std::FILE* file = std::fopen(temporary.c_str(), "wbe");
-    if (file != nullptr && write_and_close(file, parts) && std::rename(temporary.c_str(), path.c_str()) == 0)
-        return;
-    const std::string cause = last_system_error();
-    std::remove(temporary.c_str());
-    throw OutputError(path.string() + ": cannot be written: " + cause);
+    OutputFile file(path);
+    for (const std::string_view part : parts) file.write(part);
+    file.finish();
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {

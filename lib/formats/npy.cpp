@@ -8,6 +8,7 @@
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
+#include "formats/utf8.hpp"
 
 namespace sim::formats {
 namespace {
@@ -16,21 +17,6 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view npy_magic = "\x93NUMPY\x01";
 constexpr std::size_t npy_preamble = 10;  // the magic, the minor version and the length of the description
-
-/// NumPy keeps text as code points.
-std::u32string code_points_of(std::string_view utf8) {
-    std::u32string points;
-    for (const char letter : utf8) {
-        const auto byte = static_cast<unsigned char>(letter);
-        const int leading_ones = std::countl_one(byte);
-        if (leading_ones == 1 && !points.empty()) {
-            points.back() = points.back() << 6 | (byte & 0x3F);
-        } else {
-            points.push_back(byte & (0x7F >> leading_ones));
-        }
-    }
-    return points;
-}
 
 void append_as_utf8(std::string& text, char32_t point) {
     const int following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
@@ -41,12 +27,12 @@ void append_as_utf8(std::string& text, char32_t point) {
     }
 }
 
-/// A column's labels, padded to one width.
+/// A column's labels as NumPy keeps text: code points, padded to one width.
 std::vector<std::u32string> padded_labels(const Table::Column& column) {
     std::vector<std::u32string> labels;
     std::size_t width = 1;
     for (const std::string& label : column.labels) {
-        width = std::max(width, labels.emplace_back(code_points_of(label)).size());
+        width = std::max(width, labels.emplace_back(code_points(label)).size());
     }
     for (std::u32string& label : labels) label.resize(width);
     return labels;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <tuple>
 
 #include "formats/number_text.hpp"
 
@@ -76,9 +77,13 @@ std::string quantities_text(const Findings& findings) {
     return shown > most_shown ? text + "    and " + std::to_string(shown - most_shown) + " more\n" : text;
 }
 
-std::string growth_text(const Findings& findings, const Place& place) {
-    const std::string name = place.object + '.' + place.column;
-    const std::vector<Growth::Span> spans = findings.quantities.at(name).growth.spans();
+/// Of the quantity that differs most among those with the most frames, since --every may leave some with few.
+std::string growth_text(const Findings& findings) {
+    const auto& [name, quantity] = *std::ranges::max_element(findings.quantities, {}, [](const auto& named) {
+        const Quantity& each = named.second;
+        return std::tuple(each.mismatches > 0, each.growth.spans().size(), each.largest);
+    });
+    const std::vector<Growth::Span> spans = quantity.growth.spans();
     if (spans.size() < 2) return "";
     std::string text = "\nLargest difference in " + name + " by frame:\n";
     for (const auto& [first, last, largest] : spans) {
@@ -142,8 +147,7 @@ std::string format_findings(const Findings& findings) {
     if (!findings.first || !findings.worst) return text;
     return text + "\nBeyond the tolerance: " + std::to_string(total_of(findings, &Quantity::mismatches)) +
            " of " + extent + ".\n" + mismatch_text("First: ", *findings.first) +
-           mismatch_text("Worst: ", *findings.worst) + quantities_text(findings) +
-           growth_text(findings, findings.worst->place);
+           mismatch_text("Worst: ", *findings.worst) + quantities_text(findings) + growth_text(findings);
 }
 
 Json findings_as_json(const Findings& findings) {

@@ -15,7 +15,7 @@
 
 namespace sim::batch {
 
-FolderLock::FolderLock(const std::filesystem::path& folder) : file_(folder / ".lock") {
+FolderLock::FolderLock(const std::filesystem::path& folder) : file_(folder / ".sim.lock") {
     // A process that was just killed takes a moment to let go.
     constexpr int attempts = 10;
     constexpr std::chrono::milliseconds pause(20);

@@ -5,7 +5,7 @@
 
 namespace sim::batch {
 
-/// Holds a lock on the folder's temporary file .lock, which works between the machines of a cluster too.
+/// Holds a lock on the folder's temporary file .sim.lock, which works between the machines of a cluster too.
 /// The system releases it when the process dies, so a killed run never blocks the next.
 class FolderLock {
 public:

@@ -1,0 +1,105 @@
+#include "formats/errors.hpp"
+#include "formats/output_file.hpp"
+#include "formats/run_folder.hpp"
+#include "runs.hpp"
+
+namespace sim::test {
+
+TEST_CASE_METHOD(Runs, "a run that is stopped at any frame resumes to the same bytes") {
+    scene.every = "3";
+    run("whole", 8);
+    const int stop = GENERATE(0, 1, 3, 7);
+    monitor.stop_at = stop;
+    CHECK(run("out", 8).manifest.status == formats::RunStatus::interrupted);
+    CHECK(resume("out", 8).first_frame == stop + 1);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "a run that fails goes on from its last checkpoint, or from the start") {
+    run("whole", 8);
+    options.checkpoint_seconds = GENERATE(0, 1e9);
+    options.threads = 3;
+    monitor.crash_at = 5;
+    CHECK_THROWS_WITH(run("out", 8), "a crash");
+    CHECK(formats::RunFolder(at("out")).read_manifest().status == formats::RunStatus::failed);
+    CHECK(resume("out", 8).first_frame == (options.checkpoint_seconds == 0 ? 5 : 0));
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "what a killed run wrote after its checkpoint is dropped") {
+    run("whole", 6);
+    monitor.stop_at = 4;
+    run("out", 20);
+    formats::append_to_file(at("out/stats/sheet.csv"), "5,0.08,1,2,3\n6,0.");
+    formats::write_file(at("out/frames/sheet/sheet_000009.csv"), "later");
+    formats::write_file(at("out/frames/sheet/.sheet_000010.obj.tmp"), "half");
+    formats::write_file(at("out/.sim.lock"), "");
+    CHECK(resume("out", 6).first_frame == 5);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "a finished run is made longer, and then left alone") {
+    scene.every = GENERATE("4", "last");
+    run("whole", 10);
+    CHECK(resume("out", 6).first_frame == 0);
+    CHECK(resume("out", 10).first_frame == 7);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+    const auto written = last_write_time(at("out/manifest.json"));
+    CHECK(resume("out", 10).step_seconds == 0);
+    CHECK((last_write_time(at("out/manifest.json")) == written));
+}
+
+TEST_CASE_METHOD(Runs, "damage before the checkpoint is noticed, and the run is computed again") {
+    run("whole", 6);
+    run("out", 4);
+    const auto flip_a_bit = [&](const std::string& name) {
+        std::string bytes = formats::read_file(at(name));
+        bytes[bytes.size() - 3] ^= 1;
+        formats::write_file(at(name), bytes);
+    };
+    SECTION("a bit of the checkpoint") { flip_a_bit("out/checkpoint"); }
+    SECTION("a bit of the statistics") { flip_a_bit("out/stats/sheet.csv"); }
+    SECTION("a short checkpoint") { resize_file(at("out/checkpoint"), 20); }
+    SECTION("a missing frame") { remove(at("out/frames/sheet/sheet_000002.csv")); }
+    SECTION("an empty frame") { resize_file(at("out/frames/sheet/sheet_000003.obj"), 0); }
+    SECTION("another scene's checkpoint") {
+        scene.assignments = {"gravity.1=-1"};
+        run("other", 4);
+        scene.assignments.clear();
+        rename(at("other/checkpoint"), at("out/checkpoint"));
+    }
+    SECTION("another version") {
+        formats::Manifest manifest = formats::RunFolder(at("out")).read_manifest();
+        manifest.sim_version = "0.0.1";
+        manifest.scene_hash = "other defaults";
+        formats::write_file(at("out/manifest.json"), format_manifest(manifest));
+    }
+    CHECK(resume("out", 6).first_frame == 0);
+    CHECK_THAT(notices, mentions("computed again"));
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "resuming anything else is refused with the reason, and changes nothing") {
+    const std::string triangle = "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 3 2\n";
+    formats::write_file(at("a.obj"), triangle);
+    scene.assignments = {R"(objects.floor.shape={"type": "mesh", "file": "a.obj"})"};
+    run("out", 4);
+    formats::write_file(at("out/.sim.lock"), "");
+    const FolderContents before = contents_of(at("out"));
+    SECTION("a value") {
+        scene.assignments.emplace_back("seed=9");
+        CHECK_THROWS_WITH(resume("out", 4), mentions("seed was 0 and is 9"));
+    }
+    SECTION("an output flag") {
+        scene.every = "2";
+        CHECK_THROWS_WITH(resume("out", 4), mentions("output.every"));
+    }
+    SECTION("an asset") {
+        formats::write_file(at("a.obj"), "# edited\n" + triangle);
+        CHECK_THROWS_WITH(resume("out", 4), mentions("a.obj has changed"));
+    }
+    SECTION("fewer frames") { CHECK_THROWS_WITH(resume("out", 3), mentions("reached frame 4")); }
+    CHECK(differences(before, contents_of(at("out"))) == no_files);
+}
+
+}  // namespace sim::test

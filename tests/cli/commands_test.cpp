@@ -1,0 +1,96 @@
+#include <csignal>
+
+#include "formats/json.hpp"
+#include "formats/run_folder.hpp"
+#include "program.hpp"
+
+namespace sim::test {
+
+TEST_CASE_METHOD(Program, "a run prints only what was asked for, and the last flag wins") {
+    REQUIRE(sim("scene.json --frames 9 --out a --set seed=1 --set 'gravity=[0,-1,0]' --frames 3 --json "
+                "--quiet") == 0);
+    CHECK(err.empty());
+    const formats::Json summary = formats::parse_json(out, "");
+    CHECK(*summary.find("frames")->number() == 3);
+    CHECK(*summary.find("digest")->text() == formats::RunFolder(at("a")).read_manifest().digest);
+
+    REQUIRE(sim("run --set gravity.1=-1 scene.json --set seed=1 --frames=3 -o b --threads 3 --verbose",
+                "export SIM_SIMD=baseline") == 0);
+    CHECK(out.empty());
+    CHECK_THAT(err, mentions("vectors: baseline"));
+    CHECK(differences(at("a"), at("b")) == no_files);
+}
+
+TEST_CASE_METHOD(Program, "a mistake is named, exits 2 and makes no folder") {
+    const auto [words, named] = GENERATE(table<std::string, std::string>({
+        {"scene.json", "--out"},
+        {"gone.json --out a", "gone.json"},
+        {"swep scene.json --out a", "sweep"},
+        {"scene.json --out a --frames -1", "--frames -1"},
+        {"scene.json --out a --threads 0", "--threads 0"},
+        {"scene.json --out a --every 0", "--every 0"},
+        {"scene.json --out a --formats obj,cvs", "cvs"},
+        {"scene.json --out a --set objects.shet.damping=1", "sheet"},
+        {"scene.json --out a --frame 3", "--frame"},
+        {"scene.json --out scene.json", "not a folder"},
+        {"sweep scene.json --out a", "--vary"},
+        {"sweep scene.json --out a --vary objects.sheet.damping=1,-1", "in run 1"},
+        {"sweep scene.json --out a --vary objects.sheet.damping=1,-1 --shard 0/2", "in run 1"},
+        {"sweep scene.json --out a --vary seed=1 --sbatch-arg=--time=1", "--executor slurm"},
+        {"diff . a", "no such file"},
+    }));
+    CHECK(sim(words) == 2);
+    CHECK_THAT(err, mentions(named));
+    CHECK_FALSE(exists(at("a")));
+}
+
+TEST_CASE_METHOD(Program, "an example is written, checked and run without the checkout") {
+    REQUIRE(sim("init") == 0);
+    CHECK_THAT(out, mentions("cloth "));
+    REQUIRE(sim("init cloth mine") == 0);
+    REQUIRE(sim("check mine/cloth.json --json") == 0);
+    CHECK(*formats::parse_json(out, "").find("disk_bytes")->number() > 0);
+    REQUIRE(sim("check scene.json") == 0);
+    CHECK_THAT(out, mentions("sheet: cloth"));
+    REQUIRE(sim("schema") == 0);
+    CHECK(formats::parse_json(out, "").find("properties") != nullptr);
+    REQUIRE(sim("sweep --help") == 0);
+    CHECK_THAT(out, mentions("Examples:"));
+    CHECK(sim("--version", "export SIM_SIMD=wide") == 2);
+}
+
+TEST_CASE_METHOD(Program, "divergence exits 3, and a diff 0 or 1") {
+    CHECK(sim("scene.json --out wild --set gravity.1=-1e30") == 3);
+    CHECK_THAT(err, mentions("sheet"));
+    REQUIRE(sim("scene.json --out a --frames 4") == 0);
+    REQUIRE(sim("scene.json --out b --frames 4 --set gravity.1=-9.8") == 0);
+    CHECK(sim("diff a b --json") == 1);
+    CHECK(formats::parse_json(out, "").find("worst")->find("column") != nullptr);
+    CHECK(sim("diff a b --atol 1e-2 --ignore '*.*energy'") == 0);
+}
+
+TEST_CASE_METHOD(Program, "output that does not fit exits 4, leaves whole rows, and resumes") {
+    const std::string run = "scene.json --frames 60 --formats npy --checkpoint-seconds 0 --out ";
+    REQUIRE(sim(run + "whole") == 0);
+    CHECK(sim(run + "a", "ulimit -f 10") == 4);
+    CHECK_THAT(err, mentions("stats/sheet.csv"));
+    CHECK(formats::RunFolder(at("a")).read_manifest().status == formats::RunStatus::failed);
+    CHECK(formats::read_file(at("a/stats/sheet.csv")).ends_with('\n'));
+    CHECK(sim(run + "a --resume") == 0);
+    CHECK(differences(at("whole"), at("a")) == no_files);
+}
+
+TEST_CASE_METHOD(Program, "a run that is signalled resumes to the same bytes") {
+    const int signal = GENERATE(SIGINT, SIGTERM, SIGKILL);
+    const std::string run = "scene.json --every 50 --checkpoint-seconds 0.005 --out ";
+    start(run + "a --frames 900000", "a/checkpoint");
+    CHECK(stop(signal) == 128 + signal);
+    const formats::Manifest left = formats::RunFolder(at("a")).read_manifest();
+    CHECK(name_of(left.status) == std::string(signal == SIGKILL ? "running" : "interrupted"));
+    const std::string frames = " --frames " + std::to_string(left.frames + 20);
+    CHECK(sim(run + "a --resume" + frames) == 0);
+    CHECK(sim(run + "whole" + frames) == 0);
+    CHECK(differences(at("whole"), at("a")) == no_files);
+}
+
+}  // namespace sim::test

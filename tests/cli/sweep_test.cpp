@@ -1,0 +1,104 @@
+#include <csignal>
+#include <fstream>
+
+#include "formats/run_folder.hpp"
+#include "program.hpp"
+
+namespace sim::test {
+namespace {
+
+const std::string six_runs =
+    "sweep scene.json --vary objects.sheet.material=wool,denim --vary gravity.1=lin:-3:-1:3 --frames 4 "
+    "--out ";
+
+std::vector<std::string> results_column(const std::filesystem::path& folder, const std::string& name) {
+    const formats::SweepResults results = formats::SweepFolder(folder).read_results();
+    std::vector<std::string> cells;
+    for (const std::vector<std::string>& row : results.rows) {
+        cells.push_back(row.at(std::ranges::find(results.columns, name) - results.columns.begin()));
+    }
+    return cells;
+}
+
+using Cells = std::vector<std::string>;
+
+}  // namespace
+
+TEST_CASE_METHOD(Program, "a sweep's runs are those of sim run, and its table has their last statistics") {
+    REQUIRE(sim(six_runs + "s --dry-run") == 0);
+    CHECK_THAT(out, mentions("\n4,denim,-2\n"));
+    CHECK_FALSE(exists(at("s")));
+    REQUIRE(sim(six_runs + "s --jobs 3") == 0);
+    REQUIRE(sim("scene.json --frames 4 --set objects.sheet.material=denim --set gravity.1=-2 --out alone") ==
+            0);
+    CHECK(differences(at("alone"), at("s/runs/000004")) == no_files);
+    CHECK(results_column(at("s"), "gravity.1") == Cells{"-3", "-2", "-1", "-3", "-2", "-1"});
+    const formats::Table::Column statistic =
+        formats::RunFolder(at("alone")).read_statistics("sheet").columns.at(2);
+    CHECK(std::stod(results_column(at("s"), "sheet." + statistic.name).at(4)) == statistic.values.back());
+}
+
+TEST_CASE_METHOD(Program, "shards and a resume make the same folder, and diff compares sweeps") {
+    REQUIRE(sim(six_runs + "whole") == 0);
+    REQUIRE(sim(six_runs + "parts --shard 1/4") == 0);
+    CHECK(formats::SweepFolder(at("parts")).runs() == std::vector{1, 5});
+    CHECK(sim("diff parts whole --subset") == 0);
+    CHECK(sim("diff parts whole") == 1);
+    CHECK(sim("diff whole whole/runs/000000") == 2);
+    const auto written = last_write_time(at("parts/runs/000005/manifest.json"));
+    CHECK(sim(six_runs + "parts --resume --set seed=2") == 2);
+    REQUIRE(sim(six_runs + "parts --resume") == 0);
+    CHECK((last_write_time(at("parts/runs/000005/manifest.json")) == written));
+    CHECK(differences(at("whole"), at("parts")) == no_files);
+
+    REQUIRE(sim(six_runs + "parts --set objects.sheet.damping=1e-6") == 0);
+    CHECK(sim("diff whole parts") == 1);
+    CHECK(sim("diff whole parts --atol 'sheet.*=1e-3'") == 0);
+}
+
+TEST_CASE_METHOD(Program, "a sweep replaces an earlier one, and never a user's table") {
+    REQUIRE(sim(six_runs + "s") == 0);
+    const std::string smaller = "sweep scene.json --vary seed=1,2 --frames 1 --out ";
+    CHECK(sim(smaller + "s --resume") == 2);
+    CHECK(sim("scene.json --out s") == 2);
+    REQUIRE(sim(smaller + "s") == 0);
+    REQUIRE(sim(smaller + "fresh") == 0);
+    CHECK(differences(at("fresh"), at("s")) == no_files);
+    formats::write_file(at("s/results.csv"), "my,own\n");
+    CHECK(sim(smaller + "s") == 2);
+}
+
+TEST_CASE_METHOD(Program, "a run that diverges is a row, and the others go on") {
+    CHECK(sim("sweep scene.json --vary gravity.1=-1,-1e30,-2 --frames 5 --jobs 1 --out s") == 1);
+    CHECK(results_column(at("s"), "status") == Cells{"complete", "diverged", "complete"});
+    CHECK_THAT(err, mentions("run 1 (gravity.1=-1e+30)"));
+}
+
+TEST_CASE_METHOD(Program, "a sweep that is stopped says what is missing, and has one writer until then") {
+    start("sweep scene.json --vary time.frames=2,900000,2 --formats none --jobs 1 --out s",
+          "s/runs/000001/resolved.json");
+    CHECK(sim(six_runs + "s") == 2);
+    CHECK(stop(SIGTERM) == 143);
+    CHECK(results_column(at("s"), "status") == Cells{"complete", "interrupted", "missing"});
+}
+
+#ifdef __linux__
+TEST_CASE_METHOD(Program, "a run whose process dies is a row, and the others go on") {
+    start("sweep scene.json --vary time.frames=900000,2 --formats none --jobs 1 --out s",
+          "s/runs/000000/resolved.json");
+    const std::string sweep = std::to_string(started());
+    pid_t worker = 0;
+    std::ifstream("/proc/" + sweep + "/task/" + sweep + "/children") >> worker;
+    if (worker <= 0) {
+        WARN("skipped: this kernel does not list a process's children");
+        return;
+    }
+    kill(worker, SIGKILL);
+    CHECK(stop(0) == 1);
+    CHECK_THAT(err, mentions("crashed"));
+    CHECK(results_column(at("s"), "status") == Cells{"failed", "complete"});
+    CHECK(formats::RunFolder(at("s/runs/000000")).read_manifest().status == formats::RunStatus::failed);
+}
+#endif
+
+}  // namespace sim::test
