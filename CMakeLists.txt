@@ -20,6 +20,7 @@ add_subdirectory(lib/scene)
 add_subdirectory(lib/batch)
 add_subdirectory(lib/render)
 add_subdirectory(apps/sim)
+add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 
 if(SIM_BUILD_TESTS)
     enable_testing()
