@@ -2,29 +2,45 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
+
+#include "kernels/parallel/parallel.hpp"
 
 namespace sim {
 namespace {
 
-/// NaN and infinity are the numbers with every exponent bit set.
-template <class Bits>
-bool no_exponent_is_full(std::span<const std::byte> bytes, Bits exponent) {
-    bool full = false;
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Bits)) {
-        Bits bits = 0;
-        std::memcpy(&bits, &bytes[at], sizeof bits);
-        full |= (bits & exponent) == exponent;
-    }
-    return !full;
+/// The bits of a 64-bit word that holds one double or two floats.
+struct NumberBits {
+    std::uint64_t exponent, lowest_of_exponent, sign;
+};
+constexpr NumberBits one_double{0x7ff0000000000000, 0x0010000000000000, 0x8000000000000000};
+constexpr NumberBits two_floats{0x7f8000007f800000, 0x0080000000800000, 0x8000000080000000};
+
+/// NaN and infinity have every exponent bit set, so adding one to the exponent carries into the sign.
+bool all_finite(std::span<const std::byte> bytes, const NumberBits& bits) {
+    std::uint64_t carries = 0;
+    const auto take = [&](std::size_t at, std::size_t size) {
+        std::uint64_t words[8] = {};
+        std::memcpy(words, &bytes[at], size);
+        for (const std::uint64_t word : words) carries |= (word & bits.exponent) + bits.lowest_of_exponent;
+    };
+    std::size_t at = 0;
+    for (; at + 64 <= bytes.size(); at += 64) take(at, 64);
+    if (at < bytes.size()) take(at, bytes.size() - at);
+    return (carries & bits.sign) == 0;
 }
 
 }  // namespace
 
 bool StateField::is_finite() const {
-    if (kind == Kind::single_precision) return no_exponent_is_full<std::uint32_t>(bytes(), 0x7f800000);
-    if (kind == Kind::double_precision)
-        return no_exponent_is_full<std::uint64_t>(bytes(), 0x7ff0000000000000);
-    return true;
+    if (kind == Kind::integer) return true;
+    constexpr std::size_t grain = 1 << 20;  // bytes
+    const std::span<const std::byte> all = bytes();
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        return all_finite(all.subspan(begin, end - begin),
+                          kind == Kind::single_precision ? two_floats : one_double);
+    };
+    return parallel_reduce(all.size(), grain, true, of_block, std::logical_and());
 }
 
 }  // namespace sim
