@@ -55,7 +55,7 @@ public:
         return {.form = formats::Presentation::Form::posed,
                 .still = system_->is_still(index_),
                 .scenery = true,
-                .endless = !system_->colliders()[index_].solid->bounds().is_finite()};
+                .endless = std::holds_alternative<Plane>(shape_.form)};
     }
 
     Json describe() const override {
