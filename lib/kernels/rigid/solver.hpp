@@ -42,6 +42,9 @@ public:
     /// The colliders are those that the solver was made with, as they move through this step.
     virtual void step(BodyState& state, std::span<const Collider> colliders, const Step& step) = 0;
 
+    /// Fills the state's `penetration` before the first step.
+    virtual void survey(BodyState& /*state*/, std::span<const Collider> /*colliders*/) {}
+
     virtual void list_fields(const StateVisitor& /*visit*/) {}
 
     /// Something else has changed the body's pose or velocity since the last step.

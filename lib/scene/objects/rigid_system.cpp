@@ -10,6 +10,8 @@
 namespace sim::scene {
 namespace {
 
+constexpr double notable_overlap_share = 0.1;  // of a body's size
+
 void declare_contact_solver(Keys& keys, rigid::ContactSettings& solver) {
     keys.optional(
         "substeps", solver.substeps, Integer(1, 10'000),
@@ -111,6 +113,16 @@ void RigidSystem::start(Setup& setup) {
         setup.notice("rigid_solver: this solver moves bodies against colliders only, so the " +
                      std::to_string(model_.bodies.count()) +
                      " bodies pass through each other; \"contact\" lets them collide");
+    }
+    solver_->survey(state_, colliders_->colliders());
+    for (const Range& range : ranges_) {
+        for (std::uint32_t member = 0; member < range.count; ++member) {
+            const std::uint32_t body = range.first + member;
+            if (state_.penetration[body] < notable_overlap_share * model_.bodies[body].size) continue;
+            setup.notice("\"" + range.owner + (range.count > 1 ? "." + std::to_string(member) : "") +
+                         "\" starts deep in another body or a collider, and will be pushed out");
+            break;
+        }
     }
 }
 

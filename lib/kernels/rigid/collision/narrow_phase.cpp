@@ -18,7 +18,9 @@ constexpr double arrived_share = 0.25 * skin_share;
 /// Contacts are trusted over this much motion.
 constexpr double trusted_share = 0.5;
 
-constexpr double trusted_turn = 0.4;  // rad
+/// And over this much turning, in radians. A scene of few bodies can afford to follow each more closely.
+constexpr double trusted_turn = 0.4, trusted_turn_of_few = 0.1;
+constexpr std::size_t few_movers = 32;
 
 constexpr int most_advances = 200;
 constexpr std::size_t most_patches = 8;
@@ -57,7 +59,8 @@ public:
           a_(movers[pair.a]),
           b_(movers[pair.b]),
           step_(step),
-          size_(min(a_.form->size, b_.form->size)) {
+          size_(min(a_.form->size, b_.form->size)),
+          trusted_turn_(movers.size() <= few_movers ? trusted_turn_of_few : trusted_turn) {
         const Vec3 relative = a_.velocity - (b_.is_collider ? b_.velocity_at(a_.center) : b_.velocity);
         const double swing_of_b =
             b_.is_collider ? a_.form->reach + length(relative) * step.duration : b_.form->swing;
@@ -156,7 +159,7 @@ private:
         const auto turn_of = [&](const Mover& mover) {
             return mover.form->swing > 0 ? mover.spin_rate * step_.duration : 0;
         };
-        return max(travel / (trusted_share * size_), max(turn_of(a_), turn_of(b_)) / trusted_turn);
+        return max(travel / (trusted_share * size_), max(turn_of(a_), turn_of(b_)) / trusted_turn_);
     }
 
     void add_contact(const Manifold& manifold, Contacts& contacts) const {
@@ -188,6 +191,7 @@ private:
     const Mover &a_, &b_;
     const Step& step_;
     double size_;
+    double trusted_turn_;
     double travel_ = 0;  ///< m: the most that one surface moves past the other in the step
     double moment_ = 0;  ///< the share of the step at which the touches are taken
 };

@@ -31,6 +31,15 @@ std::vector<Pair> joined_pairs(const Model& model) {
     return pairs;
 }
 
+void note_penetration(const Contacts& contacts, std::size_t index, BodyState& state) {
+    float gap = 0;
+    for (const Contact::Point& point : contacts.patches[index].points) gap = min(gap, point.gap);
+    const auto [a, b] = contacts.keys[index].pair;
+    for (const std::uint32_t body : {a, b < state.penetration.size() ? b : a}) {
+        state.penetration[body] = max(-double{gap}, state.penetration[body]);
+    }
+}
+
 class ContactSolver final : public Solver {
 public:
     ContactSolver(const ContactSettings& settings, const Model& model, std::span<const Collider> colliders)
@@ -57,6 +66,12 @@ public:
             plan_islands(model_, settings_, movers_, contacts_.keys, step, activity_, plan_);
             advance(state, piece, pieces);
         }
+    }
+
+    void survey(BodyState& state, std::span<const Collider> colliders) override {
+        find_contacts(state, colliders, {.duration = 0}, 0);
+        for (std::size_t index = 0; index < found_.keys.size(); ++index)
+            note_penetration(found_, index, state);
     }
 
     void list_fields(const StateVisitor& visit) override {
@@ -140,22 +155,11 @@ private:
         for (const IslandGroup& group : plan_.groups) {
             if (group.bodies.empty()) continue;
             group_solver_.solve(group, {state, contacts_, joints_, impulses_}, piece, pieces);
-            measure_penetration(group, state);
+            for (const std::uint32_t body : group.bodies) state.penetration[body] = 0;
+            for (const std::uint32_t index : group.contacts) note_penetration(contacts_, index, state);
             if (settings_.sleeping) time_stillness(group, state, piece);
         }
         if (model_.reports_contacts) report_contacts();
-    }
-
-    void measure_penetration(const IslandGroup& group, BodyState& state) const {
-        for (const std::uint32_t body : group.bodies) state.penetration[body] = 0;
-        for (const std::uint32_t index : group.contacts) {
-            float gap = 0;
-            for (const Contact::Point& point : contacts_.patches[index].points) gap = min(gap, point.gap);
-            const auto [a, b] = contacts_.keys[index].pair;
-            for (const std::uint32_t body : {a, b < state.penetration.size() ? b : a}) {
-                state.penetration[body] = max(-double{gap}, state.penetration[body]);
-            }
-        }
     }
 
     void time_stillness(const IslandGroup& group, const BodyState& state, const Step& piece) {

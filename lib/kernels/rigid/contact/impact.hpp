@@ -35,6 +35,8 @@ SIM_INLINE void exchange_impulses(Patch<T>& patch, std::size_t count, const Aim<
                                   Motion<T>& b) {
     for (std::size_t index = 0; index < count; ++index) patch.points[index].impulse = T(0);
     patch.friction.impulse[0] = patch.friction.impulse[1] = patch.friction.twist_impulse = T(0);
+    // Friction waits until the points have shared out the load, or a level landing would set off sideways.
+    for (int sweep = 1; sweep < impact_sweeps && count > 1; ++sweep) press(patch, count, aims, a, b);
     for (int sweep = 0; sweep < impact_sweeps; ++sweep) {
         press(patch, count, aims, a, b);
         rub(patch, count, a, b);

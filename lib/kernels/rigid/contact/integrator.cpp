@@ -19,13 +19,6 @@ Vec3f precess(const Vec3f& spin, const Vec3f& coefficients) {
     return energy > 0 ? next * sqrt(squared_length(spin) / energy) : next;
 }
 
-/// from_rotation_vector, but for a small angle by the series of the tangent, and then not of unit length.
-Quat turn_by(const Vec3& turn) {
-    const double half = squared_length(turn) / 4;  // the half angle, squared
-    if (half > 0.01) return from_rotation_vector(turn);
-    return {1, turn * (0.5 + half * (1.0 / 6 + half * (1.0 / 15 + half * 17 / 630)))};
-}
-
 }  // namespace
 
 Integrator::Integrator(const Bodies& model, SolverBodies& bodies, const Substep& substep)

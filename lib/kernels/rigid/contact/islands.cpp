@@ -11,7 +11,7 @@ constexpr std::uint32_t fewest_substeps = 4, fewest_substeps_with_joints = 16;
 constexpr std::uint32_t most_substeps = 128, most_substeps_when_large = 32, large_island = 512;
 
 /// How far contacts may give under their load, as a share of the bodies' size. A few bodies can form a free
-/// column, which buckles unless it is stiff; thousands brace each other.
+/// column, which buckles unless it is stiff; thousands brace each other, and so do joints.
 constexpr double strain_per_body = 2e-6, least_strain = 4e-4, most_strain = 5e-3;
 
 /// A change of stiffness jolts a stack, so an island keeps its substeps until it needs less than this share.
@@ -31,7 +31,9 @@ struct Island {
 std::uint32_t substeps_for(const Island& island, const Step& step) {
     const double count = island.bodies, body_weight = length(step.gravity) * island.size / count;
     const double potential = max(island.high - island.low + body_weight, island.joints * body_weight) / 2;
-    const double strain = clamp(count * strain_per_body, least_strain, most_strain);
+    const bool hangs_together = 2 * island.joints >= island.bodies;
+    const double strain =
+        hangs_together ? most_strain : clamp(count * strain_per_body, least_strain, most_strain);
     const double frequency = sqrt(potential * (island.mass / count) * (island.frailty / count) / strain);
     const double wanted = frequency * step.duration / phase_per_substep;
 

@@ -57,8 +57,7 @@ void JointRows::follow(const SolverBodies& bodies) {
         const std::uint32_t body = min(joint_->bodies[side], bodies.world());
         placed.scalings[side] = bodies.inertia[body].scaling();
         placed.centers[side] = start_[side].position + bodies.shift[body].linear.as<double>();
-        const Quat turn =
-            from_rotation_vector(bodies.shift[body].angular.as<double>() * placed.scalings[side]);
+        const Quat turn = turn_by(bodies.shift[body].angular.as<double>() * placed.scalings[side]);
         placed.sides[side] = Pose{placed.centers[side], turn * start_[side].rotation} * joint_->frames[side];
     }
     const JointKind kind = joint_->kind;
@@ -76,7 +75,8 @@ void JointRows::follow(const SolverBodies& bodies) {
         const Vec3 turned = to_rotation_vector(placed.relative_rotation());
         for (int axis = 0; axis < 3; ++axis) lock(placed.about(axes[axis]), turned[axis]);
     }
-    follow_coordinate(placed);
+    if (joint_->motor || joint_->limits.low > -infinity || joint_->limits.high < infinity)
+        follow_coordinate(placed);
 }
 
 void JointRows::follow_coordinate(const Placement& placed) {

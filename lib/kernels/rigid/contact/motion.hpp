@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "kernels/math/matrix.hpp"
+#include "kernels/math/rotation.hpp"
 
 namespace sim::rigid {
 
@@ -48,6 +48,13 @@ struct SolverBodies {
 
     std::uint32_t world() const { return static_cast<std::uint32_t>(inertia.size() - 1); }
 };
+
+/// from_rotation_vector, but for a small angle by the series of the tangent, which is many times faster.
+inline Quat turn_by(const Vec3& turn) {
+    const double half = squared_length(turn) / 4;  // the half angle, squared
+    if (half > 0.01) return from_rotation_vector(turn);
+    return normalized(Quat{1, turn * (0.5 + half * (1.0 / 6 + half * (1.0 / 15 + half * 17 / 630)))});
+}
 
 /// A spring and a damper in implicit form (Catto, "Soft Constraints", 2011). An impulse λ changes by
 /// −mass_scale · mass · (speed + rate · error) − (1 − mass_scale) · λ.

@@ -1,0 +1,155 @@
+"""The contact solver against closed forms, at its defaults."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from common import GRAVITY, Row, Run, plot, table, write_page
+
+Json = dict[str, Any]
+Case = tuple[str, float, float]  # what is measured, the exact value, and ours
+
+FPS = 60
+GROUND = {"type": "collider", "shape": "plane"}
+WEIGHTLESS = [0, 0, 0]
+ON_ITS_SIDE = {"axis": [1, 0, 0], "angle_deg": 90}
+
+
+def ball(radius: float, **more: object) -> Json:
+    return {"type": "rigid", "shape": {"type": "sphere", "radius": radius}, **more}
+
+
+def box(size: list[float], **more: object) -> Json:
+    return {"type": "rigid", "shape": {"type": "box", "size": size}, **more}
+
+
+def disc(radius: float, height: float, **more: object) -> Json:
+    return {"type": "rigid", "shape": {"type": "cylinder", "radius": radius, "height": height}, **more}
+
+
+def joint(kind: str, **more: object) -> Json:
+    return {"type": "joint", "kind": kind, "bodies": ["body"], "anchor": [0, 0, 0], **more}
+
+
+def history(objects: Json, frames: int, **scene: object) -> list[Row]:
+    """The rows of the object `body`, frame by frame."""
+    run = Run({"objects": objects, **scene}, frames)
+    return [run.rows("body", frame)[0] for frame in range(frames + 1)]
+
+
+def last_rows(objects: Json, frames: int, **scene: object) -> list[Row]:
+    return Run({"objects": objects, **scene}, frames, "last").rows("body", frames)
+
+
+def period(values: list[float]) -> float:
+    """The mean time between falls through zero."""
+    times = [(n + a / (a - b)) / FPS for n, (a, b) in enumerate(zip(values, values[1:])) if a > 0 >= b]
+    return (times[-1] - times[0]) / (len(times) - 1)
+
+
+def elliptic_k(parameter: float) -> float:
+    """The complete elliptic integral of the first kind, by the arithmetic-geometric mean."""
+    a, b = 1.0, math.sqrt(1 - parameter)
+    for _ in range(12):
+        a, b = (a + b) / 2, math.sqrt(a * b)
+    return math.pi / (2 * a)
+
+
+def flight() -> Iterator[Case]:
+    fall = -last_rows({"body": ball(0.1)}, FPS)[0]["y"]
+    yield "Fall in 1 s (m)", GRAVITY / 2, fall
+
+    (low, middle, high), spin = (5, 10, 13), (0.05, 5, 0.05)
+    body = box([3, 2, 1], mass=12, angular_velocity=spin)
+    run = Run({"gravity": WEIGHTLESS, "objects": {"body": body}}, 20 * FPS)
+    twice_energy = sum(moment * w * w for moment, w in zip((low, middle, high), spin))
+    squared_momentum = sum((moment * w) ** 2 for moment, w in zip((low, middle, high), spin))
+    above, below = squared_momentum - twice_energy * low, twice_energy * high - squared_momentum
+    products = sorted(((high - middle) * above, (middle - low) * below))
+    exact = 4 * elliptic_k(products[0] / products[1]) * math.sqrt(low * middle * high / products[1])
+    rows = [run.rows("body", frame)[0] for frame in range(20 * FPS + 1)]
+    upness = [1 - 2 * (row["qx"] ** 2 + row["qz"] ** 2) for row in rows]
+    yield "Box spun about its middle axis: time for two flips (s)", exact, period(upness)
+    yield "Its energy after 20 s (J)", twice_energy / 2, run.statistics("body")[-1]["kinetic_energy"]
+
+
+def bounces() -> Iterator[Case]:
+    restitution = 0.8
+    rows = history({"ground": GROUND, "body": ball(0.1, position=[0, 1.1, 0], restitution=restitution)}, 200)
+    heights = [row["y"] - 0.1 for row in rows]
+    times, exact, start, speed = [0.0], [1.0], -math.sqrt(2 / GRAVITY), math.sqrt(2 * GRAVITY)
+    while times[-1] < 200 / FPS:
+        times.append(times[-1] + 0.002)
+        if times[-1] - start > 2 * speed / GRAVITY:
+            start, speed = start + 2 * speed / GRAVITY, speed * restitution
+        exact.append((times[-1] - start) * (speed - GRAVITY * (times[-1] - start) / 2))
+    with plot("rigid_bounce", "time (s)", "height (m)") as axes:
+        axes.plot(times, exact, label="exact")
+        axes.plot([frame / FPS for frame in range(0, 201, 2)], heights[::2], ".", label="sim")
+    rising = next(row for row in rows if row["vy"] > 0)
+    apex = rising["y"] - 0.1 + rising["vy"] ** 2 / (2 * GRAVITY)
+    yield "Rebound from 1 m with restitution 0.8 (m)", restitution**2, apex
+
+    striker = ball(0.5, mass=1, position=[-2, 0, 0], velocity=[4, 0, 0], restitution=1, friction=0)
+    struck = last_rows({"striker": striker, "body": ball(0.5, mass=3)}, FPS, gravity=WEIGHTLESS)[0]
+    yield "3 kg struck elastically by 1 kg at 4 m/s (m/s)", 2.0, struck["vx"]
+    aside = ball(0.5, mass=1, position=[0, 0.5, 0])
+    struck = last_rows({"striker": striker, "body": aside}, FPS, gravity=WEIGHTLESS)[0]
+    yield "Direction of a ball struck half full (°)", 30.0, math.degrees(math.atan2(struck["vy"], struck["vx"]))
+    row = ball(0.5, mass=1, restitution=1, position=[1.5, 0, 0])
+    row["spawn"] = {"type": "grid", "count": [4, 1, 1], "spacing": [1, 1, 1], "center": [0, 0, 0]}
+    last = last_rows({"striker": striker, "body": row}, FPS, gravity=WEIGHTLESS)[-1]
+    yield "Last of a row of four balls struck at 4 m/s (m/s)", 4.0, last["vx"]
+
+
+def friction() -> Iterator[Case]:
+    for excess, side in ((-1, "under"), (1, "over")):
+        angle = math.atan(0.5) + math.radians(excess)
+        gravity = [GRAVITY * math.sin(angle), -GRAVITY * math.cos(angle), 0]
+        slab = last_rows({"ground": GROUND, "body": box([1, 0.2, 1], position=[0, 0.1, 0])}, 120, gravity=gravity)
+        exact = max(0.0, 2 * GRAVITY * (math.sin(angle) - 0.5 * math.cos(angle)))
+        yield f"Slide in 2 s, 1° {side} the friction angle (m)", exact, slab[0]["x"]
+    launch = {"position": [0, 0.5, 0], "velocity": [7, 0, 0]}
+    for name, body, exact in (("Ball", ball(0.5, **launch), 5.0), ("Cylinder", disc(0.5, 1, rotation=ON_ITS_SIDE, **launch), 14 / 3)):
+        speed = last_rows({"ground": GROUND, "body": body}, 120)[0]["vx"]
+        yield f"{name} launched sliding at 7 m/s, once it rolls (m/s)", exact, speed
+    stop = last_rows({"ground": GROUND, "body": box([1, 1, 1], **launch)}, 120)[0]["x"]
+    yield "Stopping distance of a cube from 7 m/s (m)", 49 / GRAVITY, stop
+
+
+def stacks() -> Iterator[Case]:
+    for side in (0.016, 1, 2.6):
+        grid = {"type": "grid", "count": [1, 20, 1], "spacing": [side] * 3, "center": [0, 10 * side, 0]}
+        tower = {"ground": GROUND, "body": box([side] * 3, spawn=grid)}
+        top = last_rows(tower, 10 * FPS, rigid_solver={"sleeping": False})[-1]["y"]
+        yield f"Height of 20 cubes of {side} m, kept awake for 10 s (m)", 20.0 * side, top + side / 2
+
+
+def joints() -> Iterator[Case]:
+    rows = history({"body": ball(0.05, position=[1, 0, 0]), "hinge": joint("hinge", axis=[0, 0, 1])}, 10 * FPS)
+    exact = 4 * elliptic_k(0.5) * math.sqrt((1 + 0.4 * 0.05**2) / GRAVITY)
+    yield "Period of a 1 m pendulum released level (s)", exact, period([row["x"] for row in rows])
+    wheel = disc(0.1, 0.02, position=[0, 0, 0.1], rotation=ON_ITS_SIDE, angular_velocity=[0, 0, 200])
+    rows = history({"body": wheel, "pivot": joint("ball")}, 12 * FPS)
+    exact = math.tau * (0.1**2 / 2 * 200) / (GRAVITY * 0.1)
+    yield "Period of a fast gyroscope's precession (s)", exact, period([row["x"] for row in rows])
+    motor = joint("hinge", axis=[0, 1, 0], motor={"speed": 100, "max_torque": 2})
+    spin = last_rows({"body": disc(1, 0.1, mass=2), "motor": motor}, FPS)[0]["wy"]
+    yield "Spin of 1 kg·m² after 1 s at 2 N·m (rad/s)", 2.0, spin
+
+
+def main() -> None:
+    parts = ["Every case runs with the `contact` solver's defaults, at 60 steps a second."]
+    for cases in (flight, bounces, friction, stacks, joints):
+        rows = [
+            (name, f"{exact:.5g}", f"{ours:.5g}", f"{100 * (ours / exact - 1):+.3f}%" if exact else "")
+            for name, exact, ours in cases()
+        ]
+        parts += [f"## {cases.__name__.capitalize()}", table(("Case", "Exact", "sim", "Error"), rows)]
+        if cases is bounces:
+            parts.append("![The height of a ball as it bounces](rigid_bounce.png)")
+    write_page("rigid", "Rigid bodies against closed forms", parts)
+
+
+if __name__ == "__main__":
+    main()
