@@ -246,8 +246,8 @@ private:
                         [this] { return render_command(folder_, out_file_, render_, session_); });
         add_folder_flags(command, ".png, .gif or .html");
         for (const auto& [name, help, take] : render_flags(render_)) add_value(command, name, help, take);
-        add_repeatable(command, "--hide NAME", "Leave an object out",
-                       [this](const std::string& name) { render_.hidden.push_back(name); });
+        command.add_flag("--overlay", render_.overlay, "Put the frames of a sheet into one picture");
+        add_repeatable(command, "--hide NAME", "Leave an object out", append_to(render_.hidden));
         command.add_flag_callback(
             "--no-labels", [this] { render_.labels = false; }, "Write nothing on pictures");
     }
@@ -260,8 +260,7 @@ private:
   sim export out/sweep --out all.npz)",
                         [this] { return export_command(folder_, out_file_, exported_, session_); });
         add_folder_flags(command, ".glb, .pvd, .pc2, .txt (PedPy), .csv or .npz");
-        add_repeatable(command, "--object NAME", "Export only this object",
-                       [this](const std::string& name) { exported_.push_back(name); });
+        add_repeatable(command, "--object NAME", "Export only this object", append_to(exported_));
     }
 
     void add_init() {

@@ -21,6 +21,15 @@ std::string formatted(double value, std::chars_format format, int precision) {
     return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, format, precision).ptr};
 }
 
+/// An end of a scale, to about a thousandth of the scale's length.
+std::string scale_label(double value, const ValueRange& range) {
+    const double span = range.high - range.low;
+    int digits = 3;
+    for (double resolved = span; span > 0 && resolved < abs(value) / 10 && digits < 15; resolved *= 10)
+        ++digits;
+    return formatted(abs(value) < span / 1000 ? 0 : value, std::chars_format::general, digits);
+}
+
 void fill_box(formats::Image& image, Vec2f corner, Vec2f size, formats::Pixel color, float opacity = 1) {
     for (int y = int(corner.y); y < int(corner.y + size.y); ++y) {
         for (int x = int(corner.x); x < int(corner.x + size.x); ++x) tint_pixel(image, x, y, color, opacity);
@@ -73,11 +82,11 @@ void draw_legend(formats::Image& image, const Legend& legend) {
     Pen pen{image, {em, image.height - em}};
     if (legend.range) {
         pen.write(legend.title + " ");
-        pen.write(formatted(legend.range->low, std::chars_format::general, 3));
+        pen.write(scale_label(legend.range->low, *legend.range));
         const int width = int(8 * em);
         for (int x = 0; x < width; ++x) pen.paint(ramp_color((x + 0.5) / width), 1);
         pen.place.x += 0.6F * em;
-        pen.write(formatted(legend.range->high, std::chars_format::general, 3));
+        pen.write(scale_label(legend.range->high, *legend.range));
     }
     for (const Legend::Swatch& swatch : legend.swatches) {
         pen.paint(swatch.color, floor(0.75F * em));

@@ -24,12 +24,17 @@ constexpr int shortest_delay = 2;
 constexpr int pause_at_end = 60;
 constexpr std::size_t palette_samples = 5;
 
-formats::Image draw_panel(const Stage& stage, const Panel& panel, const Shot& shot, bool with_legend = true) {
-    formats::Image image = draw(stage.parts(*panel.take, panel.frame), shot);
+formats::Image labelled(formats::Image image, const Stage& stage, std::span<const std::string> caption,
+                        bool with_legend = true) {
     if (!stage.options().labels) return image;
-    draw_caption(image, panel.caption);
+    draw_caption(image, caption);
     if (with_legend) draw_legend(image, stage.coloring().legend());
     return image;
+}
+
+formats::Image draw_panel(const Stage& stage, const Panel& panel, const Painter& painter,
+                          bool with_legend = true) {
+    return labelled(painter.draw(stage.parts(*panel.take, panel.frame)), stage, panel.caption, with_legend);
 }
 
 int sheet_columns(std::size_t panels) {
@@ -63,14 +68,34 @@ formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels) {
     const int columns = sheet_columns(panels.size());
     const int width = max(sheet_width / columns, narrowest_panel);
     const PictureSize size =
-        stage.options().size.value_or(columns == 1 ? still_size : PictureSize{width, width * 2 / 3});
+        stage.framing().picture_size(columns == 1 ? still_size : PictureSize{width, width * 2 / 3});
     if (double(size.width) * size.height * double(panels.size()) > most_sheet_pixels)
         throw InputError("the sheet would have over 200 million pixels; lower --size or --panels");
-    const Shot shot = stage.framing().shot(size, Quality::still);
+    const Painter painter(stage.framing().shot(size, Quality::still));
     std::vector<formats::Image> images(panels.size());
     parallel_for(panels.size(), 1,
-                 [&](std::size_t i) { images[i] = draw_panel(stage, panels[i], shot, i == 0); });
+                 [&](std::size_t i) { images[i] = draw_panel(stage, panels[i], painter, i == 0); });
     return make_sheet(images, columns);
+}
+
+formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<const int> frames) {
+    constexpr float earliest_paleness = 0.42F;
+    std::vector<Part> parts = stage.parts(take, frames.back());
+    for (std::size_t i = 0; i + 1 < frames.size(); ++i) {
+        const float paleness = earliest_paleness * (1 - float(i) / float(frames.size() - 1));
+        for (const RecordedObject* object : take.objects) {
+            if (object->presentation.scenery) continue;
+            parts.push_back(stage.object_part(take, *object, frames[i],
+                                              stage.table_for_colors(take, *object, frames[i])));
+            // Colours that stand for values must keep to their legend.
+            if (stage.options().color) continue;
+            for (Color& color : parts.back().colors) color = mix(color, Color{1, 1, 1}, paleness);
+        }
+    }
+    const std::string caption =
+        timed_panel(take, frames.front()).caption[0] + " to " + timed_panel(take, frames.back()).caption[0];
+    const Painter painter(stage.framing().shot(stage.framing().picture_size(still_size), Quality::still));
+    return labelled(painter.draw(parts), stage, {&caption, 1});
 }
 
 std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& pattern, std::size_t number) {
@@ -87,9 +112,9 @@ std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& 
 }
 
 void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern) {
-    const Shot shot = stage.framing().shot(stage.options().size.value_or(series_size), Quality::film);
+    const Painter painter(stage.framing().shot(stage.framing().picture_size(series_size), Quality::film));
     parallel_for(take.frames.size(), 1, [&](std::size_t i) {
-        const formats::Image image = draw_panel(stage, timed_panel(take, take.frames[i]), shot);
+        const formats::Image image = draw_panel(stage, timed_panel(take, take.frames[i]), painter);
         write_output(numbered_name(pattern, i).value(), formats::format_png(image));
     });
 }
@@ -100,11 +125,12 @@ std::string draw_film(const Stage& stage, const Take& take, Notify notify) {
         notify("a GIF shows at most 50 frames a second, so the film has " + std::to_string(frames.size()) +
                " of the " + std::to_string(take.frames.size()) + "; a lower --speed keeps more");
     }
-    const Shot shot = stage.framing().shot(stage.options().size.value_or(film_size), Quality::film);
+    const Painter painter(stage.framing().shot(stage.framing().picture_size(film_size), Quality::film));
     const auto draw_all = [&](std::span<const int> some) {
         std::vector<formats::Image> images(some.size());
-        parallel_for(some.size(), 1,
-                     [&](std::size_t i) { images[i] = draw_panel(stage, timed_panel(take, some[i]), shot); });
+        parallel_for(some.size(), 1, [&](std::size_t i) {
+            images[i] = draw_panel(stage, timed_panel(take, some[i]), painter);
+        });
         return images;
     };
     const auto delay_after = [&](std::size_t i) {

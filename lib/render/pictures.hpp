@@ -18,6 +18,9 @@ Panel timed_panel(const Take& take, int frame);
 /// A single panel is a still.
 formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels);
 
+/// The frames in one picture, as under a stroboscope. The earlier are paler.
+formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<const int> frames);
+
 /// The name of a series with a number in place of its %d or %04d. None for a name without one.
 std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& pattern, std::size_t number);
 

@@ -19,18 +19,21 @@ std::string title_of(const std::filesystem::path& folder) {
 
 std::string draw_png(const Stage& stage, const Take& take) {
     const RenderOptions& options = stage.options();
+    const std::vector<int> frames = options.at ? std::vector{take.frame_at(*options.at)}
+                                               : spread(take.frames, options.panels.value_or(usual_panels));
+    if (options.overlay) return formats::format_png(draw_overlay(stage, take, frames));
     std::vector<Panel> panels;
-    for (const int frame : options.at ? std::vector{take.frame_at(*options.at)}
-                                      : spread(take.frames, options.panels.value_or(usual_panels)))
-        panels.push_back(timed_panel(take, frame));
+    panels.reserve(frames.size());
+    for (const int frame : frames) panels.push_back(timed_panel(take, frame));
     return formats::format_png(draw_sheet(stage, panels));
 }
 
 void render_run(const std::filesystem::path& folder, const std::filesystem::path& out,
                 const std::string& kind, const RenderOptions& options, Notify notify) {
     const bool series = kind == ".png" && numbered_name(out, 0);
-    if ((kind != ".png" || series) && (options.at || options.panels))
-        throw InputError("--at and --panels are for a single PNG; choose the frames with --from and --to");
+    if ((kind != ".png" || series) && (options.at || options.panels || options.overlay))
+        throw InputError(
+            "--at, --panels and --overlay are for a single PNG; choose the frames with --from and --to");
     const Recording recording(folder);
     const Take take(recording, options);
     const Stage stage({&take, 1}, options);
@@ -44,8 +47,8 @@ void render_run(const std::filesystem::path& folder, const std::filesystem::path
 
 void render_sweep(const formats::SweepFolder& folder, const std::filesystem::path& out,
                   const std::string& kind, const RenderOptions& options, Notify notify) {
-    if (kind == ".gif" || numbered_name(out, 0))
-        throw InputError("a sweep gives one .png or .html; for a film, name one run, such as " +
+    if (kind == ".gif" || numbered_name(out, 0) || options.overlay)
+        throw InputError("a sweep gives one .png or .html; for a film or an overlay, name one run, such as " +
                          folder.run(0).root().string());
     write_output(out, kind == ".png" ? formats::format_png(draw_sweep_sheet(folder, options, notify))
                                      : make_sweep_page(folder, options, title_of(folder.root()), notify));
@@ -56,6 +59,9 @@ void render_sweep(const formats::SweepFolder& folder, const std::filesystem::pat
 void render_folder(const std::filesystem::path& folder, const std::filesystem::path& out,
                    const RenderOptions& options, Notify notify) {
     const std::string kind = kind_of_output(out, {".png", ".gif", ".html"});
+    if (options.color_range && !options.color) throw InputError("--color-range needs --color");
+    if (options.at && options.panels && !formats::SweepFolder(folder).exists())
+        throw InputError("--at draws one frame, so it does not go with --panels");
     if (const formats::SweepFolder sweep(folder); sweep.exists())
         return render_sweep(sweep, out, kind, options, notify);
     render_run(folder, out, kind, options, notify);

@@ -35,6 +35,7 @@ struct RenderOptions {
     std::vector<std::string> hidden;        ///< objects
     double trail = 3;                       ///< s of the way behind whatever walks
     bool labels = true;
+    bool overlay = false;   ///< the frames of a sheet go into one picture
     double speed = 1;       ///< of a film, where 1 is real time
     double megabytes = 20;  ///< the most that a page may take
 };

@@ -39,7 +39,8 @@ public:
             Entry& entry = entries_.emplace_back(Entry{&object, take.recording->statistics(object)});
             if (!object.has_mesh()) continue;
             for (const int frame : spread(take.frames, object.presentation.still ? 1 : 3)) {
-                const Part part = stage.object_part(take, object, frame, {});
+                const Part part =
+                    stage.object_part(take, object, frame, stage.table_for_colors(take, object, frame));
                 entry.vertices = max(entry.vertices, part.vertices.size() * part.placements.size());
             }
         }

@@ -15,6 +15,7 @@ const char* name_of(Finish finish) {
         case Finish::sheet: return "sheet";
         case Finish::faceted: return "faceted";
         case Finish::panel: return "panel";
+        case Finish::floor:
         case Finish::paint: return "paint";
         case Finish::glass: return "glass";
     }

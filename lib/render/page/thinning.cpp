@@ -93,7 +93,7 @@ Part Thinner::thin(Part part, std::span<const std::uint64_t> ids) {
     constexpr std::size_t plainest_mesh = 40;
     if (part.placements.size() > 1 && part.vertices.size() < plainest_mesh * keep_one_in_) {
         for (std::size_t copy = 0; copy < part.placements.size(); ++copy) {
-            if (!keeps(copy)) continue;
+            if (!keeps(ids.size() == part.placements.size() ? ids[copy] : copy)) continue;
             thinned.placements.push_back(part.placements[copy]);
             thinned.colors.push_back(part.color(copy, 0));
         }

@@ -18,6 +18,15 @@ Mat3 axes_on(Bearing bearing) {
 
 }  // namespace
 
+std::optional<float> Camera::ground_nearness(float y, float ground_height) const {
+    const float rise = target.y - ground_height;
+    const float eye_rise = rise * convergence + axes.z.y;
+    if (eye_rise <= 1e-4F) return std::nullopt;
+    const float nearness = -(rise + axes.y.y * (0.5F * size.height - y) / scale) / eye_rise;
+    if (1 + nearness * convergence <= 1e-3F) return std::nullopt;
+    return nearness;
+}
+
 Camera fit_camera(std::span<const Vec3f> points, Bearing bearing, double field_of_view, PictureSize size,
                   double fill) {
     const Mat3 axes = axes_on(bearing);

@@ -1,6 +1,7 @@
 // Projection between the stage and a picture, for the eye and for lights alike.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "kernels/math/matrix.hpp"
@@ -32,13 +33,16 @@ struct Camera {
     Vec3f to_screen(const Vec3f& point) const { return view_to_screen(to_view(point)); }
 
     Vec3f from_screen(const Vec3f& screen) const {
-        const Vec3f shrunk{(screen.x - 0.5F * size.width) / scale, (0.5F * size.height - screen.y) / scale,
-                           screen.z};
-        return target + (shrunk * (1 / (1 + screen.z * convergence))) * axes;
+        const Vec3f pixels{screen.x - 0.5F * size.width, 0.5F * size.height - screen.y, screen.z * scale};
+        return target + (pixels * axes) * (1 / (scale + pixels.z * convergence));
     }
 
     /// Not of unit length.
     Vec3f toward_eye(const Vec3f& point) const { return axes.z + (target - point) * convergence; }
+
+    /// The nearness of level ground at the height `y` of the screen, where it is the same all across because
+    /// the camera never rolls. None above the horizon, or if the eye is under the ground.
+    std::optional<float> ground_nearness(float y, float ground_height) const;
 
     /// The same view with `factor` times as many pixels each way.
     Camera magnified(int factor) const {

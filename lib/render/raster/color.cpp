@@ -20,7 +20,7 @@ std::array<std::uint8_t, light_levels + 1> tabulate_bytes() {
     int level = 0;
     for (int byte = 0; byte < 256; ++byte) {
         const double end = to_light((byte + 0.5) / 255) * light_levels;
-        while (level <= light_levels && level < end) bytes[level++] = static_cast<std::uint8_t>(byte);
+        while (level <= light_levels && level + 0.5 < end) bytes[level++] = static_cast<std::uint8_t>(byte);
     }
     return bytes;
 }
@@ -34,9 +34,7 @@ Color color_of(std::uint32_t hexadecimal) {
 
 formats::Pixel pixel_of(const Color& color) {
     static const auto bytes = tabulate_bytes();
-    const auto byte = [](float light) {
-        return bytes[int(floor(clamp(light, 0.F, 1.F) * light_levels + 0.5F))];
-    };
+    const auto byte = [](float light) { return bytes[int(clamp(light, 0.F, 1.F) * light_levels)]; };
     return {byte(color.x), byte(color.y), byte(color.z)};
 }
 

@@ -32,16 +32,9 @@ DepthBuffer::DepthBuffer(const Camera& camera, Keep keep)
       primitives_(keep == Keep::primitives ? nearness_.size() : 0, nothing) {}
 
 void DepthBuffer::lay_ground(float height) {
-    const float rise = camera_.target.y - height;
-    const float eye_rise = rise * camera_.convergence + camera_.axes.z.y;
-    if (eye_rise <= 1e-4F) return;
-    // The camera never rolls, so the ground is equally near all along a row.
     for (int row = 0; row < camera_.size.height; ++row) {
-        const float up = (0.5F * camera_.size.height - (row + 0.5F)) / camera_.scale;
-        const float nearness = -(rise + camera_.axes.y.y * up) / eye_rise;
-        const bool below_horizon = 1 + nearness * camera_.convergence > 1e-3F;
-        if (below_horizon)
-            std::fill_n(&nearness_[std::size_t(row) * camera_.size.width], camera_.size.width, nearness);
+        std::fill_n(&nearness_[std::size_t(row) * camera_.size.width], camera_.size.width,
+                    camera_.ground_nearness(row + 0.5F, height).value_or(farthest));
     }
 }
 
@@ -50,7 +43,7 @@ void DepthBuffer::draw(const Part& part, std::uint32_t first_primitive) {
     std::uint32_t primitive = first_primitive;
     std::vector<Vec3f> view(part.vertices.size()), screen(view.size());
     for (const Placement& placement : part.placements) {
-        const Matrix3<float> turn = camera_.axes * to_matrix(placement.rotation);
+        const Matrix3<float> turn = camera_.axes * to_matrix(placement.rotation) * placement.scale;
         const Vec3f shift = camera_.to_view(placement.position);
         bool all_ahead = true;
         for (std::size_t i = 0; i < view.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "kernels/parallel/parallel.hpp"
+#include "render/raster/ruling.hpp"
 #include "render/raster/shader.hpp"
 
 namespace sim::render {
@@ -10,7 +11,7 @@ namespace {
 
 constexpr int most_samples = 16;
 constexpr std::size_t rows_per_task = 8;
-constexpr float glass_opacity = 0.22F;
+constexpr float glass_opacity = 0.3F;
 
 /// The samples of one pixel that one primitive covers.
 struct Fragment {
@@ -19,9 +20,8 @@ struct Fragment {
     Vec3f sum;  ///< of their places on the screen
 };
 
-/// Calls `visit(primitive, share of the pixel, point on the screen)` for each primitive seen in a pixel.
-template <class Visit>
-void for_each_fragment(const DepthBuffer& buffer, int across, int x, int y, const Visit& visit) {
+/// For a pixel with an edge in it.
+Color mixed_color(const DepthBuffer& buffer, const Shader& shader, int across, int x, int y) {
     std::array<Fragment, most_samples> fragments;
     int count = 0;
     for (int row = y * across; row < (y + 1) * across; ++row) {
@@ -32,22 +32,38 @@ void for_each_fragment(const DepthBuffer& buffer, int across, int x, int y, cons
             while (found < count && fragments[found].primitive != primitives[column]) ++found;
             if (found == count) fragments[count++] = {primitives[column], 0, {}};
             fragments[found].samples += 1;
-            fragments[found].sum += Vec3f{column + 0.5F, row + 0.5F, nearness[column]};
+            fragments[found].sum += Vec3f{(column + 0.5F) / across, (row + 0.5F) / across, nearness[column]};
         }
     }
-    for (const Fragment& fragment : std::span(fragments).first(count)) {
-        visit(fragment.primitive, float(fragment.samples) / float(across * across),
-              fragment.sum * (1 / float(fragment.samples)));
+    Color sum;
+    for (const Fragment& fragment : std::span(fragments).first(count))
+        sum += shader.color(fragment.primitive, fragment.sum * (1 / float(fragment.samples))) *
+               float(fragment.samples);
+    return sum * (1 / float(across * across));
+}
+
+Color pixel_color(const DepthBuffer& buffer, const Shader& shader, int across, int x, int y) {
+    const int left = x * across, right = left + across - 1, top = y * across, bottom = top + across - 1;
+    const std::uint32_t first = buffer.primitives(top)[left];
+    for (int row = top; row <= bottom; ++row) {
+        for (int column = left; column <= right; ++column) {
+            if (buffer.primitives(row)[column] != first) return mixed_color(buffer, shader, across, x, y);
+        }
     }
+    return shader.color(first, {x + 0.5F, y + 0.5F,
+                                0.5F * buffer.nearness(top)[left] + 0.5F * buffer.nearness(bottom)[right]});
 }
 
 }  // namespace
 
-formats::Image draw(std::span<const Part> parts, const Shot& shot) {
-    const Shader shader(parts, shot);
-    const int across = shot.samples_across;
-    DepthBuffer solid(shot.camera.magnified(across), DepthBuffer::Keep::primitives);
-    solid.lay_ground(shot.ground.height);
+Painter::Painter(Shot shot)
+    : shot_(std::move(shot)), ground_ink_(ground_ruling(shot_.camera, shot_.ground)) {}
+
+formats::Image Painter::draw(std::span<const Part> parts) const {
+    const Shader shader(parts, shot_, ground_ink_);
+    const int across = shot_.samples_across;
+    DepthBuffer solid(shot_.camera.magnified(across), DepthBuffer::Keep::primitives);
+    solid.lay_ground(shot_.ground.height);
     for (std::size_t i = 0; i < parts.size(); ++i) {
         if (parts[i].finish != Finish::glass) solid.draw(parts[i], shader.first_primitive(i));
     }
@@ -59,20 +75,13 @@ formats::Image draw(std::span<const Part> parts, const Shot& shot) {
         glazed->draw(parts[i], shader.first_primitive(i));
     }
 
-    formats::Image image(shot.camera.size.width, shot.camera.size.height);
-    const auto resolve = [&](const DepthBuffer& buffer, int x, int y) {
-        Color sum;
-        for_each_fragment(
-            buffer, across, x, y, [&](std::uint32_t primitive, float share, const Vec3f& screen) {
-                sum += shader.color(primitive, {screen.x / across, screen.y / across, screen.z}) * share;
-            });
-        return sum;
-    };
+    formats::Image image(shot_.camera.size.width, shot_.camera.size.height);
     parallel_for(image.height, rows_per_task, [&](std::size_t row) {
         const int y = int(row);
         for (int x = 0; x < image.width; ++x) {
-            const Color color = resolve(solid, x, y);
-            image.at(x, y) = pixel_of(glazed ? mix(color, resolve(*glazed, x, y), glass_opacity) : color);
+            const Color color = pixel_color(solid, shader, across, x, y);
+            image.at(x, y) = pixel_of(
+                glazed ? mix(color, pixel_color(*glazed, shader, across, x, y), glass_opacity) : color);
         }
     });
     return image;

@@ -16,7 +16,17 @@ struct Shot {
     int samples_across = 2;  ///< of each pixel, each way; at most 4
 };
 
-/// The same bytes on any number of threads.
-formats::Image draw(std::span<const Part> parts, const Shot& shot);
+/// Draws the frames of one shot, and keeps what they share.
+class Painter {
+public:
+    explicit Painter(Shot shot);
+
+    /// The same bytes on any number of threads, from which it may also be called.
+    formats::Image draw(std::span<const Part> parts) const;
+
+private:
+    Shot shot_;
+    std::vector<float> ground_ink_;
+};
 
 }  // namespace sim::render

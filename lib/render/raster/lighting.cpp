@@ -14,14 +14,14 @@ constexpr int tile_width = 4;
 constexpr float surface_lift = 2;
 
 constexpr double golden_angle = 2.399963229728653;
-constexpr double sun_radius = radians(3.5);
+constexpr double sun_radius = radians(2.2);
 /// The sky's lamps stay above this sine of elevation; lower ones would throw long streaks.
 constexpr double lowest_sky = 0.3;
 
 // These add up to white on level ground. A warm sun leaves cool shadows.
-constexpr Color sun_light{0.46F, 0.43F, 0.38F};
-constexpr Color sky_light{0.44F, 0.47F, 0.52F};
-constexpr Color scattered_light{0.10F, 0.10F, 0.10F};
+constexpr Color sun_light{0.41F, 0.385F, 0.345F};
+constexpr Color sky_light{0.47F, 0.495F, 0.535F};
+constexpr Color scattered_light{0.12F, 0.12F, 0.12F};
 /// What the pale ground throws back on a surface that faces it.
 constexpr Color ground_light{0.34F, 0.33F, 0.32F};
 
@@ -48,6 +48,15 @@ std::vector<ShadowMap> make_maps(std::span<const Part* const> casters, const Lig
     return maps;
 }
 
+float gather_light(const std::vector<ShadowMap>& lamps, const Vec3f& point, const Vec3f& normal) {
+    float sum = 0;
+    for (const ShadowMap& lamp : lamps) {
+        const float cosine = dot(lamp.direction(), normal);
+        if (cosine > 0) sum += cosine * lamp.openness(point, normal);
+    }
+    return sum;
+}
+
 }  // namespace
 
 ShadowMap::ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing,
@@ -55,6 +64,7 @@ ShadowMap::ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f
     : depth_(fit_camera(reach, bearing, 0, {size, size}, 1 - 2.0 * filter_width / size),
              DepthBuffer::Keep::nearness),
       tiles_across_((size + tile_width - 1) / tile_width),
+      lift_(surface_lift / depth_.camera().scale),
       tile_nearness_(std::size_t(tiles_across_) * tiles_across_, DepthBuffer::farthest) {
     for (const Part* part : casters) depth_.draw(*part);
     for (int row = 0; row < size; ++row) {
@@ -72,7 +82,7 @@ ShadowMap::ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f
 
 float ShadowMap::openness(const Vec3f& point, const Vec3f& normal) const {
     const Camera& camera = depth_.camera();
-    const Vec3f view = camera.to_view(point + normal * (surface_lift / camera.scale));
+    const Vec3f view = camera.to_view(point + normal * lift_);
     const float size = float(camera.size.width), corner = 0.5F * (size - (filter_width - 1));
     const float x = corner + view.x * camera.scale, y = corner - view.y * camera.scale;
     if (!(x >= 0 && y >= 0 && x < size - filter_width && y < size - filter_width)) return 1;
@@ -94,9 +104,10 @@ float ShadowMap::openness(const Vec3f& point, const Vec3f& normal) const {
 Lighting::Lighting(std::span<const Part> parts, const LightPlan& plan) {
     std::vector<const Part*> casters;
     for (const Part& part : parts) {
-        if (part.finish == Finish::smooth || part.finish == Finish::sheet) casters.push_back(&part);
+        if (part.faces && (part.finish == Finish::smooth || part.finish == Finish::sheet))
+            casters.push_back(&part);
     }
-    sky_ = make_maps(casters, plan, plan.sky_lamps, plan.sky_map_size, sky_lamp);
+    if (!casters.empty()) sky_ = make_maps(casters, plan, plan.sky_lamps, plan.sky_map_size, sky_lamp);
     for (const Part& part : parts) {
         if (part.finish == Finish::faceted) casters.push_back(&part);
     }
@@ -105,17 +116,14 @@ Lighting::Lighting(std::span<const Part> parts, const LightPlan& plan) {
     for (const ShadowMap& lamp : sky_) level_sky_ += lamp.direction().y;
 }
 
-Lighting::Received Lighting::at(const Vec3f& point, const Vec3f& normal) const {
-    const auto gather = [&](const std::vector<ShadowMap>& lamps) {
-        float sum = 0;
-        for (const ShadowMap& lamp : lamps) {
-            const float cosine = dot(lamp.direction(), normal);
-            if (cosine > 0) sum += cosine * lamp.openness(point, normal);
-        }
-        return sum;
-    };
-    const float sun = gather(sun_), sky = gather(sky_);
-    return {sun_light * (sun / level_sun_) + sky_light * (sky / level_sky_) + scattered_light +
+float Lighting::sky_at(const Vec3f& point, const Vec3f& normal) const {
+    // With nothing to block it, the share of the dome that a tilted surface faces is known.
+    return sky_.empty() ? 0.5F + 0.5F * normal.y : gather_light(sky_, point, normal) / level_sky_;
+}
+
+Lighting::Received Lighting::at(const Vec3f& point, const Vec3f& normal, float sky) const {
+    const float sun = gather_light(sun_, point, normal);
+    return {sun_light * (sun / level_sun_) + sky_light * sky + scattered_light +
                 ground_light * (0.5F - 0.5F * normal.y),
             sun / float(sun_.size())};
 }

@@ -32,6 +32,7 @@ public:
 private:
     DepthBuffer depth_;
     int tiles_across_;
+    float lift_;                        ///< of a surface, in stage units
     std::vector<float> tile_nearness_;  ///< the nearest that a filter starting in each tile can meet
 };
 
@@ -44,7 +45,13 @@ public:
         float sun;    ///< the share of the sun that is seen
     };
 
-    Received at(const Vec3f& point, const Vec3f& normal) const;
+    Received at(const Vec3f& point, const Vec3f& normal) const {
+        return at(point, normal, sky_at(point, normal));
+    }
+    /// The sky's part costs most and changes slowly, so a caller may take it at fewer points.
+    float sky_at(const Vec3f& point, const Vec3f& normal) const;
+    Received at(const Vec3f& point, const Vec3f& normal, float sky) const;
+
     const Vec3f& sun_direction() const { return sun_.front().direction(); }
 
 private:

@@ -11,9 +11,12 @@
 
 namespace sim::render {
 
+inline constexpr Vec3f upward{0, 1, 0};
+
 struct Placement {
     Vec3f position;
     Quaternion<float> rotation;
+    float scale = 1;
 };
 
 enum class Finish {
@@ -21,7 +24,8 @@ enum class Finish {
     sheet,    ///< smooth, and paler on the back
     faceted,  ///< small things, too fine to block the sky
     panel,    ///< a piece of an endless plane: ruled like the ground, unseen from behind, and without shadow
-    paint,    ///< a flat colour on the floor
+    paint,    ///< a flat colour on the ground
+    floor,    ///< paint that is ruled like the ground
     glass,    ///< smooth, seen through, and without shadow
 };
 

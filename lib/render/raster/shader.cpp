@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "kernels/parallel/parallel.hpp"
+#include "render/raster/ruling.hpp"
+
 namespace sim::render {
 namespace {
 
-constexpr Vec3f upward{0, 1, 0};
 constexpr Color white{1, 1, 1};
 
 // Cosines of the sharpest bend that is still drawn round. Cloth folds tightly, and a box must keep its edges.
@@ -13,25 +15,11 @@ constexpr float solid_crease = 0.7F;
 constexpr float sheet_crease = 0.1F;
 
 constexpr float back_paleness = 0.30F;
+constexpr float sheet_gloss = 0.35F;
 constexpr float highlight_strength = 0.13F;
 constexpr float sheen_strength = 0.10F;
 
-constexpr float line_darkness = 0.13F;
-constexpr int lines_per_strong_line = 5;
-// The ground's lines fade between these distances from the middle of the stage.
-constexpr float fade_start = 0.9F;
-constexpr float fade_end = 2.6F;
-
-float smooth_step(float from, float to, float value) {
-    const float t = clamp((value - from) / (to - from), 0.F, 1.F);
-    return t * t * (3 - 2 * t);
-}
-
-/// Lines a pixel wide at every whole `place`, where a pixel spans `footprint`. They vanish before they alias.
-float line_cover(float place, float footprint) {
-    const float away = abs(place - floor(place + 0.5F));
-    return away >= footprint ? 0 : (1 - away / footprint) * (1 - smooth_step(0.1F, 0.3F, footprint));
-}
+constexpr int sky_lattice_step = 4;  ///< pixels
 
 /// Of the point in the triangle that is about nearest to `point`.
 Vec3f barycentric(const Vec3f& point, const Vec3f& a, const Vec3f& b, const Vec3f& c, const Vec3f& normal) {
@@ -44,8 +32,14 @@ Vec3f barycentric(const Vec3f& point, const Vec3f& a, const Vec3f& b, const Vec3
 
 }  // namespace
 
-Shader::Shader(std::span<const Part> parts, const Shot& shot)
-    : parts_(parts), shot_(shot), lighting_(parts, shot.lights), normals_(parts.size()) {
+Shader::Shader(std::span<const Part> parts, const Shot& shot, std::span<const float> ground_ink)
+    : parts_(parts),
+      shot_(shot),
+      ground_ink_(ground_ink),
+      lighting_(parts, shot.lights),
+      sky_columns_(shot.camera.size.width / sky_lattice_step + 2),
+      normals_(parts.size()) {
+    sample_sky_on_ground();
     std::size_t count = 0;
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const Part& part = parts[i];
@@ -58,22 +52,47 @@ Shader::Shader(std::span<const Part> parts, const Shot& shot)
     }
 }
 
+void Shader::sample_sky_on_ground() {
+    const std::size_t rows = shot_.camera.size.height / sky_lattice_step + 2;
+    sky_on_ground_.assign(rows * sky_columns_, 1);
+    parallel_for(rows, 8, [&](std::size_t row) {
+        const auto y = float(row * sky_lattice_step);
+        const std::optional<float> nearness = shot_.camera.ground_nearness(y, shot_.ground.height);
+        if (!nearness) return;
+        for (int column = 0; column < sky_columns_; ++column) {
+            const Vec3f point = shot_.camera.from_screen({float(column * sky_lattice_step), y, *nearness});
+            sky_on_ground_[row * sky_columns_ + column] = lighting_.sky_at(point, upward);
+        }
+    });
+}
+
+Color Shader::floor_light(const Vec3f& screen, const Vec3f& point) const {
+    const float x = screen.x / sky_lattice_step, y = screen.y / sky_lattice_step;
+    const int left = int(x), top = int(y);
+    const float *upper = &sky_on_ground_[std::size_t(top) * sky_columns_ + left],
+                *lower = upper + sky_columns_;
+    const float sky = mix(mix(upper[0], upper[1], x - left), mix(lower[0], lower[1], x - left), y - top);
+    return lighting_.at(point, upward, sky).light;
+}
+
+float Shader::between_lines(const Vec3f& screen) const {
+    return 1 - ground_ink_[std::size_t(int(screen.y)) * shot_.camera.size.width + int(screen.x)];
+}
+
 Color Shader::color(std::uint32_t primitive, const Vec3f& screen) const {
     if (primitive == DepthBuffer::nothing) return ground_color(screen);
     const std::size_t part =
         std::ranges::upper_bound(first_primitives_, primitive) - first_primitives_.begin() - 1;
-    const std::size_t index = primitive - first_primitives_[part];
-    return parts_[part].faces ? triangle_color(part, index, shot_.camera.from_screen(screen))
-                              : ball_color(parts_[part], index, screen);
+    const std::uint32_t index = primitive - first_primitives_[part];
+    return parts_[part].faces ? triangle_color(part, index, screen) : ball_color(parts_[part], index, screen);
 }
 
 Color Shader::ground_color(const Vec3f& screen) const {
     const Color& paint = shot_.ground.color;
     if (screen.z < DepthBuffer::farthest / 1024) return paint;  // a sample of this pixel is above the horizon
     const Vec3f point = shot_.camera.from_screen(screen);
-    const float presence = 1 - smooth_step(fade_start, fade_end, length(Vec2f{point.x, point.z}));
-    const float ink = presence > 0 ? presence * ruling(point, upward) : 0;
-    return scaled(paint, lighting_.at(point, upward).light) * (1 - ink);
+
+    return scaled(paint, floor_light(screen, point)) * between_lines(screen);
 }
 
 Color Shader::ball_color(const Part& part, std::size_t index, const Vec3f& screen) const {
@@ -87,16 +106,20 @@ Color Shader::ball_color(const Part& part, std::size_t index, const Vec3f& scree
     return lit(part.color(0, index), center + lighting_.sun_direction() * (2 * part.ball_radius), normal);
 }
 
-Color Shader::triangle_color(std::size_t part_index, std::size_t index, const Vec3f& point) const {
+Color Shader::triangle_color(std::size_t part_index, std::uint32_t index, const Vec3f& screen) const {
+    const Vec3f point = shot_.camera.from_screen(screen);
     const Part& part = parts_[part_index];
-    const std::size_t copy = index / part.primitives_per_copy(), face = index % part.primitives_per_copy();
+    const auto per_copy = std::uint32_t(part.primitives_per_copy());
+    const std::uint32_t copy = index / per_copy, face = index % per_copy;
     const auto& [a, b, c] = part.faces->triangles[face];
-    if (part.finish == Finish::paint) return scaled(part.color(copy, a), lighting_.at(point, upward).light);
+    if (part.finish == Finish::paint) return scaled(part.color(copy, a), floor_light(screen, point));
+    if (part.finish == Finish::floor)
+        return scaled(part.color(copy, a), floor_light(screen, point)) * between_lines(screen);
 
     const Placement& placement = part.placements[copy];
     const std::vector<Vec3f>& at = part.vertices;
     const Vec3f facet = normalized(cross(at[b] - at[a], at[c] - at[a]));
-    const Vec3f local = rotate(inverse(placement.rotation), point - placement.position);
+    const Vec3f local = rotate(inverse(placement.rotation), point - placement.position) / placement.scale;
     const Vec3f weights = barycentric(local, at[a], at[b], at[c], facet);
     Color paint = weights * Matrix3<float>{part.color(copy, a), part.color(copy, b), part.color(copy, c)};
     Vec3f normal = facet;
@@ -109,16 +132,16 @@ Color Shader::triangle_color(std::size_t part_index, std::size_t index, const Ve
     if (part.finish == Finish::panel) {
         // A wall is a backdrop like the ground, so it is kept nearly as bright.
         const Color light = mix(lighting_.at(point, normal).light, white, 0.45F * (1 - normal.y));
-        return scaled(paint, light) * (1 - ruling(point, normal));
+        return scaled(paint, light) * (1 - ruling(shot_.camera, shot_.ground, point, normal));
     }
     if (dot(rotate(placement.rotation, facet), shot_.camera.toward_eye(point)) < 0) {
         normal = -normal;
         if (part.finish == Finish::sheet && part.colors.size() == 1) paint = mix(paint, white, back_paleness);
     }
-    return lit(paint, point, normal);
+    return lit(paint, point, normal, part.finish == Finish::sheet ? sheet_gloss : 1);
 }
 
-Color Shader::lit(const Color& paint, const Vec3f& point, const Vec3f& normal) const {
+Color Shader::lit(const Color& paint, const Vec3f& point, const Vec3f& normal, float gloss) const {
     const Lighting::Received received = lighting_.at(point, normal);
     const Vec3f eye = normalized(shot_.camera.toward_eye(point));
     const float facing = clamp(dot(eye, normal), 0.F, 1.F);
@@ -130,28 +153,7 @@ Color Shader::lit(const Color& paint, const Vec3f& point, const Vec3f& normal) c
     // A little light from the eye keeps the form of what lies in full shadow.
     const Color light = received.light + white * (0.14F * facing);
     return scaled(paint, light) +
-           white * (highlight_strength * highlight * received.sun + sheen_strength * sheen);
-}
-
-float Shader::ruling(const Vec3f& point, const Vec3f& normal) const {
-    const Camera& camera = shot_.camera;
-    const Vec3f eye = camera.toward_eye(point);
-    const float pixel = camera.remoteness(camera.to_view(point)) / camera.scale / shot_.ground.spacing;
-    // What a step of one pixel to the right, or up, is on the plane.
-    const auto on_plane = [&](const Vec3f& step) {
-        return step - eye * (dot(step, normal) / dot(eye, normal));
-    };
-    const Vec3f right = on_plane(camera.axes.x), up = on_plane(camera.axes.y);
-    const Vec3f level = abs(normal.y) > 0.999F ? Vec3f{1, 0, 0} : normalized(cross(upward, normal));
-    float cover = 0;
-    for (const Vec3f& axis : {level, cross(normal, level)}) {
-        const float place = dot(point - shot_.ground.origin, axis) / shot_.ground.spacing;
-        const float footprint = pixel * length(Vec2f{dot(right, axis), dot(up, axis)});
-        cover = max(cover,
-                    max(0.55F * line_cover(place, footprint),
-                        1.3F * line_cover(place / lines_per_strong_line, footprint / lines_per_strong_line)));
-    }
-    return line_darkness * cover;
+           white * (gloss * highlight_strength * highlight * received.sun + sheen_strength * sheen);
 }
 
 }  // namespace sim::render

@@ -12,7 +12,9 @@ constexpr PictureSize usual_shape{800, 500};
 
 /// Scenery is framed as far as it lies within this many diagonals of the motion. A floor a hundred metres
 /// wide must not shrink the ball on it to a dot.
-constexpr double prop_reach = 0.5;
+constexpr double prop_reach = 0.2;
+/// A floor plan explains the motion, so it is shown whole unless it is vast.
+constexpr double plan_reach = 3;
 
 Bounds bounds_around(std::span<const Vec3> points) {
     Bounds bounds;
@@ -23,7 +25,8 @@ Bounds bounds_around(std::span<const Vec3> points) {
 std::vector<Vec3> points_to_frame(const Survey& survey) {
     std::vector<Vec3> points = survey.action;
     const Bounds motion = bounds_around(points);
-    const double reach = points.empty() ? 0 : prop_reach * length(motion.size());
+    const double reach =
+        points.empty() ? 0 : (survey.on_floor ? plan_reach : prop_reach) * length(motion.size());
     const Bounds near = reach > 0 ? motion.grown(reach) : Bounds::everything();
     for (const Vec3& point : survey.props) points.push_back(clamp(point, near.low, near.high));
     // A lone point, or nothing, is shown with a metre around it.
@@ -64,7 +67,9 @@ void Framing::place_ground(const Survey& survey) {
     ground_ = {color_of(theme::backdrop), origin.y, float(spacing / space_.radius), origin};
 
     if (abs(bounds_.low.y - height) < space_.radius) {
-        points_.push_back({0, ground_.height, 0});
+        // The ground under the middle half of the motion is framed too, for the shadows on it.
+        for (std::size_t i = 0, count = points_.size(); i < count; ++i)
+            points_.push_back({points_[i].x / 2, ground_.height, points_[i].z / 2});
         bounds_.add(Vec3{space_.center.x, height, space_.center.z});
     }
 }
@@ -77,6 +82,13 @@ Bearing Framing::best_bearing(const Survey& survey) const {
 
     // The first bearing stays unless another shows the motion clearly larger, or more walls from the front.
     constexpr double clearly_better = 1.2, hidden_wall_penalty = 0.5;
+    // Scenery belongs behind the motion.
+    Vec3 to_props;
+    if (!survey.props.empty() && !survey.action.empty()) {
+        const Vec3 way =
+            (bounds_around(survey.props).center() - bounds_around(survey.action).center()) / space_.radius;
+        to_props = Vec3{way.x, 0, way.z} / max(length(way), 1.0);
+    }
     Bearing best;
     double best_score = 0;
     for (const double azimuth : {30, -30, 60, -60, 120, -120, 150, -150}) {
@@ -86,6 +98,7 @@ Bearing Framing::best_bearing(const Survey& survey) const {
         const Vec3 back = abs(camera.axes.z.as<double>());
         const Vec3 box = size / space_.radius + Vec3{0.1, 0.1, 0.1};
         double score = camera.scale * sqrt(dot(back, Vec3{box.y * box.z, box.x * box.z, box.x * box.y}));
+        score *= 1 - 0.6 * dot(to_props, camera.axes.z.as<double>());
         for (const Vec3& normal : survey.walls) {
             if (dot(normal, camera.axes.z.as<double>()) < 0.1) score *= hidden_wall_penalty;
         }
@@ -96,18 +109,32 @@ Bearing Framing::best_bearing(const Survey& survey) const {
     return best;
 }
 
+bool Framing::is_overhead() const { return bearing_.elevation > radians(70); }
+
+PictureSize Framing::picture_size(PictureSize usual) const {
+    if (options_.size || !is_overhead()) return options_.size.value_or(usual);
+    // A map takes the shape of its plan, with room for a caption above and a legend below.
+    constexpr double room_for_labels = 70;
+    const Camera camera = fit_camera(points_, bearing_, 0, {usual.width, 100 * usual.width}, picture_fill);
+    double half_height = 0;
+    for (const Vec3f& point : points_)
+        half_height = max<double>(half_height, camera.to_view(point).y * camera.scale);
+    const double height = clamp(2 * half_height + room_for_labels, usual.width / 4.0, usual.width * 0.75);
+    return {usual.width, int(height / 2) * 2};  // video codecs want even sizes
+}
+
 LightPlan Framing::plan_lights(PictureSize size, Quality quality) const {
     // From behind the left shoulder; on a map, from the top left.
-    const bool overhead = bearing_.elevation > radians(70);
-    LightPlan plan{{bearing_.azimuth - radians(overhead ? 135 : 52), radians(54)}};
+
+    LightPlan plan{{bearing_.azimuth - radians(is_overhead() ? 135 : 52), radians(54)}};
 
     // Every lamp draws every triangle, so heavy scenes get fewer lamps.
     const bool still = quality == Quality::still;
     const std::size_t affordable = (still ? 12'000'000 : 500'000) / (triangles_ + 1);
-    plan.sky_lamps = int(clamp<std::size_t>(affordable, still ? 8 : 4, still ? 48 : 12));
-    plan.sun_lamps = still ? plan.sky_lamps / 6 : 1;
-    plan.sun_map_size = clamp(max(size.width, size.height) * 3 / 4, 256, 2048);
-    plan.sky_map_size = still ? 256 : 96;
+    plan.sky_lamps = int(clamp<std::size_t>(affordable, still ? 8 : 4, still ? 50 : 16));
+    plan.sun_lamps = still ? plan.sky_lamps / 5 : 1;
+    plan.sun_map_size = clamp(max(size.width, size.height) * 2 / 3, 256, 2048);
+    plan.sky_map_size = still ? 200 : 80;
 
     const Bounds reach = bounds_.grown(0.1 * space_.radius);
     for (int corner = 0; corner < 8; ++corner) {

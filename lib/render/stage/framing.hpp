@@ -29,9 +29,12 @@ public:
     const Bounds& bounds() const { return bounds_; }
     Bearing bearing() const { return bearing_; }
 
+    /// The size asked for, or else one as wide as `usual`.
+    PictureSize picture_size(PictureSize usual) const;
     Shot shot(PictureSize size, Quality quality) const;
 
 private:
+    bool is_overhead() const;
     void place_ground(const Survey& survey);
     Bearing best_bearing(const Survey& survey) const;
     LightPlan plan_lights(PictureSize size, Quality quality) const;

@@ -92,7 +92,7 @@ std::vector<Part> floor_plan_parts(const formats::FloorPlan& plan, const StageSp
     PartBuilder walls;
     add_walls(walls, plan.walkable, space);
     add_walls(walls, plan.obstacles, space);
-    return {filled(plan.walkable, 0, space, Finish::panel, theme::floor),
+    return {filled(plan.walkable, 0, space, Finish::floor, theme::floor),
             filled(plan.exits, exit_height, space, Finish::paint, theme::exit),
             filled(plan.obstacles, wall_height - exit_height, space, Finish::paint, theme::obstacle),
             walls.finish(Finish::faceted, {color_of(theme::wall)})};

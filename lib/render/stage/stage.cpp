@@ -4,13 +4,17 @@
 
 #include "kernels/math/functions.hpp"
 #include "render/stage/scenery.hpp"
+#include "render/stage/walkers.hpp"
 
 namespace sim::render {
 namespace {
 
 // Scenery becomes glass where all of it hides the first share of the motion, and this piece the second.
-constexpr double hidden_by_all = 0.35;
-constexpr double hidden_by_one = 0.08;
+constexpr double hidden_by_all = 0.3;
+constexpr double hidden_by_one = 0.06;
+
+/// In a larger crowd each walker is a few pixels, and its own glyph will do.
+constexpr std::size_t most_triangles_for_tokens = 16'000;
 
 /// In stage units. Particles have no size, so they get one at which they neither vanish nor merge.
 float ball_radius_for(std::size_t count) {
@@ -18,47 +22,52 @@ float ball_radius_for(std::size_t count) {
 }
 
 /// The samples at which one of the first `primitives` is the nearest thing.
-std::size_t samples_seen(const DepthBuffer& buffer, std::uint32_t primitives) {
+double samples_seen(const DepthBuffer& buffer, std::uint32_t primitives) {
     const PictureSize size = buffer.camera().size;
     const std::span all(buffer.primitives(0), std::size_t(size.width) * size.height);
-    return std::ranges::count_if(all, [&](std::uint32_t primitive) { return primitive < primitives; });
+    return double(
+        std::ranges::count_if(all, [&](std::uint32_t primitive) { return primitive < primitives; }));
 }
 
 }  // namespace
 
 Stage::Stage(std::span<const Take> takes, const RenderOptions& options)
     : options_(options), survey_(takes, options), framing_(survey_, options) {
-    for (const int frame : spread(takes.front().frames, 3)) glaze_what_hides(takes.front(), frame);
+    glaze_what_hides(takes.front());
 }
 
-void Stage::glaze_what_hides(const Take& take, int frame) {
-    const auto is_prop = [](const RecordedObject* object) {
-        return object->presentation.scenery && !object->presentation.endless;
-    };
-    if (std::ranges::none_of(take.objects, is_prop)) return;
-    DepthBuffer actors(framing_.shot({480, 300}, Quality::film).camera, DepthBuffer::Keep::primitives);
-    std::uint32_t count = 0;
-    for (const RecordedObject* object : take.objects) {
-        if (object->presentation.scenery) continue;
-        const Part part = object_part(take, *object, frame, {});
-        actors.draw(part, count);
-        count += std::uint32_t(part.primitive_count());
+void Stage::glaze_what_hides(const Take& take) {
+    ObjectList props = take.objects;
+    std::erase_if(props, [](const RecordedObject* object) {
+        return !object->presentation.scenery || object->presentation.endless;
+    });
+    if (props.empty()) return;
+    double unhindered = 0, seen_past_all = 0;
+    std::vector<double> seen_past_one(props.size());
+    for (const int frame : spread(take.frames, 5)) {
+        DepthBuffer actors(framing_.shot({320, 200}, Quality::film).camera, DepthBuffer::Keep::primitives);
+        std::uint32_t count = 0;
+        for (const RecordedObject* object : take.objects) {
+            if (object->presentation.scenery) continue;
+            const Part part = object_part(take, *object, frame, {});
+            actors.draw(part, count);
+            count += std::uint32_t(part.primitive_count());
+        }
+        unhindered += samples_seen(actors, count);
+        DepthBuffer with_all = actors;
+        for (std::size_t i = 0; i < props.size(); ++i) {
+            const Part part = object_part(take, *props[i], frame, {});
+            DepthBuffer with_one = actors;
+            with_one.draw(part, count);
+            with_all.draw(part, count);
+            seen_past_one[i] += samples_seen(with_one, count);
+        }
+        seen_past_all += samples_seen(with_all, count);
     }
-
-    const auto unhindered = double(samples_seen(actors, count));
-    DepthBuffer with_all = actors;
-    std::vector<std::string> culprits;
-    for (const RecordedObject* object : take.objects) {
-        if (!is_prop(object)) continue;
-        const Part part = object_part(take, *object, frame, {});
-        DepthBuffer with_one = actors;
-        with_one.draw(part, count);
-        with_all.draw(part, count);
-        if (double(samples_seen(with_one, count)) < (1 - hidden_by_one) * unhindered)
-            culprits.push_back(object->name);
+    if (seen_past_all >= (1 - hidden_by_all) * unhindered) return;
+    for (std::size_t i = 0; i < props.size(); ++i) {
+        if (seen_past_one[i] < (1 - hidden_by_one) * unhindered) glazed_.insert(props[i]->name);
     }
-    if (double(samples_seen(with_all, count)) < (1 - hidden_by_all) * unhindered)
-        glazed_.insert(culprits.begin(), culprits.end());
 }
 
 Finish Stage::finish_of(const RecordedObject& object) const {
@@ -97,6 +106,8 @@ Part Stage::object_part(const Take& take, const RecordedObject& object, int fram
     }
     part.vertices.reserve(figure.mesh.vertices.size());
     for (const Vec3& vertex : figure.mesh.vertices) part.vertices.push_back(space.point(vertex));
+    if (object.presentation.on_floor && survey_.triangles < most_triangles_for_tokens)
+        make_tokens(part, table, space);
     return part;
 }
 

@@ -26,7 +26,7 @@ public:
 
 private:
     Finish finish_of(const RecordedObject& object) const;
-    void glaze_what_hides(const Take& take, int frame);
+    void glaze_what_hides(const Take& take);
 
     RenderOptions options_;
     Survey survey_;

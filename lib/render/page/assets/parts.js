@@ -13,7 +13,7 @@ function blob(index, Type) {
   return new Type(decodedBlobs.get(index));
 }
 
-/** The vertices of all copies in stage coordinates. A placement is x, y, z, qw, qx, qy, qz. */
+/** The vertices of all copies in stage coordinates. A placement is x, y, z, qw, qx, qy, qz and a scale. */
 function placedVertices(packed) {
   const box = blob(packed.box, Float32Array);
   const steps = blob(packed.vertices, Uint16Array);
@@ -21,11 +21,11 @@ function placedVertices(packed) {
   for (let i = 0; i < steps.length; i++) local[i] = box[i % 3] + (steps[i] / 65535) * (box[3 + (i % 3)] - box[i % 3]);
 
   const placements = blob(packed.placements, Float32Array);
-  const vertices = new Float32Array((local.length * placements.length) / 7);
-  for (let start = 0, out = 0; start < placements.length; start += 7) {
-    const [px, py, pz, w, qx, qy, qz] = placements.subarray(start, start + 7);
+  const vertices = new Float32Array((local.length * placements.length) / 8);
+  for (let start = 0, out = 0; start < placements.length; start += 8) {
+    const [px, py, pz, w, qx, qy, qz, scale] = placements.subarray(start, start + 8);
     for (let i = 0; i < local.length; i += 3) {
-      const x = local[i], y = local[i + 1], z = local[i + 2];
+      const x = scale * local[i], y = scale * local[i + 1], z = scale * local[i + 2];
       const tx = 2 * (qy * z - qz * y), ty = 2 * (qz * x - qx * z), tz = 2 * (qx * y - qy * x);
       vertices[out++] = px + x + w * tx + qy * tz - qz * ty;
       vertices[out++] = py + y + w * ty + qz * tx - qx * tz;
