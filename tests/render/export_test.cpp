@@ -1,0 +1,220 @@
+#include <minizip/unzip.h>
+#include <tiny_gltf.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "formats/bytes.hpp"
+#include "formats/file.hpp"
+#include "formats/frame_obj.hpp"
+#include "sample_run.hpp"
+#include "support/catch.hpp"
+
+using namespace sim;
+using namespace sim::test;
+
+namespace {
+
+template <class Value>
+std::vector<Value> values_in(std::string_view bytes) {
+    std::vector<Value> values(bytes.size() / sizeof(Value));
+    if (!values.empty())
+        std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(Value));
+    return values;
+}
+
+/// What a player makes of a glTF file.
+struct GltfPlayer {
+    explicit GltfPlayer(const std::string& bytes) {
+        std::string error, warning;
+        REQUIRE(tinygltf::TinyGLTF().LoadBinaryFromMemory(
+            &model, &error, &warning, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()));
+    }
+
+    template <class Value>
+    std::vector<Value> read(int accessor) const {
+        const tinygltf::BufferView& view = model.bufferViews.at(model.accessors.at(accessor).bufferView);
+        return values_in<Value>(
+            formats::bytes_of(model.buffers[0].data).substr(view.byteOffset, view.byteLength));
+    }
+
+    /// The channel's values at its last key up to `time`, or `otherwise` if the node has no such channel.
+    std::vector<float> sample(int node, const std::string& path, float time,
+                              std::vector<float> otherwise) const {
+        for (const tinygltf::AnimationChannel& channel : model.animations.at(0).channels) {
+            if (channel.target_node != node || channel.target_path != path) continue;
+            const tinygltf::AnimationSampler& sampler = model.animations[0].samplers[channel.sampler];
+            const std::vector<float> times = read<float>(sampler.input), values = read<float>(sampler.output);
+            const auto key =
+                max(std::ranges::upper_bound(times, time) - times.begin() - 1, std::ptrdiff_t{0});
+            const auto width = std::ptrdiff_t(values.size() / times.size());
+            return {values.begin() + key * width, values.begin() + (key + 1) * width};
+        }
+        return otherwise;
+    }
+
+    std::vector<Vec3> vertices(const std::string& name, float time) const {
+        std::vector<Vec3> all;
+        for (int node = 0; node < int(model.nodes.size()); ++node) {
+            if (!model.nodes[node].name.starts_with(name) || sample(node, "scale", time, {1})[0] == 0)
+                continue;
+            const tinygltf::Primitive& primitive = model.meshes[model.nodes[node].mesh].primitives[0];
+            std::vector<Vec3f> points = read<Vec3f>(primitive.attributes.at("POSITION"));
+            const std::vector<float> weights = sample(node, "weights", time, {});
+            for (std::size_t target = 0; target < weights.size(); ++target) {
+                const std::vector<Vec3f> moves = read<Vec3f>(primitive.targets.at(target).at("POSITION"));
+                for (std::size_t i = 0; i < points.size(); ++i) points[i] += moves[i] * weights[target];
+            }
+            const std::vector<float> t = sample(node, "translation", time, {0, 0, 0}),
+                                     q = sample(node, "rotation", time, {0, 0, 0, 1});
+            for (const Vec3f& point : points)
+                all.push_back(
+                    Pose{{t[0], t[1], t[2]}, {q[3], {q[0], q[1], q[2]}}}.to_world(point.as<double>()));
+        }
+        return all;
+    }
+
+    tinygltf::Model model;
+};
+
+/// The file of one array in an .npz, or nothing.
+std::string npz_entry(const std::filesystem::path& path, const std::string& name) {
+    const std::unique_ptr<void, int (*)(unzFile)> archive(unzOpen(path.c_str()), unzClose);
+    if (unzLocateFile(archive.get(), (name + ".npy").c_str(), 1) != UNZ_OK) return "";
+    std::string bytes(1 << 16, '\0');
+    unzOpenCurrentFile(archive.get());
+    bytes.resize(unzReadCurrentFile(archive.get(), bytes.data(), bytes.size()));
+    REQUIRE(unzCloseCurrentFile(archive.get()) == UNZ_OK);  // checks the CRC
+    return bytes;
+}
+
+std::string npy_data(const std::string& file) { return file.substr(file.find('\n') + 1); }
+
+/// One array of a .vtu file, decoded.
+std::vector<Vec3> vtu_vectors(const std::string& text, const std::string& name) {
+    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::string bytes;
+    std::uint32_t bits = 0, count = 0;
+    for (std::size_t at = text.find('>', text.find("Name=\"" + name)) + 1;
+         digits.find(text[at]) != digits.npos; ++at) {
+        bits = bits << 6 | std::uint32_t(digits.find(text[at]));
+        if ((count += 6) >= 8) bytes += char(bits >> (count -= 8));
+    }
+    REQUIRE(values_in<std::uint64_t>(bytes).at(0) == bytes.size() - 8);
+    return values_in<Vec3>(bytes.substr(8));
+}
+
+}  // namespace
+
+TEST_CASE("base64 gives the test vectors of RFC 4648") {
+    CHECK(formats::base64("").empty());
+    CHECK(formats::base64("foob") == "Zm9vYg==");
+    CHECK(formats::base64("fooba") == "Zm9vYmE=");
+    CHECK(formats::base64("foobar") == "Zm9vYmFy");
+}
+
+TEST_CASE("a glTF plays back every frame of what moves, deforms, comes and goes") {
+    const std::vector objects{sample_cubes(2), sample_walkers(), sample_sheet(), sample_sparks()};
+    Studio studio;
+    write_sample_run(studio.run(), objects, 5, 2);
+    const GltfPlayer player(studio.export_as("a.glb"));
+    CHECK(player.model.meshes.front().primitives[0].targets.empty());
+    for (const SampleObject& object : objects) {
+        for (const int frame : {0, 2, 4, 5}) {
+            INFO(object.name << " at frame " << frame);
+            const std::vector<Vec3> expected = object.mesh(frame).vertices,
+                                    found = player.vertices(object.name, float(frame / sample_fps));
+            CHECK(std::ranges::equal(found, expected,
+                                     [](const Vec3& a, const Vec3& b) { return distance(a, b) < 1e-6; }));
+        }
+    }
+}
+
+TEST_CASE("a ParaView series has exact positions, and the velocity of each vertex of a spinning body") {
+    Studio studio;
+    SampleObject cubes = sample_cubes();
+    cubes.name = "a&b";
+    write_sample_run(studio.run(), {cubes, sample_ground()}, 3);
+    const std::string series = studio.export_as("s.pvd");
+    CHECK_THAT(series,
+               mentions(R"(timestep="0.3" part="0" name="a&amp;b" file="s_frames/a&amp;b_000003.vtu")"));
+    CHECK_THAT(series,
+               mentions(R"(timestep="0.3" part="1" name="ground" file="s_frames/ground_000000.vtu")"));
+    const std::string grid = formats::read_file(studio.path() / "s_frames/a&b_000003.vtu");
+    const std::vector<Vec3> positions = vtu_vectors(grid, "position"),
+                            velocities = vtu_vectors(grid, "velocity");
+    REQUIRE(positions == cubes.mesh(3).vertices);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const Vec3 expected = Vec3{1, 0, 0} + cross(Vec3{0, 2, 0}, positions[i] - cube_pose(0, 3).position);
+        CHECK(distance(velocities.at(i), expected) < 1e-12);
+    }
+}
+
+TEST_CASE("a point cache and its mesh have the same vertices, at evenly spaced frames") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_ground(), sample_sheet(), sample_sparks()}, 5, 2);
+    CHECK_THROWS_WITH(studio.export_as("a.pc2"), mentions("--object: sheet, sparks"));
+    CHECK_THROWS_WITH(studio.export_as("a.pc2", {"sparks"}), mentions("changes at frame 2"));
+    CHECK_FALSE(formats::is_present(studio.path() / "a.pc2"));
+
+    const std::string cache = studio.export_as("a.pc2", {"sheet"});
+    CHECK(values_in<std::int32_t>(cache)[4] == 25);
+    CHECK(values_in<std::int32_t>(cache)[7] == 3);
+    CHECK(values_in<Vec3f>(cache.substr(32)).at(2 * 25 + 7) ==
+          sample_sheet().mesh(4).vertices[7].as<float>());
+    CHECK(formats::parse_frame_obj(formats::read_file(studio.path() / "a_base.obj"), "").vertices.size() ==
+          25);
+    CHECK_THAT(studio.notices, mentions("frame 5 is left out") && mentions("no face uses"));
+}
+
+TEST_CASE("trajectories are numbered without gaps, at the rate that they were written") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_cubes(), sample_walkers()}, 4, 4);
+    CHECK(studio.export_as("a.txt") ==
+          "# framerate: 2.5 fps\n# id frame x/m y/m\n0 0 1 1\n1 0 1 2\n2 0 1 3\n1 1 2 2\n2 1 2 3\n");
+    CHECK_THROWS_WITH(studio.export_as("a.txt", {"cubes"}), mentions("floor plan"));
+}
+
+TEST_CASE("a long table of several objects names each, and leaves empty what it lacks") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_ground(), sample_walkers(), sample_sparks()}, 1);
+    const std::string table = studio.export_as("a.csv");
+    CHECK(table.starts_with("frame,time,id,object,x,y,group,z,vx,vy,vz\n0,0,0,people,1,1,a,,,,\n"));
+    CHECK(table.ends_with("\n1,0.1,0,sparks,0,0.3,,1,0,0,0\n"));
+    CHECK(studio.export_as("a.csv", {"people"}).starts_with("frame,time,id,x,y,group\n"));
+}
+
+TEST_CASE("arrays are stacked by frame where the count holds, and laid end to end where it does not") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_walkers("ж"), sample_sheet()}, 3);
+    CHECK((studio.export_as("a.npz") == studio.export_as("b.npz")));
+    const auto entry = [&](const std::string& name) { return npz_entry(studio.path() / "a.npz", name); };
+    CHECK_THAT(entry("sheet/vertices"), mentions("(4,26,3"));
+    CHECK(values_in<Vec3>(npy_data(entry("sheet/vertices"))).at(3 * 26 + 1) ==
+          sample_sheet().mesh(3).vertices[1]);
+    CHECK_THAT(entry("sheet/faces"), mentions("(32,3"));
+    CHECK(entry("sheet/row_offsets").empty());
+    CHECK(values_in<std::int64_t>(npy_data(entry("people/row_offsets"))) ==
+          std::vector<std::int64_t>{0, 3, 6, 9, 11});
+    CHECK(values_in<std::int64_t>(npy_data(entry("people/face_offsets"))).back() == 11);
+    CHECK((values_in<char32_t>(npy_data(entry("people/group"))).at(1) == U'ж'));
+    CHECK(values_in<double>(npy_data(entry("sheet/stats/height"))) == std::vector{0.0, 0.5, 1.0, 1.5});
+}
+
+TEST_CASE("a sweep's arrays hold its results and each run") {
+    Studio studio;
+    studio.write_sweep("seed");
+    studio.export_as("a.npz");
+    CHECK(values_in<double>(npy_data(npz_entry(studio.path() / "a.npz", "results/cubes.height"))).at(2) == 9);
+    CHECK_THAT(npz_entry(studio.path() / "a.npz", "runs/000002/cubes/x"), mentions("(4,1"));
+    CHECK_THROWS_WITH(studio.export_as("a.glb"), mentions("name one run"));
+}
+
+TEST_CASE("an export without the frames that it needs names the flag, and leaves no file") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_walkers()}, 1, 1, false, false);
+    const std::string name = GENERATE("a.glb", "a.pvd", "a.pc2", "a.txt", "a.csv", "a.npz");
+    CHECK_THROWS_WITH(studio.export_as(name), mentions("--formats"));
+    CHECK_THROWS_WITH(studio.export_as(name, {"peple"}), mentions("it has people"));
+    CHECK(std::distance(std::filesystem::directory_iterator(studio.path()), {}) == 1);
+}

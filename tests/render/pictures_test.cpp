@@ -1,0 +1,176 @@
+#include <gif_lib.h>
+
+#include <algorithm>
+
+#include "formats/file.hpp"
+#include "kernels/geometry/tessellate.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "render/pictures.hpp"
+#include "sample_run.hpp"
+#include "support/catch.hpp"
+
+using namespace sim;
+using namespace sim::render;
+using namespace sim::test;
+
+namespace {
+
+RenderOptions small_picture(std::optional<int> at = std::nullopt) {
+    return {.at = at, .size = PictureSize{96, 64}, .labels = false};
+}
+
+bool is_blue(const formats::Pixel& pixel) { return pixel[2] > pixel[0] + 60; }
+bool is_orange(const formats::Pixel& pixel) { return pixel[0] > pixel[2] + 60; }
+
+/// The middle of the pixels of a colour; NaN if there are none.
+Vec2 middle_of(const formats::Image& image, bool (*is_color)(const formats::Pixel&)) {
+    Vec2 sum;
+    for (int y = 0; y < image.height; ++y) {
+        for (int x = 0; x < image.width; ++x)
+            sum += Vec2{x + 0.5, y + 0.5} * double(is_color(image.at(x, y)));
+    }
+    return sum / double(std::ranges::count_if(image.pixels, is_color));
+}
+
+}  // namespace
+
+TEST_CASE("the camera frames the whole motion and holds still") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_cubes(), sample_ground()}, 20, 10);
+    RenderOptions options = small_picture(0);
+    options.azimuth = 0;
+    const Vec2 first = middle_of(decode_png(studio.render("a.png", options)), is_blue);
+    options.at = RenderOptions::last_frame;
+    const Vec2 last = middle_of(decode_png(studio.render("a.png", options)), is_blue);
+    CHECK((first.x > 5 && first.x < 30));
+    CHECK((last.x > 66 && last.x < 91));
+    CHECK(last.y == near(first.y, 4));
+
+    RenderOptions both = small_picture();
+    both.azimuth = 0;
+    both.overlay = true;
+    const formats::Image overlay = decode_png(studio.render("a.png", both));
+    for (const Vec2& place : {first, last})
+        CHECK(overlay.at(int(place.x), int(place.y))[2] > overlay.at(int(place.x), int(place.y))[0] + 15);
+
+    options.look_at = cube_pose(0, 20).to_world({0.25, 0.25, 0.25});
+    CHECK(distance(middle_of(decode_png(studio.render("a.png", options)), is_blue), Vec2{48, 32}) < 1.5);
+}
+
+TEST_CASE("a sheet is the same on any number of threads, and poses draw what OBJ files do") {
+    Studio studio, without_tables;
+    const std::vector objects{sample_cubes(), sample_ground(), sample_sheet(), sample_sparks()};
+    write_sample_run(studio.run(), objects, 2);
+    write_sample_run(without_tables.run(), objects, 2, 1, true, false);
+    std::string one, three;
+    with_threads(1, [&] { one = studio.render("a.png", small_picture()); });
+    with_threads(3, [&] { three = studio.render("a.png", small_picture()); });
+    CHECK((one == three));
+    const formats::Image sheet = decode_png(one),
+                         other = decode_png(without_tables.render("a.png", small_picture()));
+    CHECK(sheet.width == 3 * 96 + 2 * 6);
+    CHECK(distance(middle_of(sheet, is_blue), middle_of(other, is_blue)) < 0.2);
+}
+
+TEST_CASE("a crowd is seen from above with y up, in the colours of its groups") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_walkers()}, 4);
+    const formats::Image image = decode_png(studio.render("a.png", small_picture(4)));
+    const double metre = 0.86 * 96 / 6;
+    CHECK(distance(middle_of(image, is_orange), Vec2{48 - metre, 32}) < 1.5);
+    CHECK(distance(middle_of(image, is_blue), Vec2{48 - metre, 32 - metre}) < 1.5);
+}
+
+TEST_CASE("colours follow a column over the range of the whole run") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_sheet()}, 1);
+    const Recording recording(studio.run());
+    RenderOptions options{.color = "speed"};
+    const Take take(recording, options);
+    const Stage stage({&take, 1}, options);
+    const ValueRange range = stage.coloring().legend().range.value_or(ValueRange{});
+    CHECK((range.low == 0 && range.high == 2.5));
+    const Part sheet = stage.parts(take, 0).front();
+    CHECK(sheet.color(0, 0) == ramp_color(1));
+    CHECK(sheet.color(0, 1) == ramp_color(0.5));
+
+    options.color = "sped";
+    CHECK_THROWS_WITH(studio.render("a.png", options), mentions("no object has a column \"sped\""));
+}
+
+TEST_CASE("scenery that would hide the motion is drawn as glass") {
+    const Mesh box = tessellate({Box{{3, 3, 3}}});
+    SampleObject crate = sample_ground();
+    crate.name = "crate";
+    crate.presentation.endless = false;
+    crate.mesh = [&](int) { return formats::FrameMesh{box.vertices, std::make_shared<const Faces>(box)}; };
+    Studio studio;
+    write_sample_run(studio.run(), {crate, sample_cubes()}, 1);
+    CHECK(std::ranges::any_of(decode_png(studio.render("a.png", small_picture(0))).pixels, is_blue));
+    CHECK_THAT(studio.notices, mentions("\"crate\" would hide"));
+}
+
+TEST_CASE("a film keeps real time and shows what the series does") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_cubes(), sample_sparks()}, 6, 2);
+    RenderOptions options = small_picture();
+    options.labels = true;
+    options.color = "vx";
+    studio.render("a.gif", options);
+    studio.render("series/f%03d.png", options);
+
+    const auto close = [](GifFileType* file) { DGifCloseFile(file, nullptr); };
+    const std::unique_ptr<GifFileType, decltype(close)> film(
+        DGifOpenFileName((studio.path() / "a.gif").c_str(), nullptr), close);
+    REQUIRE((film && DGifSlurp(film.get()) == GIF_OK));
+    REQUIRE(film->ImageCount == 4);
+    formats::Image shown(film->SWidth, film->SHeight);
+    for (int i = 0; i < film->ImageCount; ++i) {
+        GraphicsControlBlock control;
+        DGifSavedExtensionToGCB(film.get(), i, &control);
+        if (i < 3) CHECK(control.DelayTime == 20);
+        const GifImageDesc& place = film->SavedImages[i].ImageDesc;
+        for (int k = 0; k < place.Width * place.Height; ++k) {
+            const int index = film->SavedImages[i].RasterBits[k];
+            const GifColorType& color = film->SColorMap->Colors[index];
+            if (index != control.TransparentColor)
+                shown.at(place.Left + k % place.Width, place.Top + k / place.Width) = {color.Red, color.Green,
+                                                                                       color.Blue};
+        }
+        const formats::Image exact =
+            decode_png(formats::read_file(studio.path() / ("series/f00" + std::to_string(i) + ".png")));
+        int worst = 0;
+        for (std::size_t k = 0; k < exact.pixels.size(); ++k)
+            worst = max(worst, abs(exact.pixels[k][1] - shown.pixels.at(k)[1]));
+        CHECK(worst < 20);
+    }
+}
+
+TEST_CASE("a sweep gives a panel for each run that did not fail") {
+    Studio studio;
+    studio.write_sweep("objects.cubes.a rather long name for a parameter");
+    CHECK(decode_png(studio.render("a.png", {.size = PictureSize{96, 64}})).width == 3 * 96 + 2 * 6);
+    CHECK_THAT(studio.notices, mentions("000003: failed"));
+    CHECK_THROWS_WITH(studio.render("a.gif"), mentions("name one run"));
+}
+
+TEST_CASE("what cannot be drawn is named, and nothing is written") {
+    Studio studio;
+    CHECK_THROWS_AS(studio.render("a.png"), InputError);
+    write_sample_run(studio.run(), {sample_cubes()}, 4, 2, false);
+    CHECK_THROWS_WITH(studio.render("a.png"), mentions("--formats obj"));
+    write_sample_run(studio.run(), {sample_cubes()}, 4, 2);
+    CHECK_THROWS_WITH(studio.render("a.jpg"), mentions(".png, .gif, .html"));
+    CHECK_THROWS_WITH(studio.render("a.png", {.at = 3}), mentions("--every 1"));
+    CHECK_THROWS_WITH(studio.render("a.png", {.at = 5}), mentions("from 0 to 4"));
+    CHECK_THROWS_WITH(studio.render("a.gif", {.at = 2}), mentions("--from"));
+    CHECK_THROWS_WITH(studio.render("a.png", {.from = 5}), mentions("leave no frame"));
+    CHECK_THROWS_WITH(studio.render("a.png", {.hidden = {"cube"}}), mentions("it has cubes"));
+    CHECK_THROWS_WITH(studio.render("a.png", {.hidden = {"cubes"}}), mentions("no object to show"));
+    CHECK_THROWS_WITH(studio.render("a.png", {.size = PictureSize{8192, 8192}}), mentions("--size"));
+    CHECK_THROWS_AS(studio.render("run/manifest.json/a.png", small_picture(0)), OutputError);
+    formats::write_file(studio.run() / "frames/cubes/cubes_000004.csv",
+                        "frame,time,id,x,y,z,qw,qx,qy,qz\n4,0.4,0,nan,0,0,1,0,0,0\n");
+    CHECK_THROWS_WITH(studio.render("a.png"), mentions("frame 4"));
+    CHECK_FALSE(formats::is_present(studio.path() / "a.png"));
+}

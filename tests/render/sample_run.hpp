@@ -1,0 +1,54 @@
+// Run folders written by formula, with no solver, so that tests know every number in them.
+#pragma once
+
+#include <functional>
+
+#include "formats/image.hpp"
+#include "render/render.hpp"
+#include "support/temporary_folder.hpp"
+
+namespace sim::test {
+
+struct SampleObject {
+    std::string name;
+    formats::Presentation presentation;
+    std::function<formats::FrameMesh(int frame)> mesh;
+    std::function<formats::Table(int frame)> table;
+};
+
+/// The plane y = 0.
+SampleObject sample_ground();
+/// Cubes in a row along z, whose origins are at a corner. Each moves along x at 1 m/s and spins about y at 2
+/// rad/s.
+SampleObject sample_cubes(int count = 1);
+Pose cube_pose(int cube, int frame);
+/// A waving square of `side` vertices each way, and one vertex that no face uses.
+SampleObject sample_sheet(std::uint32_t side = 5);
+/// As many points as the frame's number.
+SampleObject sample_sparks();
+/// Three walkers in a room, of the groups "a" and `other_group`; the first leaves after frame 2.
+SampleObject sample_walkers(const std::string& other_group = "b");
+
+inline constexpr double sample_fps = 10;
+
+/// Writes frames 0, `every`, ... and `last`, and a statistic "height" that is half the frame's number.
+void write_sample_run(const std::filesystem::path& root, const std::vector<SampleObject>& objects, int last,
+                      int every = 1, bool meshes = true, bool tables = true);
+
+/// A folder for a run and what is made of it, and the notices that were given.
+struct Studio : TemporaryFolder {
+    std::filesystem::path run() const { return path() / "run"; }
+
+    // These return the file's bytes.
+    std::string render(const std::string& name, const render::RenderOptions& options = {});
+    std::string export_as(const std::string& name, const std::vector<std::string>& objects = {});
+
+    /// A sweep of sample cubes over `path` = 1, 2, 3, whose result "cubes.height" is the square.
+    void write_sweep(const std::string& path, bool with_frames = true) const;
+
+    std::string notices;
+};
+
+formats::Image decode_png(const std::string& bytes);
+
+}  // namespace sim::test
