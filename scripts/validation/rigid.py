@@ -130,9 +130,9 @@ def joints() -> Iterator[Case]:
     exact = 4 * elliptic_k(0.5) * math.sqrt((1 + 0.4 * 0.05**2) / GRAVITY)
     yield "Period of a 1 m pendulum released level (s)", exact, period([row["x"] for row in rows])
     wheel = disc(0.1, 0.02, position=[0, 0, 0.1], rotation=ON_ITS_SIDE, angular_velocity=[0, 0, 200])
-    rows = history({"body": wheel, "pivot": joint("ball")}, 12 * FPS)
-    exact = math.tau * (0.1**2 / 2 * 200) / (GRAVITY * 0.1)
-    yield "Period of a fast gyroscope's precession (s)", exact, period([row["x"] for row in rows])
+    rows = history({"body": wheel, "pivot": joint("ball")}, 3 * FPS)
+    rate = GRAVITY * 0.1 / (0.1**2 / 2 * 200)
+    yield "Precession of a fast gyroscope in 3 s (rad)", 3 * rate, math.atan2(rows[-1]["x"], rows[-1]["z"])
     motor = joint("hinge", axis=[0, 1, 0], motor={"speed": 100, "max_torque": 2})
     spin = last_rows({"body": disc(1, 0.1, mass=2), "motor": motor}, FPS)[0]["wy"]
     yield "Spin of 1 kg·m² after 1 s at 2 N·m (rad/s)", 2.0, spin

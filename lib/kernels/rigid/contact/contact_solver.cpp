@@ -19,6 +19,9 @@ constexpr double still_speed_share = 4e-3;
 constexpr double jointed_turn = 0.15;
 constexpr double most_pieces = 64;
 
+/// The most small groups of islands that are solved at once.
+constexpr std::size_t group_solver_count = 64;
+
 /// Squares of speeds must fit single precision.
 constexpr double fastest_speed = 1e15;
 
@@ -52,7 +55,8 @@ public:
           joints_(model.joints.size()),
           movers_(model.bodies.count() + colliders.size()),
           broad_phase_(joined_pairs(model), colliders.size()),
-          group_solver_(model) {}
+          solver_bodies_(model.bodies.count()),
+          group_solvers_(group_solver_count, GroupSolver(model, plan_, solver_bodies_)) {}
 
     void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
         reports_.clear();
@@ -152,14 +156,27 @@ private:
         for (const std::uint32_t body : plan_.sleeping)
             state.velocity[body] = state.angular_velocity[body] = {};
         if (model_.reports_contacts) assume_resting_impulses(piece.duration);
-        for (const IslandGroup& group : plan_.groups) {
-            if (group.bodies.empty()) continue;
-            group_solver_.solve(group, {state, contacts_, joints_, impulses_}, piece, pieces);
+        solve_groups(state, piece, pieces);
+        if (model_.reports_contacts) report_contacts();
+    }
+
+    void solve_groups(BodyState& state, const Step& piece, int pieces) {
+        const auto solve = [&](GroupSolver& solver, const IslandGroup& group) {
+            solver.solve(group, {state, contacts_, joints_, impulses_}, piece, pieces);
             for (const std::uint32_t body : group.bodies) state.penetration[body] = 0;
             for (const std::uint32_t index : group.contacts) note_penetration(contacts_, index, state);
             if (settings_.sleeping) time_stillness(group, state, piece);
+        };
+        std::vector<const IslandGroup*> small;
+        for (const IslandGroup& group : plan_.groups) {
+            if (group.bodies.empty()) continue;
+            group.is_large ? solve(group_solvers_.front(), group) : small.push_back(&group);
         }
-        if (model_.reports_contacts) report_contacts();
+        // A few dozen bodies take less time than waking a thread does.
+        const bool is_tiny = model_.bodies.count() < 64;
+        const std::size_t grain = is_tiny ? small.size() + 1 : small.size() / group_solver_count + 1;
+        parallel_for(small.size(), grain,
+                     [&](std::size_t index) { solve(group_solvers_[index / grain], *small[index]); });
     }
 
     void time_stillness(const IslandGroup& group, const BodyState& state, const Step& piece) {
@@ -217,7 +234,8 @@ private:
     NarrowPhase narrow_phase_;
     Contacts found_;
     IslandPlan plan_;
-    GroupSolver group_solver_;
+    SolverBodies solver_bodies_;
+    std::vector<GroupSolver> group_solvers_;
     std::vector<ContactImpulses> impulses_;
     std::vector<ContactReport> reports_;
 };

@@ -23,10 +23,8 @@ constexpr std::size_t bundles_per_block = 8, joints_per_block = 32, bodies_per_b
 
 }  // namespace
 
-GroupSolver::GroupSolver(const Model& model) : model_(model) {
-    const std::size_t count = model.bodies.count() + 1;
-    bodies_.inertia.resize(count);
-    for (auto* motions : {&bodies_.velocity, &bodies_.unconstrained, &bodies_.shift}) motions->resize(count);
+std::uint32_t GroupSolver::node_of(std::uint32_t body) const {
+    return body < bodies_.world() ? plan_.slots[body] : no_node;
 }
 
 void GroupSolver::bundle_contacts(const IslandGroup& group, std::span<const ContactKey> keys) {
@@ -34,10 +32,10 @@ void GroupSolver::bundle_contacts(const IslandGroup& group, std::span<const Cont
     nodes_.resize(2 * group.contacts.size());
     for (std::size_t index = 0; index < group.contacts.size(); ++index) {
         const Pair& pair = keys[group.contacts[index]].pair;
-        nodes_[2 * index] = pair.a;
-        nodes_[2 * index + 1] = pair.b < world ? pair.b : no_node;
+        nodes_[2 * index] = node_of(pair.a);
+        nodes_[2 * index + 1] = node_of(pair.b);
     }
-    const Coloring coloring = color_constraints(nodes_, 2, world);
+    const Coloring coloring = color_constraints(nodes_, 2, group.bodies.size());
     bundle_starts_.assign(1, 0);
     for (std::size_t color = 0; color < coloring.color_count(); ++color) {
         bundle_starts_.push_back(bundle_starts_.back() +
@@ -49,38 +47,35 @@ void GroupSolver::bundle_contacts(const IslandGroup& group, std::span<const Cont
     }
 
     // A bundle costs as much as its lane with the most points, so those with equally many go together.
-    parallel_for(coloring.color_count(), group.contacts.size() > 2048 ? 1 : coloring.color_count() + 1,
-                 [&](std::size_t color) {
-                     const std::span<Bundle> bundles = std::span(bundles_).subspan(
-                         bundle_starts_[color], bundle_starts_[color + 1] - bundle_starts_[color]);
-                     bundles.back().a.fill(world);
-                     bundles.back().b.fill(world);
-                     std::array<std::size_t, most_points + 1> next_slot{};
-                     for (const std::uint32_t index : coloring.color(color))
-                         ++next_slot[keys[group.contacts[index]].point_count];
-                     std::exclusive_scan(next_slot.begin(), next_slot.end(), next_slot.begin(),
-                                         std::size_t{0});
-                     for (Bundle& bundle : bundles) bundle.lanes_used = bundle.point_count = 0;
-                     for (const std::uint32_t index : coloring.color(color)) {
-                         const ContactKey& key = keys[group.contacts[index]];
-                         const std::size_t slot = next_slot[key.point_count]++, lane = slot % lane_count;
-                         Bundle& bundle = bundles[slot / lane_count];
-                         bundle.a[lane] = key.pair.a;
-                         bundle.b[lane] = min(key.pair.b, world);
-                         bundle.contact[lane] = group.contacts[index];
-                         bundle.point_count = max(bundle.point_count, key.point_count);
-                         ++bundle.lanes_used;
-                     }
-                 });
+    parallel_for(coloring.color_count(), grain(1), [&](std::size_t color) {
+        const std::span<Bundle> bundles = std::span(bundles_).subspan(
+            bundle_starts_[color], bundle_starts_[color + 1] - bundle_starts_[color]);
+        bundles.back().a.fill(world);
+        bundles.back().b.fill(world);
+        std::array<std::size_t, most_points + 1> next_slot{};
+        for (const std::uint32_t index : coloring.color(color))
+            ++next_slot[keys[group.contacts[index]].point_count];
+        std::exclusive_scan(next_slot.begin(), next_slot.end(), next_slot.begin(), std::size_t{0});
+        for (Bundle& bundle : bundles) bundle.lanes_used = bundle.point_count = 0;
+        for (const std::uint32_t index : coloring.color(color)) {
+            const ContactKey& key = keys[group.contacts[index]];
+            const std::size_t slot = next_slot[key.point_count]++, lane = slot % lane_count;
+            Bundle& bundle = bundles[slot / lane_count];
+            bundle.a[lane] = key.pair.a;
+            bundle.b[lane] = min(key.pair.b, world);
+            bundle.contact[lane] = group.contacts[index];
+            bundle.point_count = max(bundle.point_count, key.point_count);
+            ++bundle.lanes_used;
+        }
+    });
 }
 
 void GroupSolver::order_joints(const IslandGroup& group, const GroupState& state, double time) {
-    static_assert(the_world == no_node);
     nodes_.clear();
     for (const std::uint32_t joint : group.joints) {
-        nodes_.insert(nodes_.end(), model_.joints[joint].bodies.begin(), model_.joints[joint].bodies.end());
+        for (const std::uint32_t body : model_.joints[joint].bodies) nodes_.push_back(node_of(body));
     }
-    const Coloring coloring = color_constraints(nodes_, 2, bodies_.world());
+    const Coloring coloring = color_constraints(nodes_, 2, group.bodies.size());
     joint_starts_ = coloring.starts;
     joints_.clear();
     for (const std::uint32_t index : coloring.order) {
@@ -91,7 +86,7 @@ void GroupSolver::order_joints(const IslandGroup& group, const GroupState& state
 
 void GroupSolver::run_joints(Pass pass, const Substep& substep) {
     for (std::size_t color = 0; color + 1 < joint_starts_.size(); ++color) {
-        parallel_for(joint_starts_[color + 1] - joint_starts_[color], joints_per_block,
+        parallel_for(joint_starts_[color + 1] - joint_starts_[color], grain(joints_per_block),
                      [&](std::size_t index) {
                          joints_[joint_starts_[color] + index].run_pass(pass, bodies_, substep);
                      });
@@ -101,7 +96,7 @@ void GroupSolver::run_joints(Pass pass, const Substep& substep) {
 void GroupSolver::run_contacts(Pass pass, const BundleContext& context) {
     for (std::size_t color = 0; color + 1 < bundle_starts_.size(); ++color) {
         const std::size_t first = bundle_starts_[color];
-        parallel_blocks(bundle_starts_[color + 1] - first, bundles_per_block,
+        parallel_blocks(bundle_starts_[color + 1] - first, grain(bundles_per_block),
                         [&](std::size_t begin, std::size_t end) {
                             run_pass(pass, std::span(bundles_).subspan(first + begin, end - begin), context);
                         });
@@ -120,9 +115,10 @@ void GroupSolver::take_substeps(const IslandGroup& group, const GroupState& stat
                                 int count) {
     const Integrator integrator(model_.bodies, bodies_, substep);
     const auto for_bodies = [&](const auto& work) {
-        parallel_blocks(group.bodies.size(), bodies_per_block, [&](std::size_t begin, std::size_t end) {
-            work(std::span(group.bodies).subspan(begin, end - begin));
-        });
+        parallel_blocks(group.bodies.size(), grain(bodies_per_block),
+                        [&](std::size_t begin, std::size_t end) {
+                            work(std::span(group.bodies).subspan(begin, end - begin));
+                        });
     };
     BundleContext context{bodies_, state.contacts.patches, state.impulses, substep};
     const auto run = [&](Pass pass) {
@@ -148,6 +144,7 @@ void GroupSolver::take_substeps(const IslandGroup& group, const GroupState& stat
 }
 
 void GroupSolver::solve(const IslandGroup& group, const GroupState& state, const Step& piece, int pieces) {
+    is_threaded_ = group.is_large;
     bundle_contacts(group, state.contacts.keys);
     order_joints(group, state, piece.time_at(0.5));
 
@@ -162,7 +159,7 @@ void GroupSolver::solve(const IslandGroup& group, const GroupState& state, const
     substep.of_joints = {firm_frequency_ratio * frequency, joint_damping_ratio, substep.duration};
 
     const auto work = [&] { take_substeps(group, state, substep, count); };
-    group.bodies.size() > bodies_per_block ? with_threads_standing_by(work) : work();
+    is_threaded_ ? with_threads_standing_by(work) : work();
 }
 
 }  // namespace sim::rigid

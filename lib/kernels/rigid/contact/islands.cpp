@@ -1,6 +1,6 @@
 #include "kernels/rigid/contact/islands.hpp"
 
-#include <algorithm>
+#include <map>
 
 #include "kernels/geometry/topology.hpp"
 
@@ -8,11 +8,12 @@ namespace sim::rigid {
 namespace {
 
 constexpr std::uint32_t fewest_substeps = 4, fewest_substeps_with_joints = 16;
-constexpr std::uint32_t most_substeps = 128, most_substeps_when_large = 32, large_island = 512;
+constexpr std::uint32_t most_substeps = 128, most_substeps_when_large = 32;
+constexpr std::uint32_t bodies_per_group = 256;
 
 /// How far contacts may give under their load, as a share of the bodies' size. A few bodies can form a free
 /// column, which buckles unless it is stiff; thousands brace each other, and so do joints.
-constexpr double strain_per_body = 2e-6, least_strain = 4e-4, most_strain = 5e-3;
+constexpr double strain_per_body = 1.25e-6, least_strain = 2.5e-4, most_strain = 3e-3;
 
 /// A change of stiffness jolts a stack, so an island keeps its substeps until it needs less than this share.
 constexpr double hysteresis = 0.35;
@@ -46,12 +47,42 @@ std::uint32_t substeps_for(const Island& island, const Step& step) {
     return substeps;
 }
 
-std::uint32_t group_for(std::uint32_t substeps, std::vector<IslandGroup>& groups) {
-    const auto found = std::ranges::find(groups, substeps, &IslandGroup::substeps);
-    if (found != groups.end()) return static_cast<std::uint32_t>(found - groups.begin());
-    groups.push_back({substeps});
-    return static_cast<std::uint32_t>(groups.size() - 1);
-}
+/// Hands out groups in the order of the islands.
+class GroupFiller {
+public:
+    explicit GroupFiller(std::vector<IslandGroup>& groups) : groups_(groups) {
+        for (IslandGroup& group : groups) {
+            group.bodies.clear();
+            group.contacts.clear();
+            group.joints.clear();
+        }
+    }
+
+    std::uint32_t place(std::uint32_t bodies, std::uint32_t substeps) {
+        if (bodies > large_island) return start_group(substeps, true);
+        OpenGroup& open = open_[substeps];
+        if (open.bodies == 0 || open.bodies + bodies > bodies_per_group)
+            open = {start_group(substeps, false), 0};
+        open.bodies += bodies;
+        return open.group;
+    }
+
+private:
+    struct OpenGroup {
+        std::uint32_t group = 0, bodies = 0;
+    };
+
+    std::uint32_t start_group(std::uint32_t substeps, bool is_large) {
+        if (count_ == groups_.size()) groups_.emplace_back();
+        groups_[count_].substeps = substeps;
+        groups_[count_].is_large = is_large;
+        return count_++;
+    }
+
+    std::vector<IslandGroup>& groups_;
+    std::uint32_t count_ = 0;
+    std::map<std::uint32_t, OpenGroup> open_;  ///< by substeps
+};
 
 Grouping connect_bodies(const Model& model, std::span<const ContactKey> contacts) {
     const std::size_t count = model.bodies.count();
@@ -102,11 +133,8 @@ void plan_islands(const Model& model, const ContactSettings& settings, std::span
                   IslandPlan& plan) {
     plan.flying.clear();
     plan.sleeping.clear();
-    for (IslandGroup& group : plan.groups) {
-        group.bodies.clear();
-        group.contacts.clear();
-        group.joints.clear();
-    }
+    plan.slots.resize(model.bodies.count());
+    GroupFiller filler(plan.groups);
     const Grouping grouping = connect_bodies(model, contacts);
     std::vector<Island> islands = survey(model, grouping, movers, contacts, step, activity);
     const auto is_alone = [](const Island& island) {
@@ -115,12 +143,13 @@ void plan_islands(const Model& model, const ContactSettings& settings, std::span
     for (Island& island : islands) {
         if (is_alone(island) || !island.is_awake) continue;
         island.group =
-            group_for(settings.substeps ? *settings.substeps : substeps_for(island, step), plan.groups);
+            filler.place(island.bodies, settings.substeps ? *settings.substeps : substeps_for(island, step));
     }
 
     for (std::uint32_t body = 0; body < model.bodies.count(); ++body) {
         const Island& island = islands[grouping.group_of[body]];
         if (island.group != no_index) {
+            plan.slots[body] = static_cast<std::uint32_t>(plan.groups[island.group].bodies.size());
             plan.groups[island.group].bodies.push_back(body);
             activity.substeps[body] = plan.groups[island.group].substeps;
         } else if (is_alone(island)) {

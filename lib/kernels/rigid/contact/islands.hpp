@@ -10,12 +10,17 @@ namespace sim::rigid {
 /// An island sleeps once each of its bodies has been still for this long, in seconds.
 inline constexpr float time_to_fall_asleep = 0.5F;
 
-/// How far an angular frequency of the contacts may turn in a substep, in radians: an eighth of a cycle.
-inline constexpr double phase_per_substep = pi / 4;
+/// How far the contacts' oscillation may advance in a substep, in radians: about a sixth of a cycle.
+inline constexpr double phase_per_substep = 1;
 
-/// All the islands that take the same number of substeps, which are solved together.
+/// An island of more bodies than this is worth sharing out among threads.
+inline constexpr std::uint32_t large_island = 512;
+
+/// Islands that are solved together, in the same substeps: a large one alone, or enough small ones to fill
+/// the lanes and still fit a core's cache.
 struct IslandGroup {
     std::uint32_t substeps = 0;
+    bool is_large = false;
     std::vector<std::uint32_t> bodies, contacts, joints;
 };
 
@@ -23,7 +28,8 @@ struct IslandGroup {
 struct IslandPlan {
     std::vector<std::uint32_t> flying;  ///< bodies with no contact or joint
     std::vector<std::uint32_t> sleeping;
-    std::vector<IslandGroup> groups;
+    std::vector<IslandGroup> groups;   ///< some may be empty
+    std::vector<std::uint32_t> slots;  ///< for each body of a group, its index in the group's list
 };
 
 /// The history of each body that the plan depends on.

@@ -46,6 +46,9 @@ struct SolverBodies {
     std::vector<PackedMotion> unconstrained;
     std::vector<PackedMotion> shift;
 
+    explicit SolverBodies(std::size_t count)
+        : inertia(count + 1), velocity(count + 1), unconstrained(count + 1), shift(count + 1) {}
+
     std::uint32_t world() const { return static_cast<std::uint32_t>(inertia.size() - 1); }
 };
 
