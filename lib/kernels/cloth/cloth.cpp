@@ -195,8 +195,11 @@ Statistics Cloth::statistics(const Vec3& gravity) const {
         parallel_reduce(position.size(), light_grain, Statistics{.min_y = infinity}, of_particles, combined);
     all = parallel_reduce(model_.edges.size(), light_grain, all, of_edges, combined);
     all.mean_strain /= static_cast<double>(model_.edges.size());
-    all.elastic_energy = std::visit(
-        [&](const auto& material) { return elastic_energy(material, model_, position); }, settings_.material);
+    const std::optional<double> held = solver_->held_energy(position);
+    all.elastic_energy =
+        held ? *held
+             : std::visit([&](const auto& material) { return elastic_energy(material, model_, position); },
+                          settings_.material);
     all.volume = model_.is_closed ? abs(enclosed_volume(model_, position)) : 0;
     all.pieces = model_.pieces;
     return all;

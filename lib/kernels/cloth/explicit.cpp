@@ -11,8 +11,11 @@
 namespace sim::cloth {
 namespace {
 
-/// A substep of more radians of a vibration than this makes it grow without end.
-constexpr double unstable_radians = 2;
+/// The forces are taken this share of a substep ahead. That damps vibrations nearly as fast as the substeps,
+/// in which the energy of wind and impacts would otherwise gather, and leaves slower motion alone.
+constexpr double lookahead = 0.1;
+/// A substep of more radians of a vibration than 2 / √(1 + 2 lookahead) makes it grow without end.
+constexpr double unstable_radians = 1.82;
 /// The bound on the frequency is for the cloth at rest; this leaves room for tension, crumpling and tears.
 constexpr double automatic_radians = 1.5;
 
@@ -29,12 +32,17 @@ public:
         : CorrectingSolver(model, solver.substeps.value_or(1), step_duration),
           strain_limit_(solver.strain_limit),
           elasticity_(std::move(elasticity)),
-          limited_(limited_links(elasticity_), model.particle_count()) {}
+          limited_(limited_links(elasticity_), model.particle_count()),
+          ahead_(model.particle_count()) {}
 
 private:
     void correct(const Flight& flight) override {
         const std::span<const double> inverse_mass = model().inverse_mass;
-        elasticity_.move_to(flight.before);
+        parallel_for(ahead_.size(), light_grain, [&](std::size_t particle) {
+            ahead_[particle] =
+                mix(flight.before[particle], flight.position[particle] - flight.push[particle], lookahead);
+        });
+        elasticity_.move_to(ahead_);
         parallel_for(inverse_mass.size(), light_grain / 2, [&](std::size_t particle) {
             flight.position[particle] -=
                 elasticity_.gradient(particle) * (inverse_mass[particle] * square(flight.duration));
@@ -53,6 +61,7 @@ private:
     std::optional<double> strain_limit_;
     Elasticity elasticity_;
     ColoredConstraints<Spring> limited_;
+    std::vector<Vec3> ahead_;
 };
 
 void note_conflicts(double strain_limit, const Settings& settings, std::vector<std::string>& notices) {

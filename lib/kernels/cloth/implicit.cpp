@@ -2,13 +2,17 @@
 
 #include "kernels/cloth/correcting_solver.hpp"
 #include "kernels/cloth/newton.hpp"
+#include "kernels/core/errors.hpp"
 
 namespace sim::cloth {
 namespace {
 
 /// s. Implicit Euler damps motion in proportion to its substep, and in longer ones a swing soon dies.
 constexpr double longest_implicit_substep = 1.0 / 60;
-constexpr int most_implicit_substeps = 100;
+/// The most that are chosen for the sake of stiffness. With a direct method, more would only add to the work.
+constexpr int most_direct_substeps = 4, most_iterative_substeps = 100;
+/// The factors of larger cloths take many gigabytes.
+constexpr std::size_t most_particles_for_cholesky = 500'000, most_particles_for_lu = 100'000;
 /// m/s². The pull for which the substeps in contact are chosen.
 constexpr double usual_gravity = 10;
 
@@ -66,6 +70,12 @@ private:
 
 std::unique_ptr<Solver> make_solver(Implicit& implicit, const Settings& settings, const Model& model,
                                     double step_duration, std::vector<std::string>& /*notices*/) {
+    const std::size_t most =
+        implicit.linear.method == sparse::Method::lu ? most_particles_for_lu : most_particles_for_cholesky;
+    if (implicit.linear.is_direct() && model.particle_count() > most) {
+        throw InvalidSetting("solver.linear_solver", "this method takes at most " + std::to_string(most) +
+                                                         " vertices; use cg, which needs far less memory");
+    }
     Elasticity elasticity(settings.material, model);
     if (!implicit.substeps) {
         const double frequency = sqrt(governing_value(model, elasticity.squared_frequencies()));
@@ -73,7 +83,9 @@ std::unique_ptr<Solver> make_solver(Implicit& implicit, const Settings& settings
             min(longest_implicit_substep, radians_within_reach(implicit.linear.method) / frequency);
         const int for_motion =
             substeps_within(step_duration, longest_implicit_substep, most_automatic_substeps);
-        implicit.substeps = substeps_within(step_duration, longest, max(for_motion, most_implicit_substeps));
+        const int for_stiffness =
+            implicit.linear.is_direct() ? most_direct_substeps : most_iterative_substeps;
+        implicit.substeps = substeps_within(step_duration, longest, max(for_motion, for_stiffness));
     }
     if (!implicit.contact_substeps) {
         implicit.contact_substeps =

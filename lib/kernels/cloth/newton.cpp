@@ -64,20 +64,24 @@ Convergence Newton::minimize(double substep, std::span<const Vec3> push, std::sp
 
     Convergence result;
     for (int iteration = 0; iteration < most_iterations_; ++iteration) {
-        if (iteration > 0 || !has_hessian_ || most_secants_ == 0) {
+        const bool is_fresh = iteration > 0 || !has_hessian_ || most_secants_ == 0;
+        if (is_fresh) {
             make_hessian();
             ++result.iterations;
         }
         secant_count_ = 0;
-        for (std::size_t step = 0; step <= most_secants_; ++step) {
-            const double missed = find_direction(), slope = inner_product(gradient_, direction_);
-            result.residual = sqrt((abs(slope) + missed) / free_mass_) / substep;
-            const bool has_moved = search_line(slope, position);
+        std::size_t steps = 0;
+        for (; steps <= most_secants_; ++steps) {
+            result.residual = find_direction() / substep;
+            // A step is taken however small the residual, or a slow cloth would stop short of its balance.
+            const bool has_moved = search_line(position);
             if (result.residual <= tolerance_) return result;
             if (!has_moved) break;
         }
+        if (is_fresh && steps == 0) break;  // it would only fail in the same way again
     }
-    result.unconverged = 1;
+    result.residual = find_direction() / substep;
+    result.unconverged = result.residual <= tolerance_ ? 0 : 1;
     return result;
 }
 
@@ -118,17 +122,18 @@ double Newton::find_direction() {
         add_multiple(direction_, secant.step,
                      secant.weight - inner_product(secant.change, direction_) / secant.curvature);
     }
-    return missed;
+    slope_ = inner_product(gradient_, direction_);
+    return sqrt((abs(slope_) + missed) / free_mass_);
 }
 
-bool Newton::search_line(double slope, std::span<Vec3> position) {
+bool Newton::search_line(std::span<Vec3> position) {
     double share = 1;
-    for (int trial = 0; trial < most_trials && slope < 0; ++trial) {
+    for (int trial = 0; trial < most_trials && slope_ < 0; ++trial) {
         parallel_for(trial_.size(), light_grain, [&](std::size_t particle) {
             trial_[particle] = position[particle] + direction_[particle] * share;
         });
         const double reached = evaluate(trial_, trial_gradient_), gain = objective_ - reached;
-        if (gain >= -least_gain * share * slope - rounding_share * objective_) {
+        if (gain >= -least_gain * share * slope_ - rounding_share * objective_) {
             remember_secant(position);
             std::ranges::copy(trial_, position.begin());
             std::swap(gradient_, trial_gradient_);
@@ -136,7 +141,7 @@ bool Newton::search_line(double slope, std::span<Vec3> position) {
             return true;
         }
         // To the bottom of the parabola through what is known, within safe bounds.
-        share *= clamp(0.5 * share * slope / (gain + share * slope), 0.1, 0.5);
+        share *= clamp(0.5 * share * slope_ / (gain + share * slope_), 0.1, 0.5);
     }
     elasticity_.move_to(position);
     return false;

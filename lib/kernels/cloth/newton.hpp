@@ -41,10 +41,11 @@ private:
     /// Returns the objective, and leaves its gradient in `gradient`.
     double evaluate(std::span<const Vec3> position, std::span<Vec3> gradient);
     void make_hessian();
-    /// Returns a bound on what the linear solver has missed of the slope along the direction.
+    /// Returns Newton's decrement √(gᵀ H⁻¹ g / mass), in m/s: the root mean square error of the velocities,
+    /// at most.
     double find_direction();
     /// False if no step along the direction goes downhill.
-    bool search_line(double slope, std::span<Vec3> position);
+    bool search_line(std::span<Vec3> position);
     /// Of the step from `position` to the trial.
     void remember_secant(std::span<const Vec3> position);
 
@@ -62,6 +63,7 @@ private:
     bool has_hessian_ = false;
 
     double objective_ = 0;  ///< J
+    double slope_ = 0;      ///< J; of the objective along the whole direction
     std::vector<Vec3> landing_, gradient_, direction_, right_, trial_, trial_gradient_;
     std::vector<Secant> secants_;
     std::size_t secant_count_ = 0;

@@ -25,15 +25,31 @@ std::vector<StiffHinge> stiff_hinges(const Model& model, const Elasticity& elast
     return hinges;
 }
 
+Measure<4> error_of(const StiffHinge& hinge, std::span<const Vec3> position) {
+    const HingeAngle found = hinge_angle(hinge, position);
+    return {found.angle, found.gradient};
+}
+
+Measure<2> error_of(const Spring& link, std::span<const Vec3> position) {
+    return extension_of(position[link.particles[0]], position[link.particles[1]], link.rest_length);
+}
+
 class PbdSolver final : public CorrectingSolver {
 public:
     PbdSolver(const Pbd& pbd, const Elasticity& elasticity, const Model& model, double step_duration)
         : CorrectingSolver(model, pbd.substeps.value_or(1), step_duration),
+          substep_(step_duration / pbd.substeps.value_or(1)),
           iterations_(pbd.iterations.value_or(1)),
           stretch_share_(share_of_iteration(pbd.stiffness)),
           bend_share_(share_of_iteration(pbd.bend_stiffness)),
           links_(elasticity.links(), model.particle_count()),
           hinges_(stiff_hinges(model, elasticity), model.particle_count()) {}
+
+    std::optional<double> held_energy(std::span<const Vec3> position) const override {
+        if (model().springs.empty() || stretch_share_ || bend_share_)
+            return energy_in(links_, position) + energy_in(hinges_, position);
+        return std::nullopt;  // springs that follow their material
+    }
 
 private:
     /// The share with which all the iterations together take `stiffness` of an error away.
@@ -42,32 +58,52 @@ private:
         return 1 - math::pow(1 - *stiffness, 1.0 / iterations_);
     }
 
+    std::optional<double> given_share(const StiffHinge& /*hinge*/) const { return bend_share_; }
+    std::optional<double> given_share(const Spring& link) const {
+        return link.is_bend ? bend_share_ : stretch_share_;
+    }
+
+    /// Of its error that a constraint gives up in an iteration. The material's force acts on the mean of the
+    /// errors before and after the projection.
+    template <class Constraint>
+    double share_of(const Constraint& constraint, double mobility, double substep) const {
+        if (const std::optional<double> given = given_share(constraint)) return *given;
+        const double pull = constraint.stiffness * mobility * (square(substep) / iterations_);
+        return min(1.0, pull / (1 + pull / 2));
+    }
+
+    template <class Constraint>
+    void project(const ColoredConstraints<Constraint>& constraints, const Flight& flight) const {
+        constraints.sweep([&](const Constraint& each) {
+            project_measure(error_of(each, flight.position), each.particles, model().inverse_mass,
+                            flight.position,
+                            [&](double mobility) { return share_of(each, mobility, flight.duration); });
+        });
+    }
+
     void correct(const Flight& flight) override {
-        const double per_iteration = square(flight.duration) / iterations_;
-        const auto project = [&](const auto& constraint, const auto& measure,
-                                 const std::optional<double>& given) {
-            project_measure(measure, constraint.particles, model().inverse_mass, flight.position,
-                            [&](double mobility) {
-                                if (given) return *given;
-                                // The material's force acts on the mean of the errors before and after the
-                                // projection.
-                                const double pull = constraint.stiffness * per_iteration * mobility;
-                                return min(1.0, pull / (1 + pull / 2));
-                            });
-        };
         for (int iteration = 0; iteration < iterations_; ++iteration) {
-            hinges_.sweep([&](const StiffHinge& hinge) {
-                const HingeAngle found = hinge_angle(hinge, flight.position);
-                project(hinge, Measure<4>{found.angle, found.gradient}, bend_share_);
-            });
-            links_.sweep([&](const Spring& link) {
-                const auto [a, b] = link.particles;
-                project(link, extension_of(flight.position[a], flight.position[b], link.rest_length),
-                        link.is_bend ? bend_share_ : stretch_share_);
-            });
+            project(hinges_, flight);
+            project(links_, flight);
         }
     }
 
+    /// J. Each constraint counts as the spring that would have its share.
+    template <class Constraint>
+    double energy_in(const ColoredConstraints<Constraint>& constraints,
+                     std::span<const Vec3> position) const {
+        double energy = 0;
+        for (const Constraint& each : constraints.all()) {
+            const auto error = error_of(each, position);
+            const double mobility = mobility_of(error, each.particles, model().inverse_mass);
+            if (mobility == 0) continue;
+            const double share = share_of(each, mobility, substep_), pull = share / (1 - share / 2);
+            energy += 0.5 * square(error.value / substep_) * iterations_ * pull / mobility;
+        }
+        return energy;
+    }
+
+    double substep_;  ///< s, unless another cloth asks for shorter ones
     int iterations_;
     std::optional<double> stretch_share_, bend_share_;  ///< none to follow the material
     ColoredConstraints<Spring> links_;

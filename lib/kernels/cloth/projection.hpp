@@ -22,6 +22,8 @@ public:
         starts_ = std::move(coloring.starts);
     }
 
+    std::span<const Constraint> all() const { return constraints_; }
+
     template <class Project>
     void sweep(const Project& project) const {
         for (std::size_t color = 0; color + 1 < starts_.size(); ++color) {
@@ -35,15 +37,22 @@ private:
     std::vector<std::uint32_t> starts_;
 };
 
-/// Takes a share of the measure's value away, and keeps the momentum. `share_for(mobility)` gives the share,
-/// where the mobility is how the measure answers an impulse: Σ |∇s|² / m.
+/// How a measure answers an impulse along its gradient: Σ |∇s|² / m.
+template <std::size_t Arity>
+inline double mobility_of(const Measure<Arity>& measure, const std::array<std::uint32_t, Arity>& particles,
+                          std::span<const double> inverse_mass) {
+    double mobility = 0;
+    for (std::size_t k = 0; k < Arity; ++k)
+        mobility += inverse_mass[particles[k]] * squared_length(measure.gradient[k]);
+    return mobility;
+}
+
+/// Takes `share_for(mobility)` of the measure's value away, and keeps the momentum.
 template <std::size_t Arity, class ShareFor>
 inline void project_measure(const Measure<Arity>& measure, const std::array<std::uint32_t, Arity>& particles,
                             std::span<const double> inverse_mass, std::span<Vec3> position,
                             const ShareFor& share_for) {
-    double mobility = 0;
-    for (std::size_t k = 0; k < Arity; ++k)
-        mobility += inverse_mass[particles[k]] * squared_length(measure.gradient[k]);
+    const double mobility = mobility_of(measure, particles, inverse_mass);
     if (mobility == 0) return;
     const double impulse = measure.value * share_for(mobility) / mobility;
     for (std::size_t k = 0; k < Arity; ++k)

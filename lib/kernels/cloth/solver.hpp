@@ -77,6 +77,10 @@ public:
     /// Leaves the particles as they are at the end of the interval.
     virtual void end(std::span<const Shift> shifts, Particles& particles) = 0;
 
+    /// J, from a solver whose constraints do not hold the material's own energy.
+    virtual std::optional<double> held_energy(std::span<const Vec3> /*position*/) const {
+        return std::nullopt;
+    }
     /// Of the substeps since the last call.
     virtual Convergence take_convergence() { return {}; }
 };

@@ -32,9 +32,9 @@ public:
     }
 
 private:
-    /// At the median along the axis. The rows stay in ascending order.
-    Cut cut_across(const Rows& rows, int axis) {
-        const auto key = [&](std::uint32_t row) { return std::pair(places_[row][axis], row); };
+    /// At the median along the direction. The rows stay in ascending order.
+    Cut cut_across(const Rows& rows, const Vec3& direction) {
+        const auto key = [&](std::uint32_t row) { return std::pair(dot(places_[row], direction), row); };
         Rows ordered = rows;
         const auto median = ordered.begin() + std::ssize(ordered) / 2;
         std::ranges::nth_element(ordered, median, {}, key);
@@ -52,9 +52,10 @@ private:
     std::size_t add_subtree(const Rows& rows, int depth) {
         Separator separator{.rows = rows, .first_descendant = result_.separators.size(), .depth = depth};
         if (rows.size() > most_uncut_rows) {
-            Cut best = cut_across(rows, 0);
-            for (const int axis : {1, 2}) {
-                Cut cut = cut_across(rows, axis);
+            // Both ways along each axis, since the hub of a fan is a cut on its own only from one side.
+            Cut best = cut_across(rows, {1, 0, 0});
+            for (const Vec3& direction : {Vec3{0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}}) {
+                Cut cut = cut_across(rows, direction);
                 if (cut.between.size() < best.between.size()) best = std::move(cut);
             }
             separator.children = {add_subtree(best.low, depth + 1), add_subtree(best.high, depth + 1)};
