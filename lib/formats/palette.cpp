@@ -68,11 +68,12 @@ Palette::Palette(std::span<const Image> samples, std::size_t size) {
     while (groups.size() < size) {
         ShadeGroup& worst = *std::ranges::max_element(groups, {}, &ShadeGroup::error);
         if (worst.error == 0) break;
-        const auto upper = std::ranges::stable_partition(worst.shades, [&](const Shade& shade) {
+        const auto first = worst.shades.begin(), last = worst.shades.end();
+        const auto middle = std::stable_partition(first, last, [&](const Shade& shade) {
             return shade.pixel[worst.widest] < worst.mean[worst.widest];
         });
-        worst = ShadeGroup(worst.shades.first(worst.shades.size() - upper.size()));
-        groups.emplace_back(std::span(upper.begin(), upper.end()));
+        worst = ShadeGroup(std::span(first, middle));
+        groups.emplace_back(std::span(middle, last));
     }
     for (const ShadeGroup& group : groups) {
         const auto byte = [&](int channel) { return std::uint8_t(std::lround(group.mean[channel])); };
