@@ -18,10 +18,9 @@ constexpr std::array<std::string_view, 5> status_names = {"running", "complete",
 constexpr std::array<std::string_view, 5> form_names = {"none", "surface", "posed", "glyphs", "points"};
 
 constexpr std::pair<std::string_view, bool Presentation::*> presentation_flags[] = {
-    {"still", &Presentation::still},
-    {"scenery", &Presentation::scenery},
-    {"endless", &Presentation::endless},
-    {"on_floor", &Presentation::on_floor}};
+    {"still", &Presentation::still},     {"scenery", &Presentation::scenery},
+    {"endless", &Presentation::endless}, {"on_floor", &Presentation::on_floor},
+    {"flat", &Presentation::flat},       {"has_image", &Presentation::has_image}};
 
 constexpr std::pair<std::string_view, std::vector<FloorPlan::Polygon> FloorPlan::*> floor_plan_parts[] = {
     {"walkable", &FloorPlan::walkable}, {"obstacles", &FloorPlan::obstacles}, {"exits", &FloorPlan::exits}};

@@ -62,10 +62,11 @@ void require_first_columns(const Table& table, std::initializer_list<std::string
     }
 }
 
-std::vector<int> frames_among(const std::vector<FrameFile>& files, bool meshes) {
+std::vector<int> frames_among(const std::vector<FrameFile>& files,
+                              std::initializer_list<std::string_view> extensions) {
     std::vector<int> frames;
     for (const FrameFile& file : files) {
-        if ((file.extension == "obj") == meshes) frames.push_back(file.frame);
+        if (std::ranges::count(extensions, file.extension) > 0) frames.push_back(file.frame);
     }
     frames.erase(std::unique(frames.begin(), frames.end()), frames.end());
     return frames;
@@ -123,11 +124,15 @@ std::vector<FrameFile> RunFolder::frame_files(const std::string& object) const {
 }
 
 std::vector<int> RunFolder::mesh_frames(const std::string& object) const {
-    return frames_among(frame_files(object), true);
+    return frames_among(frame_files(object), {"obj"});
 }
 
 std::vector<int> RunFolder::table_frames(const std::string& object) const {
-    return frames_among(frame_files(object), false);
+    return frames_among(frame_files(object), {"csv", "npy"});
+}
+
+std::vector<int> RunFolder::image_frames(const std::string& object) const {
+    return frames_among(frame_files(object), {"png"});
 }
 
 FrameMesh RunFolder::read_mesh(const std::string& object, int frame) const {

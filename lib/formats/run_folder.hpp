@@ -15,7 +15,7 @@
 
 namespace sim::formats {
 
-inline constexpr std::string_view frame_extensions[] = {"obj", "csv", "npy"};
+inline constexpr std::string_view frame_extensions[] = {"obj", "csv", "npy", "png"};
 
 /// Visits the names in a folder, in no order. A folder that is not there has none.
 void for_each_name(const std::filesystem::path& folder, FunctionRef<void(const std::string&)> visit);
@@ -26,7 +26,7 @@ bool is_present(const std::filesystem::path& path);
 /// A frame file of one object.
 struct FrameFile {
     int frame = 0;
-    std::string extension;  ///< "obj", "csv" or "npy"
+    std::string extension;  ///< one of `frame_extensions`
     auto operator<=>(const FrameFile&) const = default;
 };
 
@@ -55,6 +55,8 @@ public:
     std::vector<int> mesh_frames(const std::string& object) const;
     /// The frames that have a CSV or an npy file, rising.
     std::vector<int> table_frames(const std::string& object) const;
+    /// The frames that have a PNG file, rising.
+    std::vector<int> image_frames(const std::string& object) const;
 
     /// From the frame's OBJ file. `faces` is null for bare vertices.
     FrameMesh read_mesh(const std::string& object, int frame) const;

@@ -7,6 +7,7 @@
 #include "formats/json.hpp"
 #include "formats/presentation.hpp"
 #include "formats/table.hpp"
+#include "kernels/core/bitmap.hpp"
 #include "kernels/math/rotation.hpp"
 
 namespace sim::scene {
@@ -46,6 +47,8 @@ public:
     virtual formats::Table table() const = 0;
     virtual formats::FrameMesh mesh() const = 0;
     virtual std::vector<formats::Statistic> statistics() const = 0;
+    /// Only asked of an object whose presentation `has_image`.
+    virtual Bitmap image() const { return {}; }
 
     /// Each element as it is now, if the type has elements that can be followed.
     virtual std::optional<std::vector<Motion>> motions() const { return std::nullopt; }

@@ -23,7 +23,7 @@ struct TimeSettings {
     double step_duration() const { return time_of(1) / steps_per_frame; }
 };
 
-enum class FrameFormat { obj, csv, npy };
+enum class FrameFormat { obj, csv, npy, png };
 
 struct OutputSettings {
     std::vector<FrameFormat> formats{FrameFormat::obj,
