@@ -79,7 +79,7 @@ formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels) {
 }
 
 formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<const int> frames) {
-    constexpr float earliest_paleness = 0.42F;
+    constexpr float earliest_paleness = 0.55F;
     std::vector<Part> parts = stage.parts(take, frames.back());
     for (std::size_t i = 0; i + 1 < frames.size(); ++i) {
         const float paleness = earliest_paleness * (1 - float(i) / float(frames.size() - 1));
@@ -89,7 +89,7 @@ formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<cons
                                               stage.table_for_colors(take, *object, frames[i])));
             // Colours that stand for values must keep to their legend.
             if (stage.options().color) continue;
-            for (Color& color : parts.back().colors) color = mix(color, Color{1, 1, 1}, paleness);
+            for (Color& color : parts.back().colors) color = paler(color, paleness);
         }
     }
     const std::string caption =
@@ -111,12 +111,16 @@ std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& 
     return pattern.parent_path() / name.substr(0, start).append(digits).append(rest.substr(padded ? 3 : 1));
 }
 
-void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern) {
+void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern, Notify notify) {
     const Painter painter(stage.framing().shot(stage.framing().picture_size(series_size), Quality::film));
+    const auto name_of = [&](std::size_t number) { return numbered_name(pattern, number).value_or(pattern); };
     parallel_for(take.frames.size(), 1, [&](std::size_t i) {
         const formats::Image image = draw_panel(stage, timed_panel(take, take.frames[i]), painter);
-        write_output(numbered_name(pattern, i).value(), formats::format_png(image));
+        write_output(name_of(i), formats::format_png(image));
     });
+    if (formats::is_present(name_of(take.frames.size())))
+        notify(name_of(take.frames.size()).string() +
+               " is not of this series, but a video tool would go on to it");
 }
 
 std::string draw_film(const Stage& stage, const Take& take, Notify notify) {

@@ -25,7 +25,7 @@ formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<cons
 std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& pattern, std::size_t number);
 
 /// A PNG for each frame of the take, numbered from 0 without gaps, as video tools want them.
-void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern);
+void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern, Notify notify);
 
 /// The bytes of a GIF.
 std::string draw_film(const Stage& stage, const Take& take, Notify notify);

@@ -39,7 +39,7 @@ void render_run(const std::filesystem::path& folder, const std::filesystem::path
     const Stage stage({&take, 1}, options);
     for (const std::string& name : stage.glazed())
         notify('"' + name + "\" would hide the motion, so it is drawn as glass");
-    if (series) return write_series(stage, take, out);
+    if (series) return write_series(stage, take, out, notify);
     write_output(out, kind == ".png"   ? draw_png(stage, take)
                       : kind == ".gif" ? draw_film(stage, take, notify)
                                        : make_run_page(stage, take, title_of(folder), notify));

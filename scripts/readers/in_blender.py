@@ -1,4 +1,4 @@
-"""Runs inside Blender for scripts/check-exports: imports files, and writes down the vertices that it then has."""
+"""Runs inside Blender for scripts/check-exports: imports files, and writes down their vertices."""
 
 import json
 import sys

@@ -57,7 +57,7 @@ TEST_CASE("the camera frames the whole motion and holds still") {
     CHECK(distance(middle_of(decode_png(studio.render("a.png", options)), is_blue), Vec2{48, 32}) < 1.5);
 }
 
-TEST_CASE("a sheet is the same on any number of threads, and poses draw what OBJ files do") {
+TEST_CASE("a sheet is the same on any number of threads, and poses draw what OBJ files do", "[slow]") {
     Studio studio, without_tables;
     const std::vector objects{sample_cubes(), sample_ground(), sample_sheet(), sample_sparks()};
     write_sample_run(studio.run(), objects, 2);

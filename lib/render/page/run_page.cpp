@@ -39,8 +39,7 @@ public:
             Entry& entry = entries_.emplace_back(Entry{&object, take.recording->statistics(object)});
             if (!object.has_mesh()) continue;
             for (const int frame : spread(take.frames, object.presentation.still ? 1 : 3)) {
-                const Part part =
-                    stage.object_part(take, object, frame, stage.table_for_colors(take, object, frame));
+                const Part& part = entry.probes.emplace(frame, read(object, frame, true)).first->second.part;
                 entry.vertices = max(entry.vertices, part.vertices.size() * part.placements.size());
             }
         }
@@ -61,11 +60,13 @@ public:
             if (thinner.keep_one_in() > 1)
                 losses.push_back("about 1 in " + std::to_string(thinner.keep_one_in()) + " vertices of \"" +
                                  entry.object->name + '"');
-            objects.push_back(object_data(*entry.object, frames, thinner, blobs));
+            objects.push_back(object_data(entry, frames, thinner, blobs));
             objects.items()->back().set("statistics",
                                         statistics_data(entry.statistics, detail.statistics_rows, blobs));
         }
-        if (entries_.front().statistics.row_count() > detail.statistics_rows)
+        if (std::ranges::any_of(entries_, [&](const Entry& entry) {
+                return entry.statistics.row_count() > detail.statistics_rows;
+            }))
             losses.push_back(std::to_string(detail.statistics_rows) + " rows of each object's statistics");
 
         const std::string limit = formats::number_text(stage_.options().megabytes);
@@ -89,27 +90,41 @@ public:
     }
 
 private:
+    /// An object at a frame, before it is thinned.
+    struct Sample {
+        Part part;
+        formats::Table table;  ///< without columns unless the colours or the ids need it
+    };
+
     struct Entry {
         const RecordedObject* object;
         formats::Table statistics;
         std::size_t vertices = 0;
+        std::map<int, Sample> probes;  ///< at the frames that every trial of the page's size reads
     };
 
-    Json object_data(const RecordedObject& object, std::span<const int> frames, Thinner& thinner,
-                     Blobs& blobs) const {
+    Sample read(const RecordedObject& object, int frame, bool with_ids) const {
+        Sample sample{.table = stage_.table_for_colors(take_, object, frame)};
+        sample.part = stage_.object_part(take_, object, frame, sample.table);
+        if (with_ids && sample.table.columns.empty() && object.has_tables() &&
+            object.presentation.form != Form::surface)
+            sample.table = take_.recording->table(object, frame);
+        return sample;
+    }
+
+    Json object_data(const Entry& entry, std::span<const int> frames, Thinner& thinner, Blobs& blobs) const {
+        const RecordedObject& object = *entry.object;
         Json data = Json::object(
             {{"name", object.name}, {"color", css_color(stage_.coloring().object_color(object))}});
         if (!object.has_mesh()) return data;
         const formats::Presentation& presentation = object.presentation;
         const StageSpace& space = stage_.framing().space();
-        const bool needs_ids =
-            thinner.keep_one_in() > 1 && object.has_tables() && presentation.form != Form::surface;
         Json parts = Json::array(), footprints = Json::array(), fixtures = Json::array();
         for (const int frame : frames.first(presentation.still ? 1 : frames.size())) {
-            const formats::Table table = stage_.table_for_colors(take_, object, frame);
-            const auto ids = needs_ids ? take_.recording->table(object, frame).ids : table.ids;
-            parts.push_back(
-                part_data(thinner.thin(stage_.object_part(take_, object, frame, table), ids), blobs));
+            auto [part, table] = entry.probes.contains(frame)
+                                     ? entry.probes.at(frame)
+                                     : read(object, frame, thinner.keep_one_in() > 1);
+            parts.push_back(part_data(thinner.thin(std::move(part), table.ids), blobs));
             if (!presentation.on_floor || stage_.options().trail == 0) continue;
             const Footprints all(table, space);
             std::vector<std::array<float, 4>> kept;  // an id, and a place
@@ -120,8 +135,8 @@ private:
             }
             footprints.push_back(blobs.add(kept));
         }
-        for (const Part& part : floor_plan_parts(presentation.floor_plan, space)) {
-            if (!part.vertices.empty()) fixtures.push_back(part_data(part, blobs));
+        for (const Part& fixture : floor_plan_parts(presentation.floor_plan, space)) {
+            if (!fixture.vertices.empty()) fixtures.push_back(part_data(fixture, blobs));
         }
         data.set("ground", presentation.endless && parts.items()->front().is_null());
         data.set("parts", std::move(parts));

@@ -14,7 +14,8 @@ constexpr Color white{1, 1, 1};
 constexpr float solid_crease = 0.7F;
 constexpr float sheet_crease = 0.1F;
 
-constexpr float back_paleness = 0.30F;
+constexpr float back_paleness = 0.35F;
+constexpr float back_brightness = 1.3F;  ///< a back is mostly seen in shade
 constexpr float sheet_gloss = 0.35F;
 constexpr float highlight_strength = 0.13F;
 constexpr float sheen_strength = 0.10F;
@@ -136,7 +137,8 @@ Color Shader::triangle_color(std::size_t part_index, std::uint32_t index, const 
     }
     if (dot(rotate(placement.rotation, facet), shot_.camera.toward_eye(point)) < 0) {
         normal = -normal;
-        if (part.finish == Finish::sheet && part.colors.size() == 1) paint = mix(paint, white, back_paleness);
+        if (part.finish == Finish::sheet && part.colors.size() == 1)
+            paint = paler(paint, back_paleness) * back_brightness;
     }
     return lit(paint, point, normal, part.finish == Finish::sheet ? sheet_gloss : 1);
 }

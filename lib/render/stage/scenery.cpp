@@ -14,6 +14,9 @@ using Polygons = std::span<const formats::FloorPlan::Polygon>;
 constexpr float wall_height = 0.016F;
 constexpr float wall_half_width = 0.003F;
 constexpr double plane_margin = 0.15;
+/// More for a slope, which must catch the shadows that would else fall through it to the ground.
+constexpr double slope_margin = 0.7;
+constexpr double narrowest_plane = 1.2;
 
 Vec3f on_stage(const Vec2& corner, float height, const StageSpace& space) {
     return space.point({corner.x, 0, -corner.y}) + Vec3f{0, height, 0};
@@ -77,11 +80,13 @@ Part plane_part(const Plane& plane, const Framing& framing, const Color& color) 
     const Vec3 level =
         abs(normal.y) > 0.999 ? any_perpendicular(normal) : normalized(cross(Vec3{0, 1, 0}, normal));
     const Vec3 rising = cross(normal, level);
-    const Bounds box = framing.bounds().grown(plane_margin * framing.space().radius);
-    const Vec3 middle = box.center() - normal * (dot(normal, box.center()) - plane.offset);
-    const Vec3 across = level * (dot(abs(level), box.size()) / 2),
-               up = rising * (dot(abs(rising), box.size()) / 2);
     const StageSpace& space = framing.space();
+    const Bounds box = framing.bounds().grown((normal.y > 0.3 ? slope_margin : plane_margin) * space.radius);
+    const Vec3 middle = box.center() - normal * (dot(normal, box.center()) - plane.offset);
+    const auto half_side = [&](const Vec3& axis) {
+        return axis * (max(dot(abs(axis), box.size()), narrowest_plane * space.radius) / 2);
+    };
+    const Vec3 across = half_side(level), up = half_side(rising);
     PartBuilder builder;
     builder.add_quad({space.point(middle - across - up), space.point(middle + across - up),
                       space.point(middle + across + up), space.point(middle - across + up)});

@@ -9,6 +9,7 @@ namespace {
 
 // A small run is looked at closely, and a large one at a few frames.
 constexpr std::size_t vertices_to_survey = 400'000;
+constexpr std::size_t vertices_like_a_file = 100;  ///< opening one costs as much as reading these
 constexpr std::size_t fewest_surveyed_frames = 6;
 constexpr std::size_t most_surveyed_frames = 100;
 
@@ -80,7 +81,8 @@ std::size_t Survey::look_at_frame(const Take& take, int frame) {
         const Figure figure = take.recording->figure(*object, frame);
         coloring.observe(*object, coloring.needs_table(*object) ? take.recording->table(*object, frame)
                                                                 : formats::Table{});
-        read += figure.poses.empty() ? figure.mesh.vertices.size() : figure.poses.size();
+        read +=
+            vertices_like_a_file + (figure.poses.empty() ? figure.mesh.vertices.size() : figure.poses.size());
         if (figure.mesh.faces) {
             frame_triangles += figure.mesh.faces->triangles.size() * max(figure.poses.size(), std::size_t{1});
         } else {
