@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cloth/collect.hpp"
+#include "kernels/geometry/bvh.hpp"
 #include "kernels/geometry/closest.hpp"
 
 namespace sim::cloth {

@@ -39,13 +39,21 @@ std::uint32_t corner_opposite(const Element& element, std::uint32_t edge) {
     return element.particles[element.edges[0] == edge ? 2 : element.edges[1] == edge ? 0 : 1];
 }
 
-double stretch_energy(const Element& element, const Fabric& fabric, std::span<const Vec3> position) {
-    Vec3 extension;
+double stretch_energy(const Model& model, const Element& element, const Fabric& fabric,
+                      std::span<const double> extensions) {
+    const auto [a, b, c] = element.edges;
+    if (element.is_sliver())
+        return 0.5 * fabric.stretch * squared_length(Vec3{extensions[a], extensions[b], extensions[c]});
+    // Each side's extension adds a strain that leaves the other two sides as they are.
+    Vec3 strain;  // along the warp, along the weft, and in shear, times the square of twice the area
     for (int k = 0; k < 3; ++k) {
-        extension[k] = distance(position[element.particles[k]], position[element.particles[(k + 1) % 3]]) -
-                       length(element.side(k));
+        const Vec2 next = element.side((k + 1) % 3), last = element.side((k + 2) % 3);
+        const double growth = extensions[element.edges[k]] * model.edges[element.edges[k]].rest_length;
+        strain += Vec3{next.y * last.y, next.x * last.x, -next.x * last.y - next.y * last.x} * growth;
     }
-    return 0.5 * dot(extension, inverse(stretch_compliance(element, fabric)) * extension);
+    const double area = element.area();
+    return (fabric.stretch * (square(strain.x) + square(strain.y)) + fabric.shear * square(strain.z)) /
+           (32 * area * square(area));
 }
 
 }  // namespace
@@ -116,14 +124,19 @@ HingeAngle hinge_angle(const Hinge& hinge, std::span<const Vec3> position) {
 }
 
 double elastic_energy(const Fabric& fabric, const Model& model, std::span<const Vec3> position) {
-    std::vector<double> angles(model.hinges.size());
+    std::vector<double> extensions(model.edges.size()), angles(model.hinges.size());
+    parallel_for(extensions.size(), light_grain, [&](std::size_t index) {
+        const Edge& edge = model.edges[index];
+        extensions[index] =
+            distance(position[edge.particles[0]], position[edge.particles[1]]) - edge.rest_length;
+    });
     parallel_for(angles.size(), light_grain, [&](std::size_t index) {
         angles[index] = hinge_angle(model.hinges[index], position).angle;
     });
     const auto of_block = [&](std::size_t begin, std::size_t end) {
         double energy = 0;
         for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
-            energy += stretch_energy(model.elements[index], fabric, position);
+            energy += stretch_energy(model, model.elements[index], fabric, extensions);
             if (angles.empty()) continue;
             const BendStencil stencil = bend_stencil(model, index, fabric.bend);
             Vec3 angle;

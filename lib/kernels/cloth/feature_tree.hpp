@@ -1,11 +1,9 @@
 // Finds the pairs of a vertex and a triangle, or of two edges, that may come near each other while cloth
-// moves along straight lines. Only relative motion counts, so a sheet that flies fast costs no more than a
-// still one.
+// moves along straight lines.
 #pragma once
 
 #include "kernels/cloth/model.hpp"
-#include "kernels/geometry/bvh.hpp"
-#include "kernels/parallel/vector_path.hpp"
+#include "kernels/cloth/sweep_tree.hpp"
 
 namespace sim::cloth {
 
@@ -14,8 +12,6 @@ struct Paths {
     std::vector<Vec3> start, move;       ///< m
     std::vector<std::uint8_t> is_fresh;  ///< pairs without a fresh particle are not looked for
     Vec3 origin;                         ///< near the cloth, for single precision
-
-    Vec3 at(std::uint32_t particle, double time) const { return start[particle] + move[particle] * time; }
 };
 
 struct FeaturePair {
@@ -25,51 +21,37 @@ struct FeaturePair {
     float clearance = 0;  ///< m; they are never nearer than this
 };
 
-/// Up to eight vertices, edges or triangles that lie together, one in each lane.
-template <std::size_t Corners>
-struct FeatureLeaf {
-    using Numbers = std::array<float, lane_count>;
+/// A particle's path in single precision, for vector loads.
+struct PathRow {
+    std::array<float, 4> start;  ///< m from the origin, then 1 if it is fresh
+    std::array<float, 4> move;   ///< m
+};
 
+/// Up to eight vertices, edges or triangles that lie together, one in each lane. Idle lanes repeat the last.
+template <std::size_t Corners>
+struct alignas(32) FeatureLeaf {
     std::array<std::array<std::int32_t, lane_count>, Corners> particles{};
-    std::array<std::array<Numbers, 3>, Corners> start{}, end{};  ///< m from the origin, by corner and axis
+    std::array<std::array<LaneNumbers, 3>, Corners> start{},
+        end{};               ///< m from the origin, by corner and axis
+    std::int32_t first = 0;  ///< the index of the cloth's first shift
     std::uint32_t count = 0;
 };
 
-/// Adds the pairs that share no particle and whose clearance is under `radius`. A leaf may be paired with
-/// itself.
-void add_near_pairs(const FeatureLeaf<1>& vertices, const FeatureLeaf<3>& triangles, float radius,
-                    std::vector<FeaturePair>& pairs);
-void add_near_pairs(const FeatureLeaf<2>& edges, const FeatureLeaf<2>& others, float radius,
-                    std::vector<FeaturePair>& pairs);
+/// Takes the leaf's points from the rows of its cloth, and bounds them.
+template <std::size_t Corners>
+void load_leaf(const PathRow* rows, FeatureLeaf<Corners>& leaf, Sweeps& sweeps);
 
-/// Where some particles start and how they move.
-struct Sweep {
-    Bounds start, move;
-    bool is_fresh = false;
-
-    void add(const Sweep& other) {
-        start.add(other.start);
-        move.add(other.move);
-        is_fresh = is_fresh || other.is_fresh;
-    }
-
-    bool may_meet(const Sweep& other, double radius) const {
-        const Vec3 below = other.start.low - start.high - max(move.high - other.move.low, Vec3{});
-        const Vec3 above = start.low - other.start.high + min(move.low - other.move.high, Vec3{});
-        return (is_fresh || other.is_fresh) &&
-               squared_length(max(max(below, above), Vec3{})) <= square(radius);
-    }
-};
+/// Of the pairs that `masks` names, adds those that share no particle and whose clearance is under `radius`.
+/// For vertices and triangles, or for edges, where a leaf may be paired with itself.
+template <std::size_t First, std::size_t Second>
+void add_near_pairs(const FeatureLeaf<First>& leaf, const FeatureLeaf<Second>& others, const ItemMasks& masks,
+                    float radius, std::vector<FeaturePair>& pairs);
 
 /// Its shape comes from the cloth at rest, so that the order of the pairs depends on no history.
 template <std::size_t Corners>
 struct FeatureTree {
-    std::vector<std::array<std::uint32_t, Corners>> features;
-    Bvh bvh;
-    std::vector<Sweep> sweeps;           ///< by node
-    std::vector<std::uint32_t> leaf_of;  ///< by node
-    std::vector<std::uint32_t> node_of;  ///< by leaf
     std::vector<FeatureLeaf<Corners>> leaves;
+    SweepTree sweeps;
 };
 
 /// The trees of one cloth.
@@ -84,6 +66,7 @@ public:
     void find_pairs(const FeatureTrees& other, double radius, std::vector<FeaturePair>& pairs) const;
 
 private:
+    std::vector<PathRow> rows_;
     FeatureTree<1> vertices_;
     FeatureTree<2> edges_;
     FeatureTree<3> triangles_;

@@ -76,50 +76,75 @@ template <std::size_t First, std::size_t Second>
 inline unsigned strangers(const FeatureLeaf<First>& leaf, std::size_t own,
                           const FeatureLeaf<Second>& others) {
     unsigned lanes = (1U << others.count) - 1;
+    if (leaf.first != others.first) return lanes;
+    if (static_cast<const void*>(&leaf) == &others) lanes &= ~0U << own;
+#pragma GCC unroll 2
     for (const auto& mine : leaf.particles) {
+#pragma GCC unroll 3
         for (const auto& theirs : others.particles)
             lanes &= ~bits_of(Ints(mine[own]) == Ints::load(theirs.data()));
     }
     return lanes;
 }
 
-template <std::size_t First, std::size_t Second>
-inline void pair_leaves(const FeatureLeaf<First>& leaf, const FeatureLeaf<Second>& others, float radius,
-                        std::vector<FeaturePair>& pairs) {
+template <std::size_t First, std::size_t Second = 4 - First>
+SIM_VECTOR_ENTRY void pair_leaves(const FeatureLeaf<First>& leaf, const FeatureLeaf<Second>& others,
+                                  ItemMasks masks, float radius, std::vector<FeaturePair>& pairs) {
+    // Free of branches, so that the processor overlaps one feature's arithmetic with the next one's.
+    std::array<std::uint8_t, lane_count> wanted{};
+    std::size_t count = 0;
+    for (std::uint8_t own = 0; own < leaf.count; ++own) {
+        masks[own] &= strangers(leaf, own, others);
+        wanted[count] = own;
+        count += masks[own] != 0 ? 1 : 0;
+    }
     const auto all = [](const auto& numbers) { return Floats::load(numbers.data()); };
-    const Features<Second> others_start = features_of(others.start, all),
-                           others_end = features_of(others.end, all);
-    std::array<std::array<float, lane_count>, lane_count> clearances;
-    for (std::size_t own = 0; own < leaf.count; ++own) {
+    std::array<LaneNumbers, lane_count> clearances;
+    for (const std::size_t own : std::span(wanted).first(count)) {
         const auto one = [&](const auto& numbers) { return Floats(numbers[own]); };
         const Features<First> start = features_of(leaf.start, one);
+        const Features<Second> others_start = features_of(others.start, all);
         const Points way = way_between(start, others_start);
-        const Floats gap =
-            min(gap_along(way, start, others_start), gap_along(way, features_of(leaf.end, one), others_end));
+        const Floats gap = min(gap_along(way, start, others_start),
+                               gap_along(way, features_of(leaf.end, one), features_of(others.end, all)));
         (gap / sqrt(nonzero(squared_length(way)))).store(clearances[own].data());
     }
-    const bool is_itself = static_cast<const void*>(&leaf) == &others;
-    for (std::size_t own = 0; own < leaf.count; ++own) {
-        unsigned lanes = bits_of(all(clearances[own]) < Floats(radius)) & strangers(leaf, own, others);
-        if (is_itself) lanes &= ~0U << own;
-        for (; lanes != 0; lanes &= lanes - 1) {
+    for (const std::size_t own : std::span(wanted).first(count)) {
+        for (unsigned lanes = bits_of(all(clearances[own]) < Floats(radius)) & masks[own]; lanes != 0;
+             lanes &= lanes - 1) {
             const int lane = std::countr_zero(lanes);
-            FeaturePair pair{.is_edges = First == 2, .clearance = clearances[own][lane]};
-            for (std::size_t k = 0; k < First; ++k) pair.particles[k] = leaf.particles[k][own];
-            for (std::size_t k = 0; k < Second; ++k) pair.particles[First + k] = others.particles[k][lane];
-            pairs.push_back(pair);
+            FeaturePair& pair = pairs.emplace_back();
+            pair.is_edges = First == 2;
+            pair.clearance = clearances[own][lane];
+            for (std::size_t k = 0; k < First; ++k) pair.particles[k] = leaf.first + leaf.particles[k][own];
+            for (std::size_t k = 0; k < Second; ++k)
+                pair.particles[First + k] = others.first + others.particles[k][lane];
         }
     }
 }
 
-SIM_VECTOR_ENTRY void pair_vertices(const FeatureLeaf<1>& vertices, const FeatureLeaf<3>& triangles,
-                                    float radius, std::vector<FeaturePair>& pairs) {
-    pair_leaves(vertices, triangles, radius, pairs);
-}
-
-SIM_VECTOR_ENTRY void pair_edges(const FeatureLeaf<2>& edges, const FeatureLeaf<2>& others, float radius,
-                                 std::vector<FeaturePair>& pairs) {
-    pair_leaves(edges, others, radius, pairs);
+template <std::size_t Corners>
+SIM_VECTOR_ENTRY void load_points(const PathRow* rows, FeatureLeaf<Corners>& leaf, Sweeps& sweeps) {
+#pragma GCC unroll 3
+    for (std::size_t corner = 0; corner < Corners; ++corner) {
+        const auto bound = [&](int row, const Floats& value) {
+            float* const numbers = sweeps.bounds[row].data();
+            (corner == 0 ? value : max(value, Floats::load(numbers))).store(numbers);
+        };
+        const auto& particles = leaf.particles[corner];
+        const auto start = load_rows([&](std::size_t lane) { return rows[particles[lane]].start.data(); });
+        const auto move = load_rows([&](std::size_t lane) { return rows[particles[lane]].move.data(); });
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+            start[axis].store(leaf.start[corner][axis].data());
+            (start[axis] + move[axis]).store(leaf.end[corner][axis].data());
+            bound(Sweeps::start_high + axis, start[axis]);
+            bound(Sweeps::start_low_negated + axis, -start[axis]);
+            bound(Sweeps::move_high + axis, move[axis]);
+            bound(Sweeps::move_low_negated + axis, -move[axis]);
+        }
+        bound(Sweeps::freshness, start[3]);
+    }
 }
 
 }  // namespace sim::cloth::HWY_NAMESPACE
@@ -128,15 +153,23 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::cloth {
 
-void add_near_pairs(const FeatureLeaf<1>& vertices, const FeatureLeaf<3>& triangles, float radius,
-                    std::vector<FeaturePair>& pairs) {
-    SIM_ON_VECTOR_PATH(pair_vertices)(vertices, triangles, radius, pairs);
+template <std::size_t Corners>
+void load_leaf(const PathRow* rows, FeatureLeaf<Corners>& leaf, Sweeps& sweeps) {
+    SIM_ON_VECTOR_PATH(load_points<Corners>)(rows, leaf, sweeps);
 }
+template void load_leaf(const PathRow*, FeatureLeaf<1>&, Sweeps&);
+template void load_leaf(const PathRow*, FeatureLeaf<2>&, Sweeps&);
+template void load_leaf(const PathRow*, FeatureLeaf<3>&, Sweeps&);
 
-void add_near_pairs(const FeatureLeaf<2>& edges, const FeatureLeaf<2>& others, float radius,
-                    std::vector<FeaturePair>& pairs) {
-    SIM_ON_VECTOR_PATH(pair_edges)(edges, others, radius, pairs);
+template <std::size_t First, std::size_t Second>
+void add_near_pairs(const FeatureLeaf<First>& leaf, const FeatureLeaf<Second>& others, const ItemMasks& masks,
+                    float radius, std::vector<FeaturePair>& pairs) {
+    SIM_ON_VECTOR_PATH(pair_leaves<First>)(leaf, others, masks, radius, pairs);
 }
+template void add_near_pairs(const FeatureLeaf<1>&, const FeatureLeaf<3>&, const ItemMasks&, float,
+                             std::vector<FeaturePair>&);
+template void add_near_pairs(const FeatureLeaf<2>&, const FeatureLeaf<2>&, const ItemMasks&, float,
+                             std::vector<FeaturePair>&);
 
 }  // namespace sim::cloth
 #endif

@@ -90,7 +90,11 @@ void add_masses(double area_density, Model& model) {
 
 }  // namespace
 
-bool Element::is_sliver() const { return 2 * area() <= sliver_height * square(longest_side()); }
+bool Element::is_sliver() const {
+    const double longest_squared =
+        max(max(squared_length(side(0)), squared_length(side(1))), squared_length(side(2)));
+    return 2 * area() <= sliver_height * longest_squared;
+}
 
 Topology make_topology(const Mesh& rest, bool weld) {
     std::vector<std::uint32_t> each_itself(rest.vertices.size());

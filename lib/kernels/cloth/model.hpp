@@ -32,7 +32,7 @@ struct Element {
 
     Vec2 side(int k) const { return k < 2 ? flat[k] : -flat[0] - flat[1]; }
     double area() const { return 0.5 * abs(cross(flat[0], flat[1])); }
-    double longest_side() const { return max(max(length(side(0)), length(side(1))), length(side(2))); }
+
     /// So thin that its strain means nothing. It holds by its three sides alone, and does not resist bending.
     bool is_sliver() const;
 };
