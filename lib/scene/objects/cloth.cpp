@@ -4,6 +4,7 @@
 #include "scene/objects/cloth_convergence.hpp"
 #include "scene/objects/cloth_keys.hpp"
 #include "scene/objects/collider_system.hpp"
+#include "scene/objects/rigid_system.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -29,6 +30,7 @@ public:
 
     void start(Setup& setup) override {
         colliders_ = &setup.shared<ColliderSystem>();
+        bodies_ = &setup.shared<RigidSystem>();
         for (const Follower& follower : followers_) {
             under_key(follower.key, [&] {
                 carriers_.emplace_back(*follower.followed, follower.id, follower.cloth->holds(),
@@ -40,10 +42,23 @@ public:
     void step(const Step& step) override {
         for (const PinCarrier& carrier : carriers_) carrier.carry();
         obstacles_.clear();
+        const std::size_t body_count = bodies_->model().bodies.count();
+        for (std::size_t index = 0; index < body_count; ++index) {
+            const MovingBody body = bodies_->moving_body(index);
+            obstacles_.push_back({body.collider, body.inverse_mass, body.inverse_inertia,
+                                  body.collider.pose.to_local(body.center)});
+        }
         for (const Collider& collider : colliders_->colliders()) obstacles_.push_back({collider});
         for (const ConvergenceWatch& watch : watches_) watch.before(step);
         kernel_.step(step, obstacles_);
         for (ConvergenceWatch& watch : watches_) watch.after(step);
+        for (std::size_t index = 0; index < body_count; ++index) {
+            const cloth::Obstacle& body = obstacles_[index];
+            const auto& [impulse, angular_impulse, shift, turn] = body.reaction;
+            if (impulse == Vec3{} && angular_impulse == Vec3{}) continue;
+            bodies_->correct(
+                index, {shift, turn, impulse * body.inverse_mass, body.inverse_inertia * angular_impulse});
+        }
     }
 
     void list_fields(const StateVisitor& visit) override { kernel_.list_fields(visit); }
@@ -55,10 +70,11 @@ public:
 private:
     cloth::System kernel_;
     const ColliderSystem* colliders_ = nullptr;
+    RigidSystem* bodies_ = nullptr;
     std::vector<Follower> followers_;
     std::vector<PinCarrier> carriers_;
     std::vector<ConvergenceWatch> watches_;
-    std::vector<cloth::Obstacle> obstacles_;
+    std::vector<cloth::Obstacle> obstacles_;  ///< the bodies, then the colliders
 };
 
 /// The rest mesh's faces, with the corners that tears have given them.
