@@ -5,6 +5,7 @@
 #include "kernels/cloth/collect.hpp"
 #include "kernels/geometry/bvh.hpp"
 #include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/collider.hpp"
 
 namespace sim::cloth {
 namespace {

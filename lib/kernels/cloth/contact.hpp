@@ -2,7 +2,6 @@
 // kept to in every substep, whichever solver moves them.
 #pragma once
 
-#include "kernels/cloth/obstacle.hpp"
 #include "kernels/cloth/solver.hpp"
 #include "kernels/parallel/coloring.hpp"
 
@@ -13,6 +12,28 @@ struct Stencil {
     std::array<std::uint32_t, 4> particles{no_node, no_node, no_node, no_node};  ///< indices of shifts
     std::array<float, 4> weights{};
     std::uint32_t count = 0;
+
+    Vec3f shift(const Shift* shifts) const {
+        Vec3f sum;
+        for (std::uint32_t k = 0; k < count; ++k) sum += shifts[particles[k]].by * weights[k];
+        return sum;
+    }
+
+    /// 1/kg
+    float mobility(const Shift* shifts) const {
+        float sum = 0;
+        for (std::uint32_t k = 0; k < count; ++k)
+            sum += shifts[particles[k]].inverse_mass * square(weights[k]);
+        return sum;
+    }
+
+    /// `impulse` is times the substep.
+    void apply(const Vec3f& impulse, Shift* shifts) const {
+        for (std::uint32_t k = 0; k < count; ++k) {
+            Shift& row = shifts[particles[k]];
+            row.by += impulse * (row.inverse_mass * weights[k]);
+        }
+    }
 };
 
 /// A point whose free particles have less weight than this is as good as pinned: it would take a wild lever
@@ -30,12 +51,11 @@ struct Contact {
 
     /// Sets the gap and its recovery for surfaces that are `distance` apart and should be `wanted`.
     void keep_apart(double distance, double wanted, const Interval& interval);
-};
 
-/// A contact with an obstacle that it pushes.
-struct BodyContact : Contact {
-    std::uint32_t obstacle = 0;
-    Vec3 arm;  ///< m from the centre of mass
+    /// m beyond the plane, for a point that has come `way` against the surface in `substeps`.
+    float depth(const Vec3f& way, float substeps) const {
+        return min(0.0F, gap + recovery * substeps) - gap - dot(normal, way);
+    }
 };
 
 /// Contacts that push only particles, solved colour by colour.
@@ -49,25 +69,6 @@ private:
     std::vector<Contact> contacts_;
     std::vector<std::uint32_t> color_starts_{0};
     std::vector<std::uint32_t> nodes_;
-};
-
-/// Contacts with bodies, solved in order because they share them.
-class BodyContactSet {
-public:
-    void assign(std::span<const BodyContact> contacts, std::size_t obstacle_count);
-    void project(int substep, std::span<Shift> shifts, std::span<const Obstacle> obstacles);
-    /// Moves every obstacle to the end of the interval, and adds to its reaction.
-    void finish(const Interval& interval, std::span<Obstacle> obstacles) const;
-
-private:
-    /// What the contacts of this interval have done to a body.
-    struct Push {
-        Vec3 impulse, angular_impulse;  ///< times the substep
-        Vec3 shift, turn;
-    };
-
-    std::vector<BodyContact> contacts_;
-    std::vector<Push> pushes_;
 };
 
 }  // namespace sim::cloth

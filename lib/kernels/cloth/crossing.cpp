@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "kernels/cloth/cloth_contact.hpp"
 #include "kernels/cloth/collect.hpp"

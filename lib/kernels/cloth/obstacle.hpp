@@ -23,7 +23,19 @@ struct Obstacle {
     double inverse_mass = 0;  ///< 1/kg; zero for what nothing pushes
     Mat3 inverse_inertia;     ///< 1/(kg·m²) in world axes
     Vec3 center_of_mass;      ///< m in the collider's axes
+    /// m/s by which its origin ends the step faster than the collider, which has its mean velocity.
+    Vec3 lead;
+    Vec3 acceleration;  ///< m/s²; see `split_into`
     Reaction reaction;
+
+    /// Turns the lead into an acceleration that, over this many substeps, ends at the same place and speed. A
+    /// body that rests on cloth then presses on it steadily, rather than hitting it once in every step.
+    void split_into(int substeps, double step_duration) {
+        if (substeps == 1) return;
+        const double substep = step_duration / substeps;
+        acceleration = lead * (2 / (step_duration - substep));
+        collider.velocity -= acceleration * ((step_duration + substep) / 2);
+    }
 
     Vec3 center() const { return collider.pose.to_world(center_of_mass); }
 };

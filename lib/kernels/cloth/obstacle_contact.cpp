@@ -134,9 +134,30 @@ struct Probe {
 
 }  // namespace
 
-void ObstacleSearch::find(const Cloth& cloth, std::uint32_t first_shift, std::span<const Obstacle> obstacles,
-                          std::uint32_t index, double margin, const Interval& interval,
-                          ObstacleContacts& found) {
+void ObstacleSearch::start(const Cloth& cloth, std::uint32_t first_shift) {
+    cloth_ = &cloth;
+    first_shift_ = first_shift;
+    longest_edge_.reset();
+}
+
+double ObstacleSearch::longest_edge() {
+    if (longest_edge_) return *longest_edge_;
+    const std::span<const Edge> edges = cloth_->model().edges;
+    const std::span<const Vec3> position = cloth_->particles().position;
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        double longest = 0;
+        for (const Edge& edge : edges.subspan(begin, end - begin)) {
+            longest = max(longest, squared_length(position[edge.particles[0]] - position[edge.particles[1]]));
+        }
+        return longest;
+    };
+    return longest_edge_.emplace(sqrt(parallel_reduce(edges.size(), 2 * light_grain, 0.0, of_block,
+                                                      [](double a, double b) { return max(a, b); })));
+}
+
+void ObstacleSearch::find(std::span<const Obstacle> obstacles, std::uint32_t index, double margin,
+                          const Interval& interval, ObstacleContacts& found) {
+    const Cloth& cloth = *cloth_;
     const Model& model = cloth.model();
     const Obstacle& obstacle = obstacles[index];
     const Collider& collider = obstacle.collider;
@@ -150,7 +171,7 @@ void ObstacleSearch::find(const Cloth& cloth, std::uint32_t first_shift, std::sp
                       collider,
                       collider.bounds(),
                       reach,
-                      is_plane ? reach : reach + model.longest_edge,
+                      is_plane ? reach : reach + longest_edge(),
                       least_dip * thickness,
                       at_particle_,
                       at_edge_};
@@ -172,7 +193,7 @@ void ObstacleSearch::find(const Cloth& cloth, std::uint32_t first_shift, std::sp
                         .normal = sample.normal.as<float>(),
                         .friction = static_cast<float>(friction),
                         .surface_stride = (collider.velocity_at(on_surface) * interval.substep).as<float>()};
-        for (std::uint32_t k = 0; k < stencil.count; ++k) contact.stencil.particles[k] += first_shift;
+        for (std::uint32_t k = 0; k < stencil.count; ++k) contact.stencil.particles[k] += first_shift_;
         contact.keep_apart(sample.distance, thickness, interval);
         if (obstacle.inverse_mass > 0) {
             found.with_bodies.push_back({contact, index, sample.point - obstacle.center()});

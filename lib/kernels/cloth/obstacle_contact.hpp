@@ -6,8 +6,8 @@
 // treated alike.
 #pragma once
 
+#include "kernels/cloth/body_contact.hpp"
 #include "kernels/cloth/cloth.hpp"
-#include "kernels/cloth/contact.hpp"
 
 namespace sim::cloth {
 
@@ -18,10 +18,12 @@ struct ObstacleContacts {
 
 class ObstacleSearch {
 public:
-    /// Adds a contact wherever the cloth is within `margin` of touching obstacle number `index`. The cloth's
-    /// shifts start at `first_shift`.
-    void find(const Cloth& cloth, std::uint32_t first_shift, std::span<const Obstacle> obstacles,
-              std::uint32_t index, double margin, const Interval& interval, ObstacleContacts& found);
+    /// Makes ready for one cloth, as it is now.
+    void start(const Cloth& cloth, std::uint32_t first_shift);
+
+    /// Adds a contact wherever the cloth is within `margin` of touching obstacle number `index`.
+    void find(std::span<const Obstacle> obstacles, std::uint32_t index, double margin,
+              const Interval& interval, ObstacleContacts& found);
 
     /// The distance field at a point of the cloth.
     struct Sample : SurfaceDistance {
@@ -29,6 +31,11 @@ public:
     };
 
 private:
+    double longest_edge();
+
+    const Cloth* cloth_ = nullptr;
+    std::uint32_t first_shift_ = 0;
+    std::optional<double> longest_edge_;  ///< m, as it is stretched now
     std::vector<Sample> at_particle_, at_edge_;
 };
 

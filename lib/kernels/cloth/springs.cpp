@@ -69,8 +69,9 @@ void add_springs(const Springs& material, Model& model) {
     // Most bend springs were found twice. One that doubles another kind of spring gives way to it.
     std::ranges::stable_sort(
         model.springs, {}, [](const Spring& spring) { return std::pair(spring.particles, spring.is_bend); });
-    const auto repeats = std::ranges::unique(model.springs, {}, &Spring::particles);
-    model.springs.erase(repeats.begin(), repeats.end());
+    const auto is_repeat = [](const Spring& a, const Spring& b) { return a.particles == b.particles; };
+    model.springs.erase(std::unique(model.springs.begin(), model.springs.end(), is_repeat),
+                        model.springs.end());
 }
 
 double elastic_energy(const Springs& /*material*/, const Model& model, std::span<const Vec3> position) {

@@ -74,6 +74,7 @@ void Stepper::step(std::span<Workspace* const> members, const Step& step, std::s
     members_ = members;
     obstacles_.assign(obstacles.begin(), obstacles.end());
     gather();
+    for (Obstacle& obstacle : obstacles_) obstacle.split_into(substeps_, step.duration);
     if (shifts_.size() < least_particles_for_threads) {
         take_intervals();
     } else {
@@ -196,15 +197,16 @@ void Stepper::find_contacts() {
     found_.with_colliders.clear();
     found_.with_bodies.clear();
     for (Workspace* member : members_) {
-        const double duration = member->interval.duration(), gained = length(step_.gravity) * duration;
+        const double duration = member->interval.duration();
+        obstacle_search_.start(member->cloth, member->first_shift);
         for (std::uint32_t index = 0; index < obstacles_.size(); ++index) {
             const Collider& collider = obstacles_[index].collider;
+            const double gained = (length(step_.gravity) + length(obstacles_[index].acceleration)) * duration;
             // The cloth may whip up to a higher speed than any that it has now.
             const double margin = (closing_speed(member->extent, collider) + gained) * duration +
                                   0.5 * contact_travel(member->cloth);
             if (!is_within(member->extent, collider, margin + member->cloth.settings().thickness)) continue;
-            obstacle_search_.find(member->cloth, member->first_shift, obstacles_, index, margin,
-                                  member->interval, found_);
+            obstacle_search_.find(obstacles_, index, margin, member->interval, found_);
         }
     }
     if (!sheets_.empty()) {
@@ -212,7 +214,7 @@ void Stepper::find_contacts() {
                                shifts_.size());
     }
     collider_contacts_.assign(found_.with_colliders, shifts_.size());
-    body_contacts_.assign(found_.with_bodies, obstacles_.size());
+    body_contacts_.assign(found_.with_bodies, found_.with_colliders, obstacles_, shifts_.size());
 }
 
 void Stepper::take_substeps() {
@@ -224,7 +226,7 @@ void Stepper::take_substeps() {
         }
         // What cannot give way has the last word.
         if (!sheets_.empty()) cloth_contacts_.project(substep, shifts_);
-        body_contacts_.project(substep, shifts_, obstacles_);
+        body_contacts_.project(substep, interval.substep, shifts_, obstacles_);
         collider_contacts_.project(substep, shifts_);
     }
     for (Workspace* member : members_)

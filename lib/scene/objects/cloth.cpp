@@ -10,6 +10,16 @@
 namespace sim::scene {
 namespace {
 
+cloth::Obstacle obstacle_of_body(const RigidSystem& bodies, std::size_t index) {
+    const MovingBody body = bodies.moving_body(index);
+    const rigid::BodyState& end = bodies.state();
+    const Vec3 center = body.collider.pose.to_local(body.center);
+    const Vec3 origin_velocity =
+        end.velocity[index] - cross(end.angular_velocity[index], rotate(end.pose[index].rotation, center));
+    return {body.collider, body.inverse_mass, body.inverse_inertia, center,
+            origin_velocity - body.collider.velocity};
+}
+
 class ClothSystem final : public System {
 public:
     /// A pin that follows an object.
@@ -43,11 +53,8 @@ public:
         for (const PinCarrier& carrier : carriers_) carrier.carry();
         obstacles_.clear();
         const std::size_t body_count = bodies_->model().bodies.count();
-        for (std::size_t index = 0; index < body_count; ++index) {
-            const MovingBody body = bodies_->moving_body(index);
-            obstacles_.push_back({body.collider, body.inverse_mass, body.inverse_inertia,
-                                  body.collider.pose.to_local(body.center)});
-        }
+        for (std::size_t index = 0; index < body_count; ++index)
+            obstacles_.push_back(obstacle_of_body(*bodies_, index));
         for (const Collider& collider : colliders_->colliders()) obstacles_.push_back({collider});
         for (const ConvergenceWatch& watch : watches_) watch.before(step);
         kernel_.step(step, obstacles_);

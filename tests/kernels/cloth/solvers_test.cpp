@@ -159,6 +159,27 @@ TEST_CASE("every solver slides down a slope as Coulomb says, or sticks", "[slow]
     CHECK(mean_of(cloth.particles().position).x == Approx(pull / 8).margin(0.003));
 }
 
+TEST_CASE("every solver holds a heavy ball in a hammock as low as xpbd does", "[slow]") {
+    const auto resting_height = [](const SolverSettings& solver) {
+        Settings hammock = sheet({1, 1}, 11, 11);
+        hammock.pins = {pin_run(0, 11), pin_run(110, 11)};
+        hammock.solver = solver;
+        hammock.damping = 30;
+        Rig rig;
+        rig.add(hammock);
+        Obstacle& ball = rig.add(Shape{Sphere{0.15}}, {0, 0.16, 0});
+        ball.inverse_mass = 1;
+        for (int frame = 0; frame < 60; ++frame) {
+            ball.collider.velocity = ball.collider.velocity * 0.85 + rig.step.gravity * rig.step.duration;
+            rig.run(1);
+        }
+        return ball.collider.pose.position.y;
+    };
+    const double expected = resting_height(Xpbd{});
+    CHECK(expected > -0.15);
+    CHECK(resting_height(other_solvers[GENERATE(0, 1, 2)]) == Approx(expected).margin(0.01));
+}
+
 TEST_CASE("every solver blows a balloon up to its volume", "[slow]") {
     Rig rig;
     rig.step.gravity = {};

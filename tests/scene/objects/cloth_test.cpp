@@ -1,0 +1,88 @@
+// The cloth adapter: its keys, its frames, and how it meets other objects.
+
+#include "support/scene.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// A 1 m sheet of 5×5 vertices, with more keys and more objects.
+std::string with_sheet(const std::string& keys, const std::string& others = "") {
+    return R"({"objects": {"sheet": {"type": "cloth", "shape": {"type": "grid", "size": [1, 1], "resolution": [5, 5]},)" +
+           keys + "}," + others + "}}";
+}
+
+}  // namespace
+
+TEST_CASE("a cloth's resolved scene holds its preset's values and its chosen substeps") {
+    test::Scene scene(with_sheet(R"("material": "wool", "wind": [1, 0, 0])"));
+    const formats::Json resolved = scene.world().resolved();
+    const formats::Json& sheet = *resolved.find("objects")->find("sheet");
+    CHECK(*sheet.find("material")->find("stretch")->number() == 97);
+    CHECK(*sheet.find("solver")->find("substeps")->number() == 20);
+    CHECK(sheet.find("wind")->find("velocity") != nullptr);
+}
+
+TEST_CASE("a cloth's mistakes are named by their keys") {
+    const auto [keys, path] = GENERATE(table<std::string, std::string>({
+        {R"("pins": [{"vertices": [25]}])", "objects.sheet.pins.0.vertices.0"},
+        {R"("pins": [{"vertices": [0], "follow": {"object": "nobody"}}])", "pins.0.follow.object"},
+        {R"("pins": [{"vertices": [0], "follow": {"object": "sheet"}}])", "pins.0.follow.object"},
+        {R"("pins": [{"vertices": [0], "follow": {"object": "ground", "id": 1}}])", "pins.0.follow.id"},
+        {R"("material": {"type": "fabric", "stretch": 1})", "area_density"},
+        {R"("volume_ratio": 2)", "objects.sheet.volume_ratio"},
+    }));
+    CHECK_THROWS_WITH(test::Scene(with_sheet(keys, R"("ground": {"type": "collider", "shape": "plane"})")),
+                      Catch::Matchers::Contains(path));
+}
+
+TEST_CASE("a pin keeps its place on a thrown and spinning body") {
+    test::Scene scene(with_sheet(R"("pins": [{"vertices": [0], "follow": {"object": "ball"}}])",
+                                 R"("ball": {"type": "rigid", "shape": {"type": "sphere", "radius": 0.1},
+        "position": [-0.5, 0, -2], "velocity": [1, 0, 0], "angular_velocity": [0, 1, 0]})"));
+    scene.run_to(10);
+    const Vec3 expected = scene.object("ball").motions().value().front().pose.to_world({0, 0, 1.5});
+    CHECK(distance(scene.object("sheet").mesh().vertices[0], expected) < 1e-12);
+}
+
+TEST_CASE("a pin keeps its place over the nearest triangle of another cloth") {
+    test::Scene scene(with_sheet(R"("pins": [{"vertices": [12], "follow": {"object": "lid"}}])",
+                                 R"("lid": {"type": "cloth", "position": [0, 0.5, 0],
+        "shape": {"type": "grid", "size": [1, 1], "resolution": [2, 2]}, "pins": [{"vertices": [0, 1, 2, 3],
+        "offset": {"keys": [{"time": 0, "value": [0, 0, 0]}, {"time": 0.1, "value": [0.2, 0, 0]}]}}]})"));
+    CHECK(distance(scene.run_to(10).object("sheet").mesh().vertices[12], {0.2, 0, 0}) < 1e-12);
+}
+
+TEST_CASE("a cloth and a rigid box keep their momentum between them") {
+    test::Scene scene(
+        with_sheet("", R"("box": {"type": "rigid", "shape": {"type": "box", "size": [0.2, 0.2, 0.2]},
+        "mass": 0.1, "position": [0.1, 0.2, 0.05], "rotation": {"euler_deg": [20, 30, 40]}, "velocity": [0, -2, 0]})"),
+        {"gravity=[0,0,0]"});
+    scene.run_to(15);
+    CHECK(scene.statistic("sheet", "momentum_y") < -0.02);
+    CHECK(scene.statistic("sheet", "momentum_y") + scene.statistic("box", "momentum_y") ==
+          Approx(-0.2).epsilon(1e-4));
+}
+
+TEST_CASE("a heavy box rests on cloth that lies on the ground") {
+    test::Scene scene(
+        with_sheet(R"("position": [0, 0.002, 0])", R"("ground": {"type": "collider", "shape": "plane"},
+        "box": {"type": "rigid", "shape": {"type": "box", "size": [0.6, 0.2, 0.6]}, "mass": 5, "position": [0, 0.11, 0]})"));
+    scene.run_to(60);
+    CHECK(scene.column("box", "y").front() == Approx(0.104).margin(3e-4));
+    CHECK(scene.statistic("box", "max_speed") < 0.005);
+}
+
+TEST_CASE("a torn cloth lists its new vertices last and keeps its texture coordinates") {
+    test::Scene scene(with_sheet(R"("tear_strain": 0.1, "pins": [{"vertices": [0, 1, 2, 3, 4]},
+        {"vertices": [20, 21, 22, 23, 24], "offset": {"keys": [{"time": 0, "value": [0, 0, 0]}, {"time": 0.2, "value": [0, 0, 1]}]}}])"));
+    const formats::FrameMesh whole = scene.object("sheet").mesh();
+    const formats::FrameMesh torn = scene.run_to(20).object("sheet").mesh();
+    CHECK(torn.vertices.size() > 25);
+    CHECK(scene.column("sheet", "vx").size() == torn.vertices.size());
+    CHECK(torn.vertices[24].z == 1.5);
+    CHECK(torn.faces->triangles != whole.faces->triangles);
+    CHECK(torn.faces->uv_triangles == whole.faces->uv_triangles);
+    CHECK(scene.statistic("sheet", "pieces") > 1);
+}
+
+}  // namespace sim::scene
