@@ -177,7 +177,10 @@ TEST_CASE("every solver holds a heavy ball in a hammock as low as xpbd does", "[
     };
     const double expected = resting_height(Xpbd{});
     CHECK(expected > -0.15);
-    CHECK(resting_height(other_solvers[GENERATE(0, 1, 2)]) == Approx(expected).margin(0.01));
+    const SolverSettings& solver = other_solvers.at(GENERATE(0, 1, 2));
+    // The separate springs of pbd are stiffer on the bias than the fabric.
+    CHECK(resting_height(solver) ==
+          Approx(expected).margin(std::holds_alternative<Pbd>(solver) ? 0.02 : 0.005));
 }
 
 TEST_CASE("every solver blows a balloon up to its volume", "[slow]") {
