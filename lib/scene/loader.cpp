@@ -4,6 +4,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "scene/keys/choice.hpp"
+#include "scene/keys/spelling.hpp"
 #include "scene/keys/types.hpp"
 #include "scene/object_types.hpp"
 #include "scene/setup.hpp"
@@ -28,8 +29,15 @@ struct SceneObjects {
 
     static void read(const Node& node, std::vector<NamedObject>& objects) {
         const Choice<NamedObject> types = choice();
-        for (const auto& [name, member] : named_members(node, 1))
+        std::map<std::string, std::string> by_lower_case;
+        for (const auto& [name, member] : named_members(node, 1)) {
             types.read(member, objects.emplace_back(NamedObject{name}));
+            if (const auto [other, is_new] = by_lower_case.emplace(in_lower_case(name), name); !is_new) {
+                node.document().notice(
+                    "the names \"" + other->second + "\" and \"" + name +
+                    "\" differ only by case, so their files clash on a disk that ignores it");
+            }
+        }
     }
 
     static Json write(const std::vector<NamedObject>& objects) {

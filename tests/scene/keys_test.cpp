@@ -64,6 +64,8 @@ TEST_CASE("a track is a constant or keys in order") {
 TEST_CASE("a distribution cannot leave the range of its key") {
     const Drawn positive(Number().above(0));
     CHECK(read_as<Distribution>(positive, R"({"normal": [1, 0.5], "min": 0.1})").min == 0.1);
+    CHECK(read_as<Distribution>(positive, R"({"normal": [1.375, 0.25]})").min == 0.125);
+    CHECK(read_as<Distribution>(positive, R"({"normal": [9, 1]})").min == -infinity);
     CHECK_THROWS_WITH(read_as<Distribution>(positive, R"({"normal": [1, 0.5]})"),
                       mentions("needs a \"min\""));
     CHECK_THROWS_WITH(read_as<Distribution>(positive, R"({"uniform": [0, 1]})"), mentions("k.uniform.0"));
@@ -76,6 +78,8 @@ TEST_CASE("regular spawns place their elements in order") {
     REQUIRE(grid.size() == 6);
     CHECK(grid[1].position == Vec3{0.5, 5, -2});
     CHECK(grid[4].position == Vec3{-0.5, 5, 2});
+    CHECK(spawned(SpawnOf::points, R"({"type": "grid", "count": [2, 2, 2], "spacing": 3})")[7].position ==
+          Vec3{1.5, 1.5, 1.5});
     const std::string circle = R"({"type": "circle", "count": 4, "radius": 2})";
     CHECK(distance(spawned(SpawnOf::people, circle)[1].position, {0, 2, 0}) < 1e-15);
     CHECK(distance(spawned(SpawnOf::points, circle)[1].position, {0, 0, -2}) < 1e-15);
@@ -99,6 +103,8 @@ TEST_CASE("a spawn table has the columns of a frame") {
     CHECK(!items[0].goal);
     CHECK(items[1].goal == Vec3{5, 6, 0});
     CHECK_THROWS_WITH(spawned(SpawnOf::people, spawn, "x,y\n1,2\n3,\n"), mentions("a.csv:3: y"));
+    CHECK_THROWS_WITH(spawned(SpawnOf::people, spawn, "frame,x,y\n0,1,2\n0,3,4\n1,1,2\n"),
+                      mentions("a.csv:4: frame"));
     CHECK_THROWS_WITH(spawned(SpawnOf::points, spawn, "x,y\n1,2\n"),
                       mentions("a.csv:1: the column z is missing"));
 }

@@ -26,6 +26,13 @@ TEST_CASE("a mistake is named with its file, line, path and the nearest key") {
         {"{\"objects\": {\n\"a\": {\"type\": \"collider\"}}}",
          "scene.json:2: objects.a.shape: this key is required"},
         {R"({"objects": {"a": {"type": "colider"}}})", "did you mean \"collider\"?"},
+        {R"({"objects": {"a": {"tpye": "collider"}}})",
+         "objects.a.tpye: unknown key; did you mean \"type\"?"},
+        {R"({"objects": {"a": {"type": "collider", "shape": "plane", "position": {"key": []}}}})",
+         "objects.a.position.key: unknown key; did you mean \"keys\"?"},
+        {R"({"objects": {"a": {"type": "particles", "emitter": {"radius": 1}}}})",
+         "objects.a.emitter: needs a \"type\""},
+        {R"({"objects": {"a": {"type": "particles", "emitter": "pont"}}})", "expected \"point\" or a shape"},
         {R"({"objects": {"a": {"shape": "plane"}}})", "objects.a: needs a \"type\""},
         {R"({"objects": {"a": {"type": "collider", "shape": "sphere"}}})",
          "objects.a.shape.radius: this key is required"},
@@ -50,12 +57,31 @@ TEST_CASE("an override reaches defaults and goes through shorthands") {
           R"({"quaternion": [1, 0, 0, 0]})");
 }
 
+TEST_CASE("an override changes one value of a preset that the scene leaves at its default") {
+    const std::string sheet =
+        R"(objects.sheet={"type": "cloth", "shape": {"type": "grid", "size": [1, 1], "resolution": [2, 2]}})";
+    const std::string change = "objects.sheet.material.stretch=100";
+    const std::vector<std::string> path{"objects", "sheet", "material"};
+    CHECK(resolved_at({sheet, change}, path) ==
+          resolved_at({sheet, "objects.sheet.material=cotton", change}, path));
+    CHECK_THAT(resolved_at({sheet, change}, path), mentions("\"stretch\": 100"));
+    CHECK_THROWS_WITH(resolved_at({sheet, "objects.sheet.material=fabric", change}, path),
+                      mentions("area_density: this key is required"));
+}
+
+TEST_CASE("names that differ only by case get a notice") {
+    Scene scene(sliding_floor, {R"(objects.Floor={"type": "collider", "shape": "plane"})"});
+    CHECK_THAT(scene.world().take_notices().at(0), mentions("\"Floor\" and \"floor\""));
+}
+
 TEST_CASE("a bad override is named") {
     const auto [assignment, message] = GENERATE(table<std::string, std::string>({
         {"objects.flor.friction=1",
          "--set objects.flor.friction=1: objects.flor: the scene has nothing of this name; did you mean "
          "\"floor\"?"},
         {"gravity.3=1", "the list has 3 items"},
+        {"gravity.y=1", "gravity: expected a list of 3, which has no \"y\""},
+        {"time.frame_time.0=1", "there is no list yet"},
         {"gravity.1=down", "gravity.1: expected a number"},
         {"objects.post.shape.size.7=1", "which has no \"7\""},
         {"seed", "PATH=VALUE"},

@@ -77,12 +77,9 @@ Model::Model(Settings flock_settings, const Random& flock_random)
     : settings(std::move(flock_settings)), random(flock_random) {
     const double separation = settings.separation_radius.value_or(0.4 * settings.perception_radius);
     settings.separation_radius = separation;
-    if (separation > settings.perception_radius) {
-        throw InvalidSetting("separation_radius", "must not exceed perception_radius");
-    }
     if (settings.min_speed > settings.max_speed)
         throw InvalidSetting("min_speed", "must not exceed max_speed");
-    senses = {settings.perception_radius, separation,
+    senses = {settings.perception_radius, min(separation, settings.perception_radius),
               settings.field_of_view_deg < 360 ? math::cos(radians(settings.field_of_view_deg / 2)) : -1};
     if (settings.bounds) {
         const Vec3 size = settings.bounds->box.size();

@@ -105,7 +105,7 @@ struct FlockBounds {
 
 struct Settings {
     double perception_radius = 1;             ///< m
-    std::optional<double> separation_radius;  ///< m; at most the perception radius, and by default 0.4 of it
+    std::optional<double> separation_radius;  ///< m; acts up to the perception radius; by default 0.4 of it
     double field_of_view_deg = 360;           ///< the full angle of the cone about the heading
     RuleWeights weights;
     Combine combine = Combine::priority;

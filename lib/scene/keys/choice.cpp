@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scene/keys/spelling.hpp"
 #include "scene/keys/types.hpp"
 
 namespace sim::scene {
@@ -26,8 +27,11 @@ std::optional<std::size_t> ChoiceBase::named_option(const Node& node) const {
     if (!type || (!is_object && node.json().text() == nullptr)) {
         Json unused;
         const std::string wanted = "\"type\": " + *words.schema(unused).find("title")->text();
-        if (is_object) node.fail("needs a " + wanted);
-        node.fail_expecting("an object with a " + wanted);
+        if (!is_object) node.fail_expecting("an object with a " + wanted);
+        for (const auto& [key, value] : node.members()) {
+            if (is_slip_for(key, "type")) value.fail("unknown key; did you mean \"type\"?");
+        }
+        node.fail("needs a " + wanted);
     }
     std::size_t index = 0;
     words.read(*type, index);

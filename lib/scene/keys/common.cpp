@@ -64,6 +64,23 @@ Record<DistributionForms> distribution_forms(const Number& number) {
     });
 }
 
+/// The limit that keeps a normal distribution's draws within `number` on one side (−1 or 1) of its mean.
+double limit_of_normal(const Node& node, const Distribution& normal, const Number& number, double side) {
+    // Beyond eight deviations a draw is rarer than one in 10¹⁵. A cut within three would change the spread.
+    constexpr int never_reached = 8, nearest_cut = 3;
+    const std::string key = side < 0 ? "\"min\"" : "\"max\"";
+    for (int deviations = never_reached; deviations >= nearest_cut; --deviations) {
+        const double limit = normal.first + side * deviations * normal.second;
+        if (!number.accepts(limit)) continue;
+        if (deviations == never_reached) return side * infinity;
+        node.document().notice(node.document().path_of(node.json()) + ": " + key + " is taken to be " +
+                               std::to_string(deviations) +
+                               " deviations from the mean, since every draw must be a " + number.title());
+        return limit;
+    }
+    node.fail("needs a " + key + ", since every draw must be a " + number.title());
+}
+
 }  // namespace
 
 void Rotation::read(const Node& node, Quat& value) {
@@ -106,7 +123,9 @@ Record<Track<Value>> Animated<Type, Value>::keyed() const {
 
 template <class Type, class Value>
 void Animated<Type, Value>::read(const Node& node, Track<Value>& track) const {
-    if (node.find("keys") || node.find("interpolation")) return keyed().read(node, track);
+    // Of the constants only a rotation is an object, so any other object is a track, however it is spelled.
+    const bool may_be_constant = node.json().members() == nullptr || std::is_same_v<Value, Quat>;
+    if (!may_be_constant || node.find("keys") || node.find("interpolation")) return keyed().read(node, track);
     track.keys.resize(1);
     type_.read(node, track.keys[0].value);
 }
@@ -140,14 +159,14 @@ void Drawn::read(const Node& node, Distribution& value) const {
                                  : forms.normal ? *forms.normal
                                                 : *forms.lognormal;
     value = {kind, first, second, forms.min.value_or(-infinity), forms.max.value_or(infinity)};
-    if (kind == Kind::uniform) return;
-    // Beyond eight deviations a draw is rarer than one in 10¹⁵.
-    const double lowest = kind == Kind::normal ? first - 8 * second : first * 1e-30;
-    const double highest = kind == Kind::normal ? first + 8 * second : infinity;
-    if (!number_.accepts(max(lowest, value.min)))
-        node.fail("needs a \"min\", since every draw must be a " + number_.title());
-    if (!number_.accepts(min(highest, value.max)))
-        node.fail("needs a \"max\", since every draw must be a " + number_.title());
+    if (kind == Kind::normal) {
+        if (!forms.min) value.min = limit_of_normal(node, value, number_, -1);
+        if (!forms.max) value.max = limit_of_normal(node, value, number_, 1);
+    } else if (kind == Kind::lognormal) {
+        const double lowest = forms.min.value_or(first * 1e-30);  // just above zero
+        if (!number_.accepts(lowest) || !number_.accepts(value.max))
+            node.fail("needs a \"min\" and a \"max\", since every draw must be a " + number_.title());
+    }
 }
 
 Json Drawn::write(const Distribution& value) {

@@ -117,6 +117,8 @@ void Node::fail_at(std::string_view path, const std::string& cause) const {
 }
 
 void Node::fail_expecting(const std::string& wanted) const {
+    if (document_->is_waypoint(*json_) && json_->members() != nullptr)
+        fail("expected " + wanted + ", which has no \"" + json_->members()->front().key + "\"");
     fail("expected " + wanted + ", not " + sketch_of(*json_));
 }
 

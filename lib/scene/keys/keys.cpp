@@ -10,10 +10,12 @@ namespace {
 /// An override such as gravity.1=-1.62 leaves {"1": -1.62} where the scene has no list; lays that over the
 /// default.
 void complete_list(const Node& node, Json list) {
-    if (list.items() == nullptr) return;
+    if (list.items() == nullptr && !list.is_null()) return;
     for (const auto& [key, item] : node.members()) {
         const auto index = as_index(key);
         if (!index) return;  // a value of another form, which its type will judge
+        if (list.is_null() || list.items()->empty())
+            item.fail("there is no list yet of which to change an item; give the whole list");
         if (*index >= list.items()->size())
             item.fail("the list has " + std::to_string(list.items()->size()) + " items, counted from 0");
         (*list.items())[*index] = item.json();
@@ -97,6 +99,11 @@ void Keys::add(std::string_view name, Need need, std::string_view help, Read rea
 void Keys::read_key(std::string_view name, Need need, std::string_view help, Read read_value,
                     Write write_value) {
     known_.push_back(name);
+    // A choice without its type changes the default, which has a value for every key.
+    if (need == Need::required && node_->has_default && known_.front() == "type" && !given("type") &&
+        node_->json().members() != nullptr) {
+        need = Need::has_default;
+    }
     std::optional<Node> value = node_->find(name);
     if (!value) {
         if (need == Need::required) check(false, name, "this key is required. " + std::string(help));

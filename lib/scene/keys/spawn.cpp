@@ -32,6 +32,21 @@ struct SpawnVector {
     }
 };
 
+/// The steps of a grid along its axes, or one step for all of them.
+struct GridSpacing : SpawnVector {
+    void read(const Node& node, Vec3& value) const {
+        if (node.json().number() == nullptr) return SpawnVector::read(node, value);
+        double step = 0;
+        each.read(node, step);
+        value = {step, step, flat ? 0 : step};
+    }
+    Json schema(Json& definitions) const {
+        const Json per_axis = SpawnVector::schema(definitions);
+        return any_of(*per_axis.find("title")->text() + ", or one number",
+                      {per_axis, each.schema(definitions)});
+    }
+};
+
 /// The counts of a grid, of which a floor plan has two.
 struct GridCounts : List<Integer> {
     explicit GridCounts(std::size_t axes) : List(list_of(axes, Integer(1, most_spawned))), size(axes) {}
@@ -89,7 +104,7 @@ public:
     void operator()(Keys& keys, GridSpawn& grid) const {
         keys.required("count", grid.count, GridCounts(flat_ ? 2 : 3),
                       "Along each axis. Ids run along x first.");
-        keys.required("spacing", grid.spacing, SpawnVector{flat_, Number("m").at_least(0)},
+        keys.required("spacing", grid.spacing, GridSpacing{{flat_, Number("m").at_least(0)}},
                       "From one element to the next.");
         keys.optional("center", grid.center, place_, "The middle of the grid.");
         keys.check(1.0 * grid.count[0] * grid.count[1] * grid.count[2] <= most_spawned, "count",

@@ -19,10 +19,7 @@ public:
 
     SpawnColumns(const TextTable& table, std::string file)
         : table_(table), file_(std::move(file)), header_(table.header) {
-        for (std::string& name : header_) {
-            for (char& letter : name)
-                letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-        }
+        for (std::string& name : header_) name = in_lower_case(name);
     }
 
     /// The columns of one quantity, which come all together or not at all.
@@ -66,6 +63,17 @@ public:
         return Vec3{(*numbers)[0], (*numbers)[1], (*numbers)[2]};
     }
 
+    /// A whole run's table would otherwise place each element once for every frame.
+    void refuse_several_frames() const {
+        const std::size_t column = std::ranges::find(header_, "frame") - header_.begin();
+        if (column == header_.size()) return;
+        for (const TextTable::Row& row : table_.rows) {
+            if (row.cells[column] != table_.rows.front().cells[column])
+                throw InputError(file_, row.line,
+                                 "frame: a second frame starts here; a spawn takes the rows of one");
+        }
+    }
+
     void report_unused(Document& document) const {
         for (const std::string& name : header_) {
             const bool from_a_frame = name == "frame" || name == "time" || name == "id" || name == "group";
@@ -100,6 +108,7 @@ TableSpawn read_spawn_table(const Node& node, SpawnOf::Kind kind) {
     const auto rotation = bodies ? columns.find({"qw", "qx", "qy", "qz"}) : none;
     const auto spin = bodies ? columns.find({"wx", "wy", "wz"}) : none;
     const auto goal = flat ? columns.find({"goal_x", "goal_y"}) : none;
+    columns.refuse_several_frames();
     columns.report_unused(node.document());
 
     TableSpawn spawn{file.name};

@@ -26,18 +26,30 @@ std::size_t edits_between(std::string_view a, std::string_view b) {
     return row.back();
 }
 
+/// A name that lacks a prefix or a suffix, as "angle" for "angle_deg", is as good as one slip.
+std::size_t slips_between(std::string_view unknown, std::string_view known) {
+    const bool part = unknown.size() > 3 && known.find(unknown) != std::string_view::npos;
+    return std::min(edits_between(unknown, known), part ? 1 : SIZE_MAX);
+}
+
 }  // namespace
+
+bool is_slip_for(std::string_view unknown, std::string_view known) {
+    return slips_between(unknown, known) <= 1 + unknown.size() / 4;
+}
+
+std::string in_lower_case(std::string_view text) {
+    std::string lowered(text);
+    std::ranges::transform(lowered, lowered.begin(), lower_case);
+    return lowered;
+}
 
 std::string suggest(std::string_view unknown, std::span<const std::string_view> known) {
     if (known.empty()) return "there is none here";
-    // A name that lacks a prefix or a suffix, as "angle" for "angle_deg", is as good as one slip.
-    const auto slips = [&](std::string_view name) {
-        const bool part = unknown.size() > 3 && name.find(unknown) != std::string_view::npos;
-        return std::min(edits_between(unknown, name), part ? 1 : SIZE_MAX);
-    };
+    const auto slips = [&](std::string_view name) { return slips_between(unknown, name); };
     const std::string_view nearest = *std::ranges::min_element(known, {}, slips);
     std::string advice = "did you mean \"" + std::string(nearest) + "\"?";
-    if (slips(nearest) <= 1 + unknown.size() / 4 || known.size() == 1) return advice;
+    if (is_slip_for(unknown, nearest) || known.size() == 1) return advice;
     advice += " There are: ";
     for (const std::string_view name : known) advice.append(name).append(name == known.back() ? "" : ", ");
     return advice;

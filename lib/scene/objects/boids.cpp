@@ -77,6 +77,8 @@ public:
         system_ = &setup.add_system<FlockSystem>(boids::Model(settings_, setup.random().branch("steering")),
                                                  setup.shared<ColliderSystem>());
         settings_ = system_->model.settings;
+        if (settings_.separation_radius > settings_.perception_radius)
+            setup.notice("only neighbours push a boid away, so separation ends at perception_radius");
         size_ = size_.value_or(settings_.perception_radius / 4);
 
         std::vector<Vec3> positions(spawn_.count()), velocities(spawn_.count());

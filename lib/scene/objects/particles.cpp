@@ -2,6 +2,7 @@
 #include "kernels/particles/system.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/keys/flows.hpp"
+#include "scene/keys/spelling.hpp"
 #include "scene/objects/collider_system.hpp"
 #include "scene/objects/point_motions.hpp"
 #include "scene/setup.hpp"
@@ -13,7 +14,10 @@ namespace {
 struct EmitterShape {
     static void read(const Node& node, particles::EmitterForm& emitter) {
         const Json* type = node.json().members() != nullptr ? node.json().find("type") : &node.json();
-        if (type == nullptr || *type != Json("point")) return AnyShape::read(node, emitter.shape.emplace());
+        if (type == nullptr) node.fail(R"(needs a "type": point, or that of a shape)");
+        if (type->text() == nullptr || !is_slip_for(*type->text(), "point"))
+            return AnyShape::read(node, emitter.shape.emplace());
+        if (*type != Json("point")) node.fail_expecting("\"point\" or a shape");
         if (type != &node.json()) Keys::read(node, declare_point);
     }
     static Json write(const particles::EmitterForm& emitter) {

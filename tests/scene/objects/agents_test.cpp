@@ -35,6 +35,17 @@ TEST_CASE("a quarry must be another object") {
     }
 }
 
+TEST_CASE("separation ends at the perception radius") {
+    const auto flown = [](const std::string& radius) {
+        return test::Scene(hunt_scene, {"objects.herd.spawn.items.0.position.0=8.5",
+                                        "objects.herd.separation_radius=" + radius})
+            .run_to(10)
+            .column("herd", "x");
+    };
+    CHECK(flown("3") == flown("1"));
+    CHECK(flown("3")[0] < 8.5);
+}
+
 TEST_CASE("a boid's glyph points where it flies") {
     test::Scene scene(hunt_scene, {"objects.wolf.velocity=[0,2,0]", "objects.wolf.size=1"});
     const formats::FrameMesh mesh = scene.object("wolf").mesh();
