@@ -5,11 +5,10 @@
 
 #include "formats/errors.hpp"
 #include "formats/json.hpp"
+#include "kernels/core/limits.hpp"
 
 namespace sim::formats {
 namespace {
-
-constexpr std::size_t deepest_nesting = 100;
 
 /// The end of the string or the comment that starts at `at`; `at` itself if none does.
 std::size_t skip_string_or_comment(std::string_view text, std::size_t at) {
@@ -122,10 +121,10 @@ private:
         }
         *place = std::move(value);
         if (place->items() != nullptr || place->members() != nullptr) open_.push_back(place);
-        if (open_.size() > deepest_nesting) {
-            throw InputError(
-                file_, line_,
-                "lists and objects are nested more than " + std::to_string(deepest_nesting) + " deep");
+        if (open_.size() > limits::deepest_nesting) {
+            throw InputError(file_, line_,
+                             "lists and objects are nested more than " +
+                                 std::to_string(limits::deepest_nesting) + " deep");
         }
         return true;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/keys/spelling.hpp"
 #include "scene/keys/types.hpp"
@@ -28,6 +29,10 @@ struct SceneObjects {
     }
 
     static void read(const Node& node, std::vector<NamedObject>& objects) {
+        if (node.members().size() > limits::most_objects) {
+            node.fail("a scene has at most " + std::to_string(limits::most_objects) +
+                      " objects; a spawn places many bodies as one");
+        }
         const Choice<NamedObject> types = choice();
         std::map<std::string, std::string> by_lower_case;
         for (const auto& [name, member] : named_members(node, 1)) {

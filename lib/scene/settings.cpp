@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
+#include "kernels/core/limits.hpp"
 #include "scene/keys/types.hpp"
 
 namespace sim::scene {
 namespace {
 
-constexpr int most_frames = 999'999;  // a frame's number has six digits in its file's name
-
 /// A whole number, or "last".
 struct FrameInterval {
-    static Integer number() { return {1, most_frames}; }
+    static Integer number() { return {1, limits::most_frames}; }
 
     static void read(const Node& node, OutputSettings& output) {
         if (node.json() == Json("last")) return output.every.reset();
@@ -34,11 +33,11 @@ void declare_time(Keys& keys, TimeSettings& time) {
     keys.exclusive("fps", "frame_time");
     if (time.frame_time) time.fps.reset();
     keys.check(time.fps || time.frame_time, "fps", "give fps or frame_time");
-    keys.optional("steps_per_frame", time.steps_per_frame, Integer(1, 1'000'000),
+    keys.optional("steps_per_frame", time.steps_per_frame, Integer(1, limits::most_steps_per_frame),
                   "Fixed steps of the world in each frame.");
-    keys.optional("frames", time.frames, Integer(0, most_frames),
+    keys.optional("frames", time.frames, Integer(0, limits::most_frames),
                   "The last frame; frame 0 is the initial state.");
-    keys.optional("preroll_frames", time.preroll_frames, Integer(0, most_frames),
+    keys.optional("preroll_frames", time.preroll_frames, Integer(0, limits::most_frames),
                   "Stepped before frame 0, with animation held and nothing written.");
 }
 

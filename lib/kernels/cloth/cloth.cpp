@@ -5,6 +5,7 @@
 #include "kernels/cloth/tearing.hpp"
 #include "kernels/cloth/volume.hpp"
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "kernels/geometry/solid.hpp"
 #include "kernels/geometry/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
@@ -14,8 +15,6 @@ namespace {
 
 /// Gives 2,562 vertices.
 constexpr int sphere_frequency = 16;
-/// A vertex takes about a kilobyte, and indices must fit 32 bits.
-constexpr double most_vertices = 2e7;
 /// m. A vertex on the surface of a pin's shape counts as inside, however it was rounded.
 constexpr double pin_tolerance = 1e-9;
 
@@ -26,8 +25,10 @@ Mesh rest_mesh_of(const Shape& shape) {
         return mesh;
     }
     if (const auto* grid = std::get_if<Grid>(&shape.form)) {
-        if (static_cast<double>(grid->resolution[0]) * grid->resolution[1] > most_vertices) {
-            throw InvalidSetting("shape.resolution", "a cloth may have at most 20 million vertices");
+        if (static_cast<double>(grid->resolution[0]) * grid->resolution[1] > limits::most_grid_vertices) {
+            throw InvalidSetting(
+                "shape.resolution",
+                "a grid has at most " + std::to_string(limits::most_grid_vertices) + " vertices");
         }
     } else if (!std::holds_alternative<MeshShape>(shape.form)) {
         throw InvalidSetting("shape", "a cloth's shape is a grid, a mesh or a sphere");

@@ -1,6 +1,7 @@
 #include "kernels/crowd/model.hpp"
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 
 namespace sim::crowd {
 
@@ -12,9 +13,9 @@ Model::Model(Settings settings)
       random(settings.random) {
     for (GroupSettings& group : settings.groups) {
         const std::size_t first_id = person_count(), count = group.people.size();
-        if (first_id + count > most_people) {
+        if (first_id + count > limits::most_people) {
             throw InvalidSetting("groups",
-                                 "a crowd holds at most " + std::to_string(most_people) + " people");
+                                 "a crowd holds at most " + std::to_string(limits::most_people) + " people");
         }
         for (const Person& person : group.people) {
             largest_radius = max(largest_radius, person.radius);

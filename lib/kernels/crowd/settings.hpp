@@ -10,8 +10,6 @@
 
 namespace sim::crowd {
 
-/// Slots are counted in single precision, which is exact up to here.
-inline constexpr std::size_t most_people = std::size_t{1} << 24;
 inline constexpr int most_neighbors = 256;
 
 struct Person {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/particles/mover.hpp"
 
@@ -12,6 +13,10 @@ namespace {
 
 constexpr std::size_t particle_grain = 4096;
 
+std::string too_many_particles() {
+    return "more than " + std::to_string(limits::most_particles) + " particles would be alive at once";
+}
+
 /// Refuses a rate that would soon fill the memory.
 void check_population(const Settings& settings) {
     constexpr double foresight = 10;  // s; a lifetime far beyond the run is a way to say "for ever"
@@ -19,8 +24,8 @@ void check_population(const Settings& settings) {
     for (const auto& key : settings.rate.keys) {
         for (const double start : {max(key.time - span, 0.0), max(key.time, 0.0)}) {
             const Step window{.duration = span, .start_time = start, .end_time = start + span};
-            if (expected_births(stretches_of(settings.rate, window)) <= most_particles) continue;
-            throw InvalidSetting("rate", "would keep more than 30 million particles alive at once");
+            if (expected_births(stretches_of(settings.rate, window)) <= limits::most_particles) continue;
+            throw InvalidSetting("rate", too_many_particles());
         }
     }
 }
@@ -34,8 +39,8 @@ double wait_for(const Model& model, std::uint64_t id) {
 
 void schedule_births(const Model& model, State& state, const Step& step, std::vector<double>& fractions) {
     const std::vector<Stretch> stretches = stretches_of(model.settings.rate, step);
-    if (!(static_cast<double>(state.alive) + expected_births(stretches) <= most_particles)) {
-        throw Divergence("more than 30 million particles would be alive");
+    if (!(static_cast<double>(state.alive) + expected_births(stretches) <= limits::most_particles)) {
+        throw Divergence(too_many_particles());
     }
     fractions.clear();
     for (const Stretch& stretch : stretches) {

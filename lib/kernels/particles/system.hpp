@@ -7,9 +7,6 @@
 
 namespace sim::particles {
 
-/// Alive at once; they take 2.5 GB.
-inline constexpr double most_particles = 30e6;
-
 /// A particle has a stream of random numbers for each of these, so that no spread changes another.
 enum class Trait : std::uint64_t { wait, place, velocity, lifetime, size, mass };
 
@@ -71,7 +68,7 @@ struct Scratch {
     std::vector<double> birth_fractions;  ///< of the step
 };
 
-/// Throws Divergence if there would be more than most_particles.
+/// Throws Divergence if there would be more than limits::most_particles.
 void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
           const Step& step);
 

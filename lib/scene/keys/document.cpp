@@ -3,6 +3,8 @@
 #include <charconv>
 
 #include "formats/errors.hpp"
+#include "formats/text.hpp"
+#include "kernels/core/limits.hpp"
 
 namespace sim::scene {
 namespace {
@@ -140,7 +142,12 @@ void Document::apply(Override change) {
     };
     const int waypoint_line = line_for(true);
     Json* at = &root_;
-    for (const std::string& part : split_path(change.path)) {
+    const std::vector<std::string> parts = split_path(change.path);
+    if (parts.size() > limits::deepest_nesting) {
+        throw InputError(formats::excerpt(change.origin) + ": a path has at most " +
+                         std::to_string(limits::deepest_nesting) + " parts");
+    }
+    for (const std::string& part : parts) {
         if (at->text() != nullptr) {  // the shorthand for a choice
             const int line = at->line;
             *at = Json::object({{"type", *at}});
@@ -170,6 +177,13 @@ std::string Document::path_of(const Json& value) const { return path_between(roo
 
 bool Document::is_waypoint(const Json& value) const {
     return value.line < 0 && origins_[-1 - value.line].waypoint;
+}
+
+void Document::count_elements(const Node& node, std::int64_t count) {
+    elements_ += count;
+    if (elements_ <= limits::most_elements) return;
+    node.fail("with this, the spawns and grids of the scene have " + std::to_string(elements_) +
+              " elements, and the limit is " + std::to_string(limits::most_elements));
 }
 
 Document::File Document::open(const Node& node) {

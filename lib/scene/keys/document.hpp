@@ -70,6 +70,9 @@ public:
     File open(const Node& node);
     Assets& assets() const { return assets_; }
 
+    /// Adds to what the scene will allocate when it is built, and fails at `node` past limits::most_elements.
+    void count_elements(const Node& node, std::int64_t count);
+
     void notice(std::string text) { notices_.push_back(std::move(text)); }
 
 private:
@@ -84,6 +87,7 @@ private:
     std::filesystem::path file_;
     Json root_;
     std::vector<Origin> origins_;
+    std::int64_t elements_ = 0;
     Assets& assets_;
     std::map<std::string, std::string>& asset_hashes_;
     std::vector<std::string>& notices_;

@@ -1,5 +1,6 @@
 #include "scene/keys/flows.hpp"
 
+#include "kernels/core/limits.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"
 
@@ -18,10 +19,9 @@ void declare_vortex_flow(Keys& keys, VortexFlow& flow) {
 }
 
 void declare_grid_flow(Keys& keys, GridFlow& flow) {
-    constexpr std::int64_t most_nodes_per_axis = 100'000;
     keys.required("min", flow.bounds.low, Vector("m"), "Where the first node is.");
     keys.required("max", flow.bounds.high, Vector("m"), "Where the last node is.");
-    keys.required("resolution", flow.resolution, list_of(3, Integer(1, most_nodes_per_axis)),
+    keys.required("resolution", flow.resolution, list_of(3, Integer(1, limits::most_flow_nodes_per_axis)),
                   "Nodes along x, y and z.");
     keys.required("velocities", flow.velocities, List(Vector("m/s"), 1),
                   "One for each node; x changes fastest, then y.");

@@ -1,4 +1,5 @@
 // The keys of shapes.
+#include "kernels/core/limits.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"
 
@@ -6,8 +7,6 @@ namespace sim::scene {
 namespace {
 
 using ShapeForm = decltype(Shape::form);
-
-constexpr std::int64_t most_grid_vertices = 16'000'000;
 
 Number positive_length() { return Number("m").above(0); }
 
@@ -50,10 +49,11 @@ void declare_mesh(Keys& keys, MeshShape& mesh) {
 
 void declare_grid(Keys& keys, Grid& grid) {
     keys.required("size", grid.size, FlatVector(positive_length()), "Along x and z.");
-    keys.required("resolution", grid.resolution, list_of(2, Integer(2, most_grid_vertices / 2)),
+    keys.required("resolution", grid.resolution, list_of(2, Integer(2, limits::most_grid_vertices / 2)),
                   "Vertices along x and z. Vertex j·nx + i is the ith along x in the jth row.");
-    keys.check(std::int64_t{grid.resolution[0]} * grid.resolution[1] <= most_grid_vertices, "resolution",
-               "a grid has at most " + std::to_string(most_grid_vertices) + " vertices");
+    keys.check(std::int64_t{grid.resolution[0]} * grid.resolution[1] <= limits::most_grid_vertices,
+               "resolution",
+               "a grid has at most " + std::to_string(limits::most_grid_vertices) + " vertices");
 }
 
 template <class Combination>
@@ -80,7 +80,11 @@ Choice<ShapeForm> shape_choice(Pose& pose) {
 
 }  // namespace
 
-void AnyShape::read(const Node& node, Shape& shape) { shape_choice(shape.pose).read(node, shape.form); }
+void AnyShape::read(const Node& node, Shape& shape) {
+    shape_choice(shape.pose).read(node, shape.form);
+    if (const auto* grid = std::get_if<Grid>(&shape.form))
+        node.document().count_elements(node, std::int64_t{grid->resolution[0]} * grid->resolution[1]);
+}
 
 Json AnyShape::write(const Shape& shape) {
     Pose pose = shape.pose;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "kernels/core/limits.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"
 
@@ -10,8 +11,6 @@ namespace sim::scene {
 namespace {
 
 using SpawnForm = decltype(Spawn::form);
-
-constexpr std::int64_t most_spawned = 20'000'000;
 
 /// A Vec3 that on a floor plan is written [x, y].
 struct SpawnVector {
@@ -49,7 +48,8 @@ struct GridSpacing : SpawnVector {
 
 /// The counts of a grid, of which a floor plan has two.
 struct GridCounts : List<Integer> {
-    explicit GridCounts(std::size_t axes) : List(list_of(axes, Integer(1, most_spawned))), size(axes) {}
+    explicit GridCounts(std::size_t axes)
+        : List(list_of(axes, Integer(1, limits::most_spawned))), size(axes) {}
     Json write(const std::array<std::uint32_t, 3>& counts) const {
         return List::write(std::span(counts).first(size));
     }
@@ -92,7 +92,8 @@ public:
     }
 
     void operator()(Keys& keys, ListSpawn& list) const {
-        keys.required("items", list.items, List(ListedItem(*this), 1, most_spawned), "One for each element.");
+        keys.required("items", list.items, List(ListedItem(*this), 1, limits::most_spawned),
+                      "One for each element.");
     }
 
     void operator()(Keys& keys, TableSpawn& table) const {
@@ -107,8 +108,8 @@ public:
         keys.required("spacing", grid.spacing, GridSpacing{{flat_, Number("m").at_least(0)}},
                       "From one element to the next.");
         keys.optional("center", grid.center, place_, "The middle of the grid.");
-        keys.check(1.0 * grid.count[0] * grid.count[1] * grid.count[2] <= most_spawned, "count",
-                   "a spawn places at most " + std::to_string(most_spawned));
+        keys.check(1.0 * grid.count[0] * grid.count[1] * grid.count[2] <= limits::most_spawned, "count",
+                   "a spawn places at most " + std::to_string(limits::most_spawned));
     }
 
     template <class Round>
@@ -134,7 +135,7 @@ public:
 
 private:
     static void declare_count(Keys& keys, std::uint32_t& count) {
-        keys.required("count", count, Integer(1, most_spawned), "How many.");
+        keys.required("count", count, Integer(1, limits::most_spawned), "How many.");
     }
 
     SpawnOf::Kind kind_;
@@ -159,6 +160,7 @@ Choice<SpawnForm> spawn_choice(SpawnOf::Kind kind) {
 void SpawnOf::read(const Node& node, Spawn& spawn) const {
     spawn.flat = kind == people;
     spawn_choice(kind).read(node, spawn.form);
+    node.document().count_elements(node, static_cast<std::int64_t>(spawn.count()));
 }
 
 Json SpawnOf::write(const Spawn& spawn) const { return spawn_choice(kind).write(spawn.form); }

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <vector>
 
+#include "kernels/core/limits.hpp"
+
 namespace sim::scene {
 namespace {
 
@@ -56,13 +58,12 @@ std::string suggest(std::string_view unknown, std::span<const std::string_view> 
 }
 
 bool is_valid_name(std::string_view name) {
-    constexpr std::size_t longest = 200;  // bytes; a file's name holds 255, and a frame adds its number
     const auto allowed = [](char letter) {
         return static_cast<unsigned char>(letter) >= 0x80 ||
                (lower_case(letter) >= 'a' && lower_case(letter) <= 'z') || (letter >= '0' && letter <= '9') ||
                letter == ' ' || letter == '_' || letter == '-';
     };
-    return name.size() <= longest && name.find_first_not_of(' ') != std::string_view::npos &&
+    return name.size() <= limits::longest_name && name.find_first_not_of(' ') != std::string_view::npos &&
            std::ranges::all_of(name, allowed);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/core/limits.hpp"
 #include "scene/keys/spelling.hpp"
 
 namespace sim::scene {
@@ -32,11 +33,10 @@ std::string Number::title() const {
 }
 
 void Number::read(const Node& node, double& value) const {
-    // Far beyond anything physical, and small enough that products of settings stay finite.
-    constexpr double largest = 1e30;
     const double* given = node.json().number();
     if (given == nullptr || !accepts(*given)) node.fail_expecting("a " + title());
-    if (abs(*given) > largest) node.fail_expecting("a number within ±1e30");
+    if (abs(*given) > limits::largest_number)
+        node.fail_expecting("a number within ±" + format_compact_json(Json(limits::largest_number)));
     value = *given;
 }
 
@@ -127,7 +127,8 @@ std::vector<std::pair<std::string, Node>> named_members(const Node& node, std::s
         if (node.document().is_waypoint(member.json()))
             member.fail("the scene has nothing of this name; " + suggest(name, written));
         if (!is_valid_name(name))
-            member.fail("a name is made of letters, digits, spaces, _ and -, and is at most 200 bytes long");
+            member.fail("a name is made of letters, digits, spaces, _ and -, and is at most " +
+                        std::to_string(limits::longest_name) + " bytes long");
     }
     return members;
 }

@@ -1,5 +1,6 @@
 // From a crowd's keys to its people.
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "kernels/crowd/occupancy.hpp"
 #include "scene/objects/crowd_keys.hpp"
 #include "scene/setup.hpp"
@@ -108,9 +109,9 @@ crowd::Settings CrowdKeys::settings(const Random& random) const {
     std::size_t count = 0;
     for (const auto& [name, group] : groups) {
         count += group.spawn.count();
-        if (count > crowd::most_people) {
+        if (count > limits::most_people) {
             throw InvalidSetting("groups." + name + ".spawn.count",
-                                 "a crowd holds at most " + std::to_string(crowd::most_people) + " people");
+                                 "a crowd holds at most " + std::to_string(limits::most_people) + " people");
         }
     }
     for (const auto& named : groups) {

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/objects/rigid_system.hpp"
 #include "scene/setup.hpp"
@@ -55,7 +56,7 @@ public:
                       "Drives a hinge, a slider or a distance.");
         keys.optional("collide", collide_, Boolean(), "Whether the two bodies collide with each other.");
         keys.optional(
-            "count", count_, Integer(1, 5'000'000),
+            "count", count_, Integer(1, limits::most_rigid_bodies),
             "Repeats the joint along a spawn: each copy joins the next members, and has the same place on "
             "its first body.");
         check_keys_suit_kind(keys);

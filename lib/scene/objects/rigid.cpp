@@ -2,6 +2,7 @@
 #include <map>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "kernels/geometry/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "scene/keys/common.hpp"
@@ -11,9 +12,6 @@
 
 namespace sim::scene {
 namespace {
-
-/// Each takes a few kilobytes with its contacts.
-constexpr std::size_t most_rigid_bodies = 5'000'000;
 
 /// Draws the places of a random spawn so that no two of its bodies' bounding boxes overlap.
 class FreePlaces {
@@ -160,9 +158,9 @@ private:
                               item.angular_velocity.value_or(angular_velocity_));
         };
         if (!spawn_) return add(0, {});
-        if (system_->model().bodies.count() + spawn_->count() > most_rigid_bodies) {
-            throw InvalidSetting(
-                "spawn", "a scene may have " + std::to_string(most_rigid_bodies) + " rigid bodies at most");
+        if (system_->model().bodies.count() + spawn_->count() > limits::most_rigid_bodies) {
+            throw InvalidSetting("spawn", "a scene may have " + std::to_string(limits::most_rigid_bodies) +
+                                              " rigid bodies at most");
         }
         if (!spawn_->is_random()) return spawn_->for_each(random, add);
         FreePlaces places(kind().solid->bounds().placed({{}, pose_.rotation}).size());
