@@ -27,6 +27,19 @@ void declare_motor(Keys& keys, MotorKeys& motor) {
                   "For a slider or a distance; no limit if left out.");
 }
 
+/// Square, and open at its ends.
+void add_rod(Mesh& mesh, const Vec3& from, const Vec3& to) {
+    constexpr double slenderness = 0.005;  ///< radius over length
+    const Vec3 axis = from == to ? Vec3{0, 1, 0} : normalized(to - from);
+    Vec3 aside = any_perpendicular(axis) * (slenderness * distance(from, to));
+    const auto first = std::uint32_t(mesh.vertices.size());
+    for (std::uint32_t side = 0; side < 4; ++side, aside = cross(axis, aside)) {
+        mesh.vertices.insert(mesh.vertices.end(), {from + aside, to + aside});
+        const std::uint32_t edge = first + 2 * side, next = first + 2 * ((side + 1) % 4);
+        mesh.triangles.insert(mesh.triangles.end(), {{edge, next, next + 1}, {edge, next + 1, edge + 1}});
+    }
+}
+
 class JointObject final : public Object {
 public:
     void declare(Keys& keys) override {
@@ -84,7 +97,9 @@ public:
     }
 
     formats::Presentation presentation() const override {
-        return {.form = formats::Presentation::Form::none};
+        using Form = formats::Presentation::Form;
+        if (kind_ != JointKind::distance) return {.form = Form::none};
+        return {.form = Form::glyphs, .scenery = true};
     }
     Json describe() const override { return Json::object({{"joints", count_}}); }
 
@@ -95,7 +110,19 @@ public:
         return table;
     }
 
-    formats::FrameMesh mesh() const override { return {}; }
+    /// A rod for each distance joint, whose bodies would otherwise seem to hang from nothing.
+    formats::FrameMesh mesh() const override {
+        if (kind_ != JointKind::distance) return {};
+        Mesh rods;
+        for (const rigid::Joint& joint : std::span(system_->model().joints).subspan(first_joint_, count_)) {
+            const auto end = [&](std::size_t side) {
+                return principal_pose(system_->model().bodies, system_->state(), joint.bodies[side])
+                    .to_world(joint.frames[side].position);
+            };
+            add_rod(rods, end(0), end(1));
+        }
+        return {std::move(rods.vertices), std::make_shared<const Faces>(Faces{std::move(rods.triangles)})};
+    }
 
     std::vector<formats::Statistic> statistics() const override {
         double separation = 0;

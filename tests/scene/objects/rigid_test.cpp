@@ -31,6 +31,18 @@ TEST_CASE("the contacts of a frame bear a crate's weight, awake or asleep") {
     CHECK(scene.statistic("crate", "max_speed") == 0);
 }
 
+TEST_CASE("a distance joint shows as a rod between its ends") {
+    test::Scene scene(beads_scene);
+    const std::vector<Vec3> corners = scene.run_to(10).object("string").mesh().vertices;
+    REQUIRE(corners.size() == 3 * 8);
+    for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+        const std::size_t bead = corner / 8 + corner % 2;
+        const Vec3 center{scene.column("beads", "x")[bead], scene.column("beads", "y")[bead], 0};
+        CHECK(distance(corners[corner], center) == Approx(0.005 * 0.3).epsilon(0.01));
+    }
+    CHECK(scene.object("hook").mesh().vertices.empty());
+}
+
 TEST_CASE("a body that starts in the ground is reported") {
     test::Scene scene(crate_scene, {"objects.crate.position.1=0.2"});
     CHECK(scene.statistic("crate", "max_penetration") == Approx(0.3));
