@@ -41,6 +41,8 @@ async function checkRun() {
   scrubTo(6);
   expect(picture() !== atStart && one("#clock").textContent.includes("frame 6 · 0.6 s"), "scrubbing shows no other frame");
   expect(cursor() > cursorAtStart + 100 && one("figure .keys").textContent === "3", "the plot does not follow");
+  one("#play").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }));
+  expect(one("#scrub").value === "5", "the arrow keys do not step while a button has the focus");
   scrubTo(0);
   expect(picture() === atStart, "frame 0 has changed");
 

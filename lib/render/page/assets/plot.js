@@ -28,8 +28,8 @@ function linearAxis(values, start, end) {
 }
 
 class Plot {
-  /** Each curve is {x, y, color}, with optional `dots`: a tooltip for each point. `ticks` replace those of x. */
-  constructor(title, curves, ticks = null) {
+  /** Each curve is {x, y, color}, with optional `dots`: a tooltip for each point. `ticks` and `unit` are of x. */
+  constructor(title, curves, { ticks, unit = "" }) {
     this.figure = byId("plot").content.firstElementChild.cloneNode(true);
     this.figure.querySelector("figcaption").textContent = title;
     this.svg = this.figure.querySelector("svg");
@@ -45,7 +45,7 @@ class Plot {
       this.add("text", { x: left - 6, y: y + 3.5, "text-anchor": "end" }).textContent = label;
     }
     for (const { value, label } of ticks ?? this.x.ticks) {
-      this.add("text", { x: this.x.toPixel(value), y: PLOT.bottom + 16, "text-anchor": "middle" }).textContent = label;
+      this.add("text", { x: this.x.toPixel(value), y: PLOT.bottom + 16, "text-anchor": "middle" }).textContent = label + unit;
     }
     for (const curve of curves) this.addCurve(curve);
   }

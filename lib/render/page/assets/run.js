@@ -65,7 +65,7 @@ function showStatistics(object) {
   byId("plots").replaceChildren();
   plotCursors = [...groups].map(([stem, members]) => {
     const curves = members.map(({ name, y }, i) => ({ x: time.y, y, color: seriesColor(i), name }));
-    const plot = new Plot(members.length > 1 ? stem : members[0].name, curves);
+    const plot = new Plot(members.length > 1 ? stem : members[0].name, curves, { unit: " s" });
     plot.onChoose((chosen) => seek(nearestIndex(times, chosen)));
     byId("plots").append(plot.figure);
     return (now) => {
@@ -120,7 +120,9 @@ byId("play").addEventListener("click", togglePlay);
 window.addEventListener("resize", redraw);
 window.addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (event.target !== document.body || (!step && event.key !== " ")) return;
+  if (!step && event.key !== " ") return;
+  // A control with the focus keeps only the keys that it has a use for.
+  if (event.altKey || event.target.matches(step ? "select" : "select, button, [type=checkbox]")) return;
   event.preventDefault();
   if (step) seek(frameIndex + step);
   else togglePlay();

@@ -42,7 +42,7 @@ function showPlots() {
       y: rows.map((row) => numberIn(row[column])),
       color: seriesColor(Math.max(hues.indexOf(rows[0][colored]), 0)),
       dots: rows.map((row) => `${describe(row)}\n${data.columns[column]} = ${row[column]}`),
-    })), ticks);
+    })), { ticks });
     if (hues.length <= data.theme.series.length) plot.showKeys(hues.map((cell, i) => ({ color: seriesColor(i), label: shortCell(cell) })));
     return plot.figure;
   }));

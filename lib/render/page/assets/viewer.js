@@ -5,31 +5,41 @@ const SHADOW_FINISHES = new Set(["smooth", "sheet", "faceted"]);
 const CREASE_COSINE = 0.85;
 const GRID_REACH = 2.6;
 
-/** Unit normals of the triangles, and of the vertices between them. */
-function normalsOf(points, corners) {
-  const facets = new Float32Array(corners.length);
-  const vertices = new Float32Array(points.length);
+const dotAt = (a, i, b, j) => a[i] * b[j] + a[i + 1] * b[j + 1] + a[i + 2] * b[j + 2];
+
+function unitVectors(vectors) {
+  const units = new Float32Array(vectors.length);
+  for (let i = 0; i < vectors.length; i += 3) {
+    const length = Math.sqrt(dotAt(vectors, i, vectors, i)) || 1;
+    for (let axis = 0; axis < 3; axis++) units[i + axis] = vectors[i + axis] / length;
+  }
+  return units;
+}
+
+/** Unit normals of the triangles, and of the vertices between them. `crease` is the cosine of a sharp bend. */
+function normalsOf(points, corners, crease) {
+  const areas = new Float32Array(corners.length);
   for (let i = 0; i < corners.length; i += 3) {
     const a = 3 * corners[i], b = 3 * corners[i + 1], c = 3 * corners[i + 2];
     for (let axis = 0; axis < 3; axis++) {
       const j = (axis + 1) % 3, k = (axis + 2) % 3;
-      facets[i + axis] = (points[b + j] - points[a + j]) * (points[c + k] - points[a + k]) -
-                         (points[b + k] - points[a + k]) * (points[c + j] - points[a + j]);
-      vertices[a + axis] += facets[i + axis];
-      vertices[b + axis] += facets[i + axis];
-      vertices[c + axis] += facets[i + axis];
+      areas[i + axis] = (points[b + j] - points[a + j]) * (points[c + k] - points[a + k]) -
+                        (points[b + k] - points[a + k]) * (points[c + j] - points[a + j]);
     }
   }
-  for (const normals of [facets, vertices]) {
-    for (let i = 0; i < normals.length; i += 3) {
-      const length = Math.sqrt(normals[i] ** 2 + normals[i + 1] ** 2 + normals[i + 2] ** 2) || 1;
-      for (let axis = 0; axis < 3; axis++) normals[i + axis] /= length;
+  const facets = unitVectors(areas);
+  const meanAround = (guess) => {
+    const sums = new Float32Array(points.length);
+    for (let corner = 0; corner < corners.length; corner++) {
+      const facet = corner - (corner % 3), vertex = 3 * corners[corner];
+      if (guess && dotAt(facets, facet, guess, vertex) <= crease) continue;
+      for (let axis = 0; axis < 3; axis++) sums[vertex + axis] += areas[facet + axis];
     }
-  }
-  return { facets, vertices };
+    return unitVectors(sums);
+  };
+  // The second mean leaves out the triangles across a sharp edge, which would round the faces of a box.
+  return { facets, vertices: meanAround(meanAround(null)) };
 }
-
-const dotAt = (a, i, b, j) => a[i] * b[j] + a[i + 1] * b[j + 1] + a[i + 2] * b[j + 2];
 
 class Viewer {
   constructor(canvas, view) {
@@ -126,8 +136,8 @@ class Viewer {
 
   drawTriangles(part, view) {
     const { corners, finish } = part;
-    const normals = finish === "paint" ? null : normalsOf(view, corners);
     const round = ROUND_FINISHES.has(finish), crease = finish === "sheet" ? 0 : CREASE_COSINE;
+    const normals = finish === "paint" ? null : normalsOf(view, corners, crease);
     const sun = this.camera.turned(this.sun), up = this.camera.turned([0, 1, 0]);
     const contrast = finish === "panel" ? 0.3 : 1;
     for (let i = 0; i < corners.length; i += 3) {
