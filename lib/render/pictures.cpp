@@ -64,8 +64,8 @@ Panel timed_panel(const Take& take, int frame) {
     return {&take, frame, {time_label(take.recording->time(frame), take.recording->fps())}};
 }
 
-formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels) {
-    const int columns = sheet_columns(panels.size());
+formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels, std::optional<int> row_length) {
+    const int columns = row_length.value_or(sheet_columns(panels.size()));
     const int width = max(sheet_width / columns, narrowest_panel);
     const PictureSize size =
         stage.framing().picture_size(columns == 1 ? still_size : PictureSize{width, width * 2 / 3});

@@ -16,7 +16,8 @@ struct Panel {
 Panel timed_panel(const Take& take, int frame);
 
 /// A single panel is a still.
-formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels);
+formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels,
+                          std::optional<int> row_length = std::nullopt);
 
 /// The frames in one picture, as under a stroboscope. The earlier are paler.
 formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<const int> frames);

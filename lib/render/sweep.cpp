@@ -12,6 +12,7 @@ namespace sim::render {
 namespace {
 
 constexpr int most_sweep_panels = 36;
+constexpr int longest_grid_side = 9;  ///< panels
 
 /// 0.6000000000000001 is 0.6 in a caption.
 std::string caption_value(const std::string& cell) {
@@ -33,6 +34,18 @@ std::vector<std::string> caption_of(const SweepTable& table, const std::vector<s
     }
     if (row[table.status_column] != "complete") lines.push_back(row[table.status_column]);
     return lines;
+}
+
+/// Where several paths are varied, a row of the sheet goes once through the values of the last.
+std::optional<int> grid_row_length(const SweepTable& table) {
+    if (table.status_column < 3) return std::nullopt;
+    const std::vector<std::string> cells = table.cells(table.status_column - 1);
+    const auto again = std::find(cells.begin() + 1, cells.end(), cells.front());
+    const auto length = int(again - cells.begin());
+    const bool repeats = again != cells.end() && std::equal(again, cells.end(), cells.begin());
+    const bool fits =
+        length > 1 && length <= longest_grid_side && int(cells.size()) <= length * longest_grid_side;
+    return repeats && fits ? std::optional(length) : std::nullopt;
 }
 
 }  // namespace
@@ -100,7 +113,8 @@ formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const Render
         panels.push_back({&take, take.frames.back(), caption_of(table, table.rows[index])});
     }
     if (takes.empty()) throw InputError(folder.root().string() + ": has no run to show");
-    return draw_sheet(Stage(takes, options), panels);
+    const bool shows_all = panels.size() == table.rows.size();
+    return draw_sheet(Stage(takes, options), panels, shows_all ? grid_row_length(table) : std::nullopt);
 }
 
 }  // namespace sim::render

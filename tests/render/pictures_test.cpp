@@ -154,6 +154,33 @@ TEST_CASE("a sweep gives a panel for each run that did not fail") {
     CHECK_THROWS_WITH(studio.render("a.gif"), mentions("name one run"));
 }
 
+TEST_CASE("a sweep over two paths is laid out as their grid") {
+    Studio studio;
+    const formats::SweepFolder sweep(studio.run());
+    std::string results = "run,a,b,status,digest\n";
+    for (int run = 0; run < 6; ++run) {
+        write_sample_run(sweep.run(run).root(), {sample_sparks()}, 1);
+        results += std::to_string(run) +
+                   (run < 2   ? ",1,"
+                    : run < 4 ? ",2,"
+                              : ",3,") +
+                   "xy"[run % 2] + ",complete,0\n";
+    }
+    formats::write_file(sweep.results_file(), results);
+    const formats::Image sheet = decode_png(studio.render("a.png", {.size = PictureSize{32, 20}}));
+    CHECK((sheet.width == 2 * 32 + 6 && sheet.height == 3 * 20 + 2 * 6));
+}
+
+TEST_CASE("an object keeps its colour when another is hidden, and a lone group takes its object's") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_cubes(), sample_walkers("a")}, 1);
+    RenderOptions options = small_picture(0);
+    options.hidden = {"cubes"};
+    const formats::Image image = decode_png(studio.render("a.png", options));
+    CHECK(std::ranges::any_of(image.pixels, is_orange));
+    CHECK(std::ranges::none_of(image.pixels, is_blue));
+}
+
 TEST_CASE("what cannot be drawn is named, and nothing is written") {
     Studio studio;
     CHECK_THROWS_AS(studio.render("a.png"), InputError);

@@ -118,7 +118,7 @@ std::vector<formats::GltfActor> deforming_actors(const Recording& recording, con
 void export_gltf(const ExportJob& job) {
     const std::vector<int> frames = job.recording.frames(job.objects, Files::meshes);
     Coloring coloring{RenderOptions{}};
-    for (const RecordedObject* object : job.objects) coloring.observe(*object, {});
+    coloring.observe(job.recording);
 
     std::vector<formats::GltfActor> actors;
     for (const RecordedObject* object : job.objects) {

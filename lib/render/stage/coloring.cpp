@@ -50,8 +50,13 @@ std::optional<formats::Table::Column> Coloring::deciding_column(const formats::T
     return std::move(derived.columns.front());
 }
 
-void Coloring::observe(const RecordedObject& object, const formats::Table& table) {
-    if (!object.presentation.scenery) actors_.insert(object.name);
+void Coloring::observe(const Recording& run) {
+    for (const RecordedObject& object : run.objects()) {
+        if (object.has_mesh() && !object.presentation.scenery) actors_.insert(object.name);
+    }
+}
+
+void Coloring::observe(const formats::Table& table) {
     for (const formats::Table::Column& column : table.columns) columns_seen_.insert(column.name);
     const std::optional<formats::Table::Column> column = deciding_column(table);
     if (!column) return;
@@ -87,7 +92,9 @@ Color Coloring::label_color(const std::string& label) const {
 std::vector<Color> Coloring::colors(const RecordedObject& object, const formats::Table& table,
                                     std::size_t copies) const {
     std::vector<Color> colors;
-    if (const std::optional<formats::Table::Column> column = deciding_column(table)) {
+    // A lone group tells nothing apart, and would take the colour of another object.
+    const bool by_rows = column_ || labels_.size() > 1;
+    if (const auto column = by_rows ? deciding_column(table) : std::nullopt) {
         const ValueRange range = fixed_range_.value_or(range_);
         std::vector<Color> by_label;
         for (const std::string& label : column->labels) by_label.push_back(label_color(label));

@@ -30,8 +30,10 @@ public:
 
     bool needs_table(const RecordedObject& object) const;
 
-    /// Learns an object, and the values or labels in one of its tables, which is empty if none is needed.
-    void observe(const RecordedObject& object, const formats::Table& table);
+    /// Learns all objects, shown or not, so that each keeps its colour whichever are left out.
+    void observe(const Recording& run);
+    /// Learns the values or labels in a frame's table.
+    void observe(const formats::Table& table);
 
     /// Throws InputError if the column asked for was never observed.
     void require_column() const;

@@ -63,6 +63,7 @@ int Take::frame_at(int wanted) const {
 
 Survey::Survey(std::span<const Take> takes, const RenderOptions& options) : coloring(options) {
     for (const Take& take : takes) {
+        coloring.observe(*take.recording);
         const std::size_t size = look_at_frame(take, take.frames.back());
         const std::size_t affordable = vertices_to_survey / takes.size() / (size + 1);
         std::vector<int> frames =
@@ -79,8 +80,7 @@ std::size_t Survey::look_at_frame(const Take& take, int frame) {
         const formats::Presentation& presentation = object->presentation;
         if (presentation.still && frame != take.frames.back()) continue;
         const Figure figure = take.recording->figure(*object, frame);
-        coloring.observe(*object, coloring.needs_table(*object) ? take.recording->table(*object, frame)
-                                                                : formats::Table{});
+        if (coloring.needs_table(*object)) coloring.observe(take.recording->table(*object, frame));
         read +=
             vertices_like_a_file + (figure.poses.empty() ? figure.mesh.vertices.size() : figure.poses.size());
         if (figure.mesh.faces) {
