@@ -1,4 +1,5 @@
 // The object type `cloth`, and the system that steps every cloth.
+#include "kernels/cloth/frame.hpp"
 #include "kernels/cloth/system.hpp"
 #include "kernels/core/errors.hpp"
 #include "scene/objects/cloth_convergence.hpp"
@@ -84,12 +85,6 @@ private:
     std::vector<cloth::Obstacle> obstacles_;  ///< the bodies, then the colliders
 };
 
-/// The rest mesh's faces, with the corners that tears have given them.
-std::shared_ptr<const Faces> faces_of_cloth(const cloth::Cloth& cloth) {
-    const Mesh& rest = cloth.rest_mesh();
-    return std::make_shared<const Faces>(Faces{cloth.topology().triangles, rest.uvs, rest.uv_triangles});
-}
-
 class ClothObject final : public Object {
 public:
     void declare(Keys& keys) override { declare_cloth(keys, settings_, pins_); }
@@ -148,13 +143,8 @@ public:
     formats::FrameMesh mesh() const override {
         // Every tear adds a vertex.
         if (std::exchange(vertices_of_faces_, vertex_count()) != vertex_count())
-            faces_ = faces_of_cloth(*cloth_);
-        formats::FrameMesh frame{{}, faces_};
-        frame.vertices.reserve(vertex_count());
-        for (const std::uint32_t particle : cloth_->topology().particle_of) {
-            frame.vertices.push_back(cloth_->particles().position[particle]);
-        }
-        return frame;
+            faces_ = std::make_shared<const Faces>(faces_of(*cloth_));
+        return {vertices_of(*cloth_), faces_};
     }
 
     std::vector<formats::Statistic> statistics() const override {

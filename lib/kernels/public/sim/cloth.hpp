@@ -1,0 +1,45 @@
+// Cloth among colliders, for programs that link sim::kernels. It gives the bits that the program `sim` gives.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/cloth/settings.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace sim {
+
+/// Settings mean what the scene keys of the same names mean, and must lie in the ranges given for those.
+class ClothSimulation {
+public:
+    /// The duration of a step is in seconds, and gravity in m/s².
+    explicit ClothSimulation(double step_duration = 1.0 / 60, const Vec3& gravity = {0, -9.81, 0});
+    ClothSimulation(ClothSimulation&& other) noexcept;
+    ClothSimulation& operator=(ClothSimulation&& other) noexcept;
+    ~ClothSimulation();
+
+    /// Returns the number of cloths added before it. Throws InvalidSetting.
+    std::size_t add_cloth(cloth::Settings settings);
+
+    /// An obstacle that stays where the shape's pose puts it. Throws InvalidSetting.
+    void add_collider(const Shape& shape, double friction = 0.5);
+
+    /// Takes one step, on all the cores that the process may use. Throws Divergence.
+    void step();
+
+    /// Seconds simulated.
+    double time() const;
+
+    /// The cloth as it is now. Vertices keep the order of its shape's, and a tear appends some.
+    Mesh mesh(std::size_t cloth) const;
+
+    /// A sentence for each thing that was assumed or repaired.
+    const std::vector<std::string>& notices() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace sim
