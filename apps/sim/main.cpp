@@ -2,11 +2,13 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <csignal>
+#include <utility>
 
 #include "commands.hpp"
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
+#include "manual.hpp"
 #include "picture_commands.hpp"
 
 namespace sim::app {
@@ -14,6 +16,19 @@ namespace {
 
 constexpr int most_threads = 1024;
 constexpr int most_jobs = 10'000;
+
+CommandHelp help_of(const CLI::App& command) {
+    CommandHelp help{
+        .name = command.get_name(), .description = command.get_description(), .footer = command.get_footer()};
+    for (const CLI::Option* option : command.get_options()) {
+        if (option == command.get_help_ptr()) continue;
+        const std::string names = option->get_name(true, true);
+        help.flags.push_back({names, option->get_type_name(), option->get_description()});
+        if (option->get_positional())
+            help.positionals.push_back(option->get_required() ? names : '[' + names + ']');
+    }
+    return help;
+}
 
 /// The flags of all commands. Once they are parsed, the chosen command's action runs.
 class CommandLine {
@@ -43,6 +58,7 @@ Exit status: 0 done; 1 a difference, or a sweep with a failed run; 2 bad input, 
         add_export();
         add_init();
         add_schema();
+        add_manual();
     }
 
     int execute(std::vector<std::string> words) {
@@ -278,6 +294,18 @@ private:
   sim schema > scene.schema.json)",
                     [this] { return schema_command(markdown_); })
             .add_flag("--markdown", markdown_, "Print the reference of every key instead");
+    }
+
+    void add_manual() {
+        add_command("manual", "Print the man page", R"(
+  sim manual | man -l -)",
+                    [this] {
+                        std::vector<CommandHelp> commands;
+                        for (const CLI::App* command : std::as_const(app_).get_subcommands({}))
+                            commands.push_back(help_of(*command));
+                        print(man_page(help_of(app_), commands));
+                        return exit_status::done;
+                    });
     }
 
     Session& session_;
