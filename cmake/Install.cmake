@@ -1,0 +1,64 @@
+# What `cmake --install` and CPack lay out. Nothing installed holds the prefix, so it may be moved.
+include(CMakePackageConfigHelpers)
+
+# The public header and all that it includes. Every other header is private, and may change.
+set(public_settings
+    cloth/settings.hpp
+    core/errors.hpp
+    geometry/mesh.hpp
+    geometry/shape.hpp
+    math/matrix.hpp
+    math/number.hpp
+    math/rotation.hpp
+    math/track.hpp
+    math/vector.hpp
+    sparse/linear_settings.hpp)
+install(DIRECTORY lib/kernels/public/sim TYPE INCLUDE)
+foreach(header IN LISTS public_settings)
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES lib/kernels/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/sim/kernels/${folder})
+endforeach()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sim)
+set_target_properties(sim_kernels PROPERTIES EXPORT_NAME kernels)
+install(TARGETS sim_kernels EXPORT simTargets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_INCLUDEDIR}/sim)
+install(EXPORT simTargets NAMESPACE sim:: DESTINATION ${package_folder})
+configure_package_config_file(cmake/simConfig.cmake.in simConfig.cmake INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(simConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/simConfig.cmake ${PROJECT_BINARY_DIR}/simConfigVersion.cmake
+        DESTINATION ${package_folder})
+
+if(NOT SIM_BUILD_PROGRAM)
+    return()
+endif()
+
+# Libraries outside the system's folders, such as conda's, are found where they were at the build.
+set_target_properties(sim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS sim)
+
+# Installs what `sim COMMAND` prints.
+function(sim_install_output command name destination)
+    set(file ${PROJECT_BINARY_DIR}/${name})
+    install(CODE "execute_process(COMMAND [[$<TARGET_FILE:sim>]] ${command} OUTPUT_FILE [[${file}]]
+                                  COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES ${file} DESTINATION ${destination})
+endfunction()
+
+sim_install_output(manual sim.1 ${CMAKE_INSTALL_MANDIR}/man1)
+sim_install_output(schema scene.schema.json ${CMAKE_INSTALL_DATADIR}/sim)
+install(FILES packaging/completion.bash RENAME sim DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY scenes examples/library DESTINATION ${CMAKE_INSTALL_DATADIR}/sim)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The sim authors")
+set(CPACK_PACKAGE_DESCRIPTION "Reads a JSON scene of rigid bodies, cloth, agents, characters and morphs,
+steps it at a fixed rate, and writes OBJ and CSV files for each frame.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libtbb-dev, libsleef-dev, pkg-config")
+include(CPack)
