@@ -46,3 +46,11 @@ function(sim_add_library name)
     sim_configure_target(sim_${name})
     target_include_directories(sim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 endfunction()
+
+# Links each library's archive where there is one, because every shared library delays the start of a run.
+function(sim_link_archives target)
+    foreach(name IN LISTS ARGN)
+        find_library(SIM_LIBRARY_${name} NAMES lib${name}.a ${name} NAMES_PER_DIR REQUIRED)
+        target_link_libraries(${target} PRIVATE ${SIM_LIBRARY_${name}})
+    endforeach()
+endfunction()

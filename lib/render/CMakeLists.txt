@@ -1,5 +1,5 @@
 find_file(SIM_TYPEFACE OpenSans-Regular.ttf REQUIRED
-          PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/open-sans open-sans TTF
+          PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/open-sans open-sans TTF fonts
           DOC "The TrueType font that is built in for the lettering of pictures")
 
 file(GLOB page_assets CONFIGURE_DEPENDS page/assets/*)
@@ -16,17 +16,12 @@ sim_add_library(render)
 target_sources(sim_render PRIVATE ${embedded})
 target_link_libraries(sim_render PUBLIC sim::formats)
 
-# FreeType's archive is linked where there is one, with those that it needs: shared libraries delay every run.
 pkg_check_modules(FREETYPE REQUIRED freetype2)
-find_library(SIM_LIBRARY_freetype NAMES libfreetype.a freetype NAMES_PER_DIR HINTS ${FREETYPE_LIBDIR} REQUIRED)
 target_include_directories(sim_render SYSTEM PRIVATE ${FREETYPE_INCLUDE_DIRS})
-target_link_libraries(sim_render PRIVATE ${SIM_LIBRARY_freetype})
+sim_link_archives(sim_render freetype)
 if(SIM_LIBRARY_freetype MATCHES "\\.a$")
     list(REMOVE_ITEM FREETYPE_STATIC_LIBRARIES freetype m)
-    foreach(name IN LISTS FREETYPE_STATIC_LIBRARIES)
-        find_library(SIM_LIBRARY_${name} NAMES lib${name}.a ${name} REQUIRED)
-        target_link_libraries(sim_render PRIVATE ${SIM_LIBRARY_${name}})
-    endforeach()
+    sim_link_archives(sim_render ${FREETYPE_STATIC_LIBRARIES})
 endif()
 
 # Nothing here traps on a floating-point exception; knowing so lets the compiler vectorise comparisons.

@@ -1,6 +1,7 @@
 // Run folders written by formula, with no solver, so that tests know every number in them.
 #pragma once
 
+#include <cstring>
 #include <functional>
 
 #include "formats/image.hpp"
@@ -50,5 +51,13 @@ struct Studio : TemporaryFolder {
 };
 
 formats::Image decode_png(const std::string& bytes);
+
+template <class Value>
+std::vector<Value> values_in(std::string_view bytes) {
+    std::vector<Value> values(bytes.size() / sizeof(Value));
+    if (!values.empty())
+        std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(Value));
+    return values;
+}
 
 }  // namespace sim::test
