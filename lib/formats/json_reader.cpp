@@ -5,38 +5,10 @@
 
 #include "formats/errors.hpp"
 #include "formats/json.hpp"
-#include "kernels/core/limits.hpp"
+#include "formats/typed_json.hpp"
 
 namespace sim::formats {
 namespace {
-
-/// The end of the string or the comment that starts at `at`; `at` itself if none does.
-std::size_t skip_string_or_comment(std::string_view text, std::size_t at) {
-    const auto past = [&](std::string_view end) {
-        return std::min(text.find(end, at + 2), text.size()) + end.size();
-    };
-    if (text.substr(at, 2) == "//") return past("\n");
-    if (text.substr(at, 2) == "/*") return past("*/");
-    if (text[at] != '"') return at;
-    for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-    return at + 1;
-}
-
-/// The parser knows comments, but not a comma after the last item.
-std::string without_trailing_commas(std::string_view original) {
-    std::string text(original);
-    std::size_t last = 0, before_last = 0;  // the last two characters that are neither blank nor comment
-    for (std::size_t at = 0; at < text.size();) {
-        const char letter = text[at];
-        const bool after_an_item =
-            text[last] == ',' && std::string_view("[{,").find(text[before_last]) == std::string_view::npos;
-        if ((letter == ']' || letter == '}') && after_an_item) text[last] = ' ';
-        if (std::string_view(" \t\r\n/").find(letter) == std::string_view::npos)
-            before_last = std::exchange(last, at);
-        at = std::max(skip_string_or_comment(text, at), at + 1);
-    }
-    return text;
-}
 
 /// Counts lines as the parser takes characters. It looks one character past a number, which may be a line's
 /// end, so a line counts only once something on it has been taken.
@@ -65,9 +37,9 @@ public:
     explicit JsonBuilder(const std::string& file) : file_(file) {}
 
     Json parse(const std::string& text) {
-        nlohmann::json::sax_parse(
-            LineCounter{text.data(), &line_}, LineCounter{text.data() + text.size(), &line_}, this,
-            nlohmann::json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+        nlohmann::json::sax_parse(LineCounter{text.data(), &line_},
+                                  LineCounter{text.data() + text.size(), &line_}, this,
+                                  nlohmann::json::input_format_t::json);
         return std::move(root_);
     }
 
@@ -121,11 +93,6 @@ private:
         }
         *place = std::move(value);
         if (place->items() != nullptr || place->members() != nullptr) open_.push_back(place);
-        if (open_.size() > limits::deepest_nesting) {
-            throw InputError(file_, line_,
-                             "lists and objects are nested more than " +
-                                 std::to_string(limits::deepest_nesting) + " deep");
-        }
         return true;
     }
 
@@ -161,7 +128,7 @@ private:
 }  // namespace
 
 Json parse_json(std::string_view text, const std::string& file) {
-    return JsonBuilder(file).parse(without_trailing_commas(text));
+    return JsonBuilder(file).parse(to_strict_json(text, file));
 }
 
 }  // namespace sim::formats

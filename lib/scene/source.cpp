@@ -16,7 +16,9 @@ Source read_source(const std::filesystem::path& file) {
 
 formats::Json parse_value(const std::string& text) {
     try {
-        return formats::parse_json(text, "");
+        formats::Json value = formats::parse_json(text, "");
+        // Bare text is kept whole, even if some of it looks like a comment.
+        return value.text() != nullptr && !formats::trim_blanks(text).starts_with('"') ? text : value;
     } catch (const InputError&) {
         return text;
     }

@@ -23,6 +23,45 @@ TEST_CASE("JSON may have comments and trailing commas, but not inside strings") 
     CHECK_THROWS_WITH(json_of("[1,,]"), test::mentions("a.json:1"));
 }
 
+TEST_CASE("JSON as people type it reads as the clean text does") {
+    const auto [typed, clean] = GENERATE(table<std::string, std::string>({
+        {R"({'a': 'it\'s "b"', 'c': [True, False, None]})",
+         R"({"a": "it's \"b\"", "c": [true, false, null]})"},
+        {"{shape: plane, file: a/b.obj, 2: 5m}", R"({"shape": "plane", "file": "a/b.obj", "2": "5m"})"},
+        {"[.5, -.5, 5., +5, 1.E+3, −2e−2, 0]", "[0.5, -0.5, 5, 5, 1000, -0.02, 0]"},
+        {"[007, NaN, 1/60, 1e, -, 0x10]", R"(["007", "NaN", "1/60", "1e", "-", "0x10"])"},
+        {"{“a”:\u00A0‘b’,\u200B„c“: 1}", R"({"a": "b", "c": 1})"},
+        {"# it's\n[1, # \"two\n2// ]\n]//", "[1, 2]"},
+    }));
+    CHECK(json_of(typed) == json_of(clean));
+    CHECK(json_of(R"(["“a” # 'b'\u00A0"])") == Json::array({"“a” # 'b'\u00A0"}));
+}
+
+TEST_CASE("JSON that could mean several things is refused with the cause") {
+    const auto [typed, cause] = GENERATE(table<std::string, std::string>({
+        {"[1\n2]", "a comma is missing before \"2]\""},
+        {"{\n\"a\" = 1}", "a colon is missing"},
+        {"{\n\"a\": 0,5}", "a number cannot hold a comma"},
+        {"{\n\"a\": }", "a value is missing"},
+        {"{\"a\": [1,\n2}", "} cannot close the [ of line 1"},
+        {"[\n\"a\": 1]", "a colon cannot stand inside the [ of line 1"},
+        {"{\"a\": {},\n", "the text ends before the { of line 1 is closed"},
+        {"{}\n}", "\"}\" comes after the end"},
+        {"[\n\"a, 1]\n", "a string is not closed"},
+        {"[\n\"C:\\models\"]", "a backslash in a string"},
+        {"[\n/* a\n]", "this comment is never closed"},
+    }));
+    CHECK_THROWS_WITH(json_of(typed), test::mentions("a.json:2: not valid JSON: " + cause));
+}
+
+TEST_CASE("JSON that is cut short anywhere is refused") {
+    const std::string text = R"({a: [“b”, 'c\'', "\u00e9\\", /* d */ −.5e+1, {}], # e
+        "f": None,})";
+    CHECK(json_of(text).find("a")->items()->size() == 5);
+    for (std::size_t size = 0; size < text.size(); ++size)
+        CHECK_THROWS_WITH(json_of(text.substr(0, size)), test::mentions("not valid JSON"));
+}
+
 TEST_CASE("bad JSON is named with its line") {
     CHECK_THROWS_WITH(json_of("{\"a\": 1\n\"b\": 2}"), test::mentions("a.json:2: not valid JSON"));
     CHECK_THROWS_WITH(json_of("{\"x\": [{\"a\": 1,\n\"a\": 2}]}"),
