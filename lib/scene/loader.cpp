@@ -1,6 +1,7 @@
 #include "scene/loader.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
@@ -83,10 +84,11 @@ std::vector<System*> build_contents(Contents& contents) {
     for_each_object([](NamedObject& entry, Setup& setup) { entry.system = &entry.object->build(setup); });
     for_each_object([](NamedObject& entry, Setup& setup) { entry.object->connect(setup); });
 
+    std::set<const System*> used;
+    for (const NamedObject& entry : contents.objects) used.insert(entry.system);
     std::vector<System*> stepped;
     for (const auto& system : contents.systems) {
-        if (std::ranges::count(contents.objects, system.get(), &NamedObject::system) > 0)
-            stepped.push_back(system.get());
+        if (used.contains(system.get())) stepped.push_back(system.get());
     }
     std::ranges::stable_sort(stepped, {}, &System::phase);
     Setup setup(contents, "");

@@ -27,10 +27,10 @@ struct FrameInterval {
 };
 
 void declare_time(Keys& keys, TimeSettings& time) {
+    keys.exclusive("fps", "frame_time");
     keys.optional("fps", time.fps, Number("1/s").between(1e-6, 1e9), "Frames a second.");
     keys.optional("frame_time", time.frame_time, Number("s").between(1e-9, 1e6),
                   "The time between frames, in place of `fps`.");
-    keys.exclusive("fps", "frame_time");
     if (time.frame_time) time.fps.reset();
     keys.check(time.fps || time.frame_time, "fps", "give fps or frame_time");
     keys.optional("steps_per_frame", time.steps_per_frame, Integer(1, limits::most_steps_per_frame),

@@ -31,14 +31,19 @@ Vec3 draw_in_unit_disc(Random& random) {
     }
 }
 
+/// As long as twice the area.
+Vec3 normal_of(const std::vector<Vec3>& points) {
+    Vec3 normal;
+    for (std::size_t i = 1; i + 1 < points.size(); ++i)
+        normal += cross(points[i] - points[0], points[i + 1] - points[0]);
+    return normal;
+}
+
 /// Draws in the polygon's shadow along the axis that it faces most, and lifts the point onto its plane.
 Vec3 draw_in_polygon(const std::vector<Vec3>& points, Random& random) {
-    Vec3 normal;
+    const Vec3 normal = normal_of(points);
     Bounds bounds;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        normal += cross(points[i] - points[0], points[(i + 1) % points.size()] - points[0]);
-        bounds.add(points[i]);
-    }
+    for (const Vec3& point : points) bounds.add(point);
     const Vec3 facing = abs(normal);
     const int up = facing.z >= max(facing.x, facing.y) ? 2 : facing.y >= facing.x ? 1 : 0;
     const auto shadow = [&](const Vec3& point) { return Vec2{point[(up + 1) % 3], point[(up + 2) % 3]}; };
@@ -54,6 +59,17 @@ Vec3 draw_in_polygon(const std::vector<Vec3>& points, Random& random) {
 }
 
 }  // namespace
+
+bool PolygonSpawn::is_flat() const {
+    constexpr double tolerance = 0.01;  // of its size: coordinates are typed with few digits
+    const Vec3 normal = normalized(normal_of(points));
+    double height = 0, size = 0;
+    for (const Vec3& point : points) {
+        height = max(height, abs(dot(point - points[0], normal)));
+        size = max(size, distance(point, points[0]));
+    }
+    return height <= tolerance * size;
+}
 
 std::size_t Spawn::count() const {
     return std::visit(

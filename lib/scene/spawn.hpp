@@ -58,6 +58,8 @@ struct SphereSpawn {
 struct PolygonSpawn {
     std::uint32_t count = 0;
     std::vector<Vec3> points;  ///< in one plane
+
+    bool is_flat() const;
 };
 
 struct Spawn {

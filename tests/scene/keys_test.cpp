@@ -95,6 +95,13 @@ TEST_CASE("a random spawn fills a slanted triangle evenly") {
     CHECK(distance(sum / 4000.0, {1, 1, 1}) < 0.05);
 }
 
+TEST_CASE("the polygon of a spawn must be flat") {
+    const std::string polygon = "{type: polygon, count: 9, points: [[0, 0, 0], [3, 1, 0], [3, 1, 3], ";
+    for (const SpawnItem& item : spawned(SpawnOf::points, polygon + "[1, 0.33, 2]]}"))
+        CHECK(item.position.y == near(item.position.x / 3, 0.01));
+    CHECK_THROWS_WITH(spawned(SpawnOf::points, polygon + "[0, 2, 3]]}"), mentions("not in one plane"));
+}
+
 TEST_CASE("a spawn table has the columns of a frame") {
     const std::string spawn = R"({"type": "csv", "file": "a.csv"})";
     const auto items = spawned(SpawnOf::people, spawn, "id;Y;X;goal_x;goal_y\n0;1,5;2;;\n1;3;4;5;6\n");

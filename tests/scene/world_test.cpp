@@ -69,6 +69,48 @@ TEST_CASE("an override changes one value of a preset that the scene leaves at it
                       mentions("area_density: this key is required"));
 }
 
+TEST_CASE("an override of one form of a value replaces another form") {
+    CHECK(resolved_at({"time.frame_time=0.5", "time.fps=25"}, {"time", "fps"}) == "25");
+    CHECK(resolved_at({"time.fps=25", "time.frame_time=0.5"}, {"time", "fps"}) == "null");
+    CHECK(resolved_at({R"(objects.floor.rotation={"axis": [1, 0, 0], "angle_deg": 9})",
+                       "objects.floor.rotation.euler_deg=[0, 0, 0]"},
+                      {"objects", "floor", "rotation"}) == R"({"quaternion": [1, 0, 0, 0]})");
+    CHECK_THROWS_WITH(resolved_at({"time={fps: 25, frame_time: 0.5}"}, {}), mentions("not both"));
+}
+
+TEST_CASE("the bare text of an override is kept whole") {
+    for (const std::string text : {"a//b.obj", "a #2", "two words", "'a'", "007"})
+        CHECK(parse_value(text) == formats::Json(text));
+    CHECK(parse_value("\"5\"") == formats::Json("5"));
+}
+
+TEST_CASE("a path may have backslashes") {
+    const std::map<std::string, std::string> files{{"t.csv", "x,y,z\n1,2,3\n"}};
+    const auto flock = [](const std::string& file) {
+        return "{objects: {a: {type: boids, spawn: {type: csv, file: " + file + "}}}}";
+    };
+    CHECK(Scene(flock(R"(".\\t.csv")"), {}, files).column("a", "z") == std::vector<double>{3});
+    CHECK_THROWS_WITH(Scene(flock(R"(".\t.csv")"), {}, files), mentions("write a path with /"));
+}
+
+TEST_CASE("a scene past a limit is refused before it is built") {
+    const std::string flock = "={type: boids, spawn: {type: sphere, radius: 1, count: 2e7}}";
+    CHECK_THROWS_WITH(Scene(sliding_floor, {"objects.a" + flock, "objects.b" + flock, "objects.c" + flock}),
+                      mentions("objects.c.spawn: with this"));
+    std::string path = "a";
+    while (path.size() < 100'000) path += ".a";
+    const auto [assignment, message] = GENERATE_COPY(table<std::string, std::string>({
+        {path + "=1", "at most 100 parts"},
+        {"time.frames=1e6", "time.frames"},
+        {"gravity.1=1e31", "within ±1e"},
+        {"objects.floor.shape={type: grid, size: [1, 1], resolution: [4001, 4000]}", "at most 16000000"},
+        {"objects.a={type: boids, spawn: {type: grid, spacing: 1, count: [2e7, 2e7, 2e7]}}",
+         "at most 20000000"},
+        {"objects.a={type: particles, rate: 4e7}", "objects.a.rate: more than 30000000"},
+    }));
+    CHECK_THROWS_WITH(Scene(sliding_floor, {assignment}), mentions(message));
+}
+
 TEST_CASE("names that differ only by case get a notice") {
     Scene scene(sliding_floor, {R"(objects.Floor={"type": "collider", "shape": "plane"})"});
     CHECK_THAT(scene.world().take_notices().at(0), mentions("\"Floor\" and \"floor\""));
@@ -79,6 +121,9 @@ TEST_CASE("a bad override is named") {
         {"objects.flor.friction=1",
          "--set objects.flor.friction=1: objects.flor: the scene has nothing of this name; did you mean "
          "\"floor\"?"},
+        {"floor.friction=1", "did you mean \"objects.floor\"?"},
+        {"fps=30", "the nearest is \"time\", of: "},
+        {"seed=\"5\"", "not the string \"5\""},
         {"gravity.3=1", "the list has 3 items"},
         {"gravity.y=1", "gravity: expected a list of 3, which has no \"y\""},
         {"time.frame_time.0=1", "there is no list yet"},

@@ -15,15 +15,19 @@ struct RotationForms {
 
 void declare_rotation_forms(Keys& keys, RotationForms& forms) {
     const Words orders{"zxy", "xyz", "xzy", "yxz", "yzx", "zyx"};
+    for (const std::string_view other : {"quaternion", "euler_deg"}) {
+        keys.exclusive("axis", other);
+        keys.exclusive("angle_deg", other);
+    }
+    keys.exclusive("quaternion", "euler_deg");
+    keys.exclusive("order", "quaternion");
+    keys.exclusive("order", "axis");
     keys.optional("axis", forms.axis, Direction(), "With `angle_deg`: the axis of a right-handed turn.");
     keys.optional("angle_deg", forms.angle_deg, Number("°"), "The angle about `axis`.");
     keys.optional("quaternion", forms.quaternion, list_of(4, Number()),
                   "Or [w, x, y, z], of any length but zero.");
     keys.optional("euler_deg", forms.euler_deg, Vector("°"), "Or angles about the fixed x, y and z axes.");
     keys.optional("order", forms.order, orders, "The order in which `euler_deg` are applied.");
-    keys.exclusive("axis", "quaternion");
-    keys.exclusive("axis", "euler_deg");
-    keys.exclusive("quaternion", "euler_deg");
     keys.check(keys.given("axis") == keys.given("angle_deg"), "", "axis and angle_deg go together");
     keys.check(keys.given("euler_deg") || !keys.given("order"), "order", "order goes with euler_deg");
 

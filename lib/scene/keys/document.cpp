@@ -1,5 +1,6 @@
 #include "scene/keys/document.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "formats/errors.hpp"
@@ -121,7 +122,8 @@ void Node::fail_at(std::string_view path, const std::string& cause) const {
 void Node::fail_expecting(const std::string& wanted) const {
     if (document_->is_waypoint(*json_) && json_->members() != nullptr)
         fail("expected " + wanted + ", which has no \"" + json_->members()->front().key + "\"");
-    fail("expected " + wanted + ", not " + sketch_of(*json_));
+    const bool is_quoted = json_->text() != nullptr && parse_value(*json_->text()).text() == nullptr;
+    fail("expected " + wanted + ", not " + (is_quoted ? "the string " : "") + sketch_of(*json_));
 }
 
 Document::Document(Source source, Assets& assets, std::map<std::string, std::string>& asset_hashes,
@@ -187,7 +189,12 @@ void Document::count_elements(const Node& node, std::int64_t count) {
 }
 
 Document::File Document::open(const Node& node) {
-    const std::filesystem::path given = node.text();
+    std::string typed = node.text();
+    if (std::ranges::any_of(typed, [](unsigned char letter) { return letter < ' '; }))
+        node.fail("in " + sketch_of(node.json()) +
+                  " a backslash starts an escape; write a path with / instead");
+    std::ranges::replace(typed, '\\', '/');  // as on Windows
+    const std::filesystem::path given = typed;
     const std::filesystem::path path = (file_.parent_path() / given);
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) {

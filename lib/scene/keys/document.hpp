@@ -58,6 +58,8 @@ public:
     std::string origin_of(const Json& value) const;
     /// "objects.ball.position.1"
     std::string path_of(const Json& value) const;
+    /// 0 for a value from the file, and more for one from each later override.
+    static int turn_of(const Json& value) { return value.line < 0 ? -value.line : 0; }
     /// Whether the value is an object that was made only because an override's path led through it.
     bool is_waypoint(const Json& value) const;
 

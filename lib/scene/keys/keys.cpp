@@ -1,6 +1,7 @@
 #include "scene/keys/keys.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "scene/keys/spelling.hpp"
 
@@ -24,14 +25,26 @@ void complete_list(const Node& node, Json list) {
     node.json() = std::move(list);
 }
 
-/// A choice that has a default may leave out its type.
+/// An override's path often lacks a part, as in ball.mass for objects.ball.mass.
+std::string advice_on(const std::string& unknown, const Node& node, std::span<const std::string_view> known) {
+    for (const std::string_view key : known) {
+        const Json* inner = node.json().find(key);
+        if (inner != nullptr && inner->find(unknown) != nullptr)
+            return "did you mean \"" + std::string(key) + "." + unknown + "\"?";
+    }
+    return suggest(unknown, known);
+}
+
+/// A choice that has a default may leave out its type, and then needs no other key.
 void make_type_optional(Json& property, const Json& fallback) {
     const Json* type = fallback.find("type");
     Json* options = property.find("anyOf");
     if (type == nullptr || options == nullptr) return;
     for (Json& option : *options->items()) {
         const Json* title = option.find("title");
-        if (title != nullptr && *title == *type) std::erase(*option.find("required")->items(), Json("type"));
+        if (title == nullptr || *title != *type) continue;
+        Json required = std::exchange(*option.find("required"), Json::array());
+        option.set("dependentRequired", Json::object({{"type", std::move(required)}}));
     }
 }
 
@@ -46,7 +59,7 @@ void Keys::read(const Node& node, Declaration declare) {
     if (node.json().text() == nullptr || keys.known_.empty() || keys.known_.front() != "type") {
         for (const auto& [key, value] : node.members()) {
             if (std::ranges::find(keys.known_, key) == keys.known_.end())
-                value.fail("unknown key; " + suggest(key, keys.known_));
+                value.fail("unknown key; " + advice_on(key, node, keys.known_));
         }
     }
     if (keys.complaint_) node.fail_at(keys.complaint_->first, keys.complaint_->second);
@@ -81,8 +94,13 @@ void Keys::check(bool condition, std::string_view key, std::string_view cause) {
 }
 
 void Keys::exclusive(std::string_view one, std::string_view other) {
-    if (given(one) && given(other))
-        check(false, other, "give " + std::string(one) + " or " + std::string(other) + ", not both");
+    if (!given(one) || !given(other)) return;
+    const auto turn_of = [&](std::string_view key) { return Document::turn_of(*node_->json().find(key)); };
+    const std::string_view earlier = turn_of(one) < turn_of(other) ? one : other;
+    if (turn_of(one) == turn_of(other) || std::ranges::count(known_, earlier) > 0)
+        return check(false, other, "give " + std::string(one) + " or " + std::string(other) + ", not both");
+    std::erase_if(*node_->json().members(),
+                  [&](const Json::Member& member) { return member.key == earlier; });
 }
 
 void Keys::add(std::string_view name, Need need, std::string_view help, Read read_value, Write write_value,

@@ -65,7 +65,8 @@ public:
     /// While reading, fails at `key` unless the condition holds.
     void check(bool condition, std::string_view key, std::string_view cause);
 
-    /// While reading, fails if both keys are given.
+    /// While reading, fails if both keys are given. If this comes before they are declared, an override of
+    /// one replaces the other.
     void exclusive(std::string_view one, std::string_view other);
 
 private:

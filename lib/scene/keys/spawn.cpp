@@ -131,6 +131,7 @@ public:
         declare_count(keys, polygon.count);
         keys.required("points", polygon.points, List(place_, 3),
                       "The corners, in either winding and in one plane.");
+        keys.check(polygon.is_flat(), "points", "the corners are not in one plane");
     }
 
 private:

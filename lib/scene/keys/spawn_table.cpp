@@ -3,6 +3,7 @@
 
 #include "formats/csv_reader.hpp"
 #include "formats/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/keys/spelling.hpp"
 #include "scene/keys/types.hpp"
@@ -51,6 +52,9 @@ public:
             if (!number)
                 throw InputError(file_, row.line,
                                  header_[group[i]] + ": expected a number, not \"" + cell(group[i]) + "\"");
+            if (abs(*number) > limits::largest_number)
+                throw InputError(file_, row.line,
+                                 header_[group[i]] + ": " + cell(group[i]) + " is too large");
             numbers[i] = *number;
         }
         return numbers;
@@ -99,6 +103,8 @@ TableSpawn read_spawn_table(const Node& node, SpawnOf::Kind kind) {
     const Document::File file = node.document().open(node);
     const TextTable table = formats::parse_csv(file.text, file.path.string());
     if (table.rows.empty()) node.fail(file.path.string() + " has no rows");
+    if (table.rows.size() > limits::most_spawned)
+        node.fail("a spawn places at most " + std::to_string(limits::most_spawned));
 
     SpawnColumns columns(table, file.path.string());
     const bool flat = kind == SpawnOf::people, bodies = kind == SpawnOf::bodies;

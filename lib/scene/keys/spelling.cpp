@@ -50,10 +50,12 @@ std::string suggest(std::string_view unknown, std::span<const std::string_view> 
     if (known.empty()) return "there is none here";
     const auto slips = [&](std::string_view name) { return slips_between(unknown, name); };
     const std::string_view nearest = *std::ranges::min_element(known, {}, slips);
-    std::string advice = "did you mean \"" + std::string(nearest) + "\"?";
-    if (is_slip_for(unknown, nearest) || known.size() == 1) return advice;
-    advice += " There are: ";
-    for (const std::string_view name : known) advice.append(name).append(name == known.back() ? "" : ", ");
+    if (is_slip_for(unknown, nearest)) return "did you mean \"" + std::string(nearest) + "\"?";
+    constexpr std::size_t most_listed = 40;
+    std::string advice = "the nearest is \"" + std::string(nearest) + "\"";
+    if (known.size() == 1 || known.size() > most_listed) return advice;
+    for (const std::string_view name : known)
+        advice.append(name == known.front() ? ", of: " : ", ").append(name);
     return advice;
 }
 

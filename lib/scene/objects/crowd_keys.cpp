@@ -50,11 +50,11 @@ private:
     };
 
     static void declare(Keys& keys, Parts& parts) {
+        keys.exclusive("file", "points");
+        keys.exclusive("file", "holes");
         keys.optional("file", parts.file, File(), "Polygons with their holes, as WKT.");
         keys.optional("points", parts.points, floor_polygon(), "The outline, if there is no file.");
         keys.optional("holes", parts.holes, many(floor_polygon()), "Polygons inside that outline.");
-        keys.exclusive("file", "points");
-        keys.exclusive("file", "holes");
         keys.check(parts.file || parts.points, "file", "give a file or points");
     }
 };

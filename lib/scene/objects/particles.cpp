@@ -67,7 +67,8 @@ void declare_attractor(Keys& keys, particles::Attractor& attractor) {
     keys.required("position", attractor.position, Animated(Vector("m")), "What particles are pulled toward.");
     keys.optional("strength", attractor.strength, Number("m³/s²"),
                   "From afar, the acceleration is this over the squared distance. A negative one repels.");
-    keys.optional("radius", attractor.radius, Number("m").above(0), "Within it the pull fades to zero.");
+    keys.optional("radius", attractor.radius, Number("m").at_least(1e-9),
+                  "Within it the pull fades to zero.");
 }
 
 void declare_particle_forces(Keys& keys, particles::Settings& settings) {
