@@ -1,0 +1,156 @@
+#include "random_scene.hpp"
+
+#include <map>
+#include <vector>
+
+namespace sim::test {
+namespace {
+
+using Grammar = std::map<std::string, std::vector<std::string>, std::less<>>;
+
+// $name is any one of that rule's texts, <low high> a number, and (text) that text or nothing. The ends of
+// ranges, such as no friction or no separation, come up often because that is where solvers divide by zero.
+
+const Grammar scene_rules{
+    {"scene",
+     {"{$world objects: {$scenery (cloth: $cloth,) (flock: $flock,) (spray: $spray,) (crowd: $crowd,)"
+      " body: {type: rigid, $body}, (heap: {type: rigid, $body $heap},) (joint: $joint,)"
+      " (touches: contacts,)}}",
+      "{$world rigid_solver: $textbook, objects: {$scenery body: {type: rigid, $body}, (spray: $spray,)}}",
+      "{$world objects: {$scenery cloth: $cloth, (other_cloth: $cloth,)}}",
+      "{$world objects: {$scenery flock: $flock, spray: $spray, crowd: $crowd}}"}},
+    {"world",
+     {"seed: $whole, (gravity: $velocity,) time: {fps: <30 90>, (steps_per_frame: 2,)"
+      " (preroll_frames: 2,)},"}},
+    {"scenery",
+     {"(floor: {type: collider, shape: {type: plane, offset: -0.7}, $surface},)"
+      " post: {type: collider, shape: $shape, position: $path, (rotation: $turn,) $surface},"}},
+
+    {"whole", {"1", "2", "3", "5", "8"}},
+    {"share", {"0", "1", "<0 1>", "<0 1>"}},
+    {"size", {"<0.1 0.4>"}},
+    {"place", {"[0, 0, 0]", "[<-0.5 0.5>, <-0.5 0.5>, <-0.5 0.5>]", "[<-1 1>, <0 1>, <-1 1>]"}},
+    {"velocity", {"[0, 0, 0]", "[0, <-9 0>, 0]", "[<-4 4>, <-4 4>, <-4 4>]"}},
+    {"rotation", {"{axis: [<-1 1>, 1, <-1 1>], angle_deg: <-180 180>}", "{euler_deg: [90, 0, <0 360>]}"}},
+    {"easing", {"linear", "smooth", "spline"}},
+    {"path",
+     {"$place",
+      "{keys: [{time: 0, value: $place}, {time: 0.3, value: $place},"
+      " {time: 0.5, value: $place}], interpolation: $easing}"}},
+    {"turn", {"$rotation", "{keys: [{time: 0.05, value: $rotation}, {time: 0.6, value: $rotation}]}"}},
+    {"surface", {"(friction: $share,) (restitution: $share,)"}},
+    {"primitive",
+     {"type: sphere, radius: $size", "type: box, size: [$size, $size, $size]",
+      "type: capsule, radius: <0.05 0.2>, length: $size", "type: cylinder, radius: $size, height: $size"}},
+    {"shape",
+     {"{$primitive}", "{$primitive}", "{$primitive, rotation: $rotation}", "{type: mesh, file: wedge.obj}",
+      "{type: union, shapes: [{$primitive}, {$primitive, position: [$size, 0, 0]}]}"}},
+};
+
+const Grammar solid_rules{
+    {"body",
+     {"shape: $shape, position: $place, (rotation: $rotation,) (velocity: $velocity,) (mass: <0.1 50>,)"
+      " (angular_velocity: $velocity,) (linear_damping: $share,) $surface"}},
+    {"heap", {"spawn: {type: grid, count: [$whole, 2, 3], spacing: <0.4 0.8>}"}},
+    {"joint", {"{type: joint, bodies: [body], anchor: $place, $freedom}"}},
+    {"freedom",
+     {"kind: ball", "kind: fixed", "kind: slider, axis: [1, 1, 0], (limits: [-0.1, 0.1])",
+      "kind: hinge, axis: [0, 0, 1], (limits_deg: [-20, 5],) (motor: {speed: <-5 5>, max_torque: 9})"}},
+    {"textbook", {"impulse", "penalty", "{type: shape_matching, stiffness: <0.1 1>}"}},
+
+    {"cloth",
+     {"{type: cloth, shape: {type: grid, size: [<0.5 1>, <0.5 1>], resolution: $resolution},"
+      " position: [<-0.3 0.3>, <0.3 0.8>, 0], (rotation: $rotation,) (velocity: $velocity,)"
+      " (material: $material,) (solver: $cloth_solver,) (pins: [$pin],) (wind: $velocity,)"
+      " (self_collision: true,) (damping: $share,) (friction: $share,)}"}},
+    {"resolution", {"[2, 2]", "[3, 7]", "[6, 5]", "[12, 12]"}},
+    {"material", {"wool", "denim", "{type: springs, area_density: 0.2, structural_stiffness: <20 200>}"}},
+    {"cloth_solver", {"xpbd", "pbd", "explicit", "implicit", "{type: implicit, linear_solver: cg}"}},
+    {"pin",
+     {"{vertices: [0, 1]}", "{vertices: [3], follow: {object: post}}",
+      "{vertices: [0], offset: {keys: [{time: 0, value: [0, 0, 0]}, {time: 1, value: $place}]}}"}},
+};
+
+const Grammar agent_rules{
+    {"flock",
+     {"{type: boids, spawn: $spawn, perception_radius: <0.2 1>, (separation_radius: $share,)"
+      " (field_of_view_deg: <10 360>,) (min_speed: $share,) (velocity: $velocity,)"
+      " (combine: weighted,) (weights: {separation: $share, cohesion: $share},)"
+      " (bounds: {min: [-1, -1, -1], max: [1, <-0.5 2>, 1], (mode: wrap)},)"
+      " behaviors: [({type: avoid_obstacles, (look_ahead: $share)},) ($behavior,) ($behavior,)]}"}},
+    {"spawn",
+     {"{type: sphere, count: 600, radius: 3}", "{type: circle, count: $whole, radius: $size}",
+      "{type: box, count: 30, min: [-1, 0, -1], max: [1, $share, 1]}",
+      "{type: grid, count: [$whole, 1, 2], spacing: $share}", "{type: list, items: [{position: $place}]}"}},
+    {"behavior",
+     {"{type: seek, target: $path, weight: $share}", "{type: flee, target: $path}", "wander",
+      "{type: arrive, target: $path, slowing_radius: $share}", "{type: pursue, object: post}",
+      "{type: evade, object: post}", "{type: offset_pursue, object: post, offset: $place}",
+      "{type: follow_leader, object: post, clearance: $share}", "{type: follow_flow, field: $flow}",
+      "{type: follow_path, points: [$place, [2, 0, 0], $place], (closed: true)}"}},
+    {"flow", {"$velocity", "{type: vortex, center: $path, speed: <-5 5>}"}},
+
+    {"spray",
+     {"{type: particles, (emitter: $shape,) position: $path, rate: $rate, (emission: random,)"
+      " lifetime: <0.05 0.3>, (lifetime_spread: 0.05,) (size: 0.04, (size_spread: 0.04,))"
+      " velocity: $velocity, (velocity_spread: <0 5>,) (normal_speed: <-3 3>,) (mass_spread: 0.5,)"
+      " (drag: <0 90>, wind: $flow,) (attractors: [{position: $path, strength: <-1 1>}],)"
+      " (solver: semi_implicit,) $surface}"}},
+    {"rate",
+     {"0", "300", "900", "{keys: [{time: 0, value: 2000}, {time: 0.1, value: 0}]}",
+      "{keys: [{time: 0.1, value: 0}, {time: 0.101, value: 5e6}, {time: 0.102, value: 0}]}"}},
+
+    {"crowd",
+     {"{type: crowd, walkable: [[-6, -6], [6, -6], [6, 6], [-6, 6]], solver: $crowd_solver,"
+      " (obstacles: [[[0, -1], [1, <-1 0>], [0.5, 1]]],) groups: {"
+      "  west: {spawn: {type: box, count: 25, min: [-5, -4], max: [-1, 4]}, $walkers},"
+      "  (east: {spawn: {type: circle, count: $whole, center: [3, 0], radius: 1}, $walkers})},"
+      " (measure: {gate: {type: line, points: [[-2, -6], [-2, 6]]}})}"}},
+    {"crowd_solver", {"orca", "rvo", "social_force", "continuum"}},
+    {"walkers",
+     {"goal: $goal, (speed: {normal: [1.3, 0.2]},) (radius: {uniform: [0.15, 0.3]},)"
+      " (delay: {uniform: [0, 0.2]},)"}},
+    {"goal", {"{type: point, position: [4, <-4 4>]}", "{type: exit, points: [[-3, -6], [-2, -6], [-2, 6]]}"}},
+};
+
+const std::vector<std::string>& rule_named(std::string_view name) {
+    for (const Grammar* rules : {&scene_rules, &solid_rules}) {
+        if (const auto rule = rules->find(name); rule != rules->end()) return rule->second;
+    }
+    return agent_rules.at(std::string(name));
+}
+
+/// Takes `rest` up to its end, or past the bracket that closes the part that it starts in.
+std::string expand(std::string_view& rest, Random& random) {
+    const auto take = [&](std::size_t count) {
+        const std::string_view taken = rest.substr(0, count);
+        rest.remove_prefix(taken.size());
+        return std::string(taken);
+    };
+    std::string text;
+    for (std::string mark = take(1); !mark.empty() && mark != ")"; mark = take(1)) {
+        if (mark == "$") {
+            const auto& texts = rule_named(take(rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz_")));
+            std::string_view chosen = texts[random.bits() % texts.size()];
+            text += expand(chosen, random);
+        } else if (mark == "<") {
+            const double low = std::stod(take(rest.find(' '))), high = std::stod(take(rest.find('>') + 1));
+            text += std::to_string(random.uniform(low, high));
+        } else if (mark == "(") {
+            const std::string part = expand(rest, random);
+            if (random.uniform() < 0.5) text += part;
+        } else {
+            text += mark;
+        }
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string random_scene(Random random) {
+    std::string_view start = "$scene";
+    return expand(start, random);
+}
+
+}  // namespace sim::test

@@ -1,0 +1,13 @@
+// Valid scenes, drawn from a small grammar.
+#pragma once
+
+#include <string>
+
+#include "kernels/math/random.hpp"
+
+namespace sim::test {
+
+/// The text of a scene in which a few objects of any types meet within a metre or two of the origin.
+std::string random_scene(Random random);
+
+}  // namespace sim::test
