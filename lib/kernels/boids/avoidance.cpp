@@ -1,5 +1,7 @@
 #include "kernels/boids/avoidance.hpp"
 
+#include "kernels/geometry/top_speed.hpp"
+
 namespace sim::boids {
 namespace {
 
@@ -33,6 +35,15 @@ std::optional<Touch> sweep_ball(const Collider& collider, const Vec3& start, con
     return std::nullopt;
 }
 
+/// How the collider's surface moves as seen from a point. What only slides along itself, as on a ball that
+/// rolls, comes no nearer.
+Vec3 advance_of(const Collider& collider, const Vec3& point) {
+    const Vec3 turning = collider.velocity_at(point) - collider.velocity;
+    if (turning == Vec3{}) return collider.velocity;
+    const Vec3 normal = collider.distance_to(point).normal;
+    return collider.velocity + normal * dot(normal, turning);
+}
+
 /// How far a boid flies before it has turned from a surface.
 double room_to_turn(const Agility& agility, double speed) {
     // In a corner, or while braking too, only a part of the acceleration turns it from any one surface.
@@ -54,7 +65,7 @@ Vec3 swerve(const Vec3& heading, const Vec3& side, const Vec3& normal) {
 
 /// Feels for a free direction around a blocked one, in ever wider rings.
 struct Whiskers {
-    std::span<const Collider> colliders;
+    const Obstacles& obstacles;
     Vec3 start;
     double reach, radius;
 
@@ -65,9 +76,11 @@ struct Whiskers {
 
     double free_length(const Vec3& direction) const {
         double free = reach;
-        for (const Collider& collider : colliders) {
-            if (const auto touch = sweep_ball(collider, start, direction, free, radius)) free = touch->travel;
-        }
+        obstacles.for_each_near(
+            start + direction * (reach / 2), reach / 2 + radius, [&](const Collider& collider) {
+                if (const auto touch = sweep_ball(collider, start, direction, free, radius))
+                    free = touch->travel;
+            });
         return free;
     }
 
@@ -110,32 +123,46 @@ Vec3 way_out(const Threat& threat, const Whiskers& whiskers) {
 
 }  // namespace
 
-Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, std::span<const Collider> colliders,
+Obstacles::Obstacles(std::span<const Collider> colliders) : colliders_(colliders) {
+    std::vector<Bounds> bounds;
+    bounds.reserve(colliders.size());
+    for (const Collider& collider : colliders) {
+        if (bounds.emplace_back(collider.bounds()).is_finite())
+            top_speed_ = max(top_speed_, top_speed_of(collider));
+    }
+    nearby_ = NearbyItems(bounds);
+}
+
+Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, const Obstacles& obstacles,
                      const AvoidObstacles& how) {
     const double clearance = how.clearance.value_or(0);
     Vec3 push;
     Threat worst;
-    for (const Collider& collider : colliders) {
-        const Vec3 velocity = boid.velocity - collider.velocity_at(boid.position),
+    const double fastest = length(boid.velocity) + obstacles.top_speed();
+    const double farthest = room_to_turn(agility, fastest) + fastest * how.look_ahead + clearance;
+    obstacles.for_each_near(boid.position, farthest, [&](const Collider& collider) {
+        if (collider.is_moving() && collider.bounds().squared_distance_to(boid.position) > square(farthest))
+            return;
+        const Vec3 velocity = boid.velocity - advance_of(collider, boid.position),
                    heading = normalized(velocity);
         const double speed = length(velocity), warning = speed * how.look_ahead;
         const double reach = room_to_turn(agility, speed) + warning;
         const SurfaceDistance here = collider.distance_to(boid.position, reach + clearance);
-        if (here.distance > reach + clearance) continue;
+        if (here.distance > reach + clearance) return;
         if (here.distance < clearance) push += here.normal * min(2 * (1 - here.distance / clearance), 1.0);
         if (const auto touch = sweep_ball(collider, boid.position, heading, reach, clearance)) {
             const double urgency = min((reach - touch->travel) / warning, 1.0);
             if (urgency > worst.urgency) worst = {urgency, heading, touch->normal, reach};
         }
-    }
+    });
     if (worst.urgency > 0) {
-        const Vec3 way = way_out(worst, {colliders, boid.position, worst.reach, clearance});
+        const Vec3 way = way_out(worst, {obstacles, boid.position, worst.reach, clearance});
         push += swerve(worst.heading, side_toward(way, worst.heading), worst.normal) * worst.urgency;
     }
     return truncated(push, 1) * agility.max_acceleration;
 }
 
-Vec3 detour(const Agility& agility, const Boid& boid, const Vec3& offset, std::span<const Collider> colliders,
+Vec3 detour(const Agility& agility, const Boid& boid, const Vec3& offset, const Obstacles& obstacles,
             const AvoidObstacles& how) {
     const double clearance = how.clearance.value_or(0), top_speed = agility.max_speed, gap = length(offset);
     // Beyond the boid's own look ahead, so that the goal gives way before the boid has to swerve; but a
@@ -144,19 +171,19 @@ Vec3 detour(const Agility& agility, const Boid& boid, const Vec3& offset, std::s
         min(room_to_turn(agility, top_speed) + top_speed * how.look_ahead + clearance, gap - 2 * clearance);
     const Vec3 straight = normalized(offset);
     std::optional<Touch> first;
-    for (const Collider& collider : colliders) {
-        if (!collider.solid->bounds().is_finite()) continue;  // there is no way round it
+    obstacles.for_each_near(boid.position, reach + clearance, [&](const Collider& collider) {
+        if (!collider.solid->bounds().is_finite()) return;  // there is no way round it
         const auto touch =
             sweep_ball(collider, boid.position, straight, first ? first->travel : reach, clearance);
         if (touch) first = touch;
-    }
+    });
     if (!first) return offset;
 
     // Holding on to the side that the boid already flies to is what gets it past a wide wall. Something
     // narrow is passed at an angle of up to 45°, by any way that does not double back.
     constexpr double goal_share = 0.05;
     const Vec3 along_wall = side_toward(boid.velocity / top_speed + straight * goal_share, first->normal);
-    const Whiskers whiskers{colliders, boid.position, 2 * reach, clearance};
+    const Whiskers whiskers{obstacles, boid.position, 2 * reach, clearance};
     const Whiskers::Way way = whiskers.search(straight, side_toward(along_wall, straight),
                                               std::span(ring_angles).first(narrow_rings),
                                               std::span(ring_places).first(places_ahead));

@@ -1,7 +1,5 @@
 #include "kernels/boids/behaviors.hpp"
 
-#include "kernels/boids/avoidance.hpp"
-
 namespace sim::boids {
 
 /// Gives each kind of behaviour what it needs to know about one boid.
@@ -18,9 +16,8 @@ struct Behaviors::Request {
     }
 
     Vec3 way_to(const Vec3& offset) const {
-        return all.avoidance_ == nullptr
-                   ? offset
-                   : detour(agility, boid, offset, all.surroundings_.colliders, *all.avoidance_);
+        return all.avoidance_ == nullptr ? offset
+                                         : detour(agility, boid, offset, all.obstacles_, *all.avoidance_);
     }
 
     /// Asks `react(offset, member)` about the nearest member of the quarry, if one is within the radius.
@@ -60,7 +57,7 @@ struct Behaviors::Request {
         });
     }
     Vec3 operator()(const AvoidObstacles& how) const {
-        return avoid_obstacles(agility, boid, all.surroundings_.colliders, how);
+        return avoid_obstacles(agility, boid, all.obstacles_, how);
     }
     Vec3 operator()(const Wander& how) const {
         return wander(agility, boid, how, all.wander_random_.branch(index).branch(id), all.elapsed_);
@@ -95,6 +92,7 @@ Behaviors::Behaviors(const Model& model, const Agility& agility, const Surroundi
         };
         std::visit(prepare, behavior.kind);
     }
+    if (avoidance_ != nullptr) obstacles_ = Obstacles(surroundings.colliders);
 }
 
 Vec3 Behaviors::request(std::size_t behavior, std::size_t id, const Boid& boid, State& state) const {

@@ -1,6 +1,7 @@
 // A flock's list of behaviours, with their targets and fields fixed for one step.
 #pragma once
 
+#include "kernels/boids/avoidance.hpp"
 #include "kernels/boids/flock.hpp"
 
 namespace sim::boids {
@@ -28,6 +29,7 @@ private:
     double elapsed_;  ///< s; runs during a pre-roll too
     std::vector<Prepared> prepared_;
     const AvoidObstacles* avoidance_ = nullptr;  ///< if set, the way to a goal leads round colliders
+    Obstacles obstacles_;
 };
 
 }  // namespace sim::boids

@@ -14,20 +14,19 @@ struct Hit {
     Vec3 start;  ///< of the particle, carried along with the obstacle to the end of the step
 };
 
-Hit first_hit(std::span<const Obstacle> obstacles, const Particle& start, const Vec3& end, double seconds) {
+Hit first_hit(const Obstacles& obstacles, const Particle& start, const Vec3& end, double seconds) {
     Hit first;
     double soonest = infinity;
-    for (const Obstacle& obstacle : obstacles) {
-        if (!obstacle.may_stop(start.position, end, start.radius)) continue;
+    obstacles.for_each_in_way(start.position, end, start.radius, [&](const Obstacle& obstacle) {
         const Vec3 from = obstacle.carried(start.position, seconds);
         const std::optional<Contact> contact = obstacle.sweep(from, end, start.radius);
-        if (!contact) continue;
+        if (!contact) return;
         const double above = max(dot(from - contact->point, contact->normal), 0.0);
         const double fraction = above / (above + abs(dot(end - contact->point, contact->normal)) + skin);
-        if (fraction >= soonest) continue;
+        if (fraction >= soonest) return;
         soonest = fraction;
         first = {&obstacle, *contact, from};
-    }
+    });
     return first;
 }
 
@@ -86,8 +85,7 @@ std::optional<double> time_of_bounce(const Hit& hit, const Particle& start, cons
 
 }  // namespace
 
-Particle fly_among(std::span<const Obstacle> obstacles, const Flight& flight, Particle start,
-                   double seconds) {
+Particle fly_among(const Obstacles& obstacles, const Flight& flight, Particle start, double seconds) {
     Particle end = flight.after(start, seconds);
     Support position_support, velocity_support;
     for (int contacts = 1;; ++contacts) {

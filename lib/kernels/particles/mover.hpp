@@ -9,7 +9,7 @@ namespace sim::particles {
 struct Mover {
     const Model& model;
     Flight flight;
-    std::vector<Obstacle> obstacles;
+    Obstacles obstacles;
     double duration;  ///< s
     Population& particles;
 

@@ -60,11 +60,9 @@ inline int move_eight(const Mover& mover, const Traits& traits, std::size_t firs
     const Damping<Doubles> damping{Doubles::load(traits.rate), Doubles::load(traits.once),
                                    Doubles::load(traits.twice)};
     const Kinematics<Doubles> end = mover.flight.after(start, damping, duration);
-    LaneMask<double> needs_care = age < duration;
-    for (const Obstacle& obstacle : mover.obstacles) {
-        needs_care =
-            needs_care || obstacle.may_stop(start.position, end.position, Doubles::load(traits.radius));
-    }
+    const LaneMask<double> needs_care =
+        age < duration ||
+        mover.obstacles.may_stop(start.position, end.position, Doubles::load(traits.radius));
     const LaneMask<double> is_done = is_alive && !needs_care;
     store_eight(select(is_done, end.position, start.position), &particles.position[first]);
     store_eight(select(is_done, end.velocity, start.velocity), &particles.velocity[first]);

@@ -1,6 +1,7 @@
 #include "kernels/particles/obstacle.hpp"
 
 #include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/top_speed.hpp"
 
 namespace sim::particles {
 namespace {
@@ -13,11 +14,9 @@ bool is_one_of(const Shape& shape) {
 Bounds swept_bounds(const Collider& collider, double seconds) {
     Bounds swept = collider.bounds();
     if (!swept.is_finite()) return swept;
-    const double arm =
-        length(max(abs(swept.low - collider.pose.position), abs(swept.high - collider.pose.position)));
     // The path of a particle is compared with the collider's last pose, from which it may be a whole sweep
     // away.
-    return swept.grown((length(collider.velocity) + length(collider.angular_velocity) * arm) * seconds);
+    return swept.grown(top_speed_of(collider) * seconds);
 }
 
 }  // namespace
@@ -86,6 +85,15 @@ std::optional<Contact> Obstacle::sweep(const Vec3& from, const Vec3& to, double 
             return Contact{from + path * crossing->fraction + crossing->normal * clearance, crossing->normal};
         }
     }
+}
+
+Obstacles::Obstacles(std::span<const Collider> colliders, const Surface& particle_surface,
+                     double step_duration) {
+    std::vector<Bounds> swept;
+    swept.reserve(colliders.size());
+    for (const Collider& collider : colliders)
+        swept.push_back(all_.emplace_back(collider, particle_surface, step_duration).swept());
+    nearby_ = NearbyItems(swept);
 }
 
 }  // namespace sim::particles

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/nearby_items.hpp"
 
 namespace sim::particles {
 
@@ -16,6 +17,14 @@ struct Contact {
     Vec3 normal;
 };
 
+/// Whether the box around a straight path comes within `reach` of `bounds` along every axis.
+template <class T>
+SIM_INLINE auto passes_near(const Bounds& bounds, const Vector3<T>& from, const Vector3<T>& to,
+                            const T& reach) {
+    const Vector3<T> gap = max(bounds.low.as<T>() - max(from, to), min(from, to) - bounds.high.as<T>());
+    return max(gap.x, max(gap.y, gap.z)) < reach;
+}
+
 class Obstacle {
 public:
     Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration);
@@ -25,8 +34,7 @@ public:
     SIM_INLINE auto may_stop(const Vector3<T>& from, const Vector3<T>& to, const T& radius) const {
         const T reach = radius + T(skin);
         if (still_plane_) return dot(still_plane_->normal.as<T>(), to) - T(still_plane_->offset) < reach;
-        const Vector3<T> gap = max(swept_.low.as<T>() - max(from, to), min(from, to) - swept_.high.as<T>());
-        return max(gap.x, max(gap.y, gap.z)) < reach;
+        return passes_near(swept_, from, to, reach);
     }
 
     /// Where a point would be at the end of the step had it moved with the collider for the last `seconds`.
@@ -42,6 +50,8 @@ public:
     /// starts inside and would end there is stopped at the nearest surface.
     std::optional<Contact> sweep(const Vec3& from, const Vec3& to, double radius) const;
 
+    /// Of all that it touches in the step.
+    const Bounds& swept() const { return swept_; }
     Vec3 velocity_at(const Vec3& point) const { return at_end_.velocity_at(point); }
     const Surface& surface() const { return at_end_.surface; }
 
@@ -57,6 +67,34 @@ private:
     Bounds swept_;
     std::optional<Plane> still_plane_;  ///< the commonest collider has no bounds to test
     bool is_moving_, is_convex_;
+};
+
+/// All the obstacles of a step.
+class Obstacles {
+public:
+    Obstacles(std::span<const Collider> colliders, const Surface& particle_surface, double step_duration);
+
+    /// False only if that of every obstacle is.
+    template <class T>
+    SIM_INLINE auto may_stop(const Vector3<T>& from, const Vector3<T>& to, const T& radius) const {
+        auto may = passes_near(nearby_.unlisted_bounds(), from, to, radius + T(skin));
+        for (const std::uint32_t index : nearby_.listed())
+            may = may || all_[index].may_stop(from, to, radius);
+        return may;
+    }
+
+    /// Calls `visit(obstacle)` for each that may stop the particle.
+    template <class Visit>
+    void for_each_in_way(const Vec3& from, const Vec3& to, double radius, const Visit& visit) const {
+        nearby_.for_each_near(Bounds{min(from, to), max(from, to)}.grown(radius + skin),
+                              [&](std::uint32_t index) {
+                                  if (all_[index].may_stop(from, to, radius)) visit(all_[index]);
+                              });
+    }
+
+private:
+    std::vector<Obstacle> all_;
+    NearbyItems nearby_;
 };
 
 }  // namespace sim::particles

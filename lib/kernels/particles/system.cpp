@@ -143,10 +143,9 @@ void step(const Model& model, State& state, Scratch& scratch, std::span<const Co
     schedule_births(model, state, step, scratch.birth_fractions);
     give_birth(model, state, step, scratch.birth_fractions);
 
-    Mover mover{model, Flight(model.settings, step), {}, step.duration, state.particles};
-    for (const Collider& collider : colliders) {
-        mover.obstacles.emplace_back(collider, model.settings.surface, step.duration);
-    }
+    const Mover mover{model, Flight(model.settings, step),
+                      Obstacles(colliders, model.settings.surface, step.duration), step.duration,
+                      state.particles};
     const auto move_block = [&](std::size_t begin, std::size_t end) { return mover.move(begin, end); };
     state.alive =
         parallel_reduce(state.particles.size(), particle_grain, std::size_t{0}, move_block, std::plus());

@@ -6,8 +6,8 @@
 #include "scene/keys/spawn.hpp"
 #include "scene/keys/types.hpp"
 #include "scene/objects/boids_keys.hpp"
-#include "scene/objects/collider_system.hpp"
 #include "scene/objects/point_motions.hpp"
+#include "scene/objects/point_obstacles.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -26,8 +26,10 @@ public:
         bool moves_first;  ///< it has already taken the step when the flock takes it
     };
 
-    FlockSystem(boids::Model flock, const ColliderSystem& colliders)
-        : model(std::move(flock)), colliders_(colliders), quarries_(model.settings.behaviors.size()) {}
+    FlockSystem(boids::Model flock, PointObstacles obstacles)
+        : model(std::move(flock)),
+          obstacles_(std::move(obstacles)),
+          quarries_(model.settings.behaviors.size()) {}
 
     Phase phase() const override { return Phase::agents; }
     void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
@@ -36,7 +38,7 @@ public:
         for (const Watched& each : watched) {
             quarries_[each.behavior] = quarry_of(*each.object, each.moves_first ? step.duration : 0);
         }
-        boids::step(model, state, scratch_, {colliders_.colliders(), quarries_}, step);
+        boids::step(model, state, scratch_, {obstacles_.gather(), quarries_}, step);
     }
 
     const boids::Model model;
@@ -56,7 +58,7 @@ private:
         return boids::Quarry(std::move(members));
     }
 
-    const ColliderSystem& colliders_;
+    PointObstacles obstacles_;
     std::vector<boids::Quarry> quarries_;
     boids::Scratch scratch_;
 };
@@ -69,13 +71,15 @@ public:
             "velocity", velocity_, Vector("m/s"),
             "Of each boid that the spawn gives none. One at rest sets off at min_speed in any direction.");
         declare_flock(keys, settings_);
+        keys.optional("meets_bodies", meets_bodies_, Boolean(),
+                      "Whether `avoid_obstacles` counts rigid bodies among the colliders.");
         keys.optional("size", size_, Number("m").above(0),
                       "The length of a boid in OBJ frames; null for a quarter of the perception radius.");
     }
 
     System& build(Setup& setup) override {
         system_ = &setup.add_system<FlockSystem>(boids::Model(settings_, setup.random().branch("steering")),
-                                                 setup.shared<ColliderSystem>());
+                                                 PointObstacles(setup, meets_bodies_));
         settings_ = system_->model.settings;
         if (settings_.separation_radius > settings_.perception_radius)
             setup.notice("only neighbours push a boid away, so separation ends at perception_radius");
@@ -171,6 +175,7 @@ private:
     Spawn spawn_;
     Vec3 velocity_;
     boids::Settings settings_;
+    bool meets_bodies_ = true;
     std::optional<double> size_;
 
     FlockSystem* system_ = nullptr;

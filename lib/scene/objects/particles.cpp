@@ -3,8 +3,8 @@
 #include "scene/keys/common.hpp"
 #include "scene/keys/flows.hpp"
 #include "scene/keys/spelling.hpp"
-#include "scene/objects/collider_system.hpp"
 #include "scene/objects/point_motions.hpp"
+#include "scene/objects/point_obstacles.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -85,12 +85,12 @@ void declare_particle_forces(Keys& keys, particles::Settings& settings) {
 
 class ParticleSystem final : public System {
 public:
-    ParticleSystem(particles::Model particles, const ColliderSystem& colliders)
-        : model(std::move(particles)), colliders_(colliders) {}
+    ParticleSystem(particles::Model particles, PointObstacles obstacles)
+        : model(std::move(particles)), obstacles_(std::move(obstacles)) {}
 
     Phase phase() const override { return Phase::particles; }
     void step(const Step& step) override {
-        particles::step(model, state, scratch_, colliders_.colliders(), step);
+        particles::step(model, state, scratch_, obstacles_.gather(), step);
     }
     void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
     std::string remedy() const override { return "lower the rate, the lifetime or the forces"; }
@@ -99,7 +99,7 @@ public:
     particles::State state;
 
 private:
-    const ColliderSystem& colliders_;
+    PointObstacles obstacles_;
     particles::Scratch scratch_;
 };
 
@@ -109,12 +109,14 @@ public:
         declare_emitter(keys, settings_);
         declare_newborn(keys, settings_);
         declare_particle_forces(keys, settings_);
+        keys.optional("meets_bodies", meets_bodies_, Boolean(),
+                      "Whether particles also bounce off rigid bodies, which do not feel them.");
     }
 
     System& build(Setup& setup) override {
         std::vector<std::string> notices;
         system_ = &setup.add_system<ParticleSystem>(particles::Model(settings_, setup.random(), notices),
-                                                    setup.shared<ColliderSystem>());
+                                                    PointObstacles(setup, meets_bodies_));
         setup.notice(notices);
         settings_ = system_->model.settings;
         return *system_;
@@ -152,6 +154,7 @@ public:
 
 private:
     particles::Settings settings_;
+    bool meets_bodies_ = true;
     ParticleSystem* system_ = nullptr;
 };
 

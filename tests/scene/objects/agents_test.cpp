@@ -57,6 +57,48 @@ TEST_CASE("a boid's glyph points where it flies") {
     CHECK(volume == Approx(0.02));
 }
 
+TEST_CASE("particles bounce off a rigid body as off a wall that moves, and do not push it") {
+    const std::string text = R"({gravity: [0, 0, 0], objects: {
+        bat: {type: rigid, shape: {type: box, size: [1, 4, 4]}, position: [2, 0, 0], velocity: [-1, 0, 0]},
+        spray: {type: particles, velocity: [5, 0, 0], restitution: 0.5}}})";
+    test::Scene scene(text);
+    CHECK(scene.run_to(30).column("spray", "vx")[0] == Approx(-1 - 0.5 * 6));
+    CHECK(scene.column("bat", "vx")[0] == -1);
+    CHECK(test::Scene(text, {"objects.spray.meets_bodies=false"}).run_to(30).column("spray", "vx")[0] == 5);
+}
+
+TEST_CASE("rain finds each of many bodies") {
+    test::Scene scene(R"({gravity: [0, 0, 0], objects: {
+        tiles: {type: rigid, shape: {type: box, size: [0.9, 0.1, 0.9]},
+                spawn: {type: grid, count: [8, 1, 8], spacing: 1}},
+        rain: {type: particles, emitter: {type: grid, size: [8, 8], resolution: [2, 2]}, position: [0, 0.1, 0],
+               velocity: [0, -30, 0], rate: 3000}}})");
+    const formats::FrameMesh rain = scene.run_to(20).object("rain").mesh();
+    REQUIRE(rain.vertices.size() == 1000);
+    const auto is_over_tile = [](double along) { return abs(along - floor(along) - 0.5) < 0.45; };
+    for (const Vec3& drop : std::span(rain.vertices).first(900))
+        CHECK((drop.y > 0) == (is_over_tile(drop.x) && is_over_tile(drop.z)));
+}
+
+TEST_CASE("a boid avoids a rigid ball, alone or one of many, however it spins") {
+    const auto closest_pass = [](const std::string& assignment) {
+        test::Scene scene(R"({gravity: [0, 0, 0], objects: {
+            balls: {type: rigid, shape: {type: sphere, radius: 1}},
+            bird: {type: boids, spawn: {type: list, items: [{position: [-5, 0.1, 0]}]}, velocity: [2, 0, 0],
+                   min_speed: 2, behaviors: [avoid_obstacles]}}})",
+                          {assignment});
+        double least = infinity;
+        for (int frame = 0; frame < 200; ++frame)
+            least = min(least, length(scene.run_to(frame).object("bird").motions().value()[0].pose.position));
+        return least;
+    };
+    const double alone = closest_pass("seed=0");
+    CHECK(alone > 1.2);
+    CHECK(closest_pass("objects.balls.spawn={type: grid, count: [1, 5, 5], spacing: 9}") == Approx(alone));
+    CHECK(closest_pass("objects.balls.angular_velocity=[0, 40, 0]") == Approx(alone).epsilon(0.05));
+    CHECK(closest_pass("objects.bird.meets_bodies=false") < 0.2);
+}
+
 TEST_CASE("a wind may be a vector, one flow or a list of them") {
     const std::string wind = GENERATE("[3, 0, 0]", R"({"type": "uniform", "velocity": [3, 0, 0]})",
                                       R"([{"type": "uniform", "velocity": [1, 0, 0]},
