@@ -75,7 +75,8 @@ void move(const Model& model, State& state, std::span<const Vec3f> acceleration,
 
 Model::Model(Settings flock_settings, const Random& flock_random)
     : settings(std::move(flock_settings)), random(flock_random) {
-    const double separation = settings.separation_radius.value_or(0.4 * settings.perception_radius);
+    const double usual_separation = 0.4 * settings.perception_radius;
+    const double separation = settings.separation_radius.value_or(usual_separation);
     settings.separation_radius = separation;
     if (settings.min_speed > settings.max_speed)
         throw InvalidSetting("min_speed", "must not exceed max_speed");
@@ -91,7 +92,7 @@ Model::Model(Settings flock_settings, const Random& flock_random)
     for (std::size_t index = 0; index < settings.behaviors.size(); ++index) {
         const std::string key = "behaviors." + std::to_string(index);
         if (auto* how = std::get_if<AvoidObstacles>(&settings.behaviors[index].kind)) {
-            how->clearance = how->clearance.value_or(separation);
+            how->clearance = how->clearance.value_or(separation > 0 ? separation : usual_separation);
         }
         if (const auto* how = std::get_if<FollowPath>(&settings.behaviors[index].kind)) {
             if (paths.emplace_back(how->points, how->closed).length() == 0) {
