@@ -36,5 +36,6 @@ foreach(folder IN LISTS folders)
         target_link_libraries(test_${name} PRIVATE sim::${library})
     endif()
     # Long simulations are tagged [slow]; under the sanitizers they would take minutes each.
-    add_test(NAME ${name} COMMAND test_${name} $<$<BOOL:${SIM_SANITIZE}>:~[slow]> COMMAND_EXPAND_LISTS)
+    # Catch2 2 takes in hidden tests, such as the one that writes baselines, as soon as it is given a filter.
+    add_test(NAME ${name} COMMAND test_${name} $<$<BOOL:${SIM_SANITIZE}>:~[slow]~[.]> COMMAND_EXPAND_LISTS)
 endforeach()
