@@ -17,6 +17,7 @@ dependencies:
   - spdlog
   - libpng
   - libjpeg-turbo
+  - libjpeg-turbo
   - giflib
   - minizip
   - zlib

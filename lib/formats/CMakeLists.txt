@@ -7,9 +7,9 @@ target_link_libraries(sim_formats PUBLIC sim::kernels)
 target_link_libraries(sim_formats PRIVATE nlohmann_json::nlohmann_json PkgConfig::XXHASH)
 target_link_libraries(sim_formats PRIVATE PkgConfig::TINYOBJ)
 
-pkg_check_modules(PICTURE_LIBRARIES REQUIRED libpng minizip zlib)
+pkg_check_modules(PICTURE_LIBRARIES REQUIRED libpng libjpeg minizip zlib)
 target_include_directories(sim_formats SYSTEM PRIVATE ${PICTURE_LIBRARIES_INCLUDE_DIRS})
-sim_link_archives(sim_formats png gif minizip z)
+sim_link_archives(sim_formats png jpeg gif minizip z)
 
 find_package(TinyGLTF QUIET)
 if(TinyGLTF_FOUND)

@@ -1,5 +1,6 @@
 #include "scene/assets.hpp"
 
+#include "formats/bitmap_file.hpp"
 #include "formats/file.hpp"
 #include "formats/hash.hpp"
 #include "formats/obj_reader.hpp"
@@ -20,6 +21,14 @@ std::shared_ptr<const Mesh> Assets::mesh(const std::filesystem::path& path) {
     std::shared_ptr<const Mesh>& mesh = meshes_[path];
     if (!mesh) mesh = std::make_shared<const Mesh>(formats::parse_obj(file(path).text, path.string()));
     return mesh;
+}
+
+const ImageAsset& Assets::image(const std::filesystem::path& path) {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = images_.find(path); known != images_.end()) return known->second;
+    const std::string bytes = formats::read_file(path);
+    auto bitmap = std::make_shared<const Bitmap>(formats::parse_bitmap(bytes, path.string()));
+    return images_.emplace(path, ImageAsset{std::move(bitmap), formats::hash_of(bytes)}).first->second;
 }
 
 }  // namespace sim::scene

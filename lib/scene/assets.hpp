@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include "kernels/core/bitmap.hpp"
 #include "kernels/geometry/mesh.hpp"
 
 namespace sim::scene {
@@ -16,16 +17,23 @@ struct Asset {
     std::string hash;  ///< of the file's bytes
 };
 
+struct ImageAsset {
+    std::shared_ptr<const Bitmap> bitmap;
+    std::string hash;  ///< of the file's bytes
+};
+
 /// May be shared by scenes that load at once, as those of a sweep do. Failures throw InputError.
 class Assets {
 public:
     const Asset& file(const std::filesystem::path& path);
     std::shared_ptr<const Mesh> mesh(const std::filesystem::path& path);
+    const ImageAsset& image(const std::filesystem::path& path);
 
 private:
     std::recursive_mutex mutex_;
     std::map<std::filesystem::path, Asset> files_;
     std::map<std::filesystem::path, std::shared_ptr<const Mesh>> meshes_;
+    std::map<std::filesystem::path, ImageAsset> images_;
 };
 
 }  // namespace sim::scene

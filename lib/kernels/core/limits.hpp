@@ -38,4 +38,20 @@ inline constexpr std::size_t most_people = std::size_t{1} << 24;
 inline constexpr std::int64_t most_particles = 30'000'000;
 inline constexpr std::int64_t most_flow_nodes_per_axis = 100'000;
 
+// Morphs
+
+inline constexpr std::size_t most_morph_corners = 10'000;
+/// The product of two polygons' counts of corners, between two given pairs. The search takes 12 bytes for each.
+inline constexpr std::size_t most_corner_pairs = 4'000'000;
+/// Of lines in an image, or of points in a solid. Each is weighed at every pixel or node.
+inline constexpr std::size_t most_feature_pairs = 1000;
+/// Places in an image are in single precision, which at this side still tells a five-hundredth of a pixel.
+inline constexpr std::size_t longest_image_side = 16'384;
+inline constexpr std::size_t most_image_pixels = 100'000'000;
+/// Of the end of a line or a control point, from the image's corner.
+inline constexpr double farthest_pixel = 100'000;
+inline constexpr std::size_t longest_control_grid = 1000;
+/// Cells along a side. The fields then take up to 2 GB while they are made.
+inline constexpr int finest_volume_morph = 384;
+
 }  // namespace sim::limits

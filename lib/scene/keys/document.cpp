@@ -50,6 +50,15 @@ std::string sketch_of(const Json& value) {
     return text.size() <= 60 ? text : "a long string";
 }
 
+std::filesystem::path path_given_at(const Node& node) {
+    std::string typed = node.text();
+    if (std::ranges::any_of(typed, [](unsigned char letter) { return letter < ' '; }))
+        node.fail("in " + sketch_of(node.json()) +
+                  " a backslash starts an escape; write a path with / instead");
+    std::ranges::replace(typed, '\\', '/');  // as on Windows
+    return typed;
+}
+
 }  // namespace
 
 std::vector<std::string> split_path(std::string_view path) {
@@ -188,27 +197,42 @@ void Document::count_elements(const Node& node, std::int64_t count) {
               " elements, and the limit is " + std::to_string(limits::most_elements));
 }
 
-Document::File Document::open(const Node& node) {
-    std::string typed = node.text();
-    if (std::ranges::any_of(typed, [](unsigned char letter) { return letter < ' '; }))
-        node.fail("in " + sketch_of(node.json()) +
-                  " a backslash starts an escape; write a path with / instead");
-    std::ranges::replace(typed, '\\', '/');  // as on Windows
-    const std::filesystem::path given = typed;
-    const std::filesystem::path path = (file_.parent_path() / given);
+std::filesystem::path Document::locate(const Node& node) const {
+    const std::filesystem::path given = path_given_at(node);
+    std::filesystem::path path = file_.parent_path() / given;
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) {
         node.fail("there is no file " + path.string() +
                   (given.is_absolute() ? "" : " (paths start at the scene's folder)"));
     }
-    const Asset& asset = assets_.file(path);
+    return path;
+}
+
+std::string Document::note_asset(const Node& node, const std::string& hash) {
+    const std::filesystem::path given = path_given_at(node);
     std::string name = (given.is_absolute() ? given.filename() : given).generic_string();
     // Two absolute paths may end in the same name.
-    if (asset_hashes_.try_emplace(name, asset.hash).first->second != asset.hash) {
-        name = asset.hash + "/" + name;
-        asset_hashes_.emplace(name, asset.hash);
+    if (asset_hashes_.try_emplace(name, hash).first->second != hash) {
+        name = hash + "/" + name;
+        asset_hashes_.emplace(name, hash);
     }
-    return {std::move(name), path, asset.text};
+    return name;
+}
+
+Document::File Document::open(const Node& node) {
+    const std::filesystem::path path = locate(node);
+    const Asset& asset = assets_.file(path);
+    return {note_asset(node, asset.hash), path, asset.text};
+}
+
+Document::Image Document::open_image(const Node& node) {
+    const std::filesystem::path path = locate(node);
+    try {
+        const ImageAsset& asset = assets_.image(path);
+        return {note_asset(node, asset.hash), asset.bitmap};
+    } catch (const InputError& error) {
+        node.fail(error.what());  // an image has no lines of its own to point at
+    }
 }
 
 }  // namespace sim::scene

@@ -70,6 +70,12 @@ public:
         const std::string& text;
     };
     File open(const Node& node);
+    /// The same for an image.
+    struct Image {
+        std::string name;
+        std::shared_ptr<const Bitmap> bitmap;
+    };
+    Image open_image(const Node& node);
     Assets& assets() const { return assets_; }
 
     /// Adds to what the scene will allocate when it is built, and fails at `node` past limits::most_elements.
@@ -85,6 +91,10 @@ private:
     };
 
     void apply(Override change);
+    /// Fails unless the file that `node` names is there.
+    std::filesystem::path locate(const Node& node) const;
+    /// Records the file's hash, and returns the name that it is recorded under.
+    std::string note_asset(const Node& node, const std::string& hash);
 
     std::filesystem::path file_;
     Json root_;

@@ -8,12 +8,11 @@
 // best linear map, A (Σ mᵢ rᵢ rᵢᵀ)⁻¹, scaled to keep the volume.
 #include "kernels/rigid/textbook/shape_matching.hpp"
 
-#include <Eigen/LU>
-#include <Eigen/SVD>
 #include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/math/functions.hpp"
+#include "kernels/math/polar.hpp"
 #include "kernels/rigid/textbook/particle_contact.hpp"
 
 namespace sim::rigid {
@@ -24,18 +23,6 @@ constexpr double stiffness_time = 1.0 / 60;  // s
 /// A substep is the time to cross the body at this speed, between these limits.
 constexpr double crossing_speed = 400;                         // m/s
 constexpr double shortest_match = 2e-5, longest_match = 1e-3;  // s
-
-/// R of A = R S: with A = U Σ Vᵀ it is U Vᵀ, unless that is a reflection.
-Mat3 polar_rotation(const Mat3& a) {
-    Eigen::Matrix3d matrix;
-    matrix << a.x.x, a.x.y, a.x.z, a.y.x, a.y.y, a.y.z, a.z.x, a.z.y, a.z.z;
-    if (!matrix.allFinite()) throw Divergence("a shape-matched body has left the range of numbers");
-    const Eigen::JacobiSVD<Eigen::Matrix3d> svd(matrix, Eigen::ComputeFullU | Eigen::ComputeFullV);
-    Eigen::Matrix3d u = svd.matrixU();
-    if (u.determinant() * svd.matrixV().determinant() < 0) u.col(2) *= -1;
-    const Eigen::Matrix3d r = u * svd.matrixV().transpose();
-    return {{r(0, 0), r(0, 1), r(0, 2)}, {r(1, 0), r(1, 1), r(1, 2)}, {r(2, 0), r(2, 1), r(2, 2)}};
-}
 
 Mat3 goal_map(const RestShape& rest, const ShapeFit& fit, double linear_share) {
     // A body that is pressed almost flat has no volume to scale up.
@@ -73,6 +60,8 @@ ShapeFit fit_shape(const RestShape& rest, std::span<const Vec3> points) {
         center += weighted;
         spread += outer(weighted, rest.offsets[i]);
     }
+    if (!std::isfinite(length(spread.x) + length(spread.y) + length(spread.z)))
+        throw Divergence("a shape-matched body has left the range of numbers");
     return {points[0] + center, spread, polar_rotation(spread)};
 }
 
