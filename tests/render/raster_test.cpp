@@ -5,7 +5,7 @@
 #include "kernels/math/random.hpp"
 #include "render/raster/draw.hpp"
 #include "render/raster/lettering.hpp"
-#include "render/raster/normals.hpp"
+#include "render/raster/vertex_sky.hpp"
 #include "support/catch.hpp"
 
 using namespace sim;
@@ -115,6 +115,20 @@ TEST_CASE("a ball's shadow falls where the sun's ray through it meets the ground
     CHECK(lighting.at({-1, 0, 0}, {0, 1, 0}).sun == 0);
     CHECK(lighting.at({1, 0, 0}, {0, 1, 0}).sun == near(math::sin(pi / 4), 0.02));
     CHECK(distance(lighting.at({50, 0, 0}, {0, 1, 0}).light, Color{1, 1, 1}) < 1e-5);
+}
+
+TEST_CASE("a level sheet's vertices see all of the sky from above and none from below, unless it is coarse") {
+    const LightPlan plan{{0, pi / 4}, 1, 6, 16, 32, {{-1, -1, -1}, {1, 1, 1}, {1, -1, 1}, {-1, 1, -1}}};
+    const auto sky_on_grid = [&](std::uint32_t side) {
+        Part sheet = part_of({Grid{{1, 1}, {side, side}}});
+        sheet.placements.front().position = {0, 0.3F, 0};
+        return VertexSky(sheet, corner_normals(sheet.vertices, sheet.faces->triangles, 0.1F),
+                         Lighting({&sheet, 1}, plan));
+    };
+    const VertexSky fine = sky_on_grid(12);
+    CHECK(distance(fine.at_corners(100, false).value_or(Vec3f{}), Vec3f{1, 1, 1}) < 0.1);
+    CHECK(fine.at_corners(100, true) == Vec3f{});
+    CHECK_FALSE(sky_on_grid(2).at_corners(0, false));
 }
 
 TEST_CASE("an edge is antialiased by the share of the pixel that it covers") {

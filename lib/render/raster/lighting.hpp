@@ -25,6 +25,8 @@ public:
     ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing, int size);
 
     const Vec3f& direction() const { return depth_.camera().axes.z; }
+    /// About how wide the edge of a shadow is, in stage units.
+    float blur() const { return 1.5F * lift_; }
 
     /// The share of the lamp that is seen from a point of a surface.
     float openness(const Vec3f& point, const Vec3f& normal) const;
@@ -52,6 +54,7 @@ public:
     float sky_at(const Vec3f& point, const Vec3f& normal) const;
     Received at(const Vec3f& point, const Vec3f& normal, float sky) const;
 
+    float sky_blur() const { return sky_.empty() ? 0 : sky_.front().blur(); }
     const Vec3f& sun_direction() const { return sun_.front().direction(); }
 
 private:

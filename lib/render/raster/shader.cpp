@@ -50,6 +50,7 @@ Shader::Shader(std::span<const Part> parts, const Shot& shot, std::span<const fl
         if (part.faces && (sheet || part.finish == Finish::smooth || part.finish == Finish::glass))
             normals_[i] =
                 corner_normals(part.vertices, part.faces->triangles, sheet ? sheet_crease : solid_crease);
+        vertex_skies_.emplace_back(part, normals_[i], lighting_);
     }
 }
 
@@ -92,7 +93,6 @@ Color Shader::ground_color(const Vec3f& screen) const {
     const Color& paint = shot_.ground.color;
     if (screen.z < DepthBuffer::farthest / 1024) return paint;  // a sample of this pixel is above the horizon
     const Vec3f point = shot_.camera.from_screen(screen);
-
     return scaled(paint, floor_light(screen, point)) * between_lines(screen);
 }
 
@@ -104,7 +104,8 @@ Color Shader::ball_color(const Part& part, std::size_t index, const Vec3f& scree
     const Vec2f offset = Vec2f{screen.x - middle.x, middle.y - screen.y} / reach;
     const Vec3f normal = Vec3f{offset.x, offset.y, sqrt(max(1 - squared_length(offset), 0.F))} * camera.axes;
     // Light is taken on the sunny side, where the ball's own disc does not shade it.
-    return lit(part.color(0, index), center + lighting_.sun_direction() * (2 * part.ball_radius), normal);
+    const Vec3f point = center + lighting_.sun_direction() * (2 * part.ball_radius);
+    return lit(part.color(0, index), point, normal, lighting_.sky_at(point, normal));
 }
 
 Color Shader::triangle_color(std::size_t part_index, std::uint32_t index, const Vec3f& screen) const {
@@ -135,16 +136,19 @@ Color Shader::triangle_color(std::size_t part_index, std::uint32_t index, const 
         const Color light = mix(lighting_.at(point, normal).light, white, 0.45F * (1 - normal.y));
         return scaled(paint, light) * (1 - ruling(shot_.camera, shot_.ground, point, normal));
     }
-    if (dot(rotate(placement.rotation, facet), shot_.camera.toward_eye(point)) < 0) {
+    const bool from_behind = dot(rotate(placement.rotation, facet), shot_.camera.toward_eye(point)) < 0;
+    if (from_behind) {
         normal = -normal;
         if (part.finish == Finish::sheet && part.colors.size() == 1)
             paint = paler(paint, back_paleness) * back_brightness;
     }
-    return lit(paint, point, normal, part.finish == Finish::sheet ? sheet_gloss : 1);
+    const std::optional<Vec3f> corner_skies = vertex_skies_[part_index].at_corners(face, from_behind);
+    const float sky = corner_skies ? dot(weights, *corner_skies) : lighting_.sky_at(point, normal);
+    return lit(paint, point, normal, sky, part.finish == Finish::sheet ? sheet_gloss : 1);
 }
 
-Color Shader::lit(const Color& paint, const Vec3f& point, const Vec3f& normal, float gloss) const {
-    const Lighting::Received received = lighting_.at(point, normal);
+Color Shader::lit(const Color& paint, const Vec3f& point, const Vec3f& normal, float sky, float gloss) const {
+    const Lighting::Received received = lighting_.at(point, normal, sky);
     const Vec3f eye = normalized(shot_.camera.toward_eye(point));
     const float facing = clamp(dot(eye, normal), 0.F, 1.F);
     // Blinn's highlight, to the power 32, and a sheen at grazing angles that outlines a body against its

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "render/raster/draw.hpp"
-#include "render/raster/normals.hpp"
+#include "render/raster/vertex_sky.hpp"
 
 namespace sim::render {
 
@@ -27,7 +27,7 @@ private:
     Color ground_color(const Vec3f& screen) const;
     Color ball_color(const Part& part, std::size_t index, const Vec3f& screen) const;
     Color triangle_color(std::size_t part_index, std::uint32_t index, const Vec3f& screen) const;
-    Color lit(const Color& paint, const Vec3f& point, const Vec3f& normal, float gloss = 1) const;
+    Color lit(const Color& paint, const Vec3f& point, const Vec3f& normal, float sky, float gloss = 1) const;
     /// The share of the light that the ground's lines leave.
     float between_lines(const Vec3f& screen) const;
 
@@ -39,6 +39,7 @@ private:
     std::vector<float> sky_on_ground_;  ///< at a lattice of points on the screen, row by row
     std::vector<std::uint32_t> first_primitives_;
     std::vector<std::vector<CornerNormals>> normals_;  ///< of one copy of each part; none if it is flat
+    std::vector<VertexSky> vertex_skies_;              ///< of each part
 };
 
 }  // namespace sim::render
