@@ -26,6 +26,8 @@ std::vector<Vec3> Figure::world_vertices() const {
 }
 
 Recording::Recording(const std::filesystem::path& root) : folder_(root) {
+    if (!formats::is_present(folder_.manifest_file()))
+        throw InputError(root.string() + ": is not a run folder; name the --out of a run or a sweep");
     const formats::Manifest manifest = folder_.read_manifest();
     fps_ = manifest.fps;
     for (const formats::Manifest::Object& entry : manifest.objects) {

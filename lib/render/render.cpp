@@ -34,6 +34,8 @@ void render_run(const std::filesystem::path& folder, const std::filesystem::path
     if ((kind != ".png" || series) && (options.at || options.panels || options.overlay))
         throw InputError(
             "--at, --panels and --overlay are for a single PNG; choose the frames with --from and --to");
+    if (kind == ".html" && options.size)
+        throw InputError("--size is for pictures; the page of a run fits the browser's window");
     const Recording recording(folder);
     const Take take(recording, options);
     const Stage stage({&take, 1}, options);
@@ -60,6 +62,10 @@ void render_folder(const std::filesystem::path& folder, const std::filesystem::p
                    const RenderOptions& options, Notify notify) {
     const std::string kind = kind_of_output(out, {".png", ".gif", ".html"});
     if (options.color_range && !options.color) throw InputError("--color-range needs --color");
+    if (options.speed != RenderOptions{}.speed && kind == ".png")
+        throw InputError("--speed is for a .gif or an .html; a series has a picture for every frame");
+    if (options.megabytes != RenderOptions{}.megabytes && kind != ".html")
+        throw InputError("--max-mb is for an .html; a picture gets smaller with --size");
     if (options.at && options.panels && !formats::SweepFolder(folder).exists())
         throw InputError("--at draws one frame, so it does not go with --panels");
     if (const formats::SweepFolder sweep(folder); sweep.exists())

@@ -183,7 +183,7 @@ TEST_CASE("an object keeps its colour when another is hidden, and a lone group t
 
 TEST_CASE("what cannot be drawn is named, and nothing is written") {
     Studio studio;
-    CHECK_THROWS_AS(studio.render("a.png"), InputError);
+    CHECK_THROWS_WITH(studio.render("a.png"), mentions("is not a run folder"));
     write_sample_run(studio.run(), {sample_cubes()}, 4, 2, false);
     CHECK_THROWS_WITH(studio.render("a.png"), mentions("--formats obj"));
     write_sample_run(studio.run(), {sample_cubes()}, 4, 2);
@@ -191,6 +191,9 @@ TEST_CASE("what cannot be drawn is named, and nothing is written") {
     CHECK_THROWS_WITH(studio.render("a.png", {.at = 3}), mentions("--every 1"));
     CHECK_THROWS_WITH(studio.render("a.png", {.at = 5}), mentions("from 0 to 4"));
     CHECK_THROWS_WITH(studio.render("a.gif", {.at = 2}), mentions("--from"));
+    CHECK_THROWS_WITH(studio.render("a.png", {.speed = 2}), mentions("--speed is for"));
+    CHECK_THROWS_WITH(studio.render("a.gif", {.megabytes = 2}), mentions("--max-mb is for"));
+    CHECK_THROWS_WITH(studio.render("a.html", small_picture()), mentions("--size is for"));
     CHECK_THROWS_WITH(studio.render("a.png", {.from = 5}), mentions("leave no frame"));
     CHECK_THROWS_WITH(studio.render("a.png", {.hidden = {"cube"}}), mentions("it has cubes"));
     CHECK_THROWS_WITH(studio.render("a.png", {.hidden = {"cubes"}}), mentions("no object to show"));
