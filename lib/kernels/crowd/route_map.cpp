@@ -13,7 +13,7 @@ namespace {
 
 /// A route turns by at most this at one corner, which then lies within 1.09 radii of the wall.
 constexpr double sharpest_turn = radians(46);
-/// Every pair of corners is tested, which at this many takes about a minute.
+/// Every pair of corners is tested, so more would take minutes.
 constexpr std::size_t most_corners = 100'000;
 
 /// Puts the shortest hop on top of a heap.
@@ -40,15 +40,15 @@ public:
 private:
     const FloorPlan& plan_;
     double radius_;
-    std::array<const Wall*, 6> recent_{};
+    std::array<const Wall*, 10> recent_{};
     std::size_t found_count_ = 0;
 };
 
 }  // namespace
 
-bool RouteMap::Corner::is_tangent(const Vec2& direction) const {
-    constexpr double rounding = 1e-5;  // the line along a wall is just tangent, in map coordinates too
-    return dot(before, direction) * dot(after, direction) <= rounding * squared_length(direction);
+bool RouteMap::Corner::is_tangent(const Vec2& other, double slack) const {
+    const double over_before = dot(before, other - place), over_after = dot(after, other - place);
+    return min(over_before, over_after) <= slack && max(over_before, over_after) >= -slack;
 }
 
 RouteMap::RouteMap(const FloorPlan& plan, double radius) : radius_(radius) {
@@ -60,15 +60,15 @@ RouteMap::RouteMap(const FloorPlan& plan, double radius) : radius_(radius) {
                                                " corners to find routes around, and the limit is " +
                                                std::to_string(most_corners) + "; simplify it");
     }
+    const double slack = (1 - grazing_share) * radius;  // the line along a wall is only just tangent
     links_.resize(corners_.size());
     parallel_for(corners_.size(), 16, [&](std::size_t from) {
         Lookout lookout(plan, radius);
         for (Aim to = 0; to < corners_.size(); ++to) {
             const Segment path{corners_[from].place, corners_[to].place};
-            const Vec2 along = path.to - path.from;
-            if (to != from && corners_[from].is_tangent(along) && corners_[to].is_tangent(along) &&
-                lookout.sees(path)) {
-                links_[from].push_back({to, static_cast<float>(length(along))});
+            if (to != from && corners_[from].is_tangent(path.to, slack) &&
+                corners_[to].is_tangent(path.from, slack) && lookout.sees(path)) {
+                links_[from].push_back({to, static_cast<float>(distance(path.from, path.to))});
             }
         }
     });
@@ -121,7 +121,8 @@ Hop RouteMap::first_hop(const FloorPlan& plan, const Routes& routes, const Vec2&
     Hop best;
     for (auto aim = static_cast<Aim>(corners_.size() + routes.gates.size()); aim-- > 0;) {
         const float beyond = is_gate(aim) ? 0 : routes.hops[aim].distance;
-        if (beyond >= best.distance) continue;
+        // Somebody who is pressed against a wall is up to a radius inside the polygon of the corners.
+        if (beyond >= best.distance || (!is_gate(aim) && !corners_[aim].is_tangent(from, radius_))) continue;
         const Vec2 place = place_of(aim, routes.gates, from);
         const float whole = beyond + static_cast<float>(distance(from, place));
         if (whole < best.distance && lookout.sees({from, place})) best = {aim, whole};

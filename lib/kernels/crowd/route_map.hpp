@@ -55,8 +55,9 @@ private:
         Vec2 place;
         Vec2 before, after;  ///< the normals of the edges that meet there
 
-        /// A shortest route passes a corner only along a line that stays outside that polygon.
-        bool is_tangent(const Vec2& direction) const;
+        /// A shortest route passes a corner only along a line that stays outside that polygon, as the one to
+        /// `other` does, give or take `slack` metres there.
+        bool is_tangent(const Vec2& other, double slack) const;
     };
 
     void add_corners(const FloorPlan& plan, const Wall& wall);
