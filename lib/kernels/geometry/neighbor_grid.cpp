@@ -10,8 +10,10 @@
 namespace sim {
 namespace {
 
-/// Points or cells for one task: enough to dwarf its table of digit counts.
-constexpr std::size_t grid_grain = 8192;
+/// Points or cells for one task, some microseconds of work.
+constexpr std::size_t grid_grain = 1024;
+/// A sort is cut into at most this many tasks, since one thread adds up their tables of digit counts.
+constexpr std::size_t most_sorting_blocks = 32;
 /// The counts of one pass of the sort, and the lines that it writes to, stay in the first-level cache.
 constexpr int most_digit_bits = 11;
 /// Up to here, listing every cell is cheaper than sorting by three coordinates and searching the rows.
@@ -96,7 +98,8 @@ void NeighborGrid::sort_sparse(std::span<const Point> points) {
 
 /// A radix sort from the lowest digit up, which keeps the order of equal keys.
 void NeighborGrid::sort_entries(std::uint32_t largest_key) {
-    const std::size_t count = entries_.size(), blocks = (count + grid_grain - 1) / grid_grain;
+    const std::size_t count = entries_.size(), grain = max(grid_grain, count / most_sorting_blocks + 1);
+    const std::size_t blocks = (count + grain - 1) / grain;
     const int key_bits = static_cast<int>(std::bit_width(largest_key));
     const int widest_digit = min(most_digit_bits, static_cast<int>(std::bit_width(count)) + 2);
     const int passes = (key_bits + widest_digit - 1) / widest_digit;
@@ -107,8 +110,8 @@ void NeighborGrid::sort_entries(std::uint32_t largest_key) {
             return (entry.key >> shift) & (digits - 1);
         };
         digit_counts_.assign(blocks * digits, 0);
-        parallel_blocks(count, grid_grain, [&, digit_of](std::size_t begin, std::size_t end) {
-            std::uint32_t* counts = &digit_counts_[begin / grid_grain * digits];
+        parallel_blocks(count, grain, [&, digit_of](std::size_t begin, std::size_t end) {
+            std::uint32_t* counts = &digit_counts_[begin / grain * digits];
             for (std::size_t slot = begin; slot < end; ++slot) ++counts[digit_of(entries_[slot])];
         });
         std::uint32_t total = 0;
@@ -117,8 +120,8 @@ void NeighborGrid::sort_entries(std::uint32_t largest_key) {
                 total += std::exchange(digit_counts_[block * digits + digit], total);
             }
         }
-        parallel_blocks(count, grid_grain, [&, digit_of](std::size_t begin, std::size_t end) {
-            std::uint32_t* next = &digit_counts_[begin / grid_grain * digits];
+        parallel_blocks(count, grain, [&, digit_of](std::size_t begin, std::size_t end) {
+            std::uint32_t* next = &digit_counts_[begin / grain * digits];
             for (std::size_t slot = begin; slot < end; ++slot) {
                 spare_entries_[next[digit_of(entries_[slot])]++] = entries_[slot];
             }
@@ -129,7 +132,7 @@ void NeighborGrid::sort_entries(std::uint32_t largest_key) {
 
 void NeighborGrid::index_cells() {
     cell_starts_.resize(dense_index(last_cell_) + 2);
-    parallel_blocks(cell_starts_.size(), grid_grain, [&](std::size_t begin, std::size_t end) {
+    parallel_blocks(cell_starts_.size(), 4 * grid_grain, [&](std::size_t begin, std::size_t end) {
         const auto first_slot = static_cast<std::uint32_t>(
             std::ranges::lower_bound(entries_, begin, {}, &Entry::key) - entries_.begin());
         const std::span<std::uint32_t> starts = std::span(cell_starts_).subspan(begin, end - begin);
