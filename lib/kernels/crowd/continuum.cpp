@@ -24,36 +24,46 @@ std::span<float> values_of(const Stride& stride, std::size_t potential) {
     return std::span(stride.state.potentials).subspan(potential * cells, cells);
 }
 
-/// Of the destinations that somebody is walking to.
-void update_potentials(const Fields& fields, const Stride& stride) {
-    const FloorGrid& grid = stride.model.grid;
-    constexpr std::uint32_t nobody = UINT32_MAX;
-    std::vector<std::uint32_t> groups(grid.potential_count(), nobody);
-    for (std::size_t index = 0; index < stride.state.size(); ++index) {
-        if (stride.wishes[index] != Vec2{})
-            groups[potential_of(stride, index)] = stride.model.group_indices[stride.state.id[index]];
-    }
-    parallel_for(groups.size(), 1, [&](std::size_t potential) {
-        const std::uint32_t group = groups[potential];
-        if (group != nobody)
-            fields.find_potential(group, potential - grid.first_potential(group),
-                                  values_of(stride, potential));
-    });
-}
-
-/// The route's own wish stays for the last few cells, and wherever the grid is too coarse to know a way.
-void follow_potential(const Fields& fields, const Stride& stride, std::size_t index) {
+/// The route's own wish stays for those who wait, and for the last few cells.
+bool needs_potential(const Stride& stride, std::size_t index) {
+    if (stride.wishes[index] == Vec2{} || stride.is_waiting(index)) return false;
     const std::uint32_t id = stride.state.id[index];
     const Group& group = stride.model.group_of(id);
     const Course& course = stride.state.course[index];
+    if (!group.map().is_gate(course.aim)) return true;
     const Vec2& position = stride.state.position[index];
-    if (group.map().is_gate(course.aim)) {
-        const Vec2 end = group.map().place_of(
-            course.aim, group.routes_to(group.destination_of(id, course.stage)).gates, position);
-        if (distance(end, position) < 3 * stride.model.grid.cell_size() + group.largest_radius()) return;
+    const Routes routes = group.routes_to(group.destination_of(id, course.stage));
+    return distance(group.map().place_of(course.aim, routes.gates, position), position) >=
+           3 * stride.model.grid.cell_size() + group.largest_radius();
+}
+
+/// Of the destinations that somebody is walking to.
+void update_potentials(const Fields& fields, const Stride& stride) {
+    struct Demand {
+        std::uint32_t group = 0;
+        std::vector<Vec2> places;
+    };
+    const FloorGrid& grid = stride.model.grid;
+    std::vector<Demand> demands(grid.potential_count());
+    for (std::size_t index = 0; index < stride.state.size(); ++index) {
+        if (!needs_potential(stride, index)) continue;
+        Demand& demand = demands[potential_of(stride, index)];
+        demand.group = stride.model.group_indices[stride.state.id[index]];
+        demand.places.push_back(stride.state.position[index]);
     }
-    const Vec2 down = fields.descent(stride.model.group_indices[id],
-                                     values_of(stride, potential_of(stride, index)), position);
+    parallel_for(demands.size(), 1, [&](std::size_t potential) {
+        const auto& [group, places] = demands[potential];
+        if (places.empty()) return;
+        fields.find_potential(group, potential - grid.first_potential(group), places,
+                              values_of(stride, potential));
+    });
+}
+
+/// The route's own wish also stays wherever the grid is too coarse to know a way.
+void follow_potential(const Fields& fields, const Stride& stride, std::size_t index) {
+    const Vec2 down =
+        fields.descent(stride.model.group_indices[stride.state.id[index]],
+                       values_of(stride, potential_of(stride, index)), stride.state.position[index]);
     if (down != Vec2{}) stride.wishes[index] = down * length(stride.wishes[index]);
 }
 
@@ -105,7 +115,7 @@ void take_stride(const Continuum& continuum, const Stride& stride) {
                                 unreached);
         if (state.strides % period == 0) update_potentials(fields, stride);
         parallel_for(state.size(), slot_grain, [&](std::size_t index) {
-            if (stride.wishes[index] != Vec2{}) follow_potential(fields, stride, index);
+            if (needs_potential(stride, index)) follow_potential(fields, stride, index);
         });
     }
     Neighbors& neighbors = stride.neighbors;

@@ -1,6 +1,7 @@
 #include "kernels/crowd/crowd.hpp"
 
 #include "kernels/crowd/solvers.hpp"
+#include "kernels/parallel/parallel.hpp"
 
 namespace sim::crowd {
 namespace {
@@ -14,27 +15,35 @@ int stride_count(const Solver& solver, double duration) {
     return parts_of(duration, longest_blind_stride);
 }
 
-}  // namespace
+void move_everybody(const Model& model, State& state, Scratch& scratch, double start_time, double duration) {
+    scratch.wishes.resize(state.size());
+    scratch.old_positions.resize(state.size());
+    parallel_for(state.size(), 8 * slot_grain,
+                 [&](std::size_t index) { scratch.old_positions[index] = state.position[index]; });
+    const Stride stride{model, state, start_time, duration, scratch.wishes, scratch.neighbors, scratch};
+    std::visit([&](const auto& solver) { take_stride(solver, stride); }, model.solver);
+}
 
-void step(const Model& model, State& state, Scratch& scratch, const Step& step) {
+void take_strides(const Model& model, State& state, Scratch& scratch, const Step& step) {
     const int count = stride_count(model.solver, step.duration);
     for (int part = 0; part < count; ++part) {
         const double end_time = part + 1 == count ? step.end_time : step.time_at((part + 1.0) / count);
         if (state.size() > 0) {
-            scratch.wishes.resize(state.size());
-            scratch.old_positions = state.position;
-            const Stride stride{model,
-                                state,
-                                step.time_at(static_cast<double>(part) / count),
-                                step.duration / count,
-                                scratch.wishes,
-                                scratch.neighbors};
-            std::visit([&](const auto& solver) { take_stride(solver, stride); }, model.solver);
+            move_everybody(model, state, scratch, step.time_at(static_cast<double>(part) / count),
+                           step.duration / count);
             record_moves(model, state, scratch.old_positions, end_time);
         }
         admit_due(model, state, end_time);
         ++state.strides;
     }
+}
+
+}  // namespace
+
+void step(const Model& model, State& state, Scratch& scratch, const Step& step) {
+    // A stride is a dozen loops or more, most of them too short to wake a thread for.
+    const auto work = [&] { take_strides(model, state, scratch, step); };
+    state.size() > 2 * slot_grain ? with_threads_standing_by(work) : work();
 }
 
 }  // namespace sim::crowd

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "kernels/core/step.hpp"
-#include "kernels/crowd/neighbors.hpp"
 #include "kernels/crowd/population.hpp"
+#include "kernels/crowd/stride.hpp"
 
 namespace sim::crowd {
-
-struct Scratch {
-    std::vector<Vec2> wishes, old_positions;
-    Neighbors neighbors;
-};
 
 void step(const Model& model, State& state, Scratch& scratch, const Step& step);
 

@@ -12,6 +12,8 @@ namespace {
 constexpr double crawl = 0.15;
 /// m/s; keeps the cost of time finite for a group that stands still.
 constexpr double least_planning_speed = 0.01;
+/// Metres by which somebody may be pushed back, and still be on the potential.
+constexpr double marching_margin = 1;
 
 /// The cells on the front of the marching, lowest potential first and then lowest number.
 class Front {
@@ -99,7 +101,18 @@ Fields::Upwind Fields::upwind(std::size_t group, std::span<const float> potentia
     return best;
 }
 
-void Fields::find_potential(std::size_t group, std::size_t destination, std::span<float> potential) const {
+std::vector<std::size_t> Fields::open_cells_around(std::size_t group, std::span<const Vec2> places) const {
+    std::vector<std::size_t> cells;
+    for (const Vec2& place : places) {
+        grid_.interpolate(place, [&](std::size_t cell, double) {
+            if (grid_.openings(group)[cell] != 0) cells.push_back(cell);
+        });
+    }
+    return cells;
+}
+
+void Fields::find_potential(std::size_t group, std::size_t destination, std::span<const Vec2> places,
+                            std::span<float> potential) const {
     const std::span<const std::uint8_t> openings = grid_.openings(group);
     const Group& people = model_.groups[group];
     std::ranges::fill(potential, unreached);
@@ -124,8 +137,12 @@ void Fields::find_potential(std::size_t group, std::size_t destination, std::spa
         });
     }
 
+    std::vector<std::size_t> wanted = open_cells_around(group, places);
+    double last_wanted = 0;
     while (!front.is_empty()) {
         const auto [known, cell] = front.pop();
+        for (; !wanted.empty() && potential[wanted.back()] <= known; wanted.pop_back()) last_wanted = known;
+        if (wanted.empty() && known > last_wanted + marching_margin * free_cost) return;
         if (known > potential[cell]) continue;
         for (std::size_t direction = 0; direction < compass.size(); ++direction) {
             const std::size_t next = grid_.beside(cell, direction);
@@ -148,7 +165,8 @@ Vec2 Fields::descent(std::size_t group, std::span<const float> potential, const 
             const Upwind lower = upwind(group, potential, cell, axis, potential[cell]);
             down += compass[lower.direction] * (max(potential[cell] - lower.potential, 0.0) / lower.cost);
         }
-        total += down * weight;
+        // The pulls to the four centres cancel, unless a wall has closed some. Then they lead back from it.
+        total += (down + (grid_.center(cell) - place) / grid_.cell_size()) * weight;
     });
     return normalized(total);
 }

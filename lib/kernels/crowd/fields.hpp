@@ -18,8 +18,10 @@ public:
     /// the crowd ahead, beyond the person's own density.
     double speed_at(const Vec2& place, const Vec2& direction, double speed) const;
 
-    /// The least cost from each cell to a destination of a group, by fast marching (Sethian 1996).
-    void find_potential(std::size_t group, std::size_t destination, std::span<float> potential) const;
+    /// The least cost from each cell to a destination of a group, by fast marching (Sethian 1996). It ends a
+    /// little beyond the costliest of the `places` from which people walk there.
+    void find_potential(std::size_t group, std::size_t destination, std::span<const Vec2> places,
+                        std::span<float> potential) const;
 
     /// The unit vector down a potential, or zero where the grid knows no way.
     Vec2 descent(std::size_t group, std::span<const float> potential, const Vec2& place) const;
@@ -38,6 +40,7 @@ private:
 
     double speed_into(const Flow& flow, const Vec2& direction, double speed) const;
     double cost_of_move(std::size_t group, std::size_t cell, std::size_t direction) const;
+    std::vector<std::size_t> open_cells_around(std::size_t group, std::span<const Vec2> places) const;
     /// Among the neighbours whose potential is at most `known`.
     Upwind upwind(std::size_t group, std::span<const float> potential, std::size_t cell, std::size_t axis,
                   float known) const;

@@ -5,6 +5,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/polygon.hpp"
+#include "kernels/math/functions.hpp"
 
 namespace sim::crowd {
 namespace {
@@ -16,7 +17,7 @@ Bvh tree_of(const std::vector<Line>& lines) {
     return Bvh(bounds, 2);
 }
 
-void refuse_crossing(std::span<const Polygon> rings, const std::string& key) {
+void refuse_crossing(std::span<const Polygon> rings, const std::string& key, const char* remedy) {
     std::vector<Segment> edges;
     for (const Polygon& ring : rings) {
         for (std::size_t i = 0; i < ring.size(); ++i) edges.push_back(edge_of(ring, i));
@@ -26,7 +27,7 @@ void refuse_crossing(std::span<const Polygon> rings, const std::string& key) {
         tree.for_each_near(edge.bounds(), [&](std::uint32_t other) {
             if (!crosses(edge, edges[other])) return;
             throw InvalidSetting(key, "the edge from " + text_of(edge.from) + " to " + text_of(edge.to) +
-                                          " crosses another; list the corners in order around the polygon");
+                                          " crosses another; " + remedy);
         });
     }
 }
@@ -75,7 +76,7 @@ Polygon checked_polygon(Polygon polygon, const std::string& key) {
     polygon.erase(std::unique(polygon.begin(), polygon.end()), polygon.end());
     if (polygon.size() > 1 && polygon.front() == polygon.back()) polygon.pop_back();
     if (polygon.size() < 3) throw InvalidSetting(key, "a polygon needs three different corners");
-    refuse_crossing(std::span(&polygon, 1), key);
+    refuse_crossing(std::span(&polygon, 1), key, "list the corners in order around the polygon");
     const double area = signed_area(polygon);
     if (area == 0) throw InvalidSetting(key, "the polygon has no area");
     if (area < 0) std::ranges::reverse(polygon);
@@ -105,7 +106,8 @@ FloorPlan::FloorPlan(std::span<const Region> walkable, std::span<const Polygon> 
             }
         }
     }
-    refuse_crossing(rings, "walkable");
+    refuse_crossing(rings, "walkable",
+                    "merge polygons that overlap, and give what cuts an outline as an obstacle");
     for (const Polygon& ring : rings) add_solid(ring);
     for (std::size_t i = 0; i < obstacles.size(); ++i) {
         add_solid(checked_polygon(obstacles[i], "obstacles." + std::to_string(i)));
@@ -179,6 +181,18 @@ std::vector<Segment> FloorPlan::free_parts(const Segment& line, double radius) c
         reached = max(reached, stretch.end);
     }
     return parts;
+}
+
+bool FloorPlan::has_room_near(const Vec2& place, double range, double radius) const {
+    if (clearance(place, radius) == radius) return is_walkable(place);
+    constexpr int spokes = 64;
+    for (int spoke = 0; spoke < spokes; ++spoke) {
+        const double angle = 2 * pi * spoke / spokes;
+        const Vec2 end = place + Vec2{math::cos(angle), math::sin(angle)} * range;
+        const std::vector<Segment> parts = free_parts({place, end}, radius);
+        if (!parts.empty() && obstruction({place, parts.front().from}, 0) == nullptr) return true;
+    }
+    return false;
 }
 
 Vec2 FloorPlan::allowed_move(const Vec2& from, Vec2 move, double clearance) const {

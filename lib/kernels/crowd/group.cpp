@@ -1,6 +1,8 @@
 #include "kernels/crowd/group.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/polygon.hpp"
@@ -33,6 +35,7 @@ Group::Group(GroupSettings settings, std::uint32_t first_id, const FloorPlan& pl
     if (!is_routed || plan.walls().empty()) return;
     find_routes(plan);
     refuse_unreachable(plan);
+    refuse_cramped_points(plan);
 }
 
 void Group::check_people(const FloorPlan& plan) const {
@@ -87,14 +90,25 @@ void Group::add_destinations(std::span<const Segment> shared) {
     if (std::ranges::none_of(settings_.people, [&](const Person& person) { return has_own_goal(person); }))
         return;
 
-    gates_.reserve(gates_.size() + settings_.people.size());
-    gate_starts_.reserve(gate_starts_.size() + settings_.people.size());
-    for (const Person& person : settings_.people) {
-        if (!person.goal && settings_.goals.antipode) {
-            add(-person.position, shared);
-        } else {
-            add(person.goal, {});
+    const std::vector<Person>& people = settings_.people;
+    const auto last_added = [&] { return static_cast<std::uint32_t>(destination_count() - 1); };
+    last_destinations_.assign(people.size(), last_added());
+    gates_.reserve(gates_.size() + people.size());
+    gate_starts_.reserve(gate_starts_.size() + people.size());
+    std::vector<std::tuple<double, double, std::size_t>> given;  // a goal, and whose it is
+    for (std::size_t member = 0; member < people.size(); ++member) {
+        if (const std::optional<Vec2>& goal = people[member].goal) {
+            given.emplace_back(goal->x, goal->y, member);
+        } else if (settings_.goals.antipode) {
+            add(-people[member].position, shared);
+            last_destinations_[member] = last_added();
         }
+    }
+    std::ranges::sort(given);
+    std::optional<Vec2> previous;
+    for (const auto& [x, y, member] : given) {
+        if (std::exchange(previous, Vec2{x, y}) != Vec2{x, y}) add(previous, {});
+        last_destinations_[member] = last_added();
     }
 }
 
@@ -112,6 +126,22 @@ void Group::find_routes(const FloorPlan& plan) {
         map_.find_hops(plan, routes_to(destination).gates,
                        std::span(hops_).subspan(destination * corners, corners));
     });
+}
+
+/// A route may end nearer to a wall than a body can come, so it alone does not show that anybody can arrive.
+void Group::refuse_cramped_points(const FloorPlan& plan) const {
+    const std::vector<Waypoint>& waypoints = settings_.waypoints;
+    for (std::size_t destination = 0; destination < destination_count(); ++destination) {
+        const bool is_waypoint = destination < waypoints.size();
+        const double range = is_waypoint ? waypoints[destination].radius : largest_radius_;
+        for (const Segment& gate : routes_to(destination).gates) {
+            if (!is_point(gate) || plan.has_room_near(gate.from, range, largest_radius_)) continue;
+            throw InvalidSetting(key(is_waypoint ? "waypoints." + std::to_string(destination) : "goal"),
+                                 text_of(gate.from) + " is unreachable: within " + text_of(range) +
+                                     " m of it there is no room for a body " + text_of(2 * largest_radius_) +
+                                     " m across");
+        }
+    }
 }
 
 void Group::refuse_unreachable(const FloorPlan& plan) const {

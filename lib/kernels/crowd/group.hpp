@@ -6,8 +6,8 @@
 
 namespace sim::crowd {
 
-/// Its destinations are numbered: the waypoints, the shared goals, and then, if any member has a goal of its
-/// own, one for each member. A member's stage counts the waypoints that it has passed.
+/// Its destinations are numbered: the waypoints, the shared goals, and then each different goal that members
+/// have of their own. A member's stage counts the waypoints that it has passed.
 class Group {
 public:
     /// Routes are planned for the widest member. Throws InvalidSetting, with a key under the crowd.
@@ -27,7 +27,7 @@ public:
     bool is_last(std::uint32_t stage) const { return stage == settings_.waypoints.size(); }
     std::size_t destination_count() const { return gate_starts_.size() - 1; }
     std::size_t destination_of(std::uint32_t id, std::uint32_t stage) const {
-        return is_last(stage) && has_own_goal(person(id)) ? stage + 1 + (id - first_id_) : stage;
+        return is_last(stage) && !last_destinations_.empty() ? last_destinations_[id - first_id_] : stage;
     }
 
     const RouteMap& map() const { return map_; }
@@ -45,6 +45,7 @@ private:
     std::vector<Segment> shared_gates(const FloorPlan& plan);
     void add_destinations(std::span<const Segment> shared);
     void find_routes(const FloorPlan& plan);
+    void refuse_cramped_points(const FloorPlan& plan) const;
     void refuse_unreachable(const FloorPlan& plan) const;
 
     GroupSettings settings_;
@@ -54,6 +55,7 @@ private:
     RouteMap map_;
     std::vector<Segment> gates_;  ///< a point to reach, or a part of an exit's border that can be walked over
     std::vector<std::size_t> gate_starts_{0};
+    std::vector<std::uint32_t> last_destinations_;  ///< of each member; empty if all take the shared goals
     std::vector<Hop> hops_;
 };
 

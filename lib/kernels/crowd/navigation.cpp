@@ -10,7 +10,8 @@ constexpr std::size_t navigation_grain = 512;
 /// Seconds after which a route is chosen afresh, since the crowd may have carried somebody nearer to another.
 constexpr double rethinking_time = 2;
 
-/// Seconds in which somebody who has arrived returns to the goal: unhurried, so that others can get by.
+/// Seconds in which somebody who waits, or has arrived, returns to that place: unhurried, so that others can
+/// get by.
 constexpr double returning_time = 1;
 
 Aim nearest_gate(const Group& group, std::span<const Segment> gates, const Vec2& from) {
@@ -39,13 +40,18 @@ Aim next_aim(const Stride& stride, std::size_t index, const Group& group, const 
     return old != no_aim ? old : nearest_gate(group, routes.gates, position);
 }
 
+/// Without this, those who pass would sweep somebody who waits along to the exit.
+Vec2 wish_while_waiting(const Stride& stride, std::size_t index) {
+    if (stride.model.navigation == Navigation::direct) return {};
+    const Person& person = stride.person_at(index);
+    const Vec2 way = person.position - stride.state.position[index];
+    return normalized(way) * min(length(way) / max(returning_time, stride.duration), person.speed);
+}
+
 Vec2 wish_along_route(const Stride& stride, std::size_t index, double braking_time) {
     const std::uint32_t id = stride.state.id[index];
     const Group& group = stride.model.group_of(id);
     const Person& person = group.person(id);
-    if (person.delay > 0 && stride.start_time + stride.duration / 2 < group.due_time(id) + person.delay)
-        return {};
-
     const Vec2& position = stride.state.position[index];
     if (stride.model.navigation == Navigation::shortest && stride.state.status[id] == Status::arrived) {
         braking_time = max(braking_time, returning_time);
@@ -70,11 +76,30 @@ Vec2 wish_along_route(const Stride& stride, std::size_t index, double braking_ti
     }
 }
 
+Precedence precedence_of(const Stride& stride, std::size_t index) {
+    const std::uint32_t id = stride.state.id[index];
+    const Group& group = stride.model.group_of(id);
+    if (stride.state.status[id] == Status::arrived || stride.wishes[index] == Vec2{}) return {};
+    const auto [stage, aim] = stride.state.course[index];
+    const Routes routes = group.routes_to(group.destination_of(id, stage));
+    const Vec2& position = stride.state.position[index];
+    const auto to_aim =
+        static_cast<float>(distance(position, group.map().place_of(aim, routes.gates, position)));
+    return {static_cast<std::uint32_t>(group.settings().waypoints.size()) - stage,
+            group.map().is_gate(aim) ? to_aim : to_aim + routes.hops[aim].distance};
+}
+
 }  // namespace
 
 void follow_routes(const Stride& stride, double braking_time) {
+    const bool has_precedence = stride.model.navigation == Navigation::shortest;
+    std::vector<Precedence>& precedences = stride.scratch.precedences;
+    precedences.resize(has_precedence ? stride.state.size() : 0);
     parallel_for(stride.state.size(), navigation_grain, [&](std::size_t index) {
-        stride.wishes[index] = wish_along_route(stride, index, braking_time);
+        const bool waits = stride.is_waiting(index);
+        stride.wishes[index] =
+            waits ? wish_while_waiting(stride, index) : wish_along_route(stride, index, braking_time);
+        if (has_precedence) precedences[index] = waits ? Precedence() : precedence_of(stride, index);
     });
 }
 

@@ -5,12 +5,12 @@
 
 namespace sim::crowd {
 
-/// Advances each one's course and sets the wishes along it. Somebody near a point goal wishes to be there in
-/// `braking_time` seconds.
+/// Advances each one's course and sets the wishes and precedences. Somebody near a point goal wishes to be
+/// there in `braking_time` seconds.
 void follow_routes(const Stride& stride, double braking_time);
 
 /// Turns to the right the wish of whoever makes little progress and is not just queueing. Those who make none
-/// for long give way now and then. Needs the neighbours.
+/// for long make room for whoever has precedence, or else back off now and then. Needs the neighbours.
 void break_deadlocks(const Stride& stride);
 
 }  // namespace sim::crowd

@@ -106,7 +106,9 @@ public:
         velocities.store(any(!nearest.is_feasible) ? least_violating(nearest, wall_count, speed)
                                                    : nearest.velocity);
         for (std::size_t lane = 0; lane < batch.count; ++lane) {
-            stride_.walk(batch.index(lane), velocities.get(lane), stride_.duration, deepest_press);
+            const std::uint32_t index = batch.index(lane);
+            stride_.walk(index, stride_.tethered(index, velocities.get(lane)), stride_.duration,
+                         deepest_press);
         }
     }
 

@@ -177,7 +177,7 @@ SIM_VECTOR_ENTRY void move_by_rvo(const Rvo& rvo, const Stride& stride, const fl
                          perpendicular(axis) * Floats::load(pattern_y + first));
             }
         }
-        stride.walk(index, choice.best(), stride.duration, deepest_press);
+        stride.walk(index, stride.tethered(index, choice.best()), stride.duration, deepest_press);
     }
 }
 

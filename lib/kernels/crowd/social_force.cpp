@@ -31,7 +31,9 @@ public:
         parallel_for(walkers_.size(), slot_grain, [&](std::size_t slot) {
             const std::uint32_t index = stride.neighbors.index_in(slot);
             const Person& person = stride.person_at(index);
-            urges_[slot] = person.speed > 0 ? stride.wishes[index] / person.speed : Vec2{};
+            // Squared, so that near a goal the repulsion fades before the drive does.
+            const Vec2 urge = person.speed > 0 ? stride.wishes[index] / person.speed : Vec2{};
+            urges_[slot] = urge * (length(urge) * (1 - stride.state.patience[index].insistence));
             const double top_speed = forces.speed_limit * person.speed;
             const double range = wall_reach(person.radius) + top_speed * stride.duration;
             walkers_[slot] = {top_speed,

@@ -39,8 +39,9 @@ struct ForceLaw {
     }
 };
 
-/// The force on each slot from its neighbours, in newtons. An urge is a slot's wish over its speed. The
-/// social part is scaled by its length, so that somebody who waits, or has arrived, stays put until touched.
+/// The force on each slot from its neighbours, in newtons. An urge points along a slot's wish, and has length
+/// 1 for somebody who walks freely. It scales the social part, so that somebody who waits, or has arrived,
+/// stays put until touched, and somebody who insists goes on until touching.
 void push_by_people(const ForceLaw& law, double rear_weight, const Neighbors& neighbors,
                     std::span<const Vec2> urges, std::span<Vec2> pushes);
 

@@ -18,6 +18,7 @@ struct Patience {
     double pace = 1;        ///< recent progress, as a share of that wished for
     double stuck_time = 0;  ///< s for which there has been next to none
     double way_out = 0;     ///< the angle to the wish at which to give way
+    double insistence = 0;  ///< from 0 to 1: how ready to squeeze by whatever is in the way
 };
 
 struct State {

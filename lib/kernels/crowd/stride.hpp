@@ -1,12 +1,29 @@
 // One move of everybody, as the solvers see it.
 #pragma once
 
+#include <compare>
+
 #include "kernels/core/errors.hpp"
 #include "kernels/crowd/model.hpp"
 #include "kernels/crowd/neighbors.hpp"
 #include "kernels/crowd/state.hpp"
 
 namespace sim::crowd {
+
+/// Of two who block each other, the lesser goes first.
+struct Precedence {
+    std::uint32_t waypoints_left = UINT32_MAX;  ///< the default is for somebody who is going nowhere
+    float way_left = 0;                         ///< m to the next waypoint, or to the goal
+
+    bool is_under_way() const { return waypoints_left != UINT32_MAX; }
+    auto operator<=>(const Precedence&) const = default;
+};
+
+struct Scratch {
+    std::vector<Vec2> wishes, changed_wishes, old_positions;
+    std::vector<Precedence> precedences;
+    Neighbors neighbors;
+};
 
 struct Stride {
     const Model& model;
@@ -15,8 +32,26 @@ struct Stride {
     double duration;         ///< s
     std::span<Vec2> wishes;  ///< m/s by index: the velocity that each would take if alone
     Neighbors& neighbors;
+    Scratch& scratch;  ///< holds the two above
 
     const Person& person_at(std::size_t index) const { return model.person(state.id[index]); }
+
+    /// Whether somebody's delay is still running.
+    bool is_waiting(std::size_t index) const {
+        const std::uint32_t id = state.id[index];
+        const double delay = model.person(id).delay;
+        return delay > 0 && start_time + duration / 2 < model.group_of(id).due_time(id) + delay;
+    }
+
+    /// As much of a velocity as keeps somebody who waits near that place. Velocity obstacles would have such
+    /// a person retreat ahead of whoever comes, right out of the building.
+    Vec2 tethered(std::size_t index, const Vec2& velocity) const {
+        if (model.navigation == Navigation::direct || !is_waiting(index)) return velocity;
+        constexpr double tether = 1.5, braking_time = 0.5;  // m, s
+        const Vec2 away = state.position[index] - person_at(index).position, outward = normalized(away);
+        const double fastest = (tether - length(away)) / max(braking_time, duration);
+        return velocity - outward * max(dot(velocity, outward) - fastest, 0.0);
+    }
 
     /// Moves somebody by `velocity` for `time`, as far as the walls allow, and stores the velocity that
     /// results. The centre stays `share` of the radius away from them.

@@ -24,6 +24,31 @@ double route_length(const FloorPlan& plan, double radius, const Vec2& from, cons
     return map.first_hop(plan, {gates, hops}, from).distance;
 }
 
+/// The shortest way for a disc from (0, 0) to (6, 6) over a lattice of 0.1 m and its diagonals, which is at
+/// most 8.3% longer than a straight line.
+double lattice_length(const FloorPlan& plan, double radius) {
+    constexpr int side = 61;
+    std::vector<int> free;
+    for (int node = 0; node < side * side; ++node) {
+        const Vec2 place = Vector2<int>{node % side, node / side}.as<double>() * 0.1;
+        if (plan.is_walkable(place) && plan.clearance(place, radius) == radius) free.push_back(node);
+    }
+    std::vector<double> lengths(side * side, infinity);
+    lengths[0] = 0;
+    for (std::vector<double> before; before != lengths; std::ranges::reverse(free)) {
+        before = lengths;
+        for (const int node : free) {
+            for (int way = 0; way < 9; ++way) {
+                const Vector2<int> step{way % 3 - 1, way / 3 - 1};
+                const int x = node % side + step.x, y = node / side + step.y;
+                if (min(x, y) < 0 || max(x, y) >= side) continue;
+                lengths[node] = min(lengths[node], lengths[y * side + x] + 0.1 * length(step.as<double>()));
+            }
+        }
+    }
+    return lengths.back();
+}
+
 }  // namespace
 
 TEST_CASE("the walkable area is the outline less the obstacles, overlapping ones too") {
@@ -74,6 +99,22 @@ TEST_CASE("a route takes only the gaps that the body fits through") {
     CHECK(route_length(plan, 0.29, {-2, -3}, {2, -3}) < 8);
     CHECK(route_length(plan, 0.31, {-2, 0}, {2, 0}) > 9);
     CHECK(route_length(plan, 0.51, {-2, 0}, {2, 0}) == infinity);
+}
+
+TEST_CASE("among random obstacles a route is as long as the shortest way over a lattice", "[slow]") {
+    Random random(8);
+    for (int trial = 0; trial < 60; ++trial) {
+        std::vector<Polygon> triangles(9);
+        for (Polygon& triangle : triangles) {
+            const Vec2 middle{random.uniform(1.6, 4.4), random.uniform(1.6, 4.4)};
+            for (int corner = 0; corner < 3; ++corner)
+                triangle.push_back(middle + Vec2{random.uniform(-1.1, 1.1), random.uniform(-1.1, 1.1)});
+        }
+        const FloorPlan plan = plan_of(rectangle(-0.3, -0.3, 6.3, 6.3), triangles);
+        const double found = route_length(plan, 0.2, {0, 0}, {6, 6});
+        REQUIRE(found <= lattice_length(plan, 0.23));
+        REQUIRE(found >= lattice_length(plan, 0.12) / 1.083);
+    }
 }
 
 TEST_CASE("polygons that enclose nothing or cross themselves are refused") {

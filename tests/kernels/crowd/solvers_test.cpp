@@ -1,6 +1,7 @@
 #include "kernels/crowd/crowds.hpp"
 #include "kernels/crowd/fields.hpp"
 #include "kernels/crowd/social_force.hpp"
+#include "kernels/math/functions.hpp"
 #include "support/one_result.hpp"
 
 namespace sim::crowd {
@@ -26,6 +27,59 @@ TEST_CASE("with every solver, all leave a room through its door") {
     walk.steps(200);
     CHECK(count_of(walk.state, Status::exited) == 12);
     CHECK(crossings(walk.model, walk.state, 0) == 12);
+}
+
+TEST_CASE("with every solver, an arch at a door little wider than a body gives way", "[slow]") {
+    Settings settings = room_with_door(each_solver(), 6, 8);
+    for (Person& person : settings.groups[0].people) person.radius = 0.29;
+    settings.plan =
+        plan_of(rectangle(-5, -4, 3, 4), {rectangle(0, -4, 0.2, -0.4), rectangle(0, 0.4, 0.2, 4)});
+    CHECK(count_of(Walk(settings).steps(2000).state, Status::exited) == 48);
+}
+
+TEST_CASE("people get past those who wait, who stay near their places", "[slow]") {
+    const Goals goals{.exits = {rectangle(9, 0, 10, 2.4)}};
+    std::vector<Person> waiting = block_of(2, 4, {5, 0.3});
+    for (Person& person : waiting) person.delay = 1000;
+    Walk walk({.plan = plan_of(rectangle(0, 0, 10, 2.4)),
+               .groups = {{"waiting", waiting, {}, goals}, {"walking", block_of(2, 3, {1, 0.6}), {}, goals}},
+               .solver = each_solver()});
+    CAPTURE(walk.model.solver.index());
+    REQUIRE(walk.steps(600).state.size() == waiting.size());
+    for (std::size_t i = 0; i < waiting.size(); ++i)
+        CHECK(distance(walk.state.position[i], waiting[i].position) < 1);
+}
+
+TEST_CASE("continuum crowds leave rows of seats that lie askew to the grid", "[slow]") {
+    const double angle = GENERATE(0.2, 0.5, 0.7);
+    const auto turned = [&](const Vec2& place) {
+        return place * math::cos(angle) + perpendicular(place) * math::sin(angle);
+    };
+    const auto askew = [&](Polygon polygon) {
+        std::ranges::transform(polygon, polygon.begin(), turned);
+        return polygon;
+    };
+    std::vector<Polygon> seats;
+    std::vector<Person> people;
+    for (double row = 1; row < 8; ++row) {
+        seats.push_back(askew(rectangle(1, row, 8, row + 0.3)));
+        for (double seat = 2; seat < 8; ++seat)
+            people.push_back({.position = turned({seat, row + 0.65}), .radius = 0.24});
+    }
+    Walk walk({.plan = plan_of(askew(rectangle(0, -2, 9, 9)), seats),
+               .groups = {{"all", people, {}, {.exits = {askew(rectangle(4, -2, 5, -1))}}}},
+               .solver = Continuum()});
+    CHECK(walk.steps(400).state.size() == 0);
+}
+
+TEST_CASE("people with the same goal of their own share a destination") {
+    std::vector<Person> people = block_of(5, 1, {});
+    for (std::size_t i = 1; i < people.size(); ++i) people[i].goal = Vec2{i % 2 == 0 ? -9.0 : 9.0, 0};
+    const Group group({"all", people, {}, {.points = {{0, 9}}}}, 0, FloorPlan(), Navigation::shortest);
+    CHECK(group.destination_count() == 3);
+    for (std::uint32_t id = 0; id < people.size(); ++id)
+        CHECK(group.routes_to(group.destination_of(id, 0)).gates[0].from ==
+              people[id].goal.value_or(Vec2{0, 9}));
 }
 
 TEST_CASE("a rush pushes nobody through a thin wall", "[slow]") {
@@ -85,11 +139,17 @@ TEST_CASE("on an empty floor the potential is the cost of the straight walk") {
     const FloorGrid& grid = walk.model.grid;
     std::vector<float> potential(grid.cell_count());
     const Fields fields(continuum, walk.model, State());
-    fields.find_potential(0, 0, potential);
+    fields.find_potential(0, 0, std::vector<Vec2>{{7, 7}}, potential);
     grid.for_each_cell(bounds_around({}, 7), [&](std::size_t cell, const Vec2& center) {
         REQUIRE(abs(potential[cell] / (2 + 3 / 1.5) - length(center)) < grid.cell_size() * 1.2);
     });
     CHECK(dot(fields.descent(0, potential, {4, -3}), Vec2{-0.8, 0.6}) > 0.999);
+
+    // The marching may end early, but not before those who need it.
+    std::vector<float> partial(grid.cell_count());
+    fields.find_potential(0, 0, std::vector<Vec2>{{1, 0}, {-2, 2}, {0, 1}}, partial);
+    CHECK(fields.descent(0, partial, {-2, 2}) == fields.descent(0, potential, {-2, 2}));
+    CHECK(fields.descent(0, partial, {6, 6}) == Vec2{});
 }
 
 TEST_CASE("continuum crowds go around discomfort if it weighs enough") {

@@ -53,6 +53,11 @@ TEST_CASE("waypoints come first, and measures see who passes") {
     CHECK(scene.statistic("people", "exited") == 2);
 }
 
+TEST_CASE("a goal may be nearer to a wall than a body can stand") {
+    test::Scene scene = corridor_with({R"(groups.all.goal={"type": "point", "position": [5, 0.05]})"});
+    CHECK(scene.run_to(40).statistic("people", "arrived") == 1);
+}
+
 TEST_CASE("a source adds people at its rate, and never on top of others") {
     test::Scene scene = corridor_with({ten_at_random, R"(groups.all.source={"rate": 2, "start": 1})"});
     CHECK(scene.run_to(9).statistic("people", "active") == 0);
@@ -92,6 +97,10 @@ TEST_CASE("a crowd that cannot be simulated is refused at its key") {
          "groups.all.waypoints.0: the waypoint is unreachable"},
         {"groups.all.goal.0.points=[[0, 0], [0.1, 0], [0.1, 4], [0, 4]]",
          "groups.all.goal: the exit at (0, 0) is unreachable"},
+        {R"(groups.all.goal={"type": "point", "position": [19.95, 3.95]})",
+         "groups.all.goal: (19.95, 3.95) is unreachable: within 0.25 m of it there is no room"},
+        {R"(groups.all.waypoints=[{"position": [5, 0.1], "radius": 0.1}])",
+         "groups.all.waypoints.0: (5, 0.1) is unreachable"},
         {"groups.all.goal=null", "has no goal"},
         {"groups.all.spawn.items.1.position=[3, 5]",
          "groups.all.spawn: person 1 at (3, 5) is in an obstacle or outside"},
