@@ -106,15 +106,15 @@ def doors() -> list[str]:
             rows.append((solver, *times, f"{ratio:.2f}", verdict(1.5 <= ratio <= 2.5)))
     return [
         "## RiMEA 9: half the doors",
-        "A thousand people leave a room of 30 by 20 m through doors of 1 m. Closing two of the four should about\n"
-        "double the time; we accept 1.5 to 2.5.",
+        "A thousand people leave a room of 30 by 20 m through doors of 1 m. Closing two of the four should\n"
+        "about double the time; we accept 1.5 to 2.5.",
         table(("Solver", "Four doors, s", "Two doors, s", "Ratio", "Passes"), rows),
         "![People left against time](crowds_doors.png)",
     ]
 
 
 def two_rooms() -> list[str]:
-    south = [[0, -5], [10, -5], [10, -0.5], [15, -0.5], [15, -5], [25, -5], [25, -0.5], [26.5, -0.5]]
+    south: Polygon = [[0, -5], [10, -5], [10, -0.5], [15, -0.5], [15, -5], [25, -5], [25, -0.5], [26.5, -0.5]]
     plan = south + [[x, -y] for x, y in reversed(south)]
     areas = {
         name: {"type": "area", "points": rectangle(x - 2, -1, x, 1)}
@@ -129,9 +129,12 @@ def two_rooms() -> list[str]:
         rows.append((solver, evacuation_time(run), first, second, verdict(second < 3 <= first)))
     return [
         "## RiMEA 12: two bottlenecks",
-        "150 people cross two rooms of 10 by 10 m. A passage 1 m wide and 5 m long joins them, and the exit is as\n"
-        "wide. A jam, which we take as 3 people/m² in the 2 by 2 m before an opening, must form at the first alone.",
+        "150 people cross two rooms of 10 by 10 m. A passage 1 m wide and 5 m long joins them, and the\n"
+        "exit is as wide. A jam, which we take as 3 people/m² in the 2 by 2 m before an opening, must form\n"
+        "at the first alone.",
         table(("Solver", "Time, s", "Peak at the passage, 1/m²", "Peak at the exit, 1/m²", "Passes"), rows),
+        "With `social_force` a door passes more people the larger the crowd behind it. So the exit keeps up\n"
+        "with the passage only once about a dozen queue there, which is a small jam.",
     ]
 
 
@@ -153,16 +156,16 @@ def flow_through(solver: str, width: float) -> float:
 
 def bottleneck() -> tuple[list[str], list[str]]:
     """The section, and the solvers that match."""
-    means = [statistics.fmean(flows) for flows in zip(*MEASURED_FLOWS.values())]
+    means = [statistics.fmean(flows) for flows in zip(*MEASURED_FLOWS.values(), strict=True)]
     flows = {solver: [flow_through(solver, width) for width in WIDTHS] for solver in SOLVERS}
     errors = {
-        solver: max((flow / mean - 1 for flow, mean in zip(flows[solver], means)), key=abs)
+        solver: max((flow / mean - 1 for flow, mean in zip(flows[solver], means, strict=True)), key=abs)
         for solver in SOLVERS
     }
     with plot("crowds_bottleneck", "width, m", "flow, people/s") as axes:
         for solver in SOLVERS:
             axes.plot(WIDTHS, flows[solver], ".-", label=solver)
-        for (source, measured), marker in zip(MEASURED_FLOWS.items(), "s^"):
+        for (source, measured), marker in zip(MEASURED_FLOWS.items(), "s^", strict=True):
             axes.plot(WIDTHS, measured, f"k{marker}", label=source)
         axes.set_ylim(bottom=0)
     rows = [
@@ -208,7 +211,10 @@ def fundamental_diagram() -> tuple[list[str], list[str]]:
     """The section, and the solvers that match."""
     speeds = {solver: [speed_at(solver, density) for density in DENSITIES] for solver in SOLVERS}
     wanted = [weidmann(density) for density in DENSITIES]
-    errors = {solver: max((a - b for a, b in zip(speeds[solver], wanted)), key=abs) for solver in SOLVERS}
+    errors = {
+        solver: max((a - b for a, b in zip(speeds[solver], wanted, strict=True)), key=abs)
+        for solver in SOLVERS
+    }
     with plot("crowds_speed", "density, people/m²", "speed, m/s") as axes:
         for solver in SOLVERS:
             axes.plot(DENSITIES, speeds[solver], ".-", label=solver)
@@ -221,8 +227,8 @@ def fundamental_diagram() -> tuple[list[str], list[str]]:
     ]
     return [
         "## Speed against density",
-        "A corridor of 80 by 3 m starts evenly full, with free speeds of 1.34 ± 0.26 m/s. The table has the mean\n"
-        "speed along it, in m/s, of those in the middle 30 m after 10 s. Weidmann's curve is\n"
+        "A corridor of 80 by 3 m starts evenly full, with free speeds of 1.34 ± 0.26 m/s. The table has\n"
+        "the mean speed along it, in m/s, of those in the middle 30 m after 10 s. Weidmann's curve is\n"
         "1.34 (1 − exp(−1.913 (1/ρ − 1/5.4))).",
         table(("", *(f"{density:g} /m²" for density in DENSITIES), "Largest error"), rows),
         "![Speed against density](crowds_speed.png)",
