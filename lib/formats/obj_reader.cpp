@@ -65,12 +65,19 @@ private:
     /// A name may end in a backslash, as a Windows folder does, and must not swallow the next statement.
     static bool starts_statement(std::string_view text) { return is_obj_keyword(take_word(text)); }
 
+    /// Older programs on Windows write infinity as 1.#INF and NaN as -1.#IND, which must not be read as 1.
+    static std::string_view without_comment(std::string_view line) {
+        std::size_t mark = line.find('#');
+        while (mark != line.npos && line.substr(0, mark).ends_with("1.")) mark = line.find('#', mark + 1);
+        return line.substr(0, mark);
+    }
+
     /// Returns whether the line asks to be continued.
     bool append_line() {
         std::string_view text = rest_.substr(0, rest_.find('\n'));
         rest_.remove_prefix(std::min(text.size() + 1, rest_.size()));
         ++lines_read_;
-        text = text.substr(0, text.find('#'));
+        text = without_comment(text);
         while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
         const bool continued = text.ends_with('\\');
         if (continued) text.remove_suffix(1);

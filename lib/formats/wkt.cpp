@@ -1,8 +1,8 @@
 #include "formats/wkt.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "formats/csv_reader.hpp"
 #include "formats/errors.hpp"
 #include "formats/text.hpp"
 
@@ -15,12 +15,14 @@ public:
 
     std::vector<WktPolygon> read() {
         while (!peek().empty()) {
+            const bool is_quoted = accept("\"");  // as a cell of a table, or a string of a program
             if (accept("SRID")) {
                 expect("=");
                 number();
                 expect(";");
             }
             geometry(0);
+            if (is_quoted) expect("\"");
         }
         if (polygons_.empty()) fail("there is no polygon");
         return std::move(polygons_);
@@ -30,7 +32,9 @@ private:
     void geometry(int depth) {
         constexpr int deepest = 32;
         if (depth > deepest) fail("collections are nested too deeply");
-        const auto accept_kind = [&](std::string_view kind) {
+        const auto accept_kind = [&](const std::string& kind) {
+            // QGIS and PostGIS join the letters of further axes to the kind: PolygonZ.
+            if (accept(kind + 'Z') || accept(kind + 'M') || accept(kind + "ZM")) return true;
             if (!accept(kind)) return false;
             for (const char* axes : {"Z", "M", "ZM"}) accept(axes);
             return true;
@@ -43,17 +47,26 @@ private:
 
     void polygon() {
         WktPolygon rings;
+        int numbers_in_each = 0;
         list([&] {
             rings.emplace_back();
-            list([&] { rings.back().push_back(point()); });
+            list([&] { rings.back().push_back(point(numbers_in_each)); });
             if (rings.back().size() < 3) fail("a ring needs at least three corners");
         });
         if (!rings.empty()) polygons_.push_back(std::move(rings));
     }
 
-    Vec2 point() {
+    /// All corners of a polygon have as many numbers as its first, or a lost comma would hide a corner.
+    Vec2 point(int& numbers_in_each) {
+        constexpr int most_numbers = 4;
         const Vec2 place{number(), number()};
-        for (int extra = 0; extra < 2 && peek() != "," && peek() != ")"; ++extra) number();
+        int count = 2;
+        for (; count < most_numbers && peek() != "," && peek() != ")"; ++count) number();
+        if (numbers_in_each == 0) numbers_in_each = count;
+        if (count != numbers_in_each) {
+            fail("this corner has " + std::to_string(count) + " numbers, and the first has " +
+                 std::to_string(numbers_in_each) + "; is a comma missing?");
+        }
         return place;
     }
 
@@ -69,19 +82,16 @@ private:
 
     double number() {
         const std::string_view token = peek();
-        const char* end = token.data() + token.size();
-        double value = 0;
-        const auto [stop, error] =
-            std::from_chars(token.data() + (token.starts_with('+') ? 1 : 0), end, value);
-        if (error != std::errc() || stop != end || !std::isfinite(value)) fail_expecting("a number");
+        const std::optional<double> value = parse_number(token, false);
+        if (!value) fail_expecting("a number");
         place_ += token.size();
-        return value;
+        return *value;
     }
 
     /// The next word, number or sign; empty at the end.
     std::string_view peek() {
         place_ = min(text_.find_first_not_of(" \t\r\n", place_), text_.size());
-        const std::size_t end = text_.find_first_of(" \t\r\n(),=;", place_);
+        const std::size_t end = text_.find_first_of(" \t\r\n(),=;\"", place_);
         return text_.substr(place_, end == place_ ? 1 : end - place_);
     }
 

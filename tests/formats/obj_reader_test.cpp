@@ -51,10 +51,26 @@ TEST_CASE("A concave face of hundreds of corners keeps its area") {
 }
 
 TEST_CASE("A mistake in an OBJ is named with its line") {
-    for (const char* line :
-         {"f 1 2 4", "f 1 2 -4", "f 0 1 2", "f 1 2", "f 1 2 3.0", "f 1 2 99999999999", "f 1 2 3/1/1/1",
-          "f 1/1 2/1 3/2\nvt 0 0", "v nan 0 0", "v 3.o 0 0", "v 1 2", "v 1 2 3 4", "v 1e99 0 0",
-          "v 1,250 0 0", "vt", "V 1 2 3", "facet normal 0 0 1", "surf 0 1 0 1 1 2 3"}) {
+    for (const char* line : {"f 1 2 4",
+                             "f 1 2 -4",
+                             "f 0 1 2",
+                             "f 1 2",
+                             "f 1 2 3.0",
+                             "f 1 2 99999999999",
+                             "f 1 2 3/1/1/1",
+                             "f 1/1 2/1 3/2\nvt 0 0",
+                             "v nan 0 0",
+                             "v 3.o 0 0",
+                             "v 0 0 -1.#IND00",
+                             "v 0 0 1.#INF",
+                             "v 1 2",
+                             "v 1 2 3 4",
+                             "v 1e99 0 0",
+                             "v 1,250 0 0",
+                             "vt",
+                             "V 1 2 3",
+                             "facet normal 0 0 1",
+                             "surf 0 1 0 1 1 2 3"}) {
         INFO(line);
         CHECK_THROWS_WITH(parse_obj(three_vertices + "f 1 2 \\\n3\n" + line, "b.obj"),
                           test::mentions("b.obj:6: "));
