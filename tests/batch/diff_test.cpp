@@ -86,6 +86,7 @@ TEST_CASE_METHOD(Diffs, "a subset is compared only where it has columns and rows
     CHECK(differ("frame,y\n1,5\n", whole));
     CHECK(differ("frame,y\n3,4\n", whole));
     CHECK(differ("frame,z\n1,4\n", whole));
+    CHECK_THROWS_WITH(differ("frame,y\n", whole), mentions("nothing to compare"));
 }
 
 TEST_CASE_METHOD(Diffs, "the report has the first frame, the worst element and the growth") {

@@ -111,6 +111,8 @@ public:
     std::optional<Findings> compare(RowOrder order) && {
         a_.start(b_, order);
         b_.start(a_, order);
+        // A baseline that has lost its rows would agree with anything.
+        const bool vouches = !columns_.empty() && (a_.has_row() || !rules_.subset);
         while (a_.has_row() || b_.has_row()) {
             const bool in_a = a_.has_row() && (!b_.has_row() || a_.key() <= b_.key());
             const bool in_b = b_.has_row() && (!a_.has_row() || b_.key() <= a_.key());
@@ -127,7 +129,7 @@ public:
         if (a_.ends_abruptly() != b_.ends_abruptly()) {
             findings_.add(Defect{place_, a_.ends_abruptly() ? "is cut short in A" : "is cut short in B"});
         }
-        findings_.files = columns_.empty() ? 0 : 1;
+        findings_.files = vouches ? 1 : 0;
         return std::move(findings_);
     }
 
