@@ -101,7 +101,11 @@ private:
     template <class Target>
     static CLI::Option* add_text(CLI::App& command, const std::string& name, Target& target,
                                  const std::string& help) {
-        return add_value(command, name, help, [&target](const std::string& text) { target = text; });
+        return add_value(command, name, help, [&target, name](const std::string& text) {
+            // As in `--out $UNSET --resume`, where CLI11 takes the next flag for the value.
+            if (text.starts_with("--")) throw InputError(name + ": the value is missing before " + text);
+            target = text;
+        });
     }
 
     static CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& help,
