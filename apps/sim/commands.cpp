@@ -26,16 +26,20 @@ int threads_of(const Session& session) { return session.threads ? *session.threa
 
 void show_times(const batch::RunSummary& run, int threads, Terminal& terminal) {
     const auto show = [&](const std::string& what, double seconds) {
-        const int percent = static_cast<int>(100 * seconds / std::max(run.total_seconds, 1e-9) + 0.5);
-        terminal.detail("  " + what + format_duration(seconds) + " (" + std::to_string(percent) + "%)");
+        char figures[48];
+        std::snprintf(figures, sizeof figures, "%12s %3.0f%%  ", format_duration(seconds).c_str(),
+                      100 * seconds / std::max(run.total_seconds, 1e-9));
+        terminal.detail(figures + what);
     };
     terminal.detail("threads: " + std::to_string(threads) +
                     "; vectors: " + std::string(name_of(vector_path())));
-    show("loading                         ", run.load_seconds);
-    show("solvers                         ", run.step_seconds);
-    show("statistics, frames, checkpoints ", run.write_seconds);
-    show("digest, preparing the folder    ",
-         run.total_seconds - run.load_seconds - run.step_seconds - run.write_seconds);
+    show("loading", run.load_seconds);
+    for (const auto& [objects, seconds] : run.solver_seconds) show("stepping " + objects, seconds);
+    show("statistics", run.statistics_seconds);
+    show("frame files", run.frame_seconds);
+    show("checkpoints", run.checkpoint_seconds);
+    show("digest, checks for NaN, preparing the folder",
+         run.total_seconds - run.load_seconds - run.step_seconds - run.write_seconds());
 }
 
 int report_run(const batch::RunSummary& run, const std::string& folder, Terminal& terminal) {
@@ -123,7 +127,7 @@ int run_command(const batch::SceneFlags& scene, batch::RunOptions options, Sessi
                                                  {"threads", options.threads},
                                                  {"load_seconds", run.load_seconds},
                                                  {"step_seconds", run.step_seconds},
-                                                 {"write_seconds", run.write_seconds},
+                                                 {"write_seconds", run.write_seconds()},
                                                  {"total_seconds", run.total_seconds}})));
     }
     return status;
@@ -134,7 +138,7 @@ int check_command(const batch::SceneFlags& scene, Session& session) {
         scene::Assets assets;
         scene::World world(scene.source(), assets);
         for (const std::string& notice : world.take_notices()) session.terminal.notice(notice);
-        const Json description = batch::describe(world);
+        const Json description = batch::describe(world, threads_of(session));
         print(session.json ? formats::format_json(description) : batch::format_description(description));
     });
     return exit_status::done;

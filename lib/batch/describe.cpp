@@ -1,25 +1,15 @@
 #include "batch/describe.hpp"
 
-#include <sys/resource.h>
-
 #include <cstdio>
 
-#include "batch/run/frame_writer.hpp"
+#include "batch/run/estimates.hpp"
+#include "formats/number_text.hpp"
 
 namespace sim::batch {
 namespace {
 
+using formats::format_bytes;
 using formats::Json;
-
-double peak_memory_bytes() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-    return static_cast<double>(usage.ru_maxrss);
-#else
-    return 1024.0 * static_cast<double>(usage.ru_maxrss);
-#endif
-}
 
 /// Numbers keep six digits, unless they are whole.
 std::string fact_text(const Json& value) {
@@ -38,7 +28,7 @@ std::string fact_text(const Json& value) {
 
 }  // namespace
 
-Json describe(scene::World& world) {
+Json describe(scene::World& world, int threads) {
     const scene::TimeSettings& time = world.settings().time;
     Json objects = Json::object();
     for (const scene::NamedObject& named : world.objects()) {
@@ -48,12 +38,12 @@ Json describe(scene::World& world) {
     }
     Json assets = Json::object();
     for (const auto& [name, hash] : world.assets()) assets.set(name, hash);
-    const double disk_bytes = estimate_frame_bytes(world) + static_cast<double>(world.save().size());
+    const double disk_bytes = estimate_disk_bytes(world);
     return Json::object({{"frames", time.frames},
                          {"seconds", time.time_of(time.frames)},
                          {"step_duration", time.step_duration()},
                          {"disk_bytes", disk_bytes},
-                         {"memory_bytes", peak_memory_bytes()},
+                         {"memory_bytes", estimate_memory_bytes(world, threads)},
                          {"assets", assets},
                          {"objects", objects}});
 }
@@ -69,17 +59,8 @@ std::string format_description(const Json& description) {
     }
     return text + fact("frames") + " frames cover " + fact("seconds") + " s in steps of " +
            fact("step_duration") + " s. They take about " +
-           format_bytes(*description.find("disk_bytes")->number()) + " of disk, and the loaded scene " +
+           format_bytes(*description.find("disk_bytes")->number()) + " of disk and " +
            format_bytes(*description.find("memory_bytes")->number()) + " of memory.\n";
-}
-
-std::string format_bytes(double bytes) {
-    constexpr const char* units[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
-    std::size_t unit = 0;
-    for (; bytes >= 999.5 && unit + 1 < std::size(units); ++unit) bytes /= 1000;
-    char text[32];
-    std::snprintf(text, sizeof text, "%.3g %s", bytes, units[unit]);
-    return text;
 }
 
 }  // namespace sim::batch

@@ -8,13 +8,11 @@
 
 namespace sim::batch {
 
-/// The frames, the assets, each object's facts, and estimates of memory and disk.
-formats::Json describe(scene::World& world);
+/// The frames, the assets, each object's facts, and estimates of memory and disk for a run on so many
+/// threads. The world is of no more use afterwards.
+formats::Json describe(scene::World& world, int threads);
 
 /// The same for a person to read.
 std::string format_description(const formats::Json& description);
-
-/// "1.5 GB"
-std::string format_bytes(double bytes);
 
 }  // namespace sim::batch

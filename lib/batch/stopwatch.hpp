@@ -9,6 +9,12 @@ class Stopwatch {
 public:
     double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
     void restart() { start_ = Clock::now(); }
+    /// The seconds so far, and a restart.
+    double take() {
+        const double taken = seconds();
+        restart();
+        return taken;
+    }
 
 private:
     using Clock = std::chrono::steady_clock;

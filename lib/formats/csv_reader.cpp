@@ -8,7 +8,9 @@
 #include <tuple>
 
 #include "formats/errors.hpp"
+#include "formats/number_text.hpp"
 #include "formats/text.hpp"
+#include "kernels/core/limits.hpp"
 
 namespace sim::formats {
 namespace {
@@ -222,9 +224,40 @@ void check_names_differ(std::vector<std::string> names, const std::string& file,
     if (repeated != names.end()) throw InputError(file, line, "two columns are named " + excerpt(*repeated));
 }
 
+/// A spreadsheet's row of sums has numbers in all the right places, so only its label gives it away.
+void check_is_no_total(const TextRow& last, const std::string& file) {
+    constexpr std::string_view labels[] = {"total",  "totals", "grand total", "sum",    "summe",
+                                           "gesamt", "somme",  "suma",        "totale", "totaal",
+                                           "Итого",  "合計",   "合计"};
+    std::string label = last.cells.front();
+    if (label.ends_with(':')) label.pop_back();
+    for (char& letter : label) {
+        if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+    }
+    if (std::ranges::count(labels, label) == 0) return;
+    throw InputError(file, last.line,
+                     excerpt(last.cells.front()) + " looks like a row of sums; remove or rename it");
+}
+
+/// A cell takes far more memory than its text. Titles and empty rows get some slack.
+void check_table_size(std::string_view text, const std::string& file, std::size_t most_rows) {
+    for (std::size_t line = 1, start = 0; start < text.size(); ++line) {
+        const std::size_t end = std::min(text.find('\n', start), text.size());
+        if (end - start > limits::longest_table_line) {
+            throw InputError(file, line,
+                             "this line is too long for a table; the limit is " +
+                                 format_bytes(limits::longest_table_line));
+        }
+        if (line > most_rows + sampled_rows)
+            throw InputError(file, line, "the table has more than " + std::to_string(most_rows) + " rows");
+        start = end + 1;
+    }
+}
+
 }  // namespace
 
-TextTable parse_csv(std::string_view text, const std::string& file) {
+TextTable parse_csv(std::string_view text, const std::string& file, std::size_t most_rows) {
+    check_table_size(text, file, most_rows);
     const std::string_view declared = take_declared_separator(text);
     const std::size_t first_line = declared.empty() ? 1 : 2;
     HeaderGuess best;
@@ -247,6 +280,7 @@ TextTable parse_csv(std::string_view text, const std::string& file) {
         check_row_fits(header, row, table.rows.size(), file);
         table.rows.push_back({row.line, named_cells(header, std::move(row.cells))});
     }
+    if (!table.rows.empty()) check_is_no_total(table.rows.back(), file);
     table.decimal_commas = uses_decimal_commas(table.rows, best.separator, file);
     return table;
 }

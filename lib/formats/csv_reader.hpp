@@ -1,6 +1,7 @@
 // Tables as spreadsheets save them, in.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,8 +22,10 @@ struct TextTable {
 
 /// `text` comes from decode_text. Cells are parted by commas, semicolons, tabs or bars, or by what a first
 /// line `sep=X` names. Titles above the header, empty rows and empty columns are left out. Throws InputError,
-/// naming `file` and the line, for whatever could be read in two ways.
-TextTable parse_csv(std::string_view text, const std::string& file);
+/// naming `file` and the line, for whatever could be read in two ways, and before it takes any memory
+/// for a text that clearly has more than `most_rows`.
+TextTable parse_csv(std::string_view text, const std::string& file,
+                    std::size_t most_rows = std::numeric_limits<int>::max());
 
 /// The finite number that is the whole of `text`. With `decimal_commas` a comma may stand for the point.
 std::optional<double> parse_number(std::string_view text, bool decimal_commas);

@@ -1,41 +1,75 @@
 #include "formats/file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <limits>
 #include <memory>
 #include <system_error>
 
 #include "formats/errors.hpp"
+#include "formats/number_text.hpp"
 #include "formats/output_file.hpp"
+#include "kernels/core/function_ref.hpp"
+#include "kernels/core/limits.hpp"
 
 namespace sim::formats {
 namespace {
 
-std::string last_system_error() { return std::generic_category().message(errno); }
+void read_blocks(const std::filesystem::path& path, FunctionRef<void(std::string_view)> take) {
+    const auto unreadable = [&] {
+        const std::string cause = std::generic_category().message(errno);
+        return InputError(path.string() + ": cannot be read: " + cause);
+    };
+    const auto close = [](std::FILE* file) { std::fclose(file); };
+    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
+    if (!file) throw unreadable();
+    char block[1 << 16];
+    while (const std::size_t size = std::fread(block, 1, sizeof block, file.get())) take({block, size});
+    if (std::ferror(file.get()) != 0) throw unreadable();
+}
 
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
-    const auto close = [](std::FILE* file) { std::fclose(file); };
-    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
-    if (!file) throw InputError(path.string() + ": cannot be read: " + last_system_error());
+    return read_input(path, std::numeric_limits<std::size_t>::max());
+}
+
+std::string read_input(const std::filesystem::path& path, std::size_t most_bytes) {
+    std::error_code has_no_size;
+    const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
+    if (has_no_size) most_bytes = std::min(most_bytes, limits::most_piped_bytes);
+    const auto require_room = [&](std::uintmax_t bytes) {
+        if (bytes <= most_bytes) return;
+        throw InputError(path.string() + ": is too large; the limit is " +
+                         format_bytes(static_cast<double>(most_bytes)));
+    };
     std::string content;
-    char block[1 << 16];
-    while (const std::size_t size = std::fread(block, 1, sizeof block, file.get()))
-        content.append(block, size);
-    if (std::ferror(file.get()) != 0)
-        throw InputError(path.string() + ": cannot be read: " + last_system_error());
+    if (!has_no_size) {
+        require_room(size);
+        content.reserve(size);
+    }
+    read_blocks(path, [&](std::string_view block) {
+        require_room(content.size() + block.size());
+        content += block;
+    });
     return content;
 }
 
-void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts) {
-    OutputFile file(path);
-    for (const std::string_view part : parts) file.write(part);
-    file.finish();
+std::uint64_t read_checksum(const std::filesystem::path& path) {
+    Checksum checksum;
+    read_blocks(path, [&](std::string_view block) { checksum.add(block); });
+    return checksum.value();
 }
 
-void write_file(const std::filesystem::path& path, std::string_view content) {
-    write_file(path, std::span(&content, 1));
+std::uint64_t write_file(const std::filesystem::path& path, std::span<const std::string_view> parts) {
+    OutputFile file(path);
+    for (const std::string_view part : parts) file.write(part);
+    return file.finish();
+}
+
+std::uint64_t write_file(const std::filesystem::path& path, std::string_view content) {
+    return write_file(path, std::span(&content, 1));
 }
 
 std::filesystem::path temporary_name(const std::filesystem::path& path) {

@@ -1,6 +1,7 @@
 // Whole files, in and out.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -11,10 +12,16 @@ namespace sim::formats {
 /// Throws InputError.
 std::string read_file(const std::filesystem::path& path);
 
+/// As `read_file`, for what a user names, which may be anything. A file above `most_bytes` is refused unread.
+std::string read_input(const std::filesystem::path& path, std::size_t most_bytes);
+
+/// What `write_file` returned, if the file is as it was written. Throws InputError.
+std::uint64_t read_checksum(const std::filesystem::path& path);
+
 /// The file appears whole or not at all: it is written under its temporary name and then renamed.
-/// Throws OutputError.
-void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
-void write_file(const std::filesystem::path& path, std::string_view content);
+/// Returns its checksum. Throws OutputError.
+std::uint64_t write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
+std::uint64_t write_file(const std::filesystem::path& path, std::string_view content);
 
 /// ".NAME.tmp", beside the file.
 std::filesystem::path temporary_name(const std::filesystem::path& path);

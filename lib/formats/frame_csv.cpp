@@ -61,7 +61,7 @@ void append_csv_rows(std::string& text, const Table& table, FrameStamp stamp, st
     }
 }
 
-void write_frame_csv(const std::filesystem::path& path, const Table& table, FrameStamp stamp) {
+std::uint64_t write_frame_csv(const std::filesystem::path& path, const Table& table, FrameStamp stamp) {
     constexpr std::size_t rows_per_write = 1024;  // their text stays in the processor's cache
     OutputFile file(path);
     std::string text = csv_header(table);
@@ -73,7 +73,7 @@ void write_frame_csv(const std::filesystem::path& path, const Table& table, Fram
         text.clear();
         row = end;
     } while (row < table.row_count());
-    file.finish();
+    return file.finish();
 }
 
 std::string statistics_header(std::span<const Statistic> statistics) {

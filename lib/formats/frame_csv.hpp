@@ -29,8 +29,8 @@ std::string csv_header(const Table& table);
 void append_csv_rows(std::string& text, const Table& table, FrameStamp stamp, std::size_t begin,
                      std::size_t end);
 
-/// Throws OutputError.
-void write_frame_csv(const std::filesystem::path& path, const Table& table, FrameStamp stamp);
+/// Returns the file's checksum. Throws OutputError.
+std::uint64_t write_frame_csv(const std::filesystem::path& path, const Table& table, FrameStamp stamp);
 
 /// Each is one line.
 std::string statistics_header(std::span<const Statistic> statistics);

@@ -121,8 +121,8 @@ std::string format_obj_faces(const Faces& faces) {
     return text;
 }
 
-void write_frame_obj(const std::filesystem::path& path, std::string_view object,
-                     std::span<const Vec3> vertices, std::string_view face_lines) {
+std::uint64_t write_frame_obj(const std::filesystem::path& path, std::string_view object,
+                              std::span<const Vec3> vertices, std::string_view face_lines) {
     constexpr std::size_t bytes_per_write = 1 << 17;  // stays in the processor's cache
     OutputFile file(path);
     std::string text = "o " + std::string(object) + '\n';
@@ -134,7 +134,7 @@ void write_frame_obj(const std::filesystem::path& path, std::string_view object,
     }
     file.write(text);
     file.write(face_lines);
-    file.finish();
+    return file.finish();
 }
 
 FrameMesh parse_frame_obj(std::string_view text, const std::string& file) {

@@ -13,9 +13,9 @@ namespace sim::formats {
 /// The `vt` and `f` lines, which frames with the same faces share.
 std::string format_obj_faces(const Faces& faces);
 
-/// Throws OutputError.
-void write_frame_obj(const std::filesystem::path& path, std::string_view object,
-                     std::span<const Vec3> vertices, std::string_view face_lines);
+/// Returns the file's checksum. Throws OutputError.
+std::uint64_t write_frame_obj(const std::filesystem::path& path, std::string_view object,
+                              std::span<const Vec3> vertices, std::string_view face_lines);
 
 /// Unlike the reader of assets, this one rounds no number, repairs nothing and lets NaN through. A polygon
 /// becomes a fan of triangles. Throws InputError.

@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <new>
+
 namespace sim::formats {
 
 std::string hash_of(std::span<const std::byte> bytes) {
@@ -13,5 +15,16 @@ std::string hash_of(std::span<const std::byte> bytes) {
     }
     return digits;
 }
+
+Checksum::Checksum() : state_(XXH3_createState()) {
+    if (state_ == nullptr) throw std::bad_alloc();
+    XXH3_64bits_reset(state_);
+}
+
+Checksum::~Checksum() { XXH3_freeState(state_); }
+
+void Checksum::add(std::string_view bytes) { XXH3_64bits_update(state_, bytes.data(), bytes.size()); }
+
+std::uint64_t Checksum::value() const { return XXH3_64bits_digest(state_); }
 
 }  // namespace sim::formats

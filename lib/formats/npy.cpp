@@ -136,7 +136,7 @@ std::string npy_header(const std::string& type, std::span<const std::size_t> sha
            static_cast<char>(description.size() >> 8) + description;
 }
 
-void write_frame_npy(const std::filesystem::path& path, const Table& table, FrameStamp stamp) {
+std::uint64_t write_frame_npy(const std::filesystem::path& path, const Table& table, FrameStamp stamp) {
     constexpr std::size_t bytes_per_write = 1 << 17;  // stays in the processor's cache
     std::vector<std::vector<std::u32string>> labels;
     std::string type = "[('frame', '<f8'), ('time', '<f8'), ('id', '<f8')";
@@ -169,7 +169,7 @@ void write_frame_npy(const std::filesystem::path& path, const Table& table, Fram
         bytes.clear();
     }
     file.write(bytes);
-    file.finish();
+    return file.finish();
 }
 
 std::unique_ptr<RowReader> open_npy_rows(const std::filesystem::path& path) {

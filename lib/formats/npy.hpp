@@ -15,8 +15,8 @@ namespace sim::formats {
 /// All that comes before the data of an array in C order. `type` is in Python's syntax: "'<f8'".
 std::string npy_header(const std::string& type, std::span<const std::size_t> shape);
 
-/// Throws OutputError.
-void write_frame_npy(const std::filesystem::path& path, const Table& table, FrameStamp stamp);
+/// Returns the file's checksum. Throws OutputError.
+std::uint64_t write_frame_npy(const std::filesystem::path& path, const Table& table, FrameStamp stamp);
 
 /// Reads arrays like those written here. Throws InputError.
 std::unique_ptr<RowReader> open_npy_rows(const std::filesystem::path& path);

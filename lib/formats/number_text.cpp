@@ -2,6 +2,8 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdio>
+#include <iterator>
 
 namespace sim::formats {
 
@@ -29,6 +31,15 @@ std::optional<double> exact_number(std::string_view text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
     return value;
+}
+
+std::string format_bytes(double bytes) {
+    constexpr const char* units[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
+    std::size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < std::size(units); ++unit) bytes /= 1000;
+    char text[32];
+    std::snprintf(text, sizeof text, "%.3g %s", bytes, units[unit]);
+    return text;
 }
 
 }  // namespace sim::formats

@@ -21,4 +21,7 @@ std::string number_text(double value);
 /// None unless the whole text is one number; "nan" and "inf" are numbers.
 std::optional<double> exact_number(std::string_view text);
 
+/// For a message: "1.5 GB".
+std::string format_bytes(double bytes);
+
 }  // namespace sim::formats

@@ -46,13 +46,15 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view bytes) {
     if (!write_all(descriptor_, bytes)) throw cannot_be("written", path_);
+    checksum_.add(bytes);
 }
 
-void OutputFile::finish() {
+std::uint64_t OutputFile::finish() {
     if (::close(std::exchange(descriptor_, -1)) != 0 || std::rename(temporary_.c_str(), path_.c_str()) != 0) {
         throw cannot_be("written", path_);
     }
     temporary_.clear();
+    return checksum_.value();
 }
 
 void append_to_file(const std::filesystem::path& path, std::string_view bytes) {

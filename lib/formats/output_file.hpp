@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include "formats/hash.hpp"
+
 namespace sim::formats {
 
 /// Appears whole or not at all: it grows under its temporary name until `finish`. Throws OutputError.
@@ -15,9 +17,11 @@ public:
     ~OutputFile();
 
     void write(std::string_view bytes);
-    void finish();
+    /// Returns the checksum of the content.
+    std::uint64_t finish();
 
 private:
+    Checksum checksum_;
     std::filesystem::path path_;
     std::filesystem::path temporary_;  ///< empty once finished
     int descriptor_;

@@ -5,13 +5,14 @@
 #include "formats/hash.hpp"
 #include "formats/obj_reader.hpp"
 #include "formats/text.hpp"
+#include "kernels/core/limits.hpp"
 
 namespace sim::scene {
 
 const Asset& Assets::file(const std::filesystem::path& path) {
     const std::lock_guard lock(mutex_);
     if (const auto known = files_.find(path); known != files_.end()) return known->second;
-    const std::string bytes = formats::read_file(path);
+    const std::string bytes = formats::read_input(path, limits::most_asset_bytes);
     return files_.emplace(path, Asset{formats::decode_text(bytes, path.string()), formats::hash_of(bytes)})
         .first->second;
 }

@@ -50,6 +50,12 @@ public:
     /// Only asked of an object whose presentation `has_image`.
     virtual Bitmap image() const { return {}; }
 
+    /// For estimates of disk and memory: about how many rows the table will have at a time, if elements come
+    /// into being as the scene runs. `start` is when stepping began, which a pre-roll puts before 0.
+    virtual std::optional<double> expected_rows(double /*start*/, double /*time*/) const {
+        return std::nullopt;
+    }
+
     /// Each element as it is now, if the type has elements that can be followed.
     virtual std::optional<std::vector<Motion>> motions() const { return std::nullopt; }
 

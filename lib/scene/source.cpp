@@ -5,13 +5,14 @@
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/text.hpp"
+#include "kernels/core/limits.hpp"
 #include "scene/keys/document.hpp"
 
 namespace sim::scene {
 
 Source read_source(const std::filesystem::path& file) {
-    return {file, formats::parse_json(formats::decode_text(formats::read_file(file), file.string()),
-                                      file.string())};
+    const std::string bytes = formats::read_input(file, limits::most_scene_bytes);
+    return {file, formats::parse_json(formats::decode_text(bytes, file.string()), file.string())};
 }
 
 formats::Json parse_value(const std::string& text) {

@@ -54,6 +54,21 @@ void World::advance() {
     close_frame();
 }
 
+void World::rehearse_step() {
+    const double duration = settings().time.step_duration();
+    try {
+        take_step({duration, settings().gravity, 0, 0, duration}, 1);
+    } catch (const Diverged&) {
+        return;  // a run reports that
+    }
+}
+
+double World::step_seconds() const {
+    double total = 0;
+    for (const auto& [system, seconds] : seconds_by_system_) total += seconds;
+    return total;
+}
+
 void World::take_step(const Step& step, int frame) {
     for (System* system : stepped_) {
         const auto start = std::chrono::steady_clock::now();
@@ -62,7 +77,8 @@ void World::take_step(const Step& step, int frame) {
         } catch (const Divergence& error) {
             throw divergence(*system, frame, error.what());
         }
-        step_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        seconds_by_system_[system] +=
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         // After every step, so that no solver is ever handed a NaN.
         system->list_fields(StateVisitor([&](const StateField& field) {
             if (!field.is_finite())

@@ -65,7 +65,11 @@ public:
     /// A hash chained over the state of every frame so far, in hexadecimal.
     const std::string& digest() const { return digest_; }
     /// Wall time spent inside the solvers by this process.
-    double step_seconds() const { return step_seconds_; }
+    double step_seconds() const;
+    /// The part of it that each system took.
+    const std::map<const System*, double>& seconds_by_system() const { return seconds_by_system_; }
+    /// Takes one step, so that the solvers take their memory. The world is of no more use afterwards.
+    void rehearse_step();
 
     /// The whole state, with the frame and the digest.
     std::string save();
@@ -83,7 +87,7 @@ private:
     std::vector<System*> stepped_;  ///< those with elements, in the order of their phases
     int frame_ = -1;
     std::string digest_;
-    double step_seconds_ = 0;
+    std::map<const System*, double> seconds_by_system_;
 };
 
 }  // namespace sim::scene

@@ -26,6 +26,24 @@ TEST_CASE_METHOD(Runs, "a run that fails goes on from its last checkpoint, or fr
     CHECK(differences(at("whole"), at("out")) == no_files);
 }
 
+TEST_CASE_METHOD(Runs, "a run is marked as failed even where no new manifest can be made") {
+    struct Blocker : StoppingMonitor {
+        void progress(std::size_t /*done*/, std::size_t /*total*/, const char* /*unit*/) override {
+            formats::make_folder(in_the_way);
+        }
+        std::filesystem::path in_the_way;
+    } blocker;
+    blocker.in_the_way = formats::temporary_name(at("out/manifest.json"));
+    run("whole", 3);
+    options.out = at("out");
+    scene::Assets assets;
+    CHECK_THROWS_AS(batch::run(scene.source(), assets, options, blocker), OutputError);
+    CHECK(formats::RunFolder(at("out")).read_manifest().status == formats::RunStatus::failed);
+    remove(blocker.in_the_way);
+    resume("out", 3);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
 TEST_CASE_METHOD(Runs, "what a killed run wrote after its checkpoint is dropped") {
     run("whole", 6);
     monitor.stop_at = 4;
@@ -62,6 +80,9 @@ TEST_CASE_METHOD(Runs, "damage before the checkpoint is noticed, and the run is 
     SECTION("a short checkpoint") { resize_file(at("out/checkpoint"), 20); }
     SECTION("a missing frame") { remove(at("out/frames/sheet/sheet_000002.csv")); }
     SECTION("an empty frame") { resize_file(at("out/frames/sheet/sheet_000003.obj"), 0); }
+    SECTION("half a frame") { resize_file(at("out/frames/sheet/sheet_000003.obj"), 100); }
+    SECTION("a bit of a frame") { flip_a_bit("out/frames/sheet/sheet_000004.csv"); }
+    SECTION("a bit of a still object's frame") { flip_a_bit("out/frames/floor/floor_000000.obj"); }
     SECTION("another scene's checkpoint") {
         scene.assignments = {"gravity.1=-1"};
         run("other", 4);
@@ -77,6 +98,22 @@ TEST_CASE_METHOD(Runs, "damage before the checkpoint is noticed, and the run is 
     CHECK(resume("out", 6).first_frame == 0);
     CHECK_THAT(notices, mentions("computed again"));
     CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "a run that had ended is mended if a power cut took part of any file") {
+    scene.every = "4";
+    scene.assignments = {GENERATE("gravity.1=-1", "gravity.1=-1e30")};
+    run("whole", 6);
+    const bool leaves_zeros = GENERATE(false, true);
+    for (const auto& [name, bytes] : contents_of(at("whole"))) {
+        if (name.ends_with('/')) continue;
+        INFO(name);
+        remove_all(at("out"));
+        copy(at("whole"), at("out"), std::filesystem::copy_options::recursive);
+        formats::write_file(at("out/" + name), std::string(leaves_zeros ? bytes.size() : 0, '\0'));
+        resume("out", 6);
+        CHECK(differences(at("whole"), at("out")) == no_files);
+    }
 }
 
 TEST_CASE_METHOD(Runs, "resuming anything else is refused with the reason, and changes nothing") {

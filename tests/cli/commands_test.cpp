@@ -18,12 +18,14 @@ TEST_CASE_METHOD(Program, "a run prints only what was asked for, and the last fl
                 "export SIM_SIMD=baseline") == 0);
     CHECK(out.empty());
     CHECK_THAT(err, mentions("vectors: baseline"));
+    CHECK_THAT(err, mentions("stepping sheet"));
     CHECK(differences(at("a"), at("b")) == no_files);
 }
 
 TEST_CASE_METHOD(Program, "a mistake is named, exits 2 and makes no folder") {
     const auto [words, named] = GENERATE(table<std::string, std::string>({
         {"scene.json", "--out"},
+        {"scene.json --out --resume", "missing before --resume"},
         {"gone.json --out a", "gone.json"},
         {"swep scene.json --out a", "sweep"},
         {"scene.json --out a --frames -1", "--frames -1"},
@@ -37,6 +39,7 @@ TEST_CASE_METHOD(Program, "a mistake is named, exits 2 and makes no folder") {
         {"sweep scene.json --out a --vary objects.sheet.damping=1,-1", "in run 1"},
         {"sweep scene.json --out a --vary objects.sheet.damping=1,-1 --shard 0/2", "in run 1"},
         {"sweep scene.json --out a --vary seed=1 --sbatch-arg=--time=1", "--executor slurm"},
+        {"sweep scene.json --out a --vary seed=0..999 --vary gravity.1=0..1000", "at most 1000000 runs"},
         {"diff . a", "no such file"},
     }));
     CHECK(sim(words) == 2);

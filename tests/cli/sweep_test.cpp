@@ -74,6 +74,36 @@ TEST_CASE_METHOD(Program, "a run that diverges is a row, and the others go on") 
     CHECK_THAT(err, mentions("run 1 (gravity.1=-1e+30)"));
 }
 
+TEST_CASE_METHOD(Program, "a resumed sweep mends the runs that a power cut has damaged") {
+    REQUIRE(sim(six_runs + "whole") == 0);
+    REQUIRE(sim(six_runs + "s") == 0);
+    resize_file(at("s/runs/000001/manifest.json"), 0);
+    resize_file(at("s/runs/000002/frames/sheet/sheet_000003.csv"), 50);
+    resize_file(at("s/results.csv"), 0);
+    CHECK(sim(six_runs + "s --resume") == 0);
+    CHECK(differences(at("whole"), at("s")) == no_files);
+}
+
+TEST_CASE_METHOD(Program, "a sweep says first that its runs together will not fit on the disk") {
+    REQUIRE(sim(six_runs + "s --dry-run") == 0);
+    CHECK(err.empty());
+    REQUIRE(sim(R"(sweep scene.json --vary seed=1..100 --frames 999999 --out s --dry-run )"
+                R"(--set 'objects.rain={"type": "particles", "rate": 1e7, "lifetime": 2}')") == 0);
+    CHECK_THAT(err, mentions("s will not fit"));
+}
+
+#ifdef __linux__
+// The address sanitizer needs far more address space than the limit leaves, and skips what is tagged slow.
+TEST_CASE_METHOD(Program, "a run whose scene does not fit in memory is a row, and the others go on",
+                 "[slow]") {
+    CHECK(sim("sweep scene.json --vary 'objects.sheet.shape.resolution=[[3,3],[3900,3900],[4,4]]' --frames 2 "
+              "--jobs 1 --threads 1 --out s",
+              "ulimit -v 300000") == 1);
+    CHECK(results_column(at("s"), "status") == Cells{"complete", "failed", "complete"});
+    CHECK_THAT(err, mentions("out of memory"));
+}
+#endif
+
 TEST_CASE_METHOD(Program, "a sweep that is stopped says what is missing, and has one writer until then") {
     start("sweep scene.json --vary time.frames=2,900000,2 --formats none --jobs 1 --out s",
           "s/runs/000001/resolved.json");

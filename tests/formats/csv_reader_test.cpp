@@ -40,14 +40,23 @@ TEST_CASE("A table may have one column, or no rows") {
 }
 
 TEST_CASE("A table that could be read in two ways is refused with its line") {
-    for (const char* text :
-         {"x;y\n1;2\n1.234;2\n", "x,y,z\n1,2,3\n1,2\n", "x,y\n1,2\n0,5,2\n", "x;y\n0,5;1\n1.234;2\n",
-          "x\ty\n1\t2\n1,234\t2\n", "\n\nx,x\n1,2\n", ",x,y\n0,1,2\n7,1,2\n", "x,y\n1,2\n\"1,234\",2\n"}) {
+    for (const char* text : {"x;y\n1;2\n1.234;2\n", "x,y,z\n1,2,3\n1,2\n", "x,y\n1,2\n0,5,2\n",
+                             "x;y\n0,5;1\n1.234;2\n", "x\ty\n1\t2\n1,234\t2\n", "\n\nx,x\n1,2\n",
+                             "name,x\na,1\nTOTAL:,1\n", ",x,y\n0,1,2\n7,1,2\n", "x,y\n1,2\n\"1,234\",2\n"}) {
         INFO(text);
         CHECK_THROWS_WITH(parse_csv(text, "a.csv"), test::mentions("a.csv:3: "));
     }
     CHECK_THROWS_WITH(parse_csv("1,2\n3,4\n", "a.csv"), test::mentions("header"));
     CHECK_THROWS_WITH(parse_csv("", "a.csv"), test::mentions("header"));
+}
+
+TEST_CASE("A table that is too long or too wide is refused") {
+    std::string text = "x\n";
+    for (int row = 0; row < 1000; ++row) text += "1\n";
+    CHECK(parse_csv(text, "a.csv", 1000).rows.size() == 1000);
+    CHECK_THROWS_WITH(parse_csv(text, "a.csv", 500), test::mentions("more than 500 rows"));
+    CHECK_THROWS_WITH(parse_csv("x\n" + std::string(200'000, ','), "a.csv"),
+                      test::mentions("a.csv:2: this line is too long"));
 }
 
 TEST_CASE("Only a whole, finite number is a number") {

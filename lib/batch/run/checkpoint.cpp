@@ -7,16 +7,18 @@
 namespace sim::batch {
 namespace {
 
-constexpr std::string_view checkpoint_title = "sim checkpoint 1\n";
-constexpr std::size_t hash_line_size = 33;
+constexpr std::string_view checkpoint_title = "sim checkpoint 2\n";
+constexpr std::size_t hash_size = 32;
+constexpr std::size_t checkpoint_header_size =
+    checkpoint_title.size() + 2 * hash_size + sizeof(FrameChecksums);
 
-/// The title, and then a line for the statistics' hash and one for a seal over everything.
+/// The title, the statistics' hash, the frames' checksums, and a seal over everything.
 std::string checkpoint_header(const formats::Manifest& run, const Checkpoint& checkpoint) {
-    std::string sealed = run.sim_version + run.scene_hash + checkpoint.statistics_hash;
+    std::string header = std::string(checkpoint_title) + checkpoint.statistics_hash;
+    header.append(reinterpret_cast<const char*>(&checkpoint.frames), sizeof checkpoint.frames);
+    std::string sealed = header + run.sim_version + run.scene_hash;
     for (const auto& [name, hash] : run.assets) sealed += hash;
-    sealed += formats::hash_of(checkpoint.world);
-    return std::string(checkpoint_title) + checkpoint.statistics_hash + '\n' + formats::hash_of(sealed) +
-           '\n';
+    return header + formats::hash_of(sealed + formats::hash_of(checkpoint.world));
 }
 
 }  // namespace
@@ -35,11 +37,12 @@ std::optional<Checkpoint> read_checkpoint(const formats::RunFolder& folder, cons
     } catch (const InputError&) {
         return std::nullopt;
     }
-    const std::size_t header_size = checkpoint_title.size() + 2 * hash_line_size;
-    if (checkpoint.world.size() < header_size) return std::nullopt;
-    const std::string header = checkpoint.world.substr(0, header_size);
-    checkpoint.world.erase(0, header_size);
-    checkpoint.statistics_hash = header.substr(checkpoint_title.size(), hash_line_size - 1);
+    if (checkpoint.world.size() < checkpoint_header_size) return std::nullopt;
+    const std::string header = checkpoint.world.substr(0, checkpoint_header_size);
+    checkpoint.world.erase(0, checkpoint_header_size);
+    checkpoint.statistics_hash = header.substr(checkpoint_title.size(), hash_size);
+    header.copy(reinterpret_cast<char*>(&checkpoint.frames), sizeof checkpoint.frames,
+                checkpoint_title.size() + hash_size);
     if (header != checkpoint_header(run, checkpoint)) return std::nullopt;
     return checkpoint;
 }

@@ -4,13 +4,15 @@
 #include <optional>
 #include <string>
 
+#include "batch/run/frame_writer.hpp"
 #include "formats/run_folder.hpp"
 
 namespace sim::batch {
 
 struct Checkpoint {
     std::string statistics_hash;  ///< of the statistics up to the saved frame
-    std::string world;
+    FrameChecksums frames;
+    std::string world;  ///< empty once the run has diverged
 };
 
 /// Throws OutputError.

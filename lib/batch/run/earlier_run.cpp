@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "batch/version.hpp"
 #include "formats/errors.hpp"
@@ -81,13 +82,21 @@ void require_room_for_folder(const std::filesystem::path& path) {
     if (exists(status) && !is_directory(status)) throw InputError(path.string() + ": is not a folder");
 }
 
+bool is_blank(const std::filesystem::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    while (file.peek() == 0) file.ignore();
+    return file.eof() && !file.bad();
+}
+
 std::optional<formats::Manifest> find_earlier_run(const formats::RunFolder& folder, const RunIdentity& run) {
     if (!formats::is_present(folder.root())) return std::nullopt;
     for (const auto& path : {folder.root(), folder.frames_folder(), folder.statistics_folder()}) {
         require_room_for_folder(path);
     }
     std::optional<formats::Manifest> earlier;
-    if (formats::is_present(folder.manifest_file())) {
+    if (is_blank(folder.manifest_file())) {
+        earlier = {.sim_version = run.manifest.sim_version, .objects = run.manifest.objects};
+    } else if (formats::is_present(folder.manifest_file())) {
         earlier = folder.read_manifest();
     } else {
         refuse_if_present(folder.resolved_file());

@@ -21,7 +21,11 @@ RunIdentity identify(scene::World& world);
 /// Throws InputError unless `path` is a folder or can become one.
 void require_room_for_folder(const std::filesystem::path& path);
 
-/// The folder's manifest, if it has one. Throws InputError if the run would overwrite anything that is not
+/// Whether the file is there but empty or all zeros, as a power cut leaves a new one.
+bool is_blank(const std::filesystem::path& path);
+
+/// The folder's manifest, if it has one; a blank one stands for a run of the same objects that cannot be
+/// resumed. Throws InputError if the run would overwrite anything that is not
 /// the earlier run's. Changes nothing.
 std::optional<formats::Manifest> find_earlier_run(const formats::RunFolder& folder, const RunIdentity& run);
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/file.hpp"
 #include "formats/frame_csv.hpp"
 #include "formats/frame_obj.hpp"
 #include "formats/npy.hpp"
 #include "formats/output_file.hpp"
+#include "kernels/parallel/parallel.hpp"
 
 namespace sim::batch {
 namespace {
@@ -23,26 +25,11 @@ bool is_all_finite(const std::vector<Vec3>& points) {
     });
 }
 
-double estimate_file_bytes(const scene::Object& object, const std::string& extension) {
-    constexpr double number_bytes = 20;  // a double in full, and a separator
-    constexpr double block_bytes = 4096;
-    double bytes = 0;
-    if (extension == "obj") {
-        const formats::FrameMesh mesh = object.mesh();
-        const double index_bytes = static_cast<double>(std::to_string(mesh.vertices.size()).size() + 1);
-        bytes = (2 + 3 * number_bytes) * static_cast<double>(mesh.vertices.size());
-        if (const auto& faces = mesh.faces) {
-            bytes += (2 + 3 * index_bytes) * static_cast<double>(faces->triangles.size()) +
-                     3 * index_bytes * static_cast<double>(faces->uv_triangles.size()) +
-                     2 * number_bytes * static_cast<double>(faces->uvs.size());
-        }
-    } else {
-        const formats::Table table = object.table();
-        const double columns = static_cast<double>(table.columns.size());
-        bytes = static_cast<double>(table.row_count()) *
-                (extension == "csv" ? (columns + 1.5) * number_bytes : (columns + 3) * sizeof(double));
-    }
-    return std::max(bytes, block_bytes);
+/// The name counts too, so that two files cannot change places unnoticed.
+std::uint64_t term_of_sum(const std::filesystem::path& file, std::uint64_t checksum) {
+    formats::Checksum term;
+    term.add(file.filename().string() + std::to_string(checksum));
+    return term.value();
 }
 
 }  // namespace
@@ -70,16 +57,29 @@ int FrameSchedule::count(int last_frame) const {
     return 1 + (every_ ? last_frame / *every_ : 0) + (includes(last_frame, false) ? 0 : 1);
 }
 
-double estimate_frame_bytes(const scene::World& world) {
-    double bytes = 0;
+FrameChecksums read_frame_checksums(const formats::RunFolder& folder, const scene::World& world,
+                                    int last_frame, bool has_ended) {
+    FrameChecksums sums;
     for (const scene::NamedObject& named : world.objects()) {
         const FrameSchedule schedule(*named.object, world.settings().output);
-        for (const std::string& extension : schedule.extensions()) {
-            bytes +=
-                estimate_file_bytes(*named.object, extension) * schedule.count(world.settings().time.frames);
-        }
+        const auto sum_of_frame = [&](int frame) {
+            std::uint64_t sum = 0;
+            for (const std::string& extension : schedule.extensions()) {
+                const std::filesystem::path file = folder.frame_file(named.name, frame, extension);
+                sum += term_of_sum(file, formats::read_checksum(file));
+            }
+            return sum;
+        };
+        std::atomic<std::uint64_t> regular = 0;
+        parallel_for(last_frame + 1, 8, [&](std::size_t index) {
+            const auto frame = static_cast<int>(index);
+            if (schedule.includes(frame, false)) regular += sum_of_frame(frame);
+        });
+        sums.regular += regular;
+        if (has_ended && schedule.includes(last_frame, true) && !schedule.includes(last_frame, false))
+            sums.closing += sum_of_frame(last_frame);
     }
-    return std::round(bytes);
+    return sums;
 }
 
 /// Formatted once, by the first job that needs them.
@@ -106,8 +106,13 @@ struct FrameWriter::Snapshot {
     std::shared_ptr<const formats::Table> table;
 };
 
-FrameWriter::FrameWriter(const scene::World& world, formats::RunFolder folder, int threads)
-    : world_(world), folder_(std::move(folder)), queue_(threads - 1) {
+FrameWriter::FrameWriter(const scene::World& world, formats::RunFolder folder, int threads,
+                         FrameChecksums earlier)
+    : world_(world),
+      folder_(std::move(folder)),
+      regular_sum_(earlier.regular),
+      closing_sum_(earlier.closing),
+      queue_(threads - 1) {
     for (const scene::NamedObject& named : world.objects()) {
         FrameSchedule schedule(*named.object, world.settings().output);
         if (!schedule.extensions().empty()) outputs_.push_back({&named, std::move(schedule)});
@@ -125,6 +130,11 @@ void FrameWriter::write_frame() {
         for (const std::string& extension : snapshot.output->schedule.extensions())
             submit(snapshot, extension);
     }
+}
+
+FrameChecksums FrameWriter::finish_all() {
+    queue_.finish_all();
+    return {regular_sum_, closing_sum_};
 }
 
 FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
@@ -153,17 +163,21 @@ FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
 void FrameWriter::submit(const Snapshot& snapshot, const std::string& extension) {
     const std::string& name = snapshot.output->named->name;
     const std::filesystem::path path = folder_.frame_file(name, world_.frame(), extension);
+    auto& sum = snapshot.output->schedule.includes(world_.frame(), false) ? regular_sum_ : closing_sum_;
+    // `write` returns the checksum of the file that it wrote.
+    const auto enqueue = [&](std::size_t held_bytes, auto write) {
+        queue_.submit(held_bytes, [path, write, &sum] { sum += term_of_sum(path, write()); });
+    };
     if (extension == "obj") {
-        queue_.submit(snapshot.vertices->size() * sizeof(Vec3),
-                      [path, name, vertices = snapshot.vertices, faces = snapshot.output->face_lines] {
-                          formats::write_frame_obj(path, name, *vertices, faces->text());
-                      });
-        return;
+        return enqueue(snapshot.vertices->size() * sizeof(Vec3),
+                       [path, name, vertices = snapshot.vertices, faces = snapshot.output->face_lines] {
+                           return formats::write_frame_obj(path, name, *vertices, faces->text());
+                       });
     }
     const auto write = extension == "csv" ? formats::write_frame_csv : formats::write_frame_npy;
     const formats::FrameStamp stamp{world_.frame(), world_.time()};
-    queue_.submit(snapshot.table->row_count() * snapshot.table->columns.size() * sizeof(double),
-                  [write, path, table = snapshot.table, stamp] { write(path, *table, stamp); });
+    enqueue(snapshot.table->row_count() * snapshot.table->columns.size() * sizeof(double),
+            [write, path, table = snapshot.table, stamp] { return write(path, *table, stamp); });
 }
 
 }  // namespace sim::batch

@@ -1,6 +1,7 @@
 // Which frame files a run writes, and writing them from snapshots while the world steps on.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,19 +31,29 @@ private:
     bool still_;
 };
 
-/// The bytes of all frame files, if every frame is as large as the present one.
-double estimate_frame_bytes(const scene::World& world);
+/// Sums over the frame files, which show whether each is still as it was written, in whatever order that was.
+struct FrameChecksums {
+    std::uint64_t regular = 0;
+    std::uint64_t closing = 0;  ///< of the files that only the last frame gets, and a longer run lacks
+
+    bool operator==(const FrameChecksums&) const = default;
+};
+
+/// Reads the files of the frames up to `last_frame`. Throws InputError if one is missing.
+FrameChecksums read_frame_checksums(const formats::RunFolder& folder, const scene::World& world,
+                                    int last_frame, bool has_ended);
 
 /// Failures to write are thrown as OutputError by the next call.
 class FrameWriter {
 public:
-    FrameWriter(const scene::World& world, formats::RunFolder folder, int threads);
+    /// `earlier` is of the frames that the folder holds already.
+    FrameWriter(const scene::World& world, formats::RunFolder folder, int threads, FrameChecksums earlier);
 
     /// Queues the files that the world's frame gets. Throws Diverged, having queued none, if one would hold
     /// NaN or infinity.
     void write_frame();
-    /// Returns once all that was queued is on disk.
-    void finish_all() { queue_.finish_all(); }
+    /// Returns once all that was queued is written.
+    FrameChecksums finish_all();
 
 private:
     class FaceLines;
@@ -59,6 +70,7 @@ private:
     const scene::World& world_;
     formats::RunFolder folder_;
     std::vector<Output> outputs_;
+    std::atomic<std::uint64_t> regular_sum_, closing_sum_;
     WriteQueue queue_;
 };
 

@@ -1,10 +1,11 @@
 #include "batch/run/run.hpp"
 
 #include <algorithm>
+#include <fstream>
 
-#include "batch/describe.hpp"
 #include "batch/run/checkpoint.hpp"
 #include "batch/run/earlier_run.hpp"
+#include "batch/run/estimates.hpp"
 #include "batch/run/folder_lock.hpp"
 #include "batch/run/frame_writer.hpp"
 #include "batch/run/statistics_files.hpp"
@@ -18,24 +19,6 @@ namespace {
 
 using formats::RunStatus;
 
-/// Whether the folder has all the frame files of a run that has come as far as the world. One that lost its
-/// content in a power cut is empty.
-bool has_every_frame(const formats::RunFolder& folder, const scene::World& world) {
-    const bool has_ended = is_at_last_frame(world);
-    for (const scene::NamedObject& named : world.objects()) {
-        const FrameSchedule schedule(*named.object, world.settings().output);
-        for (int frame = 0; frame <= world.frame(); ++frame) {
-            if (!schedule.includes(frame, has_ended && frame == world.frame())) continue;
-            for (const std::string& extension : schedule.extensions()) {
-                std::error_code error;
-                if (file_size(folder.frame_file(named.name, frame, extension), error) == 0 || error)
-                    return false;
-            }
-        }
-    }
-    return true;
-}
-
 /// Those after the world's frame, and the last of a shorter run.
 void remove_surplus_frames(const formats::RunFolder& folder, const scene::World& world) {
     const bool has_ended = is_at_last_frame(world);
@@ -46,6 +29,16 @@ void remove_surplus_frames(const formats::RunFolder& folder, const scene::World&
                    schedule.includes(file.frame, has_ended && file.frame == world.frame());
         });
     }
+}
+
+/// A full disk has no room for a second copy of a file, but takes new text in the blocks of the old.
+bool overwrite_in_place(const std::filesystem::path& path, std::string text) {
+    std::error_code error;
+    const std::uintmax_t size = file_size(path, error);
+    if (error || size < text.size()) return false;
+    text.resize(size, '\n');
+    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+    return (file << text).flush().good();
 }
 
 class Runner {
@@ -70,15 +63,15 @@ public:
         const std::optional<formats::Manifest> earlier = find_earlier_run(folder_, identity_);
         const bool resumable = options_.resume && earlier && can_resume(folder_, *earlier, identity_);
         lock.begin_writing();
-        const bool restored = resumable && restore_checkpoint();
-        if (resumable && has_nothing_left_to_do(*earlier, restored)) {
+        const bool restored = resumable && restore_checkpoint(*earlier);
+        if (restored && has_nothing_left_to_do(*earlier)) {
             summary_.manifest = *earlier;
             summary_.first_frame = earlier->frames + 1;
         } else {
             if (earlier && !restored) start_again(*earlier);
             compute();
         }
-        summary_.step_seconds = world_->step_seconds();
+        note_solver_times();
         summary_.total_seconds = since_start_.seconds();
         return summary_;
     }
@@ -94,32 +87,50 @@ private:
     }
 
     /// Brings the world and the folder to the checkpoint, if it and all that was written before it are whole.
-    bool restore_checkpoint() {
+    /// No file is forced to the disk, so after a power cut any of them may not be.
+    bool restore_checkpoint(const formats::Manifest& earlier) {
         const std::optional<Checkpoint> checkpoint = read_checkpoint(folder_, identity_.manifest);
         if (!checkpoint) return false;
         bool is_whole = false;
         try {
-            world_->restore(checkpoint->world);
-            is_whole = world_->frame() <= identity_.frames && has_every_frame(folder_, *world_) &&
-                       statistics_->resume(checkpoint->statistics_hash);
+            if (checkpoint->world.empty()) {
+                is_whole = earlier.status == RunStatus::diverged && earlier.frames >= 0 &&
+                           has_the_same_resolved_scene() &&
+                           take_over_files(*checkpoint, earlier.frames, false);
+            } else {
+                world_->restore(checkpoint->world);
+                is_whole = earlier.status != RunStatus::diverged && world_->frame() <= identity_.frames &&
+                           take_over_files(*checkpoint, world_->frame(), is_at_last_frame(*world_));
+            }
         } catch (const InputError&) {
-            is_whole = false;  // a build with other fields saved it
+            is_whole = false;  // a frame is missing, or a build with other fields saved the world
         }
         if (!is_whole) {
             load();
             world_->take_notices();
+        }
+        return is_whole;
+    }
+
+    bool take_over_files(const Checkpoint& checkpoint, int last_frame, bool has_ended) {
+        const FrameChecksums wanted{checkpoint.frames.regular, has_ended ? checkpoint.frames.closing : 0};
+        if (read_frame_checksums(folder_, *world_, last_frame, has_ended) != wanted ||
+            !statistics_->resume(last_frame, checkpoint.statistics_hash)) {
             return false;
         }
-        note_frame_reached();
+        earlier_frames_ = wanted;
         return true;
     }
 
-    bool has_nothing_left_to_do(const formats::Manifest& earlier, bool restored) const {
-        const bool has_ended =
-            earlier.status == RunStatus::diverged ||
-            (earlier.status == RunStatus::complete && restored && is_at_last_frame(*world_));
-        return has_ended && formats::is_present(folder_.resolved_file()) &&
+    bool has_the_same_resolved_scene() const {
+        return formats::is_present(folder_.resolved_file()) &&
                formats::read_file(folder_.resolved_file()) == resolved_text_;
+    }
+
+    bool has_nothing_left_to_do(const formats::Manifest& earlier) const {
+        return earlier.status == RunStatus::diverged ||
+               (earlier.status == RunStatus::complete && earlier.digest == world_->digest() &&
+                is_at_last_frame(*world_) && has_the_same_resolved_scene());
     }
 
     void start_again(const formats::Manifest& earlier) {
@@ -127,19 +138,22 @@ private:
         if (options_.resume && earlier.sim_version != identity_.manifest.sim_version) {
             monitor_.notice(again + "it is a run of sim " + earlier.sim_version);
         } else if (options_.resume && earlier.frames >= 0 && earlier.status != RunStatus::diverged) {
-            monitor_.notice(again + "its checkpoint, or a file written before it, is damaged or missing");
+            monitor_.notice(again + "its checkpoint, or a file that it needs, is damaged or missing");
         }
         remove_run(folder_, earlier);
     }
 
     void compute() {
         summary_.first_frame = world_->frame() + 1;
+        if (world_->frame() >= 0) note_frame_reached();
+        const double share_left = 1 - summary_.first_frame / (identity_.frames + 1.0);
+        if (options_.checks_disk)
+            warn_of_a_small_disk(folder_.root(), estimate_disk_bytes(*world_) * share_left, monitor_);
         formats::Manifest on_disk = summary_.manifest;
         try {
             write_manifest(on_disk);
             formats::write_file(folder_.resolved_file(), resolved_text_);
             if (world_->frame() >= 0) remove_surplus_frames(folder_, *world_);
-            warn_of_a_small_disk();
             step_to_the_end(on_disk);
         } catch (...) {
             mark_as_failed(on_disk);
@@ -149,7 +163,7 @@ private:
 
     /// `on_disk` follows the manifest that was written last.
     void step_to_the_end(formats::Manifest& on_disk) {
-        FrameWriter frames(*world_, folder_, options_.threads);
+        FrameWriter frames(*world_, folder_, options_.threads, earlier_frames_);
         RunStatus& status = summary_.manifest.status;
         Stopwatch since_checkpoint;
         while (status == RunStatus::running) {
@@ -167,11 +181,13 @@ private:
     void take_frame(FrameWriter& frames) {
         try {
             world_->advance();
-            const Stopwatch writing;
+            Stopwatch lap;
             const std::vector<std::string> rows = statistics_->rows();
+            summary_.statistics_seconds += lap.take();
             frames.write_frame();
+            summary_.frame_seconds += lap.take();
             statistics_->add(rows);
-            summary_.write_seconds += writing.seconds();
+            summary_.statistics_seconds += lap.take();
             note_frame_reached();
         } catch (const scene::Diverged& divergence) {
             summary_.manifest.status = RunStatus::diverged;
@@ -188,17 +204,14 @@ private:
 
     /// In this order, so that neither the checkpoint nor the manifest is ever ahead of the files.
     void save(FrameWriter& frames) {
-        const Stopwatch writing;
-        frames.finish_all();
+        Stopwatch lap;
+        Checkpoint checkpoint{statistics_->hash(), frames.finish_all()};
+        summary_.frame_seconds += lap.take();
         statistics_->flush();
-        if (summary_.manifest.status == RunStatus::diverged) {
-            // Which frame it holds depends on the clock, and nothing in a finished folder may.
-            formats::remove_file(folder_.checkpoint_file());
-        } else {
-            write_checkpoint(folder_, identity_.manifest, {statistics_->hash(), world_->save()});
-        }
+        if (summary_.manifest.status != RunStatus::diverged) checkpoint.world = world_->save();
+        write_checkpoint(folder_, identity_.manifest, checkpoint);
         write_manifest(summary_.manifest);
-        summary_.write_seconds += writing.seconds();
+        summary_.checkpoint_seconds += lap.take();
     }
 
     void write_manifest(const formats::Manifest& manifest) const {
@@ -210,18 +223,25 @@ private:
         try {
             write_manifest(manifest);
         } catch (const OutputError& error) {
-            monitor_.notice(error.what());
+            if (!overwrite_in_place(folder_.manifest_file(), formats::format_manifest(manifest)))
+                monitor_.notice(error.what());
         }
     }
 
-    void warn_of_a_small_disk() {
-        const double share_left = 1 - summary_.first_frame / (identity_.frames + 1.0);
-        const double needed = estimate_frame_bytes(*world_) * share_left;
-        std::error_code error;
-        const auto available = static_cast<double>(std::filesystem::space(folder_.root(), error).available);
-        if (error || needed <= available) return;
-        monitor_.notice("the frames will take about " + format_bytes(needed) + ", and the disk has " +
-                        format_bytes(available) + " free; --every and --formats write less");
+    /// The objects that share a system are named together.
+    void note_solver_times() {
+        constexpr int most_names = 3;
+        for (const auto& [system, seconds] : world_->seconds_by_system()) {
+            std::string names;
+            int count = 0;
+            for (const scene::NamedObject& named : world_->objects()) {
+                if (named.system == system && ++count <= most_names)
+                    names += (count > 1 ? ", " : "") + named.name;
+            }
+            if (count > most_names) names += " and " + std::to_string(count - most_names) + " more";
+            if (count > 0) summary_.solver_seconds[names] = seconds;
+        }
+        summary_.step_seconds = world_->step_seconds();
     }
 
     const scene::Source& source_;
@@ -234,6 +254,7 @@ private:
     std::optional<StatisticsFiles> statistics_;
     RunIdentity identity_;
     std::string resolved_text_;
+    FrameChecksums earlier_frames_;  ///< of those that a resumed run keeps
     RunSummary summary_;
 };
 

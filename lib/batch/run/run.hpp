@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "batch/monitor.hpp"
@@ -16,6 +17,7 @@ struct RunOptions {
     int threads = 1;
     bool resume = false;
     double checkpoint_seconds = 30;  ///< of wall time between checkpoints
+    bool checks_disk = true;         ///< a sweep does that once, for all its runs
 };
 
 /// The times are wall times of this process, on the thread that steps.
@@ -23,9 +25,15 @@ struct RunSummary {
     formats::Manifest manifest;  ///< complete, interrupted or diverged
     int first_frame = 0;         ///< the first that this process computed
     double load_seconds = 0;
-    double step_seconds = 0;   ///< inside the solvers
-    double write_seconds = 0;  ///< on statistics, snapshots and checkpoints, and waiting for the writers
+    double step_seconds = 0;  ///< inside the solvers
+    std::map<std::string, double>
+        solver_seconds;  ///< the same, by the names of the objects that a solver steps
+    double statistics_seconds = 0;
+    double frame_seconds = 0;  ///< on snapshots, and writing them or waiting for the writers
+    double checkpoint_seconds = 0;
     double total_seconds = 0;
+
+    double write_seconds() const { return statistics_seconds + frame_seconds + checkpoint_seconds; }
 };
 
 /// Throws InputError before anything on disk has changed. Any other exception, such as OutputError, leaves

@@ -61,7 +61,7 @@ std::string StatisticsFiles::hash() const {
     return formats::hash_of(hashes);
 }
 
-bool StatisticsFiles::resume(const std::string& hash) {
+bool StatisticsFiles::resume(int last_frame, const std::string& hash) {
     std::vector<std::uintmax_t> sizes;
     for (File& file : files_) {
         std::ifstream stream(file.path, std::ios::binary);
@@ -69,7 +69,7 @@ bool StatisticsFiles::resume(const std::string& hash) {
         std::getline(stream, row);
         row += '\n';
         std::uintmax_t& size = sizes.emplace_back();
-        for (int frame = 0; frame <= world_.frame(); ++frame, row.clear()) {
+        for (int frame = 0; frame <= last_frame; ++frame, row.clear()) {
             if (!std::getline(stream, line) || stream.eof()) return false;
             row += line + '\n';
             file.hash = formats::hash_of(file.hash + row);

@@ -23,9 +23,9 @@ public:
 
     /// A hash of every line so far.
     std::string hash() const;
-    /// Goes on after the world's frame, removing later rows, if the lines on disk up to there have this hash.
+    /// Goes on after this frame, removing later rows, if the lines on disk up to there have this hash.
     /// Otherwise changes nothing on disk and returns false.
-    bool resume(const std::string& hash);
+    bool resume(int last_frame, const std::string& hash);
 
 private:
     struct File {

@@ -1,13 +1,6 @@
 #include "batch/run/write_queue.hpp"
 
 namespace sim::batch {
-namespace {
-
-/// Enough that a helper has work while the submitter steps or does a job of its own.
-constexpr std::size_t waiting_jobs_per_helper = 6;
-constexpr std::size_t most_held_bytes = 256 << 20;
-
-}  // namespace
 
 WriteQueue::~WriteQueue() {
     {

@@ -15,6 +15,10 @@ namespace sim::batch {
 /// the thread that submits does jobs itself, so with no helpers each job runs at once.
 class WriteQueue {
 public:
+    /// Enough that a helper has work while the submitter steps or does a job of its own.
+    static constexpr std::size_t waiting_jobs_per_helper = 6;
+    static constexpr std::size_t most_held_bytes = 256 << 20;
+
     explicit WriteQueue(int helpers) : most_helpers_(helpers) {}
     /// Waits for the jobs that have begun and drops the others.
     ~WriteQueue();

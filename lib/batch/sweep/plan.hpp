@@ -27,8 +27,18 @@ public:
     std::string title(int run) const;
 
 private:
-    /// The overrides of each choice along an axis.
-    using Axis = std::vector<std::vector<scene::Override>>;
+    struct Axis {
+        std::vector<std::string> paths;
+        std::vector<formats::Json> values;  ///< for each choice, one for each path
+        std::string table;                  ///< its file; empty for --vary
+        std::vector<std::size_t> lines;     ///< of the choices in that file
+
+        std::size_t size() const { return values.size() / paths.size(); }
+    };
+
+    Axis read_vary(const std::string& assignment);
+    Axis read_table(const std::string& file);
+    void add_path(const std::string& path, const std::string& origin);
 
     std::vector<Axis> axes_;
     std::vector<std::string> paths_;

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <map>
 
+#include "batch/run/earlier_run.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/frame_csv.hpp"
@@ -112,7 +113,7 @@ std::string plan_cells(const SweepPlan& plan, int run) {
 
 void require_own_results(const formats::SweepFolder& folder) {
     std::ifstream file(folder.results_file());
-    if (!file) return;
+    if (!file || (is_blank(folder.results_file()) && formats::is_present(folder.runs_folder()))) return;
     std::string header;
     std::getline(file, header);
     if (header.starts_with("run,") && header.find(",status,digest") != header.npos) return;

@@ -4,8 +4,10 @@
 
 #include <atomic>
 #include <future>
+#include <numeric>
 
 #include "batch/run/earlier_run.hpp"
+#include "batch/run/estimates.hpp"
 #include "batch/run/folder_lock.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
@@ -22,6 +24,15 @@ public:
     formats::Json notices = formats::Json::array();
 };
 
+/// A blank one is left to the run, which knows its objects.
+bool has_manifest(const formats::RunFolder& folder) {
+    return formats::is_present(folder.manifest_file()) && !is_blank(folder.manifest_file());
+}
+
+std::string cause_of(const std::exception& error) {
+    return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
+
 }  // namespace
 
 SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
@@ -30,7 +41,8 @@ SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
       source_(options.scene.source()),
       plan_(options.axes),
       folder_(options.run.out),
-      fingerprints_(plan_.run_count()) {
+      fingerprints_(plan_.run_count()),
+      disk_bytes_(plan_.run_count()) {
     for (int run = 0; run < plan_.run_count(); ++run) {
         if (is_own(run)) own_runs_.push_back(run);
     }
@@ -55,38 +67,52 @@ void SweepRuns::validate() {
             if (options_.validates_own_runs_only && !is_own(run)) continue;
             try {
                 with_threads(1, [&] { notices[run] = validate_run(run); });
-            } catch (...) {
+            } catch (const InputError&) {
                 failures[run] = std::current_exception();
                 is_over = true;
+            } catch (const std::exception&) {
+                failures[run] = std::current_exception();
             }
             if (reports) monitor_.progress(run, count, "scenes checked");
             if (reports && monitor_.wants_stop()) is_over = true;
         }
     };
     std::vector<std::future<void>> helpers;
-    for (int helper = 1; helper < std::min({count, available_cores(), options_.jobs.value_or(count)});
-         ++helper) {
+    // No more scenes at once than the runs will hold.
+    const int jobs = share_cores(available_cores(), count, options_.jobs, options_.threads).jobs;
+    for (int helper = 1; helper < std::min(jobs, available_cores()); ++helper) {
         helpers.push_back(std::async(std::launch::async, take_runs, false));
     }
     take_runs(true);
     helpers.clear();
     for (int run = 0; run < count; ++run) {
-        if (failures[run]) std::rethrow_exception(failures[run]);
+        if (failures[run]) take_verdict(run, failures[run]);
         for (const std::string& text : notices[run]) notice_once(run, text);
     }
 }
 
-std::vector<std::string> SweepRuns::validate_run(int run) {
+void SweepRuns::take_verdict(int run, const std::exception_ptr& failure) {
     try {
-        scene::World world(source_of(run), assets_);
-        const RunIdentity identity = identify(world);
-        fingerprints_[run] = fingerprint(identity.manifest, formats::format_json(identity.resolved));
-        const auto earlier = is_own(run) ? find_earlier_run(folder_.run(run), identity) : std::nullopt;
-        if (earlier && options_.run.resume) can_resume(folder_.run(run), *earlier, identity);
-        return world.take_notices();
+        std::rethrow_exception(failure);
     } catch (const InputError& error) {
         throw InputError(std::string(error.what()) + "\nin " + plan_.title(run));
+    } catch (const std::exception& error) {
+        record_failure({run}, cause_of(error));
     }
+}
+
+std::vector<std::string> SweepRuns::validate_run(int run) {
+    scene::World world(source_of(run), assets_);
+    const RunIdentity identity = identify(world);
+    fingerprints_[run] = fingerprint(identity.manifest, formats::format_json(identity.resolved));
+    if (is_own(run)) {
+        const auto earlier = find_earlier_run(folder_.run(run), identity);
+        const bool goes_on =
+            earlier && options_.run.resume && can_resume(folder_.run(run), *earlier, identity);
+        const double share_done = goes_on ? (earlier->frames + 1.0) / (identity.frames + 1.0) : 0;
+        if (share_done < 1) disk_bytes_[run] = (1 - share_done) * estimate_disk_bytes(world);
+    }
+    return world.take_notices();
 }
 
 void SweepRuns::check_earlier_sweep() const {
@@ -99,7 +125,7 @@ void SweepRuns::check_earlier_sweep() const {
     }
     for (const int run : folder_.runs()) {
         const formats::RunFolder earlier = folder_.run(run);
-        if (!is_own(run) || !formats::is_present(earlier.manifest_file())) continue;
+        if (!is_own(run) || !has_manifest(earlier)) continue;
         if (options_.run.resume && run >= plan_.run_count()) {
             throw InputError(folder_.root().string() + ": cannot be resumed: it holds run " +
                              std::to_string(run) + ", and this sweep has " +
@@ -118,7 +144,7 @@ void SweepRuns::clear() {
     for (const int run : folder_.runs()) {
         const formats::RunFolder earlier = folder_.run(run);
         if (!is_own(run)) continue;
-        if (formats::is_present(earlier.manifest_file())) {
+        if (has_manifest(earlier)) {
             FolderLock lock(earlier.root());
             lock.begin_writing();
             remove_run(earlier, earlier.read_manifest());
@@ -127,11 +153,18 @@ void SweepRuns::clear() {
     }
 }
 
+void SweepRuns::check_disk() const {
+    warn_of_a_small_disk(folder_.root(), std::accumulate(disk_bytes_.begin(), disk_bytes_.end(), 0.0),
+                         monitor_);
+}
+
 double SweepRuns::compute(int jobs, int threads) {
+    std::vector<int> tasks = own_runs_;
+    std::erase_if(tasks, [&](int run) { return failed_.contains(run); });
     double step_seconds = 0;
     std::size_t done = 0;
     const auto take_result = [&](const TaskResult& result) {
-        monitor_.progress(++done, own_runs_.size(), "runs");
+        monitor_.progress(++done, tasks.size(), "runs");
         if (result.crashed) return record_failure(result, "its process crashed: " + result.text);
         const formats::Json reply = formats::parse_json(result.text, "");
         for (const formats::Json& text : *reply.find("notices")->items())
@@ -140,7 +173,7 @@ double SweepRuns::compute(int jobs, int threads) {
         step_seconds += *reply.find("step_seconds")->number();
     };
     run_in_workers(
-        own_runs_, jobs, [&](int run) { return compute_run(run, threads); }, take_result, monitor_);
+        tasks, jobs, [&](int run) { return compute_run(run, threads); }, take_result, monitor_);
     return step_seconds;
 }
 
@@ -149,12 +182,13 @@ std::string SweepRuns::compute_run(int run, int threads) {
     RunOptions options = options_.run;
     options.out = folder_.run(run).root();
     options.threads = threads;
+    options.checks_disk = false;
     NoticeCollector collector;
     formats::Json reply = formats::Json::object();
     try {
         reply.set("step_seconds", batch::run(source_of(run), assets_, options, collector).step_seconds);
     } catch (const std::exception& error) {
-        reply.set("error", error.what());
+        reply.set("error", cause_of(error));
     }
     reply.set("notices", collector.notices);
     return formats::format_compact_json(reply);

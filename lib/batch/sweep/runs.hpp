@@ -20,10 +20,13 @@ public:
     const std::vector<int>& own_runs() const { return own_runs_; }
 
     /// Builds each run's scene, which loads every asset, and looks at the folders of this shard's runs.
-    /// Throws InputError for the first run that cannot start. Changes nothing.
+    /// Throws InputError for the first run that is wrong. One that cannot be built for another cause, such
+    /// as a lack of memory, has failed. Changes nothing.
     void validate();
     /// Removes the table, and unless the sweep is resumed, this shard's earlier runs.
     void clear();
+    /// Gives a notice if the runs that are left will not fit on the disk.
+    void check_disk() const;
     /// Returns the time that the runs spent inside the solvers, in seconds.
     double compute(int jobs, int threads);
 
@@ -33,6 +36,7 @@ private:
     scene::Source source_of(int run) const;
     bool is_own(int run) const { return !options_.shard || options_.shard->includes(run); }
     std::vector<std::string> validate_run(int run);
+    void take_verdict(int run, const std::exception_ptr& failure);
     void check_earlier_sweep() const;
     std::string compute_run(int run, int threads);
     void record_failure(const TaskResult& result, const std::string& cause);
@@ -46,6 +50,7 @@ private:
     scene::Assets assets_;
     std::vector<int> own_runs_;
     std::vector<std::string> fingerprints_;  ///< by run
+    std::vector<double> disk_bytes_;         ///< by run, of those that this shard has yet to finish
     std::set<int> failed_;                   ///< whose folder may not say so
     std::set<std::string> noticed_;
 };

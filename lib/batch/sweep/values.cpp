@@ -9,6 +9,7 @@
 #include "formats/csv_reader.hpp"
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
+#include "kernels/core/limits.hpp"
 #include "kernels/math/functions.hpp"
 #include "scene/source.hpp"
 
@@ -31,7 +32,7 @@ double without_rounding_error(double value, double error) {
 
 class ValueList {
 public:
-    explicit ValueList(const std::string& origin) : origin_(origin) {}
+    ValueList(const std::string& origin, int runs_each) : origin_(origin), runs_each_(runs_each) {}
 
     void add(const std::string& item) {
         if (item.empty()) throw mistake("a value is empty");
@@ -53,8 +54,8 @@ private:
     InputError mistake(const std::string& cause) const { return InputError(origin_ + ": " + cause); }
 
     int checked_count(double count) const {
-        if (count + static_cast<double>(values.size()) <= most_runs) return static_cast<int>(count);
-        throw mistake("a sweep has at most " + std::to_string(most_runs) + " runs");
+        check_run_count((count + static_cast<double>(values.size())) * runs_each_, origin_);
+        return static_cast<int>(count);
     }
 
     void add_whole_numbers(double first, double last) {
@@ -104,13 +105,19 @@ private:
     }
 
     const std::string& origin_;
+    int runs_each_;
 };
 
 }  // namespace
 
-std::vector<Json> parse_values(const std::string& text, const std::string& origin) {
+void check_run_count(double count, const std::string& origin) {
+    if (count <= limits::most_runs) return;
+    throw InputError(origin + ": a sweep has at most " + std::to_string(limits::most_runs) + " runs");
+}
+
+std::vector<Json> parse_values(const std::string& text, const std::string& origin, int runs_each) {
     if (text.find_first_of("[{\"") == text.npos) {
-        ValueList list(origin);
+        ValueList list(origin, runs_each);
         for (const std::string& item : split_list(text, ',')) list.add(item);
         return std::move(list.values);
     }

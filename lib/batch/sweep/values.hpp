@@ -8,11 +8,13 @@
 
 namespace sim::batch {
 
-/// Run folders have six digits.
-inline constexpr int most_runs = 1'000'000;
-
 /// From `a,b,c`, a JSON list, `0..49`, `lin:FIRST:LAST:COUNT` or `log:FIRST:LAST:COUNT`; a range may be one
-/// item among others. Throws InputError, whose message starts with `origin`.
-std::vector<formats::Json> parse_values(const std::string& text, const std::string& origin);
+/// item among others. Throws InputError, whose message starts with `origin`. `runs_each` is how many
+/// runs each value stands for.
+std::vector<formats::Json> parse_values(const std::string& text, const std::string& origin,
+                                        int runs_each = 1);
+
+/// Throws InputError if a sweep cannot have so many.
+void check_run_count(double count, const std::string& origin);
 
 }  // namespace sim::batch

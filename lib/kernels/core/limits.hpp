@@ -16,6 +16,17 @@ inline constexpr std::size_t longest_name = 200;
 /// Far beyond anything physical, and small enough that products of settings stay finite.
 inline constexpr double largest_number = 1e30;
 
+// Files
+
+/// Of a scene, or of a sweep's table.
+inline constexpr std::size_t most_scene_bytes = 250'000'000;
+inline constexpr std::size_t most_asset_bytes = 2'000'000'000;
+/// From a pipe or a device, whose size shows only as it is read.
+inline constexpr std::size_t most_piped_bytes = 250'000'000;
+inline constexpr std::size_t longest_table_line = 100'000;
+/// In a sweep; a run's folder has six digits.
+inline constexpr int most_runs = 1'000'000;
+
 // Time
 
 /// A frame's number has six digits in its file's name.

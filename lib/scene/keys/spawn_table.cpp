@@ -101,7 +101,7 @@ private:
 
 TableSpawn read_spawn_table(const Node& node, SpawnOf::Kind kind) {
     const Document::File file = node.document().open(node);
-    const TextTable table = formats::parse_csv(file.text, file.path.string());
+    const TextTable table = formats::parse_csv(file.text, file.path.string(), limits::most_spawned);
     if (table.rows.empty()) node.fail(file.path.string() + " has no rows");
     if (table.rows.size() > limits::most_spawned)
         node.fail("a spawn places at most " + std::to_string(limits::most_spawned));

@@ -147,6 +147,12 @@ public:
                 {"born", static_cast<double>(system_->state.born)}};
     }
 
+    std::optional<double> expected_rows(double start, double time) const override {
+        const double span = min(time - start, settings_.lifetime.mean);
+        const Step lifetime{.duration = span, .start_time = time - span, .end_time = time};
+        return particles::expected_births(particles::stretches_of(settings_.rate, lifetime));
+    }
+
     std::optional<std::vector<Motion>> motions() const override {
         const particles::Population living = system_->state.living();
         return motions_of_points(living.position, living.velocity);
