@@ -1,5 +1,7 @@
 #include "batch/sweep/slurm.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 #include <sstream>
@@ -9,6 +11,8 @@
 #include "batch/shell.hpp"
 #include "batch/stopwatch.hpp"
 #include "formats/errors.hpp"
+#include "formats/output_file.hpp"
+#include "formats/run_folder.hpp"
 
 namespace sim::batch {
 namespace {
@@ -73,6 +77,15 @@ std::string SlurmArray::script() const {
          << "cd " << shell_word(std::filesystem::current_path().string()) << " || exit\n"
          << "exec " << shell_line(command) << " --shard \"$SLURM_ARRAY_TASK_ID\"/" << shard_count << '\n';
     return text.str();
+}
+
+void remove_slurm_logs(const std::filesystem::path& log_folder) {
+    formats::for_each_name(log_folder, [&](const std::string& name) {
+        const std::size_t digits = name.find_first_not_of("0123456789");
+        if (digits > 0 && digits != name.npos && name.substr(digits) == ".log")
+            formats::remove_file(log_folder / name);
+    });
+    ::rmdir(log_folder.c_str());
 }
 
 SlurmJob::SlurmJob(const SlurmArray& array) : task_count_(array.tasks.size()) {

@@ -31,6 +31,9 @@ struct SlurmArray {
     std::string script() const;
 };
 
+/// Removes the tasks' logs of an earlier array, and the folder if that empties it. Throws OutputError.
+void remove_slurm_logs(const std::filesystem::path& log_folder);
+
 class SlurmJob {
 public:
     /// Submits the array, held. Throws InputError if Slurm refuses it.

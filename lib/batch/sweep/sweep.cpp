@@ -19,6 +19,8 @@ namespace {
 /// Enough to fill a share of a cluster, and within the usual limits on a user's queued jobs.
 constexpr int default_slurm_tasks = 100;
 
+std::filesystem::path slurm_log_folder(const SweepOptions& options) { return options.run.out / "slurm-logs"; }
+
 void require_compatible_flags(const SweepOptions& options) {
     if (options.executor == Executor::slurm && options.shard) {
         throw InputError("--shard: --executor slurm makes the shards itself; give one of the two");
@@ -46,7 +48,7 @@ SlurmArray plan_slurm_array(const SweepOptions& options, const SweepRuns& runs, 
     SlurmArray array{.shard_count = std::min(
                          {runs.plan().run_count(), array_limit, options.jobs.value_or(default_slurm_tasks)}),
                      .threads = options.threads.value_or(1),
-                     .log_folder = options.run.out / "slurm-logs",
+                     .log_folder = slurm_log_folder(options),
                      .sbatch_arguments = options.sbatch_arguments};
     array.command = task_command(options, array.threads);
     for (const int run : runs.own_runs()) {
@@ -102,8 +104,12 @@ private:
 
     void begin_writing() {
         lock();
-        if (lock_) lock_->begin_writing();
+        if (lock_) {
+            lock_->begin_writing();
+            remove_slurm_logs(slurm_log_folder(options_));
+        }
         runs_.clear();
+        runs_.check_disk();
     }
 
     void compute_here() {
@@ -162,6 +168,7 @@ std::string rehearse_sweep(const SweepOptions& options, Monitor& monitor) {
     require_compatible_flags(options);
     SweepRuns runs(options, monitor);
     runs.validate();
+    runs.check_disk();
     if (options.executor == Executor::slurm) {
         int array_limit = runs.plan().run_count();
         try {
