@@ -6,9 +6,6 @@
 namespace sim::sparse {
 namespace {
 
-/// Smaller parts would save less arithmetic than their bookkeeping costs.
-constexpr std::size_t most_uncut_rows = 6;
-
 using Rows = std::vector<std::uint32_t>;
 
 /// No row of one side is coupled to a row of the other.
@@ -18,13 +15,13 @@ struct Cut {
 
 class Dissector {
 public:
-    Dissector(const BlockMatrix& matrix, std::span<const Vec3> places)
-        : matrix_(matrix), places_(places), is_low_(matrix.size()) {
-        result_.rank.resize(matrix.size());
+    Dissector(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows)
+        : columns_(columns), places_(places), most_uncut_rows_(most_uncut_rows), is_low_(places.size()) {
+        result_.rank.resize(places.size());
     }
 
     Dissection run() && {
-        Rows all(matrix_.size());
+        Rows all(places_.size());
         std::iota(all.begin(), all.end(), 0U);
         add_subtree(all, 0);
         for (Separator& separator : result_.separators) add_reached_rows(separator);
@@ -41,8 +38,8 @@ private:
         Cut cut;
         for (const std::uint32_t row : rows) is_low_[row] = key(row) < key(*median);
         for (const std::uint32_t row : rows) {
-            const bool meets_low = std::ranges::any_of(matrix_.columns(row),
-                                                       [&](std::uint32_t other) { return is_low_[other]; });
+            const bool meets_low =
+                std::ranges::any_of(columns_(row), [&](std::uint32_t other) { return is_low_[other]; });
             (is_low_[row] ? cut.low : meets_low ? cut.between : cut.high).push_back(row);
         }
         for (const std::uint32_t row : cut.low) is_low_[row] = false;
@@ -51,7 +48,7 @@ private:
 
     std::size_t add_subtree(const Rows& rows, int depth) {
         Separator separator{.rows = rows, .first_descendant = result_.separators.size(), .depth = depth};
-        if (rows.size() > most_uncut_rows) {
+        if (rows.size() > most_uncut_rows_) {
             // Both ways along each axis, since the hub of a fan is a cut on its own only from one side.
             Cut best = cut_across(rows, {1, 0, 0});
             for (const Vec3& direction : {Vec3{0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}}) {
@@ -75,7 +72,7 @@ private:
             std::ranges::copy_if(rows, std::back_inserter(reached),
                                  [&](std::uint32_t row) { return result_.rank[row] >= end; });
         };
-        for (const std::uint32_t row : separator.rows) reach(matrix_.columns(row));
+        for (const std::uint32_t row : separator.rows) reach(columns_(row));
         for (const std::size_t child : separator.children) reach(result_.separators[child].rows);
         std::ranges::sort(reached, {}, [&](std::uint32_t row) { return result_.rank[row]; });
         separator.rows.insert(separator.rows.end(), reached.begin(),
@@ -89,8 +86,9 @@ private:
         }
     }
 
-    const BlockMatrix& matrix_;
+    Pattern columns_;
     std::span<const Vec3> places_;
+    std::size_t most_uncut_rows_;
     std::vector<bool> is_low_;
     std::uint32_t ranked_ = 0;
     Rows ends_;  ///< for each separator, the first rank after its own
@@ -105,8 +103,8 @@ std::uint32_t Dissection::place_in(const Separator& separator, std::uint32_t row
     return static_cast<std::uint32_t>(found - separator.rows.begin());
 }
 
-Dissection dissect(const BlockMatrix& matrix, std::span<const Vec3> places) {
-    return Dissector(matrix, places).run();
+Dissection dissect(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows) {
+    return Dissector(columns, places, most_uncut_rows).run();
 }
 
 }  // namespace sim::sparse

@@ -3,7 +3,12 @@
 // ordered in the same way.
 #pragma once
 
-#include "kernels/sparse/block_matrix.hpp"
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/core/function_ref.hpp"
+#include "kernels/math/vector.hpp"
 
 namespace sim::sparse {
 
@@ -26,7 +31,10 @@ struct Dissection {
     std::uint32_t place_in(const Separator& separator, std::uint32_t row) const;
 };
 
-/// Cuts by planes across the axes, through the `places` of the rows.
-Dissection dissect(const BlockMatrix& matrix, std::span<const Vec3> places);
+/// The columns in which a row has entries.
+using Pattern = FunctionRef<std::span<const std::uint32_t>(std::uint32_t)>;
+
+/// Cuts by planes across the axes, through the `places` of the rows, down to parts of `most_uncut_rows`.
+Dissection dissect(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows);
 
 }  // namespace sim::sparse
