@@ -6,7 +6,7 @@
 #include "kernels/cloth/volume.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
-#include "kernels/geometry/solid.hpp"
+#include "kernels/geometry/selection.hpp"
 #include "kernels/geometry/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 
@@ -15,8 +15,6 @@ namespace {
 
 /// Gives 2,562 vertices.
 constexpr int sphere_frequency = 16;
-/// m. A vertex on the surface of a pin's shape counts as inside, however it was rounded.
-constexpr double pin_tolerance = 1e-9;
 
 Mesh rest_mesh_of(const Shape& shape) {
     if (const auto* sphere = std::get_if<Sphere>(&shape.form)) {
@@ -38,26 +36,7 @@ Mesh rest_mesh_of(const Shape& shape) {
 
 std::vector<std::uint32_t> vertices_held(const Pin& pin, const std::string& key, const Mesh& rest,
                                          const Pose& pose) {
-    std::vector<std::uint32_t> held = pin.vertices;
-    for (std::size_t index = 0; index < held.size(); ++index) {
-        if (held[index] < rest.vertices.size()) continue;
-        throw InvalidSetting(key + ".vertices." + std::to_string(index),
-                             "there is no vertex " + std::to_string(held[index]) + "; the last is " +
-                                 std::to_string(rest.vertices.size() - 1));
-    }
-    if (pin.inside) {
-        std::vector<std::string> repairs;
-        const auto region = make_solid(*pin.inside, repairs, OpenMesh::capped);
-        for (std::uint32_t vertex = 0; vertex < rest.vertices.size(); ++vertex) {
-            const Vec3 position = pose.to_world(rest.vertices[vertex]);
-            if (region->distance_to(position, pin_tolerance).distance <= pin_tolerance)
-                held.push_back(vertex);
-        }
-        if (held.size() == pin.vertices.size()) {
-            throw InvalidSetting(key + ".inside",
-                                 "no vertex of the cloth is inside this shape, which is in world space");
-        }
-    }
+    std::vector<std::uint32_t> held = select_vertices(pin.vertices, pin.inside, rest.vertices, pose, key);
     if (held.empty()) throw InvalidSetting(key, "a pin needs `vertices` or `inside`");
     return held;
 }

@@ -28,7 +28,7 @@ double closing_speed(const Extent& extent, const Collider& collider) {
     const double spin =
         length(collider.angular_velocity) * length(near.is_empty() ? Vec3{} : near.size()) / 2;
     const Vec3 middle = clamp(near.center(), bounds.low, bounds.high);
-    return extent.speed_against(collider.velocity_at(middle)) + spin;
+    return extent.speed_against(collider.rigid_velocity_at(middle)) + spin + collider.deformation_speed();
 }
 
 bool is_within(const Extent& extent, const Collider& collider, double reach) {

@@ -32,7 +32,8 @@ double fastest_obstacle(std::span<const Obstacle> obstacles) {
         const Collider& collider = obstacle.collider;
         const Bounds& bounds = collider.solid->bounds();
         const double arm = bounds.is_finite() ? length(max(abs(bounds.low), abs(bounds.high))) : 0;
-        fastest = max(fastest, length(collider.velocity) + length(collider.angular_velocity) * arm);
+        fastest = max(fastest, length(collider.velocity) + length(collider.angular_velocity) * arm +
+                                   collider.deformation_speed());
     }
     return fastest;
 }

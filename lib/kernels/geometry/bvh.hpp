@@ -35,12 +35,18 @@ public:
     /// `enter(bounds)` is true.
     template <class Enter, class Visit>
     void traverse(const Enter& enter, const Visit& visit) const {
+        traverse(OwnBounds{nodes_.data()}, enter, visit);
+    }
+
+    /// The same, with `bounds_of(index)` in place of the bounds of each node.
+    template <class BoundsOf, class Enter, class Visit>
+    void traverse(const BoundsOf& bounds_of, const Enter& enter, const Visit& visit) const {
         std::uint32_t stack[max_depth + 1];
         int size = 0;
         if (!nodes_.empty()) stack[size++] = 0;
         while (size > 0) {
             const Node& node = nodes_[stack[--size]];
-            if (!enter(node.bounds)) continue;
+            if (!enter(bounds_of(stack[size]))) continue;
             for (std::uint32_t i = 0; i < node.count; ++i) visit(items_[node.first + i]);
             if (node.count > 0) continue;
             stack[size++] = node.first + 1;
@@ -58,12 +64,19 @@ public:
     /// `visit(item)` may lower `squared_reach` as it finds things.
     template <class Visit>
     void for_each_within(const Vec3& point, const double& squared_reach, const Visit& visit) const {
+        for_each_within(OwnBounds{nodes_.data()}, point, squared_reach, visit);
+    }
+
+    /// The same, with `bounds_of(index)` in place of the bounds of each node.
+    template <class BoundsOf, class Visit>
+    void for_each_within(const BoundsOf& bounds_of, const Vec3& point, const double& squared_reach,
+                         const Visit& visit) const {
         struct Entry {
             std::uint32_t node;
             double squared_distance;
         };
         const auto entry_for = [&](std::uint32_t node) {
-            return Entry{node, nodes_[node].bounds.squared_distance_to(point)};
+            return Entry{node, bounds_of(node).squared_distance_to(point)};
         };
         Entry stack[max_depth + 1];
         int size = 0;
@@ -84,6 +97,11 @@ public:
 
 private:
     static constexpr int max_depth = 64;
+
+    struct OwnBounds {
+        const Node* nodes;
+        const Bounds& operator()(std::uint32_t node) const { return nodes[node].bounds; }
+    };
 
     std::vector<Node> nodes_;
     std::vector<std::uint32_t> items_;

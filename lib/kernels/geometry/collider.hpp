@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kernels/geometry/solid.hpp"
+#include "kernels/geometry/deformation.hpp"
 
 namespace sim {
 
@@ -24,11 +24,28 @@ struct Collider {
     Vec3 velocity;          ///< m/s of its origin, constant through the step
     Vec3 angular_velocity;  ///< rad/s in world axes, likewise
 
-    bool is_moving() const { return velocity != Vec3{} || angular_velocity != Vec3{}; }
+    /// Null unless it changes shape in this step. `solid` is its shape at the start.
+    std::shared_ptr<const Deformation> deformation;
+    double elapsed = 0;  ///< s of the deformation that have passed
+
+    bool is_moving() const { return velocity != Vec3{} || angular_velocity != Vec3{} || deformation; }
+    /// m/s: the most that its change of shape adds to the speed of any point.
+    double deformation_speed() const { return deformation ? deformation->top_speed() : 0; }
+
+    /// Sets the pose and the velocities for a step of `duration` seconds.
+    void move(const Pose& start, const Pose& end, double duration) {
+        const Vec3 turn = end.rotation == start.rotation
+                              ? Vec3{}
+                              : to_rotation_vector(end.rotation * inverse(start.rotation));
+        pose = start;
+        velocity = (end.position - start.position) / duration;
+        angular_velocity = turn / duration;
+    }
 
     /// The collider `seconds` later. Call it once for a substep, not for each point.
     Collider after(double seconds) const {
         Collider later = *this;
+        later.elapsed += seconds;
         later.pose.position += velocity * seconds;
         if (angular_velocity != Vec3{}) {
             later.pose.rotation = from_rotation_vector(angular_velocity * seconds) * pose.rotation;
@@ -38,14 +55,33 @@ struct Collider {
 
     /// In world axes; see Solid::distance_to.
     SurfaceDistance distance_to(const Vec3& point, double reach = infinity) const {
-        const SurfaceDistance local = solid->distance_to(pose.to_local(point), reach);
+        const Vec3 place = pose.to_local(point);
+        const SurfaceDistance local =
+            deformation ? deformation->distance_to(place, reach, elapsed) : solid->distance_to(place, reach);
         return {local.distance, rotate(pose.rotation, local.normal)};
     }
 
-    Vec3 velocity_at(const Vec3& point) const {
+    /// m/s of a point that is fixed in the collider's axes.
+    Vec3 rigid_velocity_at(const Vec3& point) const {
         return velocity + cross(angular_velocity, point - pose.position);
     }
-    Bounds bounds() const { return solid->bounds().placed(pose); }
+    /// m/s that the change of shape adds at the nearest point of the surface.
+    Vec3 deformation_velocity_at(const Vec3& point) const {
+        if (!deformation) return {};
+        return rotate(pose.rotation, deformation->velocity_near(pose.to_local(point), elapsed));
+    }
+    Vec3 velocity_at(const Vec3& point) const {
+        return deformation ? rigid_velocity_at(point) + deformation_velocity_at(point)
+                           : rigid_velocity_at(point);
+    }
+
+    Bounds bounds() const {
+        return (deformation ? deformation->bounds(elapsed) : solid->bounds()).placed(pose);
+    }
+    /// Its shape as it is now, for those who need the triangles. It may cost a refit.
+    std::shared_ptr<const Solid> solid_now() const {
+        return deformation ? deformation->solid(elapsed) : solid;
+    }
 };
 
 }  // namespace sim

@@ -44,6 +44,9 @@ public:
     /// Whether the triangle belongs to a shell, of which both sides are outside.
     bool is_shell(std::uint32_t triangle) const { return triangle >= mesh_.closed_count; }
 
+    /// Whether no closed piece can lie in another.
+    bool is_one_piece() const { return mesh_.piece_ends.size() == 1; }
+
     /// The nearest point of the surface, if it is within `reach`.
     std::optional<SurfacePoint> nearest(const Vec3& point, double reach = infinity) const;
 
@@ -62,6 +65,17 @@ private:
     RepairedMesh mesh_;
     std::vector<Vec3> normals_;
     Bvh bvh_;
+};
+
+/// The surface part of the way between two refits of one mesh. Its queries are those of MeshSurface.
+struct BlendedSurface {
+    const MeshSurface& from;
+    const MeshSurface& to;
+    double fraction;
+
+    Bounds bounds() const;
+    std::optional<SurfacePoint> nearest(const Vec3& point, double reach = infinity) const;
+    SurfaceDistance distance_to(const Vec3& point, double reach = infinity) const;
 };
 
 }  // namespace sim

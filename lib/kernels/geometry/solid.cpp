@@ -113,4 +113,10 @@ std::shared_ptr<const Solid> make_solid(const Shape& shape, std::vector<std::str
                       shape.form);
 }
 
+std::shared_ptr<const Solid> refitted(const Solid& solid, std::span<const Vec3> vertices) {
+    MeshSurface surface = *solid.surface();
+    surface.refit(vertices);
+    return std::make_shared<MeshSolid>(solid.shape(), std::move(surface));
+}
+
 }  // namespace sim

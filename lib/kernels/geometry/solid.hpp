@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -43,5 +44,8 @@ private:
 /// each repair. A rigid body asks for OpenMesh::capped, to get the solid that mass_properties weighs.
 std::shared_ptr<const Solid> make_solid(const Shape& shape, std::vector<std::string>& notices,
                                         OpenMesh open = OpenMesh::shell);
+
+/// A copy of a solid that has a surface, with new positions for the vertices of its shape's mesh.
+std::shared_ptr<const Solid> refitted(const Solid& solid, std::span<const Vec3> vertices);
 
 }  // namespace sim

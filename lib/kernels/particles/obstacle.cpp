@@ -26,11 +26,19 @@ Obstacle::Obstacle(const Collider& collider, const Surface& particle_surface, do
       swept_(swept_bounds(collider, step_duration)),
       is_moving_(collider.is_moving()),
       is_convex_(is_one_of<Plane, Sphere, Box, Capsule, Cylinder>(collider.solid->shape())) {
+    at_end_.solid = at_end_.solid_now();
     at_end_.surface = combine(collider.surface, particle_surface);
     if (!is_moving_ && is_one_of<Plane>(collider.solid->shape())) {
         const SurfaceDistance origin = collider.distance_to({});
         still_plane_ = Plane{origin.normal, -origin.distance};
     }
+}
+
+Vec3 Obstacle::carry(const Vec3& point, const Collider& from, const Collider& to) {
+    Vec3 local = from.pose.to_local(point);
+    if (from.deformation)
+        local += from.deformation->velocity_near(local, from.elapsed) * (to.elapsed - from.elapsed);
+    return to.pose.to_world(local);
 }
 
 Obstacle::MeshCrossing Obstacle::first_crossing(const Vec3& from, const Vec3& to) const {

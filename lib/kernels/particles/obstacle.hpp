@@ -39,11 +39,11 @@ public:
 
     /// Where a point would be at the end of the step had it moved with the collider for the last `seconds`.
     Vec3 carried(const Vec3& point, double seconds) const {
-        return is_moving_ ? at_end_.pose.to_world(at_end_.after(-seconds).pose.to_local(point)) : point;
+        return is_moving_ ? carry(point, at_end_.after(-seconds), at_end_) : point;
     }
     /// The inverse of `carried`.
     Vec3 carried_back(const Vec3& point, double seconds) const {
-        return is_moving_ ? at_end_.after(-seconds).pose.to_world(at_end_.pose.to_local(point)) : point;
+        return is_moving_ ? carry(point, at_end_, at_end_.after(-seconds)) : point;
     }
 
     /// The first contact of a ball on a straight path past the collider at the end of the step. A ball that
@@ -61,6 +61,8 @@ private:
         Vec3 normal;                 ///< faces the start of the path
     };
 
+    /// Where the collider changes shape, a point goes with the nearest point of its surface.
+    static Vec3 carry(const Vec3& point, const Collider& from, const Collider& to);
     MeshCrossing first_crossing(const Vec3& from, const Vec3& to) const;
 
     Collider at_end_;  ///< its surface is combined with that of the particles

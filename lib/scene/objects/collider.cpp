@@ -14,15 +14,17 @@ std::size_t ColliderSystem::add(std::string name, Collider collider, Track<Vec3>
     return colliders_.size() - 1;
 }
 
+std::size_t ColliderSystem::add_driven(std::string name) {
+    const std::size_t index = add(std::move(name), {}, {}, {});
+    paths_.back().is_driven = true;
+    return index;
+}
+
 void ColliderSystem::step(const Step& step) {
     for (std::size_t i = 0; i < colliders_.size(); ++i) {
-        const Pose start = poses_[i], end = paths_[i].at(step.end_time);
-        const Vec3 turn = end.rotation == start.rotation
-                              ? Vec3{}
-                              : to_rotation_vector(end.rotation * inverse(start.rotation));
-        colliders_[i].pose = start;
-        colliders_[i].velocity = (end.position - start.position) / step.duration;
-        colliders_[i].angular_velocity = turn / step.duration;
+        if (paths_[i].is_driven) continue;
+        const Pose end = paths_[i].at(step.end_time);
+        colliders_[i].move(poses_[i], end, step.duration);
         poses_[i] = end;
     }
 }

@@ -15,6 +15,10 @@ public:
     /// Returns the collider's index.
     std::size_t add(std::string name, Collider collider, Track<Vec3> position, Track<Quat> rotation);
 
+    /// Adds a collider that its owner sets, through `driven`, when it starts and in each of its steps.
+    std::size_t add_driven(std::string name);
+    Collider& driven(std::size_t index) { return colliders_[index]; }
+
     /// For the systems of later phases: each at the start of the step being taken, with its motion through
     /// it.
     std::span<const Collider> colliders() const { return colliders_; }
@@ -37,6 +41,7 @@ private:
         std::string owner;
         Track<Vec3> position;
         Track<Quat> rotation;
+        bool is_driven = false;
 
         Pose at(double time) const { return {position.at(time), rotation.at(time)}; }
     };

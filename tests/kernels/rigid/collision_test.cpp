@@ -100,7 +100,7 @@ TEST_CASE("the least gap between two shapes is what sampling their surfaces find
     Sandbox world;
     world.add({a}, {});
     world.add({b}, {});
-    const std::vector<Form> forms = make_forms(world.model.bodies, {});
+    const std::vector<Form> forms = make_forms(world.model.bodies);
     const Solid &solid_a = *world.model.bodies[0].solid, &solid_b = *world.model.bodies[1].solid;
     Random random(7);
     for (int trial = 0; trial < 8; ++trial) {
@@ -133,7 +133,10 @@ TEST_CASE("the broad phase lists every pair that may touch, once, as bodies wand
     Sandbox world;
     world.add({cube(1)}, {});
     world.add_collider();
-    const std::vector<Form> forms = make_forms(world.model.bodies, world.colliders);
+    std::vector<Form> forms = make_forms(world.model.bodies);
+    for (const Collider& collider : world.colliders)
+        forms.push_back(
+            ColliderForm().update(collider, std::span(forms).first(world.model.bodies.kinds.size()), true));
     Random random(2);
     std::vector<Mover> movers(60, {.form = forms.data()});
     for (Mover& mover : movers) mover.center = random_vector(random, 3);

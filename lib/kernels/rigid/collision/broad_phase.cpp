@@ -22,6 +22,7 @@ Bounds swept_bounds(const Mover& mover, const Step& step) {
         if (!bounds.is_finite()) return Bounds::everything();
         bounds = bounds.grown(min(turn, 2.0) *
                               length(max(abs(bounds.low - mover.center), abs(bounds.high - mover.center))));
+        bounds = bounds.grown(mover.deformation_speed() * step.duration);
     } else {
         bounds = Bounds{mover.center, mover.center}.grown(form.reach);
         if (form.swing > 0) {

@@ -151,7 +151,6 @@ void add_probes(Part& part, double shortest_edge) {
     for (const Probe& probe : part.probes)
         bounds.push_back({min(probe.from, probe.to), max(probe.from, probe.to)});
     part.probe_tree = Bvh(bounds);
-    part.grid = DistanceGrid::of(part.solid);
 }
 
 double reach_of(const Part& part, const Vec3& center) {
@@ -164,33 +163,40 @@ double reach_of(const Part& part, const Vec3& center) {
 
 }  // namespace
 
-std::vector<Form> make_forms(const Bodies& bodies, std::span<const Collider> colliders) {
+std::vector<Form> make_forms(const Bodies& bodies) {
     double least_size = infinity;
     for (const BodyKind& kind : bodies.kinds) least_size = min(least_size, kind.size);
-    const double shortest_edge = shortest_edge_share * least_size;
 
     std::vector<Form> forms;
     for (const BodyKind& kind : bodies.kinds) {
         Form form{.bounds = kind.solid->bounds(), .size = kind.size};
         add_parts(kind.solid, OpenMesh::capped, form.parts);
         for (Part& part : form.parts) {
-            add_probes(part, shortest_edge);
+            add_probes(part, shortest_edge_share * least_size);
+            part.grid = DistanceGrid::of(part.solid);
             form.reach = max(form.reach, reach_of(part, kind.center));
         }
         form.swing = form.is_ball() ? 0 : form.reach;
         forms.push_back(std::move(form));
     }
-    // A ball finds all of its contacts in the other's field.
-    const bool only_balls = std::ranges::all_of(forms, &Form::is_ball);
-    for (const Collider& collider : colliders) {
-        Form form{.bounds = collider.solid->bounds()};
-        add_parts(collider.solid, OpenMesh::shell, form.parts);
-        for (Part& part : form.parts) {
-            if (!only_balls) add_probes(part, shortest_edge);
-        }
-        forms.push_back(std::move(form));
-    }
     return forms;
+}
+
+const Form& ColliderForm::update(const Collider& collider, std::span<const Form> of_bodies,
+                                 bool is_near_a_body) {
+    if (is_lasting_ && !collider.deformation && collider.solid == solid_) return form_;
+    is_lasting_ = !collider.deformation;
+    solid_ = collider.solid_now();
+    form_ = {.bounds = solid_->bounds()};
+    add_parts(solid_, OpenMesh::shell, form_.parts);
+    // A ball finds all of its contacts in the other's field.
+    if (std::ranges::all_of(of_bodies, &Form::is_ball) || !(is_lasting_ || is_near_a_body)) return form_;
+    const double least_size = std::ranges::min_element(of_bodies, {}, &Form::size)->size;
+    for (Part& part : form_.parts) {
+        add_probes(part, shortest_edge_share * least_size);
+        if (is_lasting_) part.grid = DistanceGrid::of(part.solid);
+    }
+    return form_;
 }
 
 }  // namespace sim::rigid

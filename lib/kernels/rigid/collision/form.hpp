@@ -50,7 +50,20 @@ struct Form {
     bool is_ball() const { return is_convex() && parts[0].kind == Part::Kind::round && parts[0].half.y == 0; }
 };
 
-/// The forms of the kinds of body, and then those of the colliders.
-std::vector<Form> make_forms(const Bodies& bodies, std::span<const Collider> colliders);
+/// One for each kind of body.
+std::vector<Form> make_forms(const Bodies& bodies);
+
+/// The form of a collider, which is made anew whenever its shape has changed.
+class ColliderForm {
+public:
+    /// For the collider as it is now, among bodies of these forms. One that deforms is given no probes
+    /// unless `is_near_a_body`.
+    const Form& update(const Collider& collider, std::span<const Form> of_bodies, bool is_near_a_body);
+
+private:
+    std::shared_ptr<const Solid> solid_;
+    bool is_lasting_ = false;
+    Form form_;
+};
 
 }  // namespace sim::rigid

@@ -16,7 +16,9 @@ struct Mover {
     bool is_collider = false;
     bool is_at_rest = false;    ///< asleep, or a collider that stands still
     bool is_disturbed = false;  ///< moved by something other than the solver, so its old contacts are void
+    const Collider* deforming = nullptr;  ///< a collider that changes shape; `form` is its shape at the start
 
+    double deformation_speed() const { return deforming != nullptr ? deforming->deformation_speed() : 0; }
     Vec3 velocity_at(const Vec3& point) const { return velocity + cross(spin, point - center); }
 
     /// Where its present velocities take it.

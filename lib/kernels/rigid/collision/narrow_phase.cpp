@@ -1,6 +1,7 @@
 #include "kernels/rigid/collision/narrow_phase.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "kernels/parallel/parallel.hpp"
 
@@ -51,13 +52,19 @@ void hand_over(const Contact& old, std::span<const ContactKey> keys, std::span<C
     }
 }
 
+/// A collider that deforms, as if all of it moved like its point that is nearest to the body.
+Mover as_seen_from(const Mover& body, Mover collider) {
+    collider.velocity += collider.deforming->deformation_velocity_at(body.center);
+    return collider;
+}
+
 /// Two movers during one step.
 class Encounter {
 public:
-    Encounter(const Pair& pair, std::span<const Mover> movers, const Step& step)
+    Encounter(const Pair& pair, std::span<const Mover> movers, const Mover& second, const Step& step)
         : pair_(pair),
           a_(movers[pair.a]),
-          b_(movers[pair.b]),
+          b_(second),
           step_(step),
           size_(min(a_.form->size, b_.form->size)),
           trusted_turn_(movers.size() <= few_movers ? trusted_turn_of_few : trusted_turn) {
@@ -66,6 +73,7 @@ public:
             b_.is_collider ? a_.form->reach + length(relative) * step.duration : b_.form->swing;
         travel_ =
             (length(relative) + a_.spin_rate * a_.form->swing + b_.spin_rate * swing_of_b) * step.duration;
+        travel_ += b_.deformation_speed() * step.duration;
     }
 
     /// Keeps the old contacts, unless the two have moved too far for that.
@@ -119,10 +127,38 @@ private:
             const Vec3 velocity =
                 a_.velocity_at(touch.point - shift_of(a_)) - b_.velocity_at(touch.point - shift_of(b_));
             touch.closing = -dot(velocity, touch.normal) * step_.duration;
+            if (b_.deforming == nullptr) continue;
+            const double more = dot(unforeseen_velocity(touch), touch.normal) * step_.duration;
+            touch.closing += more;
+            touch.gap -= more * moment_;
         }
     }
 
     Vec3 shift_of(const Mover& mover) const { return mover.velocity * (moment_ * step_.duration); }
+
+    /// m/s by which the surface of a deforming collider is faster at a touch than `b_` has it.
+    Vec3 unforeseen_velocity(const Touch& touch) const {
+        const Vec3 point = touch.point - shift_of(b_);
+        return b_.deforming->velocity_at(point) - b_.velocity_at(point);
+    }
+
+    /// Adds the rigid motion that is nearest to that at the points of a patch.
+    void add_unforeseen_motion(const Manifold& manifold, const Vec3& center, Contact& contact) const {
+        const auto touches = std::span(manifold.touches).first(manifold.count);
+        Vec3 middle, velocity, moment;
+        for (const Touch* touch : touches) middle += touch->point / static_cast<double>(touches.size());
+        Mat3 inertia =
+            Mat3::identity() * square(arrived_share * size_);  // points in a line leave a spin open
+        for (const Touch* touch : touches) {
+            const Vec3 arm = touch->point - middle, own = unforeseen_velocity(*touch);
+            velocity += own / static_cast<double>(touches.size());
+            moment += cross(arm, own);
+            inertia += Mat3::identity() * squared_length(arm) - outer(arm, arm);
+        }
+        const Vec3 spin = inverse(inertia) * moment;
+        contact.surface_velocity += (velocity + cross(spin, center - middle)).as<float>();
+        contact.surface_spin += spin.as<float>();
+    }
 
     /// Moves `moment_` on until the two touch, or are seen to miss each other, and gives the touches there.
     void advance(std::vector<Touch>& touches) {
@@ -177,6 +213,7 @@ private:
         } else if (!b_.is_at_rest) {
             contact.surface_velocity = b_.velocity_at(center - shift_of(b_)).as<float>();
             contact.surface_spin = b_.spin.as<float>();
+            if (b_.deforming != nullptr) add_unforeseen_motion(manifold, center, contact);
             contact.staleness = contact.size;  // the collider's velocity holds for this step alone
         }
         for (std::size_t index = 0; index < manifold.count; ++index) {
@@ -219,7 +256,9 @@ double NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhas
             const std::span<const ContactKey> keys(first, next);
             const auto old = std::span(before.patches)
                                  .subspan(static_cast<std::size_t>(first - before.keys.begin()), keys.size());
-            Encounter encounter(pair, movers, step);
+            std::optional<Mover> seen;
+            if (movers[pair.b].deforming != nullptr) seen = as_seen_from(movers[pair.a], movers[pair.b]);
+            Encounter encounter(pair, movers, seen ? *seen : movers[pair.b], step);
             if (encounter.reuse(keys, old, block.contacts)) continue;
             block.pieces = max(block.pieces, encounter.collide(old, block.touches, block.contacts));
         }

@@ -48,11 +48,13 @@ public:
     ContactSolver(const ContactSettings& settings, const Model& model, std::span<const Collider> colliders)
         : settings_(settings),
           model_(model),
-          forms_(make_forms(model.bodies, colliders)),
+          forms_(make_forms(model.bodies)),
           activity_{std::vector<float>(model.bodies.count()),
                     std::vector<std::uint32_t>(model.bodies.count())},
           is_disturbed_(model.bodies.count()),
           joints_(model.joints.size()),
+          colliders_(colliders.size()),
+          collider_forms_(colliders.size()),
           movers_(model.bodies.count() + colliders.size()),
           broad_phase_(joined_pairs(model), colliders.size()),
           solver_bodies_(model.bodies.count()),
@@ -115,8 +117,9 @@ private:
                              is_disturbed_[body] != 0};
         });
         for (std::size_t index = 0; index < colliders.size(); ++index) {
-            const Collider collider = colliders[index].after(delay);
-            movers_[bodies.count() + index] = {&forms_[bodies.kinds.size() + index],
+            const Collider& collider = colliders_[index] = colliders[index].after(delay);
+            const bool is_near = collider.deformation && is_near_a_body(collider, step);
+            movers_[bodies.count() + index] = {&collider_forms_[index].update(collider, forms_, is_near),
                                                collider.surface,
                                                collider.pose,
                                                collider.pose.position,
@@ -124,7 +127,9 @@ private:
                                                collider.angular_velocity,
                                                length(collider.angular_velocity),
                                                true,
-                                               !collider.is_moving()};
+                                               !collider.is_moving(),
+                                               false,
+                                               collider.deformation ? &collider : nullptr};
         }
         for (const Mover& mover : movers_) {
             if (squared_length(mover.velocity) < square(fastest_speed) && mover.spin_rate < fastest_speed)
@@ -133,6 +138,18 @@ private:
         }
         broad_phase_.update(movers_, step);
         return narrow_phase_.find_contacts(movers_, broad_phase_, contacts_, step, found_);
+    }
+
+    bool is_near_a_body(const Collider& collider, const Step& step) const {
+        const Bounds bounds = collider.bounds();
+        const double own_speed = length(collider.rigid_velocity_at(bounds.center())) +
+                                 collider.deformation_speed() +
+                                 length(collider.angular_velocity) * length(bounds.size());
+        return std::ranges::any_of(std::span(movers_).first(model_.bodies.count()), [&](const Mover& body) {
+            const double speed = own_speed + length(body.velocity) + length(step.gravity) * step.duration;
+            return bounds.squared_distance_to(body.center) <
+                   square(2 * (body.form->reach + speed * step.duration));
+        });
     }
 
     int count_pieces(double for_contacts, const Step& step) const {
@@ -229,6 +246,8 @@ private:
     std::vector<JointState> joints_;
 
     // Scratch.
+    std::vector<Collider> colliders_;  ///< at the start of the piece of the step
+    std::vector<ColliderForm> collider_forms_;
     std::vector<Mover> movers_;
     BroadPhase broad_phase_;
     NarrowPhase narrow_phase_;

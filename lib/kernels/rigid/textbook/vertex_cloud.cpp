@@ -59,8 +59,9 @@ double fastest_surface(std::span<const Collider> colliders, const Vec3& center, 
     double fastest = 0;
     for (const Collider& collider : colliders) {
         if (!collider.is_moving()) continue;
+        const double spin = length(collider.angular_velocity) * radius;
         fastest =
-            max(fastest, length(collider.velocity_at(center)) + length(collider.angular_velocity) * radius);
+            max(fastest, length(collider.rigid_velocity_at(center)) + spin + collider.deformation_speed());
     }
     return fastest;
 }
