@@ -52,7 +52,8 @@ inline constexpr std::int64_t most_flow_nodes_per_axis = 100'000;
 // Morphs
 
 inline constexpr std::size_t most_morph_corners = 10'000;
-/// The product of two polygons' counts of corners, between two given pairs. The search takes 12 bytes for each.
+/// The product of two polygons' counts of corners, between two given pairs. The search takes 12 bytes for
+/// each.
 inline constexpr std::size_t most_corner_pairs = 4'000'000;
 /// Of lines in an image, or of points in a solid. Each is weighed at every pixel or node.
 inline constexpr std::size_t most_feature_pairs = 1000;
@@ -64,5 +65,25 @@ inline constexpr double farthest_pixel = 100'000;
 inline constexpr std::size_t longest_control_grid = 1000;
 /// Cells along a side. The fields then take up to 2 GB while they are made.
 inline constexpr int finest_volume_morph = 384;
+
+// Skeletons and deformers
+
+inline constexpr std::size_t most_joints = 2'000;
+/// Frames times joints, or times markers. A pose takes 56 bytes.
+inline constexpr std::size_t most_clip_poses = 20'000'000;
+inline constexpr double largest_number_in_motion = 1e15;
+/// Effectors of a skeleton, or markers. They are solved by a dense matrix of three rows for each.
+inline constexpr std::size_t most_goals = 500;
+/// The factor of a Laplacian edit then takes about 2 GB.
+inline constexpr std::size_t most_factorised_vertices = 1'000'000;
+/// Laplacian editing couples all the neighbours of a vertex to each other.
+inline constexpr std::size_t most_triangles_at_a_vertex = 1'000;
+inline constexpr std::size_t most_lattice_points = 100'000;
+inline constexpr std::size_t most_lattices = 100;
+/// A cage's triangles times the mesh's vertices; each pair takes about 0.1 µs.
+inline constexpr std::size_t most_cage_pairs = 2'000'000'000;
+inline constexpr std::size_t most_blend_targets = 1'000;
+/// Targets times vertices.
+inline constexpr std::size_t most_blend_vertices = 100'000'000;
 
 }  // namespace sim::limits

@@ -1,0 +1,118 @@
+#include "kernels/deform/blend_shapes.hpp"
+
+#include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
+#include "kernels/deform/bounded_squares.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::deform {
+namespace {
+
+class Blender final : public Deformer {
+public:
+    Blender(const BlendShapes& settings, const Binding& binding)
+        : settings_(settings), weights_(settings.targets.size()) {
+        for (std::size_t index = 0; index < weights_.size(); ++index) {
+            const MeshShape& file = settings.targets[index].mesh;
+            std::vector<Vec3>& change = changes_.emplace_back(binding.placed(file).vertices);
+            if (change.size() != binding.rest.size()) {
+                throw InvalidSetting("targets." + std::to_string(index) + ".file",
+                                     file.file + " has " + std::to_string(change.size()) +
+                                         " vertices, but the mesh has " +
+                                         std::to_string(binding.rest.size()));
+            }
+            for (std::size_t vertex = 0; vertex < change.size(); ++vertex)
+                change[vertex] -= binding.rest[vertex];
+        }
+        for (std::size_t index = 0; index < settings.handles.size(); ++index) {
+            settings_.handles[index].vertices =
+                vertices_of(settings.handles[index], "handles." + std::to_string(index), binding);
+        }
+        if (!settings.handles.empty()) form_normal_equations();
+    }
+
+    void apply(double time, std::span<Vec3> vertices) override {
+        for (std::size_t index = 0; index < weights_.size(); ++index)
+            weights_[index] = settings_.targets[index].weight.at(time);
+        if (!settings_.handles.empty()) solve_weights(time);
+        parallel_blocks(vertices.size(), vertex_grain, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t index = 0; index < weights_.size(); ++index) {
+                const double weight = weights_[index];
+                if (weight == 0) continue;
+                for (std::size_t vertex = begin; vertex < end; ++vertex)
+                    vertices[vertex] += changes_[index][vertex] * weight;
+            }
+        });
+    }
+
+    std::vector<Reading> readings() const override {
+        std::vector<Reading> all;
+        for (std::size_t index = 0; index < weights_.size(); ++index)
+            all.push_back({"weight_" + settings_.targets[index].name, weights_[index]});
+        if (!settings_.handles.empty()) all.push_back({"handle_miss", miss_});
+        return all;
+    }
+
+private:
+    void form_normal_equations() {
+        const std::size_t count = weights_.size();
+        matrix_.resize(count * count);
+        double diagonal = 0;
+        for (std::size_t entry = 0; entry < matrix_.size(); ++entry) {
+            for (const Handle& handle : settings_.handles) {
+                for (const std::uint32_t vertex : handle.vertices)
+                    matrix_[entry] += dot(changes_[entry / count][vertex], changes_[entry % count][vertex]);
+            }
+            if (entry / count == entry % count) diagonal += matrix_[entry];
+        }
+        if (diagonal == 0) throw InvalidSetting("handles", "no target moves any of these vertices");
+        pull_ = settings_.regularization * diagonal / static_cast<double>(count);
+        for (std::size_t index = 0; index < count; ++index) matrix_[index * count + index] += pull_;
+    }
+
+    void solve_weights(double time) {
+        std::vector<double> right = weights_;
+        for (double& each : right) each *= pull_;
+        for (const Handle& handle : settings_.handles) {
+            const Vec3 offset = handle.offset.at(time);
+            for (std::size_t index = 0; index < right.size(); ++index) {
+                for (const std::uint32_t vertex : handle.vertices)
+                    right[index] += dot(changes_[index][vertex], offset);
+            }
+        }
+        weights_ = minimize_within(matrix_, right, settings_.min_weight.value_or(-infinity),
+                                   settings_.max_weight.value_or(infinity));
+        miss_ = 0;
+        for (const Handle& handle : settings_.handles) {
+            for (const std::uint32_t vertex : handle.vertices) {
+                Vec3 error = handle.offset.at(time);
+                for (std::size_t index = 0; index < right.size(); ++index)
+                    error -= changes_[index][vertex] * weights_[index];
+                miss_ = max(miss_, length(error));
+            }
+        }
+    }
+
+    BlendShapes settings_;
+    std::vector<std::vector<Vec3>> changes_;  ///< by target and vertex
+    std::vector<double> matrix_;
+    double pull_ = 0;
+    std::vector<double> weights_;
+    double miss_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Deformer> bind(const BlendShapes& settings, const Binding& binding) {
+    if (settings.targets.size() * binding.rest.size() > limits::most_blend_vertices)
+        throw InvalidSetting(
+            "targets", "targets × vertices may be at most " + std::to_string(limits::most_blend_vertices));
+    if ((settings.min_weight || settings.max_weight) && settings.handles.empty())
+        throw InvalidSetting(settings.min_weight ? "min_weight" : "max_weight",
+                             "bounds solved weights, so it needs `handles`");
+    if (settings.min_weight.value_or(-infinity) >= settings.max_weight.value_or(infinity))
+        throw InvalidSetting("max_weight", "must be above `min_weight`");
+    return std::make_unique<Blender>(settings, binding);
+}
+
+}  // namespace sim::deform

@@ -1,0 +1,25 @@
+// Blend shapes: the mesh gains each target's difference from the rest shape, times a weight. With handles,
+// the weights are solved for (Lewis and Anjyo 2010, "Direct manipulation blendshapes"). The rest shape has
+// the weight that the others leave, so all of them sum to 1.
+#pragma once
+
+#include "kernels/deform/deformer.hpp"
+
+namespace sim::deform {
+
+struct BlendShapes {
+    struct Target {
+        std::string name;
+        MeshShape mesh;
+        Track<double> weight;  ///< with handles, the value that it stays near where they leave it free
+    };
+
+    std::vector<Target> targets;
+    std::vector<Handle> handles;                   ///< offsets are from the rest shape
+    std::optional<double> min_weight, max_weight;  ///< of solved weights
+    double regularization = 1e-6;  ///< the pull toward `weight`, over the handles' mean pull on a weight
+};
+
+std::unique_ptr<Deformer> bind(const BlendShapes& settings, const Binding& binding);
+
+}  // namespace sim::deform

@@ -1,0 +1,90 @@
+// A skeleton in time: keys or a clip, then the limits, then inverse kinematics.
+#pragma once
+
+#include "kernels/core/state.hpp"
+#include "kernels/core/step.hpp"
+#include "kernels/math/track.hpp"
+#include "kernels/skeleton/clip.hpp"
+#include "kernels/skeleton/ik.hpp"
+
+namespace sim::skeleton {
+
+/// In the parent's axes.
+struct JointTracks {
+    Track<Vec3> position;
+    Track<Quat> rotation;
+};
+
+struct Effector {
+    std::uint32_t root = 0;   ///< the first joint that turns for it
+    std::uint32_t joint = 0;  ///< the root, or one that descends from it
+    Vec3 offset;              ///< m: the point that reaches, in that joint's axes
+    Track<Vec3> target;       ///< m, in the world
+    IkSolver solver;
+};
+
+struct Settings {
+    Skeleton skeleton;
+    std::vector<Limit> limits;  ///< for each joint
+    std::optional<Clip> clip;
+    Playback playback;                ///< fitted to the clip
+    std::vector<JointTracks> tracks;  ///< for each joint, unless there is a clip
+    JointTracks placement;            ///< of the axes that the roots are in
+    std::vector<Effector> effectors;
+};
+
+struct State {
+    double time = 0;               ///< s
+    std::vector<Pose> poses;       ///< in the world
+    std::vector<Vec3> velocities;  ///< m/s, over the last step
+    /// What inverse kinematics added to each joint's rotation. The next solve starts from it, so that a limb
+    /// does not flip between its solutions.
+    std::vector<Quat> corrections;
+
+    void list_fields(const StateVisitor& visit) {
+        visit("time", time);
+        visit("pose", poses);
+        visit("velocity", velocities);
+        visit("correction", corrections);
+    }
+};
+
+class Animation {
+public:
+    /// Throws InvalidSetting, under "ik", for effectors that cannot be solved as given.
+    explicit Animation(Settings settings);
+
+    const Settings& settings() const { return settings_; }
+    const Skeleton& skeleton() const { return settings_.skeleton; }
+
+    State start() const;
+    void step(State& state, const Step& step) const;
+
+    /// m from an effector to its target.
+    double miss(const State& state, std::size_t effector) const;
+
+private:
+    /// Effectors whose chains share joints, which are solved together.
+    struct Team {
+        std::vector<std::uint32_t> effectors;
+        std::vector<bool> turns;  ///< for each joint
+        IkSolver solver;
+    };
+    /// All that the poses at a moment depend on, besides the corrections.
+    struct Wish {
+        std::vector<Pose> local;
+        Pose placement;
+        std::vector<Vec3> targets;
+        bool operator==(const Wish&) const = default;
+    };
+
+    void form_teams();
+    Wish wish_at(double time) const;
+    /// Starts from the share `kept` of the state's corrections.
+    void pose(State& state, const Wish& wish, double kept) const;
+
+    Settings settings_;
+    std::vector<Team> teams_;  ///< a team comes after those that can move it
+};
+
+}  // namespace sim::skeleton
