@@ -279,7 +279,7 @@ private:
   sim export out/a --out sheet.pc2 --object sheet
   sim export out/sweep --out all.npz)",
                         [this] { return export_command(folder_, out_file_, exported_, session_); });
-        add_folder_flags(command, ".glb, .pvd, .pc2, .txt (PedPy), .csv or .npz");
+        add_folder_flags(command, ".glb, .pvd, .pc2, .bvh, .txt (PedPy), .csv or .npz");
         add_repeatable(command, "--object NAME", "Export only this object", append_to(exported_));
     }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 
 #include "formats/errors.hpp"
 #include "formats/json.hpp"
@@ -15,7 +16,8 @@ constexpr int manifest_format = 1;
 // Each in the order of its enum.
 constexpr std::array<std::string_view, 5> status_names = {"running", "complete", "interrupted", "diverged",
                                                           "failed"};
-constexpr std::array<std::string_view, 5> form_names = {"none", "surface", "posed", "glyphs", "points"};
+constexpr std::array<std::string_view, 6> form_names = {"none",   "surface", "posed",
+                                                        "glyphs", "points",  "jointed"};
 
 constexpr std::pair<std::string_view, bool Presentation::*> presentation_flags[] = {
     {"still", &Presentation::still},     {"scenery", &Presentation::scenery},
@@ -35,6 +37,18 @@ Json polygons_as_json(const std::vector<FloorPlan::Polygon>& polygons) {
     return all;
 }
 
+Json joints_as_json(const std::vector<skeleton::Joint>& joints) {
+    const auto vector = [](const Vec3& v) { return Json::array({v.x, v.y, v.z}); };
+    Json all = Json::array();
+    for (const skeleton::Joint& joint : joints) {
+        Json json = Json::object({{"name", joint.name}, {"offset", vector(joint.offset)}});
+        if (joint.parent) json.set("parent", *joint.parent);
+        if (joint.tip) json.set("tip", vector(*joint.tip));
+        all.push_back(std::move(json));
+    }
+    return all;
+}
+
 Json object_as_json(const Manifest::Object& object) {
     const Presentation& presentation = object.presentation;
     Json json =
@@ -46,6 +60,7 @@ Json object_as_json(const Manifest::Object& object) {
         const auto& polygons = presentation.floor_plan.*part;
         if (!polygons.empty()) json.set(key, polygons_as_json(polygons));
     }
+    if (!presentation.joints.empty()) json.set("joints", joints_as_json(presentation.joints));
     return json;
 }
 
@@ -98,7 +113,7 @@ private:
         return need(member(json, key).text(), key);
     }
 
-    int choice(const Json& json, std::string_view key, const std::array<std::string_view, 5>& names) const {
+    int choice(const Json& json, std::string_view key, std::span<const std::string_view> names) const {
         const auto found = std::find(names.begin(), names.end(), text(json, key));
         if (found == names.end()) throw wrong(key);
         return static_cast<int>(found - names.begin());
@@ -114,6 +129,27 @@ private:
         return points;
     }
 
+    Vec3 vector(const Json& json, std::string_view key) const {
+        const Json::Array& items = need(member(json, key).items(), key);
+        if (items.size() != 3) throw wrong(key);
+        return {need(items[0].number(), key), need(items[1].number(), key), need(items[2].number(), key)};
+    }
+
+    std::vector<skeleton::Joint> joints(const Json::Array& items) const {
+        std::vector<skeleton::Joint> all;
+        for (const Json& json : items) {
+            skeleton::Joint joint{.name = text(json, "name"), .offset = vector(json, "offset")};
+            if (json.find("tip") != nullptr) joint.tip = vector(json, "tip");
+            if (json.find("parent") != nullptr) {
+                const double parent = number(json, "parent");
+                if (!(parent >= 0 && parent < static_cast<double>(items.size()))) throw wrong("parent");
+                joint.parent = static_cast<std::uint32_t>(parent);
+            }
+            all.push_back(std::move(joint));
+        }
+        return all;
+    }
+
     Presentation presentation(const Json& json) const {
         Presentation result{.form = static_cast<Presentation::Form>(choice(json, "form", form_names))};
         for (const auto& [key, flag] : presentation_flags) {
@@ -126,6 +162,7 @@ private:
                 (result.floor_plan.*part).push_back(polygon(points, key));
             }
         }
+        if (const Json* given = json.find("joints")) result.joints = joints(need(given->items(), "joints"));
         return result;
     }
 

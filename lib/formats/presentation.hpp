@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/math/vector.hpp"
+#include "kernels/skeleton/joint.hpp"
 
 namespace sim::formats {
 
@@ -24,6 +25,7 @@ struct Presentation {
         posed,    ///< a copy of one rigid mesh for each row, placed by x, y, z, qw, qx, qy, qz
         glyphs,   ///< a small pointed mesh for each row, all with the same number of vertices
         points,   ///< a bare vertex for each row
+        jointed,  ///< a capsule for each bone of `joints`, whose poses the rows are
     };
 
     Form form = Form::surface;
@@ -34,6 +36,7 @@ struct Presentation {
     bool flat = false;       ///< a drawing in the plane z = 0, to be seen from the front
     bool has_image = false;  ///< each frame is a picture
     FloorPlan floor_plan;
+    std::vector<skeleton::Joint> joints;
 };
 
 }  // namespace sim::formats

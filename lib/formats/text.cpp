@@ -135,6 +135,14 @@ std::string_view trim_blanks(std::string_view text) {
     return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
+std::string in_lower_case(std::string_view text) {
+    std::string lowered(text);
+    for (char& letter : lowered) {
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return lowered;
+}
+
 std::string excerpt(std::string_view text) {
     constexpr std::size_t longest = 40;
     std::size_t end = std::min({text.size(), text.find('\n'), longest});

@@ -13,6 +13,9 @@ std::string decode_text(std::string_view bytes, const std::string& file);
 /// Without the spaces and tabs at either end.
 std::string_view trim_blanks(std::string_view text);
 
+/// With A to Z made small.
+std::string in_lower_case(std::string_view text);
+
 /// A piece of a user's file in double quotes, cut to a length that suits a message.
 std::string excerpt(std::string_view text);
 

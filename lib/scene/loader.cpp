@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/text.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "scene/keys/choice.hpp"
@@ -38,7 +39,8 @@ struct SceneObjects {
         std::map<std::string, std::string> by_lower_case;
         for (const auto& [name, member] : named_members(node, 1)) {
             types.read(member, objects.emplace_back(NamedObject{name}));
-            if (const auto [other, is_new] = by_lower_case.emplace(in_lower_case(name), name); !is_new) {
+            if (const auto [other, is_new] = by_lower_case.emplace(formats::in_lower_case(name), name);
+                !is_new) {
                 node.document().notice(
                     "the names \"" + other->second + "\" and \"" + name +
                     "\" differ only by case, so their files clash on a disk that ignores it");

@@ -26,6 +26,11 @@ bool Setup::is_stepped_before(const Object& object, const System& system) const 
     return turn_of(named->system) < turn_of(&system);
 }
 
+bool Setup::has_objects_after(Phase phase) const {
+    return std::ranges::any_of(contents_.objects,
+                               [&](const NamedObject& each) { return each.system->phase() > phase; });
+}
+
 void Setup::notice(const std::vector<std::string>& texts) const {
     for (const std::string& text : texts) notice(text);
 }

@@ -44,6 +44,9 @@ public:
     /// Object::connect.
     bool is_stepped_before(const Object& object, const System& system) const;
 
+    /// Whether any object is stepped in a later phase. Not for use before Object::connect.
+    bool has_objects_after(Phase phase) const;
+
     /// Tells the user what was assumed or repaired.
     void notice(const std::string& text) const { notifier()(text); }
     void notice(const std::vector<std::string>& texts) const;

@@ -21,11 +21,13 @@ struct ExportKind {
 bool is_anything(const RecordedObject& /*object*/) { return true; }
 bool is_meshed(const RecordedObject& object) { return object.has_mesh(); }
 bool is_walking(const RecordedObject& object) { return object.presentation.on_floor; }
+bool is_jointed(const RecordedObject& object) { return object.presentation.form == Form::jointed; }
 
 constexpr ExportKind export_kinds[] = {
     {".glb", export_gltf, is_meshed, "a mesh"},
     {".pvd", export_series, is_meshed, "a mesh"},
     {".pc2", export_point_cache, is_meshed, "a mesh", true, true},
+    {".bvh", export_motion_capture, is_jointed, "joints", true},
     {".txt", export_trajectories, is_walking, "a floor plan", true},
     {".csv", export_long_table, is_anything, "a table", false, true},
     {".npz", export_arrays, is_anything, "frames"},

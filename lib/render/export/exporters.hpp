@@ -17,6 +17,7 @@ void export_gltf(const ExportJob& job);
 void export_series(const ExportJob& job);
 /// The mesh that goes with NAME.pc2 is NAME_base.obj.
 void export_point_cache(const ExportJob& job);
+void export_motion_capture(const ExportJob& job);
 void export_trajectories(const ExportJob& job);
 void export_long_table(const ExportJob& job);
 void export_arrays(const ExportJob& job);

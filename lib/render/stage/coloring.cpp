@@ -31,6 +31,7 @@ Color ramp_color(double fraction) {
 }
 
 bool Coloring::needs_table(const RecordedObject& object) const {
+    if (object.presentation.form == Form::jointed) return false;  // its rows are joints, and its parts bones
     return !object.presentation.scenery && object.has_tables() && (column_ || object.presentation.on_floor);
 }
 

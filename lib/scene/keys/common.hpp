@@ -72,6 +72,12 @@ struct File {
     }
 };
 
+/// The mesh and the name of a MeshShape, given by the name of an OBJ file.
+struct MeshFile : File {
+    static void read(const Node& node, MeshShape& shape);
+    static Json write(const MeshShape& shape) { return shape.file; }
+};
+
 /// The keys `position` and `rotation`.
 void declare_pose(Keys& keys, Pose& pose);
 

@@ -10,15 +10,6 @@ using ShapeForm = decltype(Shape::form);
 
 Number positive_length() { return Number("m").above(0); }
 
-struct MeshFile : File {
-    static void read(const Node& node, MeshShape& shape) {
-        const Document::File file = node.document().open(node);
-        shape.file = file.name;
-        shape.mesh = node.document().assets().mesh(file.path);
-    }
-    static Json write(const MeshShape& shape) { return shape.file; }
-};
-
 void declare_plane(Keys& keys, Plane& plane) {
     keys.optional("normal", plane.normal, Direction(), "Points out of the solid.");
     keys.optional("offset", plane.offset, Number("m"), "From the origin to the surface, along the normal.");
@@ -79,6 +70,12 @@ Choice<ShapeForm> shape_choice(Pose& pose) {
 }
 
 }  // namespace
+
+void MeshFile::read(const Node& node, MeshShape& shape) {
+    const Document::File file = node.document().open(node);
+    shape.file = file.name;
+    shape.mesh = node.document().assets().mesh(file.path);
+}
 
 void AnyShape::read(const Node& node, Shape& shape) {
     shape_choice(shape.pose).read(node, shape.form);

@@ -3,6 +3,7 @@
 
 #include "formats/csv_reader.hpp"
 #include "formats/errors.hpp"
+#include "formats/text.hpp"
 #include "kernels/core/limits.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/keys/spelling.hpp"
@@ -20,7 +21,7 @@ public:
 
     SpawnColumns(const TextTable& table, std::string file)
         : table_(table), file_(std::move(file)), header_(table.header) {
-        for (std::string& name : header_) name = in_lower_case(name);
+        for (std::string& name : header_) name = formats::in_lower_case(name);
     }
 
     /// The columns of one quantity, which come all together or not at all.

@@ -40,12 +40,6 @@ bool is_slip_for(std::string_view unknown, std::string_view known) {
     return slips_between(unknown, known) <= 1 + unknown.size() / 4;
 }
 
-std::string in_lower_case(std::string_view text) {
-    std::string lowered(text);
-    std::ranges::transform(lowered, lowered.begin(), lower_case);
-    return lowered;
-}
-
 std::string suggest(std::string_view unknown, std::span<const std::string_view> known) {
     if (known.empty()) return "there is none here";
     const auto slips = [&](std::string_view name) { return slips_between(unknown, name); };

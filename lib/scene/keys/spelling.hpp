@@ -13,9 +13,6 @@ std::string suggest(std::string_view unknown, std::span<const std::string_view> 
 /// Whether `unknown` is so near to `known` that it is likely to be a slip for it.
 bool is_slip_for(std::string_view unknown, std::string_view known);
 
-/// With A to Z made small.
-std::string in_lower_case(std::string_view text);
-
 /// Letters of any script, digits, spaces, _ and -: what can be a file's name and part of a key path.
 bool is_valid_name(std::string_view name);
 

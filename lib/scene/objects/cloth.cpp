@@ -110,8 +110,8 @@ public:
             const std::string key = "pins." + std::to_string(pin) + ".follow";
             const Object& followed = setup.find(follow->object, key + ".object");
             if (&followed == this) throw InvalidSetting(key + ".object", "a cloth cannot follow itself");
-            setup.shared<ClothSystem>().add(
-                {"objects." + setup.name() + "." + key, &followed, follow->id, cloth_, pin});
+            setup.shared<ClothSystem>().add({"objects." + setup.name() + "." + key, &followed,
+                                             followed_id(*follow, followed, key), cloth_, pin});
         }
     }
 

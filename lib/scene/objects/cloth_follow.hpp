@@ -2,14 +2,9 @@
 #pragma once
 
 #include "kernels/cloth/cloth.hpp"
-#include "scene/object.hpp"
+#include "scene/objects/follow.hpp"
 
 namespace sim::scene {
-
-struct Follow {
-    std::string object;
-    std::uint32_t id = 0;
-};
 
 /// Carries the holds of one pin with a body, or each with the nearest triangle of a surface.
 class PinCarrier {

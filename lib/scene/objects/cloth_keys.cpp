@@ -54,11 +54,6 @@ Choice<cloth::Material> cloth_materials() {
             declare_springs);
 }
 
-void declare_follow(Keys& keys, Follow& follow) {
-    keys.required("object", follow.object, Text(), "The name of a collider, a rigid body or another cloth.");
-    keys.optional("id", follow.id, Integer(0, UINT32_MAX), "Which of the object's bodies, if it has many.");
-}
-
 void declare_pin(Keys& keys, FollowingPin& pin) {
     keys.optional("vertices", pin.vertices, List(Integer(0, UINT32_MAX)), "The indices of vertices to hold.");
     keys.optional("inside", pin.inside, AnyShape(),
