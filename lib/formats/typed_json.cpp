@@ -73,8 +73,14 @@ public:
 
     std::string write() {
         if (!skip_blanks()) fail("there is nothing in it");
+        const std::string_view start = rest_;
+        const std::size_t first_line = line_;
         write_value();
         if (skip_blanks()) {
+            if (start[0] != '{' && start[0] != '[') {
+                line_ = first_line;
+                fail("it should start with {, not " + excerpt(start));
+            }
             fail(excerpt(rest_) + " comes after the end; is there a } too many before it, or a { too few?");
         }
         return std::move(strict_);

@@ -46,6 +46,7 @@ TEST_CASE("JSON that could mean several things is refused with the cause") {
         {"{\"a\": [1,\n2}", "} cannot close the [ of line 1"},
         {"[\n\"a\": 1]", "a colon cannot stand inside the [ of line 1"},
         {"{\"a\": {},\n", "the text ends before the { of line 1 is closed"},
+        {"\n```json\n{}\n```", "it should start with {, not \"```json"},
         {"{}\n}", "\"}\" comes after the end"},
         {"[\n\"a, 1]\n", "a string is not closed"},
         {"[\n\"C:\\models\"]", "a backslash in a string"},

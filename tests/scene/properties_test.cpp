@@ -61,8 +61,6 @@ TEST_CASE("a random scene stays finite and has one result: on any threads, resto
 TEST_CASE("so do more random scenes", "[slow]") { check_random_scene(GENERATE(range(4, 40))); }
 
 // Run by name: test_scene '[.search]'
-TEST_CASE("so do hundreds of random scenes", "[.search]") {
-    check_random_scene(GENERATE(range(40, 400)));
-}
+TEST_CASE("so do hundreds of random scenes", "[.search]") { check_random_scene(GENERATE(range(40, 400))); }
 
 }  // namespace sim::scene

@@ -61,10 +61,11 @@ const Grammar solid_rules{
     {"cloth",
      {"{type: cloth, shape: {type: grid, size: [<0.5 1>, <0.5 1>], resolution: $resolution},"
       " position: [<-0.3 0.3>, <0.3 0.8>, 0], (rotation: $rotation,) (velocity: $velocity,)"
-      " (material: $material,) (solver: $cloth_solver,) (pins: [$pin],) (wind: $velocity,)"
+      " (material: $material,) ($cloth_method,) (pins: [$pin],) (wind: $velocity,)"
       " (self_collision: true,) (damping: $share,) (friction: $share,)}"}},
-    {"resolution", {"[2, 2]", "[3, 7]", "[6, 5]", "[12, 12]"}},
+    {"resolution", {"[2, 2]", "[3, 7]", "[6, 5]", "[9, 9]"}},
     {"material", {"wool", "denim", "{type: springs, area_density: 0.2, structural_stiffness: <20 200>}"}},
+    {"cloth_method", {"solver: $cloth_solver", "solver: $cloth_solver", "tear_strain: <0.005 0.05>"}},
     {"cloth_solver", {"xpbd", "pbd", "explicit", "implicit", "{type: implicit, linear_solver: cg}"}},
     {"pin",
      {"{vertices: [0, 1]}", "{vertices: [3], follow: {object: post}}",
