@@ -73,11 +73,13 @@ std::optional<Vec2> making_room(const Neighbors& neighbors, std::size_t slot, co
 /// This loosens an arch at a door from behind, since those in the arch have no room to back into.
 std::optional<Vec2> yielding_to_precedence(const Stride& stride, std::size_t slot) {
     const std::uint32_t index = stride.neighbors.index_in(slot);
-    const std::span<const Precedence> precedences = stride.scratch.precedences;
+    const auto rank_of = [&](std::uint32_t who) {
+        const Precedence& precedence = stride.scratch.precedences[who];
+        return std::tuple(precedence.waypoints_left, precedence.way_left, who);
+    };
     const Vec2& wish = stride.wishes[index];
-    return making_room(stride.neighbors, slot, wish, length(wish), [&](std::uint32_t other) {
-        return std::tie(precedences[other], other) < std::tie(precedences[index], index);
-    });
+    return making_room(stride.neighbors, slot, wish, length(wish),
+                       [&](std::uint32_t other) { return rank_of(other) < rank_of(index); });
 }
 
 /// Somebody who waits, or has arrived, steps aside for those who insist.

@@ -1,8 +1,6 @@
 // One move of everybody, as the solvers see it.
 #pragma once
 
-#include <compare>
-
 #include "kernels/core/errors.hpp"
 #include "kernels/crowd/model.hpp"
 #include "kernels/crowd/neighbors.hpp"
@@ -10,13 +8,12 @@
 
 namespace sim::crowd {
 
-/// Of two who block each other, the lesser goes first.
+/// Of two who block each other, the one with less left goes first.
 struct Precedence {
     std::uint32_t waypoints_left = UINT32_MAX;  ///< the default is for somebody who is going nowhere
     float way_left = 0;                         ///< m to the next waypoint, or to the goal
 
     bool is_under_way() const { return waypoints_left != UINT32_MAX; }
-    auto operator<=>(const Precedence&) const = default;
 };
 
 struct Scratch {

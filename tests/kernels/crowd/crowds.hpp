@@ -18,6 +18,7 @@ inline FloorPlan plan_of(const Polygon& outline, const std::vector<Polygon>& obs
 /// People in rows 0.6 m apart, from a corner.
 inline std::vector<Person> block_of(int columns, int rows, const Vec2& corner) {
     std::vector<Person> people;
+    people.reserve(columns * rows);
     for (int i = 0; i < columns * rows; ++i) {
         people.push_back(
             {.position = corner + Vector2<int>{i % columns, i / columns}.as<double>() * 0.6, .radius = 0.2});

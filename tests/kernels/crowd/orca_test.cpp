@@ -8,6 +8,7 @@ namespace {
 
 Settings scattered(int count, double side, const Vec2& corner, Random random) {
     std::vector<Person> people;
+    people.reserve(count);
     const auto in_square = [&](double size) {
         return Vec2{random.uniform(0, size), random.uniform(0, size)};
     };
