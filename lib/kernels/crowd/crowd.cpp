@@ -24,7 +24,9 @@ void move_everybody(const Model& model, State& state, Scratch& scratch, double s
     std::visit([&](const auto& solver) { take_stride(solver, stride); }, model.solver);
 }
 
-void take_strides(const Model& model, State& state, Scratch& scratch, const Step& step) {
+}  // namespace
+
+void step(const Model& model, State& state, Scratch& scratch, const Step& step) {
     const int count = stride_count(model.solver, step.duration);
     for (int part = 0; part < count; ++part) {
         const double end_time = part + 1 == count ? step.end_time : step.time_at((part + 1.0) / count);
@@ -36,14 +38,6 @@ void take_strides(const Model& model, State& state, Scratch& scratch, const Step
         admit_due(model, state, end_time);
         ++state.strides;
     }
-}
-
-}  // namespace
-
-void step(const Model& model, State& state, Scratch& scratch, const Step& step) {
-    // A stride is a dozen loops or more, most of them too short to wake a thread for.
-    const auto work = [&] { take_strides(model, state, scratch, step); };
-    state.size() > 2 * slot_grain ? with_threads_standing_by(work) : work();
 }
 
 }  // namespace sim::crowd
