@@ -190,7 +190,9 @@ int init_command(const std::string& example, const std::filesystem::path& folder
         std::size_t width = 0;
         for (const batch::Example& each : examples) width = std::max(width, each.name.size());
         for (const auto& [name, description] : examples) {
-            print(name + std::string(width + 2 - name.size(), ' ') + description + '\n');
+            std::string line = name;
+            line.resize(width + 2, ' ');
+            print((line += description) += '\n');
         }
         return exit_status::done;
     }

@@ -22,7 +22,9 @@ std::string roff_text(const std::string& text) {
 std::string roff_details(const CommandHelp& command) {
     std::string page;
     for (const auto& [names, value, help] : command.flags) {
-        page += ".TP\n.B " + roff_text(names + (value.empty() ? "" : " ") + value);
+        std::string title = names;
+        if (!value.empty()) (title += ' ') += value;
+        page += ".TP\n.B " + roff_text(title);
         page += roff_text(help);
     }
     return page + ".PP\n.nf\n" + roff_text(command.footer) + ".fi\n";

@@ -27,7 +27,7 @@ std::shared_ptr<const Mesh> Assets::mesh(const std::filesystem::path& path) {
 const ImageAsset& Assets::image(const std::filesystem::path& path) {
     const std::lock_guard lock(mutex_);
     if (const auto known = images_.find(path); known != images_.end()) return known->second;
-    const std::string bytes = formats::read_file(path);
+    const std::string bytes = formats::read_input(path, limits::most_asset_bytes);
     auto bitmap = std::make_shared<const Bitmap>(formats::parse_bitmap(bytes, path.string()));
     return images_.emplace(path, ImageAsset{std::move(bitmap), formats::hash_of(bytes)}).first->second;
 }

@@ -41,7 +41,7 @@ struct Runs {
         options.out = at(folder);
         scene::Assets assets;
         StoppingMonitor used = std::exchange(monitor, {});
-        const batch::RunSummary summary = batch::run(scene.source(), assets, options, used);
+        batch::RunSummary summary = batch::run(scene.source(), assets, options, used);
         notices = used.notices;
         return summary;
     }

@@ -87,8 +87,8 @@ TEST_CASE("an npy header is aligned as NumPy wants it") {
 
 TEST_CASE_METHOD(EmptyRun, "a mesh comes back exactly, with its texture coordinates") {
     const Faces faces{{{0, 1, 2}, {2, 1, 3}}, {{0, 0.25}, {1, 0.1}}, {{0, 1, 1}, {1, 0, 0}}};
-    std::vector<Vec3> vertices;
-    for (int index = 0; index < 4000; ++index) vertices.push_back({scattered_double(index), index / 7.0, -1});
+    std::vector<Vec3> vertices(4000);
+    for (int index = 0; index < 4000; ++index) vertices[index] = {scattered_double(index), index / 7.0, -1};
     write_frame_obj(run.frame_file("a b", 0, "obj"), "a b", vertices, format_obj_faces(faces));
     const FrameMesh read = run.read_mesh("a b", 0);
     CHECK((read.vertices == vertices));
