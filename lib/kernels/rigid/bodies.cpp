@@ -12,14 +12,15 @@ constexpr double least_weight = 1e-30, greatest_weight = 1e30;
 
 /// A sheet or a needle counts as this share of its length thick, or its tolerances would cost it dearly.
 constexpr double least_relative_size = 0.1;
+constexpr double least_relative_thickness = 1e-3;
 
-/// The shortest side of the box that has this mass and these moments.
-double equivalent_width(double mass, const Vec3& moments) {
+/// The shortest side of the box that has this mass and these moments, but at least a share of the
+/// longest.
+double equivalent_width(double mass, const Vec3& moments, double least_share) {
     const double sum = moments.x + moments.y + moments.z;
     const auto side = [&](double moment) { return sqrt(max(0.0, 6 * (sum - 2 * moment) / mass)); };
     const Vec3 sides{side(moments.x), side(moments.y), side(moments.z)};
-    return max(min(sides.x, min(sides.y, sides.z)),
-               least_relative_size * max(sides.x, max(sides.y, sides.z)));
+    return max(min(sides.x, min(sides.y, sides.z)), least_share * max(sides.x, max(sides.y, sides.z)));
 }
 
 MassProperties weigh(const Shape& shape, std::vector<std::string>& notices) {
@@ -62,7 +63,8 @@ BodyKind::BodyKind(const BodySettings& settings, std::vector<std::string>& notic
         throw InvalidSetting(settings.mass ? "mass" : "shape",
                              "the body's mass and moments of inertia must be between 1e-30 and 1e30");
     }
-    size = equivalent_width(mass, moments);
+    size = equivalent_width(mass, moments, least_relative_size);
+    thickness = equivalent_width(mass, moments, least_relative_thickness);
     std::vector<std::string> repeated;  // weighing has named the same repairs
     solid = make_solid(settings.shape, repeated, OpenMesh::capped);
 }

@@ -33,6 +33,8 @@ struct BodyKind {
     Quat axes;                   ///< turns x, y and z onto the principal axes
     /// m: about the body's least width. Every tolerance is a share of it.
     double size = 0;
+    /// m: the same, but a sheet or a needle is not taken to be thicker than it is.
+    double thickness = 0;
 
     /// In world axes, for a body with the given rotation.
     Mat3 inertia_at(const Quat& rotation) const;

@@ -13,6 +13,8 @@ constexpr double axis_preference = 1e-3;
 constexpr double face_like_cosine = 0.99;
 /// Faces that do not lie over each other are reported only from this share of the size apart.
 constexpr double distant_share = 0.1;
+/// Axes lie across each other below this cosine (73°).
+constexpr double across_cosine = 0.3;
 
 struct PlacedBox {
     Vec3 center;
@@ -49,6 +51,7 @@ public:
     BoxPair(const PlacedBox& a, const PlacedBox& b) : a_(a), b_(b), apart_(a.center - b.center) {
         for (std::size_t i = 0; i < 3; ++i) {
             along_a_[i] = dot(apart_, a.axes[i]);
+            along_b_[i] = dot(apart_, b.axes[i]);
             for (std::size_t j = 0; j < 3; ++j) cosine_[i][j] = dot(a.axes[i], b.axes[j]);
         }
     }
@@ -56,17 +59,25 @@ public:
     SeparatingAxis best_face(double preference) const {
         SeparatingAxis best;
         for (std::size_t i = 0; i < 3; ++i) {
-            double gap = abs(along_a_[i]) - a_.half[i];
-            for (std::size_t j = 0; j < 3; ++j) gap -= b_.half[j] * abs(cosine_[i][j]);
+            const double gap = gap_at_face_of_a(i);
             if (gap > best.gap) best = {gap, a_.axes[i] * std::copysign(1.0, along_a_[i]), i, 3};
         }
         for (std::size_t j = 0; j < 3; ++j) {
-            const double along = dot(apart_, b_.axes[j]);
-            double gap = abs(along) - b_.half[j];
-            for (std::size_t i = 0; i < 3; ++i) gap -= a_.half[i] * abs(cosine_[i][j]);
-            if (gap > best.gap + preference) best = {gap, b_.axes[j] * std::copysign(1.0, along), 3, j};
+            const double gap = gap_at_face_of_b(j);
+            if (gap > best.gap + preference) best = {gap, b_.axes[j] * std::copysign(1.0, along_b_[j]), 3, j};
         }
         return best;
+    }
+
+    /// Whether two faces across `normal` are flush within `tolerance`, so that the boxes can only graze.
+    bool are_flush_across(const Vec3& normal, double tolerance) const {
+        for (std::size_t i = 0; i < 3; ++i) {
+            if (abs(gap_at_face_of_a(i)) < tolerance && abs(dot(a_.axes[i], normal)) < across_cosine)
+                return true;
+            if (abs(gap_at_face_of_b(i)) < tolerance && abs(dot(b_.axes[i], normal)) < across_cosine)
+                return true;
+        }
+        return false;
     }
 
     /// The best axis across two edges, if any leaves a wider gap than `to_beat`.
@@ -91,9 +102,20 @@ public:
     }
 
 private:
+    double gap_at_face_of_a(std::size_t i) const {
+        double gap = abs(along_a_[i]) - a_.half[i];
+        for (std::size_t j = 0; j < 3; ++j) gap -= b_.half[j] * abs(cosine_[i][j]);
+        return gap;
+    }
+    double gap_at_face_of_b(std::size_t j) const {
+        double gap = abs(along_b_[j]) - b_.half[j];
+        for (std::size_t i = 0; i < 3; ++i) gap -= a_.half[i] * abs(cosine_[i][j]);
+        return gap;
+    }
+
     const PlacedBox &a_, &b_;
     Vec3 apart_;
-    std::array<double, 3> along_a_;
+    std::array<double, 3> along_a_, along_b_;
     std::array<std::array<double, 3>, 3> cosine_;
 };
 
@@ -177,6 +199,8 @@ void find_box_touches(const Pose& pose_a, const Vec3& half_a, const Pose& pose_b
     const SeparatingAxis edges = pair.best_edges(face.gap + preference);
     const bool edges_are_better = edges.of_a < 3;
     if (edges_are_better && edges.gap > scrutiny.margin) return;
+    if (pair.are_flush_across(edges_are_better ? edges.normal : face.normal, graze_share * scrutiny.size))
+        return;
     if (edges_are_better && dot(edges.normal, face.normal) < face_like_cosine) {
         touches.push_back(edge_touch(a, b, edges));
     } else {

@@ -1,6 +1,7 @@
 #include "kernels/rigid/collision/broad_phase.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/parallel/parallel.hpp"
 
@@ -11,7 +12,7 @@ constexpr double room_share = 0.1;   // of a body's size, on every side
 constexpr double steps_of_room = 4;  // ahead of a mover
 /// Refitting spoils the tree, so it is built anew once each mover has left its bounds this often on average.
 constexpr std::size_t leavings_per_build = 4;
-constexpr std::size_t leavers_per_block = 128;
+constexpr std::size_t leavers_per_block = 32, movers_per_run = 128;
 
 Bounds swept_bounds(const Mover& mover, const Step& step) {
     const Form& form = *mover.form;
@@ -64,7 +65,7 @@ void BroadPhase::sweep_bounds(std::span<const Mover> movers, const Step& step) {
     swept_.resize(movers.size());
     roomy_.resize(movers.size());
     has_left_.resize(movers.size());
-    parallel_for(movers.size(), 512, [&](std::size_t index) {
+    parallel_for(movers.size(), 256, [&](std::size_t index) {
         const Mover& mover = movers[index];
         const Bounds swept = swept_[index] = swept_bounds(mover, step);
         Bounds& roomy = roomy_[index];
@@ -85,7 +86,10 @@ void BroadPhase::sweep_bounds(std::span<const Mover> movers, const Step& step) {
     endless_.clear();
     for (std::uint32_t index = 0; index < movers.size(); ++index) {
         if (has_left_[index]) leavers_.push_back(index);
-        if (swept_[index].high.x == infinity && movers[index].is_collider) endless_.push_back(index);
+    }
+    for (auto index = static_cast<std::uint32_t>(movers.size() - collider_poses_.size());
+         index < movers.size(); ++index) {
+        if (swept_[index].high.x == infinity) endless_.push_back(index);
     }
 }
 
@@ -138,24 +142,35 @@ void BroadPhase::update(std::span<const Mover> movers, const Step& step) {
         found.clear();
         for (std::size_t index = begin; index < end; ++index) find_partners(leavers_[index], movers, found);
     });
+    merge_found(blocks);
+}
 
-    // A counting sort by the first mover leaves only short runs to be sorted by the second.
-    std::erase_if(candidates_, [&](const Pair& pair) { return has_left_[pair.a] || has_left_[pair.b]; });
-    std::vector<std::uint32_t> ends(movers.size() + 1);
-    const auto for_each_pair = [&](const auto& visit) {
-        for (const Pair& pair : candidates_) visit(pair);
-        for (const std::vector<Pair>& found : std::span(found_).first(blocks)) {
-            for (const Pair& pair : found) visit(pair);
-        }
-    };
-    for_each_pair([&](const Pair& pair) { ++ends[pair.a + 1]; });
-    for (std::size_t index = 1; index < ends.size(); ++index) ends[index] += ends[index - 1];
-    merged_.resize(ends.back());
-    for_each_pair([&](const Pair& pair) { merged_[ends[pair.a]++] = pair; });
-    parallel_for(movers.size(), 1024, [&](std::size_t index) {
-        std::sort(merged_.begin() + (index == 0 ? 0 : ends[index - 1]), merged_.begin() + ends[index]);
+/// Each run of first movers is merged by itself.
+void BroadPhase::merge_found(std::size_t blocks) {
+    fresh_.clear();
+    for (const std::vector<Pair>& found : std::span(found_).first(blocks))
+        fresh_.insert(fresh_.end(), found.begin(), found.end());
+    run_of_.resize(fresh_.size());
+    parallel_for(fresh_.size(), 2048,
+                 [&](std::size_t index) { run_of_[index] = fresh_[index].a / movers_per_run; });
+    runs_.resize(roomy_.size() / movers_per_run + 1);
+    by_run_.sort(run_of_, runs_.size());
+
+    parallel_for(runs_.size(), 1, [&](std::size_t index) {
+        Run& run = runs_[index];
+        std::erase_if(run.pairs,
+                      [&](const Pair& pair) { return (has_left_[pair.a] | has_left_[pair.b]) != 0; });
+        const auto kept = std::ssize(run.pairs);
+        for (const std::uint32_t pair : by_run_[index]) run.pairs.push_back(fresh_[pair]);
+        std::sort(run.pairs.begin() + kept, run.pairs.end());
+        std::inplace_merge(run.pairs.begin(), run.pairs.begin() + kept, run.pairs.end());
     });
-    candidates_.swap(merged_);
+    std::size_t count = 0;
+    for (Run& run : runs_) run.start = std::exchange(count, count + run.pairs.size());
+    candidates_.resize(count);
+    parallel_for(runs_.size(), 4, [&](std::size_t index) {
+        std::ranges::copy(runs_[index].pairs, candidates_.data() + runs_[index].start);
+    });
 }
 
 }  // namespace sim::rigid

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/core/step.hpp"
+#include "kernels/parallel/buckets.hpp"
 #include "kernels/rigid/collision/mover.hpp"
 
 namespace sim::rigid {
@@ -22,9 +23,16 @@ public:
     bool may_touch(const Pair& pair, std::span<const Mover> movers) const;
 
 private:
+    /// The candidates of some first movers in a row.
+    struct Run {
+        std::vector<Pair> pairs;
+        std::size_t start = 0;
+    };
+
     void sweep_bounds(std::span<const Mover> movers, const Step& step);
     void update_tree();
     void find_partners(std::uint32_t mover, std::span<const Mover> movers, std::vector<Pair>& found) const;
+    void merge_found(std::size_t blocks);
 
     std::vector<Pair> excluded_;
     std::vector<Pose> collider_poses_;    ///< at the last search, from the last collider backward
@@ -35,8 +43,12 @@ private:
     std::vector<std::uint32_t> endless_;  ///< movers without finite bounds, such as planes
     Bvh tree_;
     std::size_t leavers_since_build_ = 0;
-    std::vector<Pair> candidates_, merged_;
+    std::vector<Run> runs_;
+    std::vector<Pair> candidates_;          ///< of all runs
     std::vector<std::vector<Pair>> found_;  ///< by block of leavers
+    std::vector<Pair> fresh_;               ///< of all blocks
+    std::vector<std::uint32_t> run_of_;
+    Buckets by_run_;
 };
 
 }  // namespace sim::rigid

@@ -20,12 +20,14 @@ struct Contact {
     float friction = 0;
     Vec3f apart;  ///< m from the centre of b to that of a; zero if b is a collider
     float restitution = 0;
-    Vec3f friction_force;    ///< N on a, in the last substep
-    float twist_torque = 0;  ///< N·m likewise, about the normal
-    Vec3f surface_velocity;  ///< m/s of a collider b, at the centre of a
-    float size = 0;          ///< m, of the smaller body
-    Vec3f surface_spin;      ///< rad/s of a collider b
-    float staleness = 0;     ///< m that the surfaces may have moved since the points were found
+    Vec3f friction_force;        ///< N on a, in the last substep
+    float twist_torque = 0;      ///< N·m likewise, about the normal
+    Vec3f surface_velocity;      ///< m/s of a collider b, at the centre of a
+    float size = 0;              ///< m, of the smaller body
+    Vec3f surface_spin;          ///< rad/s of a collider b
+    float staleness = 0;         ///< m that the surfaces may have moved since the points were found
+    Vec3f surface_acceleration;  ///< m/s² of the surface of b under a, as a rides round on it
+    float unused = 0;
     std::array<Point, most_points> points;
     std::array<float, most_points> forces{};  ///< N along the normal, in the last substep
 };

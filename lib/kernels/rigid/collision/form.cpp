@@ -169,7 +169,7 @@ std::vector<Form> make_forms(const Bodies& bodies) {
 
     std::vector<Form> forms;
     for (const BodyKind& kind : bodies.kinds) {
-        Form form{.bounds = kind.solid->bounds(), .size = kind.size};
+        Form form{.bounds = kind.solid->bounds(), .size = kind.size, .thickness = kind.thickness};
         add_parts(kind.solid, OpenMesh::capped, form.parts);
         for (Part& part : form.parts) {
             add_probes(part, shortest_edge_share * least_size);

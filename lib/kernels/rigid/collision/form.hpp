@@ -10,6 +10,8 @@ namespace sim::rigid {
 
 /// Surfaces within this share of the smaller body's size are in contact even if nothing moves them.
 inline constexpr double skin_share = 0.015;
+/// A ledge lower than this share is slid over, like the seam between two tiles.
+inline constexpr double graze_share = 1e-3;
 
 /// A vertex, whose two ends are the same, or a convex edge.
 struct Probe {
@@ -42,11 +44,13 @@ struct Part {
 struct Form {
     std::vector<Part> parts;
     Bounds bounds;
-    double size = infinity;  ///< m; see BodyKind::size
-    double reach = 0;        ///< m from the centre of mass to the farthest point; bodies only
-    double swing = 0;        ///< m/rad: the most that turning moves the surface, which for a ball is nothing
+    double size = infinity;       ///< m; see BodyKind::size
+    double thickness = infinity;  ///< m; see BodyKind::thickness
+    double reach = 0;             ///< m from the centre of mass to the farthest point; bodies only
+    double swing = 0;  ///< m/rad: the most that turning moves the surface, which for a ball is nothing
 
     bool is_convex() const { return parts.size() == 1 && parts.front().is_convex(); }
+    bool is_plane() const { return is_convex() && parts[0].kind == Part::Kind::plane; }
     bool is_ball() const { return is_convex() && parts[0].kind == Part::Kind::round && parts[0].half.y == 0; }
 };
 

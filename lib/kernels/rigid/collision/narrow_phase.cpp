@@ -23,6 +23,13 @@ constexpr double trusted_share = 0.5;
 constexpr double trusted_turn = 0.4, trusted_turn_of_few = 0.1;
 constexpr std::size_t few_movers = 32;
 
+/// Seams are looked for if a body moves this far in a step, and its turning moves it no more than rolling
+/// would.
+constexpr double least_slide_share = 1e-3, most_rolling = 4;
+/// A surface that rises more gently than this along the way is level.
+constexpr double level_slope = 0.01;
+constexpr int most_seam_looks = 8;
+
 constexpr int most_advances = 200;
 constexpr std::size_t most_patches = 8;
 
@@ -94,6 +101,7 @@ public:
     double collide(std::span<const Contact> old, std::vector<Touch>& touches, Contacts& contacts) {
         const bool is_convex = a_.form->is_convex() && b_.form->is_convex();
         advance(touches);
+        if (b_.is_collider && !b_.form->is_plane() && b_.deforming == nullptr) pass_seams(touches);
         if (touches.empty()) {
             if (!is_convex && travel_ < reuse_share * size_) {
                 contacts.keys.push_back({pair_, 0});
@@ -160,14 +168,19 @@ private:
         contact.surface_spin += spin.as<float>();
     }
 
-    /// Moves `moment_` on until the two touch, or are seen to miss each other, and gives the touches there.
-    void advance(std::vector<Touch>& touches) {
+    /// m: touches with a wider gap cannot matter.
+    double widest_gap() const {
         // Either may be stopped by something else, so their own speeds count too.
         const double fastest =
             sqrt(max(squared_length(a_.velocity), squared_length(b_.velocity))) * step_.duration;
         const double stride =
             max(min(max(travel_, fastest), trusted_share * size_), travel_ / (most_advances / 2));
-        const double margin = stride + skin_share * size_ + length(step_.gravity) * square(step_.duration);
+        return stride + skin_share * size_ + length(step_.gravity) * square(step_.duration);
+    }
+
+    /// Moves `moment_` on until the two touch, or are seen to miss each other, and gives the touches there.
+    void advance(std::vector<Touch>& touches) {
+        const double margin = widest_gap();
         look(margin, touches);
         if (travel_ <= fast_share * size_) return;
         for (int count = 0; count < most_advances; ++count) {
@@ -179,6 +192,49 @@ private:
             if (moment_ + wait >= 1) return;
             moment_ += wait;
             look(margin, touches);
+        }
+    }
+
+    /// Where two parts of a floor meet, the edge of the next seems to stand in the way of a body that slides
+    /// or rolls toward it. So the body is tried a little beyond what it would hit. If it sinks into nothing
+    /// there and lies on a face, that face takes the place of the edge.
+    void pass_seams(std::vector<Touch>& touches) {
+        const double slide = distance(a_.velocity, b_.velocity_at(a_.center)) * step_.duration;
+        if (slide < least_slide_share * size_ || travel_ > most_rolling * slide) return;
+        const auto closes = [&](const Touch& touch) { return touch.closing > level_slope * slide; };
+        const auto is_underfoot = [&](const Touch& touch) {
+            return abs(touch.closing) <= level_slope * slide && touch.gap < skin_share * size_;
+        };
+        const auto wait_for = [&](std::span<const Touch> seen) {
+            double wait = infinity;
+            for (const Touch& touch : seen) {
+                if (closes(touch)) wait = min(wait, max(touch.gap, 0.0) / touch.closing);
+            }
+            return wait;
+        };
+        // A slow body keeps its contacts for several steps.
+        const double start = moment_, horizon = 1 + reuse_share * size_ / slide;
+        double wait = wait_for(touches);
+        if (start + wait >= horizon) return;
+        const double deepest =
+            min(std::ranges::min_element(touches, {}, &Touch::gap)->gap, 0.0) - graze_share * size_;
+        const double beyond = min(fast_share * size_, a_.form->thickness / 2) / slide;
+        std::vector<Touch> ahead;
+        bool is_level = false;
+        for (int count = 0; count < most_seam_looks && wait < infinity && !is_level; ++count) {
+            moment_ += wait + beyond;
+            look(widest_gap(), ahead);
+            if (std::ranges::any_of(ahead, [&](const Touch& touch) { return touch.gap < deepest; })) break;
+            wait = wait_for(ahead);
+            is_level = moment_ + wait >= horizon && std::ranges::any_of(ahead, is_underfoot);
+        }
+        const Vec3 way = a_.velocity * ((moment_ - start) * step_.duration);
+        moment_ = start;
+        if (!is_level) return;
+        std::erase_if(touches, closes);
+        for (const Touch& touch : ahead) {
+            if (is_underfoot(touch))
+                touches.push_back({touch.point - way, touch.normal, touch.gap, touch.closing});
         }
     }
 
@@ -216,6 +272,9 @@ private:
             if (b_.deforming != nullptr) add_unforeseen_motion(manifold, center, contact);
             contact.staleness = contact.size;  // the collider's velocity holds for this step alone
         }
+        const bool rides = b_.is_collider ||
+                           (travel_ > reuse_share * size_ && distance(a_.spin, b_.spin) < b_.spin_rate / 4);
+        if (rides) contact.surface_acceleration = cross(b_.spin, a_.velocity - b_.velocity).as<float>();
         for (std::size_t index = 0; index < manifold.count; ++index) {
             const Touch& touch = *manifold.touches[index];
             // The solver starts at the beginning of the step, and closes the gap at a steady rate.
@@ -273,7 +332,7 @@ double NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhas
     }
     found.keys.resize(count);
     found.patches.resize(count);
-    parallel_for(block_count, 8, [&](std::size_t index) {
+    parallel_for(block_count, 4, [&](std::size_t index) {
         const Block& block = blocks_[index];
         std::ranges::copy(block.contacts.keys, found.keys.data() + block.start);
         std::ranges::copy(block.contacts.patches, found.patches.data() + block.start);

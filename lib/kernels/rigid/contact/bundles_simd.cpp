@@ -14,6 +14,8 @@ using namespace sim::HWY_NAMESPACE;
 /// so sweeps go on while one moves the bodies by more than this share of their size in a substep.
 constexpr double settled_share = 1e-4;
 constexpr int most_sweeps = 10;
+/// Bodies are held until a sweep changes no rebound by more than this share.
+constexpr double held_share = 1e-3;
 
 using Indices = std::array<std::uint32_t, lane_count>;
 
@@ -90,8 +92,12 @@ inline void set_up(Bundle& bundle, const BundleContext& context) {
 
     Patch<Floats>& patch = patch_of(bundle);
     set_up_patch(patch, source, bundle.point_count, context.substep);
+    const Vector3<Floats> acceleration = vector_of(row_at(offsetof(Contact, surface_acceleration)));
+    bundle.is_carried = any(squared_length(acceleration) > Floats(0));
+    if (bundle.is_carried) set_up_carrying(patch.friction, acceleration, Floats(context.substep.duration));
     bundle.bounces = any(source.restitution > Floats(0));
     bundle.has_struck = false;
+    bundle.holds = (bits_of(source.restitution == Floats(0)) & ((1U << bundle.lanes_used) - 1)) != 0;
     if (bundle.bounces) set_up_bounce(patch.bounce, source, context.substep);
     if (bundle.bounces || !context.impulses.empty()) patch.sums = {};
 }
@@ -122,6 +128,8 @@ inline void rest(Bundle& bundle, const BundleContext& context, const Floats& inv
     Patch<Floats>& patch = patch_of(bundle);
     const std::size_t count = bundle.point_count;
     update_gaps(bundle, context);
+    for (std::size_t index = 0; index < 2 && bundle.is_carried; ++index)
+        patch.friction.arms[index].surface_speed += patch.friction.surface_gain[index];
     Aim<Floats> aims[most_points];
     for (std::size_t index = 0; index < count; ++index)
         aims[index] = aim_to_rest(patch.points[index], inverse_substep);
@@ -159,6 +167,32 @@ inline void bounce(Bundle& bundle, const BundleContext& context) {
     strike(patch_of(bundle), bundle.point_count, time, never, a, b);
     rebound(bundle.a, a, time, context.bodies);
     rebound(bundle.b, b, time, context.bodies);
+    std::array<float, lane_count> times;
+    time.store(times.data());
+    for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
+        if (times[lane] >= static_cast<float>(context.substep.duration)) continue;
+        context.bodies.moment[bundle.a[lane]] = times[lane];
+        if (bundle.b[lane] != context.bodies.world()) context.bodies.moment[bundle.b[lane]] = times[lane];
+    }
+}
+
+inline void brace(Bundle& bundle, const SolverBodies& bodies) {
+    Patch<Floats>& patch = patch_of(bundle);
+    if (!bundle.bounces) patch.bounce.restitution = Floats(0);
+    for (std::size_t index = 0; index < most_points && !bundle.has_struck; ++index)
+        patch.bounce.blows[index] = Floats(0);
+    brace(patch, bundle.point_count, gather(bodies.velocity, bundle.a), gather(bodies.velocity, bundle.b));
+}
+
+inline void hold(Bundle& bundle, SolverBodies& bodies, Motion<Floats>& a, Motion<Floats>& b) {
+    bundle.is_unsettled = any(hold(patch_of(bundle), bundle.point_count, a, b) > Floats(held_share));
+    for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane)
+        bodies.share_moment(bundle.a[lane], bundle.b[lane]);
+}
+
+inline void release(Bundle& bundle, const BundleContext& context) {
+    if (!context.impulses.empty()) patch_of(bundle).add_to_sums(bundle.point_count);
+    release(patch_of(bundle), bundle.point_count);
 }
 
 inline void finish(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep) {
@@ -181,8 +215,15 @@ inline void finish(Bundle& bundle, const BundleContext& context, const Floats& i
                [&](std::size_t lane) { return rubbing[lane].data(); });
     for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
         Contact& contact = context.contacts[bundle.contact[lane]];
-        for (std::size_t index = 0; index < most_points; ++index)
+        float depth = 0;
+        for (std::size_t index = 0; index < most_points; ++index) {
             contact.points[index].gap = gaps[lane][index];
+            depth = max(-gaps[lane][index], depth);
+        }
+        for (const std::uint32_t slot : {bundle.a[lane], bundle.b[lane]}) {
+            if (slot != context.bodies.world())
+                context.bodies.depth[slot] = max(depth, context.bodies.depth[slot]);
+        }
         contact.forces = forces[lane];
         contact.friction_force = {rubbing[lane][0], rubbing[lane][1], rubbing[lane][2]};
         contact.twist_torque = rubbing[lane][3];
@@ -221,6 +262,16 @@ SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const Bundl
             for (Bundle& bundle : bundles) {
                 if (bundle.bounces) bounce(bundle, context);
             }
+            break;
+        case Pass::brace:
+            for (Bundle& bundle : bundles) brace(bundle, bodies);
+            break;
+        case Pass::hold:
+            update_velocities(bundles, bodies,
+                              [&](Bundle& bundle, Velocity& a, Velocity& b) { hold(bundle, bodies, a, b); });
+            break;
+        case Pass::release:
+            for (Bundle& bundle : bundles) release(bundle, context);
             break;
         case Pass::warm_start:
             update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {

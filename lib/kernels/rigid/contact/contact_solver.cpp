@@ -34,6 +34,11 @@ std::vector<Pair> joined_pairs(const Model& model) {
     return pairs;
 }
 
+void check_speed(const Mover& mover) {
+    if (squared_length(mover.velocity) < square(fastest_speed) && mover.spin_rate < fastest_speed) return;
+    throw Divergence("a speed has passed 1e15");
+}
+
 void note_penetration(const Contacts& contacts, std::size_t index, BodyState& state) {
     float gap = 0;
     for (const Contact::Point& point : contacts.patches[index].points) gap = min(gap, point.gap);
@@ -61,17 +66,8 @@ public:
           group_solvers_(group_solver_count, GroupSolver(model, plan_, solver_bodies_)) {}
 
     void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
-        reports_.clear();
-        const int pieces = count_pieces(find_contacts(state, colliders, step, 0), step);
-        for (int index = 0; index < pieces; ++index) {
-            const Step piece{step.duration / pieces, step.gravity, step.index,
-                             step.time_at(1.0 * index / pieces), step.time_at((index + 1.0) / pieces)};
-            if (pieces > 1) find_contacts(state, colliders, piece, index * piece.duration);
-            std::swap(contacts_, found_);
-            std::ranges::fill(is_disturbed_, 0);
-            plan_islands(model_, settings_, movers_, contacts_.keys, step, activity_, plan_);
-            advance(state, piece, pieces);
-        }
+        const auto work = [&] { take_step(state, colliders, step); };
+        model_.bodies.count() > large_island ? with_threads_standing_by(work) : work();
     }
 
     void survey(BodyState& state, std::span<const Collider> colliders) override {
@@ -97,11 +93,25 @@ public:
     std::span<const ContactReport> contact_reports() const override { return reports_; }
 
 private:
+    void take_step(BodyState& state, std::span<const Collider> colliders, const Step& step) {
+        reports_.clear();
+        const int pieces = count_pieces(find_contacts(state, colliders, step, 0), step);
+        for (int index = 0; index < pieces; ++index) {
+            const Step piece{step.duration / pieces, step.gravity, step.index,
+                             step.time_at(1.0 * index / pieces), step.time_at((index + 1.0) / pieces)};
+            if (pieces > 1) find_contacts(state, colliders, piece, index * piece.duration);
+            std::swap(contacts_, found_);
+            std::ranges::fill(is_disturbed_, 0);
+            plan_islands(model_, settings_, movers_, contacts_.keys, step, activity_, plan_);
+            advance(state, piece, pieces);
+        }
+    }
+
     /// Into `found_`, for a step that starts `delay` seconds after the colliders' own. See NarrowPhase.
     double find_contacts(const BodyState& state, std::span<const Collider> colliders, const Step& step,
                          double delay) {
         const Bodies& bodies = model_.bodies;
-        parallel_for(bodies.count(), 1024, [&](std::size_t body) {
+        parallel_for(bodies.count(), 256, [&](std::size_t body) {
             const Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
             const bool is_asleep =
                 activity_.still_time[body] >= time_to_fall_asleep && velocity == Vec3{} && spin == Vec3{};
@@ -115,6 +125,7 @@ private:
                              false,
                              is_asleep,
                              is_disturbed_[body] != 0};
+            check_speed(movers_[body]);
         });
         for (std::size_t index = 0; index < colliders.size(); ++index) {
             const Collider& collider = colliders_[index] = colliders[index].after(delay);
@@ -131,11 +142,7 @@ private:
                                                false,
                                                collider.deformation ? &collider : nullptr};
         }
-        for (const Mover& mover : movers_) {
-            if (squared_length(mover.velocity) < square(fastest_speed) && mover.spin_rate < fastest_speed)
-                continue;
-            throw Divergence("a speed has passed 1e15");
-        }
+        for (const Mover& mover : std::span(movers_).subspan(bodies.count())) check_speed(mover);
         broad_phase_.update(movers_, step);
         return narrow_phase_.find_contacts(movers_, broad_phase_, contacts_, step, found_);
     }
@@ -164,13 +171,13 @@ private:
     }
 
     void advance(BodyState& state, const Step& piece, int pieces) {
-        parallel_for(plan_.flying.size(), 512, [&](std::size_t index) {
-            const std::uint32_t body = plan_.flying[index];
+        parallel_for(plan_.flying().size(), 128, [&](std::size_t index) {
+            const std::uint32_t body = plan_.flying()[index];
             fly(model_.bodies[body], state, body, piece.gravity, piece.duration);
             state.penetration[body] = 0;
             activity_.still_time[body] = 0;
         });
-        for (const std::uint32_t body : plan_.sleeping)
+        for (const std::uint32_t body : plan_.sleeping())
             state.velocity[body] = state.angular_velocity[body] = {};
         if (model_.reports_contacts) assume_resting_impulses(piece.duration);
         solve_groups(state, piece, pieces);
@@ -178,28 +185,29 @@ private:
     }
 
     void solve_groups(BodyState& state, const Step& piece, int pieces) {
-        const auto solve = [&](GroupSolver& solver, const IslandGroup& group) {
+        const auto solve = [&](GroupSolver& solver, std::size_t group) {
             solver.solve(group, {state, contacts_, joints_, impulses_}, piece, pieces);
-            for (const std::uint32_t body : group.bodies) state.penetration[body] = 0;
-            for (const std::uint32_t index : group.contacts) note_penetration(contacts_, index, state);
-            if (settings_.sleeping) time_stillness(group, state, piece);
+            if (settings_.sleeping) time_stillness(plan_.bodies_of(plan_.groups[group]), state, piece);
         };
-        std::vector<const IslandGroup*> small;
-        for (const IslandGroup& group : plan_.groups) {
-            if (group.bodies.empty()) continue;
-            group.is_large ? solve(group_solvers_.front(), group) : small.push_back(&group);
+        // A group is shared out among the threads if it would keep one of them for much of the step.
+        const std::size_t awake = plan_.bodies.start(plan_.slab_count);
+        std::vector<std::size_t> small;
+        for (std::size_t group = 0; group < plan_.groups.size(); ++group) {
+            const std::size_t count = plan_.bodies_of(plan_.groups[group]).size();
+            const bool is_shared = plan_.groups[group].is_large && 4 * count * thread_count() > awake;
+            is_shared ? solve(group_solvers_.front(), group) : small.push_back(group);
         }
         // A few dozen bodies take less time than waking a thread does.
         const bool is_tiny = model_.bodies.count() < 64;
         const std::size_t grain = is_tiny ? small.size() + 1 : small.size() / group_solver_count + 1;
         parallel_for(small.size(), grain,
-                     [&](std::size_t index) { solve(group_solvers_[index / grain], *small[index]); });
+                     [&](std::size_t index) { solve(group_solvers_[index / grain], small[index]); });
     }
 
-    void time_stillness(const IslandGroup& group, const BodyState& state, const Step& piece) {
+    void time_stillness(std::span<const std::uint32_t> bodies, const BodyState& state, const Step& piece) {
         const double gravity = length(piece.gravity);
-        parallel_for(group.bodies.size(), 2048, [&](std::size_t index) {
-            const std::uint32_t body = group.bodies[index];
+        parallel_for(bodies.size(), 512, [&](std::size_t index) {
+            const std::uint32_t body = bodies[index];
             const Form& form = *movers_[body].form;
             const double speed =
                 length(state.velocity[body]) + length(state.angular_velocity[body]) * form.reach;

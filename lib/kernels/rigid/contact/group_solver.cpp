@@ -1,7 +1,6 @@
 #include "kernels/rigid/contact/group_solver.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/parallel/coloring.hpp"
 #include "kernels/parallel/parallel.hpp"
@@ -19,136 +18,141 @@ constexpr double firm_frequency_ratio = 2;
 /// An impact is passed on from body to body this many times in a substep; what is left of it is inelastic.
 constexpr int most_impact_rounds = 32;
 
-constexpr std::size_t bundles_per_block = 8, joints_per_block = 32, bodies_per_block = 256;
+/// Holding takes at most this many sweeps in a substep, and a large group fewer, by its bundles and joints.
+constexpr std::size_t most_holding_sweeps = 200, holding_effort = 2000;
+
+constexpr std::size_t joints_per_block = 32;
 
 }  // namespace
 
-std::uint32_t GroupSolver::node_of(std::uint32_t body) const {
-    return body < bodies_.world() ? plan_.slots[body] : no_node;
+Slots GroupSolver::slots_of(std::size_t first, std::size_t end) const {
+    return {plan_.bodies.start(group_.first_slab + first), plan_.bodies.start(group_.first_slab + end)};
 }
 
-void GroupSolver::bundle_contacts(const IslandGroup& group, std::span<const ContactKey> keys) {
-    const std::uint32_t world = bodies_.world();
-    nodes_.resize(2 * group.contacts.size());
-    for (std::size_t index = 0; index < group.contacts.size(); ++index) {
-        const Pair& pair = keys[group.contacts[index]].pair;
-        nodes_[2 * index] = node_of(pair.a);
-        nodes_[2 * index + 1] = node_of(pair.b);
-    }
-    const Coloring coloring = color_constraints(nodes_, 2, group.bodies.size());
-    bundle_starts_.assign(1, 0);
-    for (std::size_t color = 0; color < coloring.color_count(); ++color) {
-        bundle_starts_.push_back(bundle_starts_.back() +
-                                 (coloring.color(color).size() + lane_count - 1) / lane_count);
-    }
-    if (bundles_.size() < bundle_starts_.back()) {
-        bundles_ = std::vector<Bundle>();  // nothing in them is worth a copy
-        bundles_.resize(bundle_starts_.back() + bundle_starts_.back() / 8);
-    }
+bool GroupSolver::any_bundle(bool Bundle::*flag) {
+    return std::ranges::any_of(std::span(slabs_).first(slab_count_),
+                               [&](BundleList& slab) { return std::ranges::any_of(slab.bundles(), flag); });
+}
 
-    // A bundle costs as much as its lane with the most points, so those with equally many go together.
-    parallel_for(coloring.color_count(), grain(1), [&](std::size_t color) {
-        const std::span<Bundle> bundles = std::span(bundles_).subspan(
-            bundle_starts_[color], bundle_starts_[color + 1] - bundle_starts_[color]);
-        bundles.back().a.fill(world);
-        bundles.back().b.fill(world);
-        std::array<std::size_t, most_points + 1> next_slot{};
-        for (const std::uint32_t index : coloring.color(color))
-            ++next_slot[keys[group.contacts[index]].point_count];
-        std::exclusive_scan(next_slot.begin(), next_slot.end(), next_slot.begin(), std::size_t{0});
-        for (Bundle& bundle : bundles) bundle.lanes_used = bundle.point_count = 0;
-        for (const std::uint32_t index : coloring.color(color)) {
-            const ContactKey& key = keys[group.contacts[index]];
-            const std::size_t slot = next_slot[key.point_count]++, lane = slot % lane_count;
-            Bundle& bundle = bundles[slot / lane_count];
-            bundle.a[lane] = key.pair.a;
-            bundle.b[lane] = min(key.pair.b, world);
-            bundle.contact[lane] = group.contacts[index];
-            bundle.point_count = max(bundle.point_count, key.point_count);
-            ++bundle.lanes_used;
-        }
+void GroupSolver::set_up_contacts(const GroupState& state, const BundleContext& context) {
+    slabs_.resize(max(slabs_.size(), slab_count_));
+    parallel_for(slab_count_, 1, [&](std::size_t slab) {
+        const Slots slots = slab + 1 < slab_count_ ? slots_of(slab, slab + 2) : slots_of(0, slab_count_);
+        slabs_[slab].fill(plan_.contacts[group_.first_slab + slab], state.contacts.keys, plan_.slots, slots);
+        run_pass(Pass::set_up, slabs_[slab].bundles(), context);
     });
 }
 
-void GroupSolver::order_joints(const IslandGroup& group, const GroupState& state, double time) {
-    nodes_.clear();
-    for (const std::uint32_t joint : group.joints) {
-        for (const std::uint32_t body : model_.joints[joint].bodies) nodes_.push_back(node_of(body));
+void GroupSolver::order_joints(std::span<const std::uint32_t> joints, const GroupState& state, double time) {
+    const Slots slots = slots_of(0, slab_count_);
+    std::vector<std::uint32_t> nodes;
+    for (const std::uint32_t joint : joints) {
+        for (const std::uint32_t body : model_.joints[joint].bodies)
+            nodes.push_back(body == the_world ? no_node : plan_.slots[body] - slots.first);
     }
-    const Coloring coloring = color_constraints(nodes_, 2, group.bodies.size());
+    const Coloring coloring = color_constraints(nodes, 2, slots.end - slots.first);
     joint_starts_ = coloring.starts;
     joints_.clear();
     for (const std::uint32_t index : coloring.order) {
-        const std::uint32_t joint = group.joints[index];
-        joints_.emplace_back(model_.joints[joint], state.joints[joint], model_.bodies, state.bodies, time);
+        const std::uint32_t joint = joints[index];
+        joints_.emplace_back(model_.joints[joint], state.joints[joint], model_.bodies, state.bodies,
+                             plan_.slots, time);
     }
 }
 
 void GroupSolver::run_joints(Pass pass, const Substep& substep) {
+    const std::size_t grain = group_.is_large ? joints_per_block : joints_.size();
     for (std::size_t color = 0; color + 1 < joint_starts_.size(); ++color) {
-        parallel_for(joint_starts_[color + 1] - joint_starts_[color], grain(joints_per_block),
-                     [&](std::size_t index) {
-                         joints_[joint_starts_[color] + index].run_pass(pass, bodies_, substep);
-                     });
+        parallel_for(joint_starts_[color + 1] - joint_starts_[color], grain, [&](std::size_t index) {
+            joints_[joint_starts_[color] + index].run_pass(pass, bodies_, substep);
+        });
     }
 }
 
 void GroupSolver::run_contacts(Pass pass, const BundleContext& context) {
-    for (std::size_t color = 0; color + 1 < bundle_starts_.size(); ++color) {
-        const std::size_t first = bundle_starts_[color];
-        parallel_blocks(bundle_starts_[color + 1] - first, grain(bundles_per_block),
-                        [&](std::size_t begin, std::size_t end) {
-                            run_pass(pass, std::span(bundles_).subspan(first + begin, end - begin), context);
-                        });
+    for (std::size_t odd = 0; odd < 2 && group_.is_large; ++odd) {
+        parallel_for(slab_count_ / 2, 1,
+                     [&](std::size_t index) { run_pass(pass, slabs_[2 * index + odd].bundles(), context); });
     }
+    run_pass(pass, slabs_[slab_count_ - 1].bundles(), context);
+}
+
+/// Returns the sweeps taken.
+int GroupSolver::hold_bodies(const BundleContext& context, int most_sweeps) {
+    const auto [first, end] = slots_of(0, slab_count_);
+    before_holding_.assign(bodies_.velocity.begin() + first, bodies_.velocity.begin() + end);
+    run_contacts(Pass::brace, context);
+    int sweeps = 0;
+    for (; sweeps < 2 || (sweeps < most_sweeps && any_bundle(&Bundle::is_unsettled)); ++sweeps) {
+        run_contacts(Pass::hold, context);
+        run_joints(Pass::hold, context.substep);
+    }
+    run_contacts(Pass::release, context);
+
+    // As in an impact, the change is no warm start, and the bodies keep their old velocities until its
+    // moment.
+    for (std::uint32_t slot = first; slot < end; ++slot) {
+        for (Vec3f PackedMotion::*part : {&PackedMotion::linear, &PackedMotion::angular}) {
+            const Vec3f change = bodies_.velocity[slot].*part - before_holding_[slot - first].*part;
+            bodies_.unconstrained[slot].*part += change;
+            bodies_.shift[slot].*part -= change * max(bodies_.moment[slot], 0.0F);
+        }
+    }
+    return sweeps;
 }
 
 void GroupSolver::take_impacts(const BundleContext& context) {
+    std::size_t effort = joints_.size();
+    for (BundleList& slab : std::span(slabs_).first(slab_count_)) effort += slab.bundles().size();
+    const bool is_held = !joints_.empty() || any_bundle(&Bundle::holds);
+    int sweeps_left = is_held ? static_cast<int>(min(holding_effort / effort, most_holding_sweeps)) : 0;
+    const auto [first, end] = slots_of(0, slab_count_);
     for (int round = 0; round < most_impact_rounds; ++round) {
+        const bool may_hold = sweeps_left >= 2;
+        if (may_hold) std::fill(bodies_.moment.begin() + first, bodies_.moment.begin() + end, no_moment);
         run_contacts(Pass::bounce, context);
-        if (std::ranges::none_of(std::span(bundles_).first(bundle_starts_.back()), &Bundle::has_struck))
-            return;
+        if (!any_bundle(&Bundle::has_struck)) return;
+        if (may_hold) sweeps_left -= hold_bodies(context, sweeps_left);
     }
 }
 
-void GroupSolver::take_substeps(const IslandGroup& group, const GroupState& state, const Substep& substep,
-                                int count) {
-    const Integrator integrator(model_.bodies, bodies_, substep);
+void GroupSolver::take_substeps(const GroupState& state, const Substep& substep, int count) {
+    const Integrator integrator(model_.bodies, plan_.bodies.order(), bodies_, substep,
+                                count * substep.duration);
     const auto for_bodies = [&](const auto& work) {
-        parallel_blocks(group.bodies.size(), grain(bodies_per_block),
-                        [&](std::size_t begin, std::size_t end) {
-                            work(std::span(group.bodies).subspan(begin, end - begin));
-                        });
+        // The last slab of a large group has none.
+        parallel_for(group_.is_large ? slab_count_ - 1 : 1, 1,
+                     [&](std::size_t slab) { work(slots_of(slab, slab + 1)); });
     };
     BundleContext context{bodies_, state.contacts.patches, state.impulses, substep};
     const auto run = [&](Pass pass) {
         run_joints(pass, context.substep);
         run_contacts(pass, context);
     };
-    for_bodies([&](Integrator::List list) { integrator.load(list, state.bodies); });
-    run(Pass::set_up);
-    const bool bounces =
-        std::ranges::any_of(std::span(bundles_).first(bundle_starts_.back()), &Bundle::bounces);
+    for_bodies([&](const Slots& slots) { integrator.load(slots, state.bodies); });
+    run_joints(Pass::set_up, substep);
+    set_up_contacts(state, context);
+    const bool bounces = any_bundle(&Bundle::bounces);
     for (int index = 0; index < count; ++index) {
         if (bounces) take_impacts(context);
-        for_bodies([&](Integrator::List list) { integrator.accelerate(list); });
+        for_bodies([&](const Slots& slots) { integrator.accelerate(slots); });
         run_joints(Pass::warm_start, substep);
         if (index == 0) run_contacts(Pass::warm_start, context);
         run(Pass::part);
-        for_bodies([&](Integrator::List list) { integrator.move(list); });
+        for_bodies([&](const Slots& slots) { integrator.move(slots); });
         context.substep.elapsed = (index + 1) * substep.duration;
         run(Pass::rest);
     }
     run_contacts(Pass::finish, context);
-    for_bodies([&](Integrator::List list) { integrator.store(list, state.bodies); });
+    for_bodies([&](const Slots& slots) { integrator.store(slots, state.bodies); });
 }
 
-void GroupSolver::solve(const IslandGroup& group, const GroupState& state, const Step& piece, int pieces) {
-    is_threaded_ = group.is_large;
-    bundle_contacts(group, state.contacts.keys);
-    order_joints(group, state, piece.time_at(0.5));
+void GroupSolver::solve(std::size_t group, const GroupState& state, const Step& piece, int pieces) {
+    group_ = plan_.groups[group];
+    slab_count_ = group_.last_slab + 1 - group_.first_slab;
+    order_joints(plan_.joints[group], state, piece.time_at(0.5));
 
-    const int whole_count = static_cast<int>(group.substeps);
+    const int whole_count = static_cast<int>(group_.substeps);
     const int count = max((whole_count + pieces - 1) / pieces, min(whole_count, 2));
     Substep substep{.duration = piece.duration / count,
                     .gravity = piece.gravity,
@@ -157,9 +161,7 @@ void GroupSolver::solve(const IslandGroup& group, const GroupState& state, const
     substep.between_bodies = {frequency, contact_damping_ratio, substep.duration};
     substep.against_collider = {firm_frequency_ratio * frequency, contact_damping_ratio, substep.duration};
     substep.of_joints = {firm_frequency_ratio * frequency, joint_damping_ratio, substep.duration};
-
-    const auto work = [&] { take_substeps(group, state, substep, count); };
-    is_threaded_ ? with_threads_standing_by(work) : work();
+    take_substeps(state, substep, count);
 }
 
 }  // namespace sim::rigid

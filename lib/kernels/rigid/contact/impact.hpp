@@ -2,9 +2,13 @@
 // time, by Poisson's law: the impulse that stops the approach is followed by the restitution times as much.
 // Unlike Newton's law for the speeds, that adds no energy where there is friction (Glocker and Pfeiffer
 // 1995).
+//
+// A body that hangs on a joint or lies on something is not free to give way. So after the impacts the joints
+// and the inelastic contacts *hold* their bodies, while the points that were struck keep the speeds at which
+// they parted. Without friction that converges to Poisson's law for the whole assembly.
 #pragma once
 
-#include "kernels/rigid/contact/patch.hpp"
+#include "kernels/rigid/contact/patch_setup.hpp"
 
 namespace sim::rigid {
 
@@ -63,6 +67,52 @@ SIM_INLINE void strike(Patch<T>& steady, std::size_t count, const T& time, const
         aims[index].least = patch.points[index].impulse * patch.bounce.restitution;
     exchange_impulses(patch, count, aims, a, b);
     steady.sums = patch.sums;
+    for (std::size_t index = 0; index < count; ++index)
+        steady.bounce.blows[index] = patch.points[index].impulse;
+}
+
+/// Sets the steady impulses aside, and notes what each point is to keep up.
+template <class T>
+SIM_INLINE void brace(Patch<T>& patch, std::size_t count, const Motion<T>& a, const Motion<T>& b) {
+    PatchHold<T>& hold = patch.hold;
+    for (std::size_t index = 0; index < count; ++index) {
+        PatchPoint<T>& point = patch.points[index];
+        const T parting = patch.parting_speed(point, a, b);
+        const auto rebounds = patch.bounce.blows[index] > T(0) && parting > T(0);
+        const auto holds = patch.bounce.restitution == T(0) && point.gap < patch.size * T(striking_share);
+        hold.rebounds[index] = select(rebounds, parting, T(0));
+        hold.masses[index] = select(rebounds || holds, point.mass, T(0));
+        hold.steady_normal[index] = point.impulse;
+        point.impulse = T(0);
+    }
+    PatchFriction<T>& friction = patch.friction;
+    hold.steady_friction[0] = friction.impulse[0];
+    hold.steady_friction[1] = friction.impulse[1];
+    hold.steady_friction[2] = friction.twist_impulse;
+    friction.impulse[0] = friction.impulse[1] = friction.twist_impulse = T(0);
+}
+
+/// One sweep. Returns the share of its rebound that a point had lost, roughly.
+template <class T>
+SIM_INLINE T hold(Patch<T>& patch, std::size_t count, Motion<T>& a, Motion<T>& b) {
+    Aim<T> aims[most_points];
+    T fastest(0);
+    for (std::size_t index = 0; index < count; ++index) {
+        aims[index] = {-patch.hold.rebounds[index], patch.hold.masses[index], T(1), T(0)};
+        fastest = max(fastest, patch.hold.rebounds[index]);
+    }
+    const T change = press(patch, count, aims, a, b);
+    rub(patch, count, a, b);
+    return change * (patch.inverse_mass_a + patch.inverse_mass_b) * inverse_or_zero(fastest);
+}
+
+template <class T>
+SIM_INLINE void release(Patch<T>& patch, std::size_t count) {
+    for (std::size_t index = 0; index < count; ++index)
+        patch.points[index].impulse = patch.hold.steady_normal[index];
+    patch.friction.impulse[0] = patch.hold.steady_friction[0];
+    patch.friction.impulse[1] = patch.hold.steady_friction[1];
+    patch.friction.twist_impulse = patch.hold.steady_friction[2];
 }
 
 }  // namespace sim::rigid

@@ -21,9 +21,12 @@ Vec3f precess(const Vec3f& spin, const Vec3f& coefficients) {
 
 }  // namespace
 
-Integrator::Integrator(const Bodies& model, SolverBodies& bodies, const Substep& substep)
+Integrator::Integrator(const Bodies& model, std::span<const std::uint32_t> order, SolverBodies& bodies,
+                       const Substep& substep, double seconds)
     : model_(model),
+      order_(order),
       bodies_(bodies),
+      seconds_(seconds),
       duration_(static_cast<float>(substep.duration)),
       fall_((substep.gravity * substep.duration).as<float>()) {
     const auto decay = [&](double damping) {
@@ -38,32 +41,44 @@ Integrator::Integrator(const Bodies& model, SolverBodies& bodies, const Substep&
     }
 }
 
-void Integrator::load(List list, const BodyState& state) const {
-    for (const std::uint32_t body : list) {
+void Integrator::load(const Slots& slots, const BodyState& state) const {
+    for (std::uint32_t slot = slots.first; slot < slots.end; ++slot) {
+        const std::uint32_t body = order_[slot];
         const BodyKind& kind = model_[body];
-        const Vec3& roots = kinds_[model_.kind_of[body]].inverse_root_moments;
-        const Mat3 axes = to_matrix(inverse(state.pose[body].rotation * kind.axes));
+        const Coefficients& coefficients = kinds_[model_.kind_of[body]];
+        const Vec3& roots = coefficients.inverse_root_moments;
+        // The inertia is that of the middle of the step. With that of its start a gyroscope would nod ever
+        // more.
+        Quat principal = state.pose[body].rotation * kind.axes;
+        if (coefficients.gyroscopic != Vec3f{})
+            principal = turn_by(state.angular_velocity[body] * (seconds_ / 2)) * principal;
+        const Mat3 axes = to_matrix(inverse(principal));
         const Mat3 scaling{axes.x * roots.x, axes.y * roots.y, axes.z * roots.z};
-        bodies_.inertia[body] = {.x = scaling.x.as<float>(),
+        bodies_.inertia[slot] = {.x = scaling.x.as<float>(),
                                  .inverse_mass = static_cast<float>(1 / kind.mass),
                                  .y = scaling.y.as<float>(),
                                  .z = scaling.z.as<float>()};
-        bodies_.velocity[body] = {
+        bodies_.velocity[slot] = {
             .linear = state.velocity[body].as<float>(),
             .angular = scaled(kind.moments, scaling * state.angular_velocity[body]).as<float>()};
-        bodies_.unconstrained[body] = bodies_.velocity[body];
-        bodies_.shift[body] = {};
+        bodies_.unconstrained[slot] = bodies_.velocity[slot];
+        bodies_.shift[slot] = {};
+        bodies_.depth[slot] = 0;
     }
 }
 
-void Integrator::accelerate(List list) const {
-    for (const std::uint32_t body : list) {
-        const Coefficients& kind = kinds_[model_.kind_of[body]];
-        PackedMotion &velocity = bodies_.velocity[body], &unconstrained = bodies_.unconstrained[body];
+void Integrator::accelerate(const Slots& slots) const {
+    for (std::uint32_t slot = slots.first; slot < slots.end; ++slot) {
+        const Coefficients& kind = kinds_[model_.kind_of[order_[slot]]];
+        PackedMotion &velocity = bodies_.velocity[slot], &unconstrained = bodies_.unconstrained[slot];
         const Vec3f linear = velocity.linear * kind.linear_decay + fall_;
-        const Vec3f angular =
-            (kind.gyroscopic == Vec3f{} ? velocity.angular : precess(velocity.angular, kind.gyroscopic)) *
-            kind.angular_decay;
+        Vec3f angular = velocity.angular;
+        if (kind.gyroscopic != Vec3f{}) {
+            // At the middle of the substep half of its impulses have acted.
+            const Vec3f half = (velocity.angular - unconstrained.angular) * 0.5F;
+            angular = precess(angular + half, kind.gyroscopic) - half;
+        }
+        angular = angular * kind.angular_decay;
         velocity.linear = linear + (velocity.linear - unconstrained.linear);
         velocity.angular = angular + (velocity.angular - unconstrained.angular);
         unconstrained.linear = linear;
@@ -71,22 +86,23 @@ void Integrator::accelerate(List list) const {
     }
 }
 
-void Integrator::move(List list) const {
+void Integrator::move(const Slots& slots) const {
     const float least_push = squared_length(fall_ * free_fall_share);
-    for (const std::uint32_t body : list) {
-        const PackedMotion& velocity = bodies_.velocity[body];
+    for (std::uint32_t slot = slots.first; slot < slots.end; ++slot) {
+        const PackedMotion& velocity = bodies_.velocity[slot];
         // A body in free fall moves at its mean velocity over the substep, which keeps it on the parabola.
-        const bool falls = squared_length(velocity.linear - bodies_.unconstrained[body].linear) < least_push;
-        bodies_.shift[body].linear += (velocity.linear - fall_ * (falls ? 0.5F : 0.0F)) * duration_;
-        bodies_.shift[body].angular += velocity.angular * duration_;
+        const bool falls = squared_length(velocity.linear - bodies_.unconstrained[slot].linear) < least_push;
+        bodies_.shift[slot].linear += (velocity.linear - fall_ * (falls ? 0.5F : 0.0F)) * duration_;
+        bodies_.shift[slot].angular += velocity.angular * duration_;
     }
 }
 
-void Integrator::store(List list, BodyState& state) const {
-    for (const std::uint32_t body : list) {
+void Integrator::store(const Slots& slots, BodyState& state) const {
+    for (std::uint32_t slot = slots.first; slot < slots.end; ++slot) {
+        const std::uint32_t body = order_[slot];
         const BodyKind& kind = model_[body];
-        const Mat3 scaling = bodies_.inertia[body].scaling();
-        const PackedMotion &velocity = bodies_.velocity[body], &shift = bodies_.shift[body];
+        const Mat3 scaling = bodies_.inertia[slot].scaling();
+        const PackedMotion &velocity = bodies_.velocity[slot], &shift = bodies_.shift[slot];
         displace(kind, state.pose[body], shift.linear.as<double>(),
                  turn_by(shift.angular.as<double>() * scaling));
         state.velocity[body] = velocity.linear.as<double>();
@@ -98,6 +114,7 @@ void Integrator::store(List list, BodyState& state) const {
             if (energy > 0) spin *= sqrt(squared_length(velocity.angular.as<double>()) / energy);
         }
         state.angular_velocity[body] = spin;
+        state.penetration[body] = bodies_.depth[slot];
     }
 }
 

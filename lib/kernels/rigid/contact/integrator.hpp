@@ -8,18 +8,18 @@
 
 namespace sim::rigid {
 
-/// Each function works on the listed bodies alone, so threads may share the list out.
+/// Each function works on the given slots alone, so threads may share them out.
 class Integrator {
 public:
-    using List = std::span<const std::uint32_t>;
+    /// `order` has the body of each slot, and the substeps last `seconds` together.
+    Integrator(const Bodies& model, std::span<const std::uint32_t> order, SolverBodies& bodies,
+               const Substep& substep, double seconds);
 
-    Integrator(const Bodies& model, SolverBodies& bodies, const Substep& substep);
-
-    void load(List list, const BodyState& state) const;
+    void load(const Slots& slots, const BodyState& state) const;
     /// Adds gravity, damping, the gyroscopic torque, and the impulses of the substep before as a first guess.
-    void accelerate(List list) const;
-    void move(List list) const;
-    void store(List list, BodyState& state) const;
+    void accelerate(const Slots& slots) const;
+    void move(const Slots& slots) const;
+    void store(const Slots& slots, BodyState& state) const;
 
 private:
     /// For one kind of body and one substep.
@@ -30,8 +30,10 @@ private:
     };
 
     const Bodies& model_;
+    std::span<const std::uint32_t> order_;
     SolverBodies& bodies_;
     std::vector<Coefficients> kinds_;
+    double seconds_;
     float duration_;
     Vec3f fall_;  ///< m/s gained in a substep
 };

@@ -1,8 +1,11 @@
 #include "kernels/rigid/contact/islands.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "kernels/geometry/topology.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "kernels/rigid/contact/slabs.hpp"
 
 namespace sim::rigid {
 namespace {
@@ -12,7 +15,8 @@ constexpr std::uint32_t most_substeps = 128, most_substeps_when_large = 32;
 constexpr std::uint32_t bodies_per_group = 256;
 
 /// How far contacts may give under their load, as a share of the bodies' size. A few bodies can form a free
-/// column, which buckles unless it is stiff; thousands brace each other, and so do joints.
+/// column, which buckles unless it is stiff; thousands brace each other, and so do joints, unless they
+/// are fixed and bend like a beam.
 constexpr double strain_per_body = 1.25e-6, least_strain = 2.5e-4, most_strain = 3e-3;
 
 /// A change of stiffness jolts a stack, so an island keeps its substeps until it needs less than this share.
@@ -22,9 +26,13 @@ struct Island {
     std::uint32_t bodies = 0, joints = 0, last_substeps = 0;
     std::uint32_t group = no_index;
     bool touches_collider = false, is_awake = false;
-    double mass = 0, size = 0;
+    bool is_welded = false;                   ///< whether it has a fixed joint
+    double mass = 0, size = 0;                ///< summed
     double frailty = 0;                       ///< the sum of 1 / (mass · size²)
+    double thin_frailty = 0;                  ///< and of 1 / (mass · thickness²)
     double low = infinity, high = -infinity;  ///< of the potential −g·x
+
+    bool is_alone() const { return bodies == 1 && joints == 0 && !touches_collider; }
 };
 
 /// Contacts are springs of some angular frequency ω on the masses that they join, so under the weight of n
@@ -32,10 +40,12 @@ struct Island {
 std::uint32_t substeps_for(const Island& island, const Step& step) {
     const double count = island.bodies, body_weight = length(step.gravity) * island.size / count;
     const double potential = max(island.high - island.low + body_weight, island.joints * body_weight) / 2;
-    const bool hangs_together = 2 * island.joints >= island.bodies;
+    const bool hangs_together = 2 * island.joints >= island.bodies && !island.is_welded;
     const double strain =
         hangs_together ? most_strain : clamp(count * strain_per_body, least_strain, most_strain);
-    const double frequency = sqrt(potential * (island.mass / count) * (island.frailty / count) / strain);
+    // Sheets that lie on each other are squeezed across their thickness; one alone, or a chain, is not.
+    const double frailty = hangs_together || island.bodies == 1 ? island.frailty : island.thin_frailty;
+    const double frequency = sqrt(potential * (island.mass / count) * (frailty / count) / strain);
     const double wanted = frequency * step.duration / phase_per_substep;
 
     const std::uint32_t most = island.bodies > large_island ? most_substeps_when_large : most_substeps;
@@ -50,13 +60,7 @@ std::uint32_t substeps_for(const Island& island, const Step& step) {
 /// Hands out groups in the order of the islands.
 class GroupFiller {
 public:
-    explicit GroupFiller(std::vector<IslandGroup>& groups) : groups_(groups) {
-        for (IslandGroup& group : groups) {
-            group.bodies.clear();
-            group.contacts.clear();
-            group.joints.clear();
-        }
-    }
+    explicit GroupFiller(std::vector<IslandGroup>& groups) : groups_(groups) { groups.clear(); }
 
     std::uint32_t place(std::uint32_t bodies, std::uint32_t substeps) {
         if (bodies > large_island) return start_group(substeps, true);
@@ -73,14 +77,11 @@ private:
     };
 
     std::uint32_t start_group(std::uint32_t substeps, bool is_large) {
-        if (count_ == groups_.size()) groups_.emplace_back();
-        groups_[count_].substeps = substeps;
-        groups_[count_].is_large = is_large;
-        return count_++;
+        groups_.push_back({.substeps = substeps, .is_large = is_large});
+        return static_cast<std::uint32_t>(groups_.size() - 1);
     }
 
     std::vector<IslandGroup>& groups_;
-    std::uint32_t count_ = 0;
     std::map<std::uint32_t, OpenGroup> open_;  ///< by substeps
 };
 
@@ -109,6 +110,7 @@ std::vector<Island> survey(const Model& model, const Grouping& grouping, std::sp
         island.mass += kind.mass;
         island.size += kind.size;
         island.frailty += 1 / (kind.mass * square(kind.size));
+        island.thin_frailty += 1 / (kind.mass * square(kind.thickness));
         island.low = min(island.low, potential);
         island.high = max(island.high, potential);
     }
@@ -121,9 +123,57 @@ std::vector<Island> survey(const Model& model, const Grouping& grouping, std::sp
     for (const Joint& joint : model.joints) {
         Island& island = islands[grouping.group_of[joint.bodies[0]]];
         ++island.joints;
+        island.is_welded |= joint.kind == JointKind::fixed;
         if (joint.motor) island.is_awake |= joint.motor->speed.at(step.time_at(0.5)) != 0;
     }
     return islands;
+}
+
+/// Given the group of each body; one past the last stands for flying, and two for sleeping.
+void sort_bodies(std::span<const Mover> movers, IslandPlan& plan) {
+    const std::size_t count = plan.group_of.size(), groups = plan.groups.size();
+    plan.slab_of.resize(count);
+    if (std::ranges::any_of(plan.groups, &IslandGroup::is_large)) plan.bodies.sort(plan.group_of, groups + 2);
+    plan.slab_count = 0;
+    for (std::size_t index = 0; index < groups; ++index) {
+        IslandGroup& group = plan.groups[index];
+        group.first_slab = group.last_slab = plan.slab_count;
+        if (group.is_large)
+            group.last_slab += cut_into_slabs(plan.bodies[index], movers, group.first_slab, plan.slab_of);
+        plan.slab_count = group.last_slab + 1;
+    }
+    parallel_for(count, 1024, [&](std::size_t body) {
+        const std::uint32_t group = plan.group_of[body];
+        if (group >= groups) {
+            plan.slab_of[body] = plan.slab_count + static_cast<std::uint32_t>(group - groups);
+        } else if (!plan.groups[group].is_large) {
+            plan.slab_of[body] = plan.groups[group].last_slab;
+        }
+    });
+    plan.bodies.sort(plan.slab_of, plan.slab_count + 2);
+    plan.slots.resize(count);
+    parallel_for(count, 1024, [&](std::size_t slot) {
+        plan.slots[plan.bodies.order()[slot]] = static_cast<std::uint32_t>(slot);
+    });
+}
+
+void sort_constraints(std::span<const ContactKey> contacts, std::span<const Joint> joints, IslandPlan& plan) {
+    plan.keys.resize(contacts.size());
+    parallel_for(contacts.size(), 512, [&](std::size_t index) {
+        const auto [a, b] = contacts[index].pair;
+        const std::uint32_t of_a = plan.slab_of[a], of_b = b < plan.slab_of.size() ? plan.slab_of[b] : of_a;
+        const std::uint32_t low = min(of_a, of_b);
+        if (contacts[index].point_count == 0 || low >= plan.slab_count) {
+            plan.keys[index] = plan.slab_count;
+        } else {
+            plan.keys[index] = max(of_a, of_b) - low <= 1 ? low : plan.groups[plan.group_of[a]].last_slab;
+        }
+    });
+    plan.contacts.sort(plan.keys, plan.slab_count + 1);
+
+    plan.keys.clear();
+    for (const Joint& joint : joints) plan.keys.push_back(plan.group_of[joint.bodies[0]]);
+    plan.joints.sort(plan.keys, plan.groups.size() + 2);
 }
 
 }  // namespace
@@ -131,43 +181,31 @@ std::vector<Island> survey(const Model& model, const Grouping& grouping, std::sp
 void plan_islands(const Model& model, const ContactSettings& settings, std::span<const Mover> movers,
                   std::span<const ContactKey> contacts, const Step& step, Activity& activity,
                   IslandPlan& plan) {
-    plan.flying.clear();
-    plan.sleeping.clear();
-    plan.slots.resize(model.bodies.count());
     GroupFiller filler(plan.groups);
     const Grouping grouping = connect_bodies(model, contacts);
     std::vector<Island> islands = survey(model, grouping, movers, contacts, step, activity);
-    const auto is_alone = [](const Island& island) {
-        return island.bodies == 1 && island.joints == 0 && !island.touches_collider;
-    };
     for (Island& island : islands) {
-        if (is_alone(island) || !island.is_awake) continue;
+        if (island.is_alone() || !island.is_awake) continue;
         island.group =
             filler.place(island.bodies, settings.substeps ? *settings.substeps : substeps_for(island, step));
     }
 
-    for (std::uint32_t body = 0; body < model.bodies.count(); ++body) {
+    const auto flying = static_cast<std::uint32_t>(plan.groups.size());
+    plan.group_of.resize(model.bodies.count());
+    parallel_for(model.bodies.count(), 1024, [&](std::size_t body) {
         const Island& island = islands[grouping.group_of[body]];
         if (island.group != no_index) {
-            plan.slots[body] = static_cast<std::uint32_t>(plan.groups[island.group].bodies.size());
-            plan.groups[island.group].bodies.push_back(body);
+            plan.group_of[body] = island.group;
             activity.substeps[body] = plan.groups[island.group].substeps;
-        } else if (is_alone(island)) {
-            plan.flying.push_back(body);
+        } else if (island.is_alone()) {
+            plan.group_of[body] = flying;
             activity.substeps[body] = 0;
         } else {
-            plan.sleeping.push_back(body);
+            plan.group_of[body] = flying + 1;
         }
-    }
-    for (std::uint32_t index = 0; index < contacts.size(); ++index) {
-        const std::uint32_t group = islands[grouping.group_of[contacts[index].pair.a]].group;
-        if (group != no_index && contacts[index].point_count > 0)
-            plan.groups[group].contacts.push_back(index);
-    }
-    for (std::uint32_t index = 0; index < model.joints.size(); ++index) {
-        const std::uint32_t group = islands[grouping.group_of[model.joints[index].bodies[0]]].group;
-        if (group != no_index) plan.groups[group].joints.push_back(index);
-    }
+    });
+    sort_bodies(movers, plan);
+    sort_constraints(contacts, model.joints, plan);
 }
 
 }  // namespace sim::rigid

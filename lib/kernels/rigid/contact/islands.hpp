@@ -2,6 +2,7 @@
 // substeps as it needs to stand.
 #pragma once
 
+#include "kernels/parallel/buckets.hpp"
 #include "kernels/rigid/collision/contacts.hpp"
 #include "kernels/rigid/solver.hpp"
 
@@ -20,16 +21,31 @@ inline constexpr std::uint32_t large_island = 512;
 /// the lanes and still fit a core's cache.
 struct IslandGroup {
     std::uint32_t substeps = 0;
+    /// Its slabs run from the first to the last, which holds what the others leave: all of a small group, and
+    /// those contacts of a large one that reach across a slab.
+    std::uint32_t first_slab = 0, last_slab = 0;
     bool is_large = false;
-    std::vector<std::uint32_t> bodies, contacts, joints;
 };
 
 /// What each body does in a step.
 struct IslandPlan {
-    std::vector<std::uint32_t> flying;  ///< bodies with no contact or joint
-    std::vector<std::uint32_t> sleeping;
-    std::vector<IslandGroup> groups;   ///< some may be empty
-    std::vector<std::uint32_t> slots;  ///< for each body of a group, its index in the group's list
+    std::vector<IslandGroup> groups;
+    std::uint32_t slab_count = 0;
+    Buckets bodies;                    ///< by slab, then those that fly, and those that sleep
+    Buckets contacts;                  ///< by the lower slab of the two bodies, then those that are idle
+    Buckets joints;                    ///< by group, then those that sleep
+    std::vector<std::uint32_t> slots;  ///< for each body, its place in the order of `bodies`
+
+    /// Bodies with no contact or joint.
+    std::span<const std::uint32_t> flying() const { return bodies[slab_count]; }
+    std::span<const std::uint32_t> sleeping() const { return bodies[slab_count + 1]; }
+    std::span<const std::uint32_t> bodies_of(const IslandGroup& group) const {
+        const std::uint32_t first = bodies.start(group.first_slab);
+        return bodies.order().subspan(first, bodies.start(group.last_slab + 1) - first);
+    }
+
+    // Scratch.
+    std::vector<std::uint32_t> group_of, slab_of, keys;
 };
 
 /// The history of each body that the plan depends on.

@@ -20,10 +20,11 @@ void JointRows::Row::add(const Row& other, double share) {
 }
 
 JointRows::JointRows(const Joint& joint, JointState& state, const Bodies& model, const BodyState& bodies,
-                     double time)
+                     std::span<const std::uint32_t> slot_of, double time)
     : joint_(&joint), state_(&state), motor_speed_(joint.motor ? joint.motor->speed.at(time) : 0) {
     for (std::size_t side = 0; side < 2; ++side) {
         const std::uint32_t body = joint.bodies[side];
+        slots_[side] = body == the_world ? static_cast<std::uint32_t>(slot_of.size()) : slot_of[body];
         start_[side] = principal_pose(model, bodies, body);
         if (body != the_world) inverse_mass_ += 1 / model[body].mass;
     }
@@ -54,10 +55,10 @@ void JointRows::lock(const Row& row, double error) {
 void JointRows::follow(const SolverBodies& bodies) {
     Placement placed;
     for (std::size_t side = 0; side < 2; ++side) {
-        const std::uint32_t body = min(joint_->bodies[side], bodies.world());
-        placed.scalings[side] = bodies.inertia[body].scaling();
-        placed.centers[side] = start_[side].position + bodies.shift[body].linear.as<double>();
-        const Quat turn = turn_by(bodies.shift[body].angular.as<double>() * placed.scalings[side]);
+        const std::uint32_t slot = slots_[side];
+        placed.scalings[side] = bodies.inertia[slot].scaling();
+        placed.centers[side] = start_[side].position + bodies.shift[slot].linear.as<double>();
+        const Quat turn = turn_by(bodies.shift[slot].angular.as<double>() * placed.scalings[side]);
         placed.sides[side] = Pose{placed.centers[side], turn * start_[side].rotation} * joint_->frames[side];
     }
     const JointKind kind = joint_->kind;
@@ -97,20 +98,19 @@ void JointRows::follow_coordinate(const Placement& placed) {
 }
 
 double JointRows::speed_of(const Row& row, const SolverBodies& bodies) const {
-    const PackedMotion &a = bodies.velocity[joint_->bodies[0]],
-                       &b = bodies.velocity[min(joint_->bodies[1], bodies.world())];
+    const PackedMotion &a = bodies.velocity[slots_[0]], &b = bodies.velocity[slots_[1]];
     return dot(row.direction, (a.linear - b.linear).as<double>()) + dot(row.turn_a, a.angular.as<double>()) -
            dot(row.turn_b, b.angular.as<double>());
 }
 
 void JointRows::apply(const Row& row, double impulse, SolverBodies& bodies) {
-    const auto push = [&](std::uint32_t body, const Vec3& turn, double amount) {
-        bodies.velocity[body].linear +=
-            (row.direction * (amount * bodies.inertia[body].inverse_mass)).as<float>();
-        bodies.velocity[body].angular += (turn * amount).as<float>();
+    const auto push = [&](std::uint32_t slot, const Vec3& turn, double amount) {
+        bodies.velocity[slot].linear +=
+            (row.direction * (amount * bodies.inertia[slot].inverse_mass)).as<float>();
+        bodies.velocity[slot].angular += (turn * amount).as<float>();
     };
-    push(joint_->bodies[0], row.turn_a, impulse);
-    if (joint_->bodies[1] != the_world) push(joint_->bodies[1], row.turn_b, -impulse);
+    push(slots_[0], row.turn_a, impulse);
+    if (joint_->bodies[1] != the_world) push(slots_[1], row.turn_b, -impulse);
     applied_.add(row, impulse);
 }
 
@@ -168,9 +168,25 @@ void JointRows::solve(SolverBodies& bodies, double substep, const Softness& soft
     }
 }
 
+/// Against an impact. A motor of limited strength can give no impulse in an instant.
+void JointRows::hold(SolverBodies& bodies) {
+    const Row steady = applied_;
+    const auto stop = [&](const Lock& lock, double speed) { apply(lock.row, -lock.mass * speed, bodies); };
+    const double speed = speed_of(free_.row, bodies);
+    if ((state_->at_low_limit > 0 && speed < 0) || (state_->at_high_limit > 0 && speed > 0)) {
+        stop(free_, speed);
+    } else if (joint_->motor && joint_->motor->strength == infinity) {
+        stop(free_, speed - motor_speed_);
+    }
+    for (const Lock& lock : std::span(locks_).first(lock_count_)) stop(lock, speed_of(lock.row, bodies));
+    applied_ = steady;
+    bodies.share_moment(slots_[0], slots_[1]);
+}
+
 void JointRows::run_pass(Pass pass, SolverBodies& bodies, const Substep& substep) {
     switch (pass) {
         case Pass::set_up: follow(bodies); break;
+        case Pass::hold: hold(bodies); break;
         case Pass::warm_start: warm_start(bodies, substep.duration); break;
         case Pass::part: solve(bodies, substep.duration, substep.of_joints, substep.duration / 2); break;
         case Pass::rest:

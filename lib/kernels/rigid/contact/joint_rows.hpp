@@ -22,7 +22,7 @@ struct JointState {
 class JointRows {
 public:
     JointRows(const Joint& joint, JointState& state, const Bodies& model, const BodyState& bodies,
-              double time);
+              std::span<const std::uint32_t> slot_of, double time);
 
     /// Pass::warm_start is for every substep, because the rows turn with the bodies.
     void run_pass(Pass pass, SolverBodies& bodies, const Substep& substep);
@@ -49,10 +49,12 @@ private:
     double speed_of(const Row& row, const SolverBodies& bodies) const;
     void apply(const Row& row, double impulse, SolverBodies& bodies);
     void warm_start(SolverBodies& bodies, double substep);
+    void hold(SolverBodies& bodies);
     void solve(SolverBodies& bodies, double substep, const Softness& softness, double lead);
 
     const Joint* joint_;
     JointState* state_;
+    std::array<std::uint32_t, 2> slots_;
     std::array<Pose, 2> start_;  ///< of the bodies' principal axes
     double motor_speed_ = 0;
     double inverse_mass_ = 0;  ///< of both bodies, summed

@@ -37,7 +37,15 @@ struct PackedInertia {
     Mat3 scaling() const { return Matrix3<float>{x, y, z}.as<double>(); }
 };
 
-/// By body. One more at the end stands for the world and all colliders, and stays zero.
+/// A run of the places that an IslandPlan gives the bodies.
+struct Slots {
+    std::uint32_t first = 0, end = 0;
+};
+
+/// Marks a body that no impact has reached.
+inline constexpr float no_moment = -1;
+
+/// By slot. One more at the end stands for the world and all colliders, and stays zero.
 struct SolverBodies {
     std::vector<PackedInertia> inertia;
     std::vector<PackedMotion> velocity;
@@ -45,11 +53,25 @@ struct SolverBodies {
     /// start, which so costs no pass over the constraints.
     std::vector<PackedMotion> unconstrained;
     std::vector<PackedMotion> shift;
+    std::vector<float> depth;   ///< m, of the deepest overlap at the end of the step
+    std::vector<float> moment;  ///< s into the coming substep at which an impact reaches the body
 
     explicit SolverBodies(std::size_t count)
-        : inertia(count + 1), velocity(count + 1), unconstrained(count + 1), shift(count + 1) {}
+        : inertia(count + 1),
+          velocity(count + 1),
+          unconstrained(count + 1),
+          shift(count + 1),
+          depth(count),
+          moment(count + 1, no_moment) {}
 
     std::uint32_t world() const { return static_cast<std::uint32_t>(inertia.size() - 1); }
+
+    /// A body that no impact has reached takes the moment of one that it presses on.
+    void share_moment(std::uint32_t a, std::uint32_t b) {
+        if (b == world()) return;
+        if (moment[a] == no_moment) moment[a] = moment[b];
+        if (moment[b] == no_moment) moment[b] = moment[a];
+    }
 };
 
 /// from_rotation_vector, but for a small angle by the series of the tangent, which is many times faster.

@@ -42,13 +42,23 @@ struct PatchFriction {
     T twist_mass;
     T coefficient;
     T impulse[2], twist_impulse;
+    T surface_gain[2];  ///< m/s that the arms' surface speeds gain in each substep
 };
 
 template <class T>
 struct PatchBounce {
     T restitution;
-    T pull;            ///< m/s²: how gravity speeds the approach
-    T least_approach;  ///< m/s; anything slower comes to rest
+    T pull;                ///< m/s²: how gravity speeds the approach
+    T least_approach;      ///< m/s; anything slower comes to rest
+    T blows[most_points];  ///< N·s, of the last impact
+};
+
+/// While the bodies are held after an impact; see impact.hpp.
+template <class T>
+struct PatchHold {
+    T rebounds[most_points];                           ///< m/s at which a point that was struck must part
+    T masses[most_points];                             ///< zero for a point that takes no part
+    T steady_normal[most_points], steady_friction[3];  ///< the impulses that are set aside
 };
 
 /// Of the impulses over the step.
@@ -66,6 +76,7 @@ struct Patch {
     PatchFriction<T> friction;
     PatchBounce<T> bounce;
     PatchSums<T> sums;
+    PatchHold<T> hold;
 
     SIM_INLINE void add_to_sums(std::size_t count) {
         for (std::size_t index = 0; index < count; ++index) sums.normal[index] += points[index].impulse;

@@ -108,6 +108,17 @@ SIM_INLINE void set_up_patch(Patch<T>& patch, const PatchSource<T>& source, std:
     set_up_friction(patch.friction, source, center, count, T(substep.duration));
 }
 
+/// A body that rides round on something follows the chord of its arc in each substep, and not the tangent,
+/// which would let it creep outward.
+template <class T>
+SIM_INLINE void set_up_carrying(PatchFriction<T>& friction, const Vector3<T>& acceleration,
+                                const T& substep) {
+    for (std::size_t index = 0; index < 2; ++index) {
+        friction.surface_gain[index] = dot(acceleration, friction.tangent[index]) * substep;
+        friction.arms[index].surface_speed -= friction.surface_gain[index] * T(0.5);
+    }
+}
+
 template <class T>
 SIM_INLINE void set_up_bounce(PatchBounce<T>& bounce, const PatchSource<T>& source, const Substep& substep) {
     const T fall = -dot(substep.gravity.as<T>(), source.normal);
