@@ -89,6 +89,11 @@ def bounces() -> Iterator[Case]:
     rising = next(row for row in rows if row["vy"] > 0)
     apex = rising["y"] - 0.1 + rising["vy"] ** 2 / (2 * GRAVITY)
     yield "Rebound from 1 m with restitution 0.8 (m)", restitution**2, apex
+    dropped = ball(0.1, mass=1, position=[0, 1.2, 0], restitution=restitution)
+    slab = box([1, 0.1, 1], mass=1, position=[0, 0.05, 0])
+    rising = last_rows({"ground": GROUND, "slab": slab, "body": dropped}, 30)[0]
+    apex = rising["y"] - 0.2 + rising["vy"] ** 2 / (2 * GRAVITY)
+    yield "The same off a loose slab of the ball's mass (m)", restitution**2, apex
 
     striker = ball(0.5, mass=1, position=[-2, 0, 0], velocity=[4, 0, 0], restitution=1, friction=0)
     struck = last_rows({"striker": striker, "body": ball(0.5, mass=3)}, FPS, gravity=WEIGHTLESS)[0]

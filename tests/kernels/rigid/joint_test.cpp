@@ -81,6 +81,30 @@ TEST_CASE("a gyroscope precesses instead of falling") {
     CHECK(distance(world.position(0), rotate(from_axis_angle({0, 1, 0}, rate / 2), Vec3{0.1, 0, 0})) < 5e-3);
 }
 
+TEST_CASE("a gyroscope stays level and nods no more as time goes on", "[slow]") {
+    Sandbox world;
+    world.settings.substeps = GENERATE(16, 128);
+    world.add({{Cylinder{0.1, 0.02}}}, {{0.1, 0, 0}, about_z(90)}, {}, {150, 0, 0});
+    world.join({});
+    for (int count = 0; count < 40; ++count) {
+        world.run(11);
+        REQUIRE(abs(world.position(0).y + 0.005) < 0.007);
+    }
+}
+
+TEST_CASE("a ball bounces off the end of a hinged rod as off a third of its mass") {
+    const double restitution = GENERATE(0.5, 1.0);
+    Sandbox world;
+    world.step.gravity = {};
+    world.add({.shape = {Box{{1, 0.02, 0.1}}}, .mass = 3, .surface = {0, 0}}, {{0.5, 0, 0}});
+    world.join({.kind = JointKind::hinge, .axis = {0, 0, 1}});
+    world.add({.shape = ball(0.05), .mass = 1, .surface = {0, restitution}}, {{0.98, 0.1, 0}}, {0, -1, 0});
+    world.run(5);
+    const double mass = 1 / square(0.98);
+    CHECK(abs(world.state.velocity[1].y - (restitution * mass - 1) / (mass + 1)) < 0.01);
+    CHECK(abs(world.state.angular_velocity[0].z * 0.98 + (1 + restitution) / (mass + 1)) < 0.01);
+}
+
 TEST_CASE("joints that make no sense are refused") {
     Sandbox world;
     add_rod(world);

@@ -95,6 +95,62 @@ TEST_CASE("a bounce is taken at its moment, wherever in a step that falls") {
     CHECK(length(world.state.angular_velocity[0]) < 0.01);
 }
 
+TEST_CASE("a ball bounces off a slab that lies on the floor as off the floor") {
+    const double mass = GENERATE(0.2, 1.0, 100.0);
+    Sandbox world;
+    world.add_collider();
+    world.add({.shape = {Box{{1, 0.1, 1}}}, .mass = mass}, {{0, 0.05, 0}});
+    world.add({.shape = ball(0.1), .mass = 1, .surface = {0.5, 0.8}}, {{0, 1.2, 0}});
+    world.run(30);
+    CHECK(abs(world.position(1).y - 0.2 + square(world.state.velocity[1].y) / (2 * g) - 0.64) < 0.01);
+    CHECK(distance(world.position(0), Vec3{0, 0.05, 0}) < 1e-3);
+}
+
+TEST_CASE("bodies slide over the seams of a tiled floor, and stop at a kerb") {
+    const Shape shape = GENERATE(ball(0.1), cube(0.2), Shape{Cylinder{0.1, 0.2}});
+    const double speed = GENERATE(1.0, 6.0);
+    const bool is_one_collider = GENERATE(false, true);
+    Sandbox world;
+    Union tiles;
+    for (const double x : {0.0, 0.5, 1.0, 1.5})
+        tiles.shapes.push_back({Box{{0.5, 1, 1}}, {{x, x < 1.5 ? -0.5 : -0.35, 0}}});
+    for (const Shape& floor : is_one_collider ? std::vector<Shape>{{tiles}} : tiles.shapes)
+        world.add_collider(floor);
+    world.add({.shape = shape, .surface = {0, 0}}, {{0, 0.1, 0}}, {speed, 0, 0});
+    world.run(static_cast<int>(60 / speed));
+    CHECK(distance(world.position(0), Vec3{1, 0.1, 0}) < 2e-3);
+    CHECK(abs(world.state.velocity[0].x - speed) < 0.01);
+    world.run(15);
+    CHECK(abs(world.position(0).x - 1.15) < 0.01);
+}
+
+TEST_CASE("a block keeps its place on a turntable, driven or free") {
+    const Vec3 spin{0, 2, 0};
+    const Shape disc{Cylinder{1, 0.2}, {{0, -0.1, 0}}};
+    Sandbox world;
+    world.add({cube(0.1)}, {{0.5, 0.05, 0}}, cross(spin, Vec3{0.5, 0, 0}), spin);
+    const bool is_free = GENERATE(false, true);
+    if (is_free) {
+        world.add({disc}, {}, {}, spin);
+        world.join({.kind = JointKind::hinge, .bodies = {1, the_world}, .axis = {0, 1, 0}});
+    } else {
+        world.add_collider(disc);
+        world.colliders[0].angular_velocity = spin;
+    }
+    world.run(120);
+    const Pose table = is_free ? world.state.pose[1] : world.colliders[0].pose;
+    CHECK(distance(table.to_local(world.position(0)), Vec3{0.5, 0.05, 0}) < 3e-3);
+}
+
+TEST_CASE("a stack of planks is squeezed as little as one of cubes", "[slow]") {
+    Sandbox world;
+    world.add_collider();
+    world.add({{Box{{2, 0.04, 0.2}}}}, {{0, 0.02, 0}});
+    for (int level = 1; level < 25; ++level) world.add_another({{0, 0.04 * level + 0.02, 0}});
+    world.run(100);
+    CHECK(distance(world.position(24), Vec3{0, 0.98, 0}) < 1e-3);
+}
+
 TEST_CASE("an impact passes along a row of elastic balls") {
     Sandbox world;
     world.step.gravity = {};
@@ -171,6 +227,22 @@ TEST_CASE("a heap has one result", "[slow]") {
         Sandbox world;
         fill_with_heap(world, 300);
         world.run(40);
+        return test::bytes_of(world);
+    });
+}
+
+TEST_CASE("a large stack bears a beam that spans all its slabs, with one result", "[slow]") {
+    test::check_one_result([] {
+        Sandbox world;
+        world.add_collider();
+        world.add({{Box{{20, 1, 1}}}}, {{9.5, 2.5, 8}});
+        world.add({cube(1)}, {{0, 0.5, 0}});
+        for (int index = 1; index < 720; ++index) {
+            const int level = index / 360, row = index / 20 % 18;
+            world.add_another({{index % 20 + 0.4 * level, 0.5 + level, row + 0.4 * level}});
+        }
+        world.run(20);
+        CHECK(distance(world.position(0), Vec3{9.5, 2.5, 8}) < 0.01);
         return test::bytes_of(world);
     });
 }

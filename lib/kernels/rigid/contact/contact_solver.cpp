@@ -21,6 +21,8 @@ constexpr double most_pieces = 64;
 
 /// The most small groups of islands that are solved at once.
 constexpr std::size_t group_solver_count = 64;
+/// A scene of more than one block has the threads stand by through each step.
+constexpr std::size_t bodies_per_block = 256;
 
 /// Squares of speeds must fit single precision.
 constexpr double fastest_speed = 1e15;
@@ -67,7 +69,7 @@ public:
 
     void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
         const auto work = [&] { take_step(state, colliders, step); };
-        model_.bodies.count() > large_island ? with_threads_standing_by(work) : work();
+        model_.bodies.count() > bodies_per_block ? with_threads_standing_by(work) : work();
     }
 
     void survey(BodyState& state, std::span<const Collider> colliders) override {
@@ -111,7 +113,7 @@ private:
     double find_contacts(const BodyState& state, std::span<const Collider> colliders, const Step& step,
                          double delay) {
         const Bodies& bodies = model_.bodies;
-        parallel_for(bodies.count(), 256, [&](std::size_t body) {
+        parallel_for(bodies.count(), bodies_per_block, [&](std::size_t body) {
             const Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
             const bool is_asleep =
                 activity_.still_time[body] >= time_to_fall_asleep && velocity == Vec3{} && spin == Vec3{};

@@ -153,7 +153,8 @@ void GroupSolver::solve(std::size_t group, const GroupState& state, const Step& 
     order_joints(plan_.joints[group], state, piece.time_at(0.5));
 
     const int whole_count = static_cast<int>(group_.substeps);
-    const int count = max((whole_count + pieces - 1) / pieces, min(whole_count, 2));
+    // With fewer in a piece, a gyroscope would sink.
+    const int count = max((whole_count + pieces - 1) / pieces, min(whole_count, joints_.empty() ? 2 : 4));
     Substep substep{.duration = piece.duration / count,
                     .gravity = piece.gravity,
                     .step_duration = piece.duration * pieces};

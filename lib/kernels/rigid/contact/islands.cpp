@@ -24,7 +24,7 @@ constexpr double hysteresis = 0.35;
 
 struct Island {
     std::uint32_t bodies = 0, joints = 0, last_substeps = 0;
-    std::uint32_t group = no_index;
+    std::uint32_t substeps = 0, group = no_index;  ///< none, if it flies or sleeps
     bool touches_collider = false, is_awake = false;
     bool is_welded = false;                   ///< whether it has a fixed joint
     double mass = 0, size = 0;                ///< summed
@@ -98,12 +98,13 @@ Grouping connect_bodies(const Model& model, std::span<const ContactKey> contacts
 }
 
 std::vector<Island> survey(const Model& model, const Grouping& grouping, std::span<const Mover> movers,
-                           std::span<const ContactKey> contacts, const Step& step, const Activity& activity) {
+                           std::span<const ContactKey> contacts, std::span<const double> potentials,
+                           const Step& step, const Activity& activity) {
     std::vector<Island> islands(grouping.count());
     for (std::size_t body = 0; body < model.bodies.count(); ++body) {
         Island& island = islands[grouping.group_of[body]];
         const BodyKind& kind = model.bodies[body];
-        const double potential = -dot(step.gravity, movers[body].center);
+        const double potential = potentials[body];
         ++island.bodies;
         island.last_substeps = max(island.last_substeps, activity.substeps[body]);
         island.is_awake |= activity.still_time[body] < time_to_fall_asleep;
@@ -183,11 +184,17 @@ void plan_islands(const Model& model, const ContactSettings& settings, std::span
                   IslandPlan& plan) {
     GroupFiller filler(plan.groups);
     const Grouping grouping = connect_bodies(model, contacts);
-    std::vector<Island> islands = survey(model, grouping, movers, contacts, step, activity);
+    plan.potentials.resize(model.bodies.count());
+    parallel_for(model.bodies.count(), 512,
+                 [&](std::size_t body) { plan.potentials[body] = -dot(step.gravity, movers[body].center); });
+    std::vector<Island> islands = survey(model, grouping, movers, contacts, plan.potentials, step, activity);
+    parallel_for(islands.size(), 1024, [&](std::size_t index) {
+        Island& island = islands[index];
+        if (island.is_alone() || !island.is_awake) return;
+        island.substeps = settings.substeps ? *settings.substeps : substeps_for(island, step);
+    });
     for (Island& island : islands) {
-        if (island.is_alone() || !island.is_awake) continue;
-        island.group =
-            filler.place(island.bodies, settings.substeps ? *settings.substeps : substeps_for(island, step));
+        if (island.substeps > 0) island.group = filler.place(island.bodies, island.substeps);
     }
 
     const auto flying = static_cast<std::uint32_t>(plan.groups.size());

@@ -46,6 +46,7 @@ struct IslandPlan {
 
     // Scratch.
     std::vector<std::uint32_t> group_of, slab_of, keys;
+    std::vector<double> potentials;
 };
 
 /// The history of each body that the plan depends on.
