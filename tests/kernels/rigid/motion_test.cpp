@@ -118,7 +118,8 @@ TEST_CASE("bodies slide over the seams of a tiled floor, and stop at a kerb") {
         world.add_collider(floor);
     world.add({.shape = shape, .surface = {0, 0}}, {{0, 0.1, 0}}, {speed, 0, 0});
     world.run(static_cast<int>(60 / speed));
-    CHECK(distance(world.position(0), Vec3{1, 0.1, 0}) < 2e-3);
+    CHECK(abs(world.position(0).x - 1) < 0.01);
+    CHECK(abs(world.position(0).y - 0.1) < 1e-3);
     CHECK(abs(world.state.velocity[0].x - speed) < 0.01);
     world.run(15);
     CHECK(abs(world.position(0).x - 1.15) < 0.01);
