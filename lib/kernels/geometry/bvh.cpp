@@ -113,14 +113,15 @@ Bvh::Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size) {
 }
 
 void Bvh::refit(std::span<const Bounds> item_bounds) {
-    for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+    for (std::size_t index = nodes_.size(); index-- > 0;) {
+        Node& node = nodes_[index];
         Bounds bounds;
-        for (std::uint32_t i = 0; i < node->count; ++i) bounds.add(item_bounds[items_[node->first + i]]);
-        if (node->count == 0) {
-            bounds = nodes_[node->first].bounds;
-            bounds.add(nodes_[node->first + 1].bounds);
+        for (std::uint32_t i = 0; i < node.count; ++i) bounds.add(item_bounds[items_[node.first + i]]);
+        if (node.count == 0) {
+            bounds = nodes_[node.first].bounds;
+            bounds.add(nodes_[node.first + 1].bounds);
         }
-        node->bounds = bounds;
+        node.bounds = bounds;
     }
 }
 
