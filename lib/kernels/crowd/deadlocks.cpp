@@ -28,6 +28,7 @@ enum class Hindrance {
     queue,  ///< somebody close ahead wants to go the same way, and it is for that person to find a way out
     bystander,  ///< somebody close ahead waits or has arrived, and makes room if pressed
     standoff,
+    nobody,  ///< a wall at most; turning could lead into it, and the rebound would hinder again, for ever
 };
 
 Hindrance hindrance_of(const Stride& stride, std::size_t slot) {
@@ -35,10 +36,12 @@ Hindrance hindrance_of(const Stride& stride, std::size_t slot) {
     const Body& own = neighbors.bodies[slot];
     const Vec2 heading = normalized(stride.wishes[neighbors.index_in(slot)]);
     const auto is_along = [&](const Vec2& way) { return dot(way, heading) > queueing_cosine * length(way); };
+    Hindrance otherwise = Hindrance::nobody;
     for (const std::uint32_t other : neighbors.of(slot)) {
         const Vec2 offset = own.offset_to(neighbors.bodies[other]).as<double>();
-        if (length(offset) > own.radius + neighbors.bodies[other].radius + queueing_gap || !is_along(offset))
-            continue;
+        if (length(offset) > own.radius + neighbors.bodies[other].radius + queueing_gap) continue;
+        if (dot(offset, heading) >= 0) otherwise = Hindrance::standoff;
+        if (!is_along(offset)) continue;
         const std::uint32_t index = neighbors.index_in(other);
         if (!stride.scratch.precedences[index].is_under_way()) {
             if (stride.person_at(index).speed > 0) return Hindrance::bystander;
@@ -46,7 +49,7 @@ Hindrance hindrance_of(const Stride& stride, std::size_t slot) {
         }
         if (is_along(stride.wishes[index])) return Hindrance::queue;
     }
-    return Hindrance::standoff;
+    return otherwise;
 }
 
 /// The wish bent, up to `speed`, so as to keep a gap to the neighbours whose index `goes_first`. None if none
@@ -123,6 +126,7 @@ Vec2 changed_wish(const Stride& stride, std::size_t slot) {
     Random random =
         stride.model.random.branch("give way").branch(stride.state.id[index]).branch(stride.state.strides);
     patience.way_out = random.uniform() < 0.5 ? 0 : random.uniform(pi / 2, 3 * pi / 2);
+    if (hindrance == Hindrance::nobody) return wish;
     const double largest = hindrance == Hindrance::bystander ? turn_at_bystander : largest_turn;
     return turned_left(wish, -largest * min(1 - patience.pace / hindered_pace, 1.0));
 }

@@ -112,6 +112,14 @@ TEST_CASE("with every solver, people get out of standoffs") {
     CHECK(max_overlap(walk.model, walk.state) < 0.01);
 }
 
+TEST_CASE("somebody who has been held up, and is now alone beside a wall, walks straight on") {
+    Walk walk({.plan = plan_of(rectangle(-5, -5, 0, 5)),
+               .groups = {{"one", {{.position = {-0.8, 0}, .goal = Vec2{-0.8, 4}}}}},
+               .solver = each_solver()});
+    walk.state.patience[0].pace = 0;
+    CHECK(abs(walk.steps(5).state.position[0].x + 0.8) < 0.1);
+}
+
 TEST_CASE("a lone walker takes up speed in the social force's relaxation time") {
     Walk walk({.groups = {{"one", {{.goal = Vec2{100, 0}}}}}, .solver = SocialForce()});
     CHECK(walk.steps(5).state.velocity[0].x == test::near(1.34 * (1 - std::exp(-1)), 0.01));
