@@ -157,7 +157,7 @@ private:
                        append_to(scene_.assignments));
         add_text(command, "--every K|last", scene_.every, "Write frame 0, every Kth frame and the last");
         add_text(command, "--formats LIST", scene_.formats,
-                 "Of obj, csv and npy, or none (default: obj,csv)");
+                 "Of obj, csv, npy and png, or none (default: obj,csv)");
         add_count(command, "--threads N", session_.threads, 1, most_threads,
                   "Threads for one run (default: the cores at hand)");
         command.add_flag("--json", session_.json, "Print a summary on stdout");

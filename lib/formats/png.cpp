@@ -27,7 +27,8 @@ public:
     PngSession(const PngSession&) = delete;
     PngSession& operator=(const PngSession&) = delete;
     ~PngSession() {
-        use_ == Use::reading ? png_destroy_read_struct(&png, &info, nullptr) : png_destroy_write_struct(&png, &info);
+        use_ == Use::reading ? png_destroy_read_struct(&png, &info, nullptr)
+                             : png_destroy_write_struct(&png, &info);
     }
 
     bool runs(FunctionRef<void()> work) { return runs_through(landing_, work); }
@@ -75,7 +76,8 @@ std::string format_png(const Image& image) {
 }
 
 std::string format_png(const Bitmap& bitmap) {
-    const bool is_opaque = std::ranges::all_of(bitmap.pixels, [](const Rgba& pixel) { return pixel[3] == 255; });
+    const bool is_opaque =
+        std::ranges::all_of(bitmap.pixels, [](const Rgba& pixel) { return pixel[3] == 255; });
     PngSession session(PngSession::Use::writing);
     std::string bytes;
     const bool is_written = session.runs([&, png = session.png] {
@@ -101,7 +103,8 @@ Bitmap parse_png(std::string_view bytes, const std::string& file) {
     const bool is_whole = session.runs([&, png = session.png] {
         png_set_read_fn(png, &bytes, take_png_bytes);
         png_read_info(png, session.info);
-        bitmap = blank_bitmap(png_get_image_width(png, session.info), png_get_image_height(png, session.info), file);
+        bitmap = blank_bitmap(png_get_image_width(png, session.info), png_get_image_height(png, session.info),
+                              file);
         png_set_expand(png);
         png_set_scale_16(png);
         png_set_gray_to_rgb(png);

@@ -13,7 +13,6 @@ namespace sim::render {
 namespace {
 
 constexpr PictureSize still_size{1120, 700};
-constexpr PictureSize film_size{640, 400};
 constexpr PictureSize series_size{1280, 720};
 constexpr int sheet_width = 1440;
 constexpr int narrowest_panel = 240;
@@ -43,16 +42,16 @@ int sheet_columns(std::size_t panels) {
 }
 
 /// When each frame comes on in a film, in hundredths of a second from its start.
-double film_time(const Stage& stage, const Take& take, int frame) {
-    return 100 * take.recording->time(frame - take.frames.front()) / stage.options().speed;
+double film_time(const Take& take, double speed, int frame) {
+    return 100 * take.recording->time(frame - take.frames.front()) / speed;
 }
 
 /// Frames at an even pace that a GIF can keep, and the last.
-std::vector<int> film_frames(const Stage& stage, const Take& take) {
+std::vector<int> film_frames(const Take& take, double speed) {
     std::vector<int> frames;
     for (const int frame : take.frames) {
         if (frames.empty() || frame == take.frames.back() ||
-            film_time(stage, take, frame) - film_time(stage, take, frames.back()) > shortest_delay - 1e-6)
+            film_time(take, speed, frame) - film_time(take, speed, frames.back()) > shortest_delay - 1e-6)
             frames.push_back(frame);
     }
     return frames;
@@ -64,18 +63,26 @@ Panel timed_panel(const Take& take, int frame) {
     return {&take, frame, {time_label(take.recording->time(frame), take.recording->fps())}};
 }
 
-formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels, std::optional<int> row_length) {
-    const int columns = row_length.value_or(sheet_columns(panels.size()));
-    const int width = max(sheet_width / columns, narrowest_panel);
-    const PictureSize size =
-        stage.framing().picture_size(columns == 1 ? still_size : PictureSize{width, width * 2 / 3});
-    if (double(size.width) * size.height * double(panels.size()) > most_sheet_pixels)
+SheetPlan::SheetPlan(std::size_t panels, std::optional<int> row_length)
+    : count(panels),
+      columns(row_length.value_or(sheet_columns(panels))),
+      panel_width(max(sheet_width / columns, narrowest_panel)) {}
+
+formats::Image SheetPlan::draw(PictureSize panel_size,
+                               FunctionRef<formats::Image(std::size_t)> draw_panel) const {
+    if (double(panel_size.width) * panel_size.height * double(count) > most_sheet_pixels)
         throw InputError("the sheet would have over 200 million pixels; lower --size or --panels");
-    const Painter painter(stage.framing().shot(size, Quality::still));
-    std::vector<formats::Image> images(panels.size());
-    parallel_for(panels.size(), 1,
-                 [&](std::size_t i) { images[i] = draw_panel(stage, panels[i], painter, i == 0); });
+    std::vector<formats::Image> images(count);
+    parallel_for(count, 1, [&](std::size_t i) { images[i] = draw_panel(i); });
     return make_sheet(images, columns);
+}
+
+formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels, std::optional<int> row_length) {
+    const SheetPlan plan(panels.size(), row_length);
+    const PictureSize size = stage.framing().picture_size(
+        plan.columns == 1 ? still_size : PictureSize{plan.panel_width, plan.panel_width * 2 / 3});
+    const Painter painter(stage.framing().shot(size, Quality::still));
+    return plan.draw(size, [&](std::size_t i) { return draw_panel(stage, panels[i], painter, i == 0); });
 }
 
 formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<const int> frames) {
@@ -113,34 +120,40 @@ std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& 
 
 void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern, Notify notify) {
     const Painter painter(stage.framing().shot(stage.framing().picture_size(series_size), Quality::film));
+    write_series([&](int frame) { return draw_panel(stage, timed_panel(take, frame), painter); }, take,
+                 pattern, notify);
+}
+
+void write_series(DrawFrame draw, const Take& take, const std::filesystem::path& pattern, Notify notify) {
     const auto name_of = [&](std::size_t number) { return numbered_name(pattern, number).value_or(pattern); };
-    parallel_for(take.frames.size(), 1, [&](std::size_t i) {
-        const formats::Image image = draw_panel(stage, timed_panel(take, take.frames[i]), painter);
-        write_output(name_of(i), formats::format_png(image));
-    });
+    parallel_for(take.frames.size(), 1,
+                 [&](std::size_t i) { write_output(name_of(i), formats::format_png(draw(take.frames[i]))); });
     if (formats::is_present(name_of(take.frames.size())))
         notify(name_of(take.frames.size()).string() +
                " is not of this series, but a video tool would go on to it");
 }
 
 std::string draw_film(const Stage& stage, const Take& take, Notify notify) {
-    const std::vector<int> frames = film_frames(stage, take);
+    const Painter painter(stage.framing().shot(stage.framing().picture_size(film_size), Quality::film));
+    return draw_film([&](int frame) { return draw_panel(stage, timed_panel(take, frame), painter); }, take,
+                     stage.options().speed, notify);
+}
+
+std::string draw_film(DrawFrame draw, const Take& take, double speed, Notify notify) {
+    const std::vector<int> frames = film_frames(take, speed);
     if (frames.size() < take.frames.size()) {
         notify("a GIF shows at most 50 frames a second, so the film has " + std::to_string(frames.size()) +
                " of the " + std::to_string(take.frames.size()) + "; a lower --speed keeps more");
     }
-    const Painter painter(stage.framing().shot(stage.framing().picture_size(film_size), Quality::film));
     const auto draw_all = [&](std::span<const int> some) {
         std::vector<formats::Image> images(some.size());
-        parallel_for(some.size(), 1, [&](std::size_t i) {
-            images[i] = draw_panel(stage, timed_panel(take, some[i]), painter);
-        });
+        parallel_for(some.size(), 1, [&](std::size_t i) { images[i] = draw(some[i]); });
         return images;
     };
     const auto delay_after = [&](std::size_t i) {
         if (i + 1 == frames.size()) return pause_at_end;
         const double delay =
-            std::round(film_time(stage, take, frames[i + 1])) - std::round(film_time(stage, take, frames[i]));
+            std::round(film_time(take, speed, frames[i + 1])) - std::round(film_time(take, speed, frames[i]));
         return int(clamp(delay, double{shortest_delay}, double{UINT16_MAX}));
     };
 

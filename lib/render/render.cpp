@@ -1,10 +1,13 @@
 #include "render/render.hpp"
 
+#include <algorithm>
+
 #include "formats/errors.hpp"
 #include "formats/png.hpp"
 #include "render/output_name.hpp"
 #include "render/page/page.hpp"
 #include "render/pictures.hpp"
+#include "render/slides.hpp"
 #include "render/sweep.hpp"
 
 namespace sim::render {
@@ -17,15 +20,33 @@ std::string title_of(const std::filesystem::path& folder) {
     return std::filesystem::weakly_canonical(folder).filename().string();
 }
 
+std::vector<int> frames_of_png(const Take& take, const RenderOptions& options) {
+    return options.at ? std::vector{take.frame_at(*options.at)}
+                      : spread(take.frames, options.panels.value_or(usual_panels));
+}
+
+std::vector<Panel> panels_of_png(const Take& take, const RenderOptions& options) {
+    std::vector<Panel> panels;
+    for (const int frame : frames_of_png(take, options)) panels.push_back(timed_panel(take, frame));
+    return panels;
+}
+
 std::string draw_png(const Stage& stage, const Take& take) {
     const RenderOptions& options = stage.options();
-    const std::vector<int> frames = options.at ? std::vector{take.frame_at(*options.at)}
-                                               : spread(take.frames, options.panels.value_or(usual_panels));
-    if (options.overlay) return formats::format_png(draw_overlay(stage, take, frames));
-    std::vector<Panel> panels;
-    panels.reserve(frames.size());
-    for (const int frame : frames) panels.push_back(timed_panel(take, frame));
-    return formats::format_png(draw_sheet(stage, panels));
+    return formats::format_png(options.overlay ? draw_overlay(stage, take, frames_of_png(take, options))
+                                               : draw_sheet(stage, panels_of_png(take, options)));
+}
+
+void render_images(const Take& take, const std::filesystem::path& out, const std::string& kind,
+                   const RenderOptions& options, Notify notify) {
+    const Slides slides(take, options);
+    const PictureSize size = kind == ".gif" ? slides.size_for(film_size.width) : slides.full_size();
+    const auto draw = [&](int frame) { return slides.draw(timed_panel(take, frame), size); };
+    if (kind == ".png" && numbered_name(out, 0)) return write_series(draw, take, out, notify);
+    write_output(out, kind == ".png"   ? formats::format_png(slides.draw_sheet(panels_of_png(take, options)))
+                      : kind == ".gif" ? draw_film(draw, take, options.speed, notify)
+                                       : make_slides_page(take, options,
+                                                          title_of(take.recording->folder().root()), notify));
 }
 
 void render_run(const std::filesystem::path& folder, const std::filesystem::path& out,
@@ -38,6 +59,12 @@ void render_run(const std::filesystem::path& folder, const std::filesystem::path
         throw InputError("--size is for pictures; the page of a run fits the browser's window");
     const Recording recording(folder);
     const Take take(recording, options);
+    if (shows_images(take)) return render_images(take, out, kind, options, notify);
+    for (const RecordedObject& object : recording.objects()) {
+        if (object.presentation.has_image && std::ranges::count(options.hidden, object.name) == 0)
+            notify("the images of \"" + object.name +
+                   "\" are left out; --hide the objects with meshes to see them");
+    }
     const Stage stage({&take, 1}, options);
     for (const std::string& name : stage.glazed())
         notify('"' + name + "\" would hide the motion, so it is drawn as glass");

@@ -7,6 +7,7 @@
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
 #include "render/pictures.hpp"
+#include "render/slides.hpp"
 
 namespace sim::render {
 namespace {
@@ -113,8 +114,10 @@ formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const Render
         panels.push_back({&take, take.frames.back(), caption_of(table, table.rows[index])});
     }
     if (takes.empty()) throw InputError(folder.root().string() + ": has no run to show");
-    const bool shows_all = panels.size() == table.rows.size();
-    return draw_sheet(Stage(takes, options), panels, shows_all ? grid_row_length(table) : std::nullopt);
+    const auto row_length = panels.size() == table.rows.size() ? grid_row_length(table) : std::nullopt;
+    if (std::ranges::all_of(takes, shows_images))
+        return Slides(takes.front(), options).draw_sheet(panels, row_length);
+    return draw_sheet(Stage(takes, options), panels, row_length);
 }
 
 }  // namespace sim::render

@@ -12,6 +12,9 @@ std::unique_ptr<System> make_collider_system();
 std::unique_ptr<Object> make_crowd();
 std::unique_ptr<Object> make_contacts();
 std::unique_ptr<Object> make_joint();
+std::unique_ptr<Object> make_image_morph();
+std::unique_ptr<Object> make_mesh_morph();
+std::unique_ptr<Object> make_polygon_morph();
 std::unique_ptr<Object> make_rigid();
 std::unique_ptr<System> make_rigid_system();
 
@@ -26,6 +29,9 @@ std::span<const ObjectType> object_types() {
         {"boids", "A flock that steers.", make_boids},
         {"particles", "Points that are emitted, fly, bounce and expire.", make_particles},
         {"crowd", "People who walk on a floor plan, whose points [x, y] are at (x, 0, −y).", make_crowd},
+        {"polygon_morph", "One polygon turns into another, in the plane z = 0.", make_polygon_morph},
+        {"image_morph", "One image turns into another. Its frames are PNG files.", make_image_morph},
+        {"mesh_morph", "One solid turns into another.", make_mesh_morph},
     };
     return types;
 }

@@ -18,6 +18,9 @@ Findings compare_tables(const FilePair& files, const DiffRules& rules);
 /// OBJ. The vertices are the columns x, y and z, and the texture coordinates u and v.
 Findings compare_meshes(const FilePair& files, const DiffRules& rules);
 
+/// PNG or JPEG. The columns are red, green, blue and alpha, from 0 to 255.
+Findings compare_images(const FilePair& files, const DiffRules& rules);
+
 /// Compares the numbers of one column and records the outcome.
 class ColumnComparison {
 public:
@@ -26,6 +29,8 @@ public:
     /// Says which row the following numbers are from.
     void move_to(int run, int frame, double id);
     void compare(double a, double b);
+    /// Counts numbers that are known to be equal.
+    void count_equal(std::size_t count);
     void add_defect(const std::string& what) { findings_.add(Defect{mismatch_.place, what}); }
 
 private:

@@ -18,6 +18,12 @@ void ColumnComparison::move_to(int run, int frame, double id) {
     mismatch_.place.id = id;
 }
 
+void ColumnComparison::count_equal(std::size_t count) {
+    quantity_.compared += count;
+    const int frame = mismatch_.place.frame;
+    if (frame >= 0) quantity_.growth.add({frame, frame, 0});
+}
+
 void ColumnComparison::compare(double a, double b) {
     ++quantity_.compared;
     if (!std::isfinite(a) || !std::isfinite(b)) {

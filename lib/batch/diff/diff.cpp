@@ -26,6 +26,10 @@ std::string status_in(const fs::path& manifest) {
 
 bool is_table_file(const fs::path& path) { return path.extension() == ".csv" || path.extension() == ".npy"; }
 
+bool is_image_file(const fs::path& path) {
+    return path.extension() == ".png" || path.extension() == ".jpg" || path.extension() == ".jpeg";
+}
+
 Findings compare_files(const FilePair& files, const DiffRules& rules) {
     Findings findings;
     const auto add_defect = [&](const std::string& what) { findings.add(Defect{files.place, what}); };
@@ -36,6 +40,8 @@ Findings compare_files(const FilePair& files, const DiffRules& rules) {
             findings = compare_tables(files, rules);
         } else if (files.a.extension() == ".obj") {
             findings = compare_meshes(files, rules);
+        } else if (is_image_file(files.a)) {
+            findings = compare_images(files, rules);
         } else if (files.a.filename() == "manifest.json") {
             const std::string a = status_in(files.a), b = status_in(files.b);
             if (a != b) add_defect("the status is " + a + " in A and " + b + " in B");
@@ -155,7 +161,8 @@ Findings compare_folders(const fs::path& a, const fs::path& b, const DiffRules& 
 }
 
 Findings compare_named_files(const fs::path& a, const fs::path& b, const DiffRules& rules) {
-    if (a.extension() != b.extension() && !(is_table_file(a) && is_table_file(b))) {
+    if (a.extension() != b.extension() && !(is_table_file(a) && is_table_file(b)) &&
+        !(is_image_file(a) && is_image_file(b))) {
         throw InputError(a.string() + " and " + b.string() + " are files of different kinds");
     }
     const std::string name = a.filename().string(), prefix = name.substr(0, name.rfind('_'));

@@ -20,6 +20,7 @@ struct Place {
     double id = -1;    ///< a row's id or a vertex's index; −1 where there is none
     std::string object;
     std::string column;
+    int image_width = 0;  ///< where this is set, `id` counts pixels row by row
 
     auto operator<=>(const Place&) const = default;
 };

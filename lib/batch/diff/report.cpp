@@ -33,12 +33,20 @@ std::size_t total_of(const Findings& findings, std::size_t Quantity::*count) {
     return total;
 }
 
+Json pixel_at(const Place& place) {
+    const auto index = static_cast<int>(place.id);
+    return Json::array({index % place.image_width, index / place.image_width});
+}
+
 /// "ball.y, id 0, frame 17, in frames/ball/ball_000017.csv"
 std::string place_text(const Place& place) {
     std::string text;
     if (!place.column.empty()) text += place.object + '.' + place.column + ", ";
-    if (place.id >= 0)
+    if (place.image_width > 0) {
+        text += "pixel " + formats::format_compact_json(pixel_at(place)) + ", ";
+    } else if (place.id >= 0) {
         text += (place.file.ends_with(".obj") ? "vertex " : "id ") + number_text(place.id) + ", ";
+    }
     if (place.frame >= 0) text += "frame " + std::to_string(place.frame) + ", ";
     if (place.run >= 0) text += "run " + std::to_string(place.run) + ", ";
     return text + (text.empty() ? "" : "in ") + place.file;
@@ -101,6 +109,7 @@ Json place_as_json(const Place& place) {
     if (!place.object.empty()) json.set("object", place.object);
     if (!place.column.empty()) json.set("column", place.column);
     if (place.id >= 0) json.set("id", place.id);
+    if (place.image_width > 0) json.set("pixel", pixel_at(place));
     return json;
 }
 

@@ -8,6 +8,7 @@
 #include "formats/frame_obj.hpp"
 #include "formats/npy.hpp"
 #include "formats/output_file.hpp"
+#include "formats/png.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::batch {
@@ -41,11 +42,14 @@ bool is_at_last_frame(const scene::World& world) {
 FrameSchedule::FrameSchedule(const scene::Object& object, const scene::OutputSettings& output)
     : every_(output.every), still_(object.presentation().still) {
     for (const scene::FrameFormat format : output.formats) {
+        if (format == scene::FrameFormat::png) continue;
         const bool has_content = format == scene::FrameFormat::obj
                                      ? object.presentation().form != formats::Presentation::Form::none
                                      : !object.table().columns.empty();
         if (has_content) extensions_.emplace_back(formats::frame_extensions[static_cast<int>(format)]);
     }
+    // An image has no other form, so it need not be asked for by name.
+    if (object.presentation().has_image && !output.formats.empty()) extensions_.emplace_back("png");
 }
 
 bool FrameSchedule::includes(int frame, bool is_last) const {
@@ -104,6 +108,7 @@ struct FrameWriter::Snapshot {
     const Output* output;
     std::shared_ptr<const std::vector<Vec3>> vertices;
     std::shared_ptr<const formats::Table> table;
+    std::shared_ptr<const Bitmap> image;
 };
 
 FrameWriter::FrameWriter(const scene::World& world, formats::RunFolder folder, int threads,
@@ -147,6 +152,8 @@ FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
             if (!output.face_lines || !output.face_lines->shows(mesh.faces)) {
                 output.face_lines = std::make_shared<FaceLines>(mesh.faces);
             }
+        } else if (extension == "png") {
+            snapshot.image = std::make_shared<const Bitmap>(object.image());
         } else if (!snapshot.table) {
             snapshot.table = std::make_shared<const formats::Table>(object.table());
         }
@@ -173,6 +180,11 @@ void FrameWriter::submit(const Snapshot& snapshot, const std::string& extension)
                        [path, name, vertices = snapshot.vertices, faces = snapshot.output->face_lines] {
                            return formats::write_frame_obj(path, name, *vertices, faces->text());
                        });
+    }
+    if (extension == "png") {
+        return enqueue(snapshot.image->pixels.size() * sizeof(Rgba), [path, image = snapshot.image] {
+            return formats::write_file(path, formats::format_png(*image));
+        });
     }
     const auto write = extension == "csv" ? formats::write_frame_csv : formats::write_frame_npy;
     const formats::FrameStamp stamp{world_.frame(), world_.time()};

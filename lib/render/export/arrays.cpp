@@ -6,6 +6,7 @@
 #include "formats/npz.hpp"
 #include "render/export/exporters.hpp"
 #include "render/output_name.hpp"
+#include "render/slides.hpp"
 #include "render/sweep.hpp"
 
 namespace sim::render {
@@ -97,6 +98,10 @@ void add_tables(formats::NpzWriter& archive, const std::string& prefix, const Re
 
 /// The frames that have whichever of meshes and tables the run has written.
 std::vector<int> frames_for_arrays(const Recording& recording, ObjectList objects) {
+    // Of an image, only the statistics are arrays.
+    const auto is_image = [](const RecordedObject* object) { return object->presentation.has_image; };
+    if (std::ranges::all_of(objects, is_image)) return image_frames(recording, objects);
+    std::erase_if(objects, is_image);
     if (std::ranges::all_of(objects, &RecordedObject::has_tables))
         return recording.frames(objects, Files::tables);
     if (std::ranges::any_of(objects, &RecordedObject::has_mesh))

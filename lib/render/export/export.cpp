@@ -19,6 +19,7 @@ struct ExportKind {
 };
 
 bool is_anything(const RecordedObject& /*object*/) { return true; }
+bool is_tabular(const RecordedObject& object) { return !object.presentation.has_image; }
 bool is_meshed(const RecordedObject& object) { return object.has_mesh(); }
 bool is_walking(const RecordedObject& object) { return object.presentation.on_floor; }
 bool is_jointed(const RecordedObject& object) { return object.presentation.form == Form::jointed; }
@@ -29,7 +30,7 @@ constexpr ExportKind export_kinds[] = {
     {".pc2", export_point_cache, is_meshed, "a mesh", true, true},
     {".bvh", export_motion_capture, is_jointed, "joints", true},
     {".txt", export_trajectories, is_walking, "a floor plan", true},
-    {".csv", export_long_table, is_anything, "a table", false, true},
+    {".csv", export_long_table, is_tabular, "a table", false, true},
     {".npz", export_arrays, is_anything, "frames"},
 };
 

@@ -82,11 +82,11 @@ public:
                                   {"view", view_data(stage_)}});
         data.set("objects", std::move(objects));
         data.set("blobs", blobs.take());
-        return {
-            assemble_page(
-                "run", {"common.js", "plot.js", "camera.js", "parts.js", "raster.js", "viewer.js", "run.js"},
-                title_, data),
-            note};
+        return {assemble_page("run",
+                              {"common.js", "plot.js", "camera.js", "parts.js", "raster.js", "viewer.js",
+                               "player.js", "run.js"},
+                              title_, data),
+                note};
     }
 
 private:

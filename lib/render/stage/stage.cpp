@@ -29,10 +29,19 @@ double samples_seen(const DepthBuffer& buffer, std::uint32_t primitives) {
         std::ranges::count_if(all, [&](std::uint32_t primitive) { return primitive < primitives; }));
 }
 
+/// Flat drawings are seen from the front and without perspective, unless a bearing is asked for.
+RenderOptions facing_drawings(const Take& take, RenderOptions options) {
+    const auto is_flat = [](const RecordedObject* object) { return object->presentation.flat; };
+    if (options.azimuth || options.elevation || !std::ranges::all_of(take.objects, is_flat)) return options;
+    options.azimuth = options.elevation = 0;
+    options.field_of_view = options.field_of_view.value_or(0);
+    return options;
+}
+
 }  // namespace
 
 Stage::Stage(std::span<const Take> takes, const RenderOptions& options)
-    : options_(options), survey_(takes, options), framing_(survey_, options) {
+    : options_(options), survey_(takes, options), framing_(survey_, facing_drawings(takes.front(), options)) {
     glaze_what_hides(takes.front());
 }
 

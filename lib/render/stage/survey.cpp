@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/errors.hpp"
+#include "render/slides.hpp"
 
 namespace sim::render {
 namespace {
@@ -38,12 +39,15 @@ std::vector<Vec3> outline_of(const Figure& figure) {
 
 Take::Take(const Recording& run, const RenderOptions& options) : recording(&run) {
     for (const std::string& name : options.hidden) run.object(name, "--hide");
+    ObjectList images;
     for (const RecordedObject& object : run.objects()) {
-        if (object.has_mesh() && std::ranges::count(options.hidden, object.name) == 0)
-            objects.push_back(&object);
+        if (std::ranges::count(options.hidden, object.name) > 0) continue;
+        if (object.has_mesh()) objects.push_back(&object);
+        if (object.presentation.has_image) images.push_back(&object);
     }
+    if (objects.empty()) objects = images;
     if (objects.empty()) throw InputError(run.folder().root().string() + ": has no object to show");
-    frames = run.frames(objects, Files::meshes);
+    frames = shows_images(*this) ? image_frames(run, objects) : run.frames(objects, Files::meshes);
     const int last = frames.back();
     std::erase_if(frames,
                   [&](int frame) { return frame < options.from || frame > options.to.value_or(last); });

@@ -1,13 +1,10 @@
-// The page of a run: the player, the switches of the objects, and the statistics.
+// The page of a run: the view, the switches of the objects, and the statistics.
 
 /** In milliseconds. A moving picture is drawn coarsely, and again finely once it has rested this long. */
 const REST_BEFORE_REFINING = 120;
 
 const viewer = new Viewer(byId("view"), data.view);
-const times = data.frames.map((frame) => frame / data.fps);
 const hiddenObjects = new Set();
-let frameIndex = 0;
-let playing = null;
 let refining = null;
 let plotCursors = [];
 
@@ -23,39 +20,9 @@ function redraw() {
   refining = setTimeout(() => playing || drawView(2), REST_BEFORE_REFINING);
 }
 
-function showFrame(index) {
-  frameIndex = clamp(index, 0, times.length - 1);
-  const decimals = clamp(Math.ceil(Math.log10(data.fps)), 1, 9);
-  byId("scrub").value = frameIndex;
-  byId("clock").textContent = `frame ${data.frames[frameIndex]} · ${times[frameIndex].toFixed(decimals)} s`;
+function drawFrame() {
   for (const moveCursor of plotCursors) moveCursor(times[frameIndex]);
   redraw();
-}
-
-function pause() {
-  clearInterval(playing);
-  playing = null;
-  byId("play").textContent = "Play";
-}
-
-function seek(index) {
-  pause();
-  showFrame(index);
-}
-
-/** By the clock, so that a slow machine skips frames instead of playing slowly. */
-function togglePlay() {
-  if (playing) return seek(frameIndex);
-  let time = times[frameIndex];
-  let last = performance.now();
-  byId("play").textContent = "Pause";
-  playing = setInterval(() => {
-    const now = performance.now();
-    time = time >= times.at(-1) ? times[0] : time + ((now - last) / 1000) * data.speed * byId("rate").value;
-    last = now;
-    const index = nearestIndex(times, time);
-    if (index !== frameIndex) showFrame(index);
-  }, 1000 / 60);
 }
 
 /** A plot for each statistic of the object; NAME_x, NAME_y and NAME_z share one. */
@@ -114,17 +81,5 @@ addSwitches();
 addLegend(data.view.legend);
 addStatistics();
 viewer.camera.listen(byId("view"), redraw);
-byId("scrub").max = times.length - 1;
-byId("scrub").addEventListener("input", ({ target }) => seek(Number(target.value)));
-byId("play").addEventListener("click", togglePlay);
 window.addEventListener("resize", redraw);
-window.addEventListener("keydown", (event) => {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!step && event.key !== " ") return;
-  // A control with the focus keeps only the keys that it has a use for.
-  if (event.altKey || event.target.matches(step ? "select" : "select, button, [type=checkbox]")) return;
-  event.preventDefault();
-  if (step) seek(frameIndex + step);
-  else togglePlay();
-});
 showFrame(0);

@@ -1,0 +1,39 @@
+// Pictures of runs whose frames are images already. They need no stage: they are fitted to a size, side by
+// side if a run has several, and laid on the backdrop.
+#pragma once
+
+#include "render/pictures.hpp"
+
+namespace sim::render {
+
+/// A take has either meshes or, if it has none, images.
+inline bool shows_images(const Take& take) { return !take.objects.front()->has_mesh(); }
+
+/// The frames at which all of the objects have an image; never none. Throws MissingFrames.
+std::vector<int> image_frames(const Recording& recording, const ObjectList& objects);
+
+/// Its const functions may be called from several threads.
+class Slides {
+public:
+    /// Throws InputError if an option is one for a camera.
+    Slides(const Take& take, const RenderOptions& options);
+
+    /// The size asked for, or else the images' own, enlarged if that is under 640 pixels wide.
+    PictureSize full_size() const;
+    /// The size asked for, or else one of the images' shape that is this wide.
+    PictureSize size_for(int width) const;
+
+    formats::Image draw(const Panel& panel, PictureSize size) const;
+    formats::Image draw_sheet(std::span<const Panel> panels,
+                              std::optional<int> row_length = std::nullopt) const;
+
+private:
+    RenderOptions options_;
+    PictureSize own_size_{0, 0};
+};
+
+/// A page that plays the images. It is thinned to the options' `megabytes`, and then says so.
+std::string make_slides_page(const Take& take, const RenderOptions& options, const std::string& title,
+                             Notify notify);
+
+}  // namespace sim::render
