@@ -54,6 +54,7 @@ private:
         markers_.trajectories.assign(markers_.names.size(), skeleton::Trajectory(moments.size()));
         is_given_.resize(markers_.names.size() * moments.size());
         std::vector<std::size_t> frames;
+        frames.reserve(ticks.size());
         for (const double tick : ticks)
             frames.push_back(std::ranges::lower_bound(moments, tick) - moments.begin());
         return frames;

@@ -17,6 +17,8 @@ std::unique_ptr<Object> make_mesh_morph();
 std::unique_ptr<Object> make_polygon_morph();
 std::unique_ptr<Object> make_rigid();
 std::unique_ptr<System> make_rigid_system();
+std::unique_ptr<Object> make_skeleton();
+std::unique_ptr<Object> make_animated_mesh();
 
 std::span<const ObjectType> object_types() {
     static constexpr ObjectType types[] = {
@@ -32,6 +34,8 @@ std::span<const ObjectType> object_types() {
         {"polygon_morph", "One polygon turns into another, in the plane z = 0.", make_polygon_morph},
         {"image_morph", "One image turns into another. Its frames are PNG files.", make_image_morph},
         {"mesh_morph", "One solid turns into another.", make_mesh_morph},
+        {"skeleton", "Joints that play keys or motion capture, and reach for targets.", make_skeleton},
+        {"animated_mesh", "A mesh that deformers shape, and that nothing pushes.", make_animated_mesh},
     };
     return types;
 }

@@ -9,14 +9,15 @@ namespace sim::deform::HWY_NAMESPACE {
 using namespace sim::HWY_NAMESPACE;
 
 SIM_VECTOR_ENTRY void add_offsets(const Bounds& box, const BezierVolume& offsets, std::span<Vec3> vertices) {
+    // The lanes that the last few vertices leave free keep old numbers, which are not used.
+    double numbers[3][lane_count] = {};
+    Vector3<Doubles> place;
     for (std::size_t first = 0; first < vertices.size(); first += lane_count) {
         const std::span<Vec3> eight =
             vertices.subspan(first, sim::min<std::size_t>(lane_count, vertices.size() - first));
-        double numbers[3][lane_count] = {};
         for (std::size_t lane = 0; lane < eight.size(); ++lane) {
             for (int axis = 0; axis < 3; ++axis) numbers[axis][lane] = eight[lane][axis];
         }
-        Vector3<Doubles> place;
         Doubles farthest(0);
         for (int axis = 0; axis < 3; ++axis) {
             place[axis] = (Doubles::load(numbers[axis]) - Doubles(box.low[axis])) / Doubles(box.size()[axis]);

@@ -40,7 +40,8 @@ Stance Reach::solve(Stance start, const IkSolver& solver) const {
     // A gain smaller than this is not worth a jump to another pose.
     const double least_gain = 1e-3 * bone_length_;
     Stance best = descend(std::move(start), solver);
-    for (const double angle : {0.2, -0.2, 1.0, -1.0}) {
+    // No bend is a whole number of the solvers' longest turns, which could undo it exactly.
+    for (const double angle : {0.23, -0.23, 1.07, -1.07}) {
         if (best.miss <= max(solver.tolerance, least_gain)) break;
         Stance other = descend(bent(best, angle), solver);
         if (other.miss < best.miss - least_gain) best = std::move(other);
