@@ -17,6 +17,7 @@ const Grammar scene_rules{
       " body: {type: rigid, $body}, (heap: {type: rigid, $body $heap},) (joint: $joint,)"
       " (touches: contacts,)}}",
       "{$world rigid_solver: $textbook, objects: {$scenery body: {type: rigid, $body}, (spray: $spray,)}}",
+      "{$world objects: {solid: $solid_morph, outline: $polygon_morph}}",
       "{$world objects: {$scenery cloth: $cloth, (other_cloth: $cloth,)}}",
       "{$world objects: {$scenery flock: $flock, spray: $spray, crowd: $crowd}}"}},
     {"world",
@@ -57,6 +58,14 @@ const Grammar solid_rules{
      {"kind: ball", "kind: fixed", "kind: slider, axis: [1, 1, 0], (limits: [-0.1, 0.1])",
       "kind: hinge, axis: [0, 0, 1], (limits_deg: [-20, 5],) (motor: {speed: <-5 5>, max_torque: 9})"}},
     {"textbook", {"impulse", "penalty", "{type: shape_matching, stiffness: <0.1 1>}"}},
+
+    {"solid_morph",
+     {"{type: mesh_morph, from: {$primitive, position: $place}, to: {$primitive, rotation: $rotation},"
+      " method: {$morph_method}}"}},
+    {"morph_method", {"type: star, (interpolation: hermite)", "type: volume, resolution: 24"}},
+    {"polygon_morph",
+     {"{type: polygon_morph, from: $polygon, to: $polygon, (method: linear,) (anchor: 1,)}"}},
+    {"polygon", {"[[0, 0], [$size, 0], [$share, 1]]", "[[0, 0], [0, 1], [1, 1], [$size, 0.5], ([1, 0],)]"}},
 
     {"cloth",
      {"{type: cloth, shape: {type: grid, size: [<0.5 1>, <0.5 1>], resolution: $resolution},"

@@ -1,6 +1,6 @@
 #include "kernels/morph/image/line_warp.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/math/functions.hpp"
@@ -59,7 +59,7 @@ void check(const LineSettings& settings) {
 }
 
 LineWarp::LineWarp(const LineSettings& settings, double blend)
-    : softness(float(settings.softness)), falloff(int(settings.falloff * (1 << falloff_bits) + 0.5)) {
+    : softness(float(settings.softness)), falloff(int(std::lround(settings.falloff * (1 << falloff_bits)))) {
     float strongest = 0;
     for (const LinePair& pair : settings.pairs) {
         fields.push_back(field_of(pair, line_at(pair, settings.motion, blend), settings.length_weight));

@@ -92,7 +92,8 @@ public:
         const double cells = double(a_.count) * double(b_.count);
         const double moves = max(cells * 2 * double(longest_move(a_.count, b_.count, 0)),
                                  affordable_moves / double(starts.size()));
-        starts.resize(min(starts.size(), max(fewest_starts, std::size_t(affordable_moves / moves + 0.5))));
+        starts.resize(
+            min(starts.size(), max(fewest_starts, std::size_t(std::round(affordable_moves / moves)))));
         const Vec2 a_center = wire_centroid(a_.corners), b_center = wire_centroid(b_.corners);
         std::vector<Path> paths(starts.size());
         parallel_for(starts.size(), 1, [&](std::size_t index) {

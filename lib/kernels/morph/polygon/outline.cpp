@@ -65,9 +65,9 @@ void require_simple(std::span<const Vec2> corners, const std::string& key) {
     if (edges.size() < 3) throw InvalidSetting(key, "a polygon needs three different corners");
     const double touching = 1e-12 * perimeter(corners);
 
-    std::vector<Vec3> starts;
+    std::vector<Vec3> starts(edges.size());
     std::vector<Bounds> bounds(edges.size());
-    for (const std::size_t edge : edges) starts.push_back({corners[edge].x, corners[edge].y, 0});
+    for (std::size_t i = 0; i < edges.size(); ++i) starts[i] = {corners[edges[i]].x, corners[edges[i]].y, 0};
     starts.push_back(starts.front());
     for (std::size_t i = 0; i < edges.size(); ++i)
         bounds[i] = Bounds{min(starts[i], starts[i + 1]), max(starts[i], starts[i + 1])}.grown(touching);

@@ -101,9 +101,8 @@ void slide_to_an_end(std::array<Arc, 2>& arcs) {
     constexpr double in_line = 1e-8;  // radians
     const Vec3 crossing =
         normalized(arcs[0].ends[0] * arcs[0].weights.x + arcs[0].ends[1] * arcs[0].weights.y);
-    const Vec3 nearest =
-        std::ranges::min({arcs[0].ends[0], arcs[0].ends[1], arcs[1].ends[0], arcs[1].ends[1]}, {},
-                         [&](const Vec3& end) { return distance(end, crossing); });
+    const std::array ends{arcs[0].ends[0], arcs[0].ends[1], arcs[1].ends[0], arcs[1].ends[1]};
+    const Vec3 nearest = std::ranges::min(ends, {}, [&](const Vec3& end) { return distance(end, crossing); });
     for (const Arc& arc : arcs) {
         if (abs(dot(nearest, normalized(cross(arc.ends[0], arc.ends[1])))) > in_line) return;
     }

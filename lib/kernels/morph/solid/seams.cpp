@@ -17,6 +17,7 @@ public:
           tolerance_(5e-8 * length(bounds_of(vertices).size())),
           welded_(vertices.size()) {
         std::vector<Bounds> bounds;
+        bounds.reserve(vertices.size());
         for (const Vec3& vertex : vertices) bounds.push_back(Bounds{vertex, vertex}.grown(tolerance_));
         tree_ = Bvh(bounds);
         for (std::uint32_t vertex = 0; vertex < vertices.size(); ++vertex) {
