@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from common import GRAVITY, Row, Run, plot, table, write_page
@@ -43,7 +44,7 @@ def last_rows(objects: Json, frames: int, **scene: object) -> list[Row]:
 
 def period(values: list[float]) -> float:
     """The mean time between falls through zero."""
-    times = [(n + a / (a - b)) / FPS for n, (a, b) in enumerate(zip(values, values[1:])) if a > 0 >= b]
+    times = [(n + a / (a - b)) / FPS for n, (a, b) in enumerate(pairwise(values)) if a > 0 >= b]
     return (times[-1] - times[0]) / (len(times) - 1)
 
 
@@ -62,8 +63,8 @@ def flight() -> Iterator[Case]:
     (low, middle, high), spin = (5, 10, 13), (0.05, 5, 0.05)
     body = box([3, 2, 1], mass=12, angular_velocity=spin)
     run = Run({"gravity": WEIGHTLESS, "objects": {"body": body}}, 20 * FPS)
-    twice_energy = sum(moment * w * w for moment, w in zip((low, middle, high), spin))
-    squared_momentum = sum((moment * w) ** 2 for moment, w in zip((low, middle, high), spin))
+    twice_energy = sum(moment * w * w for moment, w in zip((low, middle, high), spin, strict=True))
+    squared_momentum = sum((moment * w) ** 2 for moment, w in zip((low, middle, high), spin, strict=True))
     above, below = squared_momentum - twice_energy * low, twice_energy * high - squared_momentum
     products = sorted(((high - middle) * above, (middle - low) * below))
     exact = 4 * elliptic_k(products[0] / products[1]) * math.sqrt(low * middle * high / products[1])
@@ -100,7 +101,11 @@ def bounces() -> Iterator[Case]:
     yield "3 kg struck elastically by 1 kg at 4 m/s (m/s)", 2.0, struck["vx"]
     aside = ball(0.5, mass=1, position=[0, 0.5, 0])
     struck = last_rows({"striker": striker, "body": aside}, FPS, gravity=WEIGHTLESS)[0]
-    yield "Direction of a ball struck half full (°)", 30.0, math.degrees(math.atan2(struck["vy"], struck["vx"]))
+    yield (
+        "Direction of a ball struck half full (°)",
+        30.0,
+        math.degrees(math.atan2(struck["vy"], struck["vx"])),
+    )
     row = ball(0.5, mass=1, restitution=1, position=[1.5, 0, 0])
     row["spawn"] = {"type": "grid", "count": [4, 1, 1], "spacing": [1, 1, 1], "center": [0, 0, 0]}
     last = last_rows({"striker": striker, "body": row}, FPS, gravity=WEIGHTLESS)[-1]
@@ -111,11 +116,16 @@ def friction() -> Iterator[Case]:
     for excess, side in ((-1, "under"), (1, "over")):
         angle = math.atan(0.5) + math.radians(excess)
         gravity = [GRAVITY * math.sin(angle), -GRAVITY * math.cos(angle), 0]
-        slab = last_rows({"ground": GROUND, "body": box([1, 0.2, 1], position=[0, 0.1, 0])}, 120, gravity=gravity)
+        slab = last_rows(
+            {"ground": GROUND, "body": box([1, 0.2, 1], position=[0, 0.1, 0])}, 120, gravity=gravity
+        )
         exact = max(0.0, 2 * GRAVITY * (math.sin(angle) - 0.5 * math.cos(angle)))
         yield f"Slide in 2 s, 1° {side} the friction angle (m)", exact, slab[0]["x"]
     launch = {"position": [0, 0.5, 0], "velocity": [7, 0, 0]}
-    for name, body, exact in (("Ball", ball(0.5, **launch), 5.0), ("Cylinder", disc(0.5, 1, rotation=ON_ITS_SIDE, **launch), 14 / 3)):
+    for name, body, exact in (
+        ("Ball", ball(0.5, **launch), 5.0),
+        ("Cylinder", disc(0.5, 1, rotation=ON_ITS_SIDE, **launch), 14 / 3),
+    ):
         speed = last_rows({"ground": GROUND, "body": body}, 120)[0]["vx"]
         yield f"{name} launched sliding at 7 m/s, once it rolls (m/s)", exact, speed
     stop = last_rows({"ground": GROUND, "body": box([1, 1, 1], **launch)}, 120)[0]["x"]
@@ -131,7 +141,9 @@ def stacks() -> Iterator[Case]:
 
 
 def joints() -> Iterator[Case]:
-    rows = history({"body": ball(0.05, position=[1, 0, 0]), "hinge": joint("hinge", axis=[0, 0, 1])}, 10 * FPS)
+    rows = history(
+        {"body": ball(0.05, position=[1, 0, 0]), "hinge": joint("hinge", axis=[0, 0, 1])}, 10 * FPS
+    )
     exact = 4 * elliptic_k(0.5) * math.sqrt((1 + 0.4 * 0.05**2) / GRAVITY)
     yield "Period of a 1 m pendulum released level (s)", exact, period([row["x"] for row in rows])
     wheel = disc(0.1, 0.02, position=[0, 0, 0.1], rotation=ON_ITS_SIDE, angular_velocity=[0, 0, 200])

@@ -174,7 +174,7 @@ private:
         const double fastest =
             sqrt(max(squared_length(a_.velocity), squared_length(b_.velocity))) * step_.duration;
         const double stride =
-            max(min(max(travel_, fastest), trusted_share * size_), travel_ / (most_advances / 2));
+            max(min(max(travel_, fastest), trusted_share * size_), travel_ / (most_advances / 2.0));
         return stride + skin_share * size_ + length(step_.gravity) * square(step_.duration);
     }
 
