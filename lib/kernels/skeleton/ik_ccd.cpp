@@ -38,7 +38,7 @@ Stance Reach::descend_by_ccd(Stance now, const IkSolver& solver) const {
     for (int iteration = 0; iteration < solver.iterations && now.miss > solver.tolerance; ++iteration) {
         // The poses of the joints that are still to turn do not depend on those that have.
         Stance next = now;
-        for (auto link = links_.rbegin(); link != links_.rend(); ++link) turn_toward_targets(*link, next);
+        for (std::size_t link = links_.size(); link-- > 0;) turn_toward_targets(links_[link], next);
         next = stance(std::move(next.local));
         const bool is_last = has_settled(now, next, solver);
         now = std::move(next);

@@ -41,11 +41,16 @@ struct Front {
 /// False if a pivot is not positive.
 bool eliminate(const Front& front, double* factor);
 
+/// How many vectors lie one after another.
+enum class Vectors { one, three };
+
 /// Solves with the factor for the pivots' entries of `vector`, and takes their share off the others.
 /// The vector has the front's padded size.
-void substitute_forward(const Front& front, const double* factor, double* vector);
+void substitute_forward(const Front& front, const double* factor, double* vector,
+                        Vectors count = Vectors::one);
 
 /// Solves with the transposed factor for the pivots' entries, given the solution in the others.
-void substitute_backward(const Front& front, const double* factor, double* vector);
+void substitute_backward(const Front& front, const double* factor, double* vector,
+                         Vectors count = Vectors::one);
 
 }  // namespace sim::sparse

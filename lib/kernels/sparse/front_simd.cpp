@@ -59,29 +59,63 @@ SIM_VECTOR_ENTRY bool eliminate(Front front, double* factor) {
     return true;
 }
 
-SIM_VECTOR_ENTRY void substitute_forward(Front front, const double* factor, double* vector) {
+// Several vectors share each number of the factor that is read, and need not wait for each other's sums.
+template <std::size_t Count>
+inline void forward_through(const Front& front, const double* factor, double* vectors) {
+    const std::size_t stride = front.padded_size();
     for (std::size_t column = 0; column < front.pivots; ++column) {
-        const double solved = vector[column] * *factor++;
+        double solved[Count];
+#pragma GCC unroll 3
+        for (std::size_t n = 0; n < Count; ++n) solved[n] = vectors[n * stride + column] * *factor;
+        ++factor;
         for (std::size_t row = column / lane_count * lane_count; row < front.size; row += lane_count) {
-            (Doubles::load(vector + row) - Doubles::load(factor) * Doubles(solved)).store(vector + row);
+            const Doubles numbers = Doubles::load(factor);
+#pragma GCC unroll 3
+            for (std::size_t n = 0; n < Count; ++n) {
+                double* const entries = vectors + n * stride + row;
+                (Doubles::load(entries) - numbers * Doubles(solved[n])).store(entries);
+            }
             factor += lane_count;
         }
-        vector[column] = solved;
+#pragma GCC unroll 3
+        for (std::size_t n = 0; n < Count; ++n) vectors[n * stride + column] = solved[n];
     }
 }
 
-SIM_VECTOR_ENTRY void substitute_backward(Front front, const double* factor, double* vector) {
+template <std::size_t Count>
+inline void backward_through(const Front& front, const double* factor, double* vectors) {
+    const std::size_t stride = front.padded_size();
     factor += front.factor_count();
     for (std::size_t column = front.pivots; column-- > 0;) {
         // The entries solved last come last, so most of the sum need not wait for them.
-        Doubles products(0);
-        for (std::size_t row = front.padded_size(); row > column;) {
+        Doubles products[Count];
+#pragma GCC unroll 3
+        for (Doubles& each : products) each = Doubles(0);
+        for (std::size_t row = stride; row > column;) {
             row -= lane_count;
             factor -= lane_count;
-            products += Doubles::load(factor) * Doubles::load(vector + row);
+            const Doubles numbers = Doubles::load(factor);
+#pragma GCC unroll 3
+            for (std::size_t n = 0; n < Count; ++n)
+                products[n] += numbers * Doubles::load(vectors + n * stride + row);
         }
-        vector[column] = (vector[column] - sum(products)) * *--factor;
+        --factor;
+#pragma GCC unroll 3
+        for (std::size_t n = 0; n < Count; ++n) {
+            double& entry = vectors[n * stride + column];
+            entry = (entry - sum(products[n])) * *factor;
+        }
     }
+}
+
+SIM_VECTOR_ENTRY void substitute_forward(Front front, const double* factor, double* vector, Vectors count) {
+    count == Vectors::one ? forward_through<1>(front, factor, vector)
+                          : forward_through<3>(front, factor, vector);
+}
+
+SIM_VECTOR_ENTRY void substitute_backward(Front front, const double* factor, double* vector, Vectors count) {
+    count == Vectors::one ? backward_through<1>(front, factor, vector)
+                          : backward_through<3>(front, factor, vector);
 }
 
 }  // namespace sim::sparse::HWY_NAMESPACE
@@ -92,12 +126,12 @@ namespace sim::sparse {
 
 bool eliminate(const Front& front, double* factor) { return SIM_ON_VECTOR_PATH(eliminate)(front, factor); }
 
-void substitute_forward(const Front& front, const double* factor, double* vector) {
-    SIM_ON_VECTOR_PATH(substitute_forward)(front, factor, vector);
+void substitute_forward(const Front& front, const double* factor, double* vector, Vectors count) {
+    SIM_ON_VECTOR_PATH(substitute_forward)(front, factor, vector, count);
 }
 
-void substitute_backward(const Front& front, const double* factor, double* vector) {
-    SIM_ON_VECTOR_PATH(substitute_backward)(front, factor, vector);
+void substitute_backward(const Front& front, const double* factor, double* vector, Vectors count) {
+    SIM_ON_VECTOR_PATH(substitute_backward)(front, factor, vector, count);
 }
 
 }  // namespace sim::sparse

@@ -86,20 +86,23 @@ void ScalarCholesky::solve_forward(std::size_t index, std::span<const Vec3> righ
             for (const std::uint32_t place : order().separators[child].handed)
                 vector[slot_of(separator, place)] += *from++;
         }
-        substitute_forward(front_of(index), factor_of(index), vector);
     }
+    substitute_forward(front_of(index), factor_of(index), vector_of(index), Vectors::three);
 }
 
 void ScalarCholesky::solve_backward(std::size_t index, std::span<Vec3> solution) {
     const Separator& separator = order().separators[index];
-    for (int axis = 0; axis < 3; ++axis) {
-        double* const vector = vector_of(index, axis);
-        for (std::size_t place = separator.own; place < separator.rows.size(); ++place)
-            vector[slot_of(separator, place)] = solution[separator.rows[place]][axis];
-        substitute_backward(front_of(index), factor_of(index), vector);
-        for (std::size_t own = 0; own < separator.own; ++own)
-            solution[separator.rows[own]][axis] = vector[own];
+    double *const x = vector_of(index, 0), *const y = vector_of(index, 1), *const z = vector_of(index, 2);
+    for (std::size_t place = separator.own; place < separator.rows.size(); ++place) {
+        const std::size_t slot = slot_of(separator, place);
+        const Vec3& known = solution[separator.rows[place]];
+        x[slot] = known.x;
+        y[slot] = known.y;
+        z[slot] = known.z;
     }
+    substitute_backward(front_of(index), factor_of(index), x, Vectors::three);
+    for (std::size_t own = 0; own < separator.own; ++own)
+        solution[separator.rows[own]] = {x[own], y[own], z[own]};
 }
 
 }  // namespace sim::sparse
