@@ -10,6 +10,8 @@ constexpr float opposed_cosine = -0.8F;
 /// m/s². A body that slows faster than this is being stopped by its own solver. If the cloth stopped it too,
 /// it would bounce.
 constexpr double braking = 1;
+/// s over which a body that has sunk into backed cloth is lifted out. Any faster, it would hop.
+constexpr double lifting_time = 0.1;
 /// m. A backed particle is pressed into its collider, whose contact undoes that and finds its friction from
 /// it. This much holds any slip.
 constexpr float deepest_press = 0.01F;
@@ -22,7 +24,7 @@ Vec3 fall_in(const Obstacle& obstacle, int substeps, double duration) {
 }  // namespace
 
 void BodyContactSet::assign(std::span<const BodyContact> contacts, std::span<const Contact> with_colliders,
-                            std::span<const Obstacle> obstacles, std::size_t shift_count) {
+                            std::span<const Obstacle> obstacles, std::size_t shift_count, double substep) {
     contacts_.assign(contacts.begin(), contacts.end());
     pushes_.assign(obstacles.size(), {});
     if (contacts.empty()) return;
@@ -33,12 +35,13 @@ void BodyContactSet::assign(std::span<const BodyContact> contacts, std::span<con
             nearest = &contact;
     }
     for (BodyContact& contact : contacts_) {
-        if (dot(obstacles[contact.obstacle].acceleration, contact.normal.as<double>()) > -braking)
-            find_room(contact);
+        find_room(contact, substep);
+        contact.is_braking =
+            dot(obstacles[contact.obstacle].acceleration, contact.normal.as<double>()) < -braking;
     }
 }
 
-void BodyContactSet::find_room(BodyContact& contact) const {
+void BodyContactSet::find_room(BodyContact& contact, double substep) const {
     float room = 0, stride = 0;
     for (std::uint32_t k = 0; k < contact.stencil.count; ++k) {
         const Contact* backing = backing_[contact.stencil.particles[k]];
@@ -48,6 +51,7 @@ void BodyContactSet::find_room(BodyContact& contact) const {
     }
     contact.room = room;
     contact.room_stride = stride;
+    contact.recovery = min(contact.recovery, static_cast<float>(abs(contact.gap) * substep / lifting_time));
 }
 
 void BodyContactSet::project(int substep, double duration, std::span<Shift> shifts,
@@ -86,7 +90,8 @@ void BodyContactSet::solve(BodyContact& contact, float substeps, const Vec3& fal
                slip = stride.as<double>() - normal * dot(contact.normal, stride);
     const double own = stencil.mobility(shifts), theirs = body_mobility(normal);
     const double shared = min(depth / (own + theirs), max(room, 0.0) / own);
-    const double borne = room < depth ? max(0.0, (depth - shared * own) / theirs - shared) : 0;
+    const double borne =
+        room < depth && !contact.is_braking ? max(0.0, (depth - shared * own) / theirs - shared) : 0;
     const Vec3 heading = normalized(slip);
     const double grip =
         min(length(slip) / (own + body_mobility(heading)), contact.friction * (shared + borne));
@@ -116,16 +121,15 @@ void BodyContactSet::finish(const Interval& interval, std::span<Obstacle> obstac
         const Push& push = pushes_[index];
         if (push.impulse == Vec3{} && push.angular_impulse == Vec3{}) continue;
 
-        const Reaction reaction{push.impulse / interval.substep, push.angular_impulse / interval.substep,
-                                push.shift, push.turn};
-        const Vec3 center = obstacle.center() + push.shift,
-                   spin = obstacle.inverse_inertia * reaction.angular_impulse;
+        const Vec3 impulse = push.impulse / interval.substep,
+                   angular_impulse = push.angular_impulse / interval.substep;
+        const Vec3 center = obstacle.center() + push.shift, spin = obstacle.inverse_inertia * angular_impulse;
         collider.pose.rotation = from_rotation_vector(push.turn) * collider.pose.rotation;
         collider.pose.position = center - rotate(collider.pose.rotation, obstacle.center_of_mass);
-        collider.velocity +=
-            reaction.impulse * obstacle.inverse_mass + cross(spin, collider.pose.position - center);
+        collider.velocity += impulse * obstacle.inverse_mass + cross(spin, collider.pose.position - center);
         collider.angular_velocity += spin;
-        obstacle.reaction += reaction;
+        obstacle.reaction.impulse += impulse;
+        obstacle.reaction.angular_impulse += angular_impulse;
     }
 }
 

@@ -16,6 +16,10 @@ constexpr double widest_separation = 0.3;
 constexpr double search_margin = 0.15;
 /// The border of a feature keeps this share of the separation, so that it is no bump to what slides over it.
 constexpr double border_share = 0.7;
+/// Of the separation: what the two sides of a tear keep.
+constexpr double torn_share = 0.25;
+/// Of the mean edge. Features that are nearer than this touch.
+constexpr double touching_share = 1e-6;
 constexpr std::size_t pair_grain = 512;
 
 double own_separation(const Cloth& cloth) {
@@ -89,7 +93,7 @@ void ClothContact::find_pairs(double radius, std::vector<FeaturePair>& pairs) {
     }
 }
 
-/// m. Zero for features that touch at rest, as the two sides of a tear do, which ignore each other.
+/// m. Zero for features that touch at rest and still do, as along a seam that is not welded.
 double ClothContact::separation(const FeaturePair& pair) const {
     const Sheet &sheet = member(pair.particles[0]).sheet, &other = member(pair.particles[3]).sheet;
     const double wanted = (own_separation(*sheet.cloth) + own_separation(*other.cloth)) / 2;
@@ -98,7 +102,9 @@ double ClothContact::separation(const FeaturePair& pair) const {
     const PairPoints rest = points_of(pair, model.rest, sheet.first_shift);
     if (squared_length(rest[0] - rest[3]) > square(2 * (model.longest_edge + wanted))) return wanted;
     const double at_rest = approach_at(pair.is_edges, rest).distance;
-    return at_rest > 1e-9 * model.mean_edge ? min(wanted, at_rest / 2) : 0;
+    if (at_rest > touching_share * model.mean_edge) return min(wanted, at_rest / 2);
+    const double now = approach_at(pair.is_edges, points_of(pair, paths_.start)).distance;
+    return now > touching_share * model.mean_edge ? torn_share * wanted : 0;
 }
 
 void ClothContact::add_contact(const FeaturePair& pair, std::vector<Contact>& contacts) const {

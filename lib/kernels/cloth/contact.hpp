@@ -63,6 +63,7 @@ class ContactSet {
 public:
     /// Takes the place of the contacts before.
     void assign(std::span<const Contact> contacts, std::size_t shift_count);
+    bool is_empty() const { return contacts_.empty(); }
     void project(int substep, std::span<Shift> shifts);
 
 private:

@@ -47,7 +47,11 @@ void CorrectingSolver::take_up_contacts(std::size_t particle, const Shift& shift
     position_[particle] += (shift.by - handed_out_[particle]).as<double>();
 }
 
-void CorrectingSolver::advance(int /*substep*/, std::span<Shift> shifts) {
+void CorrectingSolver::advance(int substeps, std::span<Shift> shifts) {
+    for (int substep = 0; substep < substeps; ++substep) take_substep(shifts);
+}
+
+void CorrectingSolver::take_substep(std::span<Shift> shifts) {
     parallel_for(start_.size(), light_grain, [&](std::size_t particle) {
         take_up_contacts(particle, shifts[particle]);
         const Vec3 stride = position_[particle] - before_[particle];

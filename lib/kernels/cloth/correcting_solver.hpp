@@ -14,7 +14,7 @@ public:
     double longest_interval() const override { return longest_interval_; }
 
     void begin(const Interval& interval, const Particles& particles, std::span<Shift> shifts) override;
-    void advance(int substep, std::span<Shift> shifts) final;
+    void advance(int substeps, std::span<Shift> shifts) final;
     void end(std::span<const Shift> shifts, Particles& particles) final;
 
 protected:
@@ -32,6 +32,7 @@ protected:
     const Model& model() const { return model_; }
 
 private:
+    void take_substep(std::span<Shift> shifts);
     void take_up_contacts(std::size_t particle, const Shift& shift);
 
     const Model& model_;

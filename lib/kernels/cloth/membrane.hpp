@@ -1,9 +1,9 @@
 // The inner loops of the XPBD solver: the particles' inertia, and the membrane, eight triangles at a time.
 #pragma once
 
+#include "kernels/cloth/bands.hpp"
 #include "kernels/cloth/solver.hpp"
 #include "kernels/math/matrix.hpp"
-#include "kernels/parallel/vector_path.hpp"
 
 namespace sim::cloth {
 
@@ -14,10 +14,11 @@ struct SideMatrix {
     Vector3<T> at_corner;  ///< entry k couples the two sides that meet at corner k: sides k − 1 and k
 };
 
-/// Solves a triangle's three lengths together. `sides` are its sides now, and the result is the impulse along
-/// each, times the substep: corner k moves by its inverse mass times that of side k less that of side k − 1.
+/// Solves a triangle's three lengths together. `sides` are its sides now. Each, times its entry of the
+/// result, is the impulse along it times the substep: corner k moves by its inverse mass times that of side k
+/// less that of side k − 1. The diagonal of `compliance` includes the inverse masses of each side's ends.
 template <class T>
-SIM_INLINE Matrix3<T> side_impulses(const Matrix3<T>& sides, const Vector3<T>& inverse_mass,
+SIM_INLINE Vector3<T> side_tensions(const Matrix3<T>& sides, const Vector3<T>& inverse_mass,
                                     const Vector3<T>& rest_length, const SideMatrix<T>& compliance) {
     const T tiny(1e-30);  // keeps a side of no length from dividing by zero
     const Vector3<T> squared{squared_length(sides.x) + tiny, squared_length(sides.y) + tiny,
@@ -28,9 +29,9 @@ SIM_INLINE Matrix3<T> side_impulses(const Matrix3<T>& sides, const Vector3<T>& i
     // Each row and column is scaled by its side's length, which saves making the sides unit vectors.
     const Vector3<T>& w = inverse_mass;
     const T half_sum = (squared.x + squared.y + squared.z) * T(0.5);
-    const T xx = (w.x + w.y + compliance.diagonal.x) * squared.x;
-    const T yy = (w.y + w.z + compliance.diagonal.y) * squared.y;
-    const T zz = (w.z + w.x + compliance.diagonal.z) * squared.z;
+    const T xx = compliance.diagonal.x * squared.x;
+    const T yy = compliance.diagonal.y * squared.y;
+    const T zz = compliance.diagonal.z * squared.z;
     const T zx = w.x * (half_sum - squared.y) + compliance.at_corner.x * (size.z * size.x);
     const T xy = w.y * (half_sum - squared.z) + compliance.at_corner.y * (size.x * size.y);
     const T yz = w.z * (half_sum - squared.x) + compliance.at_corner.z * (size.y * size.z);
@@ -44,31 +45,30 @@ SIM_INLINE Matrix3<T> side_impulses(const Matrix3<T>& sides, const Vector3<T>& i
     const T z = (z_right - y_right * last_share) / (zz_left - yz_left * last_share);
     const T y = y_right * second - z * last_share;
     const T x = right.x * first - y * y_share - z * z_share;
-    return {sides.x * x, sides.y * y, sides.z * z};
+    return {x, y, z};
 }
 
 /// Triangles that share no particle, one in each lane.
-struct alignas(32) TriangleBatch {
+struct alignas(64) TriangleBatch {
     template <class T>
     using Lane = std::array<T, lane_count>;
 
-    std::array<Lane<std::uint32_t>, 3> particles;
-    std::array<Lane<float>, 6> first_sides;  ///< m; sides 0 and 1 as the interval began
-    std::array<Lane<float>, 3> rest_length;  ///< m
-    std::array<Lane<float>, 6> compliance;   ///< 1/kg, being m/N over the squared substep; as a SideMatrix
+    std::array<Lane<std::uint32_t>, 3> offsets;  ///< of the corners' shifts, in bytes
+    std::array<Lane<float>, 6> first_sides;      ///< m; sides 0 and 1 as the interval began
+    std::array<Lane<float>, 3> rest_length;      ///< m
+    std::array<Lane<float>, 6> compliance;  ///< 1/kg, being m/N over the squared substep; as a SideMatrix
 };
 
-void solve_membrane(std::span<const TriangleBatch> batches, Shift* shifts);
-
-/// What carries the particles from one substep to the next, in rows like those of the shifts.
+/// What carries a particle from one substep to the next, in rows like its shift.
 struct Momentum {
-    std::vector<Shift> stride;     ///< m; the velocity times the substep, before the latest corrections
-    std::vector<Shift> predicted;  ///< m; the shift before the latest corrections
-    std::vector<Shift> push;       ///< m; the acceleration times the squared substep
-    float loss = 0;                ///< the share of the velocity that damping takes in a substep
+    Shift stride;     ///< m; the velocity times the substep, before the latest corrections
+    Shift predicted;  ///< m; the shift before the latest corrections
+    Shift push;       ///< m; the acceleration times the squared substep
 };
 
-/// Moves the rows from `begin` up to `end`, both even, through one substep.
-void move_freely(Momentum& momentum, Shift* shifts, std::size_t begin, std::size_t end);
+/// Moves the band's particles freely through a substep, in which damping takes the share `loss` of a
+/// velocity, and then solves its triangles.
+void solve_band(const Band& band, std::span<const TriangleBatch> batches, float loss, Momentum* momenta,
+                Shift* shifts);
 
 }  // namespace sim::cloth

@@ -16,78 +16,91 @@ inline Vectors load_three(const TriangleBatch::Lane<float>* lanes) {
     return {Floats::load(lanes[0].data()), Floats::load(lanes[1].data()), Floats::load(lanes[2].data())};
 }
 
-/// One corner of each triangle of a batch.
-struct Corners {
-    Vectors shift;
-    Floats inverse_mass;
-
-    static Corners load(const TriangleBatch::Lane<std::uint32_t>& particles, Shift* shifts) {
-        const auto [x, y, z, w] =
-            load_rows([&](std::size_t lane) { return numbers_of(shifts + particles[lane]); });
-        return {{x, y, z}, w};
-    }
-
-    void store(const Vectors& impulse, const TriangleBatch::Lane<std::uint32_t>& particles,
-               Shift* shifts) const {
-        const Vectors moved = shift + impulse * inverse_mass;
-        store_rows({moved.x, moved.y, moved.z, inverse_mass},
-                   [&](std::size_t lane) { return numbers_of(shifts + particles[lane]); });
-    }
-};
-
-/// A batch on its way through the three stages.
-struct Work {
-    Corners a, b, c;
-    Matrix3<Floats> sides;  ///< and then the impulses along them
-};
-
-SIM_VECTOR_ENTRY void solve_membrane(std::span<const TriangleBatch> batches, Shift* shifts) {
-    // One batch is a chain too long for the processor to overlap with the next, so a few go through each
-    // stage together.
-    constexpr std::size_t together = 8;
-    Work works[together];
-    for (std::size_t first = 0; first < batches.size(); first += together) {
-        const auto group = batches.subspan(first, min(together, batches.size() - first));
-        for (std::size_t i = 0; i < group.size(); ++i) {
-            Work& work = works[i];
-            work.a = Corners::load(group[i].particles[0], shifts);
-            work.b = Corners::load(group[i].particles[1], shifts);
-            work.c = Corners::load(group[i].particles[2], shifts);
-            work.sides.x = load_three(&group[i].first_sides[0]) + (work.b.shift - work.a.shift);
-            work.sides.y = load_three(&group[i].first_sides[3]) + (work.c.shift - work.b.shift);
-            work.sides.z = -(work.sides.x + work.sides.y);
-        }
-        for (std::size_t i = 0; i < group.size(); ++i) {
-            Work& work = works[i];
-            work.sides = side_impulses<Floats>(
-                work.sides, {work.a.inverse_mass, work.b.inverse_mass, work.c.inverse_mass},
-                load_three(&group[i].rest_length[0]),
-                {load_three(&group[i].compliance[0]), load_three(&group[i].compliance[3])});
-        }
-        for (std::size_t i = 0; i < group.size(); ++i) {
-            const Work& work = works[i];
-            work.a.store(work.sides.x - work.sides.z, group[i].particles[0], shifts);
-            work.b.store(work.sides.y - work.sides.x, group[i].particles[1], shifts);
-            work.c.store(work.sides.z - work.sides.y, group[i].particles[2], shifts);
-        }
-    }
+inline auto rows_at(const TriangleBatch::Lane<std::uint32_t>& offsets, Shift* shifts) {
+    return [&offsets, shifts](std::size_t lane) {
+        return reinterpret_cast<float*>(reinterpret_cast<char*>(shifts) + offsets[lane]);
+    };
 }
 
-SIM_VECTOR_ENTRY void move_freely(Momentum& momentum, Shift* shifts, std::size_t begin, std::size_t end) {
-    const Floats loss(momentum.loss);
-    float* const strides = numbers_of(momentum.stride.data());
-    float* const predictions = numbers_of(momentum.predicted.data());
-    const float* const pushes = numbers_of(momentum.push.data());
-    for (std::size_t i = 4 * begin; i < 4 * end; i += lane_count) {
-        const Floats shift = Floats::load(numbers_of(shifts) + i);
-        Floats stride = Floats::load(strides + i);
-        // The small terms are summed first, or a fast particle would round its acceleration away.
-        const Floats correction = shift - Floats::load(predictions + i);
-        stride += (correction + Floats::load(pushes + i)) - (stride + correction) * loss;
-        const Floats predicted = shift + stride;
-        stride.store(strides + i);
-        predicted.store(predictions + i);
-        predicted.store(numbers_of(shifts) + i);
+/// A batch on its way through the three stages. Plain arrays, which cost nothing to make.
+struct Work {
+    std::array<std::array<Floats, 4>, 3> corners;  ///< a shift and an inverse mass
+    std::array<std::array<Floats, 3>, 2> sides;
+    std::array<Floats, 3> tensions;
+
+    Vectors shift(int k) const { return {corners[k][0], corners[k][1], corners[k][2]}; }
+    Matrix3<Floats> all_sides() const {
+        const Vectors first{sides[0][0], sides[0][1], sides[0][2]},
+            second{sides[1][0], sides[1][1], sides[1][2]};
+        return {first, second, first + second};
+    }
+
+    void load(const TriangleBatch& batch, Shift* shifts) {
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; ++k) corners[k] = load_rows(rows_at(batch.offsets[k], shifts));
+#pragma GCC unroll 2
+        for (int k = 0; k < 2; ++k) {
+            const Vectors side = load_three(&batch.first_sides[3 * k]) + (shift(k + 1) - shift(k));
+            sides[k] = {side.x, side.y, side.z};
+        }
+    }
+
+    void solve(const TriangleBatch& batch) {
+        const Vectors found = side_tensions<Floats>(
+            all_sides(), {corners[0][3], corners[1][3], corners[2][3]}, load_three(&batch.rest_length[0]),
+            {load_three(&batch.compliance[0]), load_three(&batch.compliance[3])});
+        tensions = {found.x, found.y, found.z};
+    }
+
+    void store(const TriangleBatch& batch, Shift* shifts) const {
+        const auto push = [&](int k, const Vectors& impulse) {
+            const Vectors moved = shift(k) + impulse * corners[k][3];
+            store_rows({moved.x, moved.y, moved.z, corners[k][3]}, rows_at(batch.offsets[k], shifts));
+        };
+        const Matrix3<Floats> all = all_sides();  // of which the last runs backward
+        const Vectors first = all.x * tensions[0], last = all.z * tensions[2];
+        const Vectors on_first = first + last, on_second = all.y * tensions[1] - first;
+        push(0, on_first);
+        push(1, on_second);
+        push(2, -(on_first + on_second));
+    }
+};
+
+inline void prefetch(const TriangleBatch& batch) {
+#pragma GCC unroll 9
+    for (std::size_t byte = 0; byte < sizeof(batch); byte += 64)
+        __builtin_prefetch(reinterpret_cast<const char*>(&batch) + byte);
+}
+
+inline void move_freely(Momentum& momentum, float loss, Shift& shift) {
+    const hn::Full128<float> row;
+    const auto load = [&](Shift& from) { return hn::Load(row, numbers_of(&from)); };
+    const auto now = load(shift), before = load(momentum.stride), correction = now - load(momentum.predicted);
+    // The small terms are summed first, or a fast particle would round its acceleration away.
+    const auto stride =
+        before + ((correction + load(momentum.push)) - (before + correction) * hn::Set(row, loss));
+    hn::Store(stride, row, numbers_of(&momentum.stride));
+    hn::Store(now + stride, row, numbers_of(&momentum.predicted));
+    hn::Store(now + stride, row, numbers_of(&shift));
+}
+
+SIM_VECTOR_ENTRY void solve_band(const Band& band, std::span<const TriangleBatch> batches, float loss,
+                                 Momentum* momenta, Shift* shifts) {
+    for (const std::uint32_t particle : band.particles)
+        move_freely(momenta[particle], loss, shifts[particle]);
+    // One batch is a chain too long for the processor to overlap with the next, so a group goes through each
+    // stage together.
+    Work works[most_batches_in_group];
+    std::size_t first = 0;
+    for (const std::size_t end : band.group_ends) {
+        const auto group = batches.subspan(first, end - first);
+        for (std::size_t i = 0; i < group.size(); ++i) works[i].load(group[i], shifts);
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            prefetch(batches[min(end + i, batches.size() - 1)]);
+            works[i].solve(group[i]);
+        }
+        for (std::size_t i = 0; i < group.size(); ++i) works[i].store(group[i], shifts);
+        first = end;
     }
 }
 
@@ -97,12 +110,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::cloth {
 
-void solve_membrane(std::span<const TriangleBatch> batches, Shift* shifts) {
-    SIM_ON_VECTOR_PATH(solve_membrane)(batches, shifts);
-}
-
-void move_freely(Momentum& momentum, Shift* shifts, std::size_t begin, std::size_t end) {
-    SIM_ON_VECTOR_PATH(move_freely)(momentum, shifts, begin, end);
+void solve_band(const Band& band, std::span<const TriangleBatch> batches, float loss, Momentum* momenta,
+                Shift* shifts) {
+    SIM_ON_VECTOR_PATH(solve_band)(band, batches, loss, momenta, shifts);
 }
 
 }  // namespace sim::cloth

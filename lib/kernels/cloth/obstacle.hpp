@@ -11,11 +11,6 @@ struct Reaction {
     Vec3 angular_impulse;  ///< N·m·s about the centre of mass, in world axes
     Vec3 shift;            ///< m that the centre of mass moved
     Vec3 turn;             ///< rotation vector about it
-
-    Reaction& operator+=(const Reaction& other) {
-        return *this = {impulse + other.impulse, angular_impulse + other.angular_impulse, shift + other.shift,
-                        turn + other.turn};
-    }
 };
 
 struct Obstacle {

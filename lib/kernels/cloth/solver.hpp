@@ -5,7 +5,7 @@
 //
 //     solver.begin(interval, particles, shifts);
 //     for each substep:
-//         solver.advance(substep, shifts);    // inertia, forces, the material and the pins
+//         solver.advance(1, shifts);          // inertia, forces, the material and the pins
 //         ...                                 // the volume and the contacts correct the shifts
 //     solver.end(shifts, particles);
 //
@@ -70,10 +70,14 @@ public:
     /// s. An interval is at least one substep, whatever this says.
     virtual double longest_interval() const { return infinity; }
 
-    /// The shifts start at zero. There are `shift_count` of them, of which the last belong to no particle.
+    /// How many shifts it needs after those of the particles, for the idle lanes of vector code.
+    virtual std::size_t spare_shifts() const { return 0; }
+
+    /// The shifts start at zero.
     virtual void begin(const Interval& interval, const Particles& particles, std::span<Shift> shifts) = 0;
-    /// Takes substep number `substep` of the interval, counted from 0.
-    virtual void advance(int substep, std::span<Shift> shifts) = 0;
+    /// Takes the next substeps of the interval. Where nothing corrects the shifts, it may be asked for all at
+    /// once.
+    virtual void advance(int substeps, std::span<Shift> shifts) = 0;
     /// Leaves the particles as they are at the end of the interval.
     virtual void end(std::span<const Shift> shifts, Particles& particles) = 0;
 
@@ -84,9 +88,6 @@ public:
     /// Of the substeps since the last call.
     virtual Convergence take_convergence() { return {}; }
 };
-
-/// Vector code takes shifts two at a time, and points its idle lanes at a spare one.
-inline std::size_t shift_count(const Model& model) { return (model.particle_count() + 2) / 2 * 2; }
 
 /// The most substeps that are ever chosen automatically.
 inline constexpr int most_automatic_substeps = 2000;

@@ -1,5 +1,7 @@
 #include "kernels/cloth/stepper.hpp"
 
+#include <algorithm>
+
 #include "kernels/core/errors.hpp"
 #include "kernels/parallel/parallel.hpp"
 
@@ -35,6 +37,23 @@ bool is_within(const Extent& extent, const Collider& collider, double reach) {
     const Bounds& box = extent.position;
     return box.grown(reach).overlaps(collider.bounds()) &&
            collider.distance_to(box.center()).distance <= reach + length(box.size()) / 2;
+}
+
+std::size_t shift_count(const Cloth& cloth) {
+    return cloth.model().particle_count() + cloth.solver().spare_shifts();
+}
+
+/// Gives `own` the reaction of its copy, which cloth has pushed through a step.
+void take_reaction(const Obstacle& pushed, double duration, Obstacle& own) {
+    Reaction& reaction = own.reaction;
+    if (pushed.reaction.impulse == reaction.impulse &&
+        pushed.reaction.angular_impulse == reaction.angular_impulse)
+        return;
+    const Pose unpushed = own.collider.after(duration).pose;
+    reaction = {
+        pushed.reaction.impulse, pushed.reaction.angular_impulse,
+        reaction.shift + (pushed.center() - unpushed.to_world(own.center_of_mass)),
+        reaction.turn + to_rotation_vector(pushed.collider.pose.rotation * inverse(unpushed.rotation))};
 }
 
 }  // namespace
@@ -81,7 +100,7 @@ void Stepper::step(std::span<Workspace* const> members, const Step& step, std::s
         with_threads_standing_by([&] { take_intervals(); });
     }
     for (std::size_t index = 0; index < obstacles.size(); ++index)
-        obstacles[index].reaction = obstacles_[index].reaction;
+        take_reaction(obstacles_[index], step.duration, obstacles[index]);
 }
 
 int Stepper::substeps_for(const Workspace& member) const {
@@ -111,7 +130,7 @@ void Stepper::gather() {
         member->first_shift = static_cast<std::uint32_t>(shift_total);
         member->pins_at_start = cloth.pins_now();
         substeps_ = max(substeps_, substeps_for(*member));
-        shift_total += shift_count(cloth.model());
+        shift_total += shift_count(cloth);
         if (members_.size() == 1 && !collide(cloth, cloth)) continue;
         if (!member->trees) member->trees.emplace(cloth.model());
         sheets_.push_back({&cloth, &*member->trees, member->first_shift});
@@ -131,7 +150,7 @@ double Stepper::longest_interval_among_sheets() const {
 }
 
 std::span<Shift> Stepper::shifts_of(const Workspace& member) {
-    return std::span(shifts_).subspan(member.first_shift, shift_count(member.cloth.model()));
+    return std::span(shifts_).subspan(member.first_shift, shift_count(member.cloth));
 }
 
 double Stepper::longest_interval(const Workspace& member, double time) const {
@@ -214,14 +233,20 @@ void Stepper::find_contacts() {
                                shifts_.size());
     }
     collider_contacts_.assign(found_.with_colliders, shifts_.size());
-    body_contacts_.assign(found_.with_bodies, found_.with_colliders, obstacles_, shifts_.size());
+    body_contacts_.assign(found_.with_bodies, found_.with_colliders, obstacles_, shifts_.size(),
+                          step_.duration / substeps_);
 }
 
 void Stepper::take_substeps() {
     const Interval& interval = members_.front()->interval;
-    for (int substep = 0; substep < interval.substeps; ++substep) {
+    const bool is_free =
+        (sheets_.empty() || cloth_contacts_.is_empty()) && body_contacts_.is_empty() &&
+        collider_contacts_.is_empty() &&
+        std::ranges::none_of(members_, [](const Workspace* member) { return member->volume.has_value(); });
+    const int at_once = is_free ? interval.substeps : 1;
+    for (int substep = 0; substep < interval.substeps; substep += at_once) {
         for (Workspace* member : members_) {
-            member->cloth.solver().advance(substep, shifts_of(*member));
+            member->cloth.solver().advance(at_once, shifts_of(*member));
             if (member->volume) member->volume->project(substep, shifts_of(*member));
         }
         // What cannot give way has the last word.

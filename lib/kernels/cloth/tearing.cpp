@@ -9,6 +9,9 @@ namespace {
 /// A tear relieves the cloth around it, but not before the next step. So that evenly strained cloth does not
 /// fall to dust, only its worst edge tears at the limit itself; the others need this multiple of it.
 constexpr double overload = 1.25;
+/// Each half of a split particle starts this share of the way to the middle of its own triangles. From one
+/// spot, self-collision could not tell which side of the other each is on.
+constexpr double first_opening = 2e-3;
 
 struct StrainedEdge {
     double strain;
@@ -54,6 +57,20 @@ private:
         return places;
     }
 
+    void open_tear(std::uint32_t particle, std::uint32_t twin, std::span<const std::uint32_t> leaving) {
+        const std::span<Vec3> position = particles_.position;
+        const std::span<const std::uint32_t> places = incidence_.at(particle);
+        Vec3 to_staying, to_leaving;
+        for (const std::uint32_t place : places) {
+            const auto [a, b, c] = model_.elements[place / 3].particles;
+            (std::ranges::count(leaving, place) > 0 ? to_leaving : to_staying) +=
+                (position[a] + position[b] + position[c]) / 3 - position[particle];
+        }
+        position[twin] += to_leaving * (first_opening / static_cast<double>(leaving.size()));
+        position[particle] +=
+            to_staying * (first_opening / static_cast<double>(places.size() - leaving.size()));
+    }
+
     bool split(std::uint32_t particle, std::uint32_t other) {
         const std::vector<std::uint32_t> leaving = corners_toward(particle, other);
         if (model_.inverse_mass[particle] == 0 || leaving.empty() ||
@@ -63,6 +80,7 @@ private:
         const auto twin = static_cast<std::uint32_t>(particles_.position.size());
         particles_.position.push_back(particles_.position[particle]);
         particles_.velocity.push_back(particles_.velocity[particle]);
+        open_tear(particle, twin, leaving);
 
         std::map<std::uint32_t, std::uint32_t> twin_of_vertex;
         for (const std::uint32_t place : leaving) {

@@ -4,7 +4,6 @@
 #include "kernels/cloth/membrane.hpp"
 #include "kernels/cloth/pbd.hpp"
 #include "kernels/math/functions.hpp"
-#include "kernels/parallel/coloring.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::cloth {
@@ -14,8 +13,7 @@ namespace {
 constexpr double radians_per_substep = 1;
 /// Shifts grow through an interval, and lose as many digits of a substep's corrections.
 constexpr int most_substeps_per_interval = 20;
-/// Batches that one thread takes at a time: about 2 µs of work.
-constexpr std::size_t batch_grain = 64;
+constexpr std::size_t rows_in_cache_line = 64 / sizeof(Shift);
 
 /// 1/kg. How the lengths of an element's sides answer impulses along them, at rest.
 Mat3 side_mobility(const Element& element, const Model& model) {
@@ -37,7 +35,8 @@ double squared_frequency(const Mat3& compliance, const Mat3& mobility) {
     return sqrt(sqrt(abs(trace(squared * squared))));
 }
 
-/// 1/kg. The compliance with which one sweep in each substep gives the fabric's own.
+/// 1/kg. The compliance with which one sweep in each substep gives the fabric's own. Its diagonal
+/// includes the inverse masses of each side's ends.
 ///
 /// In balance, a triangle is displaced by the others by half its own correction, on average, which adds half
 /// its mobility to its compliance. That is taken off beforehand, as far as the compliance allows. Where it
@@ -48,17 +47,22 @@ Mat3 sweep_compliance(const Element& element, const Model& model, const Fabric& 
     const double stiffness = squared_frequency(compliance, mobility) * square(substep);
     if (stiffness == 0) return Mat3::identity();  // every corner is pinned
     const double share = min(1.0, 2 * most_taken_off / stiffness);
-    Vec3 own{mobility.x.x, mobility.y.y, mobility.z.z};
+    const Vec3 of_ends{mobility.x.x, mobility.y.y, mobility.z.z};
+    Vec3 own = of_ends;
     for (int side = 0; side < 3; ++side) own[side] = own[side] > 0 ? own[side] : trace(mobility);
     return compliance * (1 / square(substep)) - mobility * (share / 2) +
-           Mat3::diagonal(own * (added_when_rigid * (1 - share)));
+           Mat3::diagonal(own * (added_when_rigid * (1 - share)) + of_ends);
 }
 
 class XpbdSolver : public Solver {
 public:
     XpbdSolver(Xpbd& xpbd, const Fabric& fabric, const Model& model, double step_duration,
                std::vector<std::string>& notices)
-        : model_(model), fabric_(fabric) {
+        : model_(model),
+          fabric_(fabric),
+          bands_(cut_into_bands(model)),
+          batches_(bands_.size()),
+          momenta_(model.particle_count()) {
         double bending_interval = infinity;
         if (!model.hinges.empty()) {
             bending_.emplace(model, fabric.bend);
@@ -74,52 +78,48 @@ public:
                               std::to_string(std::llround(std::ceil(step_duration / bending_interval))) +
                               " substeps or the implicit solver");
         }
-        make_batches();
         tune(substep);
     }
 
     int substeps() const override { return substeps_; }
     double longest_interval() const override { return longest_interval_; }
+    std::size_t spare_shifts() const override { return rows_in_cache_line * (bands_.size() + 1); }
 
     void begin(const Interval& interval, const Particles& particles, std::span<Shift> shifts) override {
         if (interval.substep != tuned_substep_) tune(interval.substep);
         interval_ = interval;
         const std::span<const Vec3> forces = bending_ ? forces_with_bending(particles) : interval.forces;
         const double substep = interval.substep;
-        momentum_.loss = static_cast<float>(1 - math::exp(-interval.damping * substep));
+        loss_ = static_cast<float>(1 - math::exp(-interval.damping * substep));
         parallel_for(model_.particle_count(), light_grain, [&](std::size_t particle) {
             const double inverse_mass = model_.inverse_mass[particle];
             Vec3 acceleration = inverse_mass > 0 ? interval.gravity : Vec3{};
             if (!forces.empty()) acceleration += forces[particle] * inverse_mass;
-            momentum_.push[particle].by = (acceleration * square(substep)).as<float>();
-            momentum_.stride[particle].by = (particles.velocity[particle] * substep).as<float>();
-            momentum_.predicted[particle] = shifts[particle];
+            momenta_[particle] = {{(particles.velocity[particle] * substep).as<float>()},
+                                  shifts[particle],
+                                  {(acceleration * square(substep)).as<float>()}};
         });
         for (const PinTarget& pin : interval.pins) {
             const Vec3 stride = (pin.position - particles.position[pin.particle]) / interval.substeps;
-            momentum_.stride[pin.particle].by = stride.as<float>();
-            momentum_.push[pin.particle].by = stride.as<float>() * momentum_.loss;
+            momenta_[pin.particle].stride.by = stride.as<float>();
+            momenta_[pin.particle].push.by = stride.as<float>() * loss_;
         }
-        parallel_for(batches_.size(), batch_grain,
-                     [&](std::size_t index) { measure_sides(particles.position, batches_[index]); });
+        parallel_for(bands_.size(), 1, [&](std::size_t band) {
+            for (TriangleBatch& batch : batches_[band]) measure_sides(particles.position, batch);
+        });
     }
 
-    void advance(int /*substep*/, std::span<Shift> shifts) override {
-        parallel_blocks(shifts.size(), 2 * light_grain, [&](std::size_t begin, std::size_t end) {
-            move_freely(momentum_, shifts.data(), begin, end);
+    void advance(int substeps, std::span<Shift> shifts) override {
+        sweep_bands(bands_.size(), substeps, [&](std::size_t band) {
+            solve_band(bands_[band], batches_[band], loss_, momenta_.data(), shifts.data());
         });
-        for (const std::span<const TriangleBatch> color : colors_) {
-            parallel_blocks(color.size(), batch_grain, [&](std::size_t begin, std::size_t end) {
-                solve_membrane(color.subspan(begin, end - begin), shifts.data());
-            });
-        }
     }
 
     void end(std::span<const Shift> shifts, Particles& particles) override {
         const double rate = 1 / interval_.substep;
         parallel_for(model_.particle_count(), light_grain, [&](std::size_t particle) {
-            const Vec3f correction = shifts[particle].by - momentum_.predicted[particle].by;
-            particles.velocity[particle] = (momentum_.stride[particle].by + correction).as<double>() * rate;
+            const Vec3f correction = shifts[particle].by - momenta_[particle].predicted.by;
+            particles.velocity[particle] = (momenta_[particle].stride.by + correction).as<double>() * rate;
             particles.position[particle] += shifts[particle].by.as<double>();
         });
         for (const PinTarget& pin : interval_.pins) particles.position[pin.particle] = pin.position;
@@ -144,49 +144,39 @@ private:
         return most_automatic_substeps;
     }
 
-    void make_batches() {
-        const Coloring coloring = color_constraints(element_corners(model_), 3, model_.particle_count());
-        std::vector<std::size_t> starts{0};
-        for (std::size_t color = 0; color < coloring.color_count(); ++color) {
-            const auto members = coloring.color(color);
-            element_in_lane_.insert(element_in_lane_.end(), members.begin(), members.end());
-            starts.push_back((element_in_lane_.size() + lane_count - 1) / lane_count);
-            element_in_lane_.resize(starts.back() * lane_count, no_index);
-        }
-        batches_.resize(starts.back());
-        for (std::size_t color = 0; color + 1 < starts.size(); ++color) {
-            colors_.emplace_back(&batches_[starts[color]], starts[color + 1] - starts[color]);
-        }
-        for (auto* rows : {&momentum_.stride, &momentum_.predicted, &momentum_.push})
-            rows->resize(shift_count(model_));
-    }
-
     /// Fills the batches for substeps of this length.
     void tune(double substep) {
         tuned_substep_ = substep;
-        const auto spare = static_cast<std::uint32_t>(model_.particle_count());
-        const Element idle{.particles = {spare, spare, spare}};
-        parallel_for(element_in_lane_.size(), light_grain, [&](std::size_t place) {
-            TriangleBatch& batch = batches_[place / lane_count];
-            const std::size_t lane = place % lane_count;
-            const bool is_idle = element_in_lane_[place] == no_index;
-            const Element& element = is_idle ? idle : model_.elements[element_in_lane_[place]];
-            const Mat3 compliance =
-                is_idle ? Mat3::identity() : sweep_compliance(element, model_, fabric_, substep);
-            for (int k = 0; k < 3; ++k) {
-                batch.particles[k][lane] = element.particles[k];
-                batch.rest_length[k][lane] = static_cast<float>(length(element.side(k)));
-                batch.compliance[k][lane] = static_cast<float>(compliance[k][k]);
-                batch.compliance[3 + k][lane] = static_cast<float>(compliance[k][(k + 2) % 3]);
-            }
+        parallel_for(bands_.size(), 1, [&](std::size_t band) {
+            const std::vector<std::uint32_t>& elements = bands_[band].elements;
+            batches_[band].resize(elements.size() / lane_count);
+            for (std::size_t place = 0; place < elements.size(); ++place)
+                fill_lane(batches_[band][place / lane_count], place % lane_count, elements[place], band);
         });
     }
 
+    void fill_lane(TriangleBatch& batch, std::size_t lane, std::uint32_t index, std::size_t band) const {
+        // Bands that are solved at once have spare rows on different cache lines.
+        const auto spare =
+            static_cast<std::uint32_t>(model_.particle_count() + rows_in_cache_line * (band + 1));
+        const Element element =
+            index == no_index ? Element{.particles = {spare, spare, spare}} : model_.elements[index];
+        const Mat3 compliance =
+            index == no_index ? Mat3::identity() : sweep_compliance(element, model_, fabric_, tuned_substep_);
+        for (int k = 0; k < 3; ++k) {
+            batch.offsets[k][lane] = element.particles[k] * sizeof(Shift);
+            batch.rest_length[k][lane] = static_cast<float>(length(element.side(k)));
+            batch.compliance[k][lane] = static_cast<float>(compliance[k][k]);
+            batch.compliance[3 + k][lane] = static_cast<float>(compliance[k][(k + 2) % 3]);
+        }
+    }
+
     static void measure_sides(std::span<const Vec3> position, TriangleBatch& batch) {
-        for (std::size_t lane = 0; lane < lane_count && batch.particles[0][lane] < position.size(); ++lane) {
-            const Vec3& middle = position[batch.particles[1][lane]];
-            const Vec3f first = (middle - position[batch.particles[0][lane]]).as<float>();
-            const Vec3f second = (position[batch.particles[2][lane]] - middle).as<float>();
+        for (std::size_t lane = 0; lane < lane_count; ++lane) {
+            const auto particle = [&](int corner) { return batch.offsets[corner][lane] / sizeof(Shift); };
+            if (particle(0) >= position.size()) return;
+            const Vec3f first = (position[particle(1)] - position[particle(0)]).as<float>();
+            const Vec3f second = (position[particle(2)] - position[particle(1)]).as<float>();
             const std::array numbers{first.x, first.y, first.z, second.x, second.y, second.z};
 #pragma GCC unroll 6
             for (std::size_t k = 0; k < numbers.size(); ++k) batch.first_sides[k][lane] = numbers[k];
@@ -211,12 +201,12 @@ private:
     int substeps_ = 1;
     double longest_interval_ = 0, tuned_substep_ = 0;
     std::optional<Bending> bending_;
-    std::vector<std::uint32_t> element_in_lane_;  ///< or no_index
-    std::vector<TriangleBatch> batches_;
-    std::vector<std::span<const TriangleBatch>> colors_;
+    std::vector<Band> bands_;
+    std::vector<std::vector<TriangleBatch>> batches_;  ///< by band
 
     Interval interval_;
-    Momentum momentum_;
+    float loss_ = 0;
+    std::vector<Momentum> momenta_;
     std::vector<Vec3> ahead_, forces_;
 };
 

@@ -126,6 +126,22 @@ TEST_CASE("a cloth rests on another at its thickness, unless it is told to ignor
           Approx(upper.cloth_collision ? 0.004 : 0.002).margin(2e-4));
 }
 
+TEST_CASE("the two sides of a tear do not pass through each other", "[slow]") {
+    const std::uint32_t side = GENERATE(12, 15);
+    Settings settings = sheet({1, 1}, side, side);
+    settings.pins = {pin_run(0, side), pin_run(side * (side - 1), side)};
+    settings.tear_strain = 0.15;
+    settings.self_collision = true;
+    Rig rig;
+    const Cloth& cloth = rig.add(settings);
+    rig.add(Shape{Sphere{0.1}}, {0.02, 0.11, 0}).collider.velocity = {0, -3, 0};
+    for (int frame = 0; frame < 40; ++frame) {
+        rig.run(1);
+        REQUIRE(crossings(cloth, cloth) == 0);
+    }
+    CHECK(cloth.model().particle_count() > side * side + 3);
+}
+
 TEST_CASE("a tangled start is reported with the triangles") {
     Settings flat = sheet({1, 1}, 2, 2), upright = sheet({0.1, 0.1}, 2, 2, {0.3, 0.01, -0.2});
     flat.name = "flat";

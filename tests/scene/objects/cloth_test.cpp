@@ -72,6 +72,37 @@ TEST_CASE("a heavy box rests on cloth that lies on the ground") {
     CHECK(scene.statistic("box", "max_speed") < 0.005);
 }
 
+TEST_CASE("a box that drops on cloth on the ground does not bounce") {
+    const std::string height = GENERATE("0.06", "0.08", "0.3");
+    test::Scene scene(
+        with_sheet(R"("position": [0, 0.002, 0])", R"("ground": {"type": "collider", "shape": "plane"},
+        "box": {"type": "rigid", "shape": {"type": "box", "size": [0.3, 0.1, 0.3]}, "mass": 0.3})"),
+        {"objects.box.position=[0," + height + ",0]"});
+    double lowest = infinity;
+    for (int frame = 0; frame < 40; ++frame) {
+        const double y = scene.run_to(frame).column("box", "y").front();
+        lowest = min(lowest, y);
+        REQUIRE(y < max(lowest, 0.054) + 0.001);
+    }
+    CHECK(lowest < 0.0545);
+}
+
+TEST_CASE("a ball that bounces on a trampoline gains no energy, however long the step") {
+    const int fps = GENERATE(10, 60);
+    test::Scene scene(
+        with_sheet(R"("pins": [{"vertices": [0, 1, 2, 3, 4, 5, 9, 10, 14, 15, 19, 20, 21, 22, 23, 24]}],
+                                    "solver": {"type": "xpbd", "substeps": 200})",
+                   R"("ball": {"type": "rigid", "shape": {"type": "sphere", "radius": 0.2}, "mass": 1,
+                                             "position": [0, 0.6, 0]})"),
+        {"time.fps=" + std::to_string(fps)});
+    for (int frame = 1; frame <= fps; ++frame) {
+        scene.run_to(frame);
+        REQUIRE(scene.statistic("ball", "kinetic_energy") + scene.statistic("ball", "potential_energy") <
+                0.601 * 9.81);
+        REQUIRE(scene.column("ball", "y").front() > -0.3);
+    }
+}
+
 TEST_CASE("a torn cloth lists its new vertices last and keeps its texture coordinates") {
     test::Scene scene(with_sheet(R"("tear_strain": 0.1, "pins": [{"vertices": [0, 1, 2, 3, 4]},
         {"vertices": [20, 21, 22, 23, 24], "offset": {"keys": [{"time": 0, "value": [0, 0, 0]}, {"time": 0.2, "value": [0, 0, 1]}]}}])"));

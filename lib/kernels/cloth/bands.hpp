@@ -1,0 +1,30 @@
+// A cloth cut into bands, each of which shares particles only with the one before and the one after. A
+// substep solves the even bands and then the odd ones, so a band's data stays in the cache through all its
+// colours, and threads meet twice in a substep rather than after every colour.
+#pragma once
+
+#include "kernels/cloth/model.hpp"
+#include "kernels/core/function_ref.hpp"
+#include "kernels/parallel/vector_path.hpp"
+
+namespace sim::cloth {
+
+/// A *batch* has an element in each vector lane, and no two elements of a *group* of batches share a
+/// particle.
+struct Band {
+    std::vector<std::uint32_t> particles;   ///< those that it is the first to touch in a substep
+    std::vector<std::uint32_t> elements;    ///< in the order of solving; no_index in an idle lane
+    std::vector<std::uint32_t> group_ends;  ///< in batches
+};
+
+inline constexpr std::size_t most_batches_in_group = 8;
+
+/// Bands are runs of the levels of a breadth-first search.
+std::vector<Band> cut_into_bands(const Model& model);
+
+/// Calls `solve(band)` once in each substep, with the result that the even bands and then the odd ones would
+/// give, substep after substep. Neighbouring bands go through several substeps while they are in the cache
+/// (split tiling; Krishnamoorthy et al. 2007, "Effective automatic parallelization of stencil computations").
+void sweep_bands(std::size_t band_count, int substeps, FunctionRef<void(std::size_t)> solve);
+
+}  // namespace sim::cloth

@@ -1,0 +1,64 @@
+// The bands of the default solver, and the order in which they are solved.
+#include "kernels/cloth/bands.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "kernels/geometry/tessellate.hpp"
+#include "kernels/math/random.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "support/catch.hpp"
+
+namespace sim::cloth {
+
+TEST_CASE("every element is in a band, and shares no particle within its group or beyond the next band") {
+    Mesh mesh = GENERATE(tessellate({Grid{{1, 1}, {40, 50}}}), geodesic_sphere(1, 12));
+    if (GENERATE(false, true)) {
+        // Half the triangles go, which leaves many pieces and unused vertices.
+        Random random(5);
+        std::erase_if(mesh.triangles, [&](const Triangle&) { return random.uniform() < 0.5; });
+    }
+    const Model model = make_model(mesh, make_topology(mesh, true), 1);
+    const std::vector<Band> bands = cut_into_bands(model);
+    std::vector<std::size_t> first_band(model.particle_count(), bands.size()), last_group(first_band.size());
+    std::vector<int> uses(model.elements.size());
+    std::size_t group = 1, widest_gap = 0, clashes = 0;
+    for (std::size_t index = 0; index < bands.size(); ++index) {
+        const Band& band = bands[index];
+        for (std::size_t place = 0; place < band.elements.size(); ++place) {
+            if (place % lane_count == 0) group += std::ranges::count(band.group_ends, place / lane_count);
+            if (band.elements[place] == no_index) continue;
+            ++uses[band.elements[place]];
+            for (const std::uint32_t particle : model.elements[band.elements[place]].particles) {
+                first_band[particle] = min(first_band[particle], index);
+                widest_gap = max(widest_gap, index - first_band[particle]);
+                clashes += std::exchange(last_group[particle], group) == group ? 1 : 0;
+            }
+        }
+        ++group;
+    }
+    CHECK(bands.size() > 3);
+    CHECK(uses == std::vector(uses.size(), 1));
+    CHECK(widest_gap == 1);
+    CHECK(clashes == 0);
+}
+
+TEST_CASE("a band is solved after its neighbours' last turn and before their next, on any threads") {
+    const std::size_t count = GENERATE(1, 2, 7, 64, 201);
+    const int substeps = GENERATE(1, 3, 20);
+    std::vector<std::atomic<int>> solved(count);
+    std::atomic<int> out_of_turn = 0;
+    with_threads(GENERATE(1, 2, 5), [&] {
+        sweep_bands(count, substeps, [&](std::size_t band) {
+            const int expected = solved[band] + static_cast<int>(band % 2);
+            if (band > 0 && solved[band - 1] != expected) ++out_of_turn;
+            if (band + 1 < count && solved[band + 1] != expected) ++out_of_turn;
+            ++solved[band];
+        });
+    });
+    CHECK(out_of_turn == 0);
+    CHECK(std::count(solved.begin(), solved.end(), substeps) == static_cast<std::ptrdiff_t>(count));
+}
+
+}  // namespace sim::cloth
