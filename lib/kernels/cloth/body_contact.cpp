@@ -93,10 +93,14 @@ void BodyContactSet::solve(BodyContact& contact, float substeps, const Vec3& fal
     const double borne =
         room < depth && !contact.is_braking ? max(0.0, (depth - shared * own) / theirs - shared) : 0;
     const Vec3 heading = normalized(slip);
+    // The collider's friction helps the cloth to hold the body, as far as the collider bears it.
+    const double slid = length(slip), sideways = body_mobility(heading);
+    const double backed = borne > 0 ? backing_[stencil.particles[0]]->friction * borne : 0;
     const double grip =
-        min(length(slip) / (own + body_mobility(heading)), contact.friction * (shared + borne));
+        min(min(slid / (own + sideways) + backed, slid / sideways), contact.friction * (shared + borne));
+    const double own_grip = borne > 0 ? min(grip, (slid - grip * sideways) / own) : grip;
 
-    stencil.apply((normal * shared - heading * grip).as<float>(), shifts);
+    stencil.apply((normal * shared - heading * own_grip).as<float>(), shifts);
     const Vec3 impulse = normal * (shared + borne) - heading * grip,
                angular_impulse = cross(contact.arm, impulse);
     push.impulse -= impulse;

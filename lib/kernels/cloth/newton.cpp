@@ -113,9 +113,10 @@ void Newton::make_hessian() {
 double Newton::find_direction() {
     const std::span<Secant> secants = std::span(secants_).first(secant_count_);
     std::ranges::transform(gradient_, right_.begin(), std::negate());
-    for (auto secant = secants.rbegin(); secant != secants.rend(); ++secant) {
-        secant->weight = inner_product(secant->step, right_) / secant->curvature;
-        add_multiple(right_, secant->change, -secant->weight);
+    for (std::size_t index = secants.size(); index-- > 0;) {
+        Secant& secant = secants[index];
+        secant.weight = inner_product(secant.step, right_) / secant.curvature;
+        add_multiple(right_, secant.change, -secant.weight);
     }
     const double missed = linear_solver_->solve(right_, direction_);
     for (const Secant& secant : secants) {

@@ -17,8 +17,9 @@ QuadraticEnergy<Arity>::QuadraticEnergy(std::vector<std::uint32_t> particles,
       measures_(particles_.size() / Arity),
       stresses_(measures_.size()) {
     const auto place = [](const StiffnessEntry& entry) { return std::pair(entry.row, entry.column); };
-    std::ranges::stable_sort(entries, {}, place);
-    for (const StiffnessEntry& entry : entries) {
+    std::vector<StiffnessEntry> sorted = std::move(entries);
+    std::ranges::stable_sort(sorted, {}, place);
+    for (const StiffnessEntry& entry : sorted) {
         if (!entries_.empty() && place(entries_.back()) == place(entry)) {
             entries_.back().stiffness += entry.stiffness;
         } else {

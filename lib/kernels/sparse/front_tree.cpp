@@ -69,9 +69,9 @@ std::size_t FrontTree::first_of_task(std::size_t index) const {
 }
 
 void FrontTree::from_the_leaves(FunctionRef<void(std::size_t)> visit) const {
-    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-        parallel_for(level->size(), 1, [&](std::size_t task) {
-            const std::size_t last = (*level)[task];
+    for (std::size_t level = levels_.size(); level-- > 0;) {
+        parallel_for(levels_[level].size(), 1, [&](std::size_t task) {
+            const std::size_t last = levels_[level][task];
             for (std::size_t index = first_of_task(last); index <= last; ++index) visit(index);
         });
     }

@@ -65,9 +65,10 @@ TEST_CASE("the trees find every vertex that comes near a triangle, and every edg
                                    .distance);
         }
         if (least > 0.0299) return;
+        const std::array swapped{c, d, a, b};
         const auto found = std::ranges::find_if(pairs, [&](const FeaturePair& other) {
             return other.is_edges == pair.is_edges &&
-                   (other.particles == pair.particles || other.particles == std::array{c, d, a, b});
+                   (other.particles == pair.particles || other.particles == swapped);
         });
         REQUIRE(found != pairs.end());
         CHECK(found->clearance < least + 1e-5);

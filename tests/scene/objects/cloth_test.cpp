@@ -66,7 +66,8 @@ TEST_CASE("a cloth and a rigid box keep their momentum between them") {
 TEST_CASE("a heavy box rests on cloth that lies on the ground") {
     test::Scene scene(
         with_sheet(R"("position": [0, 0.002, 0])", R"("ground": {"type": "collider", "shape": "plane"},
-        "box": {"type": "rigid", "shape": {"type": "box", "size": [0.6, 0.2, 0.6]}, "mass": 5, "position": [0, 0.11, 0]})"));
+        "box": {"type": "rigid", "shape": {"type": "box", "size": [0.6, 0.2, 0.6]}, "mass": 5, "position": [0, 0.11, 0]})"),
+        {"objects.sheet.shape.resolution=[9,9]"});
     scene.run_to(60);
     CHECK(scene.column("box", "y").front() == Approx(0.104).margin(3e-4));
     CHECK(scene.statistic("box", "max_speed") < 0.005);
