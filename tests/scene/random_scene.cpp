@@ -18,6 +18,8 @@ const Grammar scene_rules{
       " (touches: contacts,)}}",
       "{$world rigid_solver: $textbook, objects: {$scenery body: {type: rigid, $body}, (spray: $spray,)}}",
       "{$world objects: {solid: $solid_morph, outline: $polygon_morph}}",
+      "{$world objects: {$scenery rig: $rig, jelly: $jelly, (cloth: $cloth,) (spray: $spray,)"
+      " (body: {type: rigid, $body},)}}",
       "{$world objects: {$scenery cloth: $cloth, (other_cloth: $cloth,)}}",
       "{$world objects: {$scenery flock: $flock, spray: $spray, crowd: $crowd}}"}},
     {"world",
@@ -123,8 +125,31 @@ const Grammar agent_rules{
     {"goal", {"{type: point, position: [4, <-4 4>]}", "{type: exit, points: [[-3, -6], [-2, -6], [-2, 6]]}"}},
 };
 
+const Grammar character_rules{
+    {"rig",
+     {"{type: skeleton, (collides: true,) (position: $path,) (rotation: $turn,) joints: ["
+      " {name: hip, (rotation: $turn,) (limits: $limit,)},"
+      " {name: knee, parent: hip, offset: $place, (position: $path,) (limits: $limit,)},"
+      " {name: foot, parent: knee, offset: $place, (tip: $place,)}],"
+      " (ik: [{root: hip, effector: foot, target: $path, (solver: ccd)}])}"}},
+    {"limit",
+     {"{type: hinge, axis: [1, 0, 0], min_deg: 0, max_deg: $whole}", "{type: cone, swing_deg: <0 90>}"}},
+    {"jelly",
+     {"{type: animated_mesh, shape: {$primitive}, position: $path, (rotation: $turn,)"
+      " deformers: [($deformer,) ($deformer,)], $surface}"}},
+    {"deformer",
+     {"{type: twist, rate_deg: $swing, (form: local)}", "{type: bend, rate_deg: $swing, (from: 0)}",
+      "{type: squash, factor: {keys: [{time: 0, value: 1}, {time: 0.3, value: <0.3 2>}]}}",
+      "{type: ffd, moves: [{index: [1, all, 2], offset: $path}]}",
+      "{type: effd, lattices: [{type: cylinder, radius: 4, height: 8, moves: [{index: [0, 1, 0], offset: "
+      "$path}]}]}",
+      "{type: laplacian, handles: [{vertices: [0]}, {vertices: [7], follow: {object: rig, joint: foot}}]}",
+      "{type: skin, skeleton: rig, (method: dual_quaternion)}"}},
+    {"swing", {"0", "{keys: [{time: 0, value: 0}, {time: 0.4, value: <-200 200>}]}"}},
+};
+
 const std::vector<std::string>& rule_named(std::string_view name) {
-    for (const Grammar* rules : {&scene_rules, &solid_rules}) {
+    for (const Grammar* rules : {&scene_rules, &solid_rules, &character_rules}) {
         if (const auto rule = rules->find(name); rule != rules->end()) return rule->second;
     }
     return agent_rules.at(std::string(name));
