@@ -86,20 +86,20 @@ void declare_effector(Keys& keys, SkeletonKeys::Effector& effector) {
     keys.optional("solver", effector.solver, ik_solvers(), "Chains that share a joint need the same.");
 }
 
-void declare_attachment(Keys& keys, SkeletonKeys::Attachment& attachment) {
+void declare_attachment(Keys& keys, MarkerKeys::Attachment& attachment) {
     keys.required("marker", attachment.marker, Text(), "Its name in the table.");
     keys.required("joint", attachment.joint, Text(), "The joint that carries it.");
     keys.optional("offset", attachment.offset, Vector("m"), "Where it sits, in that joint's axes.");
 }
 
-void declare_markers(Keys& keys, SkeletonKeys::Markers& markers) {
+void declare_markers(Keys& keys, MarkerKeys& markers) {
     keys.required("file", markers.file, File(),
                   "A table of time, and NAME_x, NAME_y, NAME_z; or of time, name, x, y, z.");
     keys.optional("scale", markers.scale, Number().above(0), "Metres for each unit of the table.");
     keys.optional("fps", markers.fps, Number("1/s").between(1e-6, 1e9),
                   "For a table that has `frame` in place of `time`.");
     keys.optional(
-        "attach", markers.attach, List(Record<SkeletonKeys::Attachment>(declare_attachment)),
+        "attach", markers.attach, List(Record<MarkerKeys::Attachment>(declare_attachment)),
         "Where the markers sit. One that is not listed sits on the joint of its name, if there is one.");
     keys.optional("smoothing", markers.cleaning.smoothing, Number("s").between(0, 1),
                   "The deviation of the Gaussian window over which the paths are smoothed.");
@@ -152,7 +152,7 @@ void declare_skeleton(Keys& keys, SkeletonKeys& all) {
                   "Limits and radii for the joints of a file.");
     keys.check(all.file || all.overrides.empty(), "overrides",
                "listed joints have their own `limits` and `radius`");
-    keys.optional("markers", all.markers, Record<SkeletonKeys::Markers>(declare_markers),
+    keys.optional("markers", all.markers, Record<MarkerKeys>(declare_markers),
                   "Measured paths, to which the joints are fitted. The fit is then the clip.");
     const bool has_clip = all.file || all.markers;
     keys.optional("clip_start", all.playback.start, Number("s"),

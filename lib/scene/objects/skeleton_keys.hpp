@@ -7,6 +7,20 @@
 
 namespace sim::scene {
 
+struct MarkerKeys {
+    struct Attachment {
+        std::string marker, joint;
+        Vec3 offset;
+    };
+
+    TextFile file;
+    double scale = 1;
+    std::optional<double> fps;
+    std::vector<Attachment> attach;
+    skeleton::MarkerCleaning cleaning;
+    bool fit_lengths = false;
+};
+
 struct SkeletonKeys {
     /// What any joint can be given, whether it is listed or comes from a file.
     struct Traits {
@@ -27,24 +41,12 @@ struct SkeletonKeys {
         Track<Vec3> target;
         skeleton::IkSolver solver;
     };
-    struct Attachment {
-        std::string marker, joint;
-        Vec3 offset;
-    };
-    struct Markers {
-        TextFile file;
-        double scale = 1;
-        std::optional<double> fps;
-        std::vector<Attachment> attach;
-        skeleton::MarkerCleaning cleaning;
-        bool fit_lengths = false;
-    };
 
     std::optional<TextFile> file;
     double scale = 1;
     std::vector<Joint> joints;
     std::vector<Traits> overrides;
-    std::optional<Markers> markers;
+    std::optional<MarkerKeys> markers;
     skeleton::Playback playback;
     skeleton::JointTracks placement;
     std::vector<Effector> ik;

@@ -69,8 +69,7 @@ std::optional<std::uint32_t> namesake(const std::string& name, const skeleton::S
     return alike;
 }
 
-std::vector<skeleton::Attachment> attach_markers(const SkeletonKeys::Markers& keys,
-                                                 const skeleton::Markers& markers,
+std::vector<skeleton::Attachment> attach_markers(const MarkerKeys& keys, const skeleton::Markers& markers,
                                                  const skeleton::Skeleton& skeleton,
                                                  std::vector<std::string>& notices) {
     std::vector<skeleton::Attachment> all;
@@ -109,7 +108,7 @@ std::string in_millimetres(double metres) {
     return formats::number_text(std::round(metres * 1e5) / 100) + " mm";
 }
 
-skeleton::MarkerFit fit_to_markers(const SkeletonKeys::Markers& keys, skeleton::Settings& settings,
+skeleton::MarkerFit fit_to_markers(const MarkerKeys& keys, skeleton::Settings& settings,
                                    std::vector<std::string>& notices) {
     const skeleton::Markers markers =
         formats::parse_markers(keys.file.text, keys.file.path, keys.fps, keys.scale);
