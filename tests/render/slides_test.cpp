@@ -42,7 +42,8 @@ TEST_CASE("images are enlarged, laid on the backdrop, and made into sheets, seri
     render::render_folder(studio.run(), studio.path() / "s%d.png", small, [](const std::string&) {});
     CHECK(decode_png(formats::read_file(studio.path() / "s1.png")).at(0, 3) == formats::Pixel{50, 0, 0});
     CHECK(studio.render("a.gif", small).starts_with(std::string("GIF89a\4\0\6\0", 10)));
-    CHECK_THAT(studio.render("a.html"), mentions("\"frames\": [0, 1, 2, 3]") && mentions("id=\"slide\""));
+    CHECK_THAT(studio.render("a.html"),
+               mentions("\"frames\": [0, 1, 2, 3]") && mentions("id=\"slide\"") && mentions("id=\"scrub\""));
     CHECK_THROWS_WITH(studio.render("a.png", {.azimuth = 3}), mentions("are images"));
 }
 

@@ -22,25 +22,31 @@ std::string script_safe(std::string_view json) {
     return safe;
 }
 
+using TemplateFields = std::map<std::string_view, std::string>;
+
+/// One pass over the template, so that what is filled in is never searched for fields itself.
+std::string filled_template(const std::string& name, const TemplateFields& fields) {
+    std::string text;
+    std::string_view rest = embedded_file(name);
+    for (std::size_t open = rest.find("{{"); open != std::string_view::npos; open = rest.find("{{")) {
+        const std::size_t close = rest.find("}}", open);
+        text.append(rest.substr(0, open)).append(fields.at(rest.substr(open + 2, close - open - 2)));
+        rest.remove_prefix(close + 2);
+    }
+    return text.append(rest);
+}
+
 }  // namespace
 
 std::string assemble_page(const std::string& kind, const std::vector<std::string>& scripts,
                           const std::string& title, const formats::Json& data) {
-    std::map<std::string_view, std::string> fields{{"title", formats::escape_markup(title)},
-                                                   {"style", std::string(embedded_file("page.css"))},
-                                                   {"content", std::string(embedded_file(kind + ".html"))},
-                                                   {"data", script_safe(formats::format_compact_json(data))}};
+    const TemplateFields parts{{"player", std::string(embedded_file("player.html"))}};
+    TemplateFields fields{{"title", formats::escape_markup(title)},
+                          {"style", std::string(embedded_file("page.css"))},
+                          {"content", filled_template(kind + ".html", parts)},
+                          {"data", script_safe(formats::format_compact_json(data))}};
     for (const std::string& script : scripts) fields["scripts"] += embedded_file(script);
-
-    // One pass over the template, so that what is filled in is never searched for fields itself.
-    std::string page;
-    std::string_view rest = embedded_file("page.html");
-    for (std::size_t open = rest.find("{{"); open != std::string_view::npos; open = rest.find("{{")) {
-        const std::size_t close = rest.find("}}", open);
-        page.append(rest.substr(0, open)).append(fields.at(rest.substr(open + 2, close - open - 2)));
-        rest.remove_prefix(close + 2);
-    }
-    return page.append(rest);
+    return filled_template("page.html", fields);
 }
 
 std::string css_color(const Color& color) {
