@@ -78,6 +78,9 @@ public:
             std::vector{blend_, dissolve_.value_or(blend_)},
             [images = morph::ImageMorph(from_.bitmap, to_.bitmap, method_)](
                 const std::vector<double>& shares) { return ImageFrame{images.at(shares[0], shares[1])}; });
+        if (const auto* lines = std::get_if<morph::LineSettings>(&method_))
+            setup.notice(
+                morph::doubts_about(*lines, {double(from_.bitmap->width), double(from_.bitmap->height)}));
         return *system_;
     }
 

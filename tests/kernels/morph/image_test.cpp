@@ -156,6 +156,42 @@ TEST_CASE("a grid that turns and grows is inverted exactly, and holds its offset
     CHECK(worst < 1e-4);
 }
 
+TEST_CASE("beyond a grid, a pixel has the offsets of the border on its ray from the middle") {
+    // The frame's grid is the square of half side 10 about (30, 30), and the first image's is that turned.
+    const Vec2 middle{30, 30};
+    const auto turned = [&](const Vec2& p) { return p + perpendicular(p - middle) * 0.5; };
+    WarpBand band(60, 0, 60);
+    GridWarp({mapped_grid({20, 40}, {20, 40}, turned), mapped_grid({20, 40}, {20, 40}, unmoved)}, 1)
+        .fill(band);
+    double worst = 0;
+    for (int row = 0; row < band.rows; ++row) {
+        for (int x = 0; x < band.stride; ++x) {
+            const Vec2 pixel{x + 0.5, row + 0.5}, ray = pixel - middle;
+            const Vec2 held = middle + ray * min(1.0, 10 / max(abs(ray.x), abs(ray.y)));
+            worst = max(worst, distance(source_in(band, x, row, 0), pixel + turned(held) - held));
+        }
+    }
+    CHECK(worst < 1e-4);
+}
+
+TEST_CASE("a grid is refused if a cell's sides cross, or if it collapses between the images") {
+    const auto moved_by = [](const auto& map) {
+        return GridSettings{mapped_grid({-4, 0, 4}, {-4, 0, 4}, unmoved),
+                            mapped_grid({-4, 0, 4}, {-4, 0, 4}, map)};
+    };
+    const auto with_middle_at = [&](const Vec2& place) {
+        return moved_by([&](const Vec2& p) { return p == Vec2{} ? place : p; });
+    };
+    CHECK_THROWS_WITH(check(with_middle_at({5, 0})), test::mentions("folds"));
+    CHECK_NOTHROW(check(with_middle_at({3, 3})));
+    CHECK_THROWS_WITH(check(moved_by([](const Vec2& p) {
+                          return Vec2{p.x, -p.y};
+                      })),
+                      test::mentions("collapse"));
+    CHECK_THROWS_WITH(check(moved_by([](const Vec2& p) { return p * -0.7; })), test::mentions("collapse"));
+    CHECK_NOTHROW(check(moved_by([](const Vec2& p) { return perpendicular(p) - p; })));
+}
+
 TEST_CASE("a control point takes its pixel along, and a narrow cell beside a wide one does not fold") {
     const GridSettings grids{mapped_grid({0, 6.5, 9.5, 90}, {0, 9}, unmoved),
                              mapped_grid({0, 54.5, 57.5, 90}, {0, 9}, unmoved)};

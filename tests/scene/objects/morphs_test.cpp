@@ -46,6 +46,22 @@ TEST_CASE("the dissolve follows the blend, or its own track") {
     CHECK(test::Scene(image_scene, {"objects.m.dissolve=0.5"}, files).object("m").image().at(1, 1)[0] == 100);
 }
 
+TEST_CASE("a line that is drawn backwards, or beside the images, is told of") {
+    const auto notices_with = [](const std::string& keys) {
+        test::Scene scene(image_scene, {"objects.m.method={type: lines, " + keys + "}"},
+                          with_second_image(formats::format_png(Bitmap(2, 2))));
+        std::string all;
+        for (const std::string& notice : scene.world().take_notices()) all += notice;
+        return all;
+    };
+    const std::string backwards = "pairs: [{from: [[0, 0], [2, 0]], to: [[2, 1], [0, 1]]}]";
+    CHECK_THAT(notices_with(backwards), test::mentions("method.pairs.0 turns round"));
+    CHECK(notices_with(backwards + ", motion: turning").empty());
+    CHECK_THAT(notices_with("pairs: [{from: [[5, 0], [9, 0]], to: [[5, 1], [9, 1]]}]"),
+               test::mentions("outside both images, which are 2x2"));
+    CHECK(notices_with("pairs: [{from: [[0, 2], [2, 2]], to: [[5, 1], [9, 1]]}]").empty());
+}
+
 TEST_CASE("a star morph keeps its faces, and its centres go into the resolved scene") {
     test::Scene scene(solid_scene);
     const auto faces = scene.object("m").mesh().faces;

@@ -57,22 +57,21 @@ std::size_t parts_of_a_cell(const GridSettings& settings) {
     return min(std::size_t(longest / fine_edge), most_fine_edges / cells) + 1;
 }
 
-/// Every pixel whose middle is in the triangle or on its border, so that rounding leaves no gap.
-void draw_triangle(const GridWarp::Vertex& a, const GridWarp::Vertex& b, const GridWarp::Vertex& c,
-                   WarpBand& band) {
+/// Calls `draw(row, begin, end)` for the pixels whose middles are in the triangle or on its border, so that
+/// rounding leaves no gap.
+template <class Draw>
+void for_each_span(const Vec2& a, const Vec2& b, const Vec2& c, const WarpBand& band, const Draw& draw) {
     constexpr double overlap = 1e-6;  // pixels
-    const Vec2 ab = b.place - a.place, ac = c.place - a.place;
-    const double area = cross(ab, ac);
-    if (abs(area) < 1e-9) return;
+    if (abs(cross(b - a, c - a)) < 1e-9) return;
     const auto first_at = [](double place, int count) {
         return int(clamp(std::ceil(place - 0.5), 0.0, 1.0 * count));
     };
-    const double top = min(a.place.y, min(b.place.y, c.place.y)) - band.first_row;
-    const double bottom = max(a.place.y, max(b.place.y, c.place.y)) - band.first_row;
+    const double top = min(a.y, min(b.y, c.y)) - band.first_row;
+    const double bottom = max(a.y, max(b.y, c.y)) - band.first_row;
     for (int row = first_at(top - overlap, band.rows); row < first_at(bottom + overlap, band.rows); ++row) {
         const double y = band.first_row + row + 0.5;
         double left = infinity, right = -infinity;
-        for (const auto& [from, to] : {std::pair(a.place, b.place), {b.place, c.place}, {c.place, a.place}}) {
+        for (const auto& [from, to] : {std::pair(a, b), {b, c}, {c, a}}) {
             if (from.y == to.y || y < min(from.y, to.y) - overlap || y > max(from.y, to.y) + overlap)
                 continue;
             const double x = mix(from.x, to.x, clamp((y - from.y) / (to.y - from.y), 0.0, 1.0));
@@ -80,14 +79,82 @@ void draw_triangle(const GridWarp::Vertex& a, const GridWarp::Vertex& b, const G
             right = max(right, x);
         }
         const int begin = first_at(left - overlap, band.stride), end = first_at(right + overlap, band.stride);
-        const Vec2 start = Vec2{begin + 0.5, y} - a.place;
-        for (int k = 0; k < 4 && begin < end; ++k) {
+        if (begin < end) draw(row, begin, end);
+    }
+}
+
+void draw_triangle(const GridWarp::Vertex& a, const GridWarp::Vertex& b, const GridWarp::Vertex& c,
+                   WarpBand& band) {
+    const Vec2 ab = b.place - a.place, ac = c.place - a.place;
+    const double area = cross(ab, ac);
+    for_each_span(a.place, b.place, c.place, band, [&](int row, int begin, int end) {
+        const Vec2 start = Vec2{begin + 0.5, band.first_row + row + 0.5} - a.place;
+        for (int k = 0; k < 4; ++k) {
             const double to_b = (b.offsets[k] - a.offsets[k]) / area,
                          to_c = (c.offsets[k] - a.offsets[k]) / area;
             const double first = a.offsets[k] + to_b * cross(start, ac) + to_c * cross(ab, start);
             const double slope = to_b * ac.y - to_c * ab.y;
             float* line = band.line(row, k);
             for (int x = begin; x < end; ++x) line[x] = float(first + slope * (x - begin));
+        }
+    });
+}
+
+/// What lies behind the border's edge from `a` to `b`, as seen from `middle`. A pixel gets the offsets of the
+/// point where its ray crosses the edge. They are not linear in the place, so triangles would draw them in
+/// steps.
+void draw_behind(const GridWarp::Vertex& a, const GridWarp::Vertex& b, const Vec2& middle, WarpBand& band) {
+    constexpr double beyond_any_picture = 10.0 * limits::farthest_pixel;
+    const Vec2 to_a = a.place - middle, to_b = b.place - middle;
+    const auto draw = [&](int row, int begin, int end) {
+        for (int x = begin; x < end; ++x) {
+            const Vec2 ray = Vec2{x + 0.5, band.first_row + row + 0.5} - middle;
+            const double past_a = abs(cross(to_a, ray)), whole = past_a + abs(cross(ray, to_b));
+            const double share = whole > 0 ? past_a / whole : 0;
+            for (int k = 0; k < 4; ++k) band.line(row, k)[x] = float(mix(a.offsets[k], b.offsets[k], share));
+        }
+    };
+    const Vec2 far_a = a.place + normalized(to_a) * beyond_any_picture,
+               far_b = b.place + normalized(to_b) * beyond_any_picture;
+    for_each_span(a.place, far_a, far_b, band, draw);
+    for_each_span(a.place, far_b, b.place, band, draw);
+}
+
+/// The corners of a cell, in order around it.
+using Quadrangle = std::array<Vec2, 4>;
+
+Quadrangle cell_of(const ControlGrid& grid, std::size_t j, std::size_t i) {
+    return {grid[j][i], grid[j][i + 1], grid[j + 1][i + 1], grid[j + 1][i]};
+}
+
+/// Of a cell with itself, twice its signed area.
+double mixed_area(const Quadrangle& a, const Quadrangle& b) {
+    return (cross(a[2] - a[0], b[3] - b[1]) + cross(b[2] - b[0], a[3] - a[1])) / 2;
+}
+
+/// One corner may point inwards; with two, the sides cross.
+bool is_folded(const Quadrangle& cell, double winding) {
+    int inward = 0;
+    for (int k = 0; k < 4; ++k) {
+        if (winding * cross(cell[(k + 1) % 4] - cell[k], cell[(k + 3) % 4] - cell[k]) < 0) ++inward;
+    }
+    return inward > 1 || winding * mixed_area(cell, cell) <= 0;
+}
+
+/// The area is quadratic in the blend, and this asks whether it has a root between 0 and 1.
+bool collapses_on_the_way(const Quadrangle& from, const Quadrangle& to) {
+    const double first = mixed_area(from, from), last = mixed_area(to, to), mixed = mixed_area(from, to);
+    return first * last <= 0 || (first * mixed < 0 && square(mixed) >= (1 - 1e-9) * first * last);
+}
+
+/// Throws at the first cell for which `is_wrong(row, column)` holds.
+template <class Predicate>
+void refuse_cells(const ControlGrid& grid, const std::string& key, const char* cause,
+                  const Predicate& is_wrong) {
+    for (std::size_t j = 0; j + 1 < grid.size(); ++j) {
+        for (std::size_t i = 0; i + 1 < grid[j].size(); ++i) {
+            if (is_wrong(j, i))
+                throw InvalidSetting(key + "." + std::to_string(j) + "." + std::to_string(i), cause);
         }
     }
 }
@@ -100,16 +167,9 @@ void check_grid(const ControlGrid& grid, const ControlGrid& model, const std::st
         throw InvalidSetting(key + "." + std::to_string(j), "needs " + std::to_string(model.front().size()) +
                                                                 " points, as the first row of `from` has");
     }
-    const auto area_of = [](const ControlGrid& of, std::size_t j, std::size_t i) {
-        return cross(of[j + 1][i + 1] - of[j][i], of[j + 1][i] - of[j][i + 1]);
-    };
-    for (std::size_t j = 0; j + 1 < grid.size(); ++j) {
-        for (std::size_t i = 0; i + 1 < grid[j].size(); ++i) {
-            if (area_of(grid, j, i) * area_of(grid, 0, 0) > 0) continue;
-            throw InvalidSetting(key + "." + std::to_string(j) + "." + std::to_string(i),
-                                 "the grid folds over in the cell that starts at this point");
-        }
-    }
+    const double winding = mixed_area(cell_of(grid, 0, 0), cell_of(grid, 0, 0));
+    refuse_cells(grid, key, "the grid folds over in the cell that starts at this point",
+                 [&](std::size_t j, std::size_t i) { return is_folded(cell_of(grid, j, i), winding); });
 }
 
 }  // namespace
@@ -117,6 +177,12 @@ void check_grid(const ControlGrid& grid, const ControlGrid& model, const std::st
 void check(const GridSettings& settings) {
     check_grid(settings.from, settings.from, "method.from");
     check_grid(settings.to, settings.from, "method.to");
+    refuse_cells(settings.to, "method.to",
+                 "the cell that starts at this point would collapse on the way from `from`; list the rows "
+                 "and the points of both grids in the same order",
+                 [&](std::size_t j, std::size_t i) {
+                     return collapses_on_the_way(cell_of(settings.from, j, i), cell_of(settings.to, j, i));
+                 });
 }
 
 GridWarp::GridWarp(const GridSettings& settings, double blend) {
@@ -134,7 +200,7 @@ GridWarp::GridWarp(const GridSettings& settings, double blend) {
             vertices_.push_back({place, {back.x, back.y, on.x, on.y}});
         }
     }
-    add_surroundings(rows, columns);
+    trace_border(rows, columns);
     for (std::uint32_t j = 1; j < rows; ++j) {
         for (std::uint32_t here = j * columns + 1; here < (j + 1) * columns; ++here)
             add_cell({here - columns - 1, here - columns, here, here - 1});
@@ -147,27 +213,17 @@ void GridWarp::add_cell(const std::array<std::uint32_t, 4>& corners) {
     cells_.push_back({corners, float(vertices_[top].place.y), float(vertices_[bottom].place.y)});
 }
 
-void GridWarp::add_surroundings(std::uint32_t rows, std::uint32_t columns) {
-    constexpr double beyond_any_picture = 10.0 * limits::farthest_pixel;
-    std::vector<std::uint32_t> border;
-    for (std::uint32_t i = 0; i + 1 < columns; ++i) border.push_back(i);
-    for (std::uint32_t j = 1; j < rows; ++j) border.push_back(j * columns - 1);
-    for (std::uint32_t i = 1; i < columns; ++i) border.push_back(rows * columns - i);
-    for (std::uint32_t j = rows - 1; j > 0; --j) border.push_back(j * columns);
-
-    Vec2 middle;
-    for (const std::uint32_t vertex : border) middle += vertices_[vertex].place / double(border.size());
-    const auto first_far = std::uint32_t(vertices_.size()), count = std::uint32_t(border.size());
-    for (const std::uint32_t vertex : border) {
-        Vertex far = vertices_[vertex];
-        far.place += normalized(far.place - middle) * beyond_any_picture;
-        vertices_.push_back(far);
-    }
-    for (std::uint32_t k = 0; k < count; ++k)
-        add_cell({border[k], first_far + k, first_far + (k + 1) % count, border[(k + 1) % count]});
+void GridWarp::trace_border(std::uint32_t rows, std::uint32_t columns) {
+    for (std::uint32_t i = 0; i + 1 < columns; ++i) border_.push_back(i);
+    for (std::uint32_t j = 1; j < rows; ++j) border_.push_back(j * columns - 1);
+    for (std::uint32_t i = 1; i < columns; ++i) border_.push_back(rows * columns - i);
+    for (std::uint32_t j = rows - 1; j > 0; --j) border_.push_back(j * columns);
+    for (const std::uint32_t vertex : border_) middle_ += vertices_[vertex].place / double(border_.size());
 }
 
 void GridWarp::fill(WarpBand& band) const {
+    for (std::size_t k = 0; k < border_.size(); ++k)
+        draw_behind(vertices_[border_[k]], vertices_[border_[(k + 1) % border_.size()]], middle_, band);
     for (const Cell& cell : cells_) {
         if (cell.bottom < float(band.first_row) || cell.top > float(band.first_row + band.rows)) continue;
         const auto& [a, b, c, d] = cell.corners;

@@ -39,10 +39,12 @@ private:
     };
 
     void add_cell(const std::array<std::uint32_t, 4>& corners);
-    void add_surroundings(std::uint32_t rows, std::uint32_t columns);
+    void trace_border(std::uint32_t rows, std::uint32_t columns);
 
     std::vector<Vertex> vertices_;
-    std::vector<Cell> cells_;  ///< where two overlap, the later is seen
+    std::vector<Cell> cells_;            ///< where two overlap, the later is seen
+    std::vector<std::uint32_t> border_;  ///< vertices, in order around the grid
+    Vec2 middle_;
 };
 
 }  // namespace sim::morph

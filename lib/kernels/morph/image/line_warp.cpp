@@ -1,5 +1,6 @@
 #include "kernels/morph/image/line_warp.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/core/errors.hpp"
@@ -56,6 +57,32 @@ void check(const LineSettings& settings) {
         require_length(settings.pairs[k].from, ".from");
         require_length(settings.pairs[k].to, ".to");
     }
+}
+
+std::vector<std::string> doubts_about(const LineSettings& settings, const Vec2& size) {
+    std::vector<std::string> doubts;
+    const auto tell_of_first = [&](const auto& is_doubtful, const std::string& doubt) {
+        const auto found = std::ranges::find_if(settings.pairs, is_doubtful);
+        if (found != settings.pairs.end())
+            doubts.push_back("method.pairs." + std::to_string(found - settings.pairs.begin()) + doubt);
+    };
+    const auto is_outside = [&](const Line& line) {
+        const Vec2 low = min(line[0], line[1]), high = max(line[0], line[1]);
+        return high.x < 0 || high.y < 0 || low.x > size.x || low.y > size.y;
+    };
+    tell_of_first([&](const LinePair& pair) { return is_outside(pair.from) && is_outside(pair.to); },
+                  " lies outside both images, which are " + std::to_string(int(size.x)) + "x" +
+                      std::to_string(int(size.y)) + " pixels");
+    const auto turns_round = [&](const LinePair& pair) {
+        constexpr double sharpest_turn = 5 * pi / 6;  // the line is a quarter as long halfway
+        return abs(angle_between(pair.from[1] - pair.from[0], pair.to[1] - pair.to[0])) > sharpest_turn;
+    };
+    if (settings.motion == LineMotion::straight) {
+        tell_of_first(turns_round,
+                      " turns round, and crushes the image on the way; "
+                      R"(swap the ends of one line, or give "motion": "turning")");
+    }
+    return doubts;
 }
 
 LineWarp::LineWarp(const LineSettings& settings, double blend)

@@ -3,6 +3,8 @@
 // lines say, with the weights (length^p / (a + distance))^b.
 #pragma once
 
+#include <string>
+
 #include "kernels/morph/image/warp.hpp"
 
 namespace sim::morph {
@@ -29,6 +31,9 @@ struct LineSettings {
 
 /// Throws InvalidSetting.
 void check(const LineSettings& settings);
+
+/// Sentences about pairs that can be drawn but are likely mistakes, in images of `size` pixels.
+std::vector<std::string> doubts_about(const LineSettings& settings, const Vec2& size);
 
 class LineWarp final : public Warp {
 public:
