@@ -13,7 +13,7 @@ target_link_libraries(sim_test_support PUBLIC Catch2::Catch2 sim::kernels sim_hi
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(TRANSFORM sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders support)
+list(REMOVE_ITEM folders support fuzz)
 
 foreach(folder IN LISTS folders)
     string(REPLACE "/" "_" name ${folder})
@@ -39,3 +39,10 @@ foreach(folder IN LISTS folders)
     # Catch2 2 takes in hidden tests, such as the one that writes baselines, as soon as it is given a filter.
     add_test(NAME ${name} COMMAND test_${name} $<$<BOOL:${SIM_SANITIZE}>:~[slow]~[.]> COMMAND_EXPAND_LISTS)
 endforeach()
+
+# Links only in the preset `fuzz`, whose flags bring in libFuzzer; see scripts/fuzz.
+add_executable(fuzz EXCLUDE_FROM_ALL fuzz/fuzz.cpp)
+sim_configure_target(fuzz)
+target_include_directories(fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(fuzz PRIVATE SIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(fuzz PRIVATE sim::batch sim::render -fsanitize=fuzzer)
