@@ -46,3 +46,8 @@ sim_configure_target(fuzz)
 target_include_directories(fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(fuzz PRIVATE SIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(fuzz PRIVATE sim::batch sim::render -fsanitize=fuzzer)
+
+if(NOT SIM_SANITIZE)
+    add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/run $<TARGET_FILE:sim>)
+    add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+endif()
