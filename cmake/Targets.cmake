@@ -26,6 +26,11 @@ function(sim_add_sources target)
         if(source MATCHES "_simd\\.cpp$")
             # Lanes must be inlined to stay in registers, so these files are optimised in every build.
             set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -O2 -Wno-psabi)
+            if(SIM_SANITIZE)
+                # These checks put every inlined temporary in memory, and the file takes ten times as long to compile.
+                set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-address-use-after-scope
+                             -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr)
+            endif()
             if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                 set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -mssse3)
             endif()
