@@ -95,6 +95,45 @@ TEST_CASE("a bounce is taken at its moment, wherever in a step that falls") {
     CHECK(length(world.state.angular_velocity[0]) < 0.01);
 }
 
+TEST_CASE("a bounce that falls on the very end of a substep is kept") {
+    const double speed = GENERATE(3.0, 6.0, 12.0, 24.0), restitution = GENERATE(0.5, 1.0);
+    const Shape shape = GENERATE(ball(0.1), cube(0.2));
+    const bool is_bat_a_body = GENERATE(false, true);
+    const Shape bat{Box{{1, 1, 1}}, {{0, -0.5, 0}}};
+    for (int centimetres = 5; centimetres <= 80; centimetres += 5) {
+        Sandbox world;
+        world.step.gravity = {};
+        world.add({.shape = shape, .mass = 1, .surface = {0.5, restitution}},
+                  {{0, 0.1 + centimetres / 100.0, 0}});
+        if (is_bat_a_body) {
+            world.add({.shape = bat, .mass = 3}, {}, {0, speed, 0});
+        } else {
+            world.add_collider(bat);
+            world.colliders[0].velocity = {0, speed, 0};
+        }
+        world.run(static_cast<int>(0.6 * centimetres / speed) + 2);
+        CAPTURE(speed, restitution, is_bat_a_body, centimetres);
+        CHECK(abs(world.state.velocity[0].y / speed - (1 + restitution) * (is_bat_a_body ? 0.75 : 1)) < 0.01);
+    }
+}
+
+TEST_CASE("a falling ball bounces from every height, off the floor or off a slab on it") {
+    const bool has_slab = GENERATE(false, true);
+    for (int index = 0; index < 200; ++index) {
+        const double height = 0.2 + index * 0.0005;
+        Sandbox world;
+        world.add_collider();
+        world.add({.shape = ball(0.1), .mass = 1, .surface = {0.5, 0.8}},
+                  {{0, height + (has_slab ? 0.2 : 0.1), 0}});
+        if (has_slab) world.add({.shape = {Box{{1, 0.1, 1}}}, .mass = 10}, {{0, 0.05, 0}});
+        const double start = world.position(0).y;
+        world.run(18);
+        const double summit = world.position(0).y + square(world.state.velocity[0].y) / (2 * g);
+        CAPTURE(has_slab, height);
+        CHECK(abs(1 - (start - summit) / height - 0.64) < 0.03);
+    }
+}
+
 TEST_CASE("a ball bounces off a slab that lies on the floor as off the floor") {
     const double mass = GENERATE(0.2, 1.0, 100.0);
     Sandbox world;

@@ -127,12 +127,19 @@ inline void rest(Bundle& bundle, const BundleContext& context, const Floats& inv
                  Motion<Floats>& a, Motion<Floats>& b) {
     Patch<Floats>& patch = patch_of(bundle);
     const std::size_t count = bundle.point_count;
+    Floats gaps_before[most_points];
+    for (std::size_t index = 0; index < count && bundle.bounces; ++index)
+        gaps_before[index] = patch.points[index].gap;
     update_gaps(bundle, context);
     for (std::size_t index = 0; index < 2 && bundle.is_carried; ++index)
         patch.friction.arms[index].surface_speed += patch.friction.surface_gain[index];
     Aim<Floats> aims[most_points];
     for (std::size_t index = 0; index < count; ++index)
         aims[index] = aim_to_rest(patch.points[index], inverse_substep);
+    for (std::size_t index = 0; index < count && bundle.bounces; ++index) {
+        const auto is_spared = is_about_to_strike(patch, patch.points[index], gaps_before[index], a, b);
+        aims[index].mass = select(is_spared, Floats(0), aims[index].mass);
+    }
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
         const Floats change = press(patch, count, aims, a, b);
         rub(patch, count, a, b);

@@ -33,6 +33,16 @@ SIM_INLINE T time_to_strike(const Patch<T>& patch, std::size_t count, const Moti
     return first;
 }
 
+/// Whether a point that was open as the substep began is now about to bounce. Rounding, or a force that
+/// time_to_strike knows nothing of, can bring it home at the substep's very end. It must then keep its speed
+/// for the next one.
+template <class T>
+SIM_INLINE auto is_about_to_strike(const Patch<T>& patch, const PatchPoint<T>& point, const T& gap_before,
+                                   const Motion<T>& a, const Motion<T>& b) {
+    return gap_before > T(0) && patch.bounce.restitution > T(0) &&
+           -patch.parting_speed(point, a, b) > patch.bounce.least_approach;
+}
+
 /// One half of an impact: finds the impulses from nothing, and adds them to the patch's sums.
 template <class T>
 SIM_INLINE void exchange_impulses(Patch<T>& patch, std::size_t count, const Aim<T>* aims, Motion<T>& a,
