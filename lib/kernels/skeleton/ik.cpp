@@ -38,8 +38,11 @@ Stance Reach::descend(Stance start, const IkSolver& solver) const {
 
 Stance Reach::solve(Stance start, const IkSolver& solver) const {
     // A gain smaller than this is not worth a jump to another pose.
-    const double least_gain = 1e-3 * bone_length_;
+    double least_gain = 1e-3 * bone_length_;
+    const double first_miss = start.miss;
     Stance best = descend(std::move(start), solver);
+    // But a straight chain that cannot even start toward a target so near has only a little way to bend.
+    if (best.miss == first_miss && best.miss <= 2 * least_gain) least_gain = best.miss / 2;
     // No bend is a whole number of the solvers' longest turns, which could undo it exactly.
     for (const double angle : {0.23, -0.23, 1.07, -1.07}) {
         if (best.miss <= max(solver.tolerance, least_gain)) break;

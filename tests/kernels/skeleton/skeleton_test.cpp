@@ -103,6 +103,14 @@ TEST_CASE("a straight arm reaches what it can, and points at what it cannot") {
     }
 }
 
+TEST_CASE("a straight arm bends for a target that is only just inside its reach") {
+    const double shortfall = GENERATE(1e-5, 1e-4, 4e-4, 6e-4, 2e-3);
+    Settings settings = arm_of(2);
+    settings.effectors.push_back({0, 2, {}, Vec3{0, 1 - shortfall, 0}, {Method::jacobian}});
+    CAPTURE(shortfall);
+    CHECK(distance(Animation(settings).start().poses[2].position, Vec3{0, 1 - shortfall, 0}) < 2e-6);
+}
+
 TEST_CASE("a hinged elbow takes the angle of the law of cosines, or stops at its limit") {
     const Method method = GENERATE(Method::jacobian, Method::ccd);
     const double side = GENERATE(-1, 1), gap = GENERATE(0.9, 0.6, 0.2);
