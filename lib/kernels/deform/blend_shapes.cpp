@@ -3,24 +3,36 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/deform/bounded_squares.hpp"
+#include "kernels/geometry/subdivide.hpp"
+#include "kernels/geometry/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::deform {
 namespace {
 
+/// A target that has the vertices of the `coarse` shape is subdivided as the shape was.
+std::vector<Vec3> target_vertices(const MeshShape& file, Mesh coarse, const Binding& binding,
+                                  const std::string& key) {
+    std::vector<Vec3> vertices = binding.placed(file).vertices;
+    if (vertices.size() == binding.rest.size()) return vertices;
+    if (vertices.size() != coarse.vertices.size()) {
+        throw InvalidSetting(key, file.file + " has " + std::to_string(vertices.size()) +
+                                      " vertices, but the mesh has " +
+                                      std::to_string(coarse.vertices.size()));
+    }
+    coarse.vertices = std::move(vertices);
+    while (coarse.vertices.size() < binding.rest.size()) coarse = subdivided(std::move(coarse));
+    return std::move(coarse.vertices);
+}
+
 class Blender final : public Deformer {
 public:
     Blender(const BlendShapes& settings, const Binding& binding)
         : settings_(settings), weights_(settings.targets.size()) {
+        const Mesh coarse = tessellate(binding.shape);
         for (std::size_t index = 0; index < weights_.size(); ++index) {
-            const MeshShape& file = settings.targets[index].mesh;
-            std::vector<Vec3>& change = changes_.emplace_back(binding.placed(file).vertices);
-            if (change.size() != binding.rest.size()) {
-                throw InvalidSetting("targets." + std::to_string(index) + ".file",
-                                     file.file + " has " + std::to_string(change.size()) +
-                                         " vertices, but the mesh has " +
-                                         std::to_string(binding.rest.size()));
-            }
+            std::vector<Vec3>& change = changes_.emplace_back(target_vertices(
+                settings.targets[index].mesh, coarse, binding, "targets." + std::to_string(index) + ".file"));
             for (std::size_t vertex = 0; vertex < change.size(); ++vertex)
                 change[vertex] -= binding.rest[vertex];
         }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/geometry/bounds.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::deform {
@@ -78,9 +79,29 @@ private:
     std::vector<Influence> influences_;
 };
 
+/// A clip in other units, or a mesh that was modelled somewhere else, would be torn apart without a word.
+void report_misfit(const skeleton::Skeleton& skeleton, const Binding& binding) {
+    constexpr double widest_ratio = 10;
+    const std::vector<Pose> rest = skeleton.place(skeleton.rest());
+    Bounds bones, mesh;
+    for (const Pose& joint : rest) bones.add(joint.position);
+    for (const skeleton::Bone& bone : skeleton.bones()) bones.add(skeleton.end_of(bone, rest));
+    for (const Vec3& vertex : binding.mesh.vertices) mesh.add(vertex);
+    const double size = length(mesh.size()), ratio = length(bones.size()) / size;
+    if (ratio > widest_ratio || (ratio > 0 && ratio < 1 / widest_ratio)) {
+        binding.notices.push_back(std::string("the skeleton is over ten times ") +
+                                  (ratio > 1 ? "larger" : "smaller") +
+                                  " than the mesh; check the `scale` of both");
+    } else if (!mesh.grown(size / widest_ratio).overlaps(bones)) {
+        binding.notices.emplace_back(
+            "the skeleton's rest pose, which the skin binds to, lies outside the mesh");
+    }
+}
+
 }  // namespace
 
 std::unique_ptr<Deformer> bind(const Skin& settings, const Binding& binding) {
+    report_misfit(*settings.skeleton, binding);
     if (settings.weights) return std::make_unique<Skinner>(settings, *settings.weights);
     return std::make_unique<Skinner>(settings,
                                      heat_weights(binding.mesh, *settings.skeleton, settings.max_influences));

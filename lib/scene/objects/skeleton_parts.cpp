@@ -133,6 +133,14 @@ skeleton::MarkerFit fit_to_markers(const MarkerKeys& keys, skeleton::Settings& s
     return fit;
 }
 
+void report_late_start(const skeleton::Settings& settings, std::vector<std::string>& notices) {
+    if (!settings.clip || settings.playback.loop || settings.playback.start <= settings.clip->duration())
+        return;
+    notices.push_back("`clip_start` is past the clip's end at " +
+                      formats::number_text(std::round(settings.clip->duration() * 1e3) / 1e3) +
+                      " s, so the last pose is held");
+}
+
 void report_loop_seam(const skeleton::Settings& settings, std::vector<std::string>& notices) {
     const std::optional<skeleton::Loop>& loop = settings.playback.loop;
     if (!loop || loop->blend > 0) return;
@@ -167,6 +175,7 @@ SkeletonParts make_skeleton_parts(SkeletonKeys& keys, std::vector<std::string>& 
         under_key("markers", [&] { parts.fit = fit_to_markers(*keys.markers, settings, notices); });
     if (settings.clip) keys.playback.fit_to(*settings.clip);
     settings.playback = keys.playback;
+    report_late_start(settings, notices);
     report_loop_seam(settings, notices);
     settings.placement = keys.placement;
     for (const auto& [root, effector, offset, target, solver] : keys.ik) {

@@ -95,6 +95,38 @@ TEST_CASE("weights are read in either layout, and must match the mesh and the sk
     CHECK_THROWS_WITH(triangle_under(skin_by_file, weights), test::mentions(message));
 }
 
+TEST_CASE("a blend shape is subdivided with its mesh") {
+    Files files = triangle;
+    files["up.obj"] = "v 0 0 0\nv 1 2 0\nv 1 2 1\nf 3 2 1\n";
+    const test::Scene scene(
+        scene_of(R"("m": {"type": "animated_mesh", "shape": {"type": "mesh", "file": "t.obj"},
+        "subdivisions": 2, "deformers": [{"type": "blend_shapes", "targets": [{"file": "up.obj", "weight": 0.5}]}]})"),
+        {}, files);
+    CHECK(scene.column("m", "x").size() == 15);
+    CHECK(scene.column("m", "y") == scene.column("m", "x"));
+}
+
+TEST_CASE("a skeleton that does not fit its skin, or starts after its clip, gets a notice") {
+    const auto notices = [](const std::string& assignment) {
+        test::Scene scene(
+            scene_of(R"("rig": {"type": "skeleton", "file": "a.bvh"},
+            "m": {"type": "animated_mesh", "shape": {"type": "box", "size": [1, 1, 1]},
+                  "deformers": [{"type": "skin", "skeleton": "rig"}]})"),
+            {"objects." + assignment},
+            {{"a.bvh",
+              "HIERARCHY\nROOT a { OFFSET 0 0 0 CHANNELS 1 Xrotation End Site { OFFSET 0 1 0 } }\n"
+              "MOTION\nFrames: 2\nFrame Time: 0.5\n0\n90\n"}});
+        std::string all;
+        for (const std::string& notice : scene.world().take_notices()) all += notice;
+        return all;
+    };
+    CHECK(notices("rig.clip_start=0.5").empty());
+    CHECK_THAT(notices("rig.clip_start=30"), test::mentions("past the clip's end at 0.5 s"));
+    CHECK_THAT(notices("rig.scale=100"), test::mentions("ten times larger"));
+    CHECK_THAT(notices("rig.scale=0.01"), test::mentions("ten times smaller"));
+    CHECK_THAT(notices("m.shape.position=[3,0,0]"), test::mentions("lies outside the mesh"));
+}
+
 TEST_CASE("markers find their joints in any case, and the order of their columns changes no bit") {
     const auto fitted = [](const std::string& table) {
         test::Scene scene(scene_of(R"("rig": {"type": "skeleton", "markers": {"file": "m.csv"},
