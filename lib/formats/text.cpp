@@ -41,7 +41,7 @@ std::size_t utf8_length(std::string_view text) {
 
 char32_t from_windows_1252(char32_t byte) {
     constexpr std::u16string_view from_0x80 = u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-    return byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte;
+    return byte >= 0x80 && byte < 0xA0 ? static_cast<char32_t>(from_0x80[byte - 0x80]) : byte;
 }
 
 /// Keeps what is UTF-8 and takes any other byte as Windows-1252, so a file edited in both is read too.

@@ -1,4 +1,5 @@
 // libFuzzer's way into each reader; scripts/fuzz runs it. Any bytes must give a result or an InputError.
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 

@@ -13,9 +13,9 @@ using Grammar = std::map<std::string, std::vector<std::string>, std::less<>>;
 
 const Grammar scene_rules{
     {"scene",
-     {"{$world objects: {$scenery (cloth: $cloth,) (flock: $flock,) (spray: $spray,) (crowd: $crowd,)"
-      " body: {type: rigid, $body}, (heap: {type: rigid, $body $heap},) (joint: $joint,)"
-      " (touches: contacts,)}}",
+     {("{$world objects: {$scenery (cloth: $cloth,) (flock: $flock,) (spray: $spray,) (crowd: $crowd,)"
+       " body: {type: rigid, $body}, (heap: {type: rigid, $body $heap},) (joint: $joint,)"
+       " (touches: contacts,)}}"),
       "{$world rigid_solver: $textbook, objects: {$scenery body: {type: rigid, $body}, (spray: $spray,)}}",
       "{$world objects: {solid: $solid_morph, outline: $polygon_morph}}",
       "{$world objects: {$scenery rig: $rig, jelly: $jelly, (cloth: $cloth,) (spray: $spray,)"
@@ -141,8 +141,8 @@ const Grammar character_rules{
      {"{type: twist, rate_deg: $swing, (form: local)}", "{type: bend, rate_deg: $swing, (from: 0)}",
       "{type: squash, factor: {keys: [{time: 0, value: 1}, {time: 0.3, value: <0.3 2>}]}}",
       "{type: ffd, moves: [{index: [1, all, 2], offset: $path}]}",
-      "{type: effd, lattices: [{type: cylinder, radius: 4, height: 8, moves: [{index: [0, 1, 0], offset: "
-      "$path}]}]}",
+      ("{type: effd, lattices: [{type: cylinder, radius: 4, height: 8,"
+       " moves: [{index: [0, 1, 0], offset: $path}]}]}"),
       "{type: laplacian, handles: [{vertices: [0]}, {vertices: [7], follow: {object: rig, joint: foot}}]}",
       "{type: skin, skeleton: rig, (method: dual_quaternion)}"}},
     {"swing", {"0", "{keys: [{time: 0, value: 0}, {time: 0.4, value: <-200 200>}]}"}},

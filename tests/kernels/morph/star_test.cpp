@@ -88,7 +88,7 @@ TEST_CASE("curved shapes that cut each other have one closed surface, without re
           near(volume_of(parts[0]), 1e-5));
     const Mesh merged = solid_morph({Union{parts}}, cube(1), StarSettings{})->at(1);
     CHECK((is_closed(merged) && farthest_from(merged, cube(1)) < 1e-5));
-    CHECK(notices == std::vector<std::string>{});
+    CHECK(notices.empty());
 }
 
 TEST_CASE("the centre is found in the kernel, even where the centroid is outside the solid") {

@@ -12,9 +12,9 @@ TEST_CASE("the contour of any field is closed, faces out and parts the inside no
     Random random(1);
     morph::Lattice lattice{.counts = {17, 16, 15}};  // enough for each of the 256 kinds of cube
     lattice.values.assign(lattice.size(), 1);
-    std::vector<morph::NodeIndex> inner;
-    for (int node = 0; node < 15 * 14 * 13; ++node)
-        inner.push_back({1 + node % 15, 1 + node / 15 % 14, 1 + node / 210});
+    std::vector<morph::NodeIndex> inner(15 * 14 * 13);
+    for (int node = 0; node < int(inner.size()); ++node)
+        inner[node] = {1 + node % 15, 1 + node / 15 % 14, 1 + node / 210};
     for (const morph::NodeIndex& node : inner)
         lattice.values[lattice.index(node)] = random.uniform() < 0.1 ? 0 : float(random.uniform(-1.2, 1));
     const Mesh mesh = morph::contour(lattice);
