@@ -3,6 +3,7 @@ name: sim
 channels: [conda-forge, nodefaults]
 dependencies:
   - cxx-compiler
+  - clangxx
   - cmake >=3.22
   - ninja
   - pkg-config

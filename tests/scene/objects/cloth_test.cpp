@@ -32,7 +32,7 @@ TEST_CASE("a cloth's mistakes are named by their keys") {
         {R"("volume_ratio": 2)", "objects.sheet.volume_ratio"},
     }));
     CHECK_THROWS_WITH(test::Scene(with_sheet(keys, R"("ground": {"type": "collider", "shape": "plane"})")),
-                      Catch::Matchers::Contains(path));
+                      test::mentions(path));
 }
 
 TEST_CASE("a pin keeps its place on a thrown and spinning body") {
