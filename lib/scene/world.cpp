@@ -8,6 +8,7 @@
 #include "formats/errors.hpp"
 #include "formats/hash.hpp"
 #include "kernels/core/errors.hpp"
+#include "kernels/parallel/parallel.hpp"
 #include "scene/loader.hpp"
 
 namespace sim::scene {
@@ -88,11 +89,18 @@ void World::take_step(const Step& step, int frame) {
 }
 
 void World::close_frame() {
-    std::string hashes = digest_;
+    constexpr std::size_t bytes_worth_threads = 1 << 20;
+    std::vector<std::span<const std::byte>> fields;
+    std::size_t bytes = 0;
     for (System* system : stepped_) {
-        system->list_fields(
-            StateVisitor([&](const StateField& field) { hashes += formats::hash_of(field.bytes()); }));
+        system->list_fields(StateVisitor(
+            [&](const StateField& field) { bytes += fields.emplace_back(field.bytes()).size(); }));
     }
+    std::vector<std::string> of_field(fields.size());
+    parallel_for(fields.size(), bytes < bytes_worth_threads ? fields.size() + 1 : 1,
+                 [&](std::size_t index) { of_field[index] = formats::hash_of(fields[index]); });
+    std::string hashes = digest_;
+    for (const std::string& hash : of_field) hashes += hash;
     digest_ = formats::hash_of(hashes);
 }
 
