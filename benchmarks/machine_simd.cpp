@@ -31,7 +31,9 @@ SIM_VECTOR_ENTRY float calculate(long rounds, float factor) {
 SIM_VECTOR_ENTRY float read(std::span<const float> numbers) {
     Floats total(0);
     for (std::size_t first = 0; first + 4 * lane_count <= numbers.size(); first += 4 * lane_count) {
-        const auto part = [&](std::size_t index) { return Floats::load(&numbers[first + index * lane_count]); };
+        const auto part = [&](std::size_t index) {
+            return Floats::load(&numbers[first + index * lane_count]);
+        };
         total += (part(0) + part(1)) + (part(2) + part(3));
     }
     return sum(total);

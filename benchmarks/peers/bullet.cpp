@@ -77,5 +77,6 @@ int main(int count, char** words) {
         return 2;
     }
     Engine engine(solids);
-    peers::time_frames(peers::rigid_frames, [&] { engine.step(); }, [&] { return engine.mean_height(); });
+    peers::time_frames(
+        peers::rigid_frames, [&] { engine.step(); }, [&] { return engine.mean_height(); });
 }

@@ -133,7 +133,8 @@ void time_cloth(Engine& engine) {
     engine.bodies().AddBody(body.GetID(), EActivation::Activate);
     engine.time_frames(peers::cloth_frames, [&] {
         double sum = 0;
-        for (const auto& vertex : static_cast<const SoftBodyMotionProperties*>(body.GetMotionProperties())->GetVertices())
+        for (const auto& vertex :
+             static_cast<const SoftBodyMotionProperties*>(body.GetMotionProperties())->GetVertices())
             sum += (body.GetCenterOfMassTransform() * vertex.mPosition).GetY();
         return sum / (side * side);
     });

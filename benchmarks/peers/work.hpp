@@ -37,7 +37,8 @@ inline std::vector<Solid> pyramid() {
     for (int layer = 0; layer < 15; ++layer) {
         const int side = 15 - layer;
         for (int place = 0; place < side * side; ++place) {
-            const Point center{in_row(place / side, side, 1.02F), layer + 0.5F, in_row(place % side, side, 1.02F)};
+            const Point center{in_row(place / side, side, 1.02F), layer + 0.5F,
+                               in_row(place % side, side, 1.02F)};
             solids.push_back({Solid::box, center, {0.5F, 0.5F, 0.5F}});
         }
     }
@@ -54,7 +55,8 @@ inline std::vector<Solid> pile() {
         const int layer = place / side / side, row = place / side % side, column = place % side;
         const bool is_ball = (layer + row + column) % 2 == 0;
         const float stagger = layer % 2 == 0 ? 0 : 0.1F, half = is_ball ? 0.5F : 0.4F;
-        const Point center{in_row(row, side, 1.2F) + stagger, 1 + 1.2F * layer, in_row(column, side, 1.2F) + stagger};
+        const Point center{in_row(row, side, 1.2F) + stagger, 1 + 1.2F * layer,
+                           in_row(column, side, 1.2F) + stagger};
         solids.push_back({is_ball ? Solid::ball : Solid::box, center, {half, half, half}});
     }
     return solids;
