@@ -18,8 +18,8 @@ const Grammar scene_rules{
        " (touches: contacts,)}}"),
       "{$world rigid_solver: $textbook, objects: {$scenery body: {type: rigid, $body}, (spray: $spray,)}}",
       "{$world objects: {solid: $solid_morph, outline: $polygon_morph}}",
-      "{$world objects: {$scenery rig: $rig, jelly: $jelly, (cloth: $cloth,) (spray: $spray,)"
-      " (body: {type: rigid, $body},)}}",
+      ("{$world objects: {$scenery rig: $rig, jelly: $jelly, (cloth: $cloth,) (spray: $spray,)"
+       " (body: {type: rigid, $body},)}}"),
       "{$world objects: {$scenery cloth: $cloth, (other_cloth: $cloth,)}}",
       "{$world objects: {$scenery flock: $flock, spray: $spray, crowd: $crowd}}"}},
     {"world",
