@@ -1,7 +1,6 @@
 #include "batch/run/frame_writer.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "formats/file.hpp"
 #include "formats/images/png.hpp"
@@ -9,21 +8,20 @@
 #include "formats/run/frame_csv.hpp"
 #include "formats/run/frame_obj.hpp"
 #include "formats/run/npy.hpp"
+#include "kernels/core/state.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::batch {
 namespace {
 
-bool is_all_finite(const formats::Table& table) {
-    return std::ranges::all_of(table.columns, [](const formats::Table::Column& column) {
-        return std::ranges::all_of(column.values, [](double value) { return std::isfinite(value); });
-    });
+template <class Doubles>
+bool is_all_finite(const std::vector<Doubles>& values) {
+    return all_finite(std::as_bytes(std::span(values)), StateField::Kind::double_precision);
 }
 
-bool is_all_finite(const std::vector<Vec3>& points) {
-    return std::ranges::all_of(points, [](const Vec3& point) {
-        return std::isfinite(point.x) && std::isfinite(point.y) && std::isfinite(point.z);
-    });
+bool is_all_finite(const formats::Table& table) {
+    return std::ranges::all_of(table.columns,
+                               [](const auto& column) { return is_all_finite(column.values); });
 }
 
 /// The name counts too, so that two files cannot change places unnoticed.

@@ -117,15 +117,13 @@ void Population::add(std::size_t count) {
     for_each_array(*this, [total = size() + count](auto& array) { grow(array, total); });
 }
 
-void Population::remove_dead() {
-    const auto living = indices_where(size(), [&](std::size_t index) { return is_alive(index); });
-    for_each_array(*this, [&](auto& array) { keep_only(living, array); });
+LargeArray<std::uint32_t> Population::living_indices() const {
+    return indices_where(size(), [&](std::size_t index) { return is_alive(index); });
 }
 
-Population State::living() const {
-    Population copy = particles;
-    copy.remove_dead();
-    return copy;
+void Population::remove_dead() {
+    const auto living = living_indices();
+    for_each_array(*this, [&](auto& array) { keep_only(living, array); });
 }
 
 void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,

@@ -43,6 +43,7 @@ struct Population {
     bool is_alive(std::size_t index) const { return age[index] < lifetime[index]; }
     /// The new particles are still to be written.
     void add(std::size_t count);
+    LargeArray<std::uint32_t> living_indices() const;
     void remove_dead();
 };
 
@@ -52,8 +53,6 @@ struct State {
     std::uint64_t alive = 0;
     std::uint64_t born = 0;
     double births_owed = 0;  ///< the integral of the rate since the last birth
-
-    Population living() const;
 
     void list_fields(const StateVisitor& visit) {
         visit("id", particles.id);

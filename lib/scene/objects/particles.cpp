@@ -128,22 +128,22 @@ public:
     Json describe() const override { return Json::object({{"particles", system_->state.alive}}); }
 
     formats::Table table() const override {
-        const particles::Population living = system_->state.living();
-        formats::Table table{.ids = {living.id.begin(), living.id.end()}};
-        table.add_vectors("", living.size(), [&](std::size_t row) { return living.position[row]; });
-        table.add_vectors("v", living.size(), [&](std::size_t row) { return living.velocity[row]; });
-        table.add("age", living.size(), [&](std::size_t row) { return living.age[row]; });
+        const particles::Population& all = system_->state.particles;
+        const auto living = all.living_indices();
+        formats::Table table;
+        table.ids.reserve(living.size());
+        for (const std::uint32_t index : living) table.ids.push_back(all.id[index]);
+        table.add_vectors("", living.size(), [&](std::size_t row) { return all.position[living[row]]; });
+        table.add_vectors("v", living.size(), [&](std::size_t row) { return all.velocity[living[row]]; });
+        table.add("age", living.size(), [&](std::size_t row) { return all.age[living[row]]; });
         table.add("size", living.size(),
-                  [&](std::size_t row) { return system_->model.size_of(living.id[row]); });
+                  [&](std::size_t row) { return system_->model.size_of(table.ids[row]); });
         table.add("mass", living.size(),
-                  [&](std::size_t row) { return system_->model.mass_of(living.id[row]); });
+                  [&](std::size_t row) { return system_->model.mass_of(table.ids[row]); });
         return table;
     }
 
-    formats::FrameMesh mesh() const override {
-        const particles::Population living = system_->state.living();
-        return {{living.position.begin(), living.position.end()}};
-    }
+    formats::FrameMesh mesh() const override { return {of_living(system_->state.particles.position)}; }
 
     std::vector<formats::Statistic> statistics() const override {
         return {{"alive", static_cast<double>(system_->state.alive)},
@@ -157,11 +157,19 @@ public:
     }
 
     std::optional<std::vector<Motion>> motions() const override {
-        const particles::Population living = system_->state.living();
-        return motions_of_points(living.position, living.velocity);
+        const particles::Population& all = system_->state.particles;
+        return motions_of_points(of_living(all.position), of_living(all.velocity));
     }
 
 private:
+    std::vector<Vec3> of_living(std::span<const Vec3> field) const {
+        const auto living = system_->state.particles.living_indices();
+        std::vector<Vec3> kept;
+        kept.reserve(living.size());
+        for (const std::uint32_t index : living) kept.push_back(field[index]);
+        return kept;
+    }
+
     particles::Settings settings_;
     bool meets_bodies_ = true;
     ParticleSystem* system_ = nullptr;

@@ -31,7 +31,9 @@ struct TestSpray {
             for (Collider& collider : colliders) collider = collider.after(clock.duration);
             clock = clock.next();
         }
-        return alive = state.living();
+        alive = state.particles;
+        alive.remove_dead();
+        return alive;
     }
 
     std::vector<std::string> notices;

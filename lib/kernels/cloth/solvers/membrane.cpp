@@ -95,7 +95,7 @@ void Membrane::measure_sides(std::size_t band, std::span<const Vec3> position) {
     }
 }
 
-void Membrane::begin(const Interval& interval, const Particles& particles, std::span<const Shift> shifts) {
+void Membrane::begin(const Interval& interval, const Particles& particles) {
     const double substep = interval.substep;
     loss_ = static_cast<float>(1 - math::exp(-interval.damping * substep));
     parallel_for(bands_.size(), band_grain(), [&](std::size_t band) {
@@ -105,7 +105,7 @@ void Membrane::begin(const Interval& interval, const Particles& particles, std::
             if (!interval.forces.empty()) acceleration += interval.forces[particle] * inverse_mass;
             const auto [batch, lane] = seat_of_[particle];
             batch->stride.set(lane, (particles.velocity[particle] * substep).as<float>());
-            batch->predicted.set(lane, shifts[particle].by);
+            batch->predicted.set(lane, {});
             batch->push.set(lane, (acceleration * square(substep)).as<float>());
         }
         measure_sides(band, particles.position);

@@ -16,7 +16,7 @@ public:
     void tune(FunctionRef<Mat3(const Element&)> compliance_of);
 
     std::size_t spare_shifts() const;
-    void begin(const Interval& interval, const Particles& particles, std::span<const Shift> shifts);
+    void begin(const Interval& interval, const Particles& particles);
     void advance(int substeps, std::span<Shift> shifts);
     void end(const Interval& interval, std::span<const Shift> shifts, Particles& particles) const;
 

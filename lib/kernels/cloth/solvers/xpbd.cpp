@@ -80,11 +80,11 @@ public:
     double longest_interval() const override { return longest_interval_; }
     std::size_t spare_shifts() const override { return membrane_.spare_shifts(); }
 
-    void begin(const Interval& interval, const Particles& particles, std::span<Shift> shifts) override {
+    void begin(const Interval& interval, const Particles& particles, std::span<Shift>) override {
         if (interval.substep != tuned_substep_) tune(interval.substep);
         interval_ = interval;
         if (bending_) interval_.forces = forces_with_bending(particles);
-        membrane_.begin(interval_, particles, shifts);
+        membrane_.begin(interval_, particles);
     }
 
     void advance(int substeps, std::span<Shift> shifts) override { membrane_.advance(substeps, shifts); }
