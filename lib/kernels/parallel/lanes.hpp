@@ -72,6 +72,7 @@ struct Lanes {
 using Floats = Lanes<float>;
 using Doubles = Lanes<double>;
 using Ints = Lanes<std::int32_t>;
+using Words = Lanes<std::uint32_t>;
 
 #define SIM_LANE_FUNCTION(Result, name, Operand, ...)                 \
     template <class T>                                                \
@@ -90,6 +91,8 @@ SIM_LANE_FUNCTION(LaneMask, operator==, Lanes, hn::Eq(a.part[i], b.part[i]))
 SIM_LANE_FUNCTION(LaneMask, operator!=, Lanes, hn::Not(hn::Eq(a.part[i], b.part[i])))
 SIM_LANE_FUNCTION(LaneMask, operator&&, LaneMask, hn::And(a.part[i], b.part[i]))
 SIM_LANE_FUNCTION(LaneMask, operator||, LaneMask, hn::Or(a.part[i], b.part[i]))
+SIM_LANE_FUNCTION(Lanes, operator&, Lanes, hn::And(a.part[i], b.part[i]))
+SIM_LANE_FUNCTION(Lanes, operator|, Lanes, hn::Or(a.part[i], b.part[i]))
 #if HWY_ARCH_X86
 SIM_LANE_FUNCTION(Lanes, min, Lanes, hn::Min(a.part[i], b.part[i]))
 SIM_LANE_FUNCTION(Lanes, max, Lanes, hn::Max(a.part[i], b.part[i]))
@@ -173,6 +176,46 @@ inline Floats to_floats(const Doubles& a) {
             hn::Combine(whole, hn::DemoteTo(half, a.part[2 * i + 1]), hn::DemoteTo(half, a.part[2 * i]));
     }
     return result;
+}
+
+/// Each lane in double precision.
+inline Doubles to_doubles(const Floats& a) {
+    const hn::Half<Floats::Tag> half;
+    Doubles result;
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < Registers<float>::count; ++i) {
+        result.part[2 * i] = hn::PromoteTo(Doubles::Tag(), hn::LowerHalf(half, a.part[i]));
+        result.part[2 * i + 1] = hn::PromoteTo(Doubles::Tag(), hn::UpperHalf(half, a.part[i]));
+    }
+    return result;
+}
+
+/// The same bits, as another type of the same size.
+template <class T, class From>
+inline Lanes<T> bits_as(const Lanes<From>& a) {
+    SIM_EACH_REGISTER(Lanes<T>, hn::BitCast(typename Registers<T>::Tag(), a.part[i]));
+}
+template <int Bits, class T>
+inline Lanes<T> shifted_left(const Lanes<T>& a) {
+    SIM_EACH_REGISTER(Lanes<T>, hn::ShiftLeft<Bits>(a.part[i]));
+}
+template <int Bits, class T>
+inline Lanes<T> shifted_right(const Lanes<T>& a) {
+    SIM_EACH_REGISTER(Lanes<T>, hn::ShiftRight<Bits>(a.part[i]));
+}
+
+// The extremes of the lanes, none of which may be NaN. The sign of a zero depends on the path.
+template <class T>
+inline T least(const Lanes<T>& a) {
+    auto lower = a.part[0];
+    for (std::size_t i = 1; i < Registers<T>::count; ++i) lower = hn::Min(lower, a.part[i]);
+    return hn::GetLane(hn::MinOfLanes(typename Registers<T>::Tag(), lower));
+}
+template <class T>
+inline T greatest(const Lanes<T>& a) {
+    auto higher = a.part[0];
+    for (std::size_t i = 1; i < Registers<T>::count; ++i) higher = hn::Max(higher, a.part[i]);
+    return hn::GetLane(hn::MaxOfLanes(typename Registers<T>::Tag(), higher));
 }
 
 /// The sum of the lanes, in one fixed order.
