@@ -172,6 +172,9 @@ TEST_CASE("a saved state whose indices lead nowhere is refused") {
         const std::string larger = Scene(text, {"objects.it.shape.resolution.0=4"}).world().save();
         CHECK_THROWS_AS(Scene(text).world().restore(larger), InputError);
     }
+    const std::string flock = "{objects: {it: {type: boids, spawn: {type: sphere, count: 5, radius: 1}}}}";
+    const std::string more = Scene(flock, {"objects.it.spawn.count=6"}).world().save();
+    CHECK_THROWS_AS(Scene(flock).world().restore(more), InputError);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "kernels/boids/flock.hpp"
 
+#include <algorithm>
 #include <functional>
+#include <numeric>
 #include <string>
 
 #include "kernels/boids/pilot.hpp"
@@ -13,63 +15,6 @@ namespace {
 
 /// Boids for one task of a loop that does little for each.
 constexpr std::size_t flock_grain = 2048;
-
-SIM_INLINE Vec3 wrapped(Vec3 position, const Wrap& wrap) {
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; ++axis) {
-        const double low = wrap.low[axis], period = wrap.period[axis], high = low + period;
-        double& along = position[axis];
-        if (period == 0 || (along >= low && along < high)) continue;
-        along -= period * floor((along - low) / period);
-        if (along < low || along >= high) along = low;  // by rounding alone
-    }
-    return position;
-}
-
-/// Goes through the boids in the order of the grid. All that it touches by id is one small acceleration, so
-/// that a large flock seldom waits for memory.
-void steer(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings,
-           const Step& step) {
-    const SortedFlock& sorted = scratch.sorted;
-    const std::span<const std::uint32_t> ids = sorted.grid.ids();
-    const Pilot pilot(model, surroundings, step);
-    scratch.acceleration.resize(ids.size());
-    const auto steer_block = [&](std::size_t begin, std::size_t end) {
-        Neighborhoods seen;
-        perceive(sorted, begin, end, seen);
-        std::uint64_t neighbors = 0;
-        for (std::size_t slot = begin; slot < end; ++slot) {
-            constexpr std::size_t prefetch_distance = 16;
-            __builtin_prefetch(&scratch.acceleration[ids[min(slot + prefetch_distance, ids.size() - 1)]], 1);
-            const Boid boid{sorted.position_at(slot), sorted.velocity_at(slot)};
-            scratch.acceleration[ids[slot]] =
-                pilot.acceleration(ids[slot], boid, seen[slot - begin], state).as<float>();
-            neighbors += static_cast<std::uint32_t>(seen.count[slot - begin]);
-        }
-        return neighbors;
-    };
-    state.neighbors_seen =
-        parallel_reduce(ids.size(), Neighborhoods::capacity, std::uint64_t{0}, steer_block, std::plus());
-}
-
-void move(const Model& model, State& state, std::span<const Vec3f> acceleration, const Step& step) {
-    const Random headings = model.random.branch("restart").branch(step.index);
-    const double least = model.settings.min_speed, most = model.settings.max_speed, seconds = step.duration;
-    parallel_blocks(
-        acceleration.size(), flock_grain, [&, least, most, seconds](std::size_t begin, std::size_t end) {
-            for (std::size_t id = begin; id < end; ++id) {
-                const Vec3 velocity = state.velocity[id] + acceleration[id].as<double>() * seconds;
-                const double speed = length(velocity);
-                state.velocity[id] = speed > 0   ? velocity * (clamp(speed, least, most) / speed)
-                                     : least > 0 ? headings.branch(id).direction() * least
-                                                 : Vec3{};
-            }
-            for (std::size_t id = begin; id < end; ++id) {
-                state.position[id] =
-                    wrapped(state.position[id] + state.velocity[id] * seconds, model.senses.wrap);
-            }
-        });
-}
 
 }  // namespace
 
@@ -103,7 +48,8 @@ Model::Model(Settings flock_settings, const Random& flock_random)
 }
 
 State initial_state(const Model& model, std::vector<Vec3> positions, std::vector<Vec3> velocities) {
-    State state{std::move(positions), std::move(velocities)};
+    State state{std::vector<std::uint32_t>(positions.size()), std::move(positions), std::move(velocities)};
+    std::iota(state.id.begin(), state.id.end(), 0);
     state.path_progress.assign(state.position.size() * model.paths.size(), -1);
     const Random headings = model.random.branch("heading");
     for (std::size_t id = 0; id < state.position.size(); ++id) {
@@ -115,11 +61,33 @@ State initial_state(const Model& model, std::vector<Vec3> positions, std::vector
     return state;
 }
 
+void check_state(const Model& model, const State& state, std::size_t count) {
+    std::vector<bool> is_present(count);
+    for (const std::uint32_t id : state.id) {
+        if (id < count) is_present[id] = true;
+    }
+    if (state.size() != count || state.position.size() != count || state.velocity.size() != count ||
+        state.path_progress.size() != count * model.paths.size() ||
+        std::find(is_present.begin(), is_present.end(), false) != is_present.end()) {
+        throw InvalidSetting("", "the state is not one of this flock");
+    }
+}
+
+std::vector<Vec3> State::by_id(const std::vector<Vec3>& field) const {
+    std::vector<Vec3> ordered(size());
+    parallel_for(size(), flock_grain, [&](std::size_t index) { ordered[id[index]] = field[index]; });
+    return ordered;
+}
+
 void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings,
           const Step& step) {
-    scratch.sorted.sort(model.senses, state.position, state.velocity);
-    steer(model, state, scratch, surroundings, step);
-    move(model, state, scratch.acceleration, step);
+    scratch.sorted.sort(model.senses, state);
+    const Pilot pilot(model, surroundings, step);
+    const auto fly = [&](std::size_t begin, std::size_t end) {
+        return pilot.fly(scratch.sorted, begin, end, state);
+    };
+    state.neighbors_seen =
+        parallel_reduce(state.size(), Neighborhoods::capacity, std::uint64_t{0}, fly, std::plus());
 }
 
 Statistics statistics(const State& state) {
@@ -129,9 +97,9 @@ Statistics statistics(const State& state) {
     };
     const auto of_block = [&](std::size_t begin, std::size_t end) {
         Sums sums;
-        for (std::size_t id = begin; id < end; ++id) {
-            sums.heading += normalized(state.velocity[id]);
-            sums.speed += length(state.velocity[id]);
+        for (std::size_t index = begin; index < end; ++index) {
+            sums.heading += normalized(state.velocity[index]);
+            sums.speed += length(state.velocity[index]);
         }
         return sums;
     };

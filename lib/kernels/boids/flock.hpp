@@ -3,7 +3,6 @@
 
 #include "kernels/boids/perception.hpp"
 #include "kernels/boids/steering.hpp"
-#include "kernels/core/state.hpp"
 #include "kernels/core/step.hpp"
 #include "kernels/geometry/collider.hpp"
 
@@ -19,20 +18,6 @@ struct Model {
     std::vector<Path> paths;  ///< of the behaviours that follow one, in their order
 };
 
-struct State {
-    std::vector<Vec3> position;
-    std::vector<Vec3> velocity;
-    std::vector<double> path_progress;  ///< m along each path for the first boid, then for the next
-    std::uint64_t neighbors_seen = 0;   ///< by all the boids together, in the last step
-
-    void list_fields(const StateVisitor& visit) {
-        visit("position", position);
-        visit("velocity", velocity);
-        visit("path_progress", path_progress);
-        visit("neighbors_seen", neighbors_seen);
-    }
-};
-
 /// The rest of the world at the start of a step.
 struct Surroundings {
     std::span<const Collider> colliders;
@@ -41,11 +26,13 @@ struct Surroundings {
 
 struct Scratch {
     SortedFlock sorted;
-    std::vector<Vec3f> acceleration;  ///< m/s², by id
 };
 
 /// Positions are brought into bounds that wrap. A boid at rest that has to move gets a random heading.
 State initial_state(const Model& model, std::vector<Vec3> positions, std::vector<Vec3> velocities);
+
+/// Throws InvalidSetting unless the state is one of `count` boids of this model.
+void check_state(const Model& model, const State& state, std::size_t count);
 
 void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings,
           const Step& step);

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "kernels/boids/state.hpp"
 #include "kernels/geometry/neighbor_grid.hpp"
 #include "kernels/parallel/vector_path.hpp"
 
@@ -15,42 +16,30 @@ struct Senses {
     Wrap wrap;
 };
 
-/// Sums over the neighbours of one boid. Offsets lead from the boid to a neighbour.
-struct Neighborhood {
-    double count;
-    bool shares_spot;  ///< one of them is on the boid's own spot, and so in no direction
-    Vec3 offset;       ///< m
-    Vec3 velocity;     ///< m/s
-    Vec3 crowding;     ///< 1/m; offset · (1 / distance² − 1 / separation radius²), within that radius
-};
-
-/// The neighbourhoods of a block of boids, column by column, with room for a vector store at the end.
+/// Sums over the neighbours of each boid in a block, with room for a vector store at the end. Offsets lead
+/// from a boid to its neighbour.
 struct Neighborhoods {
     static constexpr std::size_t capacity = 256;
     using Column = std::array<float, capacity + lane_count>;
 
-    Column count, coincident;
-    Vector3<Column> offset, velocity, crowding;
-
-    Neighborhood operator[](std::size_t index) const {
-        const auto row = [&](const Vector3<Column>& of) {
-            return Vec3{of.x[index], of.y[index], of.z[index]};
-        };
-        return {count[index], coincident[index] > 0, row(offset), row(velocity), row(crowding)};
-    }
+    Column count{};
+    Column coincident{};       ///< how many of them are on the boid's own spot, and so in no direction
+    Vector3<Column> offset;    ///< m
+    Vector3<Column> velocity;  ///< m/s
+    Vector3<Column> crowding;  ///< 1/m; offset · (1 / distance² − 1 / separation radius²), within that radius
 };
 
-/// A copy of a flock in the order of the grid's slots. Each array has room for a vector load at its end.
+/// A copy of a flock in the order of the grid's slots. Each column has room for a vector load at its end.
 struct SortedFlock {
     Senses senses;
     /// The period along each axis that repeats so soon that two copies of one boid could be in sight. Such
     /// an axis is searched whole and offsets along it are folded; the grid wraps only the others.
     Vec3 short_period;
     NeighborGrid grid;
-    Vector3<std::vector<double>> position;
-    Vector3<std::vector<float>> velocity;
+    std::vector<std::uint32_t> id;
+    Vector3<std::vector<double>> position, velocity;
 
-    void sort(const Senses& flock_senses, std::span<const Vec3> positions, std::span<const Vec3> velocities);
+    void sort(const Senses& flock_senses, const State& state);
 
     Vec3 position_at(std::size_t slot) const {
         return {position.x[slot], position.y[slot], position.z[slot]};

@@ -44,36 +44,40 @@ struct Bodies {
 };
 
 /// Up to eight consecutive slots. Spare lanes repeat the last.
-struct Batch {
-    const Neighbors& neighbors;
-    std::size_t first, count;
-
+class Batch {
+public:
     /// Those that are left of a block, or eight of them.
-    static Batch at(const Neighbors& neighbors, std::size_t first, std::size_t end) {
-        return {neighbors, first, min(lane_count, end - first)};
+    Batch(const Neighbors& all, std::size_t first_slot, std::size_t end)
+        : neighbors(all), first(first_slot), count(min(lane_count, end - first)) {
+#pragma GCC unroll 8
+        for (std::size_t lane = 0; lane < lane_count; ++lane)
+            lists_[lane] = neighbors.nearest.data() + slot(lane) * neighbors.ranks;
     }
 
     std::size_t slot(std::size_t lane) const { return first + min(lane, count - 1); }
     std::uint32_t index(std::size_t lane) const { return neighbors.index_in(slot(lane)); }
+    Mask members() const { return Floats::indices() < Floats(count); }
 
     Bodies bodies() const {
         return gather([&](std::size_t lane) { return slot(lane); });
     }
     Bodies neighbors_of_rank(std::size_t rank) const {
-        return gather([&](std::size_t lane) { return neighbors.neighbor(slot(lane), rank); });
+        return gather([&](std::size_t lane) { return lists_[lane][rank]; });
     }
+
+    const Neighbors& neighbors;
+    const std::size_t first, count;
 
 private:
     template <class SlotOf>
     Bodies gather(const SlotOf& slot_of) const {
-        const float* rows[lane_count];
-        for (std::size_t lane = 0; lane < lane_count; ++lane) {
-            rows[lane] = reinterpret_cast<const float*>(&neighbors.bodies[slot_of(lane)]);
-        }
-        const auto place = load_rows([&](std::size_t lane) { return rows[lane]; });
-        const auto rest = load_rows([&](std::size_t lane) { return rows[lane] + 4; });
+        const auto row = [&](std::size_t lane) { return neighbors.bodies[slot_of(lane)].floats(); };
+        const auto place = load_rows(row);
+        const auto rest = load_rows([&](std::size_t lane) { return row(lane) + 4; });
         return {{place[0], place[1]}, {place[2], place[3]}, {rest[0], rest[1]}, rest[2], rest[3]};
     }
+
+    const std::uint32_t* lists_[lane_count];
 };
 
 }  // namespace sim::crowd::HWY_NAMESPACE

@@ -36,7 +36,7 @@ double max_overlap(const Model& model, const State& state) {
             const std::uint32_t index = grid.ids()[slot];
             Bounds near = bounds_around(state.position[index], range);
             near.low.y = state.position[index].y;  // lower rows hold earlier slots
-            grid.for_each_run(near, [&](NeighborGrid::Run run, const Vec3&) {
+            grid.for_each_run(near, [&](NeighborGrid::Run run) {
                 for (std::size_t later = max<std::size_t>(run.begin, slot + 1); later < run.end; ++later) {
                     const std::uint32_t other = grid.ids()[later];
                     const double squared_gap = squared_length(state.position[other] - state.position[index]);

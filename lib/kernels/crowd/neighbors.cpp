@@ -5,21 +5,25 @@
 #include "kernels/crowd/model.hpp"
 #include "kernels/crowd/state.hpp"
 #include "kernels/parallel/parallel.hpp"
+#include "kernels/parallel/vector_path.hpp"
 
 namespace sim::crowd {
 
 void Neighbors::find(const Model& model, State& state, double range, int count) {
-    // Rows a little taller than most neighbours are far let a search end after three of them.
+    // Rows a little taller than most neighbours are far let a search cover only three of them.
     constexpr double row_over_spread = 1.35, cells_per_square = 4, most_rows_in_range = 32;
     const double spread = state.neighbor_spread > 0 ? state.neighbor_spread : min(range, 2.0);
     const double row_height = clamp(row_over_spread * spread, range / most_rows_in_range, range);
     grid.build(state.position, {row_height / cells_per_square, row_height});
 
-    bodies.resize(state.size());
+    bodies.resize(size() + lane_count);
+    speeds.resize(size());
     parallel_for(size(), 4 * slot_grain, [&](std::size_t slot) {
         const std::uint32_t index = index_in(slot);
         bodies[slot].set_motion(state.position[index], state.velocity[index]);
-        bodies[slot].radius = static_cast<float>(model.person(state.id[index]).radius);
+        const Person& person = model.person(state.id[index]);
+        speeds[slot] = static_cast<float>(person.speed);
+        bodies[slot].radius = static_cast<float>(person.radius);
         bodies[slot].slot = static_cast<float>(slot);
     });
 
@@ -27,7 +31,7 @@ void Neighbors::find(const Model& model, State& state, double range, int count) 
     nearest.resize(size() * ranks);
     if (ranks == 0) return;
     const auto search = [&](std::size_t begin, std::size_t end) {
-        return search_slots(*this, state.position, begin, end, range);
+        return search_slots(*this, state.position, begin, end, range, row_over_spread * spread);
     };
     state.neighbor_spread =
         parallel_reduce(size(), slot_grain, 0.0, search, std::plus()) / static_cast<double>(size());

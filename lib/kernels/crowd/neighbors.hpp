@@ -18,6 +18,8 @@ struct alignas(32) Body {
     float radius;        ///< m
     float slot;
 
+    const float* floats() const { return reinterpret_cast<const float*>(this); }
+
     Vec2f offset_to(const Body& other) const { return (other.coarse - coarse) + (other.fine - fine); }
 
     /// The way to part from somebody on the same spot.
@@ -36,11 +38,12 @@ inline constexpr std::size_t slot_grain = 256;
 /// Scratch. People are held in the grid's order, in which a place is called a slot.
 struct Neighbors {
     NeighborGrid grid;
-    std::vector<Body> bodies;
+    std::vector<Body> bodies;   ///< with room for a vector load at the end
+    std::vector<float> speeds;  ///< m/s, when unhindered
     std::size_t ranks = 0;
     std::vector<std::uint32_t> nearest;  ///< `ranks` slots for each slot
 
-    std::size_t size() const { return bodies.size(); }
+    std::size_t size() const { return grid.ids().size(); }
     std::uint32_t index_in(std::size_t slot) const { return grid.ids()[slot]; }
 
     /// The nearest has rank 0. Ranks for which there is nobody hold the person's own slot.
@@ -52,14 +55,14 @@ struct Neighbors {
         return {all.begin(), std::ranges::find(all, slot)};
     }
 
-    /// Finds exactly the `count` nearest within `range` of each. Of two who are equally near, the one met
-    /// first in the grid is taken.
+    /// Finds the `count` nearest within `range` of each. Two whose distances agree to about a millionth are
+    /// taken in an order that follows from the grid's.
     void find(const Model& model, State& state, double range, int count);
 };
 
 /// Fills in `nearest` for these slots, and returns the sum of the distances to each one's farthest neighbour,
-/// or of `range` where there are too few.
+/// or of `range` where there are too few. The search starts within `guess` metres.
 double search_slots(Neighbors& neighbors, std::span<const Vec2> positions, std::size_t begin, std::size_t end,
-                    double range);
+                    double range, double guess);
 
 }  // namespace sim::crowd

@@ -91,7 +91,7 @@ public:
         float speeds[lane_count];
         for (std::size_t lane = 0; lane < lane_count; ++lane) {
             velocities.set(lane, stride_.wishes[batch.index(lane)]);
-            speeds[lane] = static_cast<float>(stride_.person_at(batch.index(lane)).speed);
+            speeds[lane] = stride_.neighbors.speeds[batch.slot(lane)];
         }
         planes_.clear();
         if (!stride_.model.plan.walls().empty()) add_walls(batch);
@@ -130,13 +130,18 @@ private:
     void add_people(const Batch& batch) {
         const Bodies own = batch.bodies();
         const Floats horizon_rate(1 / orca_.time_horizon), step_rate(1 / stride_.duration);
-        for (std::size_t rank = 0; rank < batch.neighbors.ranks; ++rank) {
-            const Bodies other = batch.neighbors_of_rank(rank);
-            const Mask is_somebody = other.slot != own.slot;
-            if (!any(is_somebody)) break;
-            const Encounter<Floats> pair{own.offset_to(other), own.velocity - other.velocity,
-                                         own.radius + other.radius, own.away_by_slot(other)};
-            planes_.emplace_back(avoiding_person(pair, own.velocity, horizon_rate, step_rate), is_somebody);
+        // The neighbours are fetched first, so that the roots and quotients of several can overlap.
+        std::size_t met = 0;
+        for (; met < batch.neighbors.ranks; ++met) {
+            const Bodies other = batch.neighbors_of_rank(met);
+            is_somebody_[met] = other.slot != own.slot;
+            if (!any(is_somebody_[met])) break;
+            pairs_[met] = {own.offset_to(other), own.velocity - other.velocity, own.radius + other.radius,
+                           own.away_by_slot(other)};
+        }
+        for (std::size_t rank = 0; rank < met; ++rank) {
+            planes_.emplace_back(avoiding_person(pairs_[rank], own.velocity, horizon_rate, step_rate),
+                                 is_somebody_[rank]);
         }
     }
 
@@ -172,6 +177,8 @@ private:
     const Orca& orca_;
     const Stride& stride_;
     WallAvoidance walls_;
+    Encounter<Floats> pairs_[most_neighbors];
+    Mask is_somebody_[most_neighbors];
     std::vector<StoredPlanes> planes_;    ///< of the walls, then of the people
     std::vector<StoredPlanes> no_worse_;  ///< where each is violated no more than the worst
 };
@@ -180,7 +187,7 @@ SIM_VECTOR_ENTRY void move_by_orca(const Orca& orca, const Stride& stride, std::
                                    std::size_t end) {
     OrcaBatches batches(orca, stride);
     for (std::size_t first = begin; first < end; first += lane_count)
-        batches.move(Batch::at(stride.neighbors, first, end));
+        batches.move(Batch(stride.neighbors, first, end));
 }
 
 }  // namespace sim::crowd::HWY_NAMESPACE

@@ -19,7 +19,7 @@ SIM_VECTOR_ENTRY void push_by_people(const ForceLaw& law, double rear_weight, co
                                      std::span<const Vec2> urges, std::span<Vec2> pushes, std::size_t begin,
                                      std::size_t end) {
     for (std::size_t first = begin; first < end; first += lane_count) {
-        const Batch batch = Batch::at(neighbors, first, end);
+        const Batch batch(neighbors, first, end);
         StoredVectors stored;
         for (std::size_t lane = 0; lane < lane_count; ++lane) stored.set(lane, urges[batch.slot(lane)]);
         const Bodies own = batch.bodies();

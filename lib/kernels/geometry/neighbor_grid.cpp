@@ -63,11 +63,8 @@ void NeighborGrid::sort_points(std::span<const Point> points, const Vec3& cell_s
         extent.x * extent.y * extent.z <= min(most_cells_per_point * static_cast<double>(count), 0x1p31);
     if (!is_dense_) return sort_sparse(points);
 
-    const Vec3 last = last_cell_.as<double>();
     parallel_for(count, grid_grain, [&](std::size_t id) {
-        // This is cell_of for a point within the bounds. The limits catch one that is not a number.
-        const Vec3 cells = clamp(scaled(in_space(points[id]) - bounds_.low, cells_per_metre_), Vec3{}, last);
-        entries_[id] = {static_cast<std::uint32_t>(dense_index(cells.as<std::int64_t>())),
+        entries_[id] = {static_cast<std::uint32_t>(dense_index(nearest_cell(in_space(points[id])))),
                         static_cast<std::uint32_t>(id)};
     });
     sort_entries(static_cast<std::uint32_t>(dense_index(last_cell_)));
@@ -122,9 +119,12 @@ void NeighborGrid::sort_entries(std::uint32_t largest_key) {
         }
         parallel_blocks(count, grain, [&, digit_of](std::size_t begin, std::size_t end) {
             std::uint32_t* next = &digit_counts_[begin / grain * digits];
-            for (std::size_t slot = begin; slot < end; ++slot) {
-                spare_entries_[next[digit_of(entries_[slot])]++] = entries_[slot];
-            }
+            // Two short loops take two thirds of the time of one that does both.
+            const std::span<const Entry> from = entries_;
+            const std::span<std::uint32_t> places = ids_;  // until they are filled in
+            const std::span<Entry> to = spare_entries_;
+            for (std::size_t slot = begin; slot < end; ++slot) places[slot] = next[digit_of(from[slot])]++;
+            for (std::size_t slot = begin; slot < end; ++slot) to[places[slot]] = from[slot];
         });
         entries_.swap(spare_entries_);
     }

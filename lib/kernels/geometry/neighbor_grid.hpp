@@ -19,6 +19,18 @@ struct Wrap {
     Vec3 period;
 };
 
+/// The copy of a position that lies inside the wrap.
+inline Vec3 wrapped(Vec3 position, const Wrap& wrap) {
+    for (int axis = 0; axis < 3; ++axis) {
+        const double low = wrap.low[axis], period = wrap.period[axis], high = low + period;
+        double& along = position[axis];
+        if (period == 0 || (along >= low && along < high)) continue;
+        along -= period * floor((along - low) / period);
+        if (along < low || along >= high) along = low;  // by rounding alone
+    }
+    return position;
+}
+
 /// Scratch: what it holds depends on the last build alone. Threads may query it at once.
 class NeighborGrid {
 public:
@@ -53,21 +65,29 @@ public:
         first_x = max<std::int64_t>(first_x, 0);
         last_x = min(last_x, last_cell_.x);
         if (first_x > last_x || y < 0 || y > last_cell_.y || z < 0 || z > last_cell_.z) return {};
-        if (!is_dense_) return sparse_run(first_x, last_x, y, z);
-        return {cell_starts_[dense_index({first_x, y, z})], cell_starts_[dense_index({last_x, y, z}) + 1]};
+        return run_within(first_x, last_x, y, z);
     }
 
-    /// Calls `visit(run, shift)` for runs that together hold every point in the box, and some near it. Where
-    /// space repeats, it is the copy of each point at position + shift that is meant. The box may reach at
-    /// most one period beyond the wrap, and costs time for each row of cells that it crosses.
+    /// Calls `visit(run)` for runs that together hold every point in the box, and some near it. It costs time
+    /// for each row of cells that the box crosses.
     template <class Visit>
     SIM_INLINE void for_each_run(const Bounds& box, const Visit& visit) const {
+        if (!box.overlaps(bounds_)) return;
+        const Cell first = nearest_cell(box.low), last = nearest_cell(box.high);
+        for (std::int64_t z = first.z; z <= last.z; ++z) {
+            for (std::int64_t y = first.y; y <= last.y; ++y) visit(run_within(first.x, last.x, y, z));
+        }
+    }
+
+    /// Calls `visit(shift)` for each copy of the points, at position + shift, that the box reaches where
+    /// space repeats. The box may reach at most one period beyond the wrap.
+    template <class Visit>
+    SIM_INLINE void for_each_copy(const Bounds& box, const Visit& visit) const {
         const Cell first = first_copy(box), last = last_copy(box);
         for (Cell copy = first; copy.z <= last.z; ++copy.z) {
             for (copy.y = first.y; copy.y <= last.y; ++copy.y) {
-                for (copy.x = first.x; copy.x <= last.x; ++copy.x) {
-                    visit_copy(box, scaled(copy.as<double>(), wrap_.period), visit);
-                }
+                for (copy.x = first.x; copy.x <= last.x; ++copy.x)
+                    visit(scaled(copy.as<double>(), wrap_.period));
             }
         }
     }
@@ -90,6 +110,19 @@ private:
         return static_cast<std::size_t>((cell.z * (last_cell_.y + 1) + cell.y) * (last_cell_.x + 1) + cell.x);
     }
 
+    /// The one within the bounds, also for a place that is not a number.
+    SIM_INLINE Cell nearest_cell(const Vec3& place) const {
+        return clamp(scaled(place - bounds_.low, cells_per_metre_), Vec3{}, last_cell_.as<double>())
+            .as<std::int64_t>();
+    }
+
+    SIM_INLINE Run run_within(std::int64_t first_x, std::int64_t last_x, std::int64_t y,
+                              std::int64_t z) const {
+        if (!is_dense_) return sparse_run(first_x, last_x, y, z);
+        const std::uint32_t* row = &cell_starts_[dense_index({0, y, z})];
+        return {row[first_x], row[last_x + 1]};
+    }
+
     Cell first_copy(const Bounds& box) const {
         const auto along = [&](int axis) {
             return wrap_.period[axis] > 0 && box.low[axis] < wrap_.low[axis];
@@ -100,18 +133,6 @@ private:
         const Vec3 high = wrap_.low + wrap_.period;
         const auto along = [&](int axis) { return wrap_.period[axis] > 0 && box.high[axis] >= high[axis]; };
         return {along(0), along(1), along(2)};
-    }
-
-    template <class Visit>
-    SIM_INLINE void visit_copy(const Bounds& box, const Vec3& shift, const Visit& visit) const {
-        const Cell first = max(cell_of(box.low - shift), Cell{});
-        const Cell last = min(cell_of(box.high - shift), last_cell_);
-        for (std::int64_t z = first.z; z <= last.z; ++z) {
-            for (std::int64_t y = first.y; y <= last.y; ++y) {
-                const Run found = run(first.x, last.x, y, z);
-                if (found.begin != found.end) visit(found, shift);
-            }
-        }
     }
 
     template <class Point>

@@ -3,6 +3,7 @@
 
 #include "kernels/boids/flock.hpp"
 #include "kernels/core/errors.hpp"
+#include "kernels/parallel/parallel.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/keys/types.hpp"
 #include "scene/objects/boids_keys.hpp"
@@ -35,6 +36,8 @@ public:
     Phase phase() const override { return Phase::agents; }
     void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
 
+    void state_was_replaced() override { boids::check_state(model, state, count); }
+
     void step(const Step& step) override {
         for (const Watched& each : watched) {
             quarries_[each.behavior] = quarry_of(*each.object, each.moves_first ? step.duration : 0);
@@ -44,6 +47,7 @@ public:
 
     const boids::Model model;
     boids::State state;
+    std::size_t count = 0;
     std::vector<Watched> watched;
 
 private:
@@ -93,6 +97,7 @@ public:
         });
         note_wrapped_starts(setup, positions);
         system_->state = boids::initial_state(system_->model, std::move(positions), std::move(velocities));
+        system_->count = system_->state.size();
         return *system_;
     }
 
@@ -112,8 +117,9 @@ public:
 
     formats::Table table() const override {
         formats::Table table;
-        table.add_vectors("", count(), [&](std::size_t id) { return system_->state.position[id]; });
-        table.add_vectors("v", count(), [&](std::size_t id) { return system_->state.velocity[id]; });
+        const std::vector<Vec3> position = positions(), velocity = velocities();
+        table.add_vectors("", count(), [&](std::size_t id) { return position[id]; });
+        table.add_vectors("v", count(), [&](std::size_t id) { return velocity[id]; });
         return table;
     }
 
@@ -122,13 +128,13 @@ public:
             faces_ =
                 copied_faces({{dart_triangles.begin(), dart_triangles.end()}}, dart_vertices.size(), count());
         formats::FrameMesh frame{{}, faces_};
-        frame.vertices.reserve(count() * dart_vertices.size());
-        for (std::size_t id = 0; id < count(); ++id) {
-            const Mat3 axes = boids::axes_of(system_->state.velocity[id]) * size_.value_or(0);
-            for (const Vec3& vertex : dart_vertices) {
-                frame.vertices.push_back(system_->state.position[id] + vertex * axes);
-            }
-        }
+        frame.vertices.resize(count() * dart_vertices.size());
+        const boids::State& state = system_->state;
+        parallel_for(count(), 1024, [&](std::size_t index) {
+            const Mat3 axes = boids::axes_of(state.velocity[index]) * size_.value_or(0);
+            Vec3* corner = &frame.vertices[state.id[index] * dart_vertices.size()];
+            for (const Vec3& vertex : dart_vertices) *corner++ = state.position[index] + vertex * axes;
+        });
         return frame;
     }
 
@@ -140,11 +146,13 @@ public:
     }
 
     std::optional<std::vector<Motion>> motions() const override {
-        return motions_of_points(system_->state.position, system_->state.velocity);
+        return motions_of_points(positions(), velocities());
     }
 
 private:
-    std::size_t count() const { return system_->state.position.size(); }
+    std::size_t count() const { return system_->count; }
+    std::vector<Vec3> positions() const { return system_->state.by_id(system_->state.position); }
+    std::vector<Vec3> velocities() const { return system_->state.by_id(system_->state.velocity); }
 
     void note_wrapped_starts(const Setup& setup, std::span<const Vec3> positions) const {
         if (!settings_.bounds || settings_.bounds->mode != boids::BoundsMode::wrap) return;

@@ -26,8 +26,8 @@ struct TestFlight {
         }
     }
 
-    const Vec3& position() const { return state.position.front(); }
-    const Vec3& velocity() const { return state.velocity.front(); }
+    Vec3 position(std::size_t id = 0) const { return state.by_id(state.position)[id]; }
+    Vec3 velocity(std::size_t id = 0) const { return state.by_id(state.velocity)[id]; }
 
     Model model;
     State state;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "kernels/crowd/crowds.hpp"
 #include "kernels/crowd/half_planes.hpp"
@@ -47,6 +48,35 @@ TEST_CASE("the nearest neighbours are those of a search through everybody") {
             REQUIRE(neighbors.index_in(neighbors.neighbor(slot, rank)) ==
                     (rank < others.size() ? others[rank].second : index));
         }
+    }
+}
+
+TEST_CASE("the search copes with ties, with people on one spot, with loners and with any range") {
+    Settings settings = scattered(150, 6, {}, Random(5));
+    std::vector<Person>& people = settings.groups[0].people;
+    for (int i = 0; i < 144; ++i)
+        people.push_back(
+            {.position = Vec2{20, 0} + Vector2<int>{i % 12, i / 12}.as<double>(), .goal = Vec2{}});
+    for (int i = 0; i < 13; ++i) people.push_back({.position = {-3, 2}, .goal = Vec2{}});
+    for (int i = 1; i < 4; ++i) people.push_back({.position = {-900.0 * i, 2}, .goal = Vec2{}});
+    const double range = GENERATE(1e-3, 2.5, 1e4);
+    const int count = GENERATE(3, 4, 11, most_neighbors);
+    Walk walk(settings);
+    Neighbors& neighbors = walk.scratch.neighbors;
+    for (int round = 0; round < 2; ++round) neighbors.find(walk.model, walk.state, range, count);
+    for (std::size_t slot = 0; slot < neighbors.size(); ++slot) {
+        const std::size_t index = neighbors.index_in(slot);
+        const auto others = others_by_distance(walk.state, index, range);
+        const auto found = neighbors.of(slot);
+        REQUIRE(found.size() == min<std::size_t>(others.size(), count));
+        REQUIRE(std::set(found.begin(), found.end()).size() == found.size());
+        double worst = 0;
+        for (std::size_t rank = 0; rank < found.size(); ++rank) {
+            const Vec2& other = walk.state.position[neighbors.index_in(found[rank])];
+            const double apart = distance(walk.state.position[index], other);
+            worst = max(worst, abs(apart - others[rank].first) / (1 + apart));
+        }
+        REQUIRE(worst < 1e-5);
     }
 }
 

@@ -26,10 +26,12 @@ void check_against_every_pair(const std::vector<Vec3>& points, const Wrap& wrap)
     grid.build(points, {0.25, 1, 0.7}, wrap);
     for (const Vec3& center : points) {
         std::vector<std::uint32_t> found, expected;
-        grid.for_each_run(Bounds{center, center}.grown(1), [&](NeighborGrid::Run run, const Vec3& shift) {
-            for (const std::uint32_t id : grid.ids().subspan(run.begin, run.end - run.begin)) {
-                if (distance(points[id] + shift, center) < 1) found.push_back(id);
-            }
+        grid.for_each_copy(Bounds{center, center}.grown(1), [&](const Vec3& shift) {
+            grid.for_each_run(Bounds{center - shift, center - shift}.grown(1), [&](NeighborGrid::Run run) {
+                for (const std::uint32_t id : grid.ids().subspan(run.begin, run.end - run.begin)) {
+                    if (distance(points[id] + shift, center) < 1) found.push_back(id);
+                }
+            });
         });
         for (std::uint32_t id = 0; id < points.size(); ++id) {
             const Vec3 gap = abs(points[id] - center);
