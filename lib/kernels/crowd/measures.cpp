@@ -1,6 +1,7 @@
 #include "kernels/crowd/measures.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "kernels/geometry/neighbor_grid.hpp"
 #include "kernels/geometry/polygon.hpp"
@@ -20,8 +21,12 @@ std::size_t crossings(const Model& model, const State& state, std::size_t line) 
 }
 
 double mean_speed(const State& state) {
-    double total = 0;
-    for (const Vec2& velocity : state.velocity) total += length(velocity);
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        double sum = 0;
+        for (std::size_t index = begin; index < end; ++index) sum += length(state.velocity[index]);
+        return sum;
+    };
+    const double total = parallel_reduce(state.size(), 2048, 0.0, of_block, std::plus());
     return total / static_cast<double>(max<std::size_t>(state.size(), 1));
 }
 
@@ -49,7 +54,7 @@ double max_overlap(const Model& model, const State& state) {
         }
         return deepest;
     };
-    return parallel_reduce(state.size(), 2048, 0.0, deepest_of_block,
+    return parallel_reduce(state.size(), 512, 0.0, deepest_of_block,
                            [](double a, double b) { return max(a, b); });
 }
 
