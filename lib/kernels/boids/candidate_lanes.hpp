@@ -50,7 +50,7 @@ struct Candidates {
     static constexpr std::size_t most_eights = 80, capacity = most_eights * lane_count;
 
     alignas(32) Vector3<std::array<float, capacity + lane_count>> offset, velocity;
-    std::array<float, most_eights> least_x{}, greatest_x{};  ///< bounds of each eight's offsets
+    std::array<float, most_eights> least_x{}, greatest_x{};  ///< outer bounds of each eight's offsets
     std::size_t eights = 0;
 
     /// Takes as many from the start of a run as there is room for, and returns the rest.

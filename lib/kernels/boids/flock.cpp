@@ -23,6 +23,9 @@ Model::Model(Settings flock_settings, const Random& flock_random)
     const double usual_separation = 0.4 * settings.perception_radius;
     const double separation = settings.separation_radius.value_or(usual_separation);
     settings.separation_radius = separation;
+    // The push of a neighbour at a hundred-thousandth of this has to fit single precision.
+    if (separation > 0 && separation < 1e-12)
+        throw InvalidSetting("separation_radius", "must be 0, or at least 1e-12");
     if (settings.min_speed > settings.max_speed)
         throw InvalidSetting("min_speed", "must not exceed max_speed");
     senses = {settings.perception_radius, min(separation, settings.perception_radius),

@@ -23,7 +23,7 @@ void SortedFlock::sort(const Senses& flock_senses, const State& state) {
 
     id.resize(state.size());
     parallel_for(state.size(), grain, [&](std::size_t slot) {
-        const std::uint32_t index = grid.ids()[slot];
+        const std::uint32_t index = grid.ids()[slot];  // the grid knows a point by its index
         id[slot] = state.id[index];
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; ++axis) {

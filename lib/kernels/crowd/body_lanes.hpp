@@ -56,7 +56,6 @@ public:
 
     std::size_t slot(std::size_t lane) const { return first + min(lane, count - 1); }
     std::uint32_t index(std::size_t lane) const { return neighbors.index_in(slot(lane)); }
-    Mask members() const { return Floats::indices() < Floats(count); }
 
     Bodies bodies() const {
         return gather([&](std::size_t lane) { return slot(lane); });

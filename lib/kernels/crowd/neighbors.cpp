@@ -11,9 +11,11 @@ namespace sim::crowd {
 
 void Neighbors::find(const Model& model, State& state, double range, int count) {
     // Rows a little taller than most neighbours are far let a search cover only three of them.
-    constexpr double row_over_spread = 1.35, cells_per_square = 4, most_rows_in_range = 32;
+    constexpr double row_over_spread = 1.35, cells_per_square = 4;
     const double spread = state.neighbor_spread > 0 ? state.neighbor_spread : min(range, 2.0);
-    const double row_height = clamp(row_over_spread * spread, range / most_rows_in_range, range);
+    // The search of somebody who is all alone crosses no more rows than there are people.
+    const double lowest_row = max(0.1, range / static_cast<double>(state.size()));
+    const double row_height = min(max(row_over_spread * spread, lowest_row), range);
     grid.build(state.position, {row_height / cells_per_square, row_height});
 
     bodies.resize(size() + lane_count);

@@ -55,13 +55,14 @@ struct Neighbors {
         return {all.begin(), std::ranges::find(all, slot)};
     }
 
-    /// Finds the `count` nearest within `range` of each. Two whose distances agree to about a millionth are
-    /// taken in an order that follows from the grid's.
+    /// Finds the `count` nearest within `range` of each. Two whose distances agree to about a millionth, or a
+    /// few times that where hundreds are as near, are taken in an order that follows from the grid's.
     void find(const Model& model, State& state, double range, int count);
 };
 
 /// Fills in `nearest` for these slots, and returns the sum of the distances to each one's farthest neighbour,
-/// or of `range` where there are too few. The search starts within `guess` metres.
+/// or of `range` where there are too few. The first few are sought within `guess` metres, and the rest by
+/// what they needed.
 double search_slots(Neighbors& neighbors, std::span<const Vec2> positions, std::size_t begin, std::size_t end,
                     double range, double guess);
 

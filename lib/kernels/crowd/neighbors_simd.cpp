@@ -1,8 +1,9 @@
 // The search for the nearest neighbours. Eight people who stand side by side make a batch, one to a lane.
 // Everybody within a guessed radius of their box is a candidate, and each lane ranks all the candidates with
-// a sorting network, which has no branches. If that leaves somebody short of neighbours, the radius grows.
+// a sorting network, which has no branches. Whoever the radius did not suit starts the next batch.
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "kernels/crowd/neighbors.hpp"
 #include "kernels/crowd/settings.hpp"
@@ -16,44 +17,52 @@
 HWY_BEFORE_NAMESPACE();
 namespace sim::crowd::HWY_NAMESPACE {
 
-/// Who may be within a radius of somebody in a batch. The batch itself comes first.
+inline Mask is_among_first(std::size_t lanes) { return Floats::indices() < Floats(lanes); }
+
+/// A batch, and who may be within a radius of somebody in it. The batch itself comes first.
 class Candidates {
 public:
-    std::size_t count = 0;
+    std::size_t batch_size = 0, count = 0;
     /// In radii from the first of the batch. Eight places that are infinitely far away follow the last.
     Vector2<std::vector<float>> place;
     std::vector<std::int32_t> slot;
 
-    /// `origin` is the position of the first of the batch.
-    void collect(const Batch& batch, const Vec2& origin, double radius) {
-        const Body* bodies = batch.neighbors.bodies.data();
-        const Vectors coarse = bodies[batch.first].coarse.as<Floats>();
-        const Vectors fine = bodies[batch.first].fine.as<Floats>();
-        const Floats scale(1 / radius);
+    /// The batch has up to `most` people, from the one in `first_slot` on, who stands at `origin`.
+    void collect(const Neighbors& neighbors, std::size_t first_slot, std::size_t most, const Vec2& origin,
+                 double radius) {
+        const Body* bodies = neighbors.bodies.data();
+        const Vectors coarse = bodies[first_slot].coarse.as<Floats>();
+        const Vectors fine = bodies[first_slot].fine.as<Floats>();
+        const Floats scale(min<double>(1 / radius, std::numeric_limits<float>::max()));
         const auto places_from = [&](std::size_t first) {
             const auto rows = load_rows([&](std::size_t lane) { return bodies[first + lane].floats(); });
             return ((Vectors{rows[0], rows[1]} - coarse) + (Vectors{rows[2], rows[3]} - fine)) * scale;
         };
 
-        const Vectors own = select(batch.members(), places_from(batch.first), Vectors{});
+        // Somebody further off would share no candidates, and would blur the others' places.
+        constexpr double widest_batch = 8;  // radii
+        const Vectors following = places_from(first_slot);
+        const Mask is_near = squared_length(following) < Floats(square(widest_batch));
+        batch_size = min<std::size_t>(std::countr_one(bits_of(is_near) | 1), most);
+        const Vectors own = select(is_near && is_among_first(batch_size), following, Vectors{});
         count = 0;
         make_room(lane_count);
-        append(first_lanes(batch.count), own, Ints::indices() + Ints(batch.first));
+        append(first_lanes(batch_size), own, Ints::indices() + Ints(first_slot));
 
         const Vec2f low{least(own.x), least(own.y)}, high{greatest(own.x), greatest(own.y)};
         const Vectors lows = low.as<Floats>(), highs = high.as<Floats>();
         const Bounds box{on_floor(origin + low.as<double>() * radius),
                          on_floor(origin + high.as<double>() * radius)};
-        const Ints own_begin(batch.first), own_end(batch.first + batch.count);
-        batch.neighbors.grid.for_each_run(box.grown(radius), [&](NeighborGrid::Run run) {
+        const Ints own_begin(first_slot), own_end(first_slot + batch_size);
+        neighbors.grid.for_each_run(box.grown(radius), [&](NeighborGrid::Run run) {
             make_room(run.end - run.begin);
             for (std::size_t first = run.begin; first < run.end; first += lane_count) {
                 const Vectors places = places_from(first);
                 const Ints slots = Ints::indices() + Ints(first);
                 const unsigned near =
                     bits_of(squared_length(places - clamp(places, lows, highs)) < Floats(1));
-                const unsigned in_batch = bits_of(slots < own_end) & ~bits_of(slots < own_begin);
-                append(near & ~in_batch & first_lanes(run.end - first), places, slots);
+                const unsigned members = bits_of(slots < own_end) & ~bits_of(slots < own_begin);
+                append(near & ~members & first_lanes(run.end - first), places, slots);
             }
         });
         Floats(infinity).store(&place.x[count]);
@@ -134,7 +143,8 @@ public:
         return sqrt(bits_as<float>(shifted_right<4>(key) | bits_as<std::uint32_t>(Floats(least_square))));
     }
 
-    void store(const Batch& batch, const Candidates& candidates, std::span<std::uint32_t> nearest) const {
+    /// Stores the slots of the neighbours of the first few `lanes`, one list after another.
+    void store(const Candidates& candidates, std::size_t lanes, std::uint32_t* next) const {
         const Words own = Words::indices();  // both the number and the key of the lane's own person
         std::uint32_t numbers[most_neighbors][lane_count];
         for (std::size_t rank = 0; rank < ranks_; ++rank) {
@@ -142,8 +152,7 @@ public:
             select(key < key_of(Floats(1)), key & number_bits_, own).store(numbers[rank]);
         }
         const std::int32_t* slots = candidates.slot.data();
-        std::uint32_t* next = &nearest[batch.first * ranks_];
-        for (std::size_t lane = 0; lane < batch.count; ++lane) {
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
 #pragma GCC unroll 2
             for (std::size_t rank = 0; rank < ranks_; ++rank) *next++ = slots[numbers[rank][lane]];
         }
@@ -164,13 +173,9 @@ private:
     Four keys_[most_neighbors / 4 + 1];
 };
 
-/// It ends with its row, or where it would span so much that its people share no candidates.
-inline Batch batch_from(const Neighbors& neighbors, std::size_t first, std::size_t end, const Vec2& origin,
-                        double range) {
-    const NeighborGrid& grid = neighbors.grid;
-    const NeighborGrid::Cell cell = grid.cell_of(on_floor(origin));
-    const std::int64_t last_x = grid.cell_of(on_floor(origin + Vec2{8 * range, 0})).x;
-    return {neighbors, first, clamp<std::size_t>(grid.run(cell.x, last_x, cell.y).end, first + 1, end)};
+/// The end of the slots in the grid's row at a place.
+inline std::size_t end_of_row(const NeighborGrid& grid, const Vec2& place) {
+    return grid.run(0, grid.last_cell().x, grid.cell_of(on_floor(place)).y).end;
 }
 
 SIM_VECTOR_ENTRY double search_slots(Neighbors& neighbors, std::span<const Vec2> positions, std::size_t begin,
@@ -178,22 +183,32 @@ SIM_VECTOR_ENTRY double search_slots(Neighbors& neighbors, std::span<const Vec2>
     constexpr double least_radius = 0.01;  // m
     constexpr double margin = 1.15;        // over the last batch's reach; one batch in ten needs more
     constexpr double growth = 1.3;
-    constexpr double least_reach = 1.0 / 64;  // radii; below this the keys would blur the nearest
+    constexpr double least_reach = 1.0 / 16;  // radii; nearer neighbours would be blurred by rounding
     Candidates candidates;
     double spread = 0;
+    bool has_grown = false;  // for the first of the batch; then it does not shrink again, so that this ends
     for (std::size_t first = begin; first < end;) {
         const Vec2 origin = positions[neighbors.index_in(first)];
-        const Batch batch = batch_from(neighbors, first, end, origin, range);
+        const std::size_t most = clamp(end_of_row(neighbors.grid, origin), first + 1, end) - first;
         const double radius = min(max(guess, least_radius), range);
-        candidates.collect(batch, origin, radius);
+        candidates.collect(neighbors, first, most, origin, radius);
         const Ranking ranking(candidates, neighbors.ranks);
-        const Floats reaches = only_where(batch.members(), ranking.reach());
-        const double reach = greatest(reaches);
-        guess = reach < 1 ? margin * reach * radius : growth * radius;
-        if ((reach == 1 && radius < range) || (reach < least_reach && radius > least_radius)) continue;
-        ranking.store(batch, candidates, neighbors.nearest);
-        spread += radius * sum(reaches);
-        first += batch.count;
+
+        const Floats reaches = ranking.reach();
+        const unsigned need_more = radius < range ? bits_of(reaches == Floats(1)) : 0;
+        const unsigned need_less = radius > least_radius ? bits_of(reaches < Floats(least_reach)) : 0;
+        const unsigned unsettled = need_more | (has_grown ? need_less & ~1U : need_less);
+        const auto settled = min<std::size_t>(std::countr_zero(unsettled), candidates.batch_size);
+        ranking.store(candidates, settled, &neighbors.nearest[first * neighbors.ranks]);
+        spread += radius * sum(only_where(is_among_first(settled), reaches));
+        first += settled;
+
+        // The next batch starts with whoever is unsettled, and takes its radius from that person.
+        const bool is_done = settled == candidates.batch_size;
+        const Mask guides = is_done ? is_among_first(settled) : Floats::indices() == Floats(settled);
+        const double reach = greatest(only_where(guides, reaches));
+        guess = radius * (reach < 1 ? margin * reach : growth);
+        has_grown = settled == 0 && (has_grown || reach == 1);
     }
     return spread;
 }

@@ -185,6 +185,7 @@ TEST_CASE("a flock may be empty, and settings that contradict each other are ref
     nobody.fly(0.1);
     CHECK(statistics(nobody.state).mean_neighbors == 0);
 
+    CHECK_THROWS_AS(Model({.separation_radius = 1e-18}, Random()), InvalidSetting);
     CHECK_THROWS_AS(Model({.min_speed = 3}, Random()), InvalidSetting);
     CHECK_THROWS_AS(Model({.bounds = FlockBounds{{{}, {1, 0, 1}}}}, Random()), InvalidSetting);
     CHECK_THROWS_AS(Model({.behaviors = {{FollowPath{{{1, 1, 1}, {1, 1, 1}}}}}}, Random()), InvalidSetting);

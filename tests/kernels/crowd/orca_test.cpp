@@ -58,8 +58,8 @@ TEST_CASE("the search copes with ties, with people on one spot, with loners and 
         people.push_back(
             {.position = Vec2{20, 0} + Vector2<int>{i % 12, i / 12}.as<double>(), .goal = Vec2{}});
     for (int i = 0; i < 13; ++i) people.push_back({.position = {-3, 2}, .goal = Vec2{}});
-    for (int i = 1; i < 4; ++i) people.push_back({.position = {-900.0 * i, 2}, .goal = Vec2{}});
-    const double range = GENERATE(1e-3, 2.5, 1e4);
+    for (int i = 1; i < 4; ++i) people.push_back({.position = {-std::pow(900.0, i), 2}, .goal = Vec2{}});
+    const double range = GENERATE(1e-300, 1e-3, 2.5, 1e4, 1e10);
     const int count = GENERATE(3, 4, 11, most_neighbors);
     Walk walk(settings);
     Neighbors& neighbors = walk.scratch.neighbors;
@@ -78,6 +78,15 @@ TEST_CASE("the search copes with ties, with people on one spot, with loners and 
         }
         REQUIRE(worst < 1e-5);
     }
+}
+
+TEST_CASE("the search ends where positions are too large to tell people apart") {
+    const double far = GENERATE(7.77e15, 1e39);
+    Walk walk(scattered(2, 1, {}, Random(1)));
+    walk.state.position = {{far, far}, {far, far + 4}};
+    Neighbors& neighbors = walk.scratch.neighbors;
+    neighbors.find(walk.model, walk.state, 5, 10);
+    CHECK(neighbors.of(0).size() == (far < 1e38 ? 1 : 0));
 }
 
 TEST_CASE("any two velocities from a pair's half-planes keep them apart until the horizon") {
