@@ -34,10 +34,10 @@ inline Vectors in_every_lane(const Vector3<Column>& columns, std::size_t index) 
     return {Floats(columns.x[index]), Floats(columns.y[index]), Floats(columns.z[index])};
 }
 
-/// Eight vectors from `first` on, less an origin, in single precision.
+/// Eight positions from `first` on, less an origin, in single precision.
 template <class Column>
-inline Vectors load_rounded(const Vector3<Column>& columns, std::size_t first,
-                            const Vector3<Doubles>& origin = {}) {
+inline Vectors offsets_from(const Vector3<Column>& columns, std::size_t first,
+                            const Vector3<Doubles>& origin) {
     return {to_floats(Doubles::load(&columns.x[first]) - origin.x),
             to_floats(Doubles::load(&columns.y[first]) - origin.y),
             to_floats(Doubles::load(&columns.z[first]) - origin.z)};
@@ -55,15 +55,16 @@ struct Candidates {
 
     /// Takes as many from the start of a run as there is room for, and returns the rest.
     NeighborGrid::Run add(const SortedFlock& flock, NeighborGrid::Run run, const Vector3<Doubles>& origin) {
-        const auto pointers_to = [](const Vector3<std::vector<double>>& columns) {
-            return Vector3<const double*>{columns.x.data(), columns.y.data(), columns.z.data()};
+        const auto pointers_to = []<class T>(const Vector3<std::vector<T>>& columns) {
+            return Vector3<const T*>{columns.x.data(), columns.y.data(), columns.z.data()};
         };
-        const auto positions = pointers_to(flock.position), velocities = pointers_to(flock.velocity);
+        const auto positions = pointers_to(flock.position);
+        const auto velocities = pointers_to(flock.rounded_velocity);
         std::size_t eight = eights;
         const auto taken = min<std::uint32_t>(run.end - run.begin, (most_eights - eight) * lane_count);
         for (std::size_t slot = run.begin; slot < run.begin + taken; slot += lane_count, ++eight) {
-            const Vectors offsets = load_rounded(positions, slot, origin);
-            store(load_rounded(velocities, slot), velocity, eight * lane_count);
+            const Vectors offsets = offsets_from(positions, slot, origin);
+            store(load(velocities, slot), velocity, eight * lane_count);
             store(offsets, offset, eight * lane_count);
             least_x[eight] = least(offsets.x);
             greatest_x[eight] = greatest(offsets.x);

@@ -17,6 +17,7 @@ void SortedFlock::sort(const Senses& flock_senses, const State& state) {
         short_period[axis] = is_short ? senses.wrap.period[axis] : 0;
         long_wrap.period[axis] -= short_period[axis];
         position[axis].resize(state.size() + lane_count);
+        rounded_velocity[axis].resize(state.size() + lane_count);
         velocity[axis].resize(state.size() + lane_count);
     }
     grid.build(state.position, Vec3{cell_length, 1, 1} * senses.radius, long_wrap);
@@ -28,6 +29,7 @@ void SortedFlock::sort(const Senses& flock_senses, const State& state) {
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; ++axis) {
             position[axis][slot] = state.position[index][axis];
+            rounded_velocity[axis][slot] = static_cast<float>(state.velocity[index][axis]);
             velocity[axis][slot] = state.velocity[index][axis];
         }
     });

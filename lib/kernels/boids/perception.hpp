@@ -19,7 +19,7 @@ struct Senses {
 /// Sums over the neighbours of each boid in a block, with room for a vector store at the end. Offsets lead
 /// from a boid to its neighbour.
 struct Neighborhoods {
-    static constexpr std::size_t capacity = 256;
+    static constexpr std::size_t capacity = 512;
     using Column = std::array<float, capacity + lane_count>;
 
     Column count{};
@@ -38,6 +38,7 @@ struct SortedFlock {
     NeighborGrid grid;
     std::vector<std::uint32_t> id;
     Vector3<std::vector<double>> position, velocity;
+    Vector3<std::vector<float>> rounded_velocity;  ///< what the others see
 
     void sort(const Senses& flock_senses, const State& state);
 

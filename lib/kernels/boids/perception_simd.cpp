@@ -136,6 +136,7 @@ private:
     void sum_neighbors(const Candidates& candidates, Shortlist list) {
         Floats count = count_;
         Vectors offsets = offset_, velocities = velocity_;
+#pragma GCC unroll 2
         for (const std::size_t candidate : list) {
             const Vectors offset = offset_to<Plain>(candidates, candidate);
             const auto is_seen = sees<Plain>(offset, squared_length(offset), sight_->squared_radius);
@@ -188,12 +189,12 @@ public:
         packet_count_ = 0;
         std::size_t size = 0;
         while (size == packet_count_ * lane_count && size < min(most, most_packets * lane_count)) {
-            const Vectors offset = load_rounded(flock_.position, first_slot + size, origin_.as<Doubles>());
+            const Vectors offset = offsets_from(flock_.position, first_slot + size, origin_.as<Doubles>());
             const unsigned in_line = bits_of(abs(offset.x) <= sight_.radius * Floats(longest_strip) &&
                                              max(abs(offset.y), abs(offset.z)) <= sight_.radius);
             const auto members = min<std::size_t>(std::countr_one(in_line | (size == 0)), most - size);
             if (members == 0) break;
-            const Vectors velocity = load_rounded(flock_.velocity, first_slot + size);
+            const Vectors velocity = load(flock_.rounded_velocity, first_slot + size);
             box_.add(packets_[packet_count_++].start(sight_, offset, velocity, members));
             size += members;
         }
