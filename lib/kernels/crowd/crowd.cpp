@@ -10,6 +10,9 @@ namespace {
 /// and neighbours at least this often, in seconds.
 constexpr double longest_blind_stride = 0.1;
 
+/// Most of a stride's loops are too short to wake threads for. From here on it pays to keep them awake.
+constexpr std::size_t least_people_for_threads = 2000;
+
 int stride_count(const Solver& solver, double duration) {
     if (std::holds_alternative<Orca>(solver) || std::holds_alternative<Rvo>(solver)) return 1;
     return parts_within(duration, longest_blind_stride);
@@ -24,9 +27,7 @@ void move_everybody(const Model& model, State& state, Scratch& scratch, double s
     std::visit([&](const auto& solver) { take_stride(solver, stride); }, model.solver);
 }
 
-}  // namespace
-
-void step(const Model& model, State& state, Scratch& scratch, const Step& step) {
+void take_strides(const Model& model, State& state, Scratch& scratch, const Step& step) {
     const int count = stride_count(model.solver, step.duration);
     for (int part = 0; part < count; ++part) {
         const double end_time = part + 1 == count ? step.end_time : step.time_at((part + 1.0) / count);
@@ -38,6 +39,13 @@ void step(const Model& model, State& state, Scratch& scratch, const Step& step) 
         admit_due(model, state, end_time);
         ++state.strides;
     }
+}
+
+}  // namespace
+
+void step(const Model& model, State& state, Scratch& scratch, const Step& step) {
+    const auto work = [&] { take_strides(model, state, scratch, step); };
+    state.size() < least_people_for_threads ? work() : with_threads_standing_by(work);
 }
 
 }  // namespace sim::crowd
