@@ -143,7 +143,10 @@ public:
         return table;
     }
 
-    formats::FrameMesh mesh() const override { return {of_living(system_->state.particles.position)}; }
+    formats::FrameMesh mesh() const override {
+        const particles::Population& all = system_->state.particles;
+        return {picked(all.position, all.living_indices())};
+    }
 
     std::vector<formats::Statistic> statistics() const override {
         return {{"alive", static_cast<double>(system_->state.alive)},
@@ -158,15 +161,15 @@ public:
 
     std::optional<std::vector<Motion>> motions() const override {
         const particles::Population& all = system_->state.particles;
-        return motions_of_points(of_living(all.position), of_living(all.velocity));
+        const auto living = all.living_indices();
+        return motions_of_points(picked(all.position, living), picked(all.velocity, living));
     }
 
 private:
-    std::vector<Vec3> of_living(std::span<const Vec3> field) const {
-        const auto living = system_->state.particles.living_indices();
+    static std::vector<Vec3> picked(std::span<const Vec3> field, std::span<const std::uint32_t> indices) {
         std::vector<Vec3> kept;
-        kept.reserve(living.size());
-        for (const std::uint32_t index : living) kept.push_back(field[index]);
+        kept.reserve(indices.size());
+        for (const std::uint32_t index : indices) kept.push_back(field[index]);
         return kept;
     }
 

@@ -24,10 +24,7 @@ using Colors = std::array<Floats, 4>;
 
 template <int Channel>
 inline Floats channel_of(const Ints& pixels) {
-    Ints bytes;
-    for (std::size_t i = 0; i < Registers<std::int32_t>::count; ++i)
-        bytes.part[i] = hn::And(hn::ShiftRight<8 * Channel>(pixels.part[i]), hn::Set(Ints::Tag(), 255));
-    return as_floats(bytes);
+    return as_floats(shifted_right<8 * Channel>(pixels) & Ints(255));
 }
 
 inline void add_pixels(const Bitmap& picture, const Ints& indices, const Floats& weight, Colors& sum) {
