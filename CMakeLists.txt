@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sim VERSION 0.1.0 DESCRIPTION "A headless batch simulator" LANGUAGES CXX)
+project(sim VERSION 0.2.0 DESCRIPTION "A headless batch simulator" LANGUAGES CXX)
 
 option(SIM_BUILD_PROGRAM "Build the program, and not only the solvers' library" ${PROJECT_IS_TOP_LEVEL})
 option(SIM_BUILD_TESTS "Build the tests, which need the program" ${SIM_BUILD_PROGRAM})
