@@ -8,9 +8,11 @@
 #include "batch/diff/diff.hpp"
 #include "batch/diff/report.hpp"
 #include "batch/examples.hpp"
+#include "batch/run/memory.hpp"
 #include "batch/shell.hpp"
 #include "batch/version.hpp"
 #include "formats/errors.hpp"
+#include "formats/number_text.hpp"
 #include "formats/run/run_folder.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/parallel/vector_path.hpp"
@@ -21,6 +23,8 @@ namespace {
 
 using formats::Json;
 using formats::RunStatus;
+
+static_assert(batch::MemoryWatch::exit_status == exit_status::bad_input);
 
 void show_times(const batch::RunSummary& run, int threads, Terminal& terminal) {
     const auto show = [&](const std::string& what, double seconds) {
@@ -49,7 +53,7 @@ int report_run(const batch::RunSummary& run, const std::string& folder, Terminal
         return exit_status::diverged;
     }
     if (manifest.status == RunStatus::interrupted) {
-        terminal.say(manifest.frames < 0 ? "stopped before anything was written"
+        terminal.say(manifest.frames < 0 ? "stopped before frame 0; --resume goes on from there"
                                          : "stopped after frame " + last + "; --resume goes on from there");
         return exit_status::stopped + batch::stop_signal();
     }
@@ -71,6 +75,8 @@ int report_sweep(const batch::SweepSummary& sweep, const batch::SweepOptions& op
     std::string line = counts + ", in " + format_duration(sweep.total_seconds);
     if (!options.shard) line += "; see " + formats::SweepFolder(options.run.out).results_file().string();
     if (can_go_on) line += "; --resume finishes the rest";
+    if (sweep.has_kept_earlier_runs)
+        line = "no run began, so " + options.run.out.string() + " keeps its earlier sweep";
     if (counts.empty()) line = sweep.was_stopped ? "stopped before any run began" : "this shard has no runs";
     is_complete ? terminal.say(line) : terminal.error(line);
     terminal.detail("jobs: " + std::to_string(sweep.parallelism.jobs) +
@@ -79,6 +85,21 @@ int report_sweep(const batch::SweepSummary& sweep, const batch::SweepOptions& op
                     "; solvers on this machine: " + format_duration(sweep.step_seconds));
     if (sweep.was_stopped) return exit_status::stopped + batch::stop_signal();
     return is_complete ? exit_status::done : exit_status::difference;
+}
+
+scene::Source read_scene(const batch::SceneFlags& scene) {
+    const batch::NothingToSave nothing_to_save;
+    scene::Source source;
+    batch::within_memory(scene.file, [&] { source = scene.source(); });
+    return source;
+}
+
+/// No refusal, because a scene may be checked on a smaller machine than it is meant for.
+void warn_of_little_memory(double needed_bytes, Terminal& terminal) {
+    const batch::MemoryRoom room = batch::memory_room();
+    if (needed_bytes <= room.limit) return;
+    terminal.warning("a run will not fit in memory here: " + room.set_by + " allows " +
+                     formats::format_bytes(room.limit));
 }
 
 /// Where the system does not say, a job script finds it on its PATH.
@@ -114,9 +135,9 @@ std::string version_text() {
 
 int run_command(const batch::SceneFlags& scene, batch::RunOptions options, Session& session) {
     options.threads = session.thread_count();
-    const scene::Source source = scene.source();
-    scene::Assets assets;
     batch::catch_stop_signals();
+    const scene::Source source = read_scene(scene);
+    scene::Assets assets;
     const batch::RunSummary run = batch::run(source, assets, options, session.terminal);
     const int status = report_run(run, options.out.string(), session.terminal);
     show_times(run, options.threads, session.terminal);
@@ -134,13 +155,18 @@ int run_command(const batch::SceneFlags& scene, batch::RunOptions options, Sessi
 }
 
 int check_command(const batch::SceneFlags& scene, Session& session) {
-    with_threads(session.thread_count(), [&] {
+    batch::catch_stop_signals();
+    const batch::NothingToSave nothing_to_save;
+    Json description;
+    const auto describe = [&] {
         scene::Assets assets;
         scene::World world(scene.source(), assets);
         for (const std::string& notice : world.take_notices()) session.terminal.notice(notice);
-        const Json description = batch::describe(world, session.thread_count());
-        print(session.json ? formats::format_json(description) : batch::format_description(description));
-    });
+        description = batch::describe(world, session.thread_count());
+    };
+    with_threads(session.thread_count(), [&] { batch::within_memory(scene.file, describe); });
+    print(session.json ? formats::format_json(description) : batch::format_description(description));
+    warn_of_little_memory(*description.find("memory_bytes")->number(), session.terminal);
     return exit_status::done;
 }
 
@@ -151,6 +177,10 @@ int diff_command(const std::filesystem::path& a, const std::filesystem::path& b,
     for (const std::string& pattern : rules.patterns_not_among(findings.used_patterns)) {
         session.terminal.notice("the pattern " + pattern + " matches nothing that was compared");
     }
+    if (findings.runs_without_result > 0) {
+        session.terminal.warning("runs that have no result on either side, and so vouch for nothing: " +
+                                 std::to_string(findings.runs_without_result));
+    }
     print(session.json ? formats::format_json(batch::findings_as_json(findings))
                        : batch::format_findings(findings));
     return findings.differ() ? exit_status::difference : exit_status::done;
@@ -159,12 +189,13 @@ int diff_command(const std::filesystem::path& a, const std::filesystem::path& b,
 int sweep_command(batch::SweepOptions options, bool dry_run, Session& session) {
     options.threads = session.threads;
     options.program = this_program();
+    batch::catch_stop_signals();
     if (dry_run) {
+        const batch::NothingToSave nothing_to_save;
         const batch::Rehearsal rehearsal = batch::rehearse_sweep(options, session.terminal);
         print(rehearsal.text);
         return rehearsal.has_failed_runs ? exit_status::difference : exit_status::done;
     }
-    batch::catch_stop_signals();
     const batch::SweepSummary sweep = batch::sweep(options, session.terminal);
     const int status = report_sweep(sweep, options, session.terminal);
     if (session.json) {

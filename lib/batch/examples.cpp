@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "batch/folder/signatures.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
@@ -65,7 +66,7 @@ std::vector<std::filesystem::path> write_example(const std::string& name,
     std::vector<std::filesystem::path> paths;
     for (const EmbeddedFile& file : files) {
         const std::filesystem::path& path = paths.emplace_back((folder / file.name).lexically_normal());
-        if (formats::is_present(path) && formats::read_file(path) != file.content) {
+        if (is_taken(path) && (!formats::is_present(path) || formats::read_file(path) != file.content)) {
             throw InputError(path.string() + ": is there already and differs from the example's; move it, " +
                              "or name another folder");
         }

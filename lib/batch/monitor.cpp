@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <ctime>
 
 namespace sim::batch {
@@ -10,8 +11,15 @@ namespace {
 
 std::atomic<int> first_signal{0};
 std::atomic<std::int64_t> first_signal_milliseconds{0};
+std::atomic<int> scopes_with_nothing_to_save{0};
+
+[[noreturn]] void exit_for(int signal) {
+    constexpr int status_of_signals = 128;
+    std::_Exit(status_of_signals + signal);
+}
 
 void on_stop_signal(int signal) {
+    if (scopes_with_nothing_to_save > 0) exit_for(signal);
     // Terminals, `timeout` and schedulers send one request along several routes, which is no impatience.
     constexpr std::int64_t same_request_milliseconds = 1000;
     timespec now{};
@@ -40,5 +48,12 @@ void catch_stop_signals() {
 }
 
 int stop_signal() { return first_signal; }
+
+NothingToSave::NothingToSave() {
+    ++scopes_with_nothing_to_save;
+    if (first_signal != 0) exit_for(first_signal);
+}
+
+NothingToSave::~NothingToSave() { --scopes_with_nothing_to_save; }
 
 }  // namespace sim::batch

@@ -13,6 +13,16 @@ void catch_stop_signals();
 /// The signal that asked for a stop, or 0.
 int stop_signal();
 
+/// While one lives, a signal that asks for a stop ends the process at once, with the status that a shell
+/// gives for it. For work that has nothing to save, such as loading a scene.
+class NothingToSave {
+public:
+    NothingToSave();
+    NothingToSave(const NothingToSave&) = delete;
+    NothingToSave& operator=(const NothingToSave&) = delete;
+    ~NothingToSave();
+};
+
 /// This one shows nothing.
 class Monitor {
 public:

@@ -1,5 +1,7 @@
 #include "batch/shell.hpp"
 
+#include <sys/wait.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -31,7 +33,10 @@ ShellResult run_program(const std::vector<std::string>& words, const std::string
     char block[4096];
     while (const std::size_t size = std::fread(block, 1, sizeof block, stream))
         result.output.append(block, size);
-    result.succeeded = pclose(stream) == 0;
+    constexpr int status_of_a_missing_program = 127;
+    const int status = pclose(stream);
+    result.succeeded = status == 0;
+    result.is_missing = WIFEXITED(status) && WEXITSTATUS(status) == status_of_a_missing_program;
     while (result.output.ends_with('\n')) result.output.pop_back();
     return result;
 }

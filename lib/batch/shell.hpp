@@ -14,7 +14,8 @@ std::string shell_line(const std::vector<std::string>& words);
 
 struct ShellResult {
     bool succeeded = false;
-    std::string output;  ///< stdout and stderr together
+    std::string output;       ///< stdout and stderr together
+    bool is_missing = false;  ///< there is no such program
 };
 
 /// Runs a program, with `input` on its stdin, and waits for it.

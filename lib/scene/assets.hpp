@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
+#include <utility>
 
 #include "kernels/core/bitmap.hpp"
 #include "kernels/geometry/mesh.hpp"
@@ -28,7 +30,11 @@ public:
     std::shared_ptr<const Mesh> mesh(const std::filesystem::path& path);
     const ImageAsset& image(const std::filesystem::path& path);
 
+    /// The files that were asked for since the last call.
+    std::set<std::filesystem::path> take_used() { return std::exchange(used_, {}); }
+
 private:
+    std::set<std::filesystem::path> used_;
     std::map<std::filesystem::path, Asset> files_;
     std::map<std::filesystem::path, std::shared_ptr<const Mesh>> meshes_;
     std::map<std::filesystem::path, ImageAsset> images_;

@@ -127,14 +127,24 @@ std::vector<System*> build_contents(Contents& contents) {
 }  // namespace
 
 std::vector<System*> load(Source source, Assets& assets, Contents& contents) {
+    assets.take_used();  // by a scene that failed to load
+    contents.inputs = {source.file};
     Document document(std::move(source), assets, contents.assets, contents.notices);
     contents.systems = make_shared_systems();
     try {
         Keys::read(document.root(), [&](Keys& keys) { declare_with_schema_key(keys, contents); });
-        return build_contents(contents);
+        std::vector<System*> stepped = build_contents(contents);
+        contents.inputs.merge(assets.take_used());
+        return stepped;
     } catch (const InvalidSetting& error) {
         document.root().fail_at(error.key(), error.what());
     }
+}
+
+Json with_overrides(Source source) {
+    Assets unused;
+    Contents contents;
+    return Document(std::move(source), unused, contents.assets, contents.notices).root().json();
 }
 
 Json write_resolved(Contents& contents) {

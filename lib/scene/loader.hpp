@@ -9,6 +9,9 @@ namespace sim::scene {
 /// order in which they are stepped. Throws InputError.
 std::vector<System*> load(Source source, Assets& assets, Contents& contents);
 
+/// The scene as its user gives it, without any default. Throws InputError.
+formats::Json with_overrides(Source source);
+
 formats::Json write_resolved(Contents& contents);
 
 /// The schema of the whole scene, which refers to `definitions`.

@@ -7,6 +7,7 @@
 
 #include "formats/errors.hpp"
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "scene/blame.hpp"
 #include "scene/loader.hpp"
 #include "scene/state_scan.hpp"
@@ -24,21 +25,29 @@ formats::Json World::resolved() { return write_resolved(contents_); }
 
 std::vector<std::string> World::take_notices() { return std::exchange(contents_.notices, {}); }
 
-void World::advance() {
+std::uint64_t World::steps_until(int frame) const {
     const TimeSettings& time = settings().time;
-    const auto per_frame = static_cast<std::uint64_t>(time.steps_per_frame);
-    const std::uint64_t preroll = per_frame * time.preroll_frames;
+    return frame < 0 ? 0 : time.steps_per_frame * (static_cast<std::uint64_t>(time.preroll_frames) + frame);
+}
+
+void World::advance() {
+    advance([] { return false; });
+}
+
+bool World::advance(FunctionRef<bool()> wants_pause) {
+    const TimeSettings& time = settings().time;
+    const std::uint64_t preroll = steps_until(0), end = steps_until(frame_ + 1);
     const auto clock = [&](std::uint64_t steps) {
         return time.time_of(static_cast<double>(std::max(steps, preroll) - preroll) / time.steps_per_frame);
     };
-    const std::uint64_t first = frame_ < 0 ? 0 : preroll + per_frame * frame_,
-                        end = preroll + per_frame * (frame_ + 1);
-    for (std::uint64_t index = first; index < end; ++index) {
-        take_step({time.step_duration(), settings().gravity, index, clock(index), clock(index + 1)},
+    while (steps_ < end) {
+        take_step({time.step_duration(), settings().gravity, steps_, clock(steps_), clock(steps_ + 1)},
                   frame_ + 1);
+        if (++steps_ < end && wants_pause()) return false;
     }
     ++frame_;
     digest_ = next_digest(digest_, stepped_);
+    return true;
 }
 
 void World::rehearse_step() {
@@ -93,6 +102,7 @@ bool World::is_finished() const {
 void World::list_fields(const StateVisitor& visit) {
     std::vector<char> digest(digest_.begin(), digest_.end());
     visit("frame", frame_);
+    visit("steps", steps_);
     visit("digest", digest);
     digest_.assign(digest.begin(), digest.end());
     for (System* system : stepped_) system->list_fields(visit);
@@ -126,7 +136,8 @@ void World::restore(std::string_view saved) {
         take(field.bytes());
         require(field.is_finite());
     }));
-    require(saved.empty() && frame_ >= -1);
+    require(saved.empty() && frame_ >= -1 && frame_ <= limits::most_frames);
+    require(steps_ >= steps_until(frame_) && steps_ <= steps_until(frame_ + 1));
     try {
         for (System* system : stepped_) system->state_was_replaced();
     } catch (const InvalidSetting&) {

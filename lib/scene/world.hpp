@@ -3,10 +3,12 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "kernels/core/function_ref.hpp"
 #include "scene/assets.hpp"
 #include "scene/object.hpp"
 #include "scene/settings.hpp"
@@ -34,6 +36,7 @@ struct Contents {
     std::vector<NamedObject> objects;              ///< in the order of their names
     std::vector<std::unique_ptr<System>> systems;  ///< the shared ones first
     std::map<std::string, std::string> assets;     ///< hashes by file name
+    std::set<std::filesystem::path> inputs;        ///< the scene's file and its assets
     std::vector<std::string> notices;
 };
 
@@ -47,6 +50,7 @@ public:
     const SceneSettings& settings() const { return contents_.settings; }
     const std::vector<NamedObject>& objects() const { return contents_.objects; }
     const std::map<std::string, std::string>& assets() const { return contents_.assets; }
+    const std::set<std::filesystem::path>& inputs() const { return contents_.inputs; }
     /// The scene with every default and automatic choice filled in.
     formats::Json resolved();
     /// What was assumed, repaired or warned of since the last call.
@@ -55,6 +59,11 @@ public:
     /// The first call takes the pre-roll and arrives at frame 0; each later one takes the steps of a frame.
     /// Throws Diverged, after which the world is of no more use.
     void advance();
+    /// The same, but asks between two steps whether to pause. Returns false if it did, and the next call goes
+    /// on.
+    bool advance(FunctionRef<bool()> wants_pause);
+    /// Whether it has paused, so that its state is past that of `frame`. It can be saved all the same.
+    bool is_between_frames() const { return steps_ > steps_until(frame_); }
     /// −1 before the first advance.
     int frame() const { return frame_; }
     double time() const { return settings().time.time_of(frame_); }
@@ -78,12 +87,15 @@ public:
     void restore(std::string_view saved);
 
 private:
+    /// From the start of the pre-roll.
+    std::uint64_t steps_until(int frame) const;
     void take_step(const Step& step, int frame);
     void list_fields(const StateVisitor& visit);
 
     Contents contents_;
     std::vector<System*> stepped_;  ///< those with elements, in the order of their phases
     int frame_ = -1;
+    std::uint64_t steps_ = 0;  ///< taken so far
     std::string digest_;
     std::map<const System*, double> seconds_by_system_;
 };

@@ -137,4 +137,30 @@ TEST_CASE_METHOD(Diffs, "run folders are compared by their frames, statistics an
     }
 }
 
+TEST_CASE_METHOD(Diffs, "runs without a result leave nothing to compare") {
+    SECTION("failed") {
+        for (const char* folder : {"a", "b"}) {
+            monitor.crash_at = 3;
+            CHECK_THROWS(run(folder, 6));
+        }
+    }
+    SECTION("stopped at frame 0") {
+        for (const char* folder : {"a", "b"}) {
+            monitor.stop_at = 0;
+            run(folder, 6);
+        }
+    }
+    CHECK_THROWS_WITH(batch::diff(at("a"), at("b"), rules), mentions("nothing to compare"));
+    run("b", 6);
+    CHECK(batch::diff(at("a"), at("b"), rules).differ());
+}
+
+TEST_CASE_METHOD(Diffs, "a sweep's table vouches only by a run that is complete") {
+    const std::string table = "run,seed,status,digest,ball.y\n0,1,failed,,\n1,2,missing,,\n";
+    CHECK_THROWS_WITH(differ(table, table, "results.csv"), mentions("nothing to compare"));
+    const std::string longer = table + "2,3,complete,ab,1\n";
+    CHECK_FALSE(differ(longer, longer, "results.csv"));
+    CHECK(differ(table, longer, "results.csv"));
+}
+
 }  // namespace sim::test

@@ -46,10 +46,15 @@ TEST_CASE_METHOD(Runs, "a run is marked as failed even where no new manifest can
 
 TEST_CASE_METHOD(Runs, "what a killed run wrote after its checkpoint is dropped") {
     run("whole", 6);
+    run("longer", 9);
     monitor.stop_at = 4;
     run("out", 20);
+    formats::Manifest manifest = formats::RunFolder(at("out")).read_manifest();
+    manifest.status = formats::RunStatus::running;
+    formats::write_file(at("out/manifest.json"), format_manifest(manifest));
+    resize_file(at("out/checksums.sim"), 200);
     formats::append_to_file(at("out/stats/sheet.csv"), "5,0.08,1,2,3\n6,0.");
-    formats::write_file(at("out/frames/sheet/sheet_000009.csv"), "later");
+    copy(at("longer/frames/sheet/sheet_000009.csv"), at("out/frames/sheet"));
     formats::write_file(at("out/frames/sheet/.sheet_000010.obj.tmp"), "half");
     formats::write_file(at("out/.sim.lock"), "");
     CHECK(resume("out", 6).first_frame == 5);
@@ -76,13 +81,11 @@ TEST_CASE_METHOD(Runs, "damage before the checkpoint is noticed, and the run is 
         formats::write_file(at(name), bytes);
     };
     SECTION("a bit of the checkpoint") { flip_a_bit("out/checkpoint"); }
-    SECTION("a bit of the statistics") { flip_a_bit("out/stats/sheet.csv"); }
     SECTION("a short checkpoint") { resize_file(at("out/checkpoint"), 20); }
     SECTION("a missing frame") { remove(at("out/frames/sheet/sheet_000002.csv")); }
     SECTION("an empty frame") { resize_file(at("out/frames/sheet/sheet_000003.obj"), 0); }
     SECTION("half a frame") { resize_file(at("out/frames/sheet/sheet_000003.obj"), 100); }
-    SECTION("a bit of a frame") { flip_a_bit("out/frames/sheet/sheet_000004.csv"); }
-    SECTION("a bit of a still object's frame") { flip_a_bit("out/frames/floor/floor_000000.obj"); }
+    SECTION("half the statistics") { resize_file(at("out/stats/sheet.csv"), 150); }
     SECTION("another scene's checkpoint") {
         scene.assignments = {"gravity.1=-1"};
         run("other", 4);
@@ -92,7 +95,6 @@ TEST_CASE_METHOD(Runs, "damage before the checkpoint is noticed, and the run is 
     SECTION("another version") {
         formats::Manifest manifest = formats::RunFolder(at("out")).read_manifest();
         manifest.sim_version = "0.0.1";
-        manifest.scene_hash = "other defaults";
         formats::write_file(at("out/manifest.json"), format_manifest(manifest));
     }
     CHECK(resume("out", 6).first_frame == 0);
@@ -114,6 +116,77 @@ TEST_CASE_METHOD(Runs, "a run that had ended is mended if a power cut took part 
         resume("out", 6);
         CHECK(differences(at("whole"), at("out")) == no_files);
     }
+}
+
+TEST_CASE_METHOD(Runs, "a resume computes a changed file again, and keeps what was there") {
+    const std::string name = GENERATE("stats/sheet.csv", "frames/sheet/sheet_000004.csv",
+                                      "frames/floor/floor_000000.obj", "resolved.json");
+    run("whole", 6);
+    run("out", 4);
+    formats::write_file(at("out/" + name + ".kept"), "kept before");
+    std::string edited = formats::read_file(at("out/" + name));
+    edited[edited.size() - 3] ^= 1;
+    formats::write_file(at("out/" + name), edited);
+    resume("out", 6);
+    CHECK_THAT(notices, mentions(name + " was not as sim wrote it"));
+    CHECK(differences(at("whole"), at("out")) == std::vector{name + ".kept", name + ".kept2"});
+    CHECK(formats::read_file(at("out/" + name + ".kept2")) == edited);
+}
+
+TEST_CASE_METHOD(Runs, "a manifest that is cut anywhere bars neither a resume nor another run") {
+    run("whole", 6);
+    run("part", 4);
+    const auto size = static_cast<int>(file_size(at("part/manifest.json")));
+    for (const int cut : {1, 20, size / 2, size - 3}) {
+        for (const bool resumes : {true, false}) {
+            remove_all(at("out"));
+            copy(at("part"), at("out"), std::filesystem::copy_options::recursive);
+            resize_file(at("out/manifest.json"), cut);
+            scene.assignments = {"seed=3"};
+            CHECK_THROWS_WITH(resume("out", 6), mentions("seed was 0 and is 3"));
+            scene.assignments.clear();
+            options.resume = resumes;
+            CHECK(run("out", 6).first_frame == (resumes ? 5 : 0));
+            CHECK(differences(at("whole"), at("out")) == no_files);
+        }
+    }
+}
+
+TEST_CASE_METHOD(Runs, "a stop in the pre-roll is heard after one step, and the resume goes on from there") {
+    struct Impatient : batch::Monitor {
+        bool wants_stop() override { return true; }
+    } impatient;
+    scene.file = std::filesystem::path(SIM_SOURCE_DIR) / "tests/stored/version-1/scenes/mixed.json";
+    scene.assignments = {"time.preroll_frames=3", "time.steps_per_frame=2"};
+    run("whole", 2);
+    options = {.out = at("out"), .resume = true};
+    scene::Assets assets;
+    for (int step = 1; step < 6; ++step) {
+        const formats::Manifest manifest = batch::run(scene.source(), assets, options, impatient).manifest;
+        CHECK(manifest.status == formats::RunStatus::interrupted);
+        CHECK(manifest.frames == -1);
+    }
+    CHECK(batch::run(scene.source(), assets, options, impatient).manifest.frames == 0);
+    CHECK(resume("out", 2).first_frame == 1);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "a run that was stopped at what is now its last frame gets that frame's files") {
+    scene.every = "last";
+    run("whole", 3);
+    monitor.stop_at = 3;
+    run("out", 9);
+    resume("out", 3);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "a resume leaves a backup of hard links as it was") {
+    using std::filesystem::copy_options;
+    run("out", 4);
+    copy(at("out"), at("backup"), copy_options::recursive | copy_options::create_hard_links);
+    const FolderContents before = contents_of(at("backup"));
+    CHECK(resume("out", 6).first_frame == 5);
+    CHECK(differences(before, contents_of(at("backup"))) == no_files);
 }
 
 TEST_CASE_METHOD(Runs, "resuming anything else is refused with the reason, and changes nothing") {

@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include "batch/run/folder_lock.hpp"
+#include "batch/folder/folder_lock.hpp"
 #include "batch/run/write_queue.hpp"
 #include "formats/errors.hpp"
 #include "formats/output_file.hpp"

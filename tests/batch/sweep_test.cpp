@@ -100,12 +100,14 @@ TEST_CASE("a task that crashes its worker is reported, and the others are done")
 TEST_CASE("a worker's report comes back whole, whatever bytes its messages hold") {
     const batch::RunReport report = batch::read_report({.text = batch::report_on([](batch::RunReport& own) {
                                                             own.disk_bytes = 0.1;
+                                                            own.inputs = {" a b.obj "};
                                                             own.notices = {"one", "two\nlines"};
                                                             throw InputError("caf\xE9.obj", 3, "wrong");
                                                         })});
     CHECK(report.verdict == batch::RunReport::Verdict::bad_input);
     CHECK(report.cause == "caf\xE9.obj:3: wrong");
     CHECK(report.disk_bytes == 0.1);
+    CHECK(report.inputs == std::vector<std::string>{" a b.obj "});
     CHECK(report.notices == std::vector<std::string>{"one", "two\nlines"});
 }
 

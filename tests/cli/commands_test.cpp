@@ -1,4 +1,7 @@
+#include <sys/stat.h>
+
 #include <csignal>
+#include <fstream>
 
 #include "formats/json.hpp"
 #include "formats/run/run_folder.hpp"
@@ -42,6 +45,7 @@ TEST_CASE_METHOD(Program, "a mistake is named, exits 2 and makes no folder") {
         {"sweep scene.json --out a --vary objects.sheet.damping=1,-1 --shard 0/2", "in run 1"},
         {"sweep scene.json --out a --vary seed=1 --sbatch-arg=--time=1", "--executor slurm"},
         {"sweep scene.json --out a --vary seed=0..999 --vary gravity.1=0..1000", "at most 1000000 runs"},
+        {"sweep scene.json --out a --vary seed=1 --executor slurm --sbatch-arg=--wait", "--wait"},
         {"diff . a", "no such file"},
     }));
     CHECK(sim(words) == 2);
@@ -101,12 +105,53 @@ TEST_CASE_METHOD(Program, "a run that is signalled resumes to the same bytes") {
 }
 
 TEST_CASE_METHOD(Program, "a run that will not fit on the disk says so first, even when quiet") {
-    formats::write_file(at("rain.json"), R"({objects: {rain: {type: particles, lifetime: 2,
+    formats::write_file(at("rain.json"), R"({objects: {rain: {type: particles, lifetime: 0.2,
         rate: {keys: [{time: 9000, value: 0}, {time: 9001, value: 1e7}]}}}})");
     start("rain.json --frames 999999 --quiet --out a", "a/manifest.json");
     CHECK_THAT(formats::read_file(at("background.err")), mentions("warning: a will not fit"));
     CHECK(stop(SIGTERM) == 143);
 }
+
+TEST_CASE_METHOD(Program, "a signal ends a pre-roll, or a frame of many steps, in a run and in a sweep") {
+    const auto [words, folder] = GENERATE(table<std::string, std::string>({
+        {"scene.json --set time.preroll_frames=999999", "a"},
+        {"scene.json --set objects.sheet.solver.substeps=1000", "a"},
+        {"sweep scene.json --vary time.preroll_frames=999999", "a/runs/000000"},
+    }));
+    start(words + " --set time.steps_per_frame=1000000 --out a", folder + "/resolved.json");
+    CHECK(stop(SIGTERM) == 143);
+    const formats::Manifest left = formats::RunFolder(at(folder)).read_manifest();
+    CHECK(left.status == formats::RunStatus::interrupted);
+    CHECK(left.frames <= 0);
+}
+
+TEST_CASE_METHOD(Program, "a signal ends a load that would never end") {
+    const std::string words =
+        GENERATE("run pipe --out a", "check pipe", "sweep scene.json --table pipe --out a");
+    const int signal = GENERATE(SIGINT, SIGTERM);
+    REQUIRE(mkfifo(at("pipe").c_str(), 0600) == 0);
+    start(words, "pipe");
+    const std::ofstream opens_once_it_is_read(at("pipe"));
+    CHECK(stop(signal) == 128 + signal);
+    CHECK_FALSE(exists(at("a")));
+}
+
+#ifdef __linux__
+// The address sanitizer needs far more address space than the limit leaves, and skips what is tagged slow.
+TEST_CASE_METHOD(Program, "a scene that does not fit in memory is refused, and the earlier run stays",
+                 "[slow]") {
+    REQUIRE(sim("scene.json --frames 2 --out a") == 0);
+    const FolderContents before = contents_of(at("a"));
+    const std::string change =
+        GENERATE("'objects.sheet.shape.resolution=[3900,3900]'",
+                 R"('objects.rain={"type": "particles", "rate": 2e6, "lifetime": 3}')");
+    const std::string flag = GENERATE("-v", "-d");
+    CHECK(sim("scene.json --threads 1 --out a --set " + change, "ulimit " + flag + " 300000") == 2);
+    CHECK_THAT(
+        err, mentions("scene.json: out of memory: the scene does not fit in the 307 MB that ulimit " + flag));
+    CHECK(differences(before, contents_of(at("a"))) == no_files);
+}
+#endif
 
 TEST_CASE_METHOD(Program, "asking for PNG frames of meshes points to the renderer") {
     REQUIRE(sim("scene.json --frames 1 --formats png --out a") == 0);

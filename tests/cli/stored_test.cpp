@@ -1,7 +1,7 @@
 // Nothing here compares a stored number with a computed one, so a change of a solver leaves it true.
 #include "stored.hpp"
 
-#include "formats/json.hpp"
+#include "formats/output_file.hpp"
 #include "formats/run/run_folder.hpp"
 
 namespace sim::test {
@@ -76,6 +76,64 @@ TEST_CASE_METHOD(Stored, "a stored folder that is resumed or replaced keeps noth
     REQUIRE(sim(words + " --out " + folder + (resumes ? " --resume" : "")) == 0);
     if (resumes) CHECK_THAT(err, mentions("it is a run of sim 0.1.0"));
     CHECK(differences(at("fresh"), at(folder)) == no_files);
+}
+
+TEST_CASE_METHOD(Stored, "a stored folder of another scene is not resumed") {
+    const auto [words, named] = GENERATE(table<std::string, std::string>({
+        {"scene.json --out run --every 2", "objects.floor is new"},
+        {"scenes/mixed.json --out run --set objects.wedge.friction=0.2", "friction was 0.5 and is 0.2"},
+        {"scenes/mixed.json --out run --set rigid_solver.substeps=3", "rigid_solver.substeps"},
+        {"scenes/mixed.json --out run --frames 3", "reached frame 4"},
+        {"scenes/drop.json --out interrupted --every 2", "steps_per_frame was 20000 and is 1"},
+        {"sweep scenes/drop.json --vary objects.box.restitution=0,0.6 --out sweep", "was 0.5 and is 0.6"},
+    }));
+    CHECK(sim(words + " --resume") == 2);
+    CHECK_THAT(err, mentions(named));
+    for (const char* folder : {"run", "interrupted", "sweep"})
+        CHECK(differences(original / folder, at(folder)) == no_files);
+}
+
+TEST_CASE_METHOD(Stored, "a user's file in a stored folder survives, though that has no list of checksums") {
+    const std::string name =
+        GENERATE("frames/sheet/sheet_000002.obj", "frames/sheet/sheet_000001.obj",
+                 "frames/sheet/sheet_000006.obj", "frames/sheet/sheet_000002.npy", "stats/sheet.csv");
+    std::string mine = "o sheet\nv 1 2 3\n";
+    if (name.starts_with("stats")) {
+        mine = formats::read_file(at("run/" + name));
+        mine.insert(mine.size() - 1, "1");
+    }
+    formats::write_file(at("run/" + name), mine);
+    last_write_time(at("run/" + name), last_write_time(at("run/" + name)) + std::chrono::hours(1));
+    const FolderContents before = contents_of(at("run"));
+    CHECK(sim("scenes/mixed.json --out run") == 2);
+    CHECK_THAT(err, mentions(name));
+    CHECK(differences(before, contents_of(at("run"))) == no_files);
+    remove(at("run/" + name));
+    CHECK(sim("scenes/mixed.json --out run") == 0);
+}
+
+TEST_CASE_METHOD(Stored, "a stored folder is replaced after a power cut, and as a baseline") {
+    REQUIRE(sim("scenes/mixed.json --out fresh") == 0);
+    SECTION("half a manifest") { resize_file(at("run/manifest.json"), 100); }
+    SECTION("blank files") {
+        for (const char* name :
+             {"manifest.json", "resolved.json", "checkpoint", "stats/rig.csv", "frames/rig/rig_000002.obj"})
+            resize_file(at("run") / name, 0);
+    }
+    SECTION("a torn frame") { resize_file(at("run/frames/rig/rig_000002.obj"), 8192); }
+    SECTION("a baseline") {
+        remove(at("run/checkpoint"));
+        remove(at("run/resolved.json"));
+    }
+    CHECK(sim("scenes/mixed.json --out run") == 0);
+    CHECK(differences(at("fresh"), at("run")) == no_files);
+}
+
+TEST_CASE_METHOD(Stored, "no export or picture replaces what the scene has read") {
+    CHECK(sim("export run --out scenes/clip.bvh") == 2);
+    CHECK(sim("render run --out scenes/small.png") == 2);
+    CHECK_THAT(err, mentions("is an input"));
+    CHECK(differences(original / "scenes", at("scenes")) == no_files);
 }
 
 }  // namespace sim::test

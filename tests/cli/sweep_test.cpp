@@ -1,6 +1,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "formats/output_file.hpp"
 #include "formats/run/run_folder.hpp"
 #include "program.hpp"
 
@@ -68,6 +69,60 @@ TEST_CASE_METHOD(Program, "a sweep replaces an earlier one, and never a user's t
     CHECK(sim(smaller + "s") == 2);
 }
 
+TEST_CASE_METHOD(Program, "a sweep replaces nothing that a user has changed, in any of its runs") {
+    const std::string name =
+        GENERATE("results.csv", "runs/000001/stats/sheet.csv", "runs/000005/frames/sheet/sheet_000002.obj");
+    REQUIRE(sim(six_runs + "s") == 0);
+    formats::append_to_file(at("s/" + name), "6,a note\n");
+    const FolderContents before = contents_of(at("s"));
+    CHECK(sim(six_runs + "s") == 2);
+    CHECK_THAT(err, mentions(name));
+    CHECK(sim(six_runs + "s --shard 1/2") == 2);
+    CHECK(differences(before, contents_of(at("s"))) == no_files);
+    CHECK(sim(six_runs + "s --resume") == 0);
+    CHECK(formats::read_file(at("s/" + name + ".kept")) == before.at(name));
+}
+
+TEST_CASE_METHOD(Program, "a sweep leaves a user's files where it has no run, and among Slurm's logs") {
+    REQUIRE(sim(six_runs + "s") == 0);
+    formats::make_folder(at("s/slurm-logs"));
+    formats::write_file(at("s/slurm-logs/0.log"), "sim sweep: task 0 of job 5\n");
+    formats::write_file(at("s/slurm-logs/1.log"), "mine");
+    formats::write_file(at("s/runs/000005/frames/sheet/sheet_000002.obj"), "mine");
+    REQUIRE(sim("sweep scene.json --vary seed=1,2 --frames 1 --out s") == 0);
+    CHECK_FALSE(exists(at("s/slurm-logs/0.log")));
+    CHECK(formats::read_file(at("s/slurm-logs/1.log")) == "mine");
+    CHECK(contents_of(at("s/runs/000005")) ==
+          FolderContents{{"frames/", ""}, {"frames/sheet/", ""}, {"frames/sheet/sheet_000002.obj", "mine"}});
+}
+
+TEST_CASE_METHOD(Program, "a sweep never replaces what any of its runs reads") {
+    REQUIRE(sim(six_runs + "s") == 0);
+    const FolderContents before = contents_of(at("s"));
+    const std::string mesh =
+        R"(sweep scene.json --set 'objects.floor.shape={"type": "mesh"}' --vary objects.floor.shape.file=)";
+    const std::string words =
+        GENERATE_COPY(mesh + "s/runs/000000/frames/sheet/sheet_000004.obj",
+                      mesh + "s/runs/000005/frames/sheet/sheet_000004.obj",
+                      mesh + "s/runs/000001/frames/sheet/sheet_000004.obj --vary seed=1,2 --shard 1/2",
+                      std::string("sweep s/runs/000003/resolved.json --vary seed=1,2"),
+                      std::string("sweep scene.json --table s/results.csv"));
+    CHECK(sim(words + " --out s") == 2);
+    CHECK_THAT(err, mentions("is an input"));
+    CHECK(differences(before, contents_of(at("s"))) == no_files);
+}
+
+TEST_CASE_METHOD(Program, "two sweeps in which no run got anywhere leave nothing to compare") {
+    const std::string wild =
+        "sweep scene.json --set time.preroll_frames=9 --frames 2 --vary gravity.1=-1e30,";
+    for (const std::string folder : {"a", "b"}) REQUIRE(sim(wild + "-1e29 --out " + folder) == 1);
+    CHECK(sim("diff a b") == 2);
+    CHECK_THAT(err, mentions("nothing to compare"));
+    for (const std::string folder : {"a", "b"}) REQUIRE(sim(wild + "-1 --out " + folder) == 1);
+    CHECK(sim("diff a b") == 0);
+    CHECK_THAT(err, mentions("vouch for nothing: 1"));
+}
+
 TEST_CASE_METHOD(Program, "a run that diverges is a row, and the others go on") {
     CHECK(sim("sweep scene.json --vary gravity.1=-1,-1e30,-2 --frames 5 --jobs 1 --out s --quiet") == 1);
     CHECK(results_column(at("s"), "status") == Cells{"complete", "diverged", "complete"});
@@ -79,7 +134,8 @@ TEST_CASE_METHOD(Program, "a resumed sweep mends the runs that a power cut has d
     REQUIRE(sim(six_runs + "s") == 0);
     resize_file(at("s/runs/000001/manifest.json"), 0);
     resize_file(at("s/runs/000002/frames/sheet/sheet_000003.csv"), 50);
-    resize_file(at("s/results.csv"), 0);
+    resize_file(at("s/runs/000003/manifest.json"), 150);
+    resize_file(at("s/results.csv"), GENERATE(0, 400));
     CHECK(sim(six_runs + "s --resume") == 0);
     CHECK(differences(at("whole"), at("s")) == no_files);
 }
@@ -88,7 +144,7 @@ TEST_CASE_METHOD(Program, "a sweep says first that its runs together will not fi
     REQUIRE(sim(six_runs + "s --dry-run") == 0);
     CHECK(err.empty());
     REQUIRE(sim(R"(sweep scene.json --vary seed=1..100 --frames 999999 --out s --dry-run --quiet )"
-                R"(--set 'objects.rain={"type": "particles", "rate": 1e7, "lifetime": 2}')") == 0);
+                R"(--set 'objects.rain={"type": "particles", "rate": 1e7, "lifetime": 0.1}')") == 0);
     CHECK_THAT(err, mentions("s will not fit"));
 }
 
@@ -101,6 +157,12 @@ TEST_CASE_METHOD(Program, "a run whose scene does not fit in memory is a row, an
               "ulimit -v 300000") == 1);
     CHECK(results_column(at("s"), "status") == Cells{"complete", "failed", "complete"});
     CHECK_THAT(err, mentions("out of memory"));
+
+    const std::string failing =
+        "sweep scene.json --set 'objects.sheet.shape.resolution=[3900,3900]' --vary seed=1,2 --jobs 1 "
+        "--threads 1 --out ";
+    for (const char* folder : {"a", "b"}) REQUIRE(sim(failing + folder, "ulimit -v 300000") == 1);
+    CHECK(sim("diff a b") == 2);
 }
 
 // The limit kills a process as a lack of memory would. Placing so many bodies takes far longer than it

@@ -113,11 +113,14 @@ public:
         b_.start(a_, order);
         // A baseline that has lost its rows would agree with anything.
         const bool vouches = !columns_.empty() && (a_.has_row() || !rules_.subset);
+        const std::optional<std::size_t> status = a_.find("run") ? a_.find("status") : std::nullopt;
+        bool has_result = false;
         while (a_.has_row() || b_.has_row()) {
             const bool in_a = a_.has_row() && (!b_.has_row() || a_.key() <= b_.key());
             const bool in_b = b_.has_row() && (!a_.has_row() || b_.key() <= a_.key());
             if (in_a && in_b) {
                 compare_rows();
+                has_result = has_result || (status && holds_a_result(*status));
             } else if (in_a || !rules_.subset) {
                 const Place row = placed(place_, in_a ? a_.key() : b_.key());
                 findings_.add(Defect{row, in_a ? "the row is missing in B" : "the row is missing in A"});
@@ -129,7 +132,7 @@ public:
         if (a_.ends_abruptly() != b_.ends_abruptly()) {
             findings_.add(Defect{place_, a_.ends_abruptly() ? "is cut short in A" : "is cut short in B"});
         }
-        findings_.files = vouches ? 1 : 0;
+        findings_.files = vouches && (!status || has_result) ? 1 : 0;
         return std::move(findings_);
     }
 
@@ -175,6 +178,14 @@ private:
         place.frame = index_or(key[1], place.frame);
         place.id = key[2];
         return place;
+    }
+
+    /// Of a row of a sweep's table, whose varied values and status are no result.
+    bool holds_a_result(std::size_t status) const {
+        constexpr std::string_view unfinished[] = {"diverged", "failed", "interrupted", "missing", "running"};
+        return std::ranges::count(unfinished, a_.row()[status].text) == 0 &&
+               std::ranges::any_of(columns_,
+                                   [&](const MatchedColumn& column) { return column.in_a >= status; });
     }
 
     void compare_rows() {

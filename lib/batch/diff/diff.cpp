@@ -1,5 +1,7 @@
 #include "batch/diff/diff.hpp"
 
+#include <set>
+
 #include "batch/diff/compare.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
@@ -20,6 +22,20 @@ std::string status_in(const fs::path& manifest) {
     if (status == nullptr || status->text() == nullptr)
         throw InputError(manifest.string() + ": has no status");
     return *status->text();
+}
+
+/// A run that failed or was killed has left whatever it happened to, and frame 0 is only the scene. A
+/// baseline without a manifest counts as a result, and a damaged manifest is found when it is compared.
+bool has_no_result(const fs::path& manifest) {
+    try {
+        const formats::Json json = formats::parse_json(formats::read_file(manifest), "");
+        const formats::Json *status = json.find("status"), *frames = json.find("frames");
+        if (status == nullptr || *status == "complete") return false;
+        return *status == "failed" || *status == "running" ||
+               (frames != nullptr && frames->number() != nullptr && *frames->number() < 1);
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 bool is_table_file(const fs::path& path) { return path.extension() == ".csv" || path.extension() == ".npy"; }
@@ -61,6 +77,8 @@ public:
 
     void add_run(const fs::path& home, int run) {
         const formats::RunFolder names(home);
+        if (has_no_result(a_ / names.manifest_file()) && has_no_result(b_ / names.manifest_file()))
+            void_runs_.insert(run);
         add_if_held(names.manifest_file(), {run});
         for_each_held(names.statistics_folder(), [&](const std::string& name) {
             const std::string object = fs::path(name).stem().string();
@@ -96,6 +114,7 @@ public:
 
     Findings finish() && {
         compare_batch();
+        findings_.runs_without_result = void_runs_.size();
         return std::move(findings_);
     }
 
@@ -131,13 +150,17 @@ private:
         std::vector<Findings> found(batch_.size());
         parallel_for(batch_.size(), 1,
                      [&](std::size_t index) { found[index] = compare_files(batch_[index], rules_); });
-        for (const Findings& each : found) findings_.merge(each);
+        for (std::size_t index = 0; index < found.size(); ++index) {
+            if (void_runs_.contains(batch_[index].place.run)) found[index].files = 0;
+            findings_.merge(found[index]);
+        }
         batch_.clear();
     }
 
     const fs::path &a_, &b_;
     const DiffRules& rules_;
     std::vector<FilePair> batch_;
+    std::set<int> void_runs_;  ///< without a result on either side
     Findings findings_;
 };
 
@@ -184,7 +207,9 @@ Findings diff(const fs::path& a, const fs::path& b, const DiffRules& rules) {
     Findings findings = is_directory(a) ? compare_folders(a, b, rules) : compare_named_files(a, b, rules);
     if (findings.files == 0 && !findings.differ()) {
         throw InputError("there is nothing to compare in " + a.string() + " and " + b.string() +
-                         ": no frames, statistics or results that are not ignored");
+                         (findings.runs_without_result > 0
+                              ? ": every run failed, was killed, or ended before frame 1"
+                              : ": no frames, statistics or results that are not ignored"));
     }
     return findings;
 }

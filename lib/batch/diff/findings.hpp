@@ -68,7 +68,8 @@ struct Quantity {
 };
 
 struct Findings {
-    std::size_t files = 0;  ///< in which something was compared
+    std::size_t files = 0;                ///< in which something was compared
+    std::size_t runs_without_result = 0;  ///< on both sides; their files are not among `files`
     std::map<std::string, Quantity> quantities;
     std::optional<Mismatch> first;
     std::optional<Mismatch> worst;  ///< by how far it exceeds its tolerance

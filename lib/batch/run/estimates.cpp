@@ -9,6 +9,7 @@
 #include "batch/run/frame_writer.hpp"
 #include "formats/file.hpp"
 #include "formats/number_text.hpp"
+#include "kernels/core/limits.hpp"
 
 namespace sim::batch {
 namespace {
@@ -136,6 +137,19 @@ double estimate_memory_bytes(scene::World& world, int threads) {
                                     static_cast<double>(WriteQueue::most_held_bytes));
     const auto checkpoint = static_cast<double>(world.save().size());
     return std::round(stepping + throughout + std::max(one_frame + waiting, checkpoint));
+}
+
+double estimate_unborn_bytes(const scene::World& world) {
+    double bytes = 0;
+    for (const scene::NamedObject& named : world.objects()) {
+        if (!named.object->expected_rows(0, 0)) continue;
+        const formats::Table table = named.object->table();
+        const Gain gain =
+            expected_gain(*named.object, static_cast<double>(table.row_count()), world.settings().time);
+        const double rows = std::min(gain.most, static_cast<double>(limits::most_particles));
+        bytes += 2 * rows * static_cast<double>(table.columns.size() * sizeof(double));
+    }
+    return bytes;
 }
 
 void warn_of_a_small_disk(const std::filesystem::path& folder, double needed_bytes, Monitor& monitor) {

@@ -9,7 +9,6 @@
 #include "formats/run/frame_obj.hpp"
 #include "formats/run/npy.hpp"
 #include "kernels/core/state.hpp"
-#include "kernels/parallel/parallel.hpp"
 
 namespace sim::batch {
 namespace {
@@ -24,16 +23,10 @@ bool is_all_finite(const formats::Table& table) {
                                [](const auto& column) { return is_all_finite(column.values); });
 }
 
-/// The name counts too, so that two files cannot change places unnoticed.
-std::uint64_t term_of_sum(const std::filesystem::path& file, std::uint64_t checksum) {
-    formats::Checksum term;
-    term.add(file.filename().string() + std::to_string(checksum));
-    return term.value();
-}
-
 }  // namespace
 
 bool is_at_last_frame(const scene::World& world) {
+    if (world.frame() < 0 || world.is_between_frames()) return false;
     return world.frame() >= world.settings().time.frames || world.is_finished();
 }
 
@@ -59,29 +52,10 @@ int FrameSchedule::count(int last_frame) const {
     return 1 + (every_ ? last_frame / *every_ : 0) + (includes(last_frame, false) ? 0 : 1);
 }
 
-FrameChecksums read_frame_checksums(const formats::RunFolder& folder, const scene::World& world,
-                                    int last_frame, bool has_ended) {
-    FrameChecksums sums;
-    for (const scene::NamedObject& named : world.objects()) {
-        const FrameSchedule schedule(*named.object, world.settings().output);
-        const auto sum_of_frame = [&](int frame) {
-            std::uint64_t sum = 0;
-            for (const std::string& extension : schedule.extensions()) {
-                const std::filesystem::path file = folder.frame_file(named.name, frame, extension);
-                sum += term_of_sum(file, formats::read_checksum(file));
-            }
-            return sum;
-        };
-        std::atomic<std::uint64_t> regular = 0;
-        parallel_for(last_frame + 1, 8, [&](std::size_t index) {
-            const auto frame = static_cast<int>(index);
-            if (schedule.includes(frame, false)) regular += sum_of_frame(frame);
-        });
-        sums.regular += regular;
-        if (has_ended && schedule.includes(last_frame, true) && !schedule.includes(last_frame, false))
-            sums.closing += sum_of_frame(last_frame);
-    }
-    return sums;
+std::uint64_t term_of_frame_sum(const std::filesystem::path& file, std::uint64_t checksum) {
+    formats::Checksum term;
+    term.add(file.filename().string() + std::to_string(checksum));
+    return term.value();
 }
 
 /// Formatted once, by the first job that needs them.
@@ -110,12 +84,8 @@ struct FrameWriter::Snapshot {
 };
 
 FrameWriter::FrameWriter(const scene::World& world, formats::RunFolder folder, int threads,
-                         FrameChecksums earlier)
-    : world_(world),
-      folder_(std::move(folder)),
-      regular_sum_(earlier.regular),
-      closing_sum_(earlier.closing),
-      queue_(threads - 1) {
+                         FrameChecksums earlier, ChecksumListWriter& list)
+    : world_(world), folder_(std::move(folder)), sums_(earlier), list_(list), queue_(threads - 1) {
     for (const scene::NamedObject& named : world.objects()) {
         FrameSchedule schedule(*named.object, world.settings().output);
         if (!schedule.extensions().empty()) outputs_.push_back({&named, std::move(schedule)});
@@ -133,11 +103,21 @@ void FrameWriter::write_frame() {
         for (const std::string& extension : snapshot.output->schedule.extensions())
             submit(snapshot, extension);
     }
+    list_written_files();
 }
 
 FrameChecksums FrameWriter::finish_all() {
     queue_.finish_all();
-    return {regular_sum_, closing_sum_};
+    list_written_files();
+    return sums_;
+}
+
+void FrameWriter::list_written_files() {
+    for (; !unlisted_.empty() && unlisted_.front().is_written; unlisted_.pop_front()) {
+        const QueuedFile& file = unlisted_.front();
+        (file.is_regular ? sums_.regular : sums_.closing) += term_of_frame_sum(file.name, file.checksum);
+        list_.add(file.name, file.checksum);
+    }
 }
 
 FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
@@ -166,10 +146,15 @@ FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
 void FrameWriter::submit(const Snapshot& snapshot, const std::string& extension) {
     const std::string& name = snapshot.output->named->name;
     const std::filesystem::path path = folder_.frame_file(name, world_.frame(), extension);
-    auto& sum = snapshot.output->schedule.includes(world_.frame(), false) ? regular_sum_ : closing_sum_;
+    QueuedFile& file = unlisted_.emplace_back();
+    file.name = formats::RunFolder("").frame_file(name, world_.frame(), extension);
+    file.is_regular = snapshot.output->schedule.includes(world_.frame(), false);
     // `write` returns the checksum of the file that it wrote.
     const auto enqueue = [&](std::size_t held_bytes, auto write) {
-        queue_.submit(held_bytes, [path, write, &sum] { sum += term_of_sum(path, write()); });
+        queue_.submit(held_bytes, [write, &file] {
+            file.checksum = write();
+            file.is_written = true;
+        });
     };
     if (extension == "obj") {
         return enqueue(snapshot.vertices->size() * sizeof(Vec3),

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "batch/folder/checksum_list.hpp"
 #include "batch/run/write_queue.hpp"
 #include "formats/run/run_folder.hpp"
 #include "scene/world.hpp"
@@ -39,15 +41,16 @@ struct FrameChecksums {
     bool operator==(const FrameChecksums&) const = default;
 };
 
-/// Reads the files of the frames up to `last_frame`. Throws InputError if one is missing.
-FrameChecksums read_frame_checksums(const formats::RunFolder& folder, const scene::World& world,
-                                    int last_frame, bool has_ended);
+/// What a file adds to such a sum. Its name counts too, so that two files cannot change places unnoticed.
+std::uint64_t term_of_frame_sum(const std::filesystem::path& file, std::uint64_t checksum);
 
 /// Failures to write are thrown as OutputError by the next call.
 class FrameWriter {
 public:
-    /// `earlier` is of the frames that the folder holds already.
-    FrameWriter(const scene::World& world, formats::RunFolder folder, int threads, FrameChecksums earlier);
+    /// `earlier` is of the frames that the folder holds already. The files go into `list` in the order in
+    /// which they were queued.
+    FrameWriter(const scene::World& world, formats::RunFolder folder, int threads, FrameChecksums earlier,
+                ChecksumListWriter& list);
 
     /// Queues the files that the world's frame gets. Throws Diverged, having queued none, if one would hold
     /// NaN or infinity.
@@ -64,13 +67,23 @@ private:
         std::shared_ptr<FaceLines> face_lines;
     };
 
+    struct QueuedFile {
+        std::filesystem::path name;  ///< within the folder
+        bool is_regular = true;
+        std::uint64_t checksum = 0;
+        std::atomic<bool> is_written = false;
+    };
+
+    void list_written_files();
     Snapshot take_snapshot(Output& output) const;
     void submit(const Snapshot& snapshot, const std::string& extension);
 
     const scene::World& world_;
     formats::RunFolder folder_;
     std::vector<Output> outputs_;
-    std::atomic<std::uint64_t> regular_sum_, closing_sum_;
+    FrameChecksums sums_;
+    ChecksumListWriter& list_;
+    std::deque<QueuedFile> unlisted_;  ///< the jobs point into it, so it outlives the queue
     WriteQueue queue_;
 };
 

@@ -1,13 +1,13 @@
 #include "batch/run/run.hpp"
 
 #include <algorithm>
-#include <fstream>
 
+#include "batch/folder/earlier_run.hpp"
+#include "batch/folder/folder_lock.hpp"
 #include "batch/run/checkpoint.hpp"
-#include "batch/run/earlier_run.hpp"
 #include "batch/run/estimates.hpp"
-#include "batch/run/folder_lock.hpp"
 #include "batch/run/frame_writer.hpp"
+#include "batch/run/memory.hpp"
 #include "batch/run/statistics_files.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
@@ -19,112 +19,119 @@ namespace {
 
 using formats::RunStatus;
 
-/// Those after the world's frame, and the last of a shorter run.
-void remove_surplus_frames(const formats::RunFolder& folder, const scene::World& world) {
-    const bool has_ended = is_at_last_frame(world);
-    for (const scene::NamedObject& named : world.objects()) {
-        const FrameSchedule schedule(*named.object, world.settings().output);
-        remove_frames(folder, named.name, [&](const formats::FrameFile& file) {
-            return file.frame <= world.frame() &&
-                   schedule.includes(file.frame, has_ended && file.frame == world.frame());
-        });
-    }
-}
-
-/// A full disk has no room for a second copy of a file, but takes new text in the blocks of the old.
-bool overwrite_in_place(const std::filesystem::path& path, std::string text) {
-    std::error_code error;
-    const std::uintmax_t size = file_size(path, error);
-    if (error || size < text.size()) return false;
-    text.resize(size, '\n');
-    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
-    return (file << text).flush().good();
-}
-
 class Runner {
 public:
     Runner(const scene::Source& source, scene::Assets& assets, const RunOptions& options, Monitor& monitor)
-        : source_(source), assets_(assets), options_(options), monitor_(monitor), folder_(options.out) {
-        load();
+        : source_(source),
+          assets_(assets),
+          options_(options),
+          monitor_(monitor),
+          folder_(options.out),
+          list_(folder_.checksums_file()) {
+        load_for_a_run(world_, source_, assets_);
+        statistics_.emplace(*world_, folder_);
         pass_on_notices();
         identity_ = identify(*world_);
-        resolved_text_ = formats::format_json(identity_.resolved);
         summary_.manifest = identity_.manifest;
         summary_.load_seconds = since_start_.seconds();
     }
 
     RunSummary run() {
-        if (monitor_.wants_stop()) {
-            summary_.manifest.status = RunStatus::interrupted;
-            return summary_;
-        }
         require_room_for_folder(folder_.root());
         FolderLock lock(folder_.root());
-        const std::optional<formats::Manifest> earlier = find_earlier_run(folder_, identity_);
-        const bool resumable = options_.resume && earlier && can_resume(folder_, *earlier, identity_);
+        EarlierRun earlier(folder_, &identity_);
+        earlier.protect(identity_.inputs);
+        const bool resumable = options_.resume && earlier.can_resume(source_);
+        earlier.examine();
+        KeptFiles kept;
+        options_.resume&& earlier.exists() ? earlier.clear_the_way(kept) : earlier.require_clear_way();
         lock.begin_writing();
-        const bool restored = resumable && restore_checkpoint(*earlier);
-        if (restored && has_nothing_left_to_do(*earlier)) {
-            summary_.manifest = *earlier;
-            summary_.first_frame = earlier->frames + 1;
+        const bool restored = resumable && restore_checkpoint(earlier);
+        const std::optional<formats::Manifest>& before = earlier.manifest();
+        if (restored && before && has_nothing_left_to_do(*before) && earlier.is_as_listed()) {
+            summary_.manifest = *before;
+            summary_.first_frame = before->frames + 1;
         } else {
-            if (earlier && !restored) start_again(*earlier);
-            compute();
+            nothing_to_save_.reset();
+            if (!restored) start_again(earlier);
+            compute(restored ? &earlier : nullptr);
         }
+        kept.settle(monitor_);
         note_solver_times();
         summary_.total_seconds = since_start_.seconds();
         return summary_;
     }
 
 private:
-    void load() {
-        world_.emplace(source_, assets_);
-        statistics_.emplace(*world_, folder_);
-    }
-
     void pass_on_notices() {
         for (const std::string& notice : world_->take_notices()) monitor_.notice(notice);
     }
 
     /// Brings the world and the folder to the checkpoint, if it and all that was written before it are whole.
     /// No file is forced to the disk, so after a power cut any of them may not be.
-    bool restore_checkpoint(const formats::Manifest& earlier) {
+    bool restore_checkpoint(const EarlierRun& earlier) {
         const std::optional<Checkpoint> checkpoint = read_checkpoint(folder_, identity_.manifest);
         if (!checkpoint) return false;
-        bool is_whole = false;
-        try {
-            if (checkpoint->world.empty()) {
-                is_whole = earlier.status == RunStatus::diverged && earlier.frames >= 0 &&
-                           has_the_same_resolved_scene() &&
-                           take_over_files(*checkpoint, earlier.frames, false);
-            } else {
-                world_->restore(checkpoint->world);
-                is_whole = earlier.status != RunStatus::diverged && world_->frame() <= identity_.frames &&
-                           take_over_files(*checkpoint, world_->frame(), is_at_last_frame(*world_));
-            }
-        } catch (const InputError&) {
-            is_whole = false;  // a frame is missing, or a build with other fields saved the world
-        }
+        const std::optional<formats::Manifest>& before = earlier.manifest();
+        const bool has_diverged = before && before->status == RunStatus::diverged;
+        const bool is_whole = checkpoint->world.empty()
+                                  ? has_diverged && before->frames >= 0 && earlier.is_as_listed() &&
+                                        has_the_same_resolved_scene() &&
+                                        take_over_files(*checkpoint, earlier, before->frames)
+                                  : !has_diverged && restore_world(checkpoint->world) &&
+                                        take_over_files(*checkpoint, earlier, world_->frame());
         if (!is_whole) {
-            load();
+            world_.emplace(source_, assets_);
             world_->take_notices();
+            statistics_.emplace(*world_, folder_);
         }
         return is_whole;
     }
 
-    bool take_over_files(const Checkpoint& checkpoint, int last_frame, bool has_ended) {
-        const FrameChecksums wanted{checkpoint.frames.regular, has_ended ? checkpoint.frames.closing : 0};
-        if (read_frame_checksums(folder_, *world_, last_frame, has_ended) != wanted ||
+    bool restore_world(const std::string& saved) {
+        try {
+            world_->restore(saved);
+        } catch (const InputError&) {
+            return false;  // a build with other fields saved it
+        }
+        return world_->frame() + (world_->is_between_frames() ? 1 : 0) <= identity_.frames;
+    }
+
+    /// Whether the file is among the frames up to `last_frame`. The last of a shorter run is not.
+    bool is_kept(const RunFile& file, int last_frame) const {
+        if (!file.is_frame() || !file.is_own || file.frame > last_frame) return false;
+        const auto schedule = identity_.schedules.find(*file.object);
+        return schedule != identity_.schedules.end() &&
+               schedule->second.includes(file.frame, file.frame == last_frame && is_at_last_frame(*world_));
+    }
+
+    bool take_over_files(const Checkpoint& checkpoint, const EarlierRun& earlier, int last_frame) {
+        FrameChecksums found;
+        for (const RunFile& file : earlier.files()) {
+            if (!is_kept(file, last_frame)) continue;
+            const bool is_regular = identity_.schedules.at(*file.object).includes(file.frame, false);
+            (is_regular ? found.regular : found.closing) += term_of_frame_sum(file.name(), file.checksum);
+        }
+        const bool has_ended = is_at_last_frame(*world_);
+        const auto closes_with_a_file = [&](const auto& named) {
+            const FrameSchedule& schedule = named.second;
+            return !schedule.extensions().empty() && schedule.includes(last_frame, true) &&
+                   !schedule.includes(last_frame, false);
+        };
+        // A longer run that was stopped at this frame did not write it.
+        if (has_ended && found.closing == 0 && std::ranges::any_of(identity_.schedules, closes_with_a_file))
+            return false;
+        if (found != FrameChecksums{checkpoint.frames.regular, has_ended ? checkpoint.frames.closing : 0} ||
             !statistics_->resume(last_frame, checkpoint.statistics_hash)) {
             return false;
         }
-        earlier_frames_ = wanted;
+        earlier_frames_ = found;
         return true;
     }
 
     bool has_the_same_resolved_scene() const {
         return formats::is_present(folder_.resolved_file()) &&
-               formats::read_file(folder_.resolved_file()) == resolved_text_;
+               formats::read_file(folder_.resolved_file()) == identity_.resolved_text;
     }
 
     bool has_nothing_left_to_do(const formats::Manifest& earlier) const {
@@ -133,17 +140,29 @@ private:
                 is_at_last_frame(*world_) && has_the_same_resolved_scene());
     }
 
-    void start_again(const formats::Manifest& earlier) {
+    void start_again(EarlierRun& earlier) {
+        const std::optional<formats::Manifest>& before = earlier.manifest();
         const std::string again = folder_.root().string() + " is computed again from frame 0: ";
-        if (options_.resume && earlier.sim_version != identity_.manifest.sim_version) {
-            monitor_.notice(again + "it is a run of sim " + earlier.sim_version);
-        } else if (options_.resume && earlier.frames >= 0 && earlier.status != RunStatus::diverged) {
+        if (options_.resume && before && before->sim_version != identity_.manifest.sim_version) {
+            monitor_.notice(again + "it is a run of sim " + before->sim_version);
+        } else if (options_.resume && earlier.exists() &&
+                   (!before || (before->frames >= 0 && before->status != RunStatus::diverged))) {
             monitor_.notice(again + "its checkpoint, or a file that it needs, is damaged or missing");
         }
-        remove_run(folder_, earlier);
+        earlier.remove();
     }
 
-    void compute() {
+    /// Leaves the frames and the rows up to the checkpoint, and lists those frames anew.
+    void trim_to_checkpoint(EarlierRun& earlier) {
+        earlier.remove_frames([&](const RunFile& file) { return is_kept(file, world_->frame()); });
+        for (const RunFile& file : earlier.files()) {
+            if (file.is_frame() && file.is_own) list_.add(file.name(), file.checksum);
+        }
+        list_.flush();
+        statistics_->drop_later_rows();
+    }
+
+    void compute(EarlierRun* resumed) {
         summary_.first_frame = world_->frame() + 1;
         if (world_->frame() >= 0) note_frame_reached();
         const double share_left = 1 - summary_.first_frame / (identity_.frames + 1.0);
@@ -152,8 +171,9 @@ private:
         formats::Manifest on_disk = summary_.manifest;
         try {
             write_manifest(on_disk);
-            formats::write_file(folder_.resolved_file(), resolved_text_);
-            if (world_->frame() >= 0) remove_surplus_frames(folder_, *world_);
+            if (resumed != nullptr) trim_to_checkpoint(*resumed);
+            if (!has_the_same_resolved_scene())
+                formats::write_file(folder_.resolved_file(), identity_.resolved_text);
             step_to_the_end(on_disk);
         } catch (...) {
             mark_as_failed(on_disk);
@@ -163,24 +183,36 @@ private:
 
     /// `on_disk` follows the manifest that was written last.
     void step_to_the_end(formats::Manifest& on_disk) {
-        FrameWriter frames(*world_, folder_, options_.threads, earlier_frames_);
+        FrameWriter frames(*world_, folder_, options_.threads, earlier_frames_, list_);
         RunStatus& status = summary_.manifest.status;
-        Stopwatch since_checkpoint;
+        since_checkpoint_.restart();
         while (status == RunStatus::running) {
-            if (world_->frame() < 0 || !is_at_last_frame(*world_)) take_frame(frames);
+            if (!is_at_last_frame(*world_)) take_frame(frames);
             if (status == RunStatus::running && is_at_last_frame(*world_)) status = RunStatus::complete;
             if (status == RunStatus::running && monitor_.wants_stop()) status = RunStatus::interrupted;
-            if (status == RunStatus::running && since_checkpoint.seconds() < options_.checkpoint_seconds)
-                continue;
+            if (status == RunStatus::running && !is_checkpoint_due()) continue;
             save(frames);
             on_disk = summary_.manifest;
-            since_checkpoint.restart();
+            since_checkpoint_.restart();
         }
+    }
+
+    bool is_checkpoint_due() const { return since_checkpoint_.seconds() >= options_.checkpoint_seconds; }
+
+    /// A short frame is finished first; the pre-roll and a long one pause for a stop or a checkpoint.
+    bool advance() {
+        constexpr double seconds_of_a_long_frame = 1;
+        const Stopwatch since_frame;
+        return world_->advance([&] {
+            if (since_frame.seconds() < seconds_of_a_long_frame)
+                return world_->frame() < 0 && monitor_.wants_stop();
+            return monitor_.wants_stop() || is_checkpoint_due();
+        });
     }
 
     void take_frame(FrameWriter& frames) {
         try {
-            world_->advance();
+            if (!advance()) return pass_on_notices();
             Stopwatch lap;
             const std::vector<std::string> rows = statistics_->rows();
             summary_.statistics_seconds += lap.take();
@@ -210,8 +242,22 @@ private:
         statistics_->flush();
         if (summary_.manifest.status != RunStatus::diverged) checkpoint.world = world_->save();
         write_checkpoint(folder_, identity_.manifest, checkpoint);
+        summary_.manifest.status == RunStatus::running ? list_.flush() : close_list();
         write_manifest(summary_.manifest);
         summary_.checkpoint_seconds += lap.take();
+    }
+
+    /// Statistics grow, and a longer run has another resolved scene, so these come last.
+    void close_list() {
+        const formats::RunFolder names("");
+        const auto add = [&](const std::filesystem::path& name) {
+            list_.add(name, formats::read_checksum(folder_.root() / name));
+        };
+        if (summary_.manifest.frames >= 0) {
+            for (const scene::NamedObject& named : world_->objects()) add(names.statistics_file(named.name));
+        }
+        add(names.resolved_file());
+        list_.close();
     }
 
     void write_manifest(const formats::Manifest& manifest) const {
@@ -221,10 +267,9 @@ private:
     void mark_as_failed(formats::Manifest manifest) {
         manifest.status = RunStatus::failed;
         try {
-            write_manifest(manifest);
+            force_manifest(folder_, manifest);
         } catch (const OutputError& error) {
-            if (!overwrite_in_place(folder_.manifest_file(), formats::format_manifest(manifest)))
-                monitor_.notice(error.what());
+            monitor_.notice(error.what());
         }
     }
 
@@ -249,11 +294,12 @@ private:
     const RunOptions& options_;
     Monitor& monitor_;
     formats::RunFolder folder_;
-    Stopwatch since_start_;
+    ChecksumListWriter list_;
+    Stopwatch since_start_, since_checkpoint_;
+    std::optional<NothingToSave> nothing_to_save_{std::in_place};
     std::optional<scene::World> world_;
     std::optional<StatisticsFiles> statistics_;
     RunIdentity identity_;
-    std::string resolved_text_;
     FrameChecksums earlier_frames_;  ///< of those that a resumed run keeps
     RunSummary summary_;
 };

@@ -36,6 +36,7 @@ struct RunSummary {
     double write_seconds() const { return statistics_seconds + frame_seconds + checkpoint_seconds; }
 };
 
+/// Until the scene is loaded and the folder checked, a signal that asks for a stop ends the process.
 /// Throws InputError before anything on disk has changed. Any other exception, such as OutputError, leaves
 /// the run marked as failed, and able to be resumed.
 RunSummary run(const scene::Source& source, scene::Assets& assets, const RunOptions& options,

@@ -1,6 +1,7 @@
 #include "batch/run/statistics_files.hpp"
 
 #include <fstream>
+#include <limits>
 
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
@@ -9,6 +10,49 @@
 #include "formats/run/frame_csv.hpp"
 
 namespace sim::batch {
+namespace {
+
+struct RowsOnDisk {
+    int count = 0;
+    std::uintmax_t bytes = 0;  ///< with the header
+    std::string hash;
+};
+
+/// Whole rows only.
+RowsOnDisk read_rows_on_disk(const std::filesystem::path& path, int most_rows) {
+    RowsOnDisk rows;
+    std::ifstream stream(path, std::ios::binary);
+    std::string row, line;
+    std::getline(stream, row);
+    row += '\n';
+    for (; rows.count < most_rows && std::getline(stream, line) && !stream.eof(); ++rows.count, row.clear()) {
+        row += line + '\n';
+        rows.hash = formats::hash_of(rows.hash + row);
+        rows.bytes += row.size();
+    }
+    return rows;
+}
+
+/// A file with a second name, as in a backup of hard links, is copied first, so that the backup stays as it
+/// is.
+void cut_back(const std::filesystem::path& path, std::uintmax_t bytes) {
+    std::error_code error;
+    if (hard_link_count(path, error) > 1) {
+        formats::write_file(path, std::string_view(formats::read_file(path)).substr(0, bytes));
+    } else if (file_size(path, error) != bytes) {
+        resize_file(path, bytes, error);
+    }
+    if (error) throw OutputError(path.string() + ": cannot be written: " + error.message());
+}
+
+}  // namespace
+
+std::string hash_of_statistics(const std::vector<std::filesystem::path>& paths) {
+    std::string hashes;
+    for (const std::filesystem::path& path : paths)
+        hashes += read_rows_on_disk(path, std::numeric_limits<int>::max()).hash;
+    return formats::hash_of(hashes);
+}
 
 StatisticsFiles::StatisticsFiles(const scene::World& world, const formats::RunFolder& folder)
     : world_(world) {
@@ -62,31 +106,19 @@ std::string StatisticsFiles::hash() const {
 }
 
 bool StatisticsFiles::resume(int last_frame, const std::string& hash) {
-    std::vector<std::uintmax_t> sizes;
     for (File& file : files_) {
-        std::ifstream stream(file.path, std::ios::binary);
-        std::string row, line;
-        std::getline(stream, row);
-        row += '\n';
-        std::uintmax_t& size = sizes.emplace_back();
-        for (int frame = 0; frame <= last_frame; ++frame, row.clear()) {
-            if (!std::getline(stream, line) || stream.eof()) return false;
-            row += line + '\n';
-            file.hash = formats::hash_of(file.hash + row);
-            size += row.size();
-        }
-        file.exists = true;
+        const RowsOnDisk rows = read_rows_on_disk(file.path, last_frame + 1);
+        if (rows.count <= last_frame) return false;
+        file.hash = rows.hash;
+        file.exists = rows.count > 0;
+        file.resumed_bytes = rows.bytes;
     }
-    if (this->hash() != hash) return false;
-    for (std::size_t index = 0; index < files_.size(); ++index) {
-        const std::filesystem::path& path = files_[index].path;
-        std::error_code error;
-        if (std::filesystem::file_size(path, error) != sizes[index]) {
-            std::filesystem::resize_file(path, sizes[index], error);
-        }
-        if (error) throw OutputError(path.string() + ": cannot be written: " + error.message());
-    }
-    return true;
+    return this->hash() == hash;
+}
+
+void StatisticsFiles::drop_later_rows() {
+    for (const File& file : files_)
+        file.exists ? cut_back(file.path, file.resumed_bytes) : formats::remove_file(file.path);
 }
 
 }  // namespace sim::batch

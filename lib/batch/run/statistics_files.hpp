@@ -10,6 +10,9 @@
 
 namespace sim::batch {
 
+/// What `StatisticsFiles::hash` gave for these files, if they are as it wrote them.
+std::string hash_of_statistics(const std::vector<std::filesystem::path>& paths);
+
 class StatisticsFiles {
 public:
     StatisticsFiles(const scene::World& world, const formats::RunFolder& folder);
@@ -22,9 +25,10 @@ public:
 
     /// A hash of every line so far.
     std::string hash() const;
-    /// Goes on after this frame, removing later rows, if the lines on disk up to there have this hash.
-    /// Otherwise changes nothing on disk and returns false.
+    /// Goes on after this frame, if the lines on disk up to there have this hash. Changes nothing on disk.
     bool resume(int last_frame, const std::string& hash);
+    /// After `resume`. Throws OutputError.
+    void drop_later_rows();
 
 private:
     struct File {
@@ -32,6 +36,7 @@ private:
         std::string unwritten;
         std::string hash;  ///< chained over the lines
         bool exists = false;
+        std::uintmax_t resumed_bytes = 0;
     };
 
     const scene::World& world_;

@@ -1,9 +1,8 @@
 #include "batch/sweep/results.hpp"
 
-#include <fstream>
 #include <map>
 
-#include "batch/run/earlier_run.hpp"
+#include "batch/sweep/earlier_sweep.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/hash.hpp"
@@ -37,7 +36,8 @@ public:
         }
     }
 
-    void write(const std::filesystem::path& path, std::string text) {
+    /// Returns the checksum of the file.
+    std::uint64_t write(const std::filesystem::path& path, std::string text) {
         constexpr std::size_t bytes_per_write = 1 << 16;
         formats::OutputFile file(path);
         for (const std::string& name : names_) text += ',' + formats::spreadsheet_cell(name);
@@ -53,7 +53,7 @@ public:
             text.clear();
         }
         file.write(text);
-        file.finish();
+        return file.finish();
     }
 
 private:
@@ -111,16 +111,6 @@ std::string plan_cells(const SweepPlan& plan, int run) {
     return cells;
 }
 
-void require_own_results(const formats::SweepFolder& folder) {
-    std::ifstream file(folder.results_file());
-    if (!file || (is_blank(folder.results_file()) && formats::is_present(folder.runs_folder()))) return;
-    std::string header;
-    std::getline(file, header);
-    if (header.starts_with("run,") && header.find(",status,digest") != header.npos) return;
-    throw InputError(folder.results_file().string() +
-                     ": is in the way, and no sweep wrote it; move it, or name another folder");
-}
-
 void write_results(const formats::SweepFolder& folder, const SweepPlan& plan,
                    FunctionRef<RunOutcome(int)> outcome) {
     ResultsTable table;
@@ -132,7 +122,7 @@ void write_results(const formats::SweepFolder& folder, const SweepPlan& plan,
             table.add_statistics(folder.run(run).statistics_file(object.name), object.name, manifest.frames);
         }
     }
-    table.write(folder.results_file(), plan_header(plan) + ",status,digest");
+    note_table(folder, table.write(folder.results_file(), plan_header(plan) + ",status,digest"));
 }
 
 }  // namespace sim::batch

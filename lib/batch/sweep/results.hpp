@@ -27,9 +27,6 @@ RunOutcome read_outcome(const formats::RunFolder& folder, const std::string& pla
 std::string plan_header(const SweepPlan& plan);
 std::string plan_cells(const SweepPlan& plan, int run);
 
-/// Throws InputError if the folder has a results.csv that no sweep wrote.
-void require_own_results(const formats::SweepFolder& folder);
-
 /// `outcome` is asked once for each run. Throws OutputError.
 void write_results(const formats::SweepFolder& folder, const SweepPlan& plan,
                    FunctionRef<RunOutcome(int)> outcome);

@@ -1,8 +1,10 @@
 #include "batch/sweep/run_report.hpp"
 
+#include <sstream>
+
+#include "batch/run/memory.hpp"
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
-#include "formats/text.hpp"
 
 namespace sim::batch {
 
@@ -13,23 +15,28 @@ std::string report_on(FunctionRef<void(RunReport&)> work) {
     try {
         work(report);
     } catch (const std::exception& error) {
-        report.verdict = dynamic_cast<const InputError*>(&error) != nullptr ? RunReport::Verdict::bad_input
-                                                                            : RunReport::Verdict::failed;
+        const bool is_a_mistake = dynamic_cast<const InputError*>(&error) != nullptr &&
+                                  dynamic_cast<const OutOfMemory*>(&error) == nullptr;
+        report.verdict = is_a_mistake ? RunReport::Verdict::bad_input : RunReport::Verdict::failed;
         report.cause =
             dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
     }
     std::string text = std::to_string(static_cast<int>(report.verdict));
     for (const std::string& field :
          {report.cause, report.fingerprint, formats::number_text(report.disk_bytes),
-          formats::number_text(report.step_seconds)})
+          formats::number_text(report.step_seconds), std::to_string(report.notices.size())})
         (text += '\0') += field;
     for (const std::string& notice : report.notices) (text += '\0') += notice;
+    for (const std::string& input : report.inputs) (text += '\0') += input;
     return text;
 }
 
 RunReport read_report(const TaskResult& result) {
     if (result.crashed) return {RunReport::Verdict::crashed, "its process crashed: " + result.text};
-    const std::vector<std::string> fields = formats::split_list(result.text, '\0');
+    std::vector<std::string> fields;
+    std::istringstream text(result.text + '\0');
+    for (std::string field; std::getline(text, field, '\0');) fields.push_back(field);
+    const auto notices = fields.begin() + 6, inputs = notices + std::stoi(fields.at(5));
     const auto number = [&](std::size_t index) {
         return formats::exact_number(fields.at(index)).value_or(0);
     };
@@ -38,7 +45,8 @@ RunReport read_report(const TaskResult& result) {
             .fingerprint = fields.at(2),
             .disk_bytes = number(3),
             .step_seconds = number(4),
-            .notices = {fields.begin() + 5, fields.end()}};
+            .notices = {notices, inputs},
+            .inputs = {inputs, fields.end()}};
 }
 
 }  // namespace sim::batch

@@ -17,6 +17,7 @@ struct RunReport {
     double disk_bytes = 0;  ///< that are yet to be written
     double step_seconds = 0;
     std::vector<std::string> notices;
+    std::vector<std::string> inputs;  ///< the paths of the files that the scene reads
 };
 
 /// In the worker: the report that `work` fills in, or in which its exception is noted, as a task's result.

@@ -5,9 +5,12 @@
 #include <numeric>
 #include <utility>
 
-#include "batch/run/earlier_run.hpp"
+#include "batch/folder/earlier_run.hpp"
+#include "batch/folder/folder_lock.hpp"
+#include "batch/folder/signatures.hpp"
 #include "batch/run/estimates.hpp"
-#include "batch/run/folder_lock.hpp"
+#include "batch/run/memory.hpp"
+#include "batch/sweep/earlier_sweep.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
@@ -28,11 +31,6 @@ private:
     RunReport& report_;
 };
 
-/// A blank one is left to the run, which knows its objects.
-bool has_manifest(const formats::RunFolder& folder) {
-    return formats::is_present(folder.manifest_file()) && !is_blank(folder.manifest_file());
-}
-
 }  // namespace
 
 SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
@@ -44,6 +42,10 @@ SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
       fingerprints_(plan_.run_count()) {
     for (int run = 0; run < plan_.run_count(); ++run) {
         if (is_own(run)) own_runs_.push_back(run);
+    }
+    inputs_.add(options.scene.file);
+    for (const auto& [kind, text] : options.axes) {
+        if (kind == AxisFlag::Kind::table) inputs_.add(text);
     }
 }
 
@@ -63,12 +65,14 @@ void SweepRuns::validate() {
     std::map<int, RunReport> remarkable;  // told in the order of the runs, whichever worker was quicker
     std::size_t done = 0;
     const auto take_result = [&](const TaskResult& result) {
+        if (monitor_.wants_stop()) return false;
         monitor_.progress(std::min(++done, tasks.size()), tasks.size(), "scenes checked");
         const RunReport report = read_report(result);
         if (report.verdict == Verdict::crashed) crashed.push_back(result.task);
         remarkable.erase(result.task);
         fingerprints_[result.task] = report.fingerprint;
         disk_bytes_ += report.disk_bytes;
+        for (const std::string& path : report.inputs) inputs_.add(path);
         if (report.verdict != Verdict::sound || !report.notices.empty()) remarkable[result.task] = report;
         return report.verdict != Verdict::bad_input;
     };
@@ -86,57 +90,99 @@ void SweepRuns::validate() {
         if (report.verdict == Verdict::bad_input) throw InputError(report.cause + "\nin " + plan_.title(run));
         take_report(run, report);
     }
+    protect_inputs();
 }
 
 void SweepRuns::validate_run(int run, RunReport& report) {
-    scene::World world(source_of(run), assets_);
-    const RunIdentity identity = identify(world);
-    report.fingerprint = fingerprint(identity.manifest, formats::format_json(identity.resolved));
-    if (is_own(run)) {
-        const auto earlier = find_earlier_run(folder_.run(run), identity);
-        const bool goes_on =
-            earlier && options_.run.resume && can_resume(folder_.run(run), *earlier, identity);
-        const double share_done = goes_on ? (earlier->frames + 1.0) / (identity.frames + 1.0) : 0;
-        if (share_done < 1) report.disk_bytes = (1 - share_done) * estimate_disk_bytes(world);
+    const NothingToSave nothing_to_save;
+    const scene::Source source = source_of(run);
+    std::optional<scene::World> world;
+    // The nodes of a cluster, and other shards, may have more memory than there is here.
+    if (options_.executor == Executor::local && is_own(run)) {
+        load_for_a_run(world, source, assets_);
+    } else {
+        within_memory(source.file, [&] { world.emplace(source, assets_); });
     }
-    report.notices = world.take_notices();
+    const RunIdentity identity = identify(*world);
+    report.fingerprint = fingerprint(identity.manifest, identity.resolved_text);
+    report.inputs.assign(world->inputs().begin(), world->inputs().end());
+    report.notices = world->take_notices();
+    if (!is_own(run)) return;
+    EarlierRun earlier(folder_.run(run), &identity);
+    earlier.protect(identity.inputs);
+    const bool resumes = options_.run.resume && earlier.exists();
+    const bool goes_on = resumes && earlier.can_resume(source);
+    if (!goes_on) earlier.examine();
+    if (!resumes) earlier.require_clear_way();
+    const std::optional<formats::Manifest>& before = earlier.manifest();
+    const double share_done = goes_on && before ? (before->frames + 1.0) / (identity.frames + 1.0) : 0;
+    if (share_done < 1) report.disk_bytes = (1 - share_done) * estimate_disk_bytes(*world);
 }
 
-void SweepRuns::check_earlier_sweep() const {
+void SweepRuns::check_table() {
+    is_table_changed_ = examine_table(folder_, inputs_) == TableState::changed;
+    if (is_table_changed_ && (!options_.run.resume || options_.shard))
+        refuse_to_replace(folder_.results_file());
+}
+
+void SweepRuns::check_earlier_sweep() {
     require_room_for_folder(folder_.root());
     require_room_for_folder(folder_.runs_folder());
-    require_own_results(folder_);
     if (formats::is_present(formats::RunFolder(folder_.root()).manifest_file())) {
         throw InputError(folder_.root().string() +
                          ": holds a single run; name another folder for this sweep");
     }
+    check_table();
     for (const int run : folder_.runs()) {
-        const formats::RunFolder earlier = folder_.run(run);
-        if (!is_own(run) || !has_manifest(earlier)) continue;
+        if (monitor_.wants_stop()) return;
+        if (!is_own(run)) continue;
+        const std::optional<formats::Manifest> earlier = RunRecords(folder_.run(run)).manifest;
+        if (!earlier) continue;
         if (options_.run.resume && run >= plan_.run_count()) {
             throw InputError(folder_.root().string() + ": cannot be resumed: it holds run " +
                              std::to_string(run) + ", and this sweep has " +
                              std::to_string(plan_.run_count()) + " runs; leave out --resume to start again");
         }
-        if (earlier.read_manifest().status == formats::RunStatus::running) {
-            const FolderLock nobody_is_writing(earlier.root());
+        if (earlier->status == formats::RunStatus::running) {
+            const FolderLock nobody_is_writing(folder_.run(run).root());
         }
     }
 }
 
-void SweepRuns::clear() {
-    formats::make_folder(folder_.runs_folder());
-    formats::remove_file(folder_.results_file());
-    if (options_.run.resume) return;
+void SweepRuns::protect_inputs() {
+    check_table();
     for (const int run : folder_.runs()) {
-        const formats::RunFolder earlier = folder_.run(run);
+        if (monitor_.wants_stop()) return;
         if (!is_own(run)) continue;
-        if (has_manifest(earlier)) {
-            FolderLock lock(earlier.root());
+        EarlierRun earlier(folder_.run(run));
+        earlier.protect(inputs_);
+        // No worker has looked at it, and it may be refused.
+        if (run >= plan_.run_count() || failed_.contains(run)) with_threads(1, [&] { earlier.examine(); });
+    }
+}
+
+void SweepRuns::set_table_aside() {
+    if (std::exchange(is_table_changed_, false)) kept_.set_aside(folder_.results_file());
+}
+
+void SweepRuns::clear(FunctionRef<bool(int run)> is_doomed) {
+    formats::make_folder(folder_.runs_folder());
+    set_table_aside();
+    remove_table(folder_);
+    for (const int run : folder_.runs()) {
+        if (!is_own(run) || !is_doomed(run)) continue;
+        const formats::RunFolder folder = folder_.run(run);
+        if (is_taken(folder.manifest_file())) {
+            FolderLock lock(folder.root());
             lock.begin_writing();
-            remove_run(earlier, earlier.read_manifest());
+            EarlierRun earlier(folder);
+            // Otherwise it is left to the run, which knows its objects.
+            if (earlier.names_its_objects() || run >= plan_.run_count()) {
+                with_threads(1, [&] { earlier.examine(); });  // a process that forks must have no threads
+                earlier.remove();
+            }
         }
-        ::rmdir(earlier.root().c_str());
+        ::rmdir(folder.root().c_str());
     }
 }
 
@@ -150,6 +196,8 @@ double SweepRuns::compute(int jobs, int threads) {
     const auto take_result = [&](const TaskResult& result) {
         monitor_.progress(++done, tasks.size(), "runs");
         const RunReport report = read_report(result);
+        // A worker that is stopped while it loads ends at once.
+        if (report.verdict == Verdict::crashed && monitor_.wants_stop()) return false;
         if (report.verdict == Verdict::crashed) mark_as_failed(result.task);
         take_report(result.task, report);
         step_seconds += report.step_seconds;

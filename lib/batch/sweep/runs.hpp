@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include "batch/folder/input_files.hpp"
+#include "batch/folder/kept_files.hpp"
 #include "batch/sweep/results.hpp"
 #include "batch/sweep/run_report.hpp"
 #include "batch/sweep/sweep.hpp"
@@ -24,8 +26,12 @@ public:
     /// such as a crash or a lack of memory, has failed. Changes nothing.
     void validate();
     bool has_failed_runs() const { return !failed_.empty(); }
-    /// Removes the table, and unless the sweep is resumed, this shard's earlier runs.
-    void clear();
+    /// Moves a table that has been changed out of a resumed sweep's way.
+    void set_table_aside();
+    /// Removes the table, and those earlier runs of this shard that `is_doomed` names.
+    void clear(FunctionRef<bool(int run)> is_doomed);
+    /// Once the table is written again.
+    void settle_kept_table() { kept_.settle(monitor_); }
     /// Warns if the runs that are left will not fit on the disk.
     void check_disk() const;
     /// Returns the time that the runs spent inside the solvers, in seconds.
@@ -36,7 +42,10 @@ public:
 private:
     scene::Source source_of(int run) const;
     bool is_own(int run) const { return !options_.shard || options_.shard->includes(run); }
-    void check_earlier_sweep() const;
+    void check_earlier_sweep();
+    void check_table();
+    /// Against the inputs of every run, since one may read the frames of another.
+    void protect_inputs();
 
     // In a worker.
     void validate_run(int run, RunReport& report);
@@ -53,6 +62,9 @@ private:
     SweepPlan plan_;
     formats::SweepFolder folder_;
     scene::Assets assets_;  ///< each worker fills its own copy
+    InputFiles inputs_;
+    bool is_table_changed_ = false;
+    KeptFiles kept_;
     std::vector<int> own_runs_;
     std::vector<std::string> fingerprints_;  ///< by run
     double disk_bytes_ = 0;                  ///< of the runs that this shard has yet to finish

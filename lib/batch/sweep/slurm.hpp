@@ -12,27 +12,22 @@
 
 namespace sim::batch {
 
-/// The most tasks that the cluster lets an array have. Throws InputError where there is no Slurm.
-int slurm_array_limit();
-
 /// "0-2,5" for 0, 1, 2 and 5.
 std::string format_ranges(const std::set<int>& numbers);
 
-/// Task I runs `command` with `--shard I/shard_count`, from the present working directory.
+/// Task I runs `command` with `--shard I/shard_count`, from the present working directory. A task that
+/// Slurm requeues resumes, if it had come as far as to replace its earlier runs.
 struct SlurmArray {
     std::vector<std::string> command;
+    bool resumes = false;  ///< whether a task resumes from its first start on
     int shard_count = 1;
     std::set<int> tasks;
     int threads = 1;  ///< for each task
     std::filesystem::path log_folder;
     std::vector<std::string> sbatch_arguments;  ///< they override those in the script
 
-    std::filesystem::path log_file(int task) const;
     std::string script() const;
 };
-
-/// Removes the tasks' logs of an earlier array, and the folder if that empties it. Throws OutputError.
-void remove_slurm_logs(const std::filesystem::path& log_folder);
 
 class SlurmJob {
 public:
@@ -43,17 +38,22 @@ public:
     /// Cancels the job unless it has ended.
     ~SlurmJob();
 
-    const std::string& id() const { return id_; }
+    /// "12", or "12 on CLUSTER".
+    std::string title() const;
 
-    /// Releases the job and waits for its end; cancels it if the monitor wants a stop. Returns the last state
-    /// seen of each task, such as COMPLETED, TIMEOUT or PREEMPTED.
-    std::map<int, std::string> run(Monitor& monitor);
+    /// Throws OutputError.
+    void release();
+    /// Waits for the job's end; cancels it if the monitor wants a stop. Returns the last state seen of each
+    /// task, such as COMPLETED, TIMEOUT or PREEMPTED.
+    std::map<int, std::string> wait(Monitor& monitor);
 
 private:
-    /// Updates the states, and returns how many tasks have not ended; none if Slurm did not answer.
+    /// Updates the states, and returns how many tasks have not ended; none if that is not known.
     std::optional<std::size_t> look();
 
     std::string id_;
+    std::string cluster_;            ///< empty for the usual one; an id means nothing on another
+    int looks_without_the_job_ = 0;  ///< in a row
     std::size_t task_count_;
     std::map<int, std::string> states_;
     bool has_ended_ = false;

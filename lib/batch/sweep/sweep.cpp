@@ -1,26 +1,19 @@
 #include "batch/sweep/sweep.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "batch/run/folder_lock.hpp"
+#include "batch/folder/folder_lock.hpp"
 #include "batch/stopwatch.hpp"
+#include "batch/sweep/earlier_sweep.hpp"
 #include "batch/sweep/runs.hpp"
-#include "batch/sweep/slurm.hpp"
+#include "batch/sweep/slurm_commands.hpp"
+#include "batch/sweep/slurm_sweep.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
-#include "formats/number_text.hpp"
-#include "formats/output_file.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::batch {
 namespace {
-
-/// Enough to fill a share of a cluster, and within the usual limits on a user's queued jobs.
-constexpr int default_slurm_tasks = 100;
-
-std::filesystem::path slurm_log_folder(const SweepOptions& options) { return options.run.out / "slurm-logs"; }
 
 void require_compatible_flags(const SweepOptions& options) {
     if (options.executor == Executor::slurm && options.shard) {
@@ -29,69 +22,26 @@ void require_compatible_flags(const SweepOptions& options) {
     if (options.executor != Executor::slurm && !options.sbatch_arguments.empty()) {
         throw InputError("--sbatch-arg: needs --executor slurm");
     }
+    require_harmless_sbatch_arguments(options.sbatch_arguments);
 }
 
-/// A task always resumes, so one that Slurm requeues goes on from its checkpoint.
-std::vector<std::string> task_command(const SweepOptions& options, int threads) {
-    std::vector<std::string> words{options.program.string(), "sweep", absolute(options.scene.file).string(),
-                                   "--out=" + options.run.out.string()};
-    for (const std::string& word : options.scene.words()) words.push_back(word);
-    for (const auto& [kind, text] : options.axes) {
-        words.push_back((kind == AxisFlag::Kind::vary ? "--vary=" : "--table=") + text);
-    }
-    words.insert(words.end(),
-                 {"--threads=" + std::to_string(threads), "--jobs=1", "--resume", "--validated",
-                  "--checkpoint-seconds=" + formats::number_text(options.run.checkpoint_seconds)});
-    return words;
-}
-
-SlurmArray plan_slurm_array(const SweepOptions& options, const SweepRuns& runs, int array_limit) {
-    SlurmArray array{.shard_count = std::min(
-                         {runs.plan().run_count(), array_limit, options.jobs.value_or(default_slurm_tasks)}),
-                     .threads = options.threads.value_or(1),
-                     .log_folder = slurm_log_folder(options),
-                     .sbatch_arguments = options.sbatch_arguments};
-    array.command = task_command(options, array.threads);
-    for (const int run : runs.own_runs()) {
-        if (!options.run.resume || !runs.outcome(run).is_final()) array.tasks.insert(run % array.shard_count);
-    }
-    return array;
-}
-
-/// Says which runs each task lost and why, and removes the logs of the tasks that lost none.
-void report_lost_runs(const SlurmArray& array, std::map<int, std::string> states, const SweepRuns& runs,
-                      Monitor& monitor) {
-    std::map<int, std::set<int>> lost_by_task;
-    for (const int run : runs.own_runs()) {
-        if (!runs.outcome(run).is_final()) lost_by_task[run % array.shard_count].insert(run);
-    }
-    for (const int task : array.tasks) {
-        if (!lost_by_task.contains(task)) formats::remove_file(array.log_file(task));
-    }
-    ::rmdir(array.log_folder.c_str());
-    for (const auto& [task, lost] : lost_by_task) {
-        const std::filesystem::path log = array.log_file(task);
-        monitor.warning("Slurm task " + std::to_string(task) + " ended" +
-                        (states[task].empty() ? "" : " as " + states[task]) + " without finishing " +
-                        (lost.size() == 1 ? "run " : "runs ") + format_ranges(lost) +
-                        (formats::is_present(log) ? "; see " + log.string() : ""));
-    }
+SweepRuns read_runs(const SweepOptions& options, Monitor& monitor) {
+    const NothingToSave nothing_to_save;
+    return {options, monitor};
 }
 
 class Sweep {
 public:
     Sweep(const SweepOptions& options, Monitor& monitor)
-        : options_(options), monitor_(monitor), runs_(options, monitor) {}
+        : options_(options), monitor_(monitor), runs_(read_runs(options, monitor)) {}
 
     SweepSummary run() {
         // An existing folder is locked before it is looked at; a new one is made only for a valid sweep.
         if (std::error_code error; is_directory(options_.run.out, error)) lock();
         runs_.validate();
         summary_.load_seconds = since_start_.seconds();
-        if (!monitor_.wants_stop()) {
+        if (!monitor_.wants_stop())
             options_.executor == Executor::slurm ? compute_on_slurm() : compute_here();
-            gather();
-        }
         summary_.was_stopped = monitor_.wants_stop();
         summary_.total_seconds = since_start_.seconds();
         return summary_;
@@ -105,30 +55,42 @@ private:
 
     void begin_writing() {
         lock();
-        if (lock_) {
-            lock_->begin_writing();
-            remove_slurm_logs(slurm_log_folder(options_));
-        }
-        runs_.clear();
-        runs_.check_disk();
+        if (lock_) lock_->begin_writing();
+    }
+
+    void clear() {
+        if (lock_ && formats::is_present(runs_.folder().runs_folder()))
+            remove_slurm_logs(runs_.folder(), [](int /*task*/) { return false; });
+        runs_.clear([&](int /*run*/) { return !options_.run.resume; });
     }
 
     void compute_here() {
         summary_.parallelism = share_cores(available_cores(), static_cast<int>(runs_.own_runs().size()),
                                            options_.jobs, options_.threads);
         begin_writing();
+        clear();
+        runs_.check_disk();
         summary_.step_seconds = runs_.compute(summary_.parallelism.jobs, summary_.parallelism.threads);
+        gather();
     }
 
     void compute_on_slurm() {
-        const SlurmArray array = plan_slurm_array(options_, runs_, slurm_array_limit());
+        const SlurmArray array =
+            plan_slurm_array(options_, runs_, slurm_array_limit(options_.sbatch_arguments));
         summary_.parallelism = {static_cast<int>(array.tasks.size()), array.threads};
-        if (array.tasks.empty()) return begin_writing();
+        if (monitor_.wants_stop()) return;
+        if (array.tasks.empty()) {
+            begin_writing();
+            clear();
+            return gather();
+        }
+        require_room_for_logs(array);
         SlurmJob job(array);
         begin_writing();
-        formats::make_folder(array.log_folder);
-        monitor_.notice("waiting for Slurm job " + job.id() + ", tasks " + format_ranges(array.tasks));
-        report_lost_runs(array, job.run(monitor_), runs_, monitor_);
+        runs_.check_disk();
+        if (sweep_on_slurm(job, array, runs_, monitor_)) return gather();
+        summary_.has_kept_earlier_runs = true;
+        summary_.runs_by_status["missing"] = runs_.plan().run_count();
     }
 
     void gather() {
@@ -141,8 +103,12 @@ private:
             }
             return outcome;
         };
-        if (!options_.shard) return write_results(runs_.folder(), runs_.plan(), counted_outcome);
-        for (const int run : runs_.own_runs()) counted_outcome(run);
+        if (options_.shard) {
+            for (const int run : runs_.own_runs()) counted_outcome(run);
+            return;
+        }
+        write_results(runs_.folder(), runs_.plan(), counted_outcome);
+        runs_.settle_kept_table();
     }
 
     const SweepOptions& options_;
@@ -173,7 +139,7 @@ Rehearsal rehearse_sweep(const SweepOptions& options, Monitor& monitor) {
     if (options.executor == Executor::slurm) {
         int array_limit = runs.plan().run_count();
         try {
-            array_limit = slurm_array_limit();
+            array_limit = slurm_array_limit(options.sbatch_arguments);
         } catch (const InputError& error) {
             monitor.notice(std::string(error.what()) + "; the script assumes no limit on an array's size");
         }

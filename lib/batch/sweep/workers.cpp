@@ -17,6 +17,8 @@
 #include <system_error>
 #include <vector>
 
+#include "batch/run/memory.hpp"
+
 namespace sim::batch {
 namespace {
 
@@ -62,6 +64,7 @@ struct ReplyHeader {
 }
 
 std::string manner_of_death(int status) {
+    if (WIFEXITED(status) && WEXITSTATUS(status) == MemoryWatch::exit_status) return "out of memory";
     if (!WIFSIGNALED(status)) return "exit status " + std::to_string(WEXITSTATUS(status));
     if (WTERMSIG(status) == SIGKILL) return "killed, as the system does when memory runs out";
     return strsignal(WTERMSIG(status));

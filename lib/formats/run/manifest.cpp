@@ -85,10 +85,7 @@ public:
             manifest.assets[name] = need(hash.text(), "assets");
         }
         for (const auto& [name, object] : need(member(json, "objects").members(), "objects")) {
-            // Files are removed by these names, so none may lead out of the folder.
-            if (name.empty() || name.find_first_of(std::string_view("./\0", 3)) != name.npos) {
-                throw wrong("objects");
-            }
+            if (!is_object_name(name)) throw wrong("objects");
             manifest.objects.push_back({name, text(object, "type"), presentation(object)});
         }
         return manifest;
@@ -173,6 +170,10 @@ private:
 }  // namespace
 
 std::string_view name_of(RunStatus status) { return status_names[static_cast<int>(status)]; }
+
+bool is_object_name(std::string_view name) {
+    return !name.empty() && name.find_first_of(std::string_view("./\0", 3)) == name.npos;
+}
 
 std::string format_manifest(const Manifest& manifest) {
     Json json = Json::object({{"format_version", manifest_format},

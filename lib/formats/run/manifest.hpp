@@ -32,6 +32,9 @@ struct Manifest {
     std::vector<Object> objects;                ///< in the order of their names
 };
 
+/// Files are removed by the names of objects, so none may lead out of the folder.
+bool is_object_name(std::string_view name);
+
 std::string format_manifest(const Manifest& manifest);
 
 /// Throws InputError, naming `file`, if the text is not the manifest of a run.

@@ -34,6 +34,7 @@ public:
     std::filesystem::path manifest_file() const { return root_ / "manifest.json"; }
     std::filesystem::path resolved_file() const { return root_ / "resolved.json"; }
     std::filesystem::path checkpoint_file() const { return root_ / "checkpoint"; }
+    std::filesystem::path checksums_file() const { return root_ / "checksums.sim"; }
     std::filesystem::path frames_folder() const { return root_ / "frames"; }
     std::filesystem::path frames_folder(const std::string& object) const { return frames_folder() / object; }
     std::filesystem::path frame_file(const std::string& object, int frame, std::string_view extension) const;
@@ -74,6 +75,7 @@ public:
 
     const std::filesystem::path& root() const { return root_; }
     std::filesystem::path results_file() const { return root_ / "results.csv"; }
+    std::filesystem::path checksums_file() const { return RunFolder(root_).checksums_file(); }
     std::filesystem::path runs_folder() const { return root_ / "runs"; }
     RunFolder run(int number) const;
 

@@ -7,12 +7,12 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 
+#include "kernels/parallel/control_groups.hpp"
 #include "kernels/parallel/pretended_threads.hpp"
 #include "kernels/parallel/team.hpp"
 
@@ -48,14 +48,6 @@ int cores_in_affinity_mask() {
     if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
 #endif
     return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
-/// Containers limit processor time through this file rather than through the affinity mask.
-std::optional<int> control_group_cores() {
-    std::ifstream file("/sys/fs/cgroup/cpu.max");
-    long quota = 0, period = 0;
-    if (!(file >> quota >> period) || quota <= 0 || period <= 0) return std::nullopt;
-    return static_cast<int>((quota + period - 1) / period);
 }
 
 /// Isolated, so that a thread that waits here takes up no unrelated task, such as one that stands by.

@@ -1,4 +1,4 @@
-#include "batch/run/folder_lock.hpp"
+#include "batch/folder/folder_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -30,7 +30,8 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : file_(folder / ".s
 }
 
 FolderLock::~FolderLock() {
-    if (removes_file_) ::unlink(file_.c_str());
+    // One that holds anything is a user's.
+    if (removes_file_ && ::lseek(descriptor_, 0, SEEK_END) == 0) ::unlink(file_.c_str());
     ::close(descriptor_);
 }
 
@@ -42,11 +43,11 @@ bool FolderLock::try_to_lock() {
                           ": cannot be written: " + std::generic_category().message(errno));
     }
     // Any other error comes from a file system without locks, where refusing would forbid every run.
-    const bool is_taken = ::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool is_held = ::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     // The last holder may have removed the file between our opening and our locking it.
     struct stat opened {
     }, named{};
-    if (!is_taken && ::fstat(descriptor_, &opened) == 0 && ::stat(file_.c_str(), &named) == 0 &&
+    if (!is_held && ::fstat(descriptor_, &opened) == 0 && ::stat(file_.c_str(), &named) == 0 &&
         opened.st_ino == named.st_ino) {
         return true;
     }

@@ -1,0 +1,191 @@
+#include "batch/folder/earlier_run.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cassert>
+#include <fstream>
+
+#include "batch/folder/signatures.hpp"
+#include "formats/errors.hpp"
+#include "formats/file.hpp"
+#include "formats/output_file.hpp"
+
+namespace sim::batch {
+namespace {
+
+/// A full disk has no room for a second copy of a file, but takes new text in the blocks of the old.
+bool overwrite_in_place(const std::filesystem::path& path, std::string text) {
+    std::error_code error;
+    const std::uintmax_t size = file_size(path, error);
+    if (error || size < text.size() || hard_link_count(path, error) != 1) return false;
+    text.resize(size, '\n');
+    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+    return (file << text).flush().good();
+}
+
+}  // namespace
+
+void require_room_for_folder(const std::filesystem::path& path) {
+    std::error_code error;
+    if (path.empty()) throw InputError("the name of the output folder is empty");
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (exists(status) && !is_directory(status)) throw InputError(path.string() + ": is not a folder");
+}
+
+void force_manifest(const formats::RunFolder& folder, const formats::Manifest& manifest) {
+    const std::string text = formats::format_manifest(manifest);
+    try {
+        formats::write_file(folder.manifest_file(), text);
+    } catch (const OutputError&) {
+        if (!overwrite_in_place(folder.manifest_file(), text)) throw;
+    }
+}
+
+EarlierRun::EarlierRun(formats::RunFolder folder, const RunIdentity* next)
+    : folder_(std::move(folder)), next_(next), records_(folder_), objects_(records_.objects) {
+    if (!formats::is_present(folder_.root())) return;
+    if (next_ != nullptr) {
+        for (const auto& path : {folder_.root(), folder_.frames_folder(), folder_.statistics_folder()})
+            require_room_for_folder(path);
+        if (!exists() && !formats::SweepFolder(folder_.root()).runs().empty())
+            throw InputError(folder_.root().string() + ": holds a sweep; name another folder for this run");
+        for (const auto& [object, schedule] : next_->schedules) {
+            require_room_for_folder(folder_.frames_folder(object));
+            objects_.insert(object);
+        }
+        if (!names_its_objects()) records_.objects = objects_;
+    }
+    files_ = find_run_files(folder_, objects_);
+
+    // Pictures that a user keeps beside the frames of a mesh concern neither run.
+    std::set<std::string_view> images;
+    for (const formats::Manifest* run :
+         {manifest() ? &*manifest() : nullptr, next_ ? &next_->manifest : nullptr}) {
+        if (run == nullptr) continue;
+        for (const formats::Manifest::Object& object : run->objects) {
+            if (object.presentation.has_image) images.insert(object.name);
+        }
+    }
+    const ChecksumList list = manifest() ? ChecksumList() : ChecksumList(folder_.checksums_file());
+    std::erase_if(files_, [&](const RunFile& file) {
+        return file.kind == RunFile::Kind::frame && file.frame_file().extension == "png" &&
+               !images.contains(*file.object) && !list.find(file.name());
+    });
+}
+
+bool EarlierRun::is_the_unchanged_scene(const RunFile& file) const {
+    return file.kind == RunFile::Kind::resolved && !file.is_temporary && next_ != nullptr &&
+           next_->inputs.includes(folder_.resolved_file()) &&
+           formats::read_file(folder_.resolved_file()) == next_->resolved_text;
+}
+
+void EarlierRun::protect(const InputFiles& inputs) const {
+    for (const RunFile& file : files_) {
+        if (!is_the_unchanged_scene(file)) inputs.refuse_to_touch(file.path_in(folder_));
+    }
+}
+
+std::string EarlierRun::scene_change(const scene::Source& source) const {
+    const auto& [has_manifest_file, has_run, earlier, resolved, objects] = records_;
+    if (earlier && earlier->scene_hash == next_->manifest.scene_hash) return "";
+    if (!resolved) return earlier ? "the scene has changed" : "";
+    if (earlier && earlier->sim_version == next_->manifest.sim_version) {
+        const std::string change = first_change(*resolved, next_->resolved);
+        return change.empty() ? "the scene has changed" : change;
+    }
+    return first_change_across_versions(*resolved, next_->resolved, source);
+}
+
+bool EarlierRun::can_resume(const scene::Source& source) const {
+    assert(next_ != nullptr);
+    const std::optional<formats::Manifest>& earlier = manifest();
+    if (!exists() || (earlier && earlier->scene_hash.empty())) return false;
+    const auto refusal = [&](const std::string& cause) {
+        return InputError(folder_.root().string() + ": cannot be resumed: " + cause +
+                          "; leave out --resume to start again");
+    };
+    if (const std::string change = scene_change(source); !change.empty()) throw refusal(change);
+    if (!earlier) return true;
+    for (const auto& [name, hash] : next_->manifest.assets) {
+        const auto before = earlier->assets.find(name);
+        if (before != earlier->assets.end() && before->second != hash) throw refusal(name + " has changed");
+    }
+    if (earlier->frames > next_->frames && earlier->status != formats::RunStatus::diverged) {
+        throw refusal("it has reached frame " + std::to_string(earlier->frames) + ", beyond --frames " +
+                      std::to_string(next_->frames));
+    }
+    return earlier->sim_version == next_->manifest.sim_version;
+}
+
+void EarlierRun::examine() {
+    if (!files_.empty()) is_as_listed_ = judge_ownership(folder_, records_, files_);
+    is_examined_ = true;
+}
+
+bool EarlierRun::is_wanted(const RunFile& file) const {
+    if (file.object == nullptr) return !is_the_unchanged_scene(file);
+    const auto found = next_->schedules.find(*file.object);
+    if (found == next_->schedules.end()) return false;
+    // Any frame may turn out to be the last.
+    const FrameSchedule& schedule = found->second;
+    return file.kind == RunFile::Kind::statistics ||
+           (file.frame <= next_->frames && schedule.includes(file.frame, true) &&
+            std::ranges::count(schedule.extensions(), file.frame_file().extension) > 0);
+}
+
+void EarlierRun::require_clear_way() const {
+    assert(is_examined_ && next_ != nullptr);
+    for (const RunFile& file : files_) {
+        const bool would_be_read = file.is_frame() && next_->schedules.contains(*file.object);
+        if (!file.is_own && (would_be_read || is_wanted(file))) refuse_to_replace(file.path_in(folder_));
+    }
+}
+
+void EarlierRun::clear_the_way(KeptFiles& kept) {
+    assert(is_examined_ && next_ != nullptr);
+    const auto moves = [&](const RunFile& file) { return !file.is_own && is_wanted(file); };
+    for (const RunFile& file : files_) {
+        if (moves(file)) kept.set_aside(file.path_in(folder_));
+        is_as_listed_ = is_as_listed_ && !moves(file);
+    }
+    std::erase_if(files_, moves);
+}
+
+void EarlierRun::remove_own_files(FunctionRef<bool(const RunFile&)> is_doomed) {
+    assert(is_examined_);
+    const auto goes = [&](const RunFile& file) { return file.is_own && is_doomed(file); };
+    for (const RunFile& file : files_) {
+        if (!goes(file)) continue;
+        std::error_code error;
+        std::filesystem::remove(file.path_in(folder_), error);
+        if (error)
+            throw OutputError(file.path_in(folder_).string() + ": cannot be removed: " + error.message());
+    }
+    std::erase_if(files_, goes);
+}
+
+void EarlierRun::remove_frames(FunctionRef<bool(const RunFile&)> keep) {
+    remove_own_files(
+        [&](const RunFile& file) { return file.is_temporary || (file.is_frame() && !keep(file)); });
+}
+
+void EarlierRun::remove() {
+    using enum RunFile::Kind;
+    // Whenever this is killed, the manifest still names what is left and claims nothing about it. The
+    // checkpoint goes first, which makes room for that manifest on a full disk.
+    remove_own_files([](const RunFile& file) { return file.kind == checkpoint || file.is_temporary; });
+    if (const auto& earlier = records_.manifest)
+        force_manifest(folder_, {.sim_version = earlier->sim_version, .objects = earlier->objects});
+    const bool spares_scene = next_ != nullptr && next_->inputs.includes(folder_.resolved_file());
+    remove_own_files([&](const RunFile& file) {
+        return file.kind == RunFile::Kind::manifest ? next_ == nullptr
+                                                    : !(file.kind == resolved && spares_scene);
+    });
+    if (!exists()) return;
+    for (const std::string& object : records_.objects) ::rmdir(folder_.frames_folder(object).c_str());
+    ::rmdir(folder_.frames_folder().c_str());
+    ::rmdir(folder_.statistics_folder().c_str());
+}
+
+}  // namespace sim::batch

@@ -1,0 +1,38 @@
+// The files in a folder that have the name of a run's file, whoever wrote them.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/run/run_folder.hpp"
+
+namespace sim::batch {
+
+/// Small, because a run may have millions.
+struct RunFile {
+    /// In the order in which a run is removed, so that what tells a file outlasts it.
+    enum class Kind : std::uint8_t { checkpoint, frame, statistics, checksums, resolved, manifest };
+
+    Kind kind = Kind::frame;
+    bool is_temporary = false;
+    bool is_own = false;         ///< sim is shown to have written it
+    std::uint8_t extension = 0;  ///< of a frame: its index in `formats::frame_extensions`
+    int frame = 0;
+    const std::string* object = nullptr;  ///< of a frame or of statistics
+    std::uint64_t checksum = 0;           ///< of a frame, once it has been read
+
+    bool is_frame() const { return kind == Kind::frame && !is_temporary; }
+    formats::FrameFile frame_file() const {
+        return {frame, std::string(formats::frame_extensions[extension])};
+    }
+    std::filesystem::path path_in(const formats::RunFolder& folder) const;
+    /// Its path within the folder.
+    std::filesystem::path name() const { return path_in(formats::RunFolder("")); }
+};
+
+/// By kind, and frames as a run lists them: by number, object and format. They point into `objects`.
+std::vector<RunFile> find_run_files(const formats::RunFolder& folder, const std::set<std::string>& objects);
+
+}  // namespace sim::batch

@@ -1,0 +1,132 @@
+#include "batch/folder/run_identity.hpp"
+
+#include <algorithm>
+
+#include "batch/version.hpp"
+#include "formats/hash.hpp"
+#include "scene/loader.hpp"
+
+namespace sim::batch {
+namespace {
+
+using formats::Json;
+
+Json without_frame_count(Json resolved) {
+    Json* time = resolved.find("time");
+    if (time != nullptr && time->members() != nullptr) time->set("frames", Json());
+    return resolved;
+}
+
+/// Such as `objects` or a crowd's `groups`, whose keys are the user's and not the version's.
+bool is_list_of_names(const Json& value) {
+    return std::ranges::all_of(*value.members(),
+                               [](const Json::Member& member) { return member.value.members() != nullptr; });
+}
+
+/// One value of a scene, in both resolved scenes and as the user gives it.
+struct Setting {
+    std::string path;
+    const Json *before, *now, *given;  ///< each null where the key is absent
+    bool is_tuning = false;            ///< within a solver, and not its type
+
+    Setting member(const std::string& key) const {
+        return {path.empty() ? key : path + '.' + key, before->find(key), now->find(key), given_at(key),
+                key != "type" && (is_tuning || path.ends_with("solver"))};
+    }
+
+    Setting item(std::size_t index) const {
+        const Json::Array* items = given != nullptr ? given->items() : nullptr;
+        return {path + '.' + std::to_string(index), &(*before->items())[index], &(*now->items())[index],
+                items != nullptr && index < items->size() ? &(*items)[index] : given, is_tuning};
+    }
+
+    /// A bare string is short for {"type": string}.
+    const Json* given_at(const std::string& key) const {
+        if (given == nullptr) return nullptr;
+        return given->text() != nullptr && key == "type" ? given : given->find(key);
+    }
+};
+
+class SceneComparison {
+public:
+    explicit SceneComparison(bool spans_versions) : spans_versions_(spans_versions) {}
+
+    std::string change_in(const Setting& setting) const {
+        const auto& [path, before, now, given, is_tuning] = setting;
+        if (*before == *now) return "";
+        if (before->members() != nullptr && now->members() != nullptr) return change_in_members(setting);
+        if (spans_versions_) {
+            if (given == nullptr && (is_tuning || before->is_null() || now->is_null())) return "";
+            if (before->items() != nullptr && now->items() != nullptr &&
+                before->items()->size() == now->items()->size()) {
+                return change_in_items(setting);
+            }
+        }
+        constexpr std::size_t longest_shown = 120;
+        const std::string values =
+            " was " + format_compact_json(*before) + " and is " + format_compact_json(*now);
+        return path + (values.size() <= longest_shown ? values : " has changed");
+    }
+
+private:
+    std::string change_in_items(const Setting& setting) const {
+        for (std::size_t index = 0; index < setting.now->items()->size(); ++index) {
+            if (std::string change = change_in(setting.item(index)); !change.empty()) return change;
+        }
+        return "";
+    }
+
+    std::string change_in_members(const Setting& setting) const {
+        for (const auto& [key, value] : *setting.now->members()) {
+            const Setting member = setting.member(key);
+            if (member.before == nullptr) {
+                if (!spans_versions_ || member.given != nullptr) return member.path + " is new";
+            } else if (std::string change = change_in(member); !change.empty()) {
+                return change;
+            }
+        }
+        if (spans_versions_ && !is_list_of_names(*setting.before)) return "";
+        for (const auto& [key, value] : *setting.before->members()) {
+            if (setting.now->find(key) == nullptr) return setting.member(key).path + " is gone";
+        }
+        return "";
+    }
+
+    bool spans_versions_;
+};
+
+std::string change_between(const Json& before, const Json& now, const Json* given) {
+    const Json old_scene = without_frame_count(before), new_scene = without_frame_count(now);
+    return SceneComparison(given != nullptr).change_in({"", &old_scene, &new_scene, given});
+}
+
+}  // namespace
+
+RunIdentity identify(scene::World& world) {
+    const scene::TimeSettings& time = world.settings().time;
+    RunIdentity run{.resolved = world.resolved(), .frames = time.frames};
+    run.resolved_text = format_json(run.resolved);
+    run.manifest = {.sim_version = version(),
+                    .fps = time.fps ? *time.fps : 1 / *time.frame_time,
+                    .scene_hash = hash_of_scene(run.resolved),
+                    .assets = world.assets()};
+    for (const scene::NamedObject& named : world.objects()) {
+        run.manifest.objects.push_back({named.name, named.type, named.object->presentation()});
+        run.schedules.try_emplace(named.name, *named.object, world.settings().output);
+    }
+    for (const std::filesystem::path& path : world.inputs()) run.inputs.add(path);
+    return run;
+}
+
+std::string hash_of_scene(const Json& resolved) {
+    return formats::hash_of(format_compact_json(without_frame_count(resolved)));
+}
+
+std::string first_change(const Json& before, const Json& now) { return change_between(before, now, nullptr); }
+
+std::string first_change_across_versions(const Json& before, const Json& now, const scene::Source& source) {
+    const Json given = scene::with_overrides(source);
+    return change_between(before, now, &given);
+}
+
+}  // namespace sim::batch

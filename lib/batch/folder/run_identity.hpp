@@ -1,0 +1,38 @@
+// What a run is going to be, and whether a folder's earlier run is of the same scene.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "batch/folder/input_files.hpp"
+#include "batch/run/frame_writer.hpp"
+#include "formats/run/manifest.hpp"
+#include "scene/world.hpp"
+
+namespace sim::batch {
+
+struct RunIdentity {
+    formats::Manifest manifest;  ///< as it is before frame 0
+    formats::Json resolved;
+    std::string resolved_text;
+    int frames = 0;
+    std::map<std::string, FrameSchedule> schedules;  ///< by object
+    InputFiles inputs;
+};
+
+RunIdentity identify(scene::World& world);
+
+/// For `Manifest::scene_hash`.
+std::string hash_of_scene(const formats::Json& resolved);
+
+/// Between two resolved scenes, apart from their lengths: "objects.ball.friction was 0.5 and is 0.3". Empty
+/// if there is no change.
+std::string first_change(const formats::Json& before, const formats::Json& now);
+
+/// The same where another version may have resolved `before`. That version may lack keys or have others, and
+/// may make other automatic choices or tune a solver otherwise; none of that counts, unless `source` gives
+/// the key.
+std::string first_change_across_versions(const formats::Json& before, const formats::Json& now,
+                                         const scene::Source& source);
+
+}  // namespace sim::batch

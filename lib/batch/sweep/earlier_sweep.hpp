@@ -1,0 +1,32 @@
+// What a sweep's folder holds beside its runs: the table with its checksum, and the logs of Slurm's tasks.
+#pragma once
+
+#include <string_view>
+
+#include "batch/folder/input_files.hpp"
+#include "formats/run/run_folder.hpp"
+#include "kernels/core/function_ref.hpp"
+
+namespace sim::batch {
+
+/// A task's log starts with this.
+inline constexpr std::string_view slurm_log_title = "sim sweep: task ";
+
+enum class TableState { absent, own, changed };
+
+/// Throws InputError if a file is in the way that no sweep wrote at all, or is an input.
+TableState examine_table(const formats::SweepFolder& folder, const InputFiles& inputs);
+
+// These throw OutputError.
+/// For a table that is sim's own.
+void remove_table(const formats::SweepFolder& folder);
+void note_table(const formats::SweepFolder& folder, std::uint64_t checksum);
+
+std::filesystem::path slurm_log_folder(const formats::SweepFolder& folder);
+std::filesystem::path slurm_log_file(const std::filesystem::path& log_folder, int task);
+bool is_slurm_log(const std::filesystem::path& path);
+
+/// Removes the tasks' logs that `keep` refuses, and the folder if that empties it. Throws OutputError.
+void remove_slurm_logs(const formats::SweepFolder& folder, FunctionRef<bool(int task)> keep);
+
+}  // namespace sim::batch
