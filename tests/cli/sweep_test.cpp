@@ -62,6 +62,8 @@ TEST_CASE_METHOD(Program, "a sweep replaces an earlier one, and never a user's t
     const std::string smaller = "sweep scene.json --vary seed=1,2 --frames 1 --out ";
     CHECK(sim(smaller + "s --resume") == 2);
     CHECK(sim("scene.json --out s") == 2);
+    formats::make_folder(at("s/runs/000009"));
+    formats::write_file(at("s/runs/000009/.sim.lock"), "");  // all that a killed sweep may leave of a run
     REQUIRE(sim(smaller + "s") == 0);
     REQUIRE(sim(smaller + "fresh") == 0);
     CHECK(differences(at("fresh"), at("s")) == no_files);
@@ -186,6 +188,17 @@ TEST_CASE_METHOD(Program, "a sweep that is stopped says what is missing, and has
     CHECK(sim(six_runs + "s") == 2);
     CHECK(stop(SIGTERM) == 143);
     CHECK(results_column(at("s"), "status") == Cells{"complete", "interrupted", "missing"});
+}
+
+TEST_CASE_METHOD(Program, "a sweep that is stopped while it builds its scenes keeps the earlier sweep") {
+    REQUIRE(sim(six_runs + "s") == 0);
+    const FolderContents before = contents_of(at("s"));
+    formats::write_file(at("heap.json"), R"({objects: {heap: {type: rigid, shape: {type: sphere, radius: 0.1},
+        spawn: {type: sphere, radius: 100, count: 5000000}}}})");
+    start("sweep heap.json --vary seed=1..99 --jobs 1 --out s", "s/.sim.lock");
+    CHECK(stop(SIGTERM) == 143);
+    CHECK(err == "stopped before any run began\n");
+    CHECK(differences(before, contents_of(at("s"))) == no_files);
 }
 
 #ifdef __linux__

@@ -172,7 +172,7 @@ void SweepRuns::clear(FunctionRef<bool(int run)> is_doomed) {
     for (const int run : folder_.runs()) {
         if (!is_own(run) || !is_doomed(run)) continue;
         const formats::RunFolder folder = folder_.run(run);
-        if (is_taken(folder.manifest_file())) {
+        if (std::error_code error; is_directory(folder.root(), error)) {
             FolderLock lock(folder.root());
             lock.begin_writing();
             EarlierRun earlier(folder);
