@@ -4,11 +4,9 @@
 
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
-#include "formats/hash.hpp"
 #include "formats/output_file.hpp"
 #include "formats/run/run_folder.hpp"
 #include "formats/text.hpp"
-#include "kernels/core/limits.hpp"
 
 namespace sim::render {
 
@@ -35,27 +33,6 @@ void require_outside_runs(const std::filesystem::path& out) {
             formats::is_present(run.manifest_file()))
             throw refusal("in " + folder.filename().string() +
                           "/ of a run, which holds only what the run wrote");
-    }
-}
-
-void require_no_asset(const std::filesystem::path& folder, const std::filesystem::path& out) {
-    std::error_code error;
-    if (!is_regular_file(out, error) || file_size(out, error) > limits::most_asset_bytes) return;
-    const formats::SweepFolder sweep(folder);
-    std::vector<formats::RunFolder> runs{formats::RunFolder(folder)};
-    for (const int run : sweep.runs()) runs.push_back(sweep.run(run));
-    for (const formats::RunFolder& run : runs) {
-        std::map<std::string, std::string> assets;
-        try {
-            assets = run.read_manifest().assets;
-        } catch (const InputError&) {
-            continue;  // whoever reads the run reports that
-        }
-        for (const auto& [name, hash] : assets) {
-            if (std::filesystem::path(name).filename() == out.filename() &&
-                hash == formats::hash_of(formats::read_file(out)))
-                throw InputError("--out: " + out.string() + " is an input of the run; write it elsewhere");
-        }
     }
 }
 

@@ -13,9 +13,6 @@ std::string kind_of_output(const std::filesystem::path& out, const std::vector<s
 /// Throws InputError if `out` is, or could become, a frame, a file of statistics or the table of a sweep.
 void require_outside_runs(const std::filesystem::path& out);
 
-/// Throws InputError if `out` is a file that the scene of the run or the sweep has read, or a copy of one.
-void require_no_asset(const std::filesystem::path& folder, const std::filesystem::path& out);
-
 // These throw OutputError.
 void make_parent_folder(const std::filesystem::path& out);
 /// Makes the parent folder, and then the whole file.

@@ -91,7 +91,6 @@ void render_folder(const std::filesystem::path& folder, const std::filesystem::p
                    const RenderOptions& options, Notify notify) {
     const std::string kind = kind_of_output(out, {".png", ".gif", ".html"});
     require_outside_runs(out);
-    require_no_asset(folder, out);
     if (options.color_range && !options.color) throw InputError("--color-range needs --color");
     if (options.speed != RenderOptions{}.speed && kind == ".png")
         throw InputError("--speed is for a .gif or an .html; a series has a picture for every frame");

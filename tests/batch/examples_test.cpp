@@ -114,6 +114,9 @@ TEST_CASE("an example never replaces a user's file") {
     formats::write_file(scene, "edited");
     CHECK_THROWS_WITH(batch::write_example("cloth", folder.path()), mentions("cloth.json"));
     CHECK(formats::read_file(scene) == "edited");
+    remove(scene);
+    create_symlink("not yet mounted", scene);
+    CHECK_THROWS_WITH(batch::write_example("cloth", folder.path()), mentions("cloth.json"));
     CHECK_THROWS_WITH(batch::write_example("clot", folder.path()), mentions("cloth"));
 }
 

@@ -129,11 +129,4 @@ TEST_CASE_METHOD(Stored, "a stored folder is replaced after a power cut, and as 
     CHECK(differences(at("fresh"), at("run")) == no_files);
 }
 
-TEST_CASE_METHOD(Stored, "no export or picture replaces what the scene has read") {
-    CHECK(sim("export run --out scenes/clip.bvh") == 2);
-    CHECK(sim("render run --out scenes/small.png") == 2);
-    CHECK_THAT(err, mentions("is an input"));
-    CHECK(differences(original / "scenes", at("scenes")) == no_files);
-}
-
 }  // namespace sim::test

@@ -89,7 +89,6 @@ void export_folder(const std::filesystem::path& folder, const std::filesystem::p
     const ExportKind& kind =
         *std::ranges::find(export_kinds, kind_of_output(out, extensions), &ExportKind::extension);
     require_outside_runs(out);
-    require_no_asset(folder, out);
 
     if (const formats::SweepFolder sweep(folder); sweep.exists()) {
         if (kind.write == export_arrays) return export_sweep_arrays(sweep, out, object_names, notify);
