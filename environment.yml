@@ -14,6 +14,8 @@ dependencies:
   - nlohmann_json
   - tinyobjloader >=2.0.0rc10
   - xxhash
+  - utfcpp
+  - libexif
   - cli11
   - spdlog
   - libpng

@@ -1,15 +1,17 @@
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 pkg_check_modules(TINYOBJ REQUIRED tinyobjloader)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 sim_add_library(formats)
 target_link_libraries(sim_formats PUBLIC sim::kernels)
 target_link_libraries(sim_formats PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(sim_formats SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} ${TINYOBJ_INCLUDE_DIRS})
+target_include_directories(sim_formats SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} ${TINYOBJ_INCLUDE_DIRS}
+                           ${UTFCPP_INCLUDE_DIR})
 
-pkg_check_modules(PICTURE_LIBRARIES REQUIRED libpng libjpeg minizip zlib)
+pkg_check_modules(PICTURE_LIBRARIES REQUIRED libpng libjpeg libexif minizip zlib)
 target_include_directories(sim_formats SYSTEM PRIVATE ${PICTURE_LIBRARIES_INCLUDE_DIRS})
-sim_link_archives(sim_formats xxhash png jpeg gif minizip z)
+sim_link_archives(sim_formats xxhash png jpeg exif gif minizip z)
 
 find_package(TinyGLTF QUIET)
 if(TinyGLTF_FOUND)

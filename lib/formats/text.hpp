@@ -8,9 +8,18 @@
 
 namespace sim::formats {
 
-/// UTF-8 with \n line ends and no byte order mark, from UTF-8, UTF-16 or, failing those, Windows-1252 (which
-/// extends Latin-1). Throws InputError, naming `file`, for a binary file or a Git LFS pointer.
+/// `normalize_text`, and then `require_utf8`. No encoding is guessed.
 std::string decode_text(std::string_view bytes, const std::string& file);
+
+/// With \n line ends and no byte order mark. Throws InputError, naming `file` and the line, for a binary
+/// file, UTF-16 or a Git LFS pointer.
+std::string normalize_text(std::string_view bytes, const std::string& file);
+
+/// Throws InputError, naming `file`, the line and the remedy, unless `text` is UTF-8.
+void require_utf8(std::string_view text, const std::string& file, std::size_t first_line = 1);
+
+/// The same for a flag with its value, such as "--set seed=1".
+void require_utf8_argument(std::string_view argument);
 
 /// Without the spaces and tabs at either end.
 std::string_view trim_blanks(std::string_view text);

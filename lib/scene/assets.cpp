@@ -13,7 +13,7 @@ const Asset& Assets::file(const std::filesystem::path& path) {
     used_.insert(path);
     if (const auto known = files_.find(path); known != files_.end()) return known->second;
     const std::string bytes = formats::read_input(path, limits::most_asset_bytes);
-    return files_.emplace(path, Asset{formats::decode_text(bytes, path.string()), formats::hash_of(bytes)})
+    return files_.emplace(path, Asset{formats::normalize_text(bytes, path.string()), formats::hash_of(bytes)})
         .first->second;
 }
 

@@ -14,7 +14,7 @@
 namespace sim::scene {
 
 struct Asset {
-    std::string text;  ///< as UTF-8
+    std::string text;  ///< from normalize_text, so its encoding is still to be checked
     std::string hash;  ///< of the file's bytes
 };
 

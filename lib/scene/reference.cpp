@@ -111,6 +111,9 @@ Json schema() {
     scene.set("title", "A scene for sim");
     scene.members()->insert(scene.members()->begin(),
                             {"$schema", "https://json-schema.org/draft/2020-12/schema"});
+    // VS Code's JSON language service looks for these at the root; other validators ignore them.
+    scene.set("allowComments", true);
+    scene.set("allowTrailingCommas", true);
     scene.set("$defs", std::move(definitions));
     return scene;
 }

@@ -27,6 +27,7 @@ formats::Json parse_value(const std::string& text) {
 
 Override parse_override(const std::string& assignment) {
     const std::string origin = "--set " + assignment;
+    formats::require_utf8_argument(origin);
     const std::size_t equals = assignment.find('=');
     const std::string path = assignment.substr(0, equals);
     const std::vector<std::string> parts = split_path(path);

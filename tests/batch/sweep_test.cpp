@@ -47,6 +47,10 @@ TEST_CASE_METHOD(Runs, "a plan is the product of its axes, the last changing fas
     CHECK(plan.title(3) == "run 3 (a.b=1.5, c=\"wool\", seed=4)");
 
     const auto refusal = [](const std::vector<batch::AxisFlag>& flags) { return batch::SweepPlan(flags); };
+    formats::write_file(at("latin.csv"), "c\nW\xFCrfel\n");
+    CHECK_THROWS_WITH(refusal({{Kind::table, at("latin.csv")}}),
+                      mentions("latin.csv:2: this file is not in UTF-8"));
+    CHECK_THROWS_WITH(refusal({{Kind::vary, "c=W\xFCrfel"}}), mentions("this text is not in UTF-8"));
     CHECK_THROWS_WITH(refusal({{Kind::table, at("runs.csv")}, {Kind::vary, "c=1"}}),
                       mentions("varied twice"));
     CHECK_THROWS_WITH(refusal({{Kind::vary, "a=1..2000"}, {Kind::vary, "b=1..2000"}}), mentions("at most"));

@@ -5,6 +5,8 @@
 
 namespace sim::formats {
 
+using namespace std::string_literals;
+
 TEST_CASE("Every spelling of a table gives the same numbers") {
     for (const char* text :
          {"x,y\n0.5,-1\n2,3.25\n", "x;y\n0,5;-1\n2;3,25", "x\ty\n0,5\t-1\n2\t3,25\n",
@@ -49,6 +51,49 @@ TEST_CASE("A table that could be read in two ways is refused with its line") {
     }
     CHECK_THROWS_WITH(parse_csv("1,2\n3,4\n", "a.csv"), test::mentions("header"));
     CHECK_THROWS_WITH(parse_csv("", "a.csv"), test::mentions("header"));
+}
+
+TEST_CASE("A row of sums, means or the like is refused with its line") {
+    const std::string named = "name,x,y\na,1,2\nb,2,7\nc,4,3\n", numbered = "id,x,y\n0,1,2\n1,2,7\n2,4,3\n";
+    for (const char* label : {"Average", "MEAN:", "Avg.", "Grand Total", "Median (n = 3)", "Std. Dev.",
+                              "Mittelwert", "平均", "合计："}) {
+        INFO(label);
+        CHECK_THROWS_WITH(parse_csv(named + label + ",9,9\n", "a.csv"),
+                          test::mentions("a.csv:5: \""s + label));
+    }
+    for (const std::string& text :
+         {named + "Max,4,7\n", named + "Average of all,2.33,4\n", named + "A Total,7,12\nd,5,5\n",
+          named + "count,3,3\nmax,9,9\n", named + ",7,12\n", numbered + "Keskiarvo,2.333333333,4\n",
+          numbered + ",7,12\n", "x,y\n1,2\n2,7\n\n3,9\n"s, "x;y;note\n1;2;\n2;7;\n4;3;\n2,33;4;Average\n"s,
+          "\n\n\nname,x\nTotal,3\na,1\nb,2\n"s}) {
+        INFO(text);
+        CHECK_THROWS_WITH(parse_csv(text, "a.csv"), test::mentions("a.csv:5: ") && test::mentions("sums"));
+    }
+}
+
+TEST_CASE("A row that is only like a summary is read") {
+    for (const char* text :
+         {"name,x,y\nAnn,1,2\nBo,2,7\nMax,4,3\n", "name,x,y\na,1,2\nb,2,7\nTotal station,4,3\n",
+          "name,x,y\nleft,-1,0\nright,1,0\nmiddle,0,0\n", "x,y\n0,0\n2,2\n1,1\n",
+          "x,y\n\n0,0\n\n2,2\n\n1,1\n", "x,y,pace\n0,0,average\n2,2,fast\n1,1,average\n",
+          "id,x\n1,0\n2,2\nleader,5\n", "x,y,vx\n0,0,1\n2,2,1\n1,1,\n"}) {
+        INFO(text);
+        CHECK(parse_csv(text, "a.csv").rows.size() == 3);
+    }
+}
+
+TEST_CASE("A table that is parted by spaces is told so") {
+    for (const char* text :
+         {"x y z\n0 1 2\n3 4 5\n", "  x    y\n  0,5  1\n 10,5  2\n", "# x y\n1.0e+00 2.0e+00\n", "x,y\n1 2\n",
+          "material mass\ncotton 0.5\n", "x [m] y [m]\n1 2\n3 4\nthe end\n5 6\n"}) {
+        INFO(text);
+        CHECK_THROWS_WITH(parse_csv(text, "a.csv"),
+                          test::mentions("a.csv:2: ") && test::mentions("parted by spaces"));
+    }
+    CHECK_THROWS_WITH(parse_csv("Visitors, Monday\nx y\n1 2\n", "a.csv"), test::mentions("parted by spaces"));
+    for (const char* text : {"objects.my ball.mass\n1\n2\n", "file\ntake 1\ntake 2\n",
+                             "gravity\n\"[0, -1, 0]\"\n\"[ 0 , 1 , 0 ]\"\n"})
+        CHECK(parse_csv(text, "a.csv").rows.size() == 2);
 }
 
 TEST_CASE("A table that is too long or too wide is refused") {

@@ -1,4 +1,5 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -63,6 +64,20 @@ std::string jpeg_of_a_ramp(char orientation) {
     return bytes;
 }
 
+std::string big_endian(std::uint32_t number) {
+    return {char(number >> 24), char(number >> 16), char(number >> 8), char(number)};
+}
+
+/// With a chunk of Exif data before or after the pixels.
+std::string png_with_exif(const Bitmap& bitmap, const std::string& tiff, bool comes_first) {
+    constexpr std::size_t header_end = 33, last_chunk_size = 12;
+    const std::string chunk = "eXIf" + tiff;
+    const auto checksum = crc32(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size());
+    std::string bytes = format_png(bitmap);
+    return bytes.insert(comes_first ? header_end : bytes.size() - last_chunk_size,
+                        big_endian(tiff.size()) + chunk + big_endian(checksum));
+}
+
 }  // namespace
 
 TEST_CASE("a bitmap comes back from its PNG, which has alpha only if it needs it") {
@@ -96,6 +111,19 @@ TEST_CASE("a JPEG is turned upright") {
         REQUIRE(bitmap.width == (orientation < 5 ? 16 : 8));
         CHECK(bitmap.at(0, 0)[1] == test::near(left[orientation - 1], 2));
         CHECK(bitmap.at(bitmap.width - 1, 0)[2] == test::near(right[orientation - 1], 2));
+    }
+}
+
+TEST_CASE("a PNG is turned upright as a JPEG is") {
+    const bool comes_first = GENERATE(true, false);
+    const char number_type = GENERATE('\3', '\4');  // a short, as Exif has it, or a long
+    const Bitmap stored = parse_bitmap(jpeg_of_a_ramp(1), "a.jpg");
+    for (char orientation = 0; orientation <= 9; ++orientation) {
+        const std::string tiff = std::string("II*\0\x08\0\0\0\1\0\x12\1", 12) + number_type +
+                                 std::string("\0\1\0\0\0", 5) + orientation + std::string(7, '\0');
+        CHECK((parse_bitmap(png_with_exif(stored, tiff, comes_first), "a.png") ==
+               parse_bitmap(jpeg_of_a_ramp(orientation), "a.jpg")));
+        CHECK((parse_bitmap(png_with_exif(stored, tiff.substr(0, 12), comes_first), "a.png") == stored));
     }
 }
 

@@ -46,6 +46,19 @@ TEST_CASE("each joint of a BVH file has its own channels, in its own order") {
     CHECK(distance(poses[1].to_world(*joints[1].tip), Vec3{0.4, 0.2, 0.5}) < 1e-15);
 }
 
+TEST_CASE("a BVH file with more rows than it states is read whole, with a notice") {
+    std::vector<std::string> notices;
+    const skeleton::Clip wanted = parse_bvh(small_bvh, "a.bvh", 1, &notices).clip;
+    CHECK(notices.empty());
+    const std::string stated = GENERATE("0", "1");
+    const skeleton::Clip clip =
+        parse_bvh(small_bvh_with("Frames: 2", "Frames: " + stated), "a.bvh", 1, &notices).clip;
+    CHECK(clip.times == wanted.times);
+    CHECK((clip.poses == wanted.poses));
+    CHECK(notices ==
+          std::vector{"a.bvh: has 2 frames, though line 13 promises " + stated + "; all are read"});
+}
+
 TEST_CASE("a broken BVH file is refused at its line") {
     const auto [old, replacement, message] = GENERATE(table<std::string, std::string, std::string>({
         {"HIERARCHY", "v 0 0 0", "a.bvh:1: expected HIERARCHY"},
@@ -58,7 +71,8 @@ TEST_CASE("a broken BVH file is refused at its line") {
         {"Frames: 2", "Frames: 999999999999", "a.bvh:13: frames × joints"},
         {"Frames: 2", "Frames: -2", "a.bvh:13: expected the number of frames"},
         {"Frames: 2", "Frames: 3", "a.bvh:16: the file ends after 2 frames, but line 13 promises 3"},
-        {"Frames: 2", "Frames: 1", "a.bvh:16: the file goes on"},
+        {"90 0 90\n", "90 0 90\n1 2 3\n", "a.bvh:17: this frame has 3 numbers"},
+        {"Frames: 2\nFrame Time: .5", "Frames: 1\nFrame Time: 0", "a.bvh:14: the time between frames"},
         {".5", "0", "a.bvh:14: the time between frames"},
         {"0 0 0 0 0 0 0", "0 0 0 0 0 0", "a.bvh:15: this frame has 6 numbers, but the joints have 7"},
         {"0 0 0 0 0 0 0", "0 0 0 0 0 0 0 0", "a.bvh:15: this frame has 8 numbers"},

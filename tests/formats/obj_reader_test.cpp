@@ -64,7 +64,8 @@ TEST_CASE("A mistake in an OBJ is named with its line") {
                              "v 0 0 -1.#IND00",
                              "v 0 0 1.#INF",
                              "v 1 2",
-                             "v 1 2 3 4",
+                             "v 1 2 3 4 5",
+                             "v 1 2 3 w",
                              "v 1e99 0 0",
                              "v 1,250 0 0",
                              "vt",
@@ -76,6 +77,20 @@ TEST_CASE("A mistake in an OBJ is named with its line") {
                           test::mentions("b.obj:6: "));
     }
     CHECK_THROWS_WITH(parse_obj(three_vertices, "b.obj"), test::mentions("b.obj: it has no faces"));
+}
+
+TEST_CASE("A vertex's weight does not move it") {
+    const Mesh mesh = parse_obj("v 1 2 3 0.5\nv 4 5 6 2\nv 7 8 0 0\nf 1 2 3\n", "b.obj");
+    CHECK(mesh.vertices == std::vector<Vec3>{{1, 2, 3}, {4, 5, 6}, {7, 8, 0}});
+}
+
+TEST_CASE("Only what is read of an OBJ has to be UTF-8") {
+    const std::string unread = "# W\xFCrfel\ng \xD0\xA1\xC7\xF2\n";
+    CHECK(parse_obj(unread + three_vertices + "f 1 2 3", "b.obj").vertices ==
+          parse_obj(three_vertices + "f 1 2 3", "b.obj").vertices);
+    for (const char* line : {"v 0 0 \x96.5", "v\xA0.5 0 0"})
+        CHECK_THROWS_WITH(parse_obj(unread + line, "b.obj"),
+                          test::mentions("b.obj:3: this file is not in UTF-8"));
 }
 
 TEST_CASE("The bunny is closed, and as large as the statue") {

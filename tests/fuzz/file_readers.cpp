@@ -15,16 +15,10 @@
 namespace sim::test {
 namespace {
 
-std::string as_utf16(std::string_view ascii) {
-    std::string bytes = "\xff\xfe";
-    for (const char letter : ascii) bytes += {letter, '\0'};
-    return bytes;
-}
-
-Reader text_reader(std::string_view extension, void (*parse)(const std::string&)) {
-    Reader reader{[parse](std::string_view bytes) { parse(formats::decode_text(bytes, "input")); }};
+Reader text_reader(std::string_view extension, void (*parse)(const std::string&),
+                   decltype(&formats::decode_text) decode = formats::decode_text) {
+    Reader reader{[parse, decode](std::string_view bytes) { parse(decode(bytes, "input")); }};
     for (const auto& file : seed_files(extension)) reader.seeds.push_back(formats::read_file(file));
-    reader.seeds.push_back(as_utf16(reader.seeds.front()));
     return reader;
 }
 
@@ -47,7 +41,7 @@ Reader json_reader() {
 }
 
 Reader obj_reader() {
-    return text_reader(".obj", [](const std::string& text) {
+    const auto parse = [](const std::string& text) {
         const Mesh mesh = formats::parse_obj(text, "input");
         const auto require_below = [](const std::vector<Triangle>& triangles, std::size_t count) {
             for (const Triangle& triangle : triangles) {
@@ -56,7 +50,8 @@ Reader obj_reader() {
         };
         require_below(mesh.triangles, mesh.vertices.size());
         require_below(mesh.uv_triangles, mesh.uvs.size());
-    });
+    };
+    return text_reader(".obj", parse, formats::normalize_text);
 }
 
 Reader csv_reader() {
@@ -79,7 +74,8 @@ Reader bvh_reader() {
 
 Reader image_reader() {
     return {[](std::string_view bytes) { formats::parse_bitmap(bytes, "input"); },
-            {formats::read_file(seed_folder / "small.png"), formats::read_file(seed_folder / "small.jpg")}};
+            {formats::read_file(seed_folder / "small.png"), formats::read_file(seed_folder / "small.jpg"),
+             formats::read_file(seed_folder / "turned.png")}};
 }
 
 }  // namespace sim::test

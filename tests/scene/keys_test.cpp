@@ -109,11 +109,46 @@ TEST_CASE("a spawn table has the columns of a frame") {
     CHECK(items[0].position == Vec3{2, 1.5, 0});
     CHECK(!items[0].goal);
     CHECK(items[1].goal == Vec3{5, 6, 0});
+    const SpawnItem typed = spawned(SpawnOf::people, spawn, "x,y,Goal X,Goal Y,v_x,v_y\n1,2,3,4,5,6\n").at(0);
+    CHECK(typed.goal == Vec3{3, 4, 0});
+    CHECK(typed.velocity == Vec3{5, 6, 0});
     CHECK_THROWS_WITH(spawned(SpawnOf::people, spawn, "x,y\n1,2\n3,\n"), mentions("a.csv:3: y"));
     CHECK_THROWS_WITH(spawned(SpawnOf::people, spawn, "frame,x,y\n0,1,2\n0,3,4\n1,1,2\n"),
                       mentions("a.csv:4: frame"));
     CHECK_THROWS_WITH(spawned(SpawnOf::points, spawn, "x,y\n1,2\n"),
                       mentions("a.csv:1: the column z is missing"));
+}
+
+TEST_CASE("a spawn table's row of means is no element, and its cells are not parted by spaces") {
+    const std::string spawn = R"({"type": "csv", "file": "a.csv"})";
+    CHECK_THROWS_WITH(spawned(SpawnOf::bodies, spawn, "id,x,y,z\n1,0,1,0\n2,4,1,0\nAverage,2,1,0\n"),
+                      mentions("a.csv:4: \"Average\""));
+    CHECK_THROWS_WITH(spawned(SpawnOf::bodies, spawn, "x y z\n0 1 0\n"), mentions("parted by spaces"));
+}
+
+TEST_CASE("every text of a scene is UTF-8, but for what an OBJ's reader skips") {
+    const auto [object, text] = GENERATE(table<std::string, std::string>({
+        {"{type: boids, spawn: {type: csv, file: a}}", "name,x,y,z\n\xFC,0,0,0\n"},
+        {"{type: skeleton, file: a}", "HIERARCHY\nROOT H\xFC\n"},
+        {"{type: skeleton, joints: [{name: b}], markers: {file: a}}", "time,name,x,y,z\n0,\xFC,0,0,0\n"},
+        {"{type: collider, shape: {type: mesh, file: a}}", "# \xFC\nv 0 0 \xFC\n"},
+    }));
+    CHECK_THROWS_WITH(test::Scene("{objects: {o: " + object + "}}", {}, {{"a", text}}),
+                      mentions("a:2: this file is not in UTF-8"));
+
+    const test::TemporaryFolder folder;
+    formats::write_file(folder.path() / "s.json", "{objects:\n{\xD0\xA1\xC7\xF2: {type: particles}}}");
+    CHECK_THROWS_WITH(read_source(folder.path() / "s.json"), mentions("s.json:2: this file is not in UTF-8"));
+    CHECK_THROWS_WITH(parse_override("objects.\xFC.type=particles"),
+                      mentions("--set objects.\uFFFD.type=particles: this text is not in UTF-8"));
+}
+
+TEST_CASE("the schema lets editors accept comments and trailing commas") {
+    const Json root = schema();
+    for (const char* key : {"allowComments", "allowTrailingCommas"}) {
+        REQUIRE(root.find(key) != nullptr);
+        CHECK((*root.find(key) == Json(true)));
+    }
 }
 
 TEST_CASE("the manual's reference is what the declarations give") {

@@ -35,6 +35,7 @@ SweepPlan::SweepPlan(const std::vector<AxisFlag>& flags) {
 SweepPlan::Axis SweepPlan::read_vary(const std::string& assignment) {
     const std::size_t equals = assignment.find('=');
     const std::string origin = "--vary " + assignment, path = assignment.substr(0, equals);
+    formats::require_utf8_argument(origin);
     if (equals == assignment.npos) throw InputError(origin + ": expected PATH=VALUES, as in seed=0..9");
     add_path(path, origin);
     return {{path}, parse_values(assignment.substr(equals + 1), origin, run_count_)};

@@ -20,6 +20,7 @@ class BvhWords {
 public:
     BvhWords(std::string_view text, const std::string& file) : rest_(text), file_(file) {}
 
+    const std::string& file() const { return file_; }
     /// That of the last word taken.
     std::size_t line() const { return line_; }
     [[noreturn]] void fail(const std::string& cause) const { throw InputError(file_, line_, cause); }
@@ -99,8 +100,8 @@ private:
 
 class BvhParser {
 public:
-    BvhParser(std::string_view text, const std::string& file, double scale)
-        : words_(text, file), scale_(scale) {}
+    BvhParser(std::string_view text, const std::string& file, double scale, std::vector<std::string>* notices)
+        : words_(text, file), scale_(scale), notices_(notices) {}
 
     MotionCapture parse() && {
         words_.expect("HIERARCHY");
@@ -185,25 +186,37 @@ private:
 
     void read_motion() {
         words_.expect_label("Frames");
-        const std::size_t frames = words_.take_count("the number of frames");
+        const std::size_t promised = words_.take_count("the number of frames");
+        const BvhWords at_count = words_;
         const std::string promise =
-            "line " + std::to_string(words_.line()) + " promises " + std::to_string(frames);
-        if (frames == 0) words_.fail("the clip has no frames");
-        if (frames > limits::most_clip_poses / result_.joints.size())
-            words_.fail("frames × joints may be at most " + std::to_string(limits::most_clip_poses));
+            "line " + std::to_string(words_.line()) + " promises " + std::to_string(promised);
+        check_frame_count(promised);
         words_.expect("Frame");
         words_.expect_label("Time");
         const double interval = words_.take_number("the seconds between frames");
-        if (!(interval > 0) && frames > 1) words_.fail("the time between frames must be above 0");
+        const BvhWords at_interval = words_;
 
         // Nothing is allocated on the word of the header: the poses grow with the lines that are there.
-        for (std::size_t frame = 0; frame < frames; ++frame) {
-            if (words_.is_at_end() && !channels_.empty())
-                words_.fail("the file ends after " + std::to_string(frame) + " frames, but " + promise);
-            result_.clip.times.push_back(static_cast<double>(frame) * interval);
+        std::size_t frames = 0;
+        for (; channels_.empty() ? frames < promised : !words_.is_at_end(); ++frames) {
+            check_frame_count(frames + 1);
+            result_.clip.times.push_back(static_cast<double>(frames) * interval);
             read_frame();
         }
-        if (!words_.take().empty()) words_.fail("the file goes on, but " + promise + " frames");
+        if (!words_.take().empty()) words_.fail("the file goes on, but its joints have no channels");
+        if (frames < promised)
+            words_.fail("the file ends after " + std::to_string(frames) + " frames, but " + promise);
+        if (frames == 0) at_count.fail("the clip has no frames");
+        if (!(interval > 0) && frames > 1) at_interval.fail("the time between frames must be above 0");
+        if (frames > promised && notices_ != nullptr) {
+            notices_->push_back(words_.file() + ": has " + std::to_string(frames) + " frames, though " +
+                                promise + "; all are read");
+        }
+    }
+
+    void check_frame_count(std::size_t frames) const {
+        if (frames > limits::most_clip_poses / result_.joints.size())
+            words_.fail("frames × joints may be at most " + std::to_string(limits::most_clip_poses));
     }
 
     void read_frame() {
@@ -233,6 +246,7 @@ private:
 
     BvhWords words_;
     double scale_;
+    std::vector<std::string>* notices_;
     MotionCapture result_;
     std::vector<Channel> channels_;
     std::set<std::string> names_;
@@ -240,8 +254,9 @@ private:
 
 }  // namespace
 
-MotionCapture parse_bvh(std::string_view text, const std::string& file, double scale) {
-    return BvhParser(text, file, scale).parse();
+MotionCapture parse_bvh(std::string_view text, const std::string& file, double scale,
+                        std::vector<std::string>* notices) {
+    return BvhParser(text, file, scale, notices).parse();
 }
 
 }  // namespace sim::formats

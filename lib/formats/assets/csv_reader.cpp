@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "formats/assets/summary_rows.hpp"
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
@@ -223,16 +224,34 @@ void check_names_differ(std::vector<std::string> names, const std::string& file,
     if (repeated != names.end()) throw InputError(file, line, "two columns are named " + excerpt(*repeated));
 }
 
-/// A spreadsheet's row of sums has numbers in all the right places, so only its label gives it away.
-void check_is_no_total(const TextRow& last, const std::string& file) {
-    constexpr std::string_view labels[] = {"total",  "totals", "grand total", "sum",    "summe",
-                                           "gesamt", "somme",  "suma",        "totale", "totaal",
-                                           "Итого",  "合計",   "合计"};
-    std::string label = in_lower_case(last.cells.front());
-    if (label.ends_with(':')) label.pop_back();
-    if (std::ranges::count(labels, label) == 0) return;
-    throw InputError(file, last.line,
-                     excerpt(last.cells.front()) + " looks like a row of sums; remove or rename it");
+/// The words of a line, if nothing but spaces parts them.
+std::vector<std::string> spaced_words(const TextRow& line) {
+    std::vector<std::string> words = split_list(line.cells.front(), ' ');
+    std::erase_if(words, [](const std::string& word) { return word.empty() || word == "#"; });
+    const auto ends_a_cell = [](const std::string& word) {
+        return cell_separators.find(word.back()) != word.npos;
+    };
+    if (std::ranges::any_of(words, ends_a_cell)) words.clear();
+    return words;
+}
+
+/// Spaces cannot part cells, since names hold them and an empty cell would not show.
+void refuse_spaces_as_separator(std::string_view text, std::size_t first_line, const std::string& file) {
+    constexpr char no_separator = '\0';  // text holds none
+    const std::vector<TextRow> lines = CellScanner(text, first_line, no_separator).rows(sampled_rows);
+    if (lines.empty()) return;
+    const std::size_t titles = spaced_words(lines.front()).size();
+    const auto is_spaced = [&](const TextRow& line) {
+        const std::vector<std::string> words = spaced_words(line);
+        const auto numbers = std::ranges::count_if(words, is_number_cell);
+        return numbers > 1 || (numbers == 1 && titles > 1 && words.size() == titles);
+    };
+    // One such line may be a title, but the last is a row.
+    const auto first = std::ranges::find_if(lines, is_spaced);
+    if (!is_spaced(lines.back()) && 2 * std::ranges::count_if(lines, is_spaced) <= std::ssize(lines)) return;
+    throw InputError(file, first->line,
+                     "the cells of " + excerpt(first->cells.front()) +
+                         " are parted by spaces; part them by commas, semicolons or tabs");
 }
 
 /// A cell takes far more memory than its text. Titles and empty rows get some slack.
@@ -262,6 +281,7 @@ TextTable parse_csv(std::string_view text, const std::string& file, std::size_t 
             guess_header(CellScanner(text, first_line, separator).rows(sampled_rows), separator);
         if (guess.rank() > best.rank()) best = guess;
     }
+    if (best.width <= 1 || best.fitting_rows == 0) refuse_spaces_as_separator(text, first_line, file);
     if (best.width == 0)
         throw InputError(file, first_line, "the table needs a header row that names its columns");
 
@@ -276,7 +296,7 @@ TextTable parse_csv(std::string_view text, const std::string& file, std::size_t 
         check_row_fits(header, row, table.rows.size(), file);
         table.rows.push_back({row.line, named_cells(header, std::move(row.cells))});
     }
-    if (!table.rows.empty()) check_is_no_total(table.rows.back(), file);
+    refuse_summary_rows(table, file);
     table.decimal_commas = uses_decimal_commas(table.rows, best.separator, file);
     return table;
 }

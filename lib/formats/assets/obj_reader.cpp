@@ -126,7 +126,11 @@ public:
     }
 
 private:
+    /// Whatever is read of a statement is ASCII, so a byte of another encoding in it always leads here.
     [[noreturn]] void fail(const std::string& cause) const {
+        require_utf8(statements_.keyword(), file_, statements_.line());
+        for (const std::string_view word : statements_.arguments())
+            require_utf8(word, file_, statements_.line());
         throw InputError(file_, statements_.line(), cause);
     }
 
@@ -152,9 +156,10 @@ private:
     void add_vertex() {
         const auto words = statements_.arguments();
         const std::size_t count = words.size();
-        const bool has_colour = count == 6 || count == 7;
-        if (count != 3 && !has_colour && !(count == 4 && number(words[3]) == 1)) {
-            fail("a vertex is x y z, which a weight of 1 or a colour may follow, but this one has " +
+        // A weight shapes only rational curves and surfaces, so it does not move a polygon's vertex.
+        const bool has_weight = count == 4, has_colour = count == 6 || count == 7;
+        if (count != 3 && !has_weight && !has_colour) {
+            fail("a vertex is x y z, which a weight or a colour may follow, but this one has " +
                  std::to_string(count) + " values");
         }
         checked_.vertices.push_back({coordinate(words[0]), coordinate(words[1]), coordinate(words[2])});

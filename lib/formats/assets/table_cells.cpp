@@ -6,6 +6,12 @@
 
 namespace sim::formats {
 
+std::string column_key(std::string_view title) {
+    std::string key = in_lower_case(title);
+    std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+    return key;
+}
+
 TableCells::TableCells(std::string_view text, std::string file, std::size_t most_rows)
     : file_(std::move(file)), table_(parse_csv(text, file_, most_rows)) {
     if (rows().empty()) fail_at_header("the table has no rows");
@@ -14,7 +20,7 @@ TableCells::TableCells(std::string_view text, std::string file, std::size_t most
 std::optional<std::size_t> TableCells::find(std::string_view name) const {
     std::optional<std::size_t> found;
     for (std::size_t column = 0; column < header().size(); ++column) {
-        if (in_lower_case(header()[column]) != name) continue;
+        if (column_key(header()[column]) != column_key(name)) continue;
         if (found) fail_at_header("there are two columns " + std::string(name));
         found = column;
     }

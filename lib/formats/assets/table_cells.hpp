@@ -7,6 +7,9 @@
 
 namespace sim::formats {
 
+/// The same for each way to type a column's name: goal_x, Goal X and goalX.
+std::string column_key(std::string_view title);
+
 class TableCells {
 public:
     /// `text` comes from decode_text. Fails if there are no rows.
@@ -17,7 +20,7 @@ public:
     std::size_t header_line() const { return table_.header_line; }
     const std::vector<TextTable::Row>& rows() const { return table_.rows; }
 
-    /// `name` is in lower case; the header may be in any.
+    /// By column_key.
     std::optional<std::size_t> find(std::string_view name) const;
     std::size_t require(std::string_view name) const;
     double number(const TextTable::Row& row, std::size_t column) const;

@@ -9,6 +9,7 @@
 
 #include "formats/errors.hpp"
 #include "formats/images/bitmap_file.hpp"
+#include "formats/images/exif.hpp"
 #include "formats/images/long_jump.hpp"
 
 namespace sim::formats {
@@ -31,39 +32,15 @@ void fail_jpeg_on_warning(j_common_ptr decoder, int level) {
     if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR) fail_jpeg(decoder);
 }
 
-/// 1 to 8, from the first directory of the TIFF structure in an Exif marker; 1 is upright.
-unsigned exif_orientation(std::string_view marker) {
-    constexpr std::string_view signature("Exif\0\0", 6);
-    constexpr unsigned orientation_tag = 0x112, entry_bytes = 12;
-    if (!marker.starts_with(signature)) return 1;
-    const std::string_view tiff = marker.substr(signature.size());
-    const auto number = [&](std::size_t at, std::size_t size) {
-        unsigned value = 0;
-        for (std::size_t k = 0; k < size && at + size <= tiff.size(); ++k)
-            value = value << 8 | std::uint8_t(tiff[at + (tiff.starts_with("II") ? size - 1 - k : k)]);
-        return value;
-    };
-    const std::size_t directory = number(4, 4);
-    for (std::size_t entry = 0; entry < number(directory, 2); ++entry) {
-        const std::size_t at = directory + 2 + entry * entry_bytes;
-        if (number(at, 2) == orientation_tag) return number(at + 8, 2);
+/// Of the first Exif marker that turns the picture.
+unsigned orientation_in(const jpeg_marker_struct* marker) {
+    unsigned orientation = upright_orientation;
+    for (; marker != nullptr && orientation == upright_orientation; marker = marker->next) {
+        const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
+        if (data.starts_with(exif_signature))
+            orientation = exif_orientation(data.substr(exif_signature.size()));
     }
-    return 1;
-}
-
-Bitmap turned_upright(Bitmap stored, unsigned orientation) {
-    if (orientation < 2 || orientation > 8) return stored;
-    const bool transposed = orientation >= 5;
-    const bool mirrored = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-    const bool flipped = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    Bitmap upright(transposed ? stored.height : stored.width, transposed ? stored.width : stored.height);
-    for (int y = 0; y < stored.height; ++y) {
-        for (int x = 0; x < stored.width; ++x) {
-            (transposed ? upright.at(y, x) : upright.at(x, y)) =
-                stored.at(mirrored ? stored.width - 1 - x : x, flipped ? stored.height - 1 - y : y);
-        }
-    }
-    return upright;
+    return orientation;
 }
 
 }  // namespace
@@ -78,16 +55,14 @@ Bitmap parse_jpeg(std::string_view bytes, const std::string& file) {
                                                                                     jpeg_destroy_decompress);
 
     Bitmap bitmap;
-    unsigned orientation = 1;
+    unsigned orientation = upright_orientation;
     const bool is_whole = runs_through(errors.landing, [&] {
         jpeg_create_decompress(&decoder);
         jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
         jpeg_save_markers(&decoder, JPEG_APP0 + 1, 0xffff);
         jpeg_read_header(&decoder, TRUE);
         if (decoder.num_components == 4) throw InputError(file + ": is a CMYK JPEG; convert it to RGB");
-        for (auto* marker = decoder.marker_list; marker != nullptr && orientation == 1; marker = marker->next)
-            orientation =
-                exif_orientation({reinterpret_cast<const char*>(marker->data), marker->data_length});
+        orientation = orientation_in(decoder.marker_list);
         bitmap = blank_bitmap(decoder.image_width, decoder.image_height, file);
         decoder.dct_method = JDCT_ISLOW;
         decoder.out_color_space = JCS_EXT_RGBA;

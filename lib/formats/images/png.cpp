@@ -8,6 +8,7 @@
 
 #include "formats/errors.hpp"
 #include "formats/images/bitmap_file.hpp"
+#include "formats/images/exif.hpp"
 #include "formats/images/long_jump.hpp"
 
 namespace sim::formats {
@@ -114,10 +115,14 @@ Bitmap parse_png(std::string_view bytes, const std::string& file) {
         for (int pass = 0; pass < passes; ++pass) {
             for (int y = 0; y < bitmap.height; ++y) png_read_row(png, bitmap.at(0, y).data(), nullptr);
         }
-        png_read_end(png, nullptr);
+        png_read_end(png, session.info);  // Exif data may follow the pixels
     });
     if (!is_whole) throw InputError(file + ": cannot be read as a PNG: " + session.cause);
-    return bitmap;
+    png_uint_32 exif_size = 0;
+    png_bytep exif = nullptr;
+    if (png_get_eXIf_1(session.png, session.info, &exif_size, &exif) == 0) return bitmap;
+    return turned_upright(std::move(bitmap),
+                          exif_orientation({reinterpret_cast<const char*>(exif), exif_size}));
 }
 
 }  // namespace sim::formats

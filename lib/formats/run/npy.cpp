@@ -58,7 +58,8 @@ public:
             cell.text.clear();
             cell.number = widths_[column] == 0 ? std::optional(take<double>()) : std::nullopt;
             for (std::size_t letter = 0; letter < widths_[column]; ++letter) {
-                if (const auto point = take<char32_t>()) append_utf8(cell.text, point);
+                const auto point = take<char32_t>();
+                if (point != 0 && !append_utf8(cell.text, point)) throw not_a_frame();
             }
         }
         return true;

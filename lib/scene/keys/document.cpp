@@ -222,6 +222,12 @@ std::string Document::note_asset(const Node& node, const std::string& hash) {
 }
 
 Document::File Document::open(const Node& node) {
+    File file = open_unchecked(node);
+    formats::require_utf8(file.text, file.path.string());
+    return file;
+}
+
+Document::File Document::open_unchecked(const Node& node) {
     const std::filesystem::path path = locate(node);
     const Asset& asset = assets_.file(path);
     return {note_asset(node, asset.hash), path, asset.text};

@@ -69,7 +69,10 @@ public:
         std::filesystem::path path;
         const std::string& text;
     };
+    /// Fails unless the text is UTF-8.
     File open(const Node& node);
+    /// For a reader that skips parts of the text, and checks the encoding of the rest itself.
+    File open_unchecked(const Node& node);
     /// The same for an image.
     struct Image {
         std::string name;

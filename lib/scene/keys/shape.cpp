@@ -72,7 +72,7 @@ Choice<ShapeForm> shape_choice(Pose& pose) {
 }  // namespace
 
 void MeshFile::read(const Node& node, MeshShape& shape) {
-    const Document::File file = node.document().open(node);
+    const Document::File file = node.document().open_unchecked(node);
     shape.file = file.name;
     shape.mesh = node.document().assets().mesh(file.path);
 }

@@ -57,7 +57,9 @@ public:
         for (const std::string& title : cells_.header()) {
             const std::string name = formats::in_lower_case(title);
             const bool from_a_frame = name == "frame" || name == "time" || name == "id" || name == "group";
-            if (from_a_frame || std::ranges::count(known_, name) > 0) continue;
+            if (from_a_frame ||
+                std::ranges::count(known_, formats::column_key(title), formats::column_key) > 0)
+                continue;
             document.notice(file + ": the column " + formats::excerpt(title) + " is not used; " +
                             suggest(name, known_));
         }

@@ -162,7 +162,8 @@ SkeletonParts make_skeleton_parts(SkeletonKeys& keys, std::vector<std::string>& 
     SkeletonParts parts;
     skeleton::Settings& settings = parts.settings;
     if (keys.file) {
-        formats::MotionCapture capture = formats::parse_bvh(keys.file->text, keys.file->path, keys.scale);
+        formats::MotionCapture capture =
+            formats::parse_bvh(keys.file->text, keys.file->path, keys.scale, &notices);
         settings.skeleton = skeleton::Skeleton(std::move(capture.joints));
         settings.clip = std::move(capture.clip);
     } else {
