@@ -46,6 +46,7 @@ public:
     // The current frame. The columns and the statistics have the same names at every frame.
     virtual formats::Table table() const = 0;
     virtual formats::FrameMesh mesh() const = 0;
+    /// Any change of the motion must show in them: see objects/motion_statistics.hpp. New ones go last.
     virtual std::vector<formats::Statistic> statistics() const = 0;
     /// Only asked of an object whose presentation `has_image`.
     virtual Bitmap image() const { return {}; }

@@ -8,6 +8,7 @@
 #include "kernels/geometry/tessellate.hpp"
 #include "kernels/geometry/topology.hpp"
 #include "scene/objects/animated_mesh_system.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -96,6 +97,7 @@ public:
         std::vector<formats::Statistic> row{{"min_y", bounds.low.y}, {"max_y", bounds.high.y}, {"volume"}};
         if (is_closed_) row.back().value = volume_within(system_->vertices(), rest_->triangles);
         for (formats::Statistic& reading : system_->readings()) row.push_back(std::move(reading));
+        append_places(row, rest_->vertices.size(), [&](std::size_t id) { return in_world(id); });
         return row;
     }
 

@@ -8,6 +8,7 @@
 #include "scene/keys/types.hpp"
 #include "scene/objects/boids_keys.hpp"
 #include "scene/objects/copied_faces.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/point_motions.hpp"
 #include "scene/objects/point_obstacles.hpp"
 #include "scene/setup.hpp"
@@ -140,9 +141,15 @@ public:
 
     std::vector<formats::Statistic> statistics() const override {
         const boids::Statistics flock = boids::statistics(system_->state);
-        return {{"polarization", flock.polarization},
-                {"mean_speed", flock.mean_speed},
-                {"mean_neighbors", flock.mean_neighbors}};
+        StatisticsRow row{{"polarization", flock.polarization},
+                          {"mean_speed", flock.mean_speed},
+                          {"mean_neighbors", flock.mean_neighbors}};
+        const boids::State& state = system_->state;
+        const auto add = [&](PlaceSums& sums, std::size_t index) {
+            sums.add(state.id[index], state.position[index]);
+        };
+        sum_places(count(), add).append_to(row);
+        return row;
     }
 
     std::optional<std::vector<Motion>> motions() const override {

@@ -6,6 +6,7 @@
 #include "scene/objects/cloth_follow.hpp"
 #include "scene/objects/cloth_keys.hpp"
 #include "scene/objects/collider_system.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/rigid_system.hpp"
 #include "scene/setup.hpp"
 
@@ -168,6 +169,9 @@ public:
                                             {"momentum_y", now.momentum.y},
                                             {"momentum_z", now.momentum.z}};
         if (is_implicit()) add_statistics(cloth_->convergence(), row);
+        const auto& particle_of = cloth_->topology().particle_of;
+        const auto& position = cloth_->particles().position;
+        append_places(row, vertex_count(), [&](std::size_t id) { return position[particle_of[id]]; });
         return row;
     }
 

@@ -52,7 +52,12 @@ public:
         return frame;
     }
 
-    std::vector<formats::Statistic> statistics() const override { return {}; }
+    std::vector<formats::Statistic> statistics() const override {
+        if (system_->is_still(index_)) return {};
+        const auto& [place, turn] = system_->pose(index_);
+        return {{"x", place.x},   {"y", place.y},   {"z", place.z},  {"qw", turn.w},
+                {"qx", turn.v.x}, {"qy", turn.v.y}, {"qz", turn.v.z}};
+    }
 
     std::optional<std::vector<Motion>> motions() const override {
         return std::vector<Motion>{{system_->pose(index_), system_->colliders()[index_].velocity}};

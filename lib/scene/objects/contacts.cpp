@@ -2,6 +2,7 @@
 #include "kernels/core/errors.hpp"
 #include "scene/keys/keys.hpp"
 #include "scene/objects/collider_system.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/rigid_system.hpp"
 #include "scene/setup.hpp"
 
@@ -53,10 +54,12 @@ public:
     formats::FrameMesh mesh() const override { return {}; }
 
     std::vector<formats::Statistic> statistics() const override {
+        const std::span<const rigid::ContactReport> reports = system_->contact_reports();
         double largest = 0;
-        for (const rigid::ContactReport& report : system_->contact_reports())
-            largest = max(largest, length(report.impulse));
-        return {{"points", static_cast<double>(system_->contact_reports().size())}, {"max_impulse", largest}};
+        for (const rigid::ContactReport& report : reports) largest = max(largest, length(report.impulse));
+        StatisticsRow row{{"points", static_cast<double>(reports.size())}, {"max_impulse", largest}};
+        append_places(row, reports.size(), [&](std::size_t id) { return reports[id].point; });
+        return row;
     }
 
 private:

@@ -7,6 +7,7 @@
 #include "scene/keys/keys.hpp"
 #include "scene/objects/copied_faces.hpp"
 #include "scene/objects/crowd_keys.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -109,6 +110,10 @@ public:
                 row.push_back({name + "_crossings", crowd::crossings(model(), state(), lines++)});
             }
         }
+        const auto add = [&now = state()](PlaceSums& sums, std::size_t index) {
+            sums.add(now.id[index], {now.position[index].x, now.position[index].y, 0});
+        };
+        sum_places(state().size(), add).append_to(row, 2);
         return row;
     }
 

@@ -1,9 +1,12 @@
 // The object type `image_morph`.
 #include "kernels/morph/image/image_morph.hpp"
 
+#include <numeric>
+
 #include "kernels/core/limits.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/objects/morph_system.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -102,11 +105,13 @@ public:
             for (std::size_t channel = 0; channel < sums.size(); ++channel) sums[channel] += pixel[channel];
         }
         const auto mean = [&](int channel) { return double(sums[channel]) / double(pixels.size()); };
-        return {{"blend", system_->blend()},
-                {"mean_red", mean(0)},
-                {"mean_green", mean(1)},
-                {"mean_blue", mean(2)},
-                {"mean_alpha", mean(3)}};
+        const auto weighted = [&](Random& random, std::size_t id) {
+            const std::array<double, 4> weights = signature_weights(random);
+            return std::inner_product(weights.begin(), weights.end(), pixels[id].begin(), 0.0);
+        };
+        return {{"blend", system_->blend()}, {"mean_red", mean(0)},
+                {"mean_green", mean(1)},     {"mean_blue", mean(2)},
+                {"mean_alpha", mean(3)},     {"color_signature", signature_of(pixels.size(), weighted)}};
     }
 
 private:

@@ -3,6 +3,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "scene/keys/common.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/rigid_system.hpp"
 #include "scene/setup.hpp"
 
@@ -124,9 +125,18 @@ public:
     }
 
     std::vector<formats::Statistic> statistics() const override {
-        double separation = 0;
-        for (std::size_t row = 0; row < count_; ++row) separation = max(separation, reading(row).separation);
-        return {{"max_separation", separation}};
+        double separation = 0, coordinates = 0;
+        std::vector<Pose> anchors(count_);  // turned as the first body is
+        for (std::size_t id = 0; id < count_; ++id) {
+            const rigid::JointReading now = reading(id);
+            separation = max(separation, now.separation);
+            coordinates += now.coordinate;
+            const std::uint32_t body = system_->model().joints[first_joint_ + id].bodies[0];
+            anchors[id] = {now.anchor, system_->state().pose[body].rotation};
+        }
+        StatisticsRow row{{"max_separation", separation}, {"mean_coordinate", coordinates / count_}};
+        append_poses(row, anchors);
+        return row;
     }
 
 private:

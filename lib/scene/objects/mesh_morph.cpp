@@ -6,6 +6,7 @@
 #include "kernels/morph/solid/solid_morph.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/objects/morph_system.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -101,11 +102,13 @@ public:
 
     std::vector<formats::Statistic> statistics() const override {
         const morph::SolidMeasures measures = morph::measure(surface());
-        return {{"blend", system_->blend()},
-                {"volume", measures.volume},
-                {"area", measures.area},
-                {"euler_characteristic",
-                 double(surface().vertices.size()) - double(surface().triangles.size()) / 2}};
+        StatisticsRow row{{"blend", system_->blend()},
+                          {"volume", measures.volume},
+                          {"area", measures.area},
+                          {"euler_characteristic",
+                           double(surface().vertices.size()) - double(surface().triangles.size()) / 2}};
+        append_places(row, surface().vertices.size(), [&](std::size_t id) { return surface().vertices[id]; });
+        return row;
     }
 
     bool keeps_its_triangles() const override { return std::holds_alternative<morph::StarSettings>(method_); }

@@ -3,6 +3,7 @@
 #include "scene/keys/common.hpp"
 #include "scene/keys/flows.hpp"
 #include "scene/keys/spelling.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/point_motions.hpp"
 #include "scene/objects/point_obstacles.hpp"
 #include "scene/setup.hpp"
@@ -149,8 +150,14 @@ public:
     }
 
     std::vector<formats::Statistic> statistics() const override {
-        return {{"alive", static_cast<double>(system_->state.alive)},
-                {"born", static_cast<double>(system_->state.born)}};
+        StatisticsRow row{{"alive", static_cast<double>(system_->state.alive)},
+                          {"born", static_cast<double>(system_->state.born)}};
+        const particles::Population& all = system_->state.particles;
+        const auto add = [&](PlaceSums& sums, std::size_t index) {
+            if (all.is_alive(index)) sums.add(all.id[index], all.position[index]);
+        };
+        sum_places(all.size(), add).append_to(row);
+        return row;
     }
 
     std::optional<double> expected_rows(double start, double time) const override {

@@ -4,6 +4,7 @@
 #include "kernels/core/limits.hpp"
 #include "kernels/geometry/polygon.hpp"
 #include "scene/objects/morph_system.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -63,10 +64,13 @@ public:
     }
 
     std::vector<formats::Statistic> statistics() const override {
-        return {{"blend", system_->blend()},
-                {"area", abs(signed_area(corners()))},
-                {"perimeter", morph::perimeter(corners())},
-                {"gap", system_->frame().gap}};
+        StatisticsRow row{{"blend", system_->blend()},
+                          {"area", abs(signed_area(corners()))},
+                          {"perimeter", morph::perimeter(corners())},
+                          {"gap", system_->frame().gap}};
+        const auto corner = [&](std::size_t id) { return Vec3{corners()[id].x, corners()[id].y, 0}; };
+        append_places(row, corners().size(), corner, 2);
+        return row;
     }
 
     bool keeps_its_triangles() const override { return false; }

@@ -8,6 +8,7 @@
 #include "scene/keys/common.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/objects/copied_faces.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/rigid_system.hpp"
 #include "scene/setup.hpp"
 
@@ -129,16 +130,18 @@ public:
     std::vector<formats::Statistic> statistics() const override {
         const rigid::Statistics sum =
             rigid::statistics(system_->model().bodies, system_->state(), gravity_, first_, count_);
-        return {{"kinetic_energy", sum.kinetic_energy},
-                {"potential_energy", sum.potential_energy},
-                {"momentum_x", sum.momentum.x},
-                {"momentum_y", sum.momentum.y},
-                {"momentum_z", sum.momentum.z},
-                {"angular_momentum_x", sum.angular_momentum.x},
-                {"angular_momentum_y", sum.angular_momentum.y},
-                {"angular_momentum_z", sum.angular_momentum.z},
-                {"max_penetration", sum.max_penetration},
-                {"max_speed", sum.max_speed}};
+        StatisticsRow row{{"kinetic_energy", sum.kinetic_energy},
+                          {"potential_energy", sum.potential_energy},
+                          {"momentum_x", sum.momentum.x},
+                          {"momentum_y", sum.momentum.y},
+                          {"momentum_z", sum.momentum.z},
+                          {"angular_momentum_x", sum.angular_momentum.x},
+                          {"angular_momentum_y", sum.angular_momentum.y},
+                          {"angular_momentum_z", sum.angular_momentum.z},
+                          {"max_penetration", sum.max_penetration},
+                          {"max_speed", sum.max_speed}};
+        append_poses(row, std::span(system_->state().pose).subspan(first_, count_));
+        return row;
     }
 
     std::optional<std::vector<Motion>> motions() const override {

@@ -1,6 +1,7 @@
 // The object type `skeleton`.
 #include "kernels/skeleton/capsules.hpp"
 #include "scene/objects/collider_system.hpp"
+#include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/skeleton_keys.hpp"
 #include "scene/setup.hpp"
 
@@ -111,6 +112,7 @@ public:
             row.push_back({"markers_seen", static_cast<double>(now.count)});
             row.push_back({"marker_residual", now.root_mean_square()});
         }
+        append_poses(row, state.poses);
         return row;
     }
 
