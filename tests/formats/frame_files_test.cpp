@@ -24,8 +24,9 @@ double scattered_double(std::uint64_t index) {
 Table awkward_table(std::size_t rows) {
     Table table;
     table.add("x", rows, scattered_double);
-    table.add("group", rows, [](std::size_t row) { return static_cast<double>(row % 5); });
-    table.columns.back().labels = {"plain", "12", "nan", "a, \"b\"\nc", "Ünï 日本 𝄞"};
+    table.add("group", rows, [](std::size_t row) { return static_cast<double>(row % 10); });
+    table.columns.back().labels = {"plain", "12",    "nan", "a, \"b\"\nc", "Ünï 日本 𝄞",
+                                   "=1+1",  "'=1+1", "-1",  "\t@a,b",      "'tis"};
     table.add("age", rows, [](std::size_t row) { return static_cast<double>(row) / 3; });
     for (std::size_t row = 0; row < rows; ++row) table.ids.push_back(3 * row + 1);
     return table;
@@ -117,10 +118,24 @@ TEST_CASE_METHOD(EmptyRun, "a file that is not finished leaves nothing") {
 }
 
 TEST_CASE("no text becomes a formula in a spreadsheet") {
-    CHECK(spreadsheet_cell("=1+1") == "'=1+1");
-    CHECK(spreadsheet_cell(" @a") == "' @a");
-    CHECK(spreadsheet_cell("-a,b") == "\"'-a,b\"");
-    CHECK(spreadsheet_cell("a=b") == "a=b");
+    CHECK(csv_cell("=1+1") == "'=1+1");
+    CHECK(csv_cell(" @a") == "' @a");
+    CHECK(csv_cell("-a,b") == "\"'-a,b\"");
+    CHECK(csv_cell("a=b") == "a=b");
+    CHECK(csv_cell("'+a") == "''+a");
+    CHECK(csv_cell("'") == "'");
+}
+
+TEST_CASE_METHOD(EmptyRun, "names in frames and statistics are no formulas, and numbers keep their sign") {
+    write_frame_csv(run.frame_file("a b", 0, "csv"), {{{"name", {0}, {"=1+1"}}, {"+x", {-2}}}}, {});
+    CHECK(read_file(run.frame_file("a b", 0, "csv")) == "frame,time,id,name,'+x\n0,0,0,'=1+1,-2\n");
+
+    const std::array statistics{Statistic{"@door_crossings", -1}};
+    const std::string text = statistics_header(statistics) + statistics_row(statistics, {});
+    CHECK(text == "frame,time,'@door_crossings\n0,0,-1\n");
+    make_folder(run.statistics_folder());
+    write_file(run.statistics_file("a b"), text);
+    CHECK(run.read_statistics("a b").columns.at(2).name == "@door_crossings");
 }
 
 TEST_CASE("a manifest comes back whole, and a foreign one is refused") {

@@ -40,7 +40,7 @@ public:
     std::uint64_t write(const std::filesystem::path& path, std::string text) {
         constexpr std::size_t bytes_per_write = 1 << 16;
         formats::OutputFile file(path);
-        for (const std::string& name : names_) text += ',' + formats::spreadsheet_cell(name);
+        for (const std::string& name : names_) text += ',' + formats::csv_cell(name);
         text += '\n';
         for (TableRow& row : rows_) {
             text += row.first_cells;
@@ -95,7 +95,7 @@ RunOutcome read_outcome(const formats::RunFolder& folder, const std::string& pla
 
 std::string plan_header(const SweepPlan& plan) {
     std::string header = "run";
-    for (const std::string& path : plan.paths()) header += ',' + formats::spreadsheet_cell(path);
+    for (const std::string& path : plan.paths()) header += ',' + formats::csv_cell(path);
     return header;
 }
 
@@ -104,9 +104,9 @@ std::string plan_cells(const SweepPlan& plan, int run) {
     for (const scene::Override& change : plan.overrides(run)) {
         const formats::Json& value = change.value;
         cells += ',';
-        cells += value.number() ? formats::number_text(*value.number())
-                                : formats::spreadsheet_cell(
-                                      value.text() ? *value.text() : formats::format_compact_json(value));
+        cells += value.number()
+                     ? formats::number_text(*value.number())
+                     : formats::csv_cell(value.text() ? *value.text() : formats::format_compact_json(value));
     }
     return cells;
 }
@@ -116,8 +116,7 @@ void write_results(const formats::SweepFolder& folder, const SweepPlan& plan,
     ResultsTable table;
     for (int run = 0; run < plan.run_count(); ++run) {
         const auto [status, manifest] = outcome(run);
-        table.add_row(plan_cells(plan, run) + ',' + status + ',' +
-                      formats::spreadsheet_cell(manifest.digest));
+        table.add_row(plan_cells(plan, run) + ',' + status + ',' + formats::csv_cell(manifest.digest));
         for (const formats::Manifest::Object& object : manifest.objects) {
             table.add_statistics(folder.run(run).statistics_file(object.name), object.name, manifest.frames);
         }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/assets/table_cells.hpp"
+#include "formats/run/frame_csv.hpp"
 #include "formats/text.hpp"
 #include "kernels/core/limits.hpp"
 
@@ -91,7 +92,8 @@ private:
         std::vector<std::size_t> marker_of;
         for (const TextTable::Row& row : cells_.rows()) {
             if (row.cells[name_column].empty()) cells_.fail(row.line, "this row names no marker");
-            marker_of.push_back(add_name(row.cells[name_column], row.line));
+            marker_of.push_back(
+                add_name(std::string(without_formula_escape(row.cells[name_column])), row.line));
         }
         const std::vector<std::size_t> frames = make_frames();
         for (std::size_t row = 0; row < frames.size(); ++row)

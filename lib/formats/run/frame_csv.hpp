@@ -16,11 +16,13 @@ struct FrameStamp {
     double time = 0;  ///< s
 };
 
-/// Text as a cell. It is quoted where it holds a separator or could be taken for a number.
+/// Text as a cell, in every table that sim writes. It is quoted where it holds a separator or could be taken
+/// for a number. Text that a spreadsheet would run as a formula is escaped by an apostrophe before it, and so
+/// is text that looks escaped already, so that each reads back as itself.
 std::string csv_cell(std::string_view text);
 
-/// As `csv_cell`, with an apostrophe before text that a spreadsheet would run as a formula.
-std::string spreadsheet_cell(std::string_view text);
+/// The text that `csv_cell` was given, from a cell that is rid of its quotes.
+std::string_view without_formula_escape(std::string_view cell);
 
 /// "frame,time,id,..." and the end of the line.
 std::string csv_header(const Table& table);

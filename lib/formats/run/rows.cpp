@@ -5,12 +5,13 @@
 
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
+#include "formats/run/frame_csv.hpp"
 #include "formats/run/npy.hpp"
 
 namespace sim::formats {
 namespace {
 
-/// RFC 4180. A quoted cell is text, whatever it holds.
+/// RFC 4180. A quoted cell is text, whatever it holds. Text comes back as `csv_cell` was given it.
 class CsvRowReader : public RowReader {
 public:
     explicit CsvRowReader(const std::filesystem::path& path)
@@ -62,14 +63,14 @@ private:
     /// Stops at the comma after the cell, or at the end of the line.
     void read_cell(RowCell& cell) {
         if (position_ < line_.size() && line_[position_] == '"') {
-            cell = {std::nullopt, read_quoted()};
+            cell = {std::nullopt, std::string(without_formula_escape(read_quoted()))};
             return;
         }
         const std::size_t end = std::min(line_.find(',', position_), line_.size());
         std::string_view text = std::string_view(line_).substr(position_, end - position_);
         while (text.starts_with(' ')) text.remove_prefix(1);
         while (text.ends_with(' ')) text.remove_suffix(1);
-        cell.text = text;
+        cell.text = without_formula_escape(text);
         cell.number = exact_number(text);
         position_ = end;
     }
