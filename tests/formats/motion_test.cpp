@@ -109,6 +109,22 @@ TEST_CASE("a written BVH file reads back, through gimbal lock, and its angles do
     }
 }
 
+TEST_CASE("a written BVH file is right whether a reader adds position channels to offsets or not") {
+    const skeleton::Skeleton skeleton(
+        {{"root", {}, {1, 2, 3}}, {"slider", 0, {0, 1, 0}}, {"fixed", 1, {4, 0, 0}}});
+    const skeleton::Clip clip{{0}, {{{1, 2, 3}}, {{0, 1.5, 0}}, {{4, 0, 0}}}};
+    const std::string text = format_bvh(skeleton, clip, 1);
+    CHECK(text.ends_with("\n1 2 3 0 0 0 0 1.5 0 0 0 0 0 0 0\n"));
+    const MotionCapture read = parse_bvh(text, "a.bvh");
+    CHECK((read.joints[0].offset == Vec3{} && read.joints[1].offset == Vec3{}));
+    CHECK(read.joints[2].offset == Vec3{4, 0, 0});
+}
+
+TEST_CASE("a joint's name cannot add lines to a written BVH file") {
+    const skeleton::Skeleton skeleton({skeleton::Joint{"a\nJOINT b"}});
+    CHECK_THROWS_WITH(format_bvh(skeleton, {{0}, {Pose{}}}, 1), test::mentions("line break"));
+}
+
 TEST_CASE("markers come in rows of all or of one, with gaps") {
     const auto [text, fps] = GENERATE(table<std::string, std::optional<double>>({
         {"time,a b_x,a b_y,a b_z,c_x,c_y,c_z\n7,1,2,3,,,\n7.5,NaN,NaN,NaN,4,5,6\n", std::nullopt},

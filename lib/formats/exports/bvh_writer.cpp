@@ -1,6 +1,8 @@
 #include "formats/exports/bvh_writer.hpp"
 
+#include "formats/errors.hpp"
 #include "formats/number_text.hpp"
+#include "formats/text.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::formats {
@@ -50,11 +52,16 @@ std::string bvh_hierarchy(const skeleton::Skeleton& skeleton, const std::vector<
     };
     for (const std::uint32_t index : skeleton.order()) {
         const skeleton::Joint& joint = skeleton[index];
+        if (joint.name.find_first_of("{\r\n") != std::string::npos)
+            throw InputError("BVH cannot hold the joint " + excerpt(joint.name) +
+                             ": its name has a { or a line break");
         close_down_to(joint.parent);
         write((joint.parent ? "JOINT " : "ROOT ") + joint.name);
         write("{");
         open.push_back(index);
-        write("OFFSET " + bvh_triple(joint.offset));
+        // three.js adds position channels to the offset, and Blender puts them in its place. At zero they
+        // agree.
+        write("OFFSET " + bvh_triple(slides[index] ? Vec3{} : joint.offset));
         write(std::string(slides[index] ? "CHANNELS 6 Xposition Yposition Zposition" : "CHANNELS 3") +
               " Zrotation Xrotation Yrotation");
     }
