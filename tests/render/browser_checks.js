@@ -82,3 +82,41 @@ async function checkSweep() {
   await wait(100);
   expect(one("#sheet img").naturalWidth === 300, "the sheet does not show");
 }
+
+/** The statistic is half the frame's number. */
+async function checkReadout() {
+  for (const [index, expected] of [[1, "5144"], [3, "15432"], [4, "20576"], [5, "25000"]]) {
+    scrubTo(index);
+    expect(one("figure .keys").textContent === expected, `${expected} reads ${one("figure .keys").textContent}`);
+  }
+}
+
+/** Sets controls of the page in the frame, leaves it and goes back. Whatever the controls say then must show. */
+async function checkAfterBack(changes, shownBy) {
+  const frame = one("iframe");
+  const loaded = () => new Promise((resolve) => frame.addEventListener("load", resolve, { once: true })).then(() => wait(200));
+  const control = (selector) => frame.contentDocument.querySelector(selector);
+  const state = () => changes.map(([selector, key]) => control(selector)[key]).join();
+  await loaded();
+  const shownAt = new Map([[state(), shownBy(control)]]);
+  for (const [selector, key, value] of changes) {
+    control(selector)[key] = value;
+    for (const name of ["input", "change"]) control(selector).dispatchEvent(new Event(name));
+  }
+  await wait(200);
+  expect(![...shownAt.values()].includes(shownBy(control)), "the controls do nothing");
+  shownAt.set(state(), shownBy(control));
+
+  frame.contentWindow.location.assign("away.html");
+  await loaded();
+  history.back();
+  await loaded();
+  expect(shownAt.get(state()) === shownBy(control), `the controls say ${state()}, and the page shows something else`);
+}
+
+const checkSweepAfterBack = () => checkAfterBack([["#across", "value", "0"]], (find) => find("#plots").innerHTML);
+
+const checkRunAfterBack = () => checkAfterBack(
+  [["#scrub", "value", "5"], ["#objects input", "checked", false], ["#subject", "selectedIndex", 1]],
+  (find) => find("#clock").textContent + find("#view").toDataURL(),
+);

@@ -35,6 +35,7 @@ bool has_chromium() {
 }
 
 /// Opens the page as a file, with browser_checks.js added to it, and returns what `function` there reports.
+/// The page may look into a frame that shows another file.
 std::string check_in_chromium(const Studio& studio, const std::string& page, const std::string& function) {
     const std::string checks = formats::read_file(SIM_SOURCE_DIR "/tests/render/browser_checks.js");
     formats::write_file(studio.path() / "checked.html",
@@ -44,7 +45,7 @@ std::string check_in_chromium(const Studio& studio, const std::string& page, con
         std::string(
             R"(cd "$SIM_TEST_FOLDER" && timeout 120 chromium --headless --disable-gpu --disable-quic )") +
         "--no-first-run --disable-background-networking --disable-component-update --disable-sync " +
-        (geteuid() == 0 ? "--no-sandbox " : "") +
+        "--allow-file-access-from-files " + (geteuid() == 0 ? "--no-sandbox " : "") +
         R"(--user-data-dir=profile --window-size=700,600 --virtual-time-budget=3000 --dump-dom "file://$PWD/checked.html" >dom 2>log)";
     const int status = std::system(command.c_str());
     INFO(formats::read_file(studio.path() / "log"));
@@ -112,6 +113,24 @@ TEST_CASE("a run's page orbits, plays, scrubs, hides and plots in Chromium", "[s
                      {cubes, sample_ground(), sample_walkers(markup_label), sample_sheet(), sample_sparks()},
                      8);
     CHECK(check_in_chromium(studio, studio.render("a.html"), "checkRun") == "passed");
+}
+
+TEST_CASE("the readout of a long run is that of the frame shown, with counts exact", "[slow][browser]") {
+    if (!has_chromium()) return;
+    Studio studio;
+    write_sample_run(studio.run(), {sample_cubes()}, 50'000, 10'288);
+    CHECK(check_in_chromium(studio, studio.render("a.html"), "checkReadout") == "passed");
+}
+
+TEST_CASE("after Back, a page's controls agree with what it shows", "[slow][browser]") {
+    if (!has_chromium()) return;
+    Studio studio;
+    const std::string check = GENERATE("checkSweepAfterBack", "checkRunAfterBack");
+    check == "checkSweepAfterBack" ? studio.write_sweep("seed", false)
+                                   : write_sample_run(studio.run(), {sample_cubes(), sample_sheet()}, 8);
+    studio.render("a.html");
+    formats::write_file(studio.path() / "away.html", "<p>Elsewhere</p>");
+    CHECK(check_in_chromium(studio, "<iframe src=a.html width=650 height=500></iframe>", check) == "passed");
 }
 
 TEST_CASE("a sweep's page plots its results in Chromium", "[slow][browser]") {

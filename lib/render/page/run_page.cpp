@@ -63,13 +63,13 @@ public:
                 losses.push_back("about 1 in " + std::to_string(thinner.keep_one_in()) + " vertices of \"" +
                                  entry.object->name + '"');
             objects.push_back(object_data(entry, frames, thinner, blobs));
-            objects.items()->back().set("statistics",
-                                        statistics_data(entry.statistics, detail.statistics_rows, blobs));
+            objects.items()->back().set(
+                "statistics", statistics_data(entry.statistics, detail.statistics_rows, frames, blobs));
         }
         if (std::ranges::any_of(entries_, [&](const Entry& entry) {
                 return entry.statistics.row_count() > detail.statistics_rows;
             }))
-            losses.push_back(std::to_string(detail.statistics_rows) + " rows of each object's statistics");
+            losses.push_back(std::to_string(detail.statistics_rows) + " points in each plot");
 
         const std::string limit = formats::number_text(stage_.options().megabytes);
         const std::string note = losses.empty()

@@ -96,13 +96,21 @@ Json view_data(const Stage& stage) {
     });
 }
 
-Json statistics_data(const formats::Table& statistics, std::size_t most_rows, Blobs& blobs) {
+Json statistics_data(const formats::Table& statistics, std::size_t most_rows, std::span<const int> frames,
+                     Blobs& blobs) {
     const std::vector<int> rows = spread(statistics.row_count(), most_rows);
     Json columns = Json::array();
     for (const formats::Table::Column& column : statistics.columns) {
-        std::vector<double> values(rows.size());
+        const std::vector<double>& row_frames = statistics.columns.front().values;
+        std::vector<double> values(rows.size()), readouts(frames.size());
         std::ranges::transform(rows, values.begin(), [&](int row) { return column.values[row]; });
-        columns.push_back(Json::object({{"name", column.name}, {"values", blobs.add(values)}}));
+        std::ranges::transform(frames, readouts.begin(), [&](double frame) {
+            const auto row = std::ranges::lower_bound(row_frames, frame);
+            return row != row_frames.end() && *row == frame ? column.values[row - row_frames.begin()]
+                                                            : std::numeric_limits<double>::quiet_NaN();
+        });
+        columns.push_back(Json::object(
+            {{"name", column.name}, {"values", blobs.add(values)}, {"readouts", blobs.add(readouts)}}));
     }
     return columns;
 }

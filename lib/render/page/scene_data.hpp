@@ -10,7 +10,9 @@ formats::Json part_data(const Part& part, Blobs& blobs);
 /// The camera, the ground, the sun and the legend.
 formats::Json view_data(const Stage& stage);
 
-/// At most `most_rows` rows of the table, evenly spaced: a name and an array of doubles for each column.
-formats::Json statistics_data(const formats::Table& statistics, std::size_t most_rows, Blobs& blobs);
+/// For each column, its name and two arrays of doubles: `values` to plot, from at most `most_rows` evenly
+/// spaced rows, and `readouts` at exactly these frames, with NaN where the table has no row.
+formats::Json statistics_data(const formats::Table& statistics, std::size_t most_rows,
+                              std::span<const int> frames, Blobs& blobs);
 
 }  // namespace sim::render

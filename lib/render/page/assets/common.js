@@ -28,6 +28,12 @@ function formatNumber(value, digits = 4) {
   return size !== 0 && (size < 1e-3 || size >= 1e6) ? rounded.toExponential() : String(rounded);
 }
 
+/** As `formatNumber`, but a count is exact, and no digit before the point is rounded to a zero. */
+function formatReadout(value, digits = 4) {
+  if (Number.isSafeInteger(value)) return String(value);
+  return formatNumber(value, Math.abs(value) < 1e6 ? Math.max(digits, Math.abs(value).toFixed(0).length) : digits);
+}
+
 /** The index of the value nearest to `wanted` in a rising array. */
 function nearestIndex(values, wanted) {
   let low = 0;

@@ -21,32 +21,32 @@ function redraw() {
 }
 
 function drawFrame() {
-  for (const moveCursor of plotCursors) moveCursor(times[frameIndex]);
+  for (const moveCursor of plotCursors) moveCursor();
   redraw();
 }
 
 /** A plot for each statistic of the object; NAME_x, NAME_y and NAME_z share one. */
 function showStatistics(object) {
-  const [, time, ...columns] = object.statistics.map(({ name, values }) => ({ name, y: blob(values, Float64Array) }));
+  const [, time, ...columns] = object.statistics.map(({ name, values, readouts }) => (
+    { name, y: blob(values, Float64Array), readouts: blob(readouts, Float64Array) }));
   const groups = groupBy(columns, ({ name }) => name.replace(/_[xyz]$/, ""));
   byId("plots").replaceChildren();
   plotCursors = [...groups].map(([stem, members]) => {
-    const curves = members.map(({ name, y }, i) => ({ x: time.y, y, color: seriesColor(i), name }));
+    const curves = members.map((member, i) => ({ ...member, x: time.y, color: seriesColor(i) }));
     const plot = new Plot(members.length > 1 ? stem : members[0].name, curves, { unit: " s" });
     plot.onChoose((chosen) => seek(nearestIndex(times, chosen)));
     byId("plots").append(plot.figure);
-    return (now) => {
-      const row = nearestIndex(time.y, now);
+    return () => {
       const axisOf = (name) => (members.length > 1 ? `${name.at(-1)} ` : "");
-      plot.showCursor(now);
-      plot.showKeys(curves.map(({ name, y, color }) => ({ color, label: axisOf(name) + formatNumber(y[row]) })));
+      plot.showCursor(times[frameIndex]);
+      plot.showKeys(curves.map(({ name, readouts, color }) => ({ color, label: axisOf(name) + formatReadout(readouts[frameIndex]) })));
     };
   });
 }
 
 function addSwitches() {
   for (const object of data.objects.filter(({ parts }) => parts)) {
-    const box = element("input", { type: "checkbox", checked: true });
+    const box = element("input", { type: "checkbox", checked: true, autocomplete: "off" });
     box.style.accentColor = object.color;
     box.addEventListener("change", () => {
       if (box.checked) hiddenObjects.delete(object);
@@ -62,7 +62,7 @@ function addLegend({ title, range, swatches }) {
   if (!range) return;
   const ramp = element("span", { className: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${data.theme.ramp.join()})`;
-  const [low, high] = range.map((end) => element("span", {}, formatNumber(end, 3)));
+  const [low, high] = range.map((end) => element("span", {}, formatReadout(end, 3)));
   byId("legend").append(element("span", {}, title), low, ramp, high);
 }
 
