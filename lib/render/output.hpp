@@ -10,9 +10,6 @@ namespace sim::render {
 /// Its extension, in lower case. Throws InputError unless that is one of `kinds`.
 std::string kind_of_output(const std::filesystem::path& out, const std::vector<std::string>& kinds);
 
-/// Throws InputError if `out` is, or could become, a frame, a file of statistics or the table of a sweep.
-void require_outside_runs(const std::filesystem::path& out);
-
 // These throw OutputError.
 void make_parent_folder(const std::filesystem::path& out);
 /// Makes the parent folder, and then the whole file.

@@ -6,7 +6,7 @@
 #include "formats/images/png.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "render/captions.hpp"
-#include "render/output.hpp"
+#include "render/side_files.hpp"
 #include "render/spread.hpp"
 
 namespace sim::render {
@@ -126,8 +126,11 @@ void write_series(const Stage& stage, const Take& take, const std::filesystem::p
 
 void write_series(DrawFrame draw, const Take& take, const std::filesystem::path& pattern, Notify notify) {
     const auto name_of = [&](std::size_t number) { return numbered_name(pattern, number).value_or(pattern); };
+    std::vector<std::filesystem::path> paths(take.frames.size());
+    for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = name_of(i);
+    const SideFiles series(*take.recording, std::move(paths), formats::StampSyntax::png);
     parallel_for(take.frames.size(), 1,
-                 [&](std::size_t i) { write_output(name_of(i), formats::format_png(draw(take.frames[i]))); });
+                 [&](std::size_t i) { series.write(i, formats::format_png(draw(take.frames[i]))); });
     if (formats::is_present(name_of(take.frames.size())))
         notify(name_of(take.frames.size()).string() +
                " is not of this series, but a video tool would go on to it");

@@ -8,6 +8,7 @@
 #include "render/page/page.hpp"
 #include "render/pictures.hpp"
 #include "render/slides.hpp"
+#include "render/sources.hpp"
 #include "render/spread.hpp"
 #include "render/sweep.hpp"
 
@@ -91,6 +92,7 @@ void render_folder(const std::filesystem::path& folder, const std::filesystem::p
                    const RenderOptions& options, Notify notify) {
     const std::string kind = kind_of_output(out, {".png", ".gif", ".html"});
     require_outside_runs(out);
+    require_no_sources(folder, {&out, 1});
     if (options.color_range && !options.color) throw InputError("--color-range needs --color");
     if (options.speed != RenderOptions{}.speed && kind == ".png")
         throw InputError("--speed is for a .gif or an .html; a series has a picture for every frame");

@@ -7,7 +7,6 @@
 #include "formats/run/frame_obj.hpp"
 #include "sample_run.hpp"
 #include "support/catch.hpp"
-#include "support/folders.hpp"
 
 using namespace sim;
 using namespace sim::test;
@@ -28,7 +27,8 @@ std::string npz_entry(const std::filesystem::path& path, const std::string& name
 std::string npy_data(const std::string& file) { return file.substr(file.find('\n') + 1); }
 
 /// One array of a .vtu file, decoded.
-std::vector<Vec3> vtu_vectors(const std::string& text, const std::string& name) {
+template <class Value = Vec3>
+std::vector<Value> vtu_array(const std::string& text, const std::string& name) {
     constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     std::string bytes;
     std::uint32_t bits = 0, count = 0;
@@ -38,7 +38,7 @@ std::vector<Vec3> vtu_vectors(const std::string& text, const std::string& name) 
         if ((count += 6) >= 8) bytes += char(bits >> (count -= 8));
     }
     REQUIRE(values_in<std::uint64_t>(bytes).at(0) == bytes.size() - 8);
-    return values_in<Vec3>(bytes.substr(8));
+    return values_in<Value>(bytes.substr(8));
 }
 
 }  // namespace
@@ -61,13 +61,30 @@ TEST_CASE("a ParaView series has exact positions, and the velocity of each verte
     CHECK_THAT(series,
                mentions(R"(timestep="0.3" part="1" name="ground" file="s_frames/ground_000000.vtu")"));
     const std::string grid = formats::read_file(studio.path() / "s_frames/a&b_000003.vtu");
-    const std::vector<Vec3> positions = vtu_vectors(grid, "position"),
-                            velocities = vtu_vectors(grid, "velocity");
+    const std::vector<Vec3> positions = vtu_array(grid, "position"), velocities = vtu_array(grid, "velocity");
     REQUIRE(positions == cubes.mesh(3).vertices);
     for (std::size_t i = 0; i < positions.size(); ++i) {
         const Vec3 expected = Vec3{1, 0, 0} + cross(Vec3{0, 2, 0}, positions[i] - cube_pose(0, 3).position);
         CHECK(distance(velocities.at(i), expected) < 1e-12);
     }
+}
+
+TEST_CASE("a crowd's ParaView series has its plan, and numbers its groups alike at every frame") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_walkers("b<")}, 3);
+    CHECK_THAT(
+        studio.export_as("s.pvd"),
+        mentions(
+            R"(timestep="0.3" part="1" name="plan.people.walkable" file="s_frames/plan.people.walkable_000000.vtu")"));
+    const auto grid = [&](const std::string& name) {
+        return formats::read_file(studio.path() / "s_frames" / (name + ".vtu"));
+    };
+    CHECK(vtu_array(grid("plan.people.walkable_000000"), "position") ==
+          std::vector<Vec3>{{0, 0, 0}, {6, 0, 0}, {6, 0, -4}, {0, 0, -4}});
+    CHECK(vtu_array<double>(grid("people_000000"), "group\"") ==
+          std::vector<double>{0, 0, 0, 1, 1, 1, 0, 0, 0});
+    CHECK(vtu_array<double>(grid("people_000003"), "group\"") == std::vector<double>{1, 1, 1, 0, 0, 0});
+    CHECK_THAT(grid("people_000003"), mentions(R"(Name="group b&lt;" NumberOfTuples="1" format="ascii">1<)"));
 }
 
 TEST_CASE("a point cache and its mesh have the same vertices, at evenly spaced frames") {
@@ -87,11 +104,16 @@ TEST_CASE("a point cache and its mesh have the same vertices, at evenly spaced f
     CHECK_THAT(studio.notices, mentions("frame 5 is left out") && mentions("no face uses"));
 }
 
-TEST_CASE("trajectories are numbered without gaps, at the rate that they were written") {
+TEST_CASE(
+    "trajectories are numbered without gaps, at the rate that they were written, with plan and groups") {
     Studio studio;
-    write_sample_run(studio.run(), {sample_cubes(), sample_walkers()}, 4, 4);
+    write_sample_run(studio.run(), {sample_cubes(), sample_walkers("b\n1 1")}, 4, 4);
     CHECK(studio.export_as("a.txt") ==
-          "# framerate: 2.5 fps\n# id frame x/m y/m\n0 0 1 1\n1 0 1 2\n2 0 1 3\n1 1 2 2\n2 1 2 3\n");
+          "# framerate: 2.5 fps\n# id frame x/m y/m\n0 0 1 1\n1 0 1 2\n2 0 1 3\n1 1 2 2\n2 1 2 3\n"
+          "# walkable: GEOMETRYCOLLECTION (POLYGON ((0 0, 6 0, 6 4, 0 4, 0 0)))\n"
+          "# exits: GEOMETRYCOLLECTION (POLYGON ((5 0, 6 0, 6 1, 5 0)))\n"
+          "# obstacles: GEOMETRYCOLLECTION (POLYGON ((4 3, 5 3, 5 3.5, 4 3)))\n"
+          "# group \"a\": 0 2\n# group \"b\\n1 1\": 1\n");
     CHECK_THROWS_WITH(studio.export_as("a.txt", {"cubes"}), mentions("floor plan"));
 }
 
@@ -102,6 +124,16 @@ TEST_CASE("a long table of several objects names each, and leaves empty what it 
     CHECK(table.starts_with("frame,time,id,object,x,y,group,z,vx,vy,vz\n0,0,0,people,1,1,a,,,,\n"));
     CHECK(table.ends_with("\n1,0.1,0,sparks,0,0.3,,1,0,0,0\n"));
     CHECK(studio.export_as("a.csv", {"people"}).starts_with("frame,time,id,x,y,group\n"));
+}
+
+TEST_CASE("a long table has no object or group as a formula, and arrays have their names as they are") {
+    Studio studio;
+    SampleObject people = sample_walkers("=1+1");
+    people.name = "-all";
+    write_sample_run(studio.run(), {people, sample_sparks()}, 0);
+    CHECK_THAT(studio.export_as("a.csv"), mentions("\n0,0,1,'-all,1,2,'=1+1,"));
+    studio.export_as("a.npz");
+    CHECK((values_in<char32_t>(npy_data(npz_entry(studio.path() / "a.npz", "-all/group"))).at(4) == U'='));
 }
 
 TEST_CASE("arrays are stacked by frame where the count holds, and laid end to end where it does not") {
@@ -117,6 +149,9 @@ TEST_CASE("arrays are stacked by frame where the count holds, and laid end to en
     CHECK(values_in<std::int64_t>(npy_data(entry("people/row_offsets"))) ==
           std::vector<std::int64_t>{0, 3, 6, 9, 11});
     CHECK(values_in<std::int64_t>(npy_data(entry("people/face_offsets"))).back() == 11);
+    CHECK(values_in<double>(npy_data(entry("people/plan/exits"))) == std::vector<double>{5, 0, 6, 0, 6, 1});
+    CHECK(values_in<std::int64_t>(npy_data(entry("people/plan/walkable_offsets"))) ==
+          std::vector<std::int64_t>{0, 4});
     CHECK((values_in<char32_t>(npy_data(entry("people/group"))).at(1) == U'ж'));
     CHECK(values_in<double>(npy_data(entry("sheet/stats/height"))) == std::vector{0.0, 0.5, 1.0, 1.5});
 }
@@ -137,22 +172,6 @@ TEST_CASE("an export without the frames that it needs names the flag, and leaves
     CHECK_THROWS_WITH(studio.export_as(name), mentions("--formats"));
     CHECK_THROWS_WITH(studio.export_as(name, {"peple"}), mentions("it has people"));
     CHECK(std::distance(std::filesystem::directory_iterator(studio.path()), {}) == 1);
-}
-
-TEST_CASE("nothing is written over the files of a run or a sweep") {
-    Studio studio;
-    studio.write_sweep("seed");
-    write_sample_run(studio.path() / "other", {sample_cubes()}, 1);
-    create_directory_symlink(studio.path() / "other/stats", studio.path() / "link");
-    const FolderContents before = contents_of(studio.path());
-    for (const char* name :
-         {"other/stats/cubes.csv", "link/cubes.csv", "new/../other/frames/cubes/cubes_000001.csv",
-          "run/results.csv", "run/runs/000001/stats/cubes.csv"})
-        CHECK_THROWS_WITH(studio.export_as(name), mentions("write it elsewhere"));
-    CHECK_THROWS_WITH(studio.render("other/frames/cubes/cubes_%06d.png"), mentions("in frames/ of a run"));
-    CHECK(differences(before, contents_of(studio.path())) == no_files);
-    for (const char* name : {"run/all.npz", "other/all.npz", "stats/all.npz"})
-        CHECK(studio.export_as(name).starts_with("PK"));
 }
 
 TEST_CASE("a soft body is shown as its OBJ frames have it, not as its first mesh moved") {

@@ -41,23 +41,32 @@ struct GltfPlayer {
         return otherwise;
     }
 
-    std::vector<Vec3> vertices(const std::string& name, float time) const {
+    std::vector<Vec3> vertices(int node, const tinygltf::Primitive& primitive, float time) const {
+        std::vector<Vec3f> points = read<Vec3f>(primitive.attributes.at("POSITION"));
+        const std::vector<float> weights = sample(node, "weights", time, {});
+        for (std::size_t target = 0; target < weights.size(); ++target) {
+            const std::vector<Vec3f> moves = read<Vec3f>(primitive.targets.at(target).at("POSITION"));
+            for (std::size_t i = 0; i < points.size(); ++i) points[i] += moves[i] * weights[target];
+        }
+        const std::vector<float> t = sample(node, "translation", time, {0, 0, 0}),
+                                 q = sample(node, "rotation", time, {0, 0, 0, 1});
+        const Pose pose{{t[0], t[1], t[2]}, {q[3], {q[0], q[1], q[2]}}};
+        std::vector<Vec3> placed(points.size());
+        std::ranges::transform(points, placed.begin(),
+                               [&](const Vec3f& point) { return pose.to_world(point.as<double>()); });
+        return placed;
+    }
+
+    /// Of the nodes whose names start so and that show, and of one material if that is named.
+    std::vector<Vec3> vertices(const std::string& name, float time, const std::string& material = "") const {
         std::vector<Vec3> all;
         for (int node = 0; node < int(model.nodes.size()); ++node) {
             if (!model.nodes[node].name.starts_with(name) || sample(node, "scale", time, {1})[0] == 0)
                 continue;
-            const tinygltf::Primitive& primitive = model.meshes[model.nodes[node].mesh].primitives[0];
-            std::vector<Vec3f> points = read<Vec3f>(primitive.attributes.at("POSITION"));
-            const std::vector<float> weights = sample(node, "weights", time, {});
-            for (std::size_t target = 0; target < weights.size(); ++target) {
-                const std::vector<Vec3f> moves = read<Vec3f>(primitive.targets.at(target).at("POSITION"));
-                for (std::size_t i = 0; i < points.size(); ++i) points[i] += moves[i] * weights[target];
+            for (const tinygltf::Primitive& primitive : model.meshes[model.nodes[node].mesh].primitives) {
+                if (material.empty() || model.materials[primitive.material].name == material)
+                    std::ranges::copy(vertices(node, primitive, time), std::back_inserter(all));
             }
-            const std::vector<float> t = sample(node, "translation", time, {0, 0, 0}),
-                                     q = sample(node, "rotation", time, {0, 0, 0, 1});
-            for (const Vec3f& point : points)
-                all.push_back(
-                    Pose{{t[0], t[1], t[2]}, {q[3], {q[0], q[1], q[2]}}}.to_world(point.as<double>()));
         }
         return all;
     }
@@ -65,10 +74,15 @@ struct GltfPlayer {
     tinygltf::Model model;
 };
 
+bool are_near(std::span<const Vec3> found, std::span<const Vec3> expected) {
+    return std::ranges::equal(found, expected,
+                              [](const Vec3& a, const Vec3& b) { return distance(a, b) < 1e-6; });
+}
+
 }  // namespace
 
 TEST_CASE("a glTF plays back every frame of what moves, deforms, comes and goes") {
-    const std::vector objects{sample_cubes(2), sample_walkers(), sample_sheet(), sample_sparks()};
+    const std::vector objects{sample_cubes(2), sample_walkers("a"), sample_sheet(), sample_sparks()};
     Studio studio;
     write_sample_run(studio.run(), objects, 5, 2);
     const GltfPlayer player(studio.export_as("a.glb"));
@@ -76,10 +90,82 @@ TEST_CASE("a glTF plays back every frame of what moves, deforms, comes and goes"
     for (const SampleObject& object : objects) {
         for (const int frame : {0, 2, 4, 5}) {
             INFO(object.name << " at frame " << frame);
-            const std::vector<Vec3> expected = object.mesh(frame).vertices,
-                                    found = player.vertices(object.name, float(frame / sample_fps));
-            CHECK(std::ranges::equal(found, expected,
-                                     [](const Vec3& a, const Vec3& b) { return distance(a, b) < 1e-6; }));
+            CHECK(are_near(player.vertices(object.name, float(frame / sample_fps)),
+                           object.mesh(frame).vertices));
         }
     }
+}
+
+TEST_CASE("a long glTF has at most 256 morph targets in a mesh, and loses no frame") {
+    const auto [last, meshes] = GENERATE(table<int, std::size_t>({{256, 1}, {257, 2}, {513, 3}}));
+    Studio studio;
+    const SampleObject sheet = sample_sheet(2);
+    write_sample_run(studio.run(), {sheet}, last, 1, true, false);
+    const GltfPlayer player(studio.export_as("a.glb"));
+    REQUIRE(player.model.meshes.size() == meshes);
+    CHECK(player.model.nodes.front().name == (meshes == 1 ? "sheet" : "sheet@0"));
+    for (const tinygltf::Mesh& mesh : player.model.meshes) CHECK(mesh.primitives[0].targets.size() <= 256);
+    int wrong = 0;
+    for (int frame = 0; frame <= last; ++frame) {
+        // The player here holds a key until the next, so this also finds a gap or an overlap between meshes.
+        for (const double later : {0.0, 0.25, 0.75})
+            wrong += !are_near(player.vertices("sheet", float((frame + later) / sample_fps)),
+                               sheet.mesh(frame).vertices);
+    }
+    CHECK(wrong == 0);
+}
+
+TEST_CASE("a glTF keeps the texture coordinates on both sides of a seam") {
+    const auto faces = std::make_shared<const Faces>(Faces{
+        {{0, 1, 2}, {0, 2, 3}}, {{0, 0}, {0.25, 0}, {0.25, 1}, {0.5, 0.5}, {0, 1}}, {{0, 1, 2}, {3, 2, 4}}});
+    const SampleObject flap{
+        "flap", {}, [&](int frame) {
+            return formats::FrameMesh{{{0, 0.1 * frame, 0}, {1, 0, 0}, {1, 0, 1}, {0, 0, 1}}, faces};
+        }};
+    Studio studio;
+    write_sample_run(studio.run(), {flap}, 2, 1, true, false);
+    const GltfPlayer player(studio.export_as("a.glb"));
+    const tinygltf::Primitive& primitive = player.model.meshes.at(0).primitives.at(0);
+    const auto corners = player.read<std::uint32_t>(primitive.indices);
+    const auto uvs = player.read<Vec2f>(primitive.attributes.at("TEXCOORD_0"));
+    std::vector<Vec3> expected = flap.mesh(2).vertices;
+    expected.push_back(expected.front());
+    CHECK(are_near(player.vertices("flap", 0.2F), expected));
+    REQUIRE(corners == std::vector<std::uint32_t>{0, 1, 2, 4, 2, 3});
+    CHECK((uvs == std::vector<Vec2f>{{0, 1}, {0.25, 1}, {0.25, 0}, {0, 0}, {0.5, 0.5}}));
+    const auto normals = player.read<Vec3f>(primitive.attributes.at("NORMAL"));
+    CHECK(normals.at(4) == normals.at(0));
+}
+
+TEST_CASE("a crowd's glTF has its plan, and a material for each group") {
+    Studio studio;
+    const SampleObject people = sample_walkers("staff");
+    write_sample_run(studio.run(), {people}, 4);
+    const GltfPlayer player(studio.export_as("a.glb"));
+    CHECK(are_near(player.vertices("people", 0.2F, "staff"),
+                   std::span<const Vec3>(people.mesh(2).vertices).subspan(3, 3)));
+    CHECK(player.vertices("people", 0.2F, "a").size() == 6);
+    CHECK(are_near(player.vertices("people", 0.4F, "staff"),
+                   std::span<const Vec3>(people.mesh(4).vertices).first(3)));
+    CHECK(are_near(player.vertices("people", 0.4F, "a"),
+                   std::span<const Vec3>(people.mesh(4).vertices).last(3)));
+    CHECK(player.model.materials[0].pbrMetallicRoughness.baseColorFactor !=
+          player.model.materials[1].pbrMetallicRoughness.baseColorFactor);
+    CHECK(player.vertices("plan.people.walkable", 0) ==
+          std::vector<Vec3>{{0, 0, 0}, {6, 0, 0}, {6, 0, -4}, {0, 0, -4}});
+    CHECK(are_near(player.vertices("plan.people.exits", 0),
+                   std::vector<Vec3>{{5, 0.01, 0}, {6, 0.01, 0}, {6, 0.01, -1}}));
+    CHECK(player.vertices("plan.people.obstacles", 0).size() == 3);
+}
+
+TEST_CASE("in a glTF, nobody who leaves morphs into somebody who comes") {
+    SampleObject people = sample_walkers();
+    people.table = [](int frame) {
+        formats::Table rows = sample_walkers().table(frame);
+        if (frame == 2) rows.ids.back() = 7;
+        return rows;
+    };
+    Studio studio;
+    write_sample_run(studio.run(), {people}, 2);
+    CHECK(GltfPlayer(studio.export_as("a.glb")).model.nodes.at(1).name == "people@2");
 }

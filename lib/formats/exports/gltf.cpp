@@ -2,6 +2,7 @@
 
 #include <tiny_gltf.h>
 
+#include <cassert>
 #include <span>
 #include <sstream>
 
@@ -18,6 +19,15 @@ template <class Item>
 int append_item(std::vector<Item>& items, Item item) {
     items.push_back(std::move(item));
     return int(items.size() - 1);
+}
+
+GltfActor::Shape shape_of(const GltfPrimitive& primitive, const GltfActor::Shape& whole) {
+    GltfActor::Shape part;
+    for (const std::uint32_t vertex : primitive.vertices) {
+        part.positions.push_back(whole.positions[vertex]);
+        if (!whole.normals.empty()) part.normals.push_back(whole.normals[vertex]);
+    }
+    return part;
 }
 
 std::vector<Vec3f> displacements(const std::vector<Vec3f>& from, std::vector<Vec3f> to) {
@@ -40,7 +50,7 @@ public:
         if (actor.copies.empty()) {
             const int node = add_node(actor.name, mesh);
             animate_shapes(actor, node);
-            if (actor.transient) animate_presence(actor, node);
+            if (actor.appears || actor.vanishes) animate_presence(actor, node);
         }
         for (std::size_t copy = 0; copy < actor.copies.size(); ++copy) {
             const std::string suffix = actor.copies.size() == 1 ? "" : "." + std::to_string(copy);
@@ -107,11 +117,13 @@ private:
         return attributes;
     }
 
-    int add_material(const Vec3f& color) {
+    int add_material(const GltfMaterial& wanted) {
+        const Vec3f& color = wanted.color;
         const auto [known, is_new] =
-            materials_.try_emplace({color.x, color.y, color.z}, int(model_.materials.size()));
+            materials_.try_emplace({wanted.name, color.x, color.y, color.z}, int(model_.materials.size()));
         if (!is_new) return known->second;
         tinygltf::Material material;
+        material.name = wanted.name;
         material.doubleSided = true;
         material.pbrMetallicRoughness.baseColorFactor = {color.x, color.y, color.z, 1};
         material.pbrMetallicRoughness.metallicFactor = 0;
@@ -119,27 +131,33 @@ private:
         return append_item(model_.materials, std::move(material));
     }
 
-    int add_mesh(const GltfActor& actor) {
-        const GltfActor::Shape& base = actor.shapes.front();
+    tinygltf::Primitive add_primitive(const GltfPrimitive& part, std::span<const GltfActor::Shape> shapes) {
+        const GltfActor::Shape base = shape_of(part, shapes.front());
         tinygltf::Primitive primitive;
-        primitive.material = add_material(actor.color);
-        primitive.mode = actor.triangles.empty() ? TINYGLTF_MODE_POINTS : TINYGLTF_MODE_TRIANGLES;
+        primitive.material = add_material(part.material);
+        primitive.mode = part.triangles.empty() ? TINYGLTF_MODE_POINTS : TINYGLTF_MODE_TRIANGLES;
         primitive.attributes = add_shape(base);
-        if (!actor.triangles.empty()) {
+        if (!part.triangles.empty()) {
             primitive.indices =
-                add_accessor(bytes_of(actor.triangles), TINYGLTF_TYPE_SCALAR,
+                add_accessor(bytes_of(part.triangles), TINYGLTF_TYPE_SCALAR,
                              TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
         }
-        if (!actor.uvs.empty())
+        if (!part.uvs.empty())
             primitive.attributes["TEXCOORD_0"] =
-                add_accessor(bytes_of(actor.uvs), TINYGLTF_TYPE_VEC2, TINYGLTF_TARGET_ARRAY_BUFFER);
-        for (const GltfActor::Shape& shape : std::span(actor.shapes).subspan(1)) {
+                add_accessor(bytes_of(part.uvs), TINYGLTF_TYPE_VEC2, TINYGLTF_TARGET_ARRAY_BUFFER);
+        for (const GltfActor::Shape& whole : shapes.subspan(1)) {
+            const GltfActor::Shape shape = shape_of(part, whole);
             primitive.targets.push_back(add_shape({displacements(base.positions, shape.positions),
                                                    displacements(base.normals, shape.normals)}));
         }
+        return primitive;
+    }
+
+    int add_mesh(const GltfActor& actor) {
         tinygltf::Mesh mesh;
         mesh.name = actor.name;
-        mesh.primitives.push_back(std::move(primitive));
+        for (const GltfPrimitive& part : actor.primitives)
+            mesh.primitives.push_back(add_primitive(part, actor.shapes));
         return append_item(model_.meshes, std::move(mesh));
     }
 
@@ -186,28 +204,25 @@ private:
     void animate_shapes(const GltfActor& actor, int node) {
         const std::size_t count = actor.shapes.size(), targets = count - 1;
         if (targets == 0) return;
-        require_room(count * targets * sizeof(float));
+        assert(targets <= most_morph_targets);
         std::vector<float> weights(count * targets);
         for (std::size_t time = 1; time < count; ++time) weights[time * targets + time - 1] = 1;
         const int times = add_times(std::span(times_).subspan(actor.first_time, count));
         // As many points at two times need not be the same points, so they are not blended.
         add_channel(node, "weights", times, add_accessor(bytes_of(weights), TINYGLTF_TYPE_SCALAR),
-                    actor.triangles.empty() ? "STEP" : "LINEAR");
+                    actor.primitives.front().triangles.empty() ? "STEP" : "LINEAR");
     }
 
     void animate_presence(const GltfActor& actor, int node) {
-        const std::size_t first = actor.first_time, end = first + actor.shapes.size();
-        // It comes and goes between frames, so that a player whose clock rounds otherwise still agrees.
-        const auto before = [&](std::size_t time) { return (times_[time - 1] + times_[time]) / 2; };
         std::vector<float> times{times_.front()};
         std::vector<Vec3f> scales{{1, 1, 1}};
-        if (first > 0) {
-            times.push_back(before(first));
+        if (actor.appears) {
+            times.push_back(*actor.appears);
             scales.insert(scales.begin(), Vec3f{});
             model_.nodes[node].scale = {0, 0, 0};
         }
-        if (end < times_.size()) {
-            times.push_back(before(end));
+        if (actor.vanishes) {
+            times.push_back(*actor.vanishes);
             scales.emplace_back();
         }
         times.push_back(times_.back());
@@ -218,7 +233,7 @@ private:
 
     const std::vector<float>& times_;
     int all_times_ = -1;  ///< their accessor, once there is one
-    std::map<std::array<float, 3>, int> materials_;
+    std::map<std::tuple<std::string, float, float, float>, int> materials_;
     tinygltf::Model model_;
     tinygltf::Buffer buffer_;
     tinygltf::Animation clip_;

@@ -1,6 +1,7 @@
 // Animated binary glTF 2.0, through tinygltf.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,22 @@
 #include "kernels/math/rotation.hpp"
 
 namespace sim::formats {
+
+/// WebGL 2 promises 256 layers in the texture array that holds a mesh's morph targets in three.js.
+inline constexpr std::size_t most_morph_targets = 256;
+
+struct GltfMaterial {
+    std::string name;  ///< may be empty
+    Vec3f color;       ///< in linear light
+};
+
+/// The part of a mesh that has one material.
+struct GltfPrimitive {
+    GltfMaterial material;
+    std::vector<std::uint32_t> vertices;  ///< indices into a shape; one on a seam comes several times
+    std::vector<Triangle> triangles;      ///< of indices into `vertices`; none for points
+    std::vector<Vec2f> uvs;               ///< one for each of `vertices`, or none; v runs down
+};
 
 /// A mesh with one set of triangles, and how it moves or deforms.
 struct GltfActor {
@@ -17,15 +34,14 @@ struct GltfActor {
     };
 
     std::string name;
-    Vec3f color;                      ///< in linear light
-    std::vector<Triangle> triangles;  ///< none for points
-    std::vector<Vec2f> uvs;           ///< one for each vertex, or none; v runs down
-    std::size_t first_time = 0;       ///< the index of the clip's time at which it has its first shape
-    /// Those after the first become morph targets, one for each following time.
+    std::vector<GltfPrimitive> primitives;
+    std::size_t first_time = 0;  ///< the index of the clip's time at which it has its first shape
+    /// Those after the first become morph targets, one for each following time: `most_morph_targets` at most.
     std::vector<Shape> shapes;
     /// For each copy of the mesh, a pose at each time or one for all. None for a mesh in world space.
     std::vector<std::vector<Pose>> copies;
-    bool transient = false;  ///< scaled to nothing at the times for which it has no shape
+    /// In seconds. Before the one and from the other on, it is scaled to nothing.
+    std::optional<float> appears, vanishes;
 };
 
 /// `times` rise, in seconds. Throws OutputError if the file would pass the format's 4 GB.

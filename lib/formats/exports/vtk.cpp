@@ -39,9 +39,21 @@ std::string vtk_cells(const FrameMesh& mesh, std::size_t count) {
            data_array("UInt8", "types", 1, bytes_of(types));
 }
 
+/// An array of one number for each name, since meshio cannot open a file with an array of strings.
+std::string vtk_legend(std::span<const std::string> names) {
+    if (names.empty()) return "";
+    std::string text = "<FieldData>\n";
+    for (std::size_t number = 0; number < names.size(); ++number) {
+        text += "<DataArray type=\"Int64\"" + xml_attribute("Name", names[number]) +
+                R"( NumberOfTuples="1" format="ascii">)" + std::to_string(number) + "</DataArray>\n";
+    }
+    return text + "</FieldData>\n";
+}
+
 }  // namespace
 
-std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields) {
+std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields,
+                       std::span<const std::string> legend) {
     const std::size_t cells = mesh.faces ? mesh.faces->triangles.size() : mesh.vertices.size();
     std::string piece = "<Piece" + xml_attribute("NumberOfPoints", std::to_string(mesh.vertices.size())) +
                         xml_attribute("NumberOfCells", std::to_string(cells)) + ">\n<PointData>\n";
@@ -49,7 +61,7 @@ std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields
         piece += data_array("Float64", field.name, field.components, bytes_of(field.values));
     piece += "</PointData>\n<Points>\n" + data_array("Float64", "position", 3, bytes_of(mesh.vertices));
     piece += "</Points>\n<Cells>\n" + vtk_cells(mesh, cells) + "</Cells>\n</Piece>\n";
-    return vtk_file("UnstructuredGrid", piece);
+    return vtk_file("UnstructuredGrid", vtk_legend(legend) + piece);
 }
 
 std::string format_pvd(std::span<const SeriesEntry> entries) {

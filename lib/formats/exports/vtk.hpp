@@ -16,8 +16,10 @@ struct PointField {
     std::vector<double> values;
 };
 
-/// Every number is kept exactly. A mesh without faces gets a cell for each vertex, so that it shows.
-std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields);
+/// Every number is kept exactly. A mesh without faces gets a cell for each vertex, so that it shows. `legend`
+/// names the numbers 0, 1, ... of a field that stands for text, as field data.
+std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields = {},
+                       std::span<const std::string> legend = {});
 
 struct SeriesEntry {
     double time = 0;  ///< s

@@ -121,6 +121,12 @@ std::string format_obj_faces(const Faces& faces) {
     return text;
 }
 
+std::string format_frame_obj(std::string_view object, std::span<const Vec3> vertices, const Faces& faces) {
+    std::string text = "o " + std::string(object) + '\n';
+    for (const Vec3& vertex : vertices) append_point_line<3>(text, "v", vertex);
+    return text + format_obj_faces(faces);
+}
+
 std::uint64_t write_frame_obj(const std::filesystem::path& path, std::string_view object,
                               std::span<const Vec3> vertices, std::string_view face_lines) {
     constexpr std::size_t bytes_per_write = 1 << 17;  // stays in the processor's cache

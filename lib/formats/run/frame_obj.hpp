@@ -13,6 +13,9 @@ namespace sim::formats {
 /// The `vt` and `f` lines, which frames with the same faces share.
 std::string format_obj_faces(const Faces& faces);
 
+/// What `write_frame_obj` writes.
+std::string format_frame_obj(std::string_view object, std::span<const Vec3> vertices, const Faces& faces);
+
 /// Returns the file's checksum. Throws OutputError.
 std::uint64_t write_frame_obj(const std::filesystem::path& path, std::string_view object,
                               std::span<const Vec3> vertices, std::string_view face_lines);

@@ -3,7 +3,9 @@
 
 #include "formats/errors.hpp"
 #include "formats/exports/gltf.hpp"
+#include "render/export/crowds.hpp"
 #include "render/export/exporters.hpp"
+#include "render/export/primitives.hpp"
 #include "render/output.hpp"
 #include "render/raster/normals.hpp"
 #include "render/stage/coloring.hpp"
@@ -38,80 +40,141 @@ bool looks_round(std::span<const Vec3f> vertices, std::span<const Triangle> tria
     return sharp < most_sharp_corners * 3 * double(triangles.size());
 }
 
-/// None if a vertex has several, as on a seam.
-std::vector<Vec2f> vertex_uvs(const Faces& faces, std::size_t vertices) {
-    if (faces.uv_triangles.size() != faces.triangles.size()) return {};
-    std::vector<Vec2f> uvs(vertices);
-    std::vector<bool> known(vertices);
-    for (std::size_t corner = 0; corner < 3 * faces.triangles.size(); ++corner) {
-        const std::uint32_t vertex = faces.triangles[corner / 3][corner % 3];
-        const Vec2f uv = faces.uvs.at(faces.uv_triangles[corner / 3][corner % 3]).as<float>();
-        const Vec2f flipped{uv.x, 1 - uv.y};
-        if (known[vertex] && uvs[vertex] != flipped) return {};
-        known[vertex] = true;
-        uvs[vertex] = flipped;
-    }
-    return uvs;
-}
-
 std::vector<Vec3f> in_single_precision(std::span<const Vec3> vertices) {
     std::vector<Vec3f> rounded(vertices.size());
     std::ranges::transform(vertices, rounded.begin(), &Vec3::as<float>);
     return rounded;
 }
 
-formats::GltfActor actor_of(const RecordedObject& object, const formats::FrameMesh& mesh,
-                            const Color& color) {
-    formats::GltfActor actor{
-        .name = object.name, .color = color, .shapes = {{in_single_precision(mesh.vertices)}}};
-    if (!mesh.faces) return actor;
-    actor.triangles = mesh.faces->triangles;
-    actor.uvs = vertex_uvs(*mesh.faces, mesh.vertices.size());
-    formats::GltfActor::Shape& shape = actor.shapes.front();
-    if (object.presentation.form != Form::glyphs && looks_round(shape.positions, actor.triangles))
-        shape.normals = vertex_normals(shape.positions, actor.triangles);
-    return actor;
-}
+/// An object at one frame.
+struct MeshSample {
+    formats::FrameMesh mesh;
+    /// Of a crowd, the group of each person; of anything else, the one material.
+    std::vector<std::size_t> piece_materials{0};
+    std::vector<std::uint64_t> ids;  ///< of a crowd's people
 
-/// None if the number of copies changes.
-std::optional<formats::GltfActor> posed_actor(const Recording& recording, const RecordedObject& object,
-                                              std::span<const int> frames, const Color& color) {
-    formats::GltfActor actor = actor_of(object, object.rest_mesh.value(), color);
-    for (const int frame : frames) {
-        const std::vector<Pose> poses = recording.figure(object, frame).poses;
-        if (frame == frames.front()) actor.copies.resize(poses.size());
-        if (poses.size() != actor.copies.size()) return std::nullopt;
-        for (std::size_t copy = 0; copy < poses.size(); ++copy) actor.copies[copy].push_back(poses[copy]);
+    bool can_morph_into(const MeshSample& other) const {
+        return mesh.vertices.size() == other.mesh.vertices.size() && ids == other.ids &&
+               bool(mesh.faces) == bool(other.mesh.faces) &&
+               (!mesh.faces || mesh.faces->triangles == other.mesh.faces->triangles);
     }
-    return actor;
+};
+
+formats::GltfActor::Shape shape_from(const formats::FrameMesh& mesh, bool with_normals) {
+    formats::GltfActor::Shape shape{in_single_precision(mesh.vertices)};
+    if (with_normals) shape.normals = vertex_normals(shape.positions, mesh.faces->triangles);
+    return shape;
 }
 
-/// A glTF mesh cannot change its triangles, so a tear, a birth or an exit starts a new actor.
-std::vector<formats::GltfActor> deforming_actors(const Recording& recording, const RecordedObject& object,
-                                                 std::span<const int> frames, const Color& color) {
-    std::vector<formats::GltfActor> actors;
-    for (std::size_t time = 0; time < frames.size(); ++time) {
-        const formats::FrameMesh mesh = recording.world_mesh(object, frames[time]);
-        if (mesh.vertices.empty()) continue;
-        formats::GltfActor* last = actors.empty() ? nullptr : &actors.back();
-        if (last == nullptr || last->first_time + last->shapes.size() != time ||
-            last->shapes.front().positions.size() != mesh.vertices.size() ||
-            (mesh.faces && mesh.faces->triangles != last->triangles)) {
-            actors.push_back(actor_of(object, mesh, color));
-            actors.back().first_time = time;
-            continue;
+formats::GltfActor plan_actor(const RecordedObject& crowd, const PlanLayer& layer) {
+    const MeshSample sample{layer.mesh()};
+    const formats::GltfMaterial material{"plan." + layer.name, layer.color};
+    return {.name = layer.part_name(crowd),
+            .primitives = gltf_primitives(sample.mesh, {&material, 1}, sample.piece_materials),
+            .shapes = {shape_from(sample.mesh, false)}};
+}
+
+/// Makes the actors of one object.
+class ObjectAnimation {
+public:
+    ObjectAnimation(const ExportJob& job, const RecordedObject& object, std::span<const int> frames,
+                    const Color& color)
+        : recording_(job.recording),
+          object_(object),
+          frames_(frames.first(object.presentation.still ? 1 : frames.size())),
+          groups_(group_names(job, object, frames_)) {
+        for (std::size_t number = 0; number < groups_.size(); ++number)
+            materials_.push_back({groups_[number], groups_.size() == 1 ? color : series_color(number)});
+        if (groups_.empty()) materials_.push_back({"", color});
+    }
+
+    /// None unless it is rigid, with as many copies at every frame.
+    std::optional<formats::GltfActor> posed() const {
+        if (!object_.is_rigid()) return std::nullopt;
+        formats::GltfActor actor = actor_of({object_.rest_mesh.value()}, 0);
+        for (const int frame : frames_) {
+            const std::vector<Pose> poses = recording_.figure(object_, frame).poses;
+            if (frame == frames_.front()) actor.copies.resize(poses.size());
+            if (poses.size() != actor.copies.size()) return std::nullopt;
+            for (std::size_t copy = 0; copy < poses.size(); ++copy) actor.copies[copy].push_back(poses[copy]);
         }
-        formats::GltfActor::Shape shape{in_single_precision(mesh.vertices)};
-        if (!last->shapes.front().normals.empty())
-            shape.normals = vertex_normals(shape.positions, last->triangles);
-        last->shapes.push_back(std::move(shape));
+        return actor;
     }
-    for (formats::GltfActor& actor : actors) {
-        actor.transient = actor.shapes.size() < frames.size();
-        if (actor.transient) actor.name += "@" + std::to_string(frames[actor.first_time]);
+
+    /// A glTF mesh cannot change its triangles, so a tear, a birth or an exit starts a new actor.
+    std::vector<formats::GltfActor> deforming() const {
+        std::vector<formats::GltfActor> actors;
+        MeshSample before;
+        for (std::size_t time = 0; time < frames_.size(); ++time) {
+            MeshSample now = read(frames_[time]);
+            const bool goes_on = before.can_morph_into(now);
+            if (!goes_on && !before.mesh.vertices.empty()) actors.back().vanishes = halfway_to(time);
+            if (!goes_on && !now.mesh.vertices.empty()) {
+                actors.push_back(actor_of(now, time));
+                if (time > 0) actors.back().appears = halfway_to(time);
+            } else if (!now.mesh.vertices.empty()) {
+                if (actors.back().shapes.size() > formats::most_morph_targets)
+                    actors.push_back(successor_of(actors.back()));
+                std::vector<formats::GltfActor::Shape>& shapes = actors.back().shapes;
+                shapes.push_back(shape_from(now.mesh, !shapes.front().normals.empty()));
+            }
+            before = std::move(now);
+        }
+        for (formats::GltfActor& actor : actors) {
+            if (actor.appears || actor.vanishes)
+                actor.name += "@" + std::to_string(frames_[actor.first_time]);
+        }
+        return actors;
     }
-    return actors;
-}
+
+private:
+    float seconds(std::size_t time) const { return float(recording_.time(frames_[time])); }
+
+    /// An actor comes and goes between frames, so that a player whose clock rounds otherwise still agrees.
+    float halfway_to(std::size_t time) const { return (seconds(time - 1) + seconds(time)) / 2; }
+
+    MeshSample read(int frame) const {
+        MeshSample sample{recording_.world_mesh(object_, frame)};
+        if (groups_.empty() || sample.mesh.vertices.empty()) return sample;
+        formats::Table table = recording_.table(object_, frame);
+        sample.piece_materials = group_numbers(object_, table, groups_);
+        sample.ids = std::move(table.ids);
+        if (sample.piece_materials.empty() ||
+            sample.mesh.vertices.size() % sample.piece_materials.size() != 0) {
+            throw InputError(recording_.folder().frames_folder(object_.name).string() + ": frame " +
+                             std::to_string(frame) + " does not have a row for each person");
+        }
+        return sample;
+    }
+
+    formats::GltfActor actor_of(const MeshSample& sample, std::size_t time) const {
+        const formats::FrameMesh& mesh = sample.mesh;
+        const bool is_round = mesh.faces && object_.presentation.form != Form::glyphs &&
+                              looks_round(in_single_precision(mesh.vertices), mesh.faces->triangles);
+        return {.name = object_.name,
+                .primitives = gltf_primitives(mesh, materials_, sample.piece_materials),
+                .first_time = time,
+                .shapes = {shape_from(mesh, is_round)}};
+    }
+
+    /// Takes over from an actor that has all the morph targets it may. It starts from that one's last shape,
+    /// at that shape's time, so the motion has no jump.
+    formats::GltfActor successor_of(formats::GltfActor& full) const {
+        const std::size_t time = full.first_time + full.shapes.size() - 1;
+        full.vanishes = seconds(time);
+        return {.name = full.name,
+                .primitives = full.primitives,
+                .first_time = time,
+                .shapes = {full.shapes.back()},
+                .appears = full.vanishes};
+    }
+
+    const Recording& recording_;
+    const RecordedObject& object_;
+    std::span<const int> frames_;
+    std::vector<std::string> groups_;
+    std::vector<formats::GltfMaterial> materials_;
+};
 
 }  // namespace
 
@@ -122,18 +185,20 @@ void export_gltf(const ExportJob& job) {
 
     std::vector<formats::GltfActor> actors;
     for (const RecordedObject* object : job.objects) {
-        const std::span<const int> own =
-            std::span(frames).first(object->presentation.still ? 1 : frames.size());
-        const Color color = coloring.object_color(*object);
-        if (auto posed =
-                object->is_rigid() ? posed_actor(job.recording, *object, own, color) : std::nullopt) {
+        const ObjectAnimation animation(job, *object, frames, coloring.object_color(*object));
+        if (std::optional<formats::GltfActor> posed = animation.posed()) {
             actors.push_back(std::move(*posed));
             continue;
         }
-        if (object->presentation.form == Form::posed && !object->presentation.soft && own.size() > 1)
+        const formats::Presentation& presentation = object->presentation;
+        if (presentation.form == Form::posed && !presentation.soft && !presentation.still &&
+            frames.size() > 1)
             job.notify('"' + object->name +
                        "\" is written as morph targets; --formats obj,csv would give it node animation");
-        std::ranges::move(deforming_actors(job.recording, *object, own, color), std::back_inserter(actors));
+        std::ranges::move(animation.deforming(), std::back_inserter(actors));
+    }
+    for (const RecordedObject* object : job.objects) {
+        for (const PlanLayer& layer : plan_layers(*object)) actors.push_back(plan_actor(*object, layer));
     }
     if (actors.empty())
         throw InputError(job.recording.folder().root().string() + ": has no vertex in any frame");

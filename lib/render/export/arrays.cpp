@@ -4,6 +4,7 @@
 #include <map>
 
 #include "formats/exports/npz.hpp"
+#include "render/export/crowds.hpp"
 #include "render/export/exporters.hpp"
 #include "render/output.hpp"
 #include "render/sweep.hpp"
@@ -95,6 +96,19 @@ void add_tables(formats::NpzWriter& archive, const std::string& prefix, const Re
     }
 }
 
+void add_plan(formats::NpzWriter& archive, const std::string& prefix, const RecordedObject& object) {
+    for (const PlanLayer& layer : plan_layers(object)) {
+        std::vector<double> coordinates;
+        Indices starts{0};
+        for (const formats::FloorPlan::Polygon& polygon : layer.polygons) {
+            for (const Vec2& corner : polygon) coordinates.insert(coordinates.end(), {corner.x, corner.y});
+            starts.push_back(std::ssize(coordinates) / 2);
+        }
+        archive.add(prefix + layer.name, coordinates, {coordinates.size() / 2, 2});
+        archive.add(prefix + layer.name + "_offsets", starts, {starts.size()});
+    }
+}
+
 /// The frames that have whichever of meshes and tables the run has written.
 std::vector<int> frames_for_arrays(const Recording& recording, ObjectList objects) {
     // Of an image, only the statistics are arrays.
@@ -122,6 +136,7 @@ void add_run(formats::NpzWriter& archive, const std::string& prefix, const Recor
         if (object->has_mesh() && !object->mesh_frames.empty())
             add_meshes(archive, own, recording, *object, own_frames);
         if (object->has_tables()) add_tables(archive, own, recording, *object, own_frames);
+        add_plan(archive, own + "plan/", *object);
         for (const formats::Table::Column& column : recording.statistics(*object).columns)
             archive.add(own + "stats/" + column.name, column.values, {column.values.size()});
     }

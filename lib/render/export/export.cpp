@@ -6,6 +6,7 @@
 #include "formats/text.hpp"
 #include "render/export/exporters.hpp"
 #include "render/output.hpp"
+#include "render/sources.hpp"
 
 namespace sim::render {
 namespace {
@@ -89,6 +90,7 @@ void export_folder(const std::filesystem::path& folder, const std::filesystem::p
     const ExportKind& kind =
         *std::ranges::find(export_kinds, kind_of_output(out, extensions), &ExportKind::extension);
     require_outside_runs(out);
+    require_no_sources(folder, {&out, 1});
 
     if (const formats::SweepFolder sweep(folder); sweep.exists()) {
         if (kind.write == export_arrays) return export_sweep_arrays(sweep, out, object_names, notify);

@@ -6,6 +6,7 @@
 #include "formats/run/frame_obj.hpp"
 #include "render/export/exporters.hpp"
 #include "render/output.hpp"
+#include "render/side_files.hpp"
 
 namespace sim::render {
 namespace {
@@ -49,6 +50,8 @@ void export_point_cache(const ExportJob& job) {
     if (const std::size_t unused = first.vertices.size() - base.size(); unused > 0)
         job.notify("vertices that no face uses are left out, as Blender does: " + std::to_string(unused));
 
+    const std::filesystem::path mesh_file = job.out.parent_path() / (job.out.stem().string() + "_base.obj");
+    const SideFiles side_files(job.recording, {mesh_file}, formats::StampSyntax::obj);
     make_parent_folder(job.out);
     formats::OutputFile cache(job.out);
     cache.write(formats::pc2_header(base.size(), even.frames.size(), even.frames.front(), even.interval));
@@ -61,8 +64,7 @@ void export_point_cache(const ExportJob& job) {
         }
         cache.write(formats::pc2_sample(kept.among(mesh.vertices)));
     }
-    const std::filesystem::path mesh_file = job.out.parent_path() / (job.out.stem().string() + "_base.obj");
-    formats::write_frame_obj(mesh_file, object.name, base, formats::format_obj_faces(kept.faces));
+    side_files.write(0, formats::format_frame_obj(object.name, base, kept.faces));
     cache.finish();
     job.notify("the mesh for this cache is " + mesh_file.string());
 }

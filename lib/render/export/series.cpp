@@ -1,14 +1,16 @@
 // A run as a ParaView series: a grid for each object and frame, with the frame's columns at its vertices.
 #include <algorithm>
+#include <functional>
 
 #include "formats/exports/vtk.hpp"
-#include "formats/file.hpp"
-#include "formats/output_file.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/mass.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "render/columns.hpp"
+#include "render/export/crowds.hpp"
 #include "render/export/exporters.hpp"
+#include "render/output.hpp"
+#include "render/side_files.hpp"
 
 namespace sim::render {
 namespace {
@@ -33,7 +35,8 @@ bool is_motion_column(std::string_view name) {
 }
 
 std::vector<formats::PointField> point_fields(const RecordedObject& object, const formats::Table& table,
-                                              std::span<const Vec3> vertices, const Vec3& local_center) {
+                                              std::span<const Vec3> vertices, const Vec3& local_center,
+                                              std::span<const std::string> groups) {
     const std::size_t rows = table.row_count();
     if (rows == 0 ? !vertices.empty() : vertices.size() % rows != 0) return {};
     std::vector<formats::PointField> fields;
@@ -58,11 +61,52 @@ std::vector<formats::PointField> point_fields(const RecordedObject& object, cons
         fields.push_back({name, 1, std::move(values)});
     };
     add_field("id", [&](std::size_t row) { return double(table.id(row)); });
+    if (!groups.empty()) {
+        const std::vector<std::size_t> numbers = group_numbers(object, table, groups);
+        add_field("group", [&](std::size_t row) { return double(numbers.at(row)); });
+    }
     for (const formats::Table::Column& column : table.columns) {
-        if (column.labels.empty() && !is_motion_column(column.name))
+        if (column.labels.empty() && !is_motion_column(column.name) &&
+            (groups.empty() || column.name != "group"))
             add_field(column.name, [&](std::size_t row) { return column.values[row]; });
     }
     return fields;
+}
+
+/// An object, or a layer of a floor plan.
+struct SeriesPart {
+    std::string name;
+    bool is_still = false;  ///< one grid serves every frame
+    std::function<std::string(int frame)> format_grid;
+};
+
+SeriesPart object_series(const ExportJob& job, const RecordedObject& object, std::span<const int> frames) {
+    if (!object.has_tables() && !object.presentation.still)
+        job.notify('"' + object.name +
+                   "\" gets no velocities; for them, run the scene with --formats obj,csv");
+    const Recording& recording = job.recording;
+    const Vec3 center = center_of_rest_mesh(object);
+    const std::vector<std::string> groups = group_names(job, object, frames);
+    std::vector<std::string> legend = groups;
+    for (std::string& name : legend) name.insert(0, "group ");
+    return {object.name, object.presentation.still, [&recording, &object, center, groups, legend](int frame) {
+                const formats::FrameMesh mesh = recording.world_mesh(object, frame);
+                const formats::Table table =
+                    object.has_tables() ? recording.table(object, frame) : formats::Table{};
+                return formats::format_vtu(mesh, point_fields(object, table, mesh.vertices, center, groups),
+                                           legend);
+            }};
+}
+
+std::vector<SeriesPart> series_parts(const ExportJob& job, std::span<const int> frames) {
+    std::vector<SeriesPart> parts;
+    for (const RecordedObject* object : job.objects) parts.push_back(object_series(job, *object, frames));
+    for (const RecordedObject* object : job.objects) {
+        for (const PlanLayer& layer : plan_layers(*object))
+            parts.push_back(
+                {layer.part_name(*object), true, [layer](int) { return formats::format_vtu(layer.mesh()); }});
+    }
+    return parts;
 }
 
 }  // namespace
@@ -70,38 +114,28 @@ std::vector<formats::PointField> point_fields(const RecordedObject& object, cons
 void export_series(const ExportJob& job) {
     const Recording& recording = job.recording;
     const std::vector<int> frames = recording.frames(job.objects, Files::meshes);
+    const std::vector<SeriesPart> parts = series_parts(job, frames);
     const std::filesystem::path folder = job.out.stem().string() + "_frames";
-    const auto file_of = [&](const RecordedObject& object, int frame) {
-        return folder / recording.folder()
-                            .frame_file(object.name, object.presentation.still ? 0 : frame, "vtu")
-                            .filename();
-    };
-    formats::make_folder(job.out.parent_path() / folder);
-
-    for (const RecordedObject* object : job.objects) {
-        if (!object->has_tables() && !object->presentation.still)
-            job.notify('"' + object->name +
-                       "\" gets no velocities; for them, run the scene with --formats obj,csv");
-        const Vec3 center = center_of_rest_mesh(*object);
-        parallel_for(object->presentation.still ? 1 : frames.size(), 1, [&](std::size_t i) {
-            const formats::FrameMesh mesh = recording.world_mesh(*object, frames[i]);
-            const formats::Table table =
-                object->has_tables() ? recording.table(*object, frames[i]) : formats::Table{};
-            formats::write_file(
-                job.out.parent_path() / file_of(*object, frames[i]),
-                formats::format_vtu(mesh, point_fields(*object, table, mesh.vertices, center)));
-        });
-    }
 
     std::vector<formats::SeriesEntry> entries;
+    std::vector<std::pair<const SeriesPart*, int>> grids;
+    std::vector<std::filesystem::path> paths;
     for (const int frame : frames) {
-        for (std::size_t part = 0; part < job.objects.size(); ++part) {
-            const RecordedObject& object = *job.objects[part];
-            entries.push_back(
-                {recording.time(frame), part, object.name, file_of(object, frame).generic_string()});
+        for (std::size_t number = 0; number < parts.size(); ++number) {
+            const SeriesPart& part = parts[number];
+            const std::filesystem::path file =
+                folder /
+                recording.folder().frame_file(part.name, part.is_still ? 0 : frame, "vtu").filename();
+            entries.push_back({recording.time(frame), number, part.name, file.generic_string()});
+            if (part.is_still && frame != frames.front()) continue;
+            grids.emplace_back(&part, frame);
+            paths.push_back(job.out.parent_path() / file);
         }
     }
-    formats::write_file(job.out, formats::format_pvd(entries));
+    const SideFiles side_files(recording, std::move(paths), formats::StampSyntax::xml);
+    parallel_for(grids.size(), 1,
+                 [&](std::size_t i) { side_files.write(i, grids[i].first->format_grid(grids[i].second)); });
+    write_output(job.out, formats::format_pvd(entries));
 }
 
 }  // namespace sim::render

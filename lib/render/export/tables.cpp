@@ -1,10 +1,15 @@
 // A run as one text file: a long CSV table, or trajectories for PedPy.
 #include <algorithm>
+#include <map>
+#include <set>
 
+#include "formats/exports/wkt_writer.hpp"
+#include "formats/json.hpp"
 #include "formats/number_text.hpp"
 #include "formats/output_file.hpp"
 #include "formats/run/frame_csv.hpp"
 #include "render/columns.hpp"
+#include "render/export/crowds.hpp"
 #include "render/export/exporters.hpp"
 #include "render/output.hpp"
 
@@ -27,6 +32,29 @@ formats::Table widened(const formats::Table& table, const std::string& object,
         if (name == object_column) wide.columns.back().name = "own_" + name;
     }
     return wide;
+}
+
+/// The ids of each group's people, by its name.
+using GroupMembers = std::map<std::string, std::set<std::uint64_t>>;
+
+void add_members(GroupMembers& members, const formats::Table& table) {
+    const formats::Table::Column* groups = find_column(table, "group");
+    if (groups == nullptr || groups->labels.empty()) return;
+    for (std::size_t row = 0; row < table.row_count(); ++row)
+        members[groups->labels[std::size_t(groups->values[row])]].insert(table.id(row));
+}
+
+/// These go after the rows: PedPy searches the comments before them for units, and might find some in a name.
+std::string closing_comments(const RecordedObject& crowd, const GroupMembers& members) {
+    std::string text;
+    for (const PlanLayer& layer : plan_layers(crowd))
+        text += "# " + layer.name + ": " + formats::format_wkt(layer.polygons) + '\n';
+    for (const auto& [name, ids] : members) {
+        text += "# group " + formats::format_compact_json(name) + ':';
+        for (const std::uint64_t id : ids) text += ' ' + std::to_string(id);
+        text += '\n';
+    }
+    return text;
 }
 
 }  // namespace
@@ -64,8 +92,11 @@ void export_trajectories(const ExportJob& job) {
     // written.
     file.write("# framerate: " + formats::number_text(job.recording.fps() / even.interval) +
                " fps\n# id frame x/m y/m\n");
+    const RecordedObject& crowd = *job.objects.front();
+    GroupMembers members;
     for (const int frame : even.frames) {
-        const formats::Table table = job.recording.table(*job.objects.front(), frame);
+        const formats::Table table = job.recording.table(crowd, frame);
+        add_members(members, table);
         const std::vector<Vec3> places = world_vectors(table, "", false);
         std::string text;
         for (std::size_t row = 0; row < places.size(); ++row) {
@@ -74,6 +105,7 @@ void export_trajectories(const ExportJob& job) {
         }
         file.write(text);
     }
+    file.write(closing_comments(crowd, members));
     file.finish();
 }
 

@@ -10,8 +10,6 @@
 namespace sim::render {
 namespace {
 
-Color series_color(std::size_t index) { return color_of(theme::series[index % theme::series.size()]); }
-
 /// An even sequence in [0, 1) without a period, so that the rows of a grid of bodies do not form stripes.
 double scatter(std::size_t index) {
     const double turns = double(index) * (std::numbers::phi - 1);
@@ -19,6 +17,8 @@ double scatter(std::size_t index) {
 }
 
 }  // namespace
+
+Color series_color(std::size_t index) { return color_of(theme::series[index % theme::series.size()]); }
 
 Color ramp_color(double fraction) {
     static const auto stops = [] {

@@ -20,6 +20,9 @@ struct Legend {
     std::vector<Swatch> swatches;
 };
 
+/// For objects and groups, in turn.
+Color series_color(std::size_t index);
+
 /// From low at 0 to high at 1.
 Color ramp_color(double fraction);
 
