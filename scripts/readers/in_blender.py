@@ -1,4 +1,4 @@
-"""Runs inside Blender for scripts/check-exports: imports files, and writes down their vertices."""
+"""Runs inside Blender for scripts/check-exports: imports files, and writes down their vertices or joints."""
 
 import json
 import sys
@@ -6,9 +6,12 @@ from typing import Any
 
 import bpy
 import numpy
+from io_anim_bvh import import_bvh
 
 # The glTF importer of Blender 3.4 uses an alias that numpy 1.24 has dropped.
 numpy.__dict__.setdefault("bool", bool)
+# And its BVH importer opens files in a mode that Python 3.11 has dropped.
+import_bvh.open = lambda path, _mode: open(path)
 
 request = json.loads(sys.argv[-1])
 
@@ -30,13 +33,20 @@ def vertices_at(frame: int, name: str = "") -> list[tuple[float, float, float]]:
     return found
 
 
+def joints_at(frame: int) -> list[tuple[float, float, float]]:
+    bpy.context.scene.frame_set(frame)
+    armature = bpy.context.scene.objects[0]
+    points = (armature.matrix_world @ bone.head for bone in armature.pose.bones)
+    return [(point.x, point.z, -point.y) for point in points]
+
+
 def import_obj(path: str) -> Any:
     start_afresh()
     bpy.ops.wm.obj_import(filepath=path)
     return next(iter(bpy.context.scene.objects), None)
 
 
-answer: dict[str, dict[str, list[Any]]] = {"obj": {}, "pc2": {}, "glb": {}}
+answer: dict[str, dict[str, list[Any]]] = {"obj": {}, "pc2": {}, "glb": {}, "long": {}, "bvh": {}}
 for name, paths in request["obj"].items():
     for path in paths:
         import_obj(path)
@@ -52,6 +62,14 @@ start_afresh()
 bpy.ops.import_scene.gltf(filepath=request["glb"])
 for name in request["names"]:
     answer["glb"][name] = [vertices_at(frame, name) for frame in request["frames"]]
+
+start_afresh()
+bpy.ops.import_scene.gltf(filepath=request["long"])
+answer["long"]["sheet"] = [vertices_at(frame, "sheet") for frame in request["long_frames"]]
+
+start_afresh()
+bpy.ops.import_anim.bvh(filepath=request["bvh"])
+answer["bvh"]["rig"] = [joints_at(frame + 1) for frame in request["frames"]]
 
 with open(request["answer"], "w") as file:
     json.dump(answer, file)
