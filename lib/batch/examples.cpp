@@ -74,7 +74,9 @@ std::vector<std::filesystem::path> write_example(const std::string& name,
     for (std::size_t index = 0; index < files.size(); ++index) {
         if (formats::is_present(paths[index])) continue;
         if (paths[index].has_parent_path()) formats::make_folder(paths[index].parent_path());
-        formats::write_file(paths[index], files[index].content);
+        auto file = formats::OutputFile::among_other_files(paths[index]);
+        file.write(files[index].content);
+        file.finish();
     }
     return paths;
 }

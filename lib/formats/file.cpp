@@ -91,4 +91,8 @@ std::filesystem::path temporary_name(const std::filesystem::path& path) {
     return path.parent_path() / ("." + path.filename().string() + ".tmp");
 }
 
+std::filesystem::path marked_temporary_name(const std::filesystem::path& path) {
+    return temporary_name(path).replace_extension(".sim-tmp");
+}
+
 }  // namespace sim::formats

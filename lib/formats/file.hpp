@@ -31,7 +31,10 @@ std::uint64_t read_checksum(const std::filesystem::path& path);
 std::uint64_t write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
 std::uint64_t write_file(const std::filesystem::path& path, std::string_view content);
 
-/// ".NAME.tmp", beside the file.
+/// ".NAME.tmp", beside the file. For run and sweep folders, where it is known beforehand whose that name is.
 std::filesystem::path temporary_name(const std::filesystem::path& path);
+
+/// ".NAME.sim-tmp", for any other folder, where ".NAME.tmp" may be a user's or another program's.
+std::filesystem::path marked_temporary_name(const std::filesystem::path& path);
 
 }  // namespace sim::formats

@@ -31,9 +31,15 @@ bool write_all(int descriptor, std::string_view bytes) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::filesystem::path path)
+OutputFile::OutputFile(const std::filesystem::path& path) : OutputFile(path, temporary_name(path)) {}
+
+OutputFile OutputFile::among_other_files(const std::filesystem::path& path) {
+    return {path, marked_temporary_name(path)};
+}
+
+OutputFile::OutputFile(std::filesystem::path path, std::filesystem::path temporary)
     : path_(std::move(path)),
-      temporary_(temporary_name(path_)),
+      temporary_(std::move(temporary)),
       descriptor_(
           ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, readable_and_writable)) {
     if (descriptor_ < 0) throw cannot_be("written", path_);

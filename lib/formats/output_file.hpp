@@ -11,7 +11,10 @@ namespace sim::formats {
 /// Appears whole or not at all: it grows under its temporary name until `finish`. Throws OutputError.
 class OutputFile {
 public:
-    explicit OutputFile(std::filesystem::path path);
+    /// In a run or sweep folder.
+    explicit OutputFile(const std::filesystem::path& path);
+    /// In any other folder.
+    static OutputFile among_other_files(const std::filesystem::path& path);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
@@ -21,6 +24,8 @@ public:
     std::uint64_t finish();
 
 private:
+    OutputFile(std::filesystem::path path, std::filesystem::path temporary);
+
     Checksum checksum_;
     std::filesystem::path path_;
     std::filesystem::path temporary_;  ///< empty once finished

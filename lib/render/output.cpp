@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "formats/errors.hpp"
-#include "formats/file.hpp"
 #include "formats/output_file.hpp"
 #include "formats/text.hpp"
 
@@ -23,7 +22,9 @@ void make_parent_folder(const std::filesystem::path& out) {
 
 void write_output(const std::filesystem::path& out, std::string_view bytes) {
     make_parent_folder(out);
-    formats::write_file(out, bytes);
+    auto file = formats::OutputFile::among_other_files(out);
+    file.write(bytes);
+    file.finish();
 }
 
 }  // namespace sim::render

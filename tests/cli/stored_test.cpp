@@ -129,4 +129,22 @@ TEST_CASE_METHOD(Stored, "a stored folder is replaced after a power cut, and as 
     CHECK(differences(at("fresh"), at("run")) == no_files);
 }
 
+TEST_CASE_METHOD(Stored, "a user's .NAME.tmp survives a picture, an export or an example of that name") {
+    const auto [words, name] = GENERATE(table<std::string, std::string>({
+        {"render run --size 64x48 --out a.png", "a.png"},
+        {"render run --size 64x48 --out %d.png", "0.png"},
+        {"export run --object sheet --out a.pc2", "a.pc2"},
+        {"export run --object sheet --out a.csv", "a.csv"},
+        {"export run --out a.txt", "a.txt"},
+        {"export run --out a.npz", "a.npz"},
+        {"init cloth", "cloth.json"},
+    }));
+    INFO(words);
+    formats::write_file(at("." + name + ".tmp"), "mine");
+    formats::write_file(at("." + name + ".sim-tmp"), "left by a kill");
+    REQUIRE(sim(words) == 0);
+    CHECK(formats::read_file(at("." + name + ".tmp")) == "mine");
+    CHECK_FALSE(exists(at("." + name + ".sim-tmp")));
+}
+
 }  // namespace sim::test

@@ -16,13 +16,14 @@
 namespace sim::formats {
 
 NpzWriter::NpzWriter(std::filesystem::path path)
-    : path_(std::move(path)), archive_(zipOpen64(temporary_name(path_).c_str(), APPEND_STATUS_CREATE)) {
+    : path_(std::move(path)),
+      archive_(zipOpen64(marked_temporary_name(path_).c_str(), APPEND_STATUS_CREATE)) {
     check(archive_ != nullptr);
 }
 
 NpzWriter::~NpzWriter() {
     if (archive_ != nullptr) zipClose(archive_, nullptr);
-    std::remove(temporary_name(path_).c_str());
+    std::remove(marked_temporary_name(path_).c_str());
 }
 
 void NpzWriter::add(const std::string& name, std::span<const double> values, const Shape& shape) {
@@ -66,7 +67,7 @@ void NpzWriter::add_array(const std::string& name, const std::string& type, std:
 
 void NpzWriter::finish() {
     check(zipClose(std::exchange(archive_, nullptr), nullptr) == ZIP_OK);
-    check(std::rename(temporary_name(path_).c_str(), path_.c_str()) == 0);
+    check(std::rename(marked_temporary_name(path_).c_str(), path_.c_str()) == 0);
 }
 
 void NpzWriter::check(bool succeeded) const {

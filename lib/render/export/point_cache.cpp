@@ -53,7 +53,7 @@ void export_point_cache(const ExportJob& job) {
     const std::filesystem::path mesh_file = job.out.parent_path() / (job.out.stem().string() + "_base.obj");
     const SideFiles side_files(job.recording, {mesh_file}, formats::StampSyntax::obj);
     make_parent_folder(job.out);
-    formats::OutputFile cache(job.out);
+    auto cache = formats::OutputFile::among_other_files(job.out);
     cache.write(formats::pc2_header(base.size(), even.frames.size(), even.frames.front(), even.interval));
     for (const int frame : even.frames) {
         const formats::FrameMesh mesh = job.recording.world_mesh(object, frame);

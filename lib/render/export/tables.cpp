@@ -70,7 +70,7 @@ void export_long_table(const ExportJob& job) {
     }
 
     make_parent_folder(job.out);
-    formats::OutputFile file(job.out);
+    auto file = formats::OutputFile::among_other_files(job.out);
     for (const int frame : frames) {
         for (const RecordedObject* object : job.objects) {
             formats::Table table = recording.table(*object, frame);
@@ -87,7 +87,7 @@ void export_long_table(const ExportJob& job) {
 void export_trajectories(const ExportJob& job) {
     const EvenFrames even(job, Files::tables);
     make_parent_folder(job.out);
-    formats::OutputFile file(job.out);
+    auto file = formats::OutputFile::among_other_files(job.out);
     // PedPy takes speeds from neighbouring frames, so they are numbered without gaps, at the rate they were
     // written.
     file.write("# framerate: " + formats::number_text(job.recording.fps() / even.interval) +
