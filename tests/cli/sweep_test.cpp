@@ -220,4 +220,15 @@ TEST_CASE_METHOD(Program, "a run whose process dies is a row, and the others go 
 }
 #endif
 
+TEST_CASE_METHOD(Program, "a sweep replaces its table after the runs were deleted, but not a copy of one") {
+    REQUIRE(sim(six_runs + "s") == 0);
+    const FolderContents whole = contents_of(at("s"));
+    remove_all(at("s/runs"));
+    CHECK(sim(six_runs + "s" + GENERATE("", " --resume")) == 0);
+    CHECK(differences(whole, contents_of(at("s"))) == no_files);
+    formats::make_folder(at("copy"));
+    copy(at("s/results.csv"), at("copy"));
+    CHECK(sim(six_runs + "copy") == 2);
+}
+
 }  // namespace sim::test

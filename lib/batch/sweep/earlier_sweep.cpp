@@ -27,10 +27,12 @@ bool has_header_of_a_sweep(const std::filesystem::path& table, bool allows_more_
 
 TableState state_of_table(const formats::SweepFolder& folder) {
     const std::filesystem::path table = folder.results_file();
-    if (!is_plain_file(table) || !formats::is_present(folder.runs_folder())) refuse_to_replace(table);
+    const std::optional<std::uint64_t> listed = ChecksumList(folder.checksums_file()).find(table.filename());
+    // With neither a list nor runs beside it, a table may be a copy that a user keeps.
+    if (!is_plain_file(table) || (!listed && !formats::is_present(folder.runs_folder())))
+        refuse_to_replace(table);
     if (is_blank(table)) return TableState::own;
     const bool has_own_shape = has_header_of_a_sweep(table, false) && looks_like_table(table, "run,");
-    const std::optional<std::uint64_t> listed = ChecksumList(folder.checksums_file()).find(table.filename());
     if (listed ? *listed == formats::read_checksum(table) || (has_own_shape && is_torn(table))
                : has_own_shape)
         return TableState::own;
