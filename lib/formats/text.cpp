@@ -12,8 +12,7 @@ constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 constexpr std::string_view how_to_save_as_utf8 =
     "save it as UTF-8: choose that encoding in an editor's Save As, or \"CSV UTF-8\" in a spreadsheet, or "
-    "run "
-    "`iconv -f ENCODING -t UTF-8`";
+    "run `iconv -f ENCODING -t UTF-8`";
 
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 

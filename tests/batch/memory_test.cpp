@@ -3,9 +3,11 @@
 
 #include <csignal>
 
+#include "batch/sweep/sweep.hpp"
 #include "batch/sweep/workers.hpp"
 #include "formats/output_file.hpp"
 #include "kernels/parallel/control_groups.hpp"
+#include "kernels/parallel/parallel.hpp"
 #include "runs.hpp"
 
 namespace sim::test {
@@ -79,6 +81,28 @@ TEST_CASE_METHOD(Container, "work that fills the quota is ended, and work within
     batch::Monitor monitor;
     batch::run_in_workers(std::vector{1, 0}, 1, fill, note, monitor);
     CHECK(results == std::vector<std::string>{"out of memory", "x"});
+}
+
+TEST_CASE_METHOD(Container, "a sweep has no more runs side by side than fit in the quota, unless told to") {
+    put("proc/self/cgroup", "0::/\n");
+    put("scene.json", small_scene);
+    batch::SweepOptions options{
+        .scene = {root() / "scene.json"}, .axes = {{.text = "seed=1,2"}}, .system_root = root()};
+    options.scene.frames = "1";
+    options.run.out = root() / "out";
+    const auto jobs_with_room_for = [&](long bytes) {
+        constexpr long used = 100'000'000'000;
+        put("sys/fs/cgroup/memory.stat", "anon " + std::to_string(used));
+        put("sys/fs/cgroup/memory.max", std::to_string(used + bytes));
+        batch::Monitor monitor;
+        const batch::SweepSummary summary = batch::sweep(options, monitor);
+        CHECK(summary.runs_by_status == std::map<std::string, int>{{"complete", 2}});
+        return summary.parallelism.jobs;
+    };
+    CHECK(jobs_with_room_for(50'000'000'000) == std::min(2, available_cores()));
+    CHECK(jobs_with_room_for(1'000'000) == 1);
+    options.jobs = 2;
+    CHECK(jobs_with_room_for(1'000'000) == 2);
 }
 #endif
 

@@ -19,6 +19,9 @@ namespace {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 /// Less is not worth reading the limits for, which takes a good part of the time of a tiny run.
 constexpr double trifling_bytes = 8e6;
+/// The scratch of a step and a checkpoint take a few times what the built scene does; a factorised matrix
+/// takes the most.
+constexpr double most_growth_in_a_step = 16;
 
 /// In bytes.
 struct ProcessSize {
@@ -158,9 +161,6 @@ void within_memory(const std::filesystem::path& scene, FunctionRef<void()> work)
 }
 
 void load_for_a_run(std::optional<scene::World>& world, const scene::Source& source, scene::Assets& assets) {
-    // The scratch of a step and a checkpoint take a few times what the built scene does; a factorised
-    // matrix takes the most.
-    constexpr double most_growth_in_a_step = 16;
     within_memory(source.file, [&] {
         world.emplace(source, assets);
         const double held = process_size().held, unborn = estimate_unborn_bytes(*world);
@@ -175,6 +175,11 @@ void load_for_a_run(std::optional<scene::World>& world, const scene::Source& sou
         world->save();
         world.emplace(source, assets);
     });
+}
+
+double bytes_of_a_run(scene::World& world, double share) {
+    const double bound = most_growth_in_a_step * (process_size().held + estimate_unborn_bytes(world));
+    return bound <= share ? bound : estimate_memory_bytes(world, 1);
 }
 
 }  // namespace sim::batch

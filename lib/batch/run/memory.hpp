@@ -67,4 +67,8 @@ void within_memory(const std::filesystem::path& scene, FunctionRef<void()> work)
 /// to be born, and for a step and a checkpoint, which a large scene tries.
 void load_for_a_run(std::optional<scene::World>& world, const scene::Source& source, scene::Assets& assets);
 
+/// The memory that a run will take: a generous bound if that is within `share`, and else an estimate for
+/// which the world takes a step, and is spoiled.
+double bytes_of_a_run(scene::World& world, double share);
+
 }  // namespace sim::batch

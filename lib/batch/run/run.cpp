@@ -44,7 +44,11 @@ public:
         const bool resumable = options_.resume && earlier.can_resume(source_);
         earlier.examine();
         KeptFiles kept;
-        options_.resume&& earlier.exists() ? earlier.clear_the_way(kept) : earlier.require_clear_way();
+        if (options_.resume && earlier.exists()) {
+            earlier.clear_the_way(kept);
+        } else {
+            earlier.require_clear_way();
+        }
         lock.begin_writing();
         const bool restored = resumable && restore_checkpoint(earlier);
         const std::optional<formats::Manifest>& before = earlier.manifest();

@@ -24,7 +24,8 @@ std::string report_on(FunctionRef<void(RunReport&)> work) {
     std::string text = std::to_string(static_cast<int>(report.verdict));
     for (const std::string& field :
          {report.cause, report.fingerprint, formats::number_text(report.disk_bytes),
-          formats::number_text(report.step_seconds), std::to_string(report.notices.size())})
+          formats::number_text(report.memory_bytes), formats::number_text(report.step_seconds),
+          std::to_string(report.notices.size())})
         (text += '\0') += field;
     for (const std::string& notice : report.notices) (text += '\0') += notice;
     for (const std::string& input : report.inputs) (text += '\0') += input;
@@ -36,7 +37,7 @@ RunReport read_report(const TaskResult& result) {
     std::vector<std::string> fields;
     std::istringstream text(result.text + '\0');
     for (std::string field; std::getline(text, field, '\0');) fields.push_back(field);
-    const auto notices = fields.begin() + 6, inputs = notices + std::stoi(fields.at(5));
+    const auto notices = fields.begin() + 7, inputs = notices + std::stoi(fields.at(6));
     const auto number = [&](std::size_t index) {
         return formats::exact_number(fields.at(index)).value_or(0);
     };
@@ -44,7 +45,8 @@ RunReport read_report(const TaskResult& result) {
             .cause = fields.at(1),
             .fingerprint = fields.at(2),
             .disk_bytes = number(3),
-            .step_seconds = number(4),
+            .memory_bytes = number(4),
+            .step_seconds = number(5),
             .notices = {notices, inputs},
             .inputs = {inputs, fields.end()}};
 }

@@ -15,6 +15,7 @@ struct RunReport {
     std::string cause;  ///< of any other verdict
     std::string fingerprint;
     double disk_bytes = 0;  ///< that are yet to be written
+    double memory_bytes = 0;
     double step_seconds = 0;
     std::vector<std::string> notices;
     std::vector<std::string> inputs;  ///< the paths of the files that the scene reads

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -39,7 +40,8 @@ SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
       source_(options.scene.source()),
       plan_(options.axes),
       folder_(options.run.out),
-      fingerprints_(plan_.run_count()) {
+      fingerprints_(plan_.run_count()),
+      memory_left_(physical_room(options.system_root).left) {
     for (int run = 0; run < plan_.run_count(); ++run) {
         if (is_own(run)) own_runs_.push_back(run);
     }
@@ -61,30 +63,33 @@ void SweepRuns::validate() {
     std::iota(tasks.begin(), tasks.end(), 0);
     if (options_.validates_own_runs_only) tasks = own_runs_;
 
-    std::vector<int> crashed;
+    std::vector<int> unbuilt;
     std::map<int, RunReport> remarkable;  // told in the order of the runs, whichever worker was quicker
     std::size_t done = 0;
     const auto take_result = [&](const TaskResult& result) {
         if (monitor_.wants_stop()) return false;
         monitor_.progress(std::min(++done, tasks.size()), tasks.size(), "scenes checked");
         const RunReport report = read_report(result);
-        if (report.verdict == Verdict::crashed) crashed.push_back(result.task);
+        if (report.verdict == Verdict::crashed || report.verdict == Verdict::failed)
+            unbuilt.push_back(result.task);
         remarkable.erase(result.task);
         fingerprints_[result.task] = report.fingerprint;
         disk_bytes_ += report.disk_bytes;
+        largest_run_bytes_ = std::max(largest_run_bytes_, report.memory_bytes);
         for (const std::string& path : report.inputs) inputs_.add(path);
         if (report.verdict != Verdict::sound || !report.notices.empty()) remarkable[result.task] = report;
         return report.verdict != Verdict::bad_input;
     };
-    const auto work = [&](int run) {
-        return report_on([&](RunReport& report) { with_threads(1, [&] { validate_run(run, report); }); });
-    };
     // No more scenes at once than the runs will hold.
     const int jobs = share_cores(available_cores(), plan_.run_count(), options_.jobs, options_.threads).jobs;
+    const auto work = [&](int run) {
+        return report_on(
+            [&](RunReport& report) { with_threads(1, [&] { validate_run(run, jobs, report); }); });
+    };
     run_in_workers(tasks, std::min(jobs, available_cores()), work, take_result, monitor_);
     // The others may have taken the memory, as on the login node of a cluster.
-    if (jobs > 1 && !crashed.empty())
-        run_in_workers(std::exchange(crashed, {}), 1, work, take_result, monitor_);
+    if (jobs > 1 && !unbuilt.empty())
+        run_in_workers(std::exchange(unbuilt, {}), 1, work, take_result, monitor_);
 
     for (const auto& [run, report] : remarkable) {
         if (report.verdict == Verdict::bad_input) throw InputError(report.cause + "\nin " + plan_.title(run));
@@ -93,7 +98,7 @@ void SweepRuns::validate() {
     protect_inputs();
 }
 
-void SweepRuns::validate_run(int run, RunReport& report) {
+void SweepRuns::validate_run(int run, int jobs, RunReport& report) {
     const NothingToSave nothing_to_save;
     const scene::Source source = source_of(run);
     std::optional<scene::World> world;
@@ -117,6 +122,15 @@ void SweepRuns::validate_run(int run, RunReport& report) {
     const std::optional<formats::Manifest>& before = earlier.manifest();
     const double share_done = goes_on && before ? (before->frames + 1.0) / (identity.frames + 1.0) : 0;
     if (share_done < 1) report.disk_bytes = (1 - share_done) * estimate_disk_bytes(*world);
+    if (share_done < 1 && options_.executor == Executor::local && !options_.jobs && jobs > 1)
+        within_memory(source.file,
+                      [&] { report.memory_bytes = bytes_of_a_run(*world, memory_left_ / jobs); });
+}
+
+int SweepRuns::most_side_by_side() const {
+    const auto runs = static_cast<double>(own_runs_.size());
+    return static_cast<int>(largest_run_bytes_ > 0 ? std::min(runs, memory_left_ / largest_run_bytes_)
+                                                   : runs);
 }
 
 void SweepRuns::check_table() {

@@ -26,6 +26,8 @@ public:
     /// such as a crash or a lack of memory, has failed. Changes nothing.
     void validate();
     bool has_failed_runs() const { return !failed_.empty(); }
+    /// This shard's runs, or as many of the largest as fit in memory unless --jobs is given.
+    int most_side_by_side() const;
     /// Moves a table that has been changed out of a resumed sweep's way.
     void set_table_aside();
     /// Removes the table, and those earlier runs of this shard that `is_doomed` names.
@@ -48,7 +50,7 @@ private:
     void protect_inputs();
 
     // In a worker.
-    void validate_run(int run, RunReport& report);
+    void validate_run(int run, int jobs, RunReport& report);
     void compute_run(int run, int threads, RunReport& report);
 
     /// Passes on the notices, and records a failure.
@@ -68,6 +70,8 @@ private:
     std::vector<int> own_runs_;
     std::vector<std::string> fingerprints_;  ///< by run
     double disk_bytes_ = 0;                  ///< of the runs that this shard has yet to finish
+    double memory_left_;                     ///< in bytes, before any worker starts
+    double largest_run_bytes_ = 0;           ///< of memory
     std::set<int> failed_;                   ///< whose folder may not say so
     std::set<std::string> noticed_;
 };

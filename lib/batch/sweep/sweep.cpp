@@ -65,8 +65,8 @@ private:
     }
 
     void compute_here() {
-        summary_.parallelism = share_cores(available_cores(), static_cast<int>(runs_.own_runs().size()),
-                                           options_.jobs, options_.threads);
+        summary_.parallelism =
+            share_cores(available_cores(), runs_.most_side_by_side(), options_.jobs, options_.threads);
         begin_writing();
         clear();
         runs_.check_disk();

@@ -24,7 +24,8 @@ struct SweepOptions {
     bool validates_own_runs_only = false;  ///< for shards of a sweep that was validated as a whole
     Executor executor = Executor::local;
     std::vector<std::string> sbatch_arguments;
-    std::filesystem::path program;  ///< sim itself, for the job script
+    std::filesystem::path program;            ///< sim itself, for the job script
+    std::filesystem::path system_root = "/";  ///< where /proc and /sys tell of the memory
 };
 
 struct Parallelism {
