@@ -69,6 +69,7 @@ TEST_CASE_METHOD(Container, "work that fills the quota is ended, and work within
     const auto fill = [&](int is_too_much) {
         put("sys/fs/cgroup/memory.max", is_too_much != 0 ? "30000000" : "30000000000");
         const batch::MemoryWatch watch("scene.json", root());
+        // NOLINTNEXTLINE(bugprone-string-constructor): it is meant to be large
         const std::string filled(100'000'000, 'x');
         if (is_too_much != 0) std::this_thread::sleep_for(std::chrono::minutes(1));
         return filled.substr(filled.find_first_not_of('y'), 1);

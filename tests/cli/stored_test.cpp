@@ -29,8 +29,9 @@ TEST_CASE_METHOD(Stored, "stored folders open whole") {
 
 TEST_CASE_METHOD(Stored, "stored folders are compared") {
     for (const std::string folder : {"run", "interrupted", "sweep"}) {
-        copy(at(folder), at("copy of " + folder), std::filesystem::copy_options::recursive);
-        CHECK(sim("diff " + folder + " 'copy of " + folder + "'") == 0);
+        copy(at(folder), at("copy"), std::filesystem::copy_options::recursive);
+        CHECK(sim("diff copy " + folder) == 0);
+        remove_all(at("copy"));
     }
     CHECK(sim("diff sweep/runs/000000 sweep/runs/000001") == 1);
     CHECK_THAT(out, mentions("box.vy"));

@@ -117,10 +117,10 @@ TEST_CASE_METHOD(Program, "a sweep never replaces what any of its runs reads") {
 TEST_CASE_METHOD(Program, "two sweeps in which no run got anywhere leave nothing to compare") {
     const std::string wild =
         "sweep scene.json --set time.preroll_frames=9 --frames 2 --vary gravity.1=-1e30,";
-    for (const std::string folder : {"a", "b"}) REQUIRE(sim(wild + "-1e29 --out " + folder) == 1);
+    for (const char* rest : {"-1e29 --out a", "-1e29 --out b"}) REQUIRE(sim(wild + rest) == 1);
     CHECK(sim("diff a b") == 2);
     CHECK_THAT(err, mentions("nothing to compare"));
-    for (const std::string folder : {"a", "b"}) REQUIRE(sim(wild + "-1 --out " + folder) == 1);
+    for (const char* rest : {"-1 --out a", "-1 --out b"}) REQUIRE(sim(wild + rest) == 1);
     CHECK(sim("diff a b") == 0);
     CHECK_THAT(err, mentions("vouch for nothing: 1"));
 }

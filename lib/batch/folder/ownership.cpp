@@ -167,6 +167,7 @@ public:
         if (frames.size() == frame_count && sum != checkpoint->frames.regular + checkpoint->frames.closing)
             refuse_one_of(frames);
         std::vector<std::filesystem::path> paths;
+        paths.reserve(tables.size());
         for (const RunFile& file : tables) paths.push_back(file.path_in(folder_));
         if (tables.size() != manifest.objects.size()) return;
         if (hash_of_statistics(paths) != checkpoint->statistics_hash) refuse_one_of(tables);
