@@ -1,125 +1,245 @@
+// A particle proposes a leg, and takes it only if the forces along it are resolved and a sweep finds its
+// straight path free. Otherwise it learns something and proposes another: a shorter one, one that ends on the
+// surface, one after a bounce, or one that slides. So it never moves along a path that was not tested.
 #include "kernels/particles/bounce.hpp"
 
-#include <utility>
+#include <array>
+#include <string>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/particles/collocation.hpp"
 
 namespace sim::particles {
 namespace {
 
-/// In one step. A particle that needs more is wedged, and stays at its last contact.
-constexpr int most_contacts = 16;
-
-struct Hit {
-    const Obstacle* obstacle = nullptr;
-    Contact contact;
-    Vec3 start;  ///< of the particle, carried along with the obstacle to the end of the step
-};
-
-Hit first_hit(const Obstacles& obstacles, const Particle& start, const Vec3& end, double seconds) {
-    Hit first;
-    double soonest = infinity;
-    obstacles.for_each_in_way(start.position, end, start.radius, [&](const Obstacle& obstacle) {
-        const Vec3 from = obstacle.carried(start.position, seconds);
-        const std::optional<Contact> contact = obstacle.sweep(from, end, start.radius);
-        if (!contact) return;
-        const double above = max(dot(from - contact->point, contact->normal), 0.0);
-        const double fraction = above / (above + abs(dot(end - contact->point, contact->normal)) + skin);
-        if (fraction >= soonest) return;
-        soonest = fraction;
-        first = {&obstacle, *contact, from};
-    });
-    return first;
+/// When a height that starts at `first` > 0 and changes at `speed` reaches 0, on the parabola that ends at
+/// `last` < 0 after `seconds`.
+double time_of_impact(double first, double speed, double last, double seconds) {
+    const double bend = (last - first - speed * seconds) / square(seconds);
+    const double impact_speed = sqrt(max(square(speed) - 4 * bend * first, 0.0));
+    return speed < 0 ? 2 * first / (impact_speed - speed) : (speed + impact_speed) / (-2 * bend);
 }
 
-/// The change that friction makes to `motion` along a surface, given the push along the surface's normal.
-Vec3 friction_against(const Vec3& motion, const Hit& hit, double push) {
-    const Vec3 sliding = motion - hit.contact.normal * dot(motion, hit.contact.normal);
-    const double size = length(sliding), most = hit.obstacle->surface().friction * push;
-    return size > most ? sliding * (-most / size) : -sliding;
+/// Of two obstacles that crush a particle, it stays with a still one, or else with the earlier: colliders
+/// come before rigid bodies.
+bool is_firmer(const Obstacle& a, const Obstacle& b) {
+    return a.is_moving() != b.is_moving() ? b.is_moving() : &a < &b;
 }
 
-void rebound(Particle& particle, const Hit& hit) {
-    const Vec3 relative = particle.velocity - hit.obstacle->velocity_at(hit.contact.point);
-    const double push =
-        (1 + hit.obstacle->surface().restitution) * max(-dot(relative, hit.contact.normal), 0.0);
-    particle.velocity += hit.contact.normal * push + friction_against(relative, hit, push);
-}
-
-/// Holds a particle's displacement, or its velocity, out of the surfaces that it slides on.
-class Support {
+class Journey {
 public:
-    /// The change that makes `motion`, which leads `depth` too far into the surface, end on it.
-    Vec3 correct(const Vec3& motion, double depth, const Hit& hit) {
-        if (depth <= 0) return {};
-        // In a groove the last surface gives up, or adds, as much push as keeps the particle on both.
-        const Vec3& normal = hit.contact.normal;
-        const double cosine = dot(normal, normal_), squared_sine = 1 - square(cosine);
-        const double released = squared_sine > 1e-9 ? min(cosine * depth / squared_sine, push_) : 0;
-        push_ = depth + cosine * released;
-        const Vec3 change = normal * push_ - std::exchange(normal_, normal) * released;
-        return change + friction_against(motion + change, hit, max(push_ - released, 0.0));
+    Journey(const Obstacles& obstacles, const Flight& flight, Supports& supports, const Particle& start,
+            double seconds, double duration)
+        : obstacles_(obstacles),
+          flight_(flight),
+          supports_(supports),
+          particle_(start),
+          duration_(duration),
+          time_(duration - seconds) {
+        supports_.clear();
     }
 
-    bool is_pushing() const { return push_ > 0; }
+    Particle finish() {
+        for (int legs = 0; legs < most_legs; ++legs) {
+            try_leg();
+            if (time_ == duration_) return particle_;
+        }
+        throw Divergence(std::string("a particle needs more than ") + std::to_string(most_legs) +
+                         " substeps in one step, " +
+                         (forces_ == Forces::stiff ? "because an attractor or the wind is too stiff"
+                                                   : "to follow the colliders that it meets") +
+                         "; raise time.steps_per_frame");
+    }
 
 private:
-    Vec3 normal_;
-    double push_ = 0;
-};
+    enum class Forces { gentle, stiff, stiff_near_obstacle };
 
-/// When the particle meets the surface, if it then leaves it for longer than a step's remaining `seconds`.
-std::optional<double> time_of_bounce(const Hit& hit, const Particle& start, const Particle& end,
-                                     double seconds) {
-    const auto& [point, normal] = hit.contact;
-    const double restitution = hit.obstacle->surface().restitution;
-    if (restitution == 0 || seconds <= 0) return std::nullopt;
-    // The height above the surface is the parabola that has the right ends and the right change of speed.
-    const double height = max(dot(hit.start - point, normal), 0.0);
-    const double acceleration = dot(end.velocity - start.velocity, normal) / seconds;
-    const double speed = dot(end.position - hit.start, normal) / seconds - acceleration * seconds / 2;
-    const double impact_speed = sqrt(max(square(speed) - 2 * acceleration * height, 0.0));
-    if (2 * restitution * impact_speed <= -acceleration * seconds || impact_speed == 0) return std::nullopt;
-    if (speed < 0) return min(2 * height / (impact_speed - speed), seconds);
-    if (acceleration < 0) return min((speed + impact_speed) / -acceleration, seconds);
-    return std::nullopt;
-}
+    void try_leg() {
+        const double left = duration_ - time_;
+        const double seconds = min(min(left, force_limit_), min(contact_limit_, min(spin_limit_, landing_)));
+        Kinematics<double> end;
+        if (!fly(seconds, end)) return;
+        Leg leg{particle_.position, end.position, time_,
+                seconds == left ? duration_ : min(time_ + seconds, duration_)};
+        if (forces_ == Forces::stiff && curves_near_obstacle(leg, seconds)) {
+            forces_ = Forces::stiff_near_obstacle;
+            return;
+        }
+        if (!supports_.contacts().empty()) {
+            constexpr double most_legs_to_an_edge = 16;
+            const bool may_shorten = seconds * most_legs_to_an_edge > duration_;
+            const Slide slide = supports_.hold(leg, particle_.radius, may_shorten, end);
+            if (slide == Slide::too_long) return halve(seconds);
+            if (slide == Slide::crushed) return stay_with_firmest();
+            leg.to = end.position;
+        }
+        if (turns_too_far(leg, seconds)) return;
+        if (const std::optional<Hit> hit = obstacles_.first_hit(leg, particle_.radius + least_gap))
+            return meet(*hit, seconds);
+        if (seconds == contact_limit_) contact_limit_ *= 2;
+        move_to(end, leg.end_time);
+    }
+
+    void move_to(const Kinematics<double>& end, double time) {
+        particle_.position = end.position;
+        particle_.velocity = end.velocity;
+        time_ = time;
+        landing_ = infinity;
+        impacts_ = 0;
+        supports_.clear();
+    }
+
+    void halve(double seconds) { contact_limit_ = seconds / 2; }
+
+    /// Sets the end of a free flight, or else returns false and lowers a limit.
+    bool fly(double seconds, Kinematics<double>& end) {
+        if (forces_ != Forces::stiff) {
+            const Damping<double> damping = damping_over(seconds, particle_.drag_rate);
+            if (!flight_.can_be_stiff()) {
+                end = flight_.after(particle_, damping, seconds);
+                return true;
+            }
+            const bool is_gentle = flight_.try_after(particle_, damping, seconds, end);
+            if (forces_ == Forces::gentle) {
+                if (is_gentle) return true;
+                forces_ = Forces::stiff;
+            } else if (!is_gentle) {  // a straight path has to stand for the curved one
+                halve(seconds);
+                return false;
+            }
+        }
+        const Collocated flown = collocate(flight_, particle_, time_, seconds);
+        force_limit_ =
+            flown.end && seconds < force_limit_ ? max(force_limit_, flown.next_seconds) : flown.next_seconds;
+        if (flown.end) end = *flown.end;
+        return flown.end.has_value();
+    }
+
+    bool curves_near_obstacle(const Leg& leg, double seconds) const {
+        const double sag = distance(leg.to, leg.from + particle_.velocity * seconds) / 4;
+        return obstacles_.first_hit(leg, particle_.radius + least_gap + sag).has_value();
+    }
+
+    /// A path is taken to be straight in an obstacle's own axes, which holds only while those turn little.
+    bool turns_too_far(const Leg& leg, double seconds) {
+        constexpr double most_turn = 0.1;  // rad; the path is then off by 0.13% of its distance from the axis
+        if (obstacles_.top_spin() * seconds <= most_turn) return false;
+        obstacles_.for_each_in_way(leg.from, leg.to, particle_.radius, [&](const Obstacle& obstacle) {
+            if (obstacle.spin() > 0) spin_limit_ = min(spin_limit_, most_turn / obstacle.spin());
+        });
+        return seconds > spin_limit_;
+    }
+
+    /// m/s at which the particle leaves the contact's plane.
+    double normal_speed(const Contact& contact) const {
+        return dot(relative_velocity(contact), contact.plane.normal);
+    }
+    Vec3 relative_velocity(const Contact& contact) const {
+        return particle_.velocity - contact.obstacle->velocity_at(contact.feature, particle_.position, time_);
+    }
+
+    void meet(const Hit& hit, double seconds) {
+        if (hit.fraction == 0) return separate(hit.contact);
+        Contact contact = hit.contact;
+        const double clearance = particle_.radius + skin, height = contact.plane.distance - clearance;
+        if (height <= skin || contact.is_hollow()) {
+            const SurfaceDistance nearest =
+                contact.obstacle->distance_to(contact.feature, particle_.position, time_);
+            if (contact.is_hollow()) contact.plane = nearest;
+            if (abs(nearest.distance - clearance) <= skin) return touch(contact, seconds);
+        }
+        // The next leg aims to end on the surface. If the aim is off, it is taken again from nearer.
+        const double last_height = height - (height + skin - least_gap) / hit.fraction;
+        const double impact =
+            height > 0 ? time_of_impact(height, normal_speed(hit.contact), last_height, seconds) : 0;
+        landing_ = impact > 0 && impact < seconds ? impact : seconds * hit.fraction / 2;
+    }
+
+    /// The particle is on the surface already: it bounces, or else slides.
+    void touch(const Contact& contact, double seconds) {
+        constexpr double least_impact_speed = 1e-9;  // m/s; above the rounding of a slide
+        constexpr int most_impacts = 16;  // at one moment; in a wedge they go on for ever, ever smaller
+        const double approach = -normal_speed(contact);
+        if (approach > least_impact_speed && impacts_ < most_impacts) {
+            const Surface& surface = contact.obstacle->surface();
+            const double push = (1 + surface.restitution) * approach;
+            const Vec3 sliding = relative_velocity(contact) + contact.plane.normal * approach;
+            particle_.velocity +=
+                contact.plane.normal * push + friction_against(sliding, surface.friction * push);
+            ++impacts_;
+            supports_.clear();
+        } else if (supports_.contains(contact) || supports_.contacts().size() == Supports::capacity) {
+            supports_.clear();
+            halve(seconds);
+        } else {
+            supports_.add(contact);
+        }
+    }
+
+    /// Moves a particle out of what it overlaps, the shortest way that takes its centre through nothing else.
+    void separate(Contact contact) {
+        constexpr double centre_radius = skin / 8;
+        const Vec3 start = particle_.position;
+        const auto has_centre_outside = [&](const Obstacle& obstacle) {
+            return !obstacle.is_within(2 * centre_radius, start, time_);
+        };
+        std::array<Constraint, Supports::capacity> ways;
+        supports_.clear();
+        for (std::size_t count = 1; count <= ways.size(); ++count) {
+            supports_.add(contact);
+            ways[count - 1] = {contact.plane.normal, particle_.radius + skin - contact.plane.distance};
+            const std::optional<Vec3> move = project(std::span(ways).first(count), {});
+            if (!move) break;
+            const Vec3 place = start + *move;
+            if (const auto crossing =
+                    obstacles_.first_hit({start, place, time_, time_}, centre_radius, has_centre_outside)) {
+                contact = crossing->contact;
+            } else if (const auto overlap =
+                           obstacles_.first_hit({place, place, time_, time_}, particle_.radius + least_gap)) {
+                contact = overlap->contact;
+                contact.plane.distance -= dot(contact.plane.normal, *move);
+            } else {
+                return move_to({place, particle_.velocity}, time_);
+            }
+        }
+        stay_with_firmest();
+    }
+
+    /// A particle that has no room moves with one obstacle for the rest of the step, and the others overlap
+    /// it.
+    void stay_with_firmest() {
+        Contact holder = supports_.contacts().front();
+        for (const Contact& contact : supports_.contacts()) {
+            if (is_firmer(*contact.obstacle, *holder.obstacle)) holder = contact;
+        }
+        while (true) {
+            const Obstacle& obstacle = *holder.obstacle;
+            const Vec3 end = obstacle.carried(holder.feature, particle_.position, time_, duration_);
+            const std::optional<Hit> hit = obstacles_.first_hit(
+                {particle_.position, end, time_, duration_}, particle_.radius + least_gap,
+                [&](const Obstacle& other) { return is_firmer(other, obstacle); });
+            if (!hit) return move_to({end, obstacle.velocity_at(holder.feature, end, duration_)}, duration_);
+            holder = hit->contact;
+        }
+    }
+
+    const Obstacles& obstacles_;
+    const Flight& flight_;
+    Supports& supports_;
+    Particle particle_;
+    double duration_, time_;  ///< s
+    Forces forces_ = Forces::gentle;
+    int impacts_ = 0;  ///< since the particle last moved
+
+    // Seconds that a leg may last, for each reason.
+    double force_limit_ = infinity, contact_limit_ = infinity, spin_limit_ = infinity, landing_ = infinity;
+};
 
 }  // namespace
 
-Particle fly_among(const Obstacles& obstacles, const Flight& flight, Particle start, double seconds) {
-    Particle end = flight.after(start, seconds);
-    Support position_support, velocity_support;
-    for (int contacts = 1;; ++contacts) {
-        const Hit hit = first_hit(obstacles, start, end.position, seconds);
-        if (hit.obstacle == nullptr) return end;
-        const auto& [point, normal] = hit.contact;
-        if (contacts == most_contacts) {
-            end.position = point;
-            end.velocity = hit.obstacle->velocity_at(point);
-            return end;
-        }
-        if (const std::optional<double> time = time_of_bounce(hit, start, end, seconds)) {
-            // A slide that ends in a bounce has already been worked out to the end of the step.
-            const Vec3 slid_velocity = mix(start.velocity, end.velocity, *time / seconds);
-            start = flight.after(start, *time);
-            if (position_support.is_pushing()) start.velocity = slid_velocity;
-            seconds -= *time;
-            // The flight curves away from the straight path that was tested, so its end may not be free.
-            const Vec3 flown = hit.obstacle->carried(start.position, seconds);
-            const Vec3 impact = flown - normal * dot(flown - point, normal);
-            start.position = point;
-            const bool is_free = first_hit(obstacles, start, impact, 0).obstacle == nullptr;
-            start.position = hit.obstacle->carried_back(is_free ? impact : point, seconds);
-            rebound(start, hit);
-            end = flight.after(start, seconds);
-            position_support = velocity_support = {};
-        } else {
-            // The end is moved out of the surface, and the next round tests the path that leads there.
-            const Vec3 relative = end.velocity - hit.obstacle->velocity_at(point);
-            end.position +=
-                position_support.correct(end.position - hit.start, dot(point - end.position, normal), hit);
-            end.velocity += velocity_support.correct(relative, -dot(relative, normal), hit);
-        }
-    }
+Particle fly_among(const Obstacles& obstacles, const Flight& flight, const Particle& start, double seconds,
+                   double duration, Supports& supports) {
+    return Journey(obstacles, flight, supports, start, seconds, duration).finish();
 }
 
 }  // namespace sim::particles

@@ -41,55 +41,135 @@ inline Damping<double> damping_over(double seconds, double rate) {
     return {rate, once, (1 - once) / z};
 }
 
-/// The forces of one step. What is animated is taken at the middle of the step.
+/// How finely the grids of a wind vary. It takes a pass over their nodes, so a model keeps it.
+struct GridShear {
+    explicit GridShear(const std::vector<Flow>& wind);
+
+    double steepest = 0;            ///< 1/s: no gradient of their sum is greater
+    double finest_cell = infinity;  ///< m
+};
+
+/// The forces at one place.
+template <class T>
+struct Field {
+    Vector3<T> drive;  ///< m/s²: the acceleration of a particle that is at rest
+    T squared_scale;   ///< m²: of the distance over which the nearest attractor, vortex or grid cell varies
+};
+
+/// The forces of one step. The solvers take what is animated at the middle of the step.
 class Flight {
 public:
-    Flight(const Settings& settings, const Step& step)
-        : gravity_(step.gravity), wind_(settings.wind, step.time_at(0.5)), solver_(settings.solver) {
-        for (const Attractor& each : settings.attractors) {
-            attractors_.push_back({each.position.at(step.time_at(0.5)), each.strength, square(each.radius)});
-        }
-    }
+    Flight(const Settings& settings, const GridShear& shear, const Step& step);
+
+    /// False if the solver can take the whole step wherever a particle is.
+    bool can_be_stiff() const { return can_be_stiff_; }
 
     /// The motion `seconds` later, if nothing is in its way.
     template <class T>
     SIM_INLINE Kinematics<T> after(const Kinematics<T>& start, const Damping<T>& damping,
                                    const T& seconds) const {
-        const Vector3<T> drive = drive_at(start.position, damping.rate);
-        const Vector3<T> kick = (drive - start.velocity * damping.rate) * seconds;
-        const Vector3<T> velocity = start.velocity + kick * damping.once;
-        if (solver_ == Solver::semi_implicit) return {start.position + velocity * seconds, velocity};
-        const Vector3<T> position = start.position + (start.velocity + kick * damping.twice) * seconds;
-        if (attractors_.empty() && wind_.is_uniform()) return {position, velocity};
-        return {position, velocity + (drive_at(position, damping.rate) - drive) * (seconds * damping.twice)};
+        const Vector3<T> drive = field_at(start.position, damping.rate).drive;
+        Kinematics<T> end = under_constant(drive, start, damping, seconds);
+        if (is_corrected_)
+            end.velocity += (field_at(end.position, damping.rate).drive - drive) * (seconds * damping.twice);
+        return end;
     }
 
-    Particle after(const Particle& start, double seconds) const {
-        return {after(start, damping_over(seconds, start.drag_rate), seconds), start.radius, start.drag_rate};
+    /// Sets `end` to the same as `after`, and returns whether the forces varied little enough to trust it.
+    template <class T>
+    SIM_INLINE auto try_after(const Kinematics<T>& start, const Damping<T>& damping, const T& seconds,
+                              Kinematics<T>& end) const {
+        const Field<T> field = field_at(start.position, damping.rate);
+        end = under_constant(field.drive, start, damping, seconds);
+        const Vector3<T> change = field_at(end.position, damping.rate).drive - field.drive;
+        if (is_corrected_) end.velocity += change * (seconds * damping.twice);
+
+        // A stiffness K and a drag rate k give motion at a rate λ, with λ² + k λ = K. The ends of the path
+        // tell K only if the path is too short to leap over anything.
+        const T squared_travel = squared_length(end.position - start.position);
+        const T stiffest = T(most_phase) * (T(most_phase) + damping.rate * seconds);
+        return squared_length(change) * square(square(seconds)) <= square(stiffest) * squared_travel &&
+               (squared_travel + square(T(drift_) * seconds)) * T(square(legs_per_scale)) <=
+                   with_vortices(field.squared_scale, start.position);
     }
+
+    /// The forces `seconds` into the step, with the attractors and vortices where they are then.
+    Field<double> field_at(const Vec3& position, double drag_rate, double seconds) const;
+    /// m²/s²: the sum of the sizes of the attractors' potentials.
+    double well_depth(const Vec3& position, double seconds) const;
+    /// m/s of the fastest attractor or vortex.
+    double drift() const { return drift_; }
 
 private:
+    /// The radians of an orbit or an eddy that a solver may take at once. Verlet's energy is then within
+    /// about 2e-4 of the potential.
+    static constexpr double most_phase = 0.05;
+    /// The trapezoid rule gets the impulse of a flyby to a millionth with this many steps to its distance.
+    static constexpr double legs_per_scale = 3;
+
     struct Pull {
         Vec3 position;
         double strength, squared_radius;
+        const Track<Vec3>* track;
+    };
+    struct VortexCore {
+        Vec3 center, axis;
+        double squared_radius;
+    };
+    struct MovingVortex {
+        VelocityField flow;  ///< of it alone, about the origin
+        const VortexFlow* vortex;
+        Vec3 center;
     };
 
-    /// The acceleration of a particle that is at rest.
+    void add_vortex(const VortexFlow& vortex, bool is_stiff);
+    void note_drift(const Track<Vec3>& track);
+    Vec3 place_of(const Pull& pull, double seconds) const;
+
     template <class T>
-    SIM_INLINE Vector3<T> drive_at(const Vector3<T>& position, const T& drag_rate) const {
-        Vector3<T> drive = gravity_.as<T>() + wind_.at(position) * drag_rate;
-        for (const Pull& pull : attractors_) {
-            const Vector3<T> offset = pull.position.as<T>() - position;
-            const T squared = squared_length(offset) + T(pull.squared_radius);
-            drive += offset * (T(pull.strength) / (squared * sqrt(squared)));
-        }
-        return drive;
+    SIM_INLINE Kinematics<T> under_constant(const Vector3<T>& drive, const Kinematics<T>& start,
+                                            const Damping<T>& damping, const T& seconds) const {
+        const Vector3<T> kick = (drive - start.velocity * damping.rate) * seconds;
+        const Vector3<T> velocity = start.velocity + kick * damping.once;
+        if (solver_ == Solver::semi_implicit) return {start.position + velocity * seconds, velocity};
+        return {start.position + (start.velocity + kick * damping.twice) * seconds, velocity};
     }
 
-    Vec3 gravity_;
+    template <class T>
+    SIM_INLINE static void add_pull(const Pull& pull, const Vector3<T>& offset, Field<T>& field) {
+        const T squared = squared_length(offset) + T(pull.squared_radius);
+        field.drive += offset * (T(pull.strength) / (squared * sqrt(squared)));
+        field.squared_scale = min(field.squared_scale, squared);
+    }
+
+    /// Its scale leaves out the vortices.
+    template <class T>
+    SIM_INLINE Field<T> field_at(const Vector3<T>& position, const T& drag_rate) const {
+        Field<T> field{step_.gravity.as<T>() + wind_.at(position) * drag_rate, T(squared_grid_scale_)};
+        for (const Pull& pull : attractors_) add_pull(pull, pull.position.as<T>() - position, field);
+        return field;
+    }
+
+    template <class T>
+    SIM_INLINE T with_vortices(const T& squared_scale, const Vector3<T>& position) const {
+        T least = squared_scale;
+        for (const VortexCore& core : cores_) {
+            const Vector3<T> around = cross(core.axis.as<T>(), position - core.center.as<T>());
+            least = min(least, squared_length(around) + T(core.squared_radius));
+        }
+        return least;
+    }
+
+    Step step_;
     VelocityField wind_;
     std::vector<Pull> attractors_;
+    std::vector<VortexCore> cores_;  ///< none if the wind is too gentle to be stiff
+    std::vector<MovingVortex> moving_vortices_;
+    double squared_grid_scale_ = infinity;
+    double drift_ = 0;
     Solver solver_;
+    bool is_corrected_;  ///< whether the velocity takes the force at the end of the step into account
+    bool can_be_stiff_ = false;
 };
 
 }  // namespace sim::particles

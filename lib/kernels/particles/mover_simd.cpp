@@ -48,7 +48,8 @@ struct Traits {
 };
 
 /// Returns how many of the eight are alive. The dead stay where they are.
-inline int move_eight(const Mover& mover, const Traits& traits, std::size_t first) {
+template <bool CanBeStiff>
+inline int move_eight(const Mover& mover, const Traits& traits, std::size_t first, Supports& supports) {
     Population& particles = mover.particles;
     const Doubles duration(mover.duration), age = Doubles::load(&particles.age[first]) + duration;
     age.store(&particles.age[first]);
@@ -59,15 +60,20 @@ inline int move_eight(const Mover& mover, const Traits& traits, std::size_t firs
                                     load_eight(&particles.velocity[first])};
     const Damping<Doubles> damping{Doubles::load(traits.rate), Doubles::load(traits.once),
                                    Doubles::load(traits.twice)};
-    const Kinematics<Doubles> end = mover.flight.after(start, damping, duration);
-    const LaneMask<double> needs_care =
-        age < duration ||
-        mover.obstacles.may_stop(start.position, end.position, Doubles::load(traits.radius));
+    Kinematics<Doubles> end;
+    LaneMask<double> needs_care = age < duration;
+    if constexpr (CanBeStiff) {
+        needs_care = needs_care || !mover.flight.try_after(start, damping, duration, end);
+    } else {
+        end = mover.flight.after(start, damping, duration);
+    }
+    needs_care =
+        needs_care || mover.obstacles.may_stop(start.position, end.position, Doubles::load(traits.radius));
     const LaneMask<double> is_done = is_alive && !needs_care;
     store_eight(select(is_done, end.position, start.position), &particles.position[first]);
     store_eight(select(is_done, end.velocity, start.velocity), &particles.velocity[first]);
     for (unsigned left = bits_of(is_alive && needs_care); left != 0; left &= left - 1) {
-        mover.move_one(first + std::countr_zero(left));
+        mover.move_one(first + std::countr_zero(left), supports);
     }
     return std::popcount(bits_of(is_alive));
 }
@@ -75,17 +81,19 @@ inline int move_eight(const Mover& mover, const Traits& traits, std::size_t firs
 SIM_VECTOR_ENTRY std::size_t move_range(const Mover& mover, std::size_t begin, std::size_t end) {
     const Settings& settings = mover.model.settings;
     Traits traits;
+    Supports supports;
     std::size_t index = begin, alive = 0;
     for (; index + lane_count <= end; index += lane_count) {
         if (index == begin || settings.size.spread > 0) traits.draw_radii(mover, index);
         if (index == begin || (settings.mass.spread > 0 && settings.drag > 0))
             traits.draw_damping(mover, index);
-        alive += move_eight(mover, traits, index);
+        alive += mover.flight.can_be_stiff() ? move_eight<true>(mover, traits, index, supports)
+                                             : move_eight<false>(mover, traits, index, supports);
     }
     for (; index < end; ++index) {
         mover.particles.age[index] += mover.duration;
         if (!mover.particles.is_alive(index)) continue;
-        mover.move_one(index);
+        mover.move_one(index, supports);
         ++alive;
     }
     return alive;

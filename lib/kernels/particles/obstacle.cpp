@@ -1,105 +1,123 @@
 #include "kernels/particles/obstacle.hpp"
 
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/particles/mesh_sweep.hpp"
 
 namespace sim::particles {
 namespace {
 
-template <class... Forms>
-bool is_one_of(const Shape& shape) {
-    return (std::holds_alternative<Forms>(shape.form) || ...);
-}
-
 Bounds swept_bounds(const Collider& collider, double seconds) {
-    Bounds swept = collider.bounds();
-    if (!swept.is_finite()) return swept;
-    // The path of a particle is compared with the collider's last pose, from which it may be a whole sweep
-    // away.
-    return swept.grown(collider.top_speed() * seconds);
+    const Bounds bounds = collider.bounds();
+    return bounds.is_finite() ? bounds.grown(collider.top_speed() * seconds) : bounds;
 }
 
 }  // namespace
 
-Obstacle::Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration)
-    : at_end_(collider.after(step_duration)),
+Obstacle::Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration,
+                   PartCache& cache)
+    : collider_(&collider),
+      part_(cache.part_for(collider.solid_now())),
+      deformed_(collider.deformation ? collider.after(step_duration).solid_now() : nullptr),
+      surface_(combine(collider.surface, particle_surface)),
       swept_(swept_bounds(collider, step_duration)),
+      duration_(step_duration),
+      spin_(length(collider.angular_velocity)),
       is_moving_(collider.is_moving()),
-      is_convex_(is_one_of<Plane, Sphere, Box, Capsule, Cylinder>(collider.solid->shape())) {
-    at_end_.solid = at_end_.solid_now();
-    at_end_.surface = combine(collider.surface, particle_surface);
-    if (!is_moving_ && is_one_of<Plane>(collider.solid->shape())) {
-        const SurfaceDistance origin = collider.distance_to({});
-        still_plane_ = Plane{origin.normal, -origin.distance};
+      is_still_plane_(!is_moving_ && is_plane()) {
+    if (!is_still_plane_) return;
+    const SurfaceDistance origin = collider.distance_to({});
+    part_.plane = {origin.normal, -origin.distance};
+}
+
+Pose Obstacle::pose_at(double time) const {
+    const Pose& start = collider_->pose;
+    return {start.position + collider_->velocity * time,
+            spin_ == 0 ? start.rotation
+                       : from_rotation_vector(collider_->angular_velocity * time) * start.rotation};
+}
+
+Sweep Obstacle::sweep_in_own_axes(const Vec3& from, const Vec3& to, double start_time,
+                                  double end_time) const {
+    if (!deformed_) return {from, to - from};
+    return {from, to - from, 0, deformed_->surface(), start_time / duration_, end_time / duration_};
+}
+
+std::optional<Hit> Obstacle::sweep(const Leg& leg, double radius) const {
+    if (is_still_plane_) {
+        const SurfaceDistance plane = distance_to({}, leg.from, leg.start_time);
+        const double first_gap = plane.distance - radius;
+        const double last_gap = distance_to({}, leg.to, leg.end_time).distance - radius;
+        if (first_gap <= touch_tolerance) return Hit{{this, {&part_}, plane}};
+        if (!(last_gap < 0)) return std::nullopt;
+        return Hit{{this, {&part_}, plane}, first_gap / (first_gap - last_gap)};
     }
+    const Pose start = pose_at(leg.start_time);
+    Sweep sweep = sweep_in_own_axes(start.to_local(leg.from), pose_at(leg.end_time).to_local(leg.to),
+                                    leg.start_time, leg.end_time);
+    sweep.radius = radius;
+    const std::optional<Touch> touch = first_touch(part_, sweep);
+    if (!touch) return std::nullopt;
+    // The tangent plane at the touch, unlike the nearest one at the start, is not tilted by a seam on the
+    // way.
+    SurfaceDistance plane = touch->surface;
+    plane.distance -= dot(plane.normal, sweep.path) * touch->fraction;
+    if (deformed_ && touch->fraction > 0) plane = particles::distance_to(touch->feature, sweep);
+    return Hit{{this, touch->feature, {plane.distance, rotate(start.rotation, plane.normal)}},
+               touch->fraction};
 }
 
-Vec3 Obstacle::carry(const Vec3& point, const Collider& from, const Collider& to) {
-    Vec3 local = from.pose.to_local(point);
-    if (from.deformation)
-        local += from.deformation->velocity_near(local, from.elapsed) * (to.elapsed - from.elapsed);
-    return to.pose.to_world(local);
+SurfaceDistance Obstacle::carried_plane(const Contact& contact, const Vec3& carried_start,
+                                        const Leg& leg) const {
+    if (deformed_) return distance_to(contact.feature, carried_start, leg.end_time);
+    if (spin_ == 0) return contact.plane;
+    const Quat turn = from_rotation_vector(collider_->angular_velocity * (leg.end_time - leg.start_time));
+    return {contact.plane.distance, rotate(turn, contact.plane.normal)};
 }
 
-Obstacle::MeshCrossing Obstacle::first_crossing(const Vec3& from, const Vec3& to) const {
-    const MeshSurface* mesh = at_end_.solid->surface();
-    if (mesh == nullptr) return {};
-    const Vec3 start = at_end_.pose.to_local(from), end = at_end_.pose.to_local(to);
-    MeshCrossing first;
-    mesh->bvh().for_each_near({min(start, end), max(start, end)}, [&](std::uint32_t triangle) {
-        const auto [a, b, c] = mesh->corners(triangle);
-        const bool from_behind = dot(mesh->normal(triangle), end - start) > 0;
-        if (from_behind && !mesh->is_shell(triangle)) return;  // on its way out
-        const std::optional<Crossing> crossing = segment_crosses_triangle(start, end, a, b, c);
-        // A particle that is born on a sheet has not crossed it.
-        if (!crossing || crossing->fraction == 0 || crossing->fraction >= first.fraction) return;
-        first = {crossing->fraction,
-                 rotate(at_end_.pose.rotation, mesh->normal(triangle)) * (from_behind ? -1 : 1)};
-    });
-    return first;
+SurfaceDistance Obstacle::distance_to(const Feature& feature, const Vec3& point, double time) const {
+    if (is_still_plane_) return {dot(part_.plane.normal, point) - part_.plane.offset, part_.plane.normal};
+    const Pose pose = pose_at(time);
+    const Vec3 local = pose.to_local(point);
+    const SurfaceDistance found =
+        particles::distance_to(feature, sweep_in_own_axes(local, local, time, time));
+    return {found.distance, rotate(pose.rotation, found.normal)};
 }
 
-std::optional<Contact> Obstacle::sweep(const Vec3& from, const Vec3& to, double radius) const {
-    // A convex solid lies behind its tangent planes, so the search can leap from each to the next, as in
-    // Newton's method. Beside any other it advances by the distance, but by no less than this share of the
-    // path.
-    constexpr double least_stride = 1.0 / 8;
-    constexpr int most_samples = 48;
-    const Vec3 path = to - from;
-    const double path_length = length(path), clearance = radius + skin;
-    std::optional<MeshCrossing> crossing;
+bool Obstacle::is_within(double reach, const Vec3& point, double time) const {
+    const Vec3 local = pose_at(time).to_local(point);
+    const SurfaceDistance found =
+        deformed_ ? collider_->deformation->distance_to(local, reach, collider_->elapsed + time)
+                  : collider_->solid->distance_to(local, reach);
+    return found.distance <= reach;
+}
 
-    double fraction = 0;
-    for (int sample = 1;; ++sample) {
-        const Vec3 point = from + path * fraction;
-        const double left = path_length * (1 - fraction);
-        const SurfaceDistance found =
-            still_plane_ ? SurfaceDistance{dot(still_plane_->normal, point) - still_plane_->offset,
-                                           still_plane_->normal}
-                         : at_end_.distance_to(point, left + clearance);
-        const double gap = found.distance - clearance, approach = -dot(found.normal, path);
-        if (gap > left) return std::nullopt;
-        const bool ends_behind = gap - approach * (1 - fraction) < -skin / 2;
-        if (ends_behind && (gap < skin / 2 || sample >= most_samples)) {
-            return Contact{point - found.normal * gap, found.normal};
-        }
-        if (!ends_behind && (is_convex_ || fraction == 1 || path_length == 0)) return std::nullopt;
+/// Where the collider changes shape, a point goes with the nearest point of the triangle.
+Vec3 Obstacle::carried_locally(const Feature& feature, const Vec3& local, double from, double to) const {
+    if (!deformed_) return local;
+    const auto [a, b, c] = corners_of(feature, deformed_->surface(), from / duration_);
+    const auto [next_a, next_b, next_c] = corners_of(feature, deformed_->surface(), to / duration_);
+    return local + closest_on_triangle(local, a, b, c).weights * Mat3{next_a - a, next_b - b, next_c - c};
+}
 
-        double stride = ends_behind ? gap / approach : infinity;
-        if (!is_convex_) stride = min(stride, max(gap / path_length, least_stride));
-        fraction = min(fraction + stride, 1.0);
-        if (!crossing) crossing = first_crossing(from, to);
-        if (fraction >= crossing->fraction) {
-            return Contact{from + path * crossing->fraction + crossing->normal * clearance, crossing->normal};
-        }
-    }
+Vec3 Obstacle::moving_velocity_at(const Feature& feature, const Vec3& point, double time) const {
+    const Vec3 origin = collider_->pose.position + collider_->velocity * time;
+    const Vec3 rigid = collider_->velocity + cross(collider_->angular_velocity, point - origin);
+    if (!deformed_) return rigid;
+    const Pose pose = pose_at(time);
+    const Vec3 local = pose.to_local(point);
+    return rigid +
+           rotate(pose.rotation, carried_locally(feature, local, time, time + duration_) - local) / duration_;
 }
 
 Obstacles::Obstacles(std::span<const Collider> colliders, const Surface& particle_surface,
-                     double step_duration) {
+                     double step_duration, PartCache& cache) {
     std::vector<Bounds> swept;
     swept.reserve(colliders.size());
-    for (const Collider& collider : colliders)
-        swept.push_back(all_.emplace_back(collider, particle_surface, step_duration).swept());
+    all_.reserve(colliders.size());
+    for (const Collider& collider : colliders) {
+        const Obstacle& obstacle = all_.emplace_back(collider, particle_surface, step_duration, cache);
+        swept.push_back(obstacle.swept());
+        top_spin_ = max(top_spin_, obstacle.spin());
+    }
     nearby_ = NearbyItems(swept);
 }
 

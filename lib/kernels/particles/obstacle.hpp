@@ -5,17 +5,15 @@
 
 #include "kernels/geometry/collider.hpp"
 #include "kernels/geometry/nearby_items.hpp"
+#include "kernels/particles/part.hpp"
 
 namespace sim::particles {
 
 /// Particles rest this far above a surface, so that rounding never puts one behind a sheet; m.
 inline constexpr double skin = 1e-6;
 
-/// Where a particle's centre is stopped, with the collider as it stands at the end of the step.
-struct Contact {
-    Vec3 point;
-    Vec3 normal;
-};
+/// No path takes a particle nearer to a surface than this; m.
+inline constexpr double least_gap = skin / 2;
 
 /// Whether the box around a straight path comes within `reach` of `bounds` along every axis.
 template <class T>
@@ -25,56 +23,93 @@ SIM_INLINE auto passes_near(const Bounds& bounds, const Vector3<T>& from, const 
     return max(gap.x, max(gap.y, gap.z)) < reach;
 }
 
+/// A straight part of a particle's way through a step. Its times are seconds into the step.
+struct Leg {
+    Vec3 from, to;
+    double start_time = 0, end_time = 0;
+};
+
+class Obstacle;
+
+/// A feature of an obstacle that is in a particle's way.
+struct Contact {
+    const Obstacle* obstacle = nullptr;
+    Feature feature;
+    /// Of the plane that the particle would touch, from its centre, both as they are at the start of the leg.
+    SurfaceDistance plane;
+
+    bool is_hollow() const { return feature.part->kind == Part::Kind::hollow; }
+};
+
+struct Hit {
+    Contact contact;
+    double fraction = 0;  ///< of the leg; 0 if the particle starts with an overlap
+};
+
+/// Its places and directions are in world axes, and its times are seconds into the step. The collider must
+/// outlive it.
 class Obstacle {
 public:
-    Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration);
+    Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration,
+             PartCache& cache);
 
     /// False only if a particle that flies straight between these places during the step cannot touch it.
     template <class T>
     SIM_INLINE auto may_stop(const Vector3<T>& from, const Vector3<T>& to, const T& radius) const {
         const T reach = radius + T(skin);
-        if (still_plane_) return dot(still_plane_->normal.as<T>(), to) - T(still_plane_->offset) < reach;
+        if (is_still_plane_) return dot(part_.plane.normal.as<T>(), to) - T(part_.plane.offset) < reach;
         return passes_near(swept_, from, to, reach);
     }
 
-    /// Where a point would be at the end of the step had it moved with the collider for the last `seconds`.
-    Vec3 carried(const Vec3& point, double seconds) const {
-        return is_moving_ ? carry(point, at_end_.after(-seconds), at_end_) : point;
-    }
-    /// The inverse of `carried`.
-    Vec3 carried_back(const Vec3& point, double seconds) const {
-        return is_moving_ ? carry(point, at_end_, at_end_.after(-seconds)) : point;
-    }
+    /// The first touch of a ball whose path is straight in the collider's axes.
+    std::optional<Hit> sweep(const Leg& leg, double radius) const;
 
-    /// The first contact of a ball on a straight path past the collider at the end of the step. A ball that
-    /// starts inside and would end there is stopped at the nearest surface.
-    std::optional<Contact> sweep(const Vec3& from, const Vec3& to, double radius) const;
+    SurfaceDistance distance_to(const Feature& feature, const Vec3& point, double time) const;
+    /// Whether any of the collider is within `reach` of the point.
+    bool is_within(double reach, const Vec3& point, double time) const;
+
+    /// Where a point gets to between two times, if it moves with the feature.
+    Vec3 carried(const Feature& feature, const Vec3& point, double from, double to) const {
+        return is_moving_
+                   ? pose_at(to).to_world(carried_locally(feature, pose_at(from).to_local(point), from, to))
+                   : point;
+    }
+    /// The contact's plane at the end of the leg, from the `carried` start.
+    SurfaceDistance carried_plane(const Contact& contact, const Vec3& carried_start, const Leg& leg) const;
+    Vec3 velocity_at(const Feature& feature, const Vec3& point, double time) const {
+        return is_moving_ ? moving_velocity_at(feature, point, time) : Vec3{};
+    }
 
     /// Of all that it touches in the step.
     const Bounds& swept() const { return swept_; }
-    Vec3 velocity_at(const Vec3& point) const { return at_end_.velocity_at(point); }
-    const Surface& surface() const { return at_end_.surface; }
+    /// Combined with that of the particles.
+    const Surface& surface() const { return surface_; }
+    bool is_moving() const { return is_moving_; }
+    bool is_plane() const { return part_.kind == Part::Kind::half_space; }
+    /// rad/s
+    double spin() const { return spin_; }
 
 private:
-    struct MeshCrossing {
-        double fraction = infinity;  ///< of the path
-        Vec3 normal;                 ///< faces the start of the path
-    };
+    Pose pose_at(double time) const;
+    Sweep sweep_in_own_axes(const Vec3& from, const Vec3& to, double start_time, double end_time) const;
+    Vec3 carried_locally(const Feature& feature, const Vec3& local, double from, double to) const;
+    Vec3 moving_velocity_at(const Feature& feature, const Vec3& point, double time) const;
 
-    /// Where the collider changes shape, a point goes with the nearest point of its surface.
-    static Vec3 carry(const Vec3& point, const Collider& from, const Collider& to);
-    MeshCrossing first_crossing(const Vec3& from, const Vec3& to) const;
-
-    Collider at_end_;  ///< its surface is combined with that of the particles
+    const Collider* collider_;
+    Part part_;                              ///< at the start of the step
+    std::shared_ptr<const Solid> deformed_;  ///< at the end of the step; null unless it changes shape
+    Surface surface_;
     Bounds swept_;
-    std::optional<Plane> still_plane_;  ///< the commonest collider has no bounds to test
-    bool is_moving_, is_convex_;
+    double duration_, spin_;
+    bool is_moving_;
+    bool is_still_plane_;  ///< the commonest collider has no bounds to test, and is kept in world axes
 };
 
 /// All the obstacles of a step.
 class Obstacles {
 public:
-    Obstacles(std::span<const Collider> colliders, const Surface& particle_surface, double step_duration);
+    Obstacles(std::span<const Collider> colliders, const Surface& particle_surface, double step_duration,
+              PartCache& cache);
 
     /// False only if that of every obstacle is.
     template <class T>
@@ -83,6 +118,24 @@ public:
         for (const std::uint32_t index : nearby_.listed())
             may = may || all_[index].may_stop(from, to, radius);
         return may;
+    }
+
+    /// rad/s of the one that turns fastest.
+    double top_spin() const { return top_spin_; }
+
+    /// Among those for which `counts(obstacle)` is true.
+    template <class Counts>
+    std::optional<Hit> first_hit(const Leg& leg, double radius, const Counts& counts) const {
+        std::optional<Hit> first;
+        for_each_in_way(leg.from, leg.to, radius, [&](const Obstacle& obstacle) {
+            if (!counts(obstacle)) return;
+            const std::optional<Hit> hit = obstacle.sweep(leg, radius);
+            if (hit && (!first || hit->fraction < first->fraction)) first = hit;
+        });
+        return first;
+    }
+    std::optional<Hit> first_hit(const Leg& leg, double radius) const {
+        return first_hit(leg, radius, [](const Obstacle&) { return true; });
     }
 
     /// Calls `visit(obstacle)` for each that may stop the particle.
@@ -97,6 +150,7 @@ public:
 private:
     std::vector<Obstacle> all_;
     NearbyItems nearby_;
+    double top_spin_ = 0;
 };
 
 }  // namespace sim::particles

@@ -92,7 +92,7 @@ void give_birth(const Model& model, State& state, const Step& step, std::span<co
 }  // namespace
 
 Model::Model(Settings system_settings, const Random& system_random, std::vector<std::string>& notices)
-    : settings(std::move(system_settings)), random(system_random) {
+    : settings(std::move(system_settings)), random(system_random), shear(settings.wind) {
     if (settings.lifetime.spread > settings.lifetime.mean) {
         throw InvalidSetting("lifetime_spread", "must not exceed the lifetime");
     }
@@ -131,9 +131,9 @@ void step(const Model& model, State& state, Scratch& scratch, std::span<const Co
     schedule_births(model, state, step, scratch.birth_fractions);
     give_birth(model, state, step, scratch.birth_fractions);
 
-    const Mover mover{model, Flight(model.settings, step),
-                      Obstacles(colliders, model.settings.surface, step.duration), step.duration,
-                      state.particles};
+    const Mover mover{model, Flight(model.settings, model.shear, step),
+                      Obstacles(colliders, model.settings.surface, step.duration, scratch.parts),
+                      step.duration, state.particles};
     const auto move_block = [&](std::size_t begin, std::size_t end) { return mover.move(begin, end); };
     state.alive =
         parallel_reduce(state.particles.size(), particle_grain, std::size_t{0}, move_block, std::plus());

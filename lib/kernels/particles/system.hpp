@@ -5,6 +5,8 @@
 #include "kernels/core/state.hpp"
 #include "kernels/parallel/large_array.hpp"
 #include "kernels/particles/emitter.hpp"
+#include "kernels/particles/flight.hpp"
+#include "kernels/particles/part.hpp"
 #include "kernels/particles/rate.hpp"
 
 namespace sim::particles {
@@ -29,6 +31,7 @@ struct Model {
     Settings settings;  ///< with the automatic choices filled in
     Random random;
     Emitter emitter;
+    GridShear shear;  ///< of the wind
 };
 
 /// Particles in the order of their ids.
@@ -68,9 +71,11 @@ struct State {
 
 struct Scratch {
     std::vector<double> birth_fractions;  ///< of the step
+    PartCache parts;
 };
 
-/// Throws Divergence if there would be more than limits::most_particles.
+/// Throws Divergence if there would be more than limits::most_particles, or if one of them cannot be followed
+/// through the step.
 void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
           const Step& step);
 

@@ -36,6 +36,16 @@ struct TestSpray {
         return alive;
     }
 
+    /// Takes one step, in which the vertices of the first collider's mesh move to these places.
+    const Population& deform_to(std::span<const Vec3> vertices) {
+        const Collider before = colliders[0];
+        const std::shared_ptr<const Solid> next = refitted(*before.solid, vertices);
+        colliders[0].deformation = std::make_shared<Deformation>(before.solid, next, clock.duration);
+        run(clock.duration);
+        colliders[0] = {next, before.surface};
+        return alive;
+    }
+
     std::vector<std::string> notices;
     Model model;
     State state;

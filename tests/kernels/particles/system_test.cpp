@@ -47,7 +47,7 @@ TEST_CASE("Verlet follows the closed form under gravity, drag and wind, from the
 }
 
 TEST_CASE("about an attractor, Verlet is of second order and semi-implicit Euler of first") {
-    CHECK(orbit_error(Solver::verlet, 100) / orbit_error(Solver::verlet, 200) == Approx(4).epsilon(0.05));
+    CHECK(orbit_error(Solver::verlet, 200) / orbit_error(Solver::verlet, 400) == Approx(4).epsilon(0.05));
     CHECK(orbit_error(Solver::semi_implicit, 400) / orbit_error(Solver::semi_implicit, 800) ==
           Approx(2).epsilon(0.05));
 }

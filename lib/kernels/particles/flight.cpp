@@ -1,0 +1,103 @@
+#include "kernels/particles/flight.hpp"
+
+namespace sim::particles {
+
+GridShear::GridShear(const std::vector<Flow>& wind) {
+    for (const Flow& flow : wind) {
+        const auto* grid = std::get_if<GridFlow>(&flow);
+        if (grid == nullptr) continue;
+        Vec3 gradient;
+        std::size_t stride = 1;
+        for (int axis = 0; axis < 3; stride *= grid->resolution[axis], ++axis) {
+            const std::size_t cells = grid->resolution[axis] - 1;
+            double squared_jump = 0;
+            for (std::size_t node = 0; node < grid->velocities.size(); ++node) {
+                if (node / stride % (cells + 1) == cells) continue;
+                const Vec3 jump = grid->velocities[node + stride] - grid->velocities[node];
+                squared_jump = max(squared_jump, squared_length(jump));
+            }
+            if (squared_jump == 0) continue;
+            const double cell = grid->bounds.size()[axis] / static_cast<double>(cells);
+            gradient[axis] = sqrt(squared_jump) / cell;
+            finest_cell = min(finest_cell, cell);
+        }
+        steepest += length(gradient);
+    }
+}
+
+Flight::Flight(const Settings& settings, const GridShear& shear, const Step& step)
+    : step_(step),
+      wind_(settings.wind, step.time_at(0.5)),
+      solver_(settings.solver),
+      is_corrected_(solver_ == Solver::verlet && !(settings.attractors.empty() && wind_.is_uniform())) {
+    double pull_gradient = 0, wind_gradient = shear.steepest;  // each is steepest at its centre
+    for (const Attractor& each : settings.attractors) {
+        attractors_.push_back(
+            {each.position.at(step.time_at(0.5)), each.strength, square(each.radius), &each.position});
+        pull_gradient += abs(each.strength) / (square(each.radius) * each.radius);
+        note_drift(each.position);
+    }
+    for (const Flow& flow : settings.wind) {
+        if (const auto* vortex = std::get_if<VortexFlow>(&flow))
+            wind_gradient += 2 * abs(vortex->speed) / vortex->radius;
+    }
+
+    bool is_wind_stiff = false;
+    for (const double side : {-1, 1}) {
+        const double rate = settings.drag / (settings.mass.mean + side * settings.mass.spread);
+        const double stiffest = most_phase * (most_phase + rate * step.duration) / square(step.duration);
+        is_wind_stiff = is_wind_stiff || wind_gradient * rate > stiffest;
+        can_be_stiff_ = can_be_stiff_ || pull_gradient + wind_gradient * rate > stiffest;
+    }
+    if (is_wind_stiff) squared_grid_scale_ = square(legs_per_scale * shear.finest_cell);
+    for (const Flow& flow : settings.wind) {
+        if (const auto* vortex = std::get_if<VortexFlow>(&flow)) add_vortex(*vortex, is_wind_stiff);
+    }
+}
+
+void Flight::add_vortex(const VortexFlow& vortex, bool is_stiff) {
+    const Vec3 center = vortex.center.at(step_.time_at(0.5));
+    if (is_stiff) {
+        cores_.push_back({center, vortex.axis, square(vortex.radius)});
+        note_drift(vortex.center);
+    }
+    if (vortex.center.is_constant()) return;
+    const VortexFlow at_origin{Vec3{}, vortex.axis, vortex.radius, vortex.speed};
+    moving_vortices_.push_back({VelocityField({at_origin}, 0), &vortex, center});
+}
+
+void Flight::note_drift(const Track<Vec3>& track) {
+    const Vec3 middle = track.at(step_.time_at(0.5));
+    const double way =
+        distance(track.at(step_.start_time), middle) + distance(middle, track.at(step_.end_time));
+    drift_ = max(drift_, way / step_.duration);
+}
+
+Vec3 Flight::place_of(const Pull& pull, double seconds) const {
+    return pull.track->is_constant() ? pull.position
+                                     : pull.track->at(step_.time_at(seconds / step_.duration));
+}
+
+Field<double> Flight::field_at(const Vec3& position, double drag_rate, double seconds) const {
+    Vec3 wind = wind_.at(position);
+    double squared_scale = with_vortices(squared_grid_scale_, position);
+    for (const auto& [flow, vortex, center] : moving_vortices_) {
+        const Vec3 offset = position - vortex->center.at(step_.time_at(seconds / step_.duration));
+        wind += flow.at(offset) - flow.at(position - center);
+        squared_scale =
+            min(squared_scale, squared_length(cross(vortex->axis, offset)) + square(vortex->radius));
+    }
+    Field<double> field{step_.gravity + wind * drag_rate, squared_scale};
+    for (const Pull& pull : attractors_) add_pull(pull, place_of(pull, seconds) - position, field);
+    return field;
+}
+
+double Flight::well_depth(const Vec3& position, double seconds) const {
+    double depth = 0;
+    for (const Pull& pull : attractors_)
+        depth += abs(pull.strength) /
+                 sqrt(squared_length(place_of(pull, seconds) - position) + pull.squared_radius);
+    return depth;
+}
+
+}  // namespace sim::particles

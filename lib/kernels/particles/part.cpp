@@ -1,0 +1,160 @@
+#include "kernels/particles/part.hpp"
+
+#include <cassert>
+
+#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/primitive_distance.hpp"
+#include "kernels/particles/mesh_sweep.hpp"
+
+namespace sim::particles {
+namespace {
+
+using Kind = Part::Kind;
+
+Part half_space(const Plane& plane, const Pose& pose) {
+    const Vec3 normal = rotate(pose.rotation, plane.normal);
+    return {.plane = {normal, plane.offset + dot(normal, pose.position)}};
+}
+
+Part group(Kind kind, std::vector<Part> parts) {
+    return {.kind = kind, .parts = std::make_shared<const std::vector<Part>>(std::move(parts))};
+}
+
+Part whole(const std::shared_ptr<const Solid>& solid) {
+    if (const auto* plane = std::get_if<Plane>(&solid->shape().form))
+        return half_space(*plane, solid->shape().pose);
+    return {.kind = solid->surface() != nullptr ? Kind::mesh : Kind::convex, .solid = solid};
+}
+
+std::shared_ptr<const Solid> solid_of_part(const Shape& shape, OpenMesh open) {
+    std::vector<std::string> told_when_the_collider_was_made;
+    return make_solid(shape, told_when_the_collider_was_made, open);
+}
+
+/// All that is outside a shape that has no parts. Each of its walls is a piece.
+Part complement_of(const Shape& shape) {
+    if (const auto* plane = std::get_if<Plane>(&shape.form))
+        return half_space({-plane->normal, -plane->offset}, shape.pose);
+    std::vector<Part> walls;
+    const auto add_walls = [&](const Vec3& axis, double apart) {
+        for (const double side : {-1, 1}) walls.push_back(half_space({axis * side, -apart / 2}, shape.pose));
+    };
+    if (const auto* box = std::get_if<Box>(&shape.form)) {
+        add_walls({1, 0, 0}, box->size.x);
+        add_walls({0, 1, 0}, box->size.y);
+        add_walls({0, 0, 1}, box->size.z);
+    } else if (const auto* cylinder = std::get_if<Cylinder>(&shape.form)) {
+        add_walls({0, 1, 0}, cylinder->height);
+        walls.push_back(complement_of({Capsule{cylinder->radius, cylinder->height}, shape.pose}));
+    } else {
+        const std::shared_ptr<const Solid> solid = solid_of_part(shape, OpenMesh::capped);
+        return {.kind = solid->surface() != nullptr ? Kind::cavity : Kind::hollow, .solid = solid};
+    }
+    return group(Kind::any_of, std::move(walls));
+}
+
+/// De Morgan's laws carry what is taken away down to the pieces.
+Part take_apart(const Shape& shape, bool is_complement, OpenMesh open) {
+    if (parts_of(shape).empty())
+        return is_complement ? complement_of(shape) : whole(solid_of_part(shape, open));
+    std::vector<Part> parts;
+    for (const Shape& part : parts_of(shape)) {
+        const bool is_taken_away = !parts.empty() && std::holds_alternative<Difference>(shape.form);
+        parts.push_back(take_apart(placed(part, shape.pose), is_complement != is_taken_away,
+                                   is_taken_away ? OpenMesh::capped : open));
+    }
+    const bool is_union = std::holds_alternative<Union>(shape.form);
+    return group(is_union != is_complement ? Kind::any_of : Kind::all_of, std::move(parts));
+}
+
+SurfaceDistance distance_in_hollow(const Part& part, const Vec3& point) {
+    const SurfaceDistance found = part.solid->distance_to(point);
+    return {-found.distance, -found.normal};
+}
+
+std::optional<Touch> touch_half_space(const Part& part, const Sweep& sweep, double fraction) {
+    const SurfaceDistance found = distance_to(part.plane, sweep.at(fraction));
+    const double gap = found.distance - sweep.radius, approach = -dot(found.normal, sweep.path);
+    if (gap <= touch_tolerance) return Touch{fraction, found, {&part}};
+    if (!(approach * (1 - fraction) > gap)) return std::nullopt;
+    return Touch{fraction + gap / approach, {sweep.radius, found.normal}, {&part}};
+}
+
+/// The free space is convex, so a path leaves it once, and Newton's method finds where from the far end.
+std::optional<Touch> touch_hollow(const Part& part, const Sweep& sweep, double first) {
+    constexpr int most_leaps = 100;
+    SurfaceDistance found = distance_in_hollow(part, sweep.at(first));
+    if (found.distance - sweep.radius <= touch_tolerance) return Touch{first, found, {&part}};
+    double fraction = 1;
+    for (int leap = 1;; ++leap) {
+        found = distance_in_hollow(part, sweep.at(fraction));
+        const double gap = found.distance - sweep.radius;
+        if (leap == 1 && gap >= 0) return std::nullopt;
+        if (gap >= -touch_tolerance || leap == most_leaps) return Touch{fraction, found, {&part}};
+        fraction -= gap / dot(found.normal, sweep.path);
+    }
+}
+
+std::optional<Touch> touch_any(const std::vector<Part>& parts, const Sweep& sweep, double fraction) {
+    const Vec3 from = sweep.at(fraction), to = sweep.at(1);
+    const Bounds region = Bounds{min(from, to), max(from, to)}.grown(sweep.radius + touch_tolerance);
+    std::optional<Touch> first;
+    for (const Part& part : parts) {
+        if (part.kind == Kind::convex && !part.solid->bounds().overlaps(region)) continue;
+        const std::optional<Touch> touch = first_touch(part, sweep, fraction);
+        if (touch && (!first || std::pair(touch->fraction, touch->surface.distance) <
+                                    std::pair(first->fraction, first->surface.distance))) {
+            first = touch;
+        }
+    }
+    return first;
+}
+
+/// The ball is free for as long as it is free of any one part, so it advances until none lets it.
+std::optional<Touch> touch_all(const std::vector<Part>& parts, const Sweep& sweep, double fraction) {
+    std::optional<Touch> last;
+    for (std::size_t index = 0, agreed = 0; agreed < parts.size(); index = (index + 1) % parts.size()) {
+        const std::optional<Touch> touch = first_touch(parts[index], sweep, fraction);
+        if (!touch) return std::nullopt;
+        const bool advances = touch->fraction > fraction;
+        if (!last || advances || touch->surface.distance > last->surface.distance) last = touch;
+        agreed = advances ? 1 : agreed + 1;
+        fraction = max(fraction, touch->fraction);
+    }
+    return last;
+}
+
+}  // namespace
+
+Part PartCache::part_for(const std::shared_ptr<const Solid>& solid) {
+    if (parts_of(solid->shape()).empty()) return whole(solid);
+    const auto [entry, is_new] = combined_.try_emplace(solid);
+    if (is_new) entry->second = take_apart(solid->shape(), false, OpenMesh::shell);
+    return entry->second;
+}
+
+std::optional<Touch> first_touch(const Part& part, const Sweep& sweep, double fraction) {
+    switch (part.kind) {
+        case Kind::half_space: return touch_half_space(part, sweep, fraction);
+        case Kind::convex:
+            return touch_convex({&part}, sweep, fraction,
+                                [&](const Vec3& point) { return part.solid->distance_to(point); });
+        case Kind::hollow: return touch_hollow(part, sweep, fraction);
+        case Kind::mesh:
+        case Kind::cavity: return touch_mesh(part, sweep, fraction);
+        case Kind::any_of: return touch_any(*part.parts, sweep, fraction);
+        case Kind::all_of: return touch_all(*part.parts, sweep, fraction);
+    }
+    return std::nullopt;
+}
+
+SurfaceDistance distance_to(const Feature& feature, const Sweep& sweep) {
+    const Part& part = *feature.part;
+    assert(!part.parts);
+    if (part.kind == Kind::half_space) return distance_to(part.plane, sweep.from);
+    if (part.kind == Kind::convex) return part.solid->distance_to(sweep.from);
+    if (part.kind == Kind::hollow) return distance_in_hollow(part, sweep.from);
+    return distance_to_triangle(sweep.from, corners_of(feature, sweep.deformed, sweep.first_blend));
+}
+
+}  // namespace sim::particles

@@ -1,0 +1,40 @@
+// The surfaces that a particle slides or rests on during one leg.
+#pragma once
+
+#include "kernels/particles/flight.hpp"
+#include "kernels/particles/obstacle.hpp"
+#include "kernels/particles/projection.hpp"
+
+namespace sim::particles {
+
+enum class Slide {
+    held,
+    too_long,  ///< a surface curves too much, or ends, within the leg
+    crushed,   ///< the surfaces close on the particle and leave it no way out
+};
+
+class Supports {
+public:
+    /// Three fix a particle. The others are those that it met while finding them.
+    static constexpr std::size_t capacity = 8;
+
+    std::span<const Contact> contacts() const { return contacts_; }
+    bool contains(const Contact& contact) const;
+    void add(const Contact& contact) { contacts_.push_back(contact); }
+    void clear() { contacts_.clear(); }
+
+    /// Changes `end`, where the free flight along `leg` leads, to where the supports let the particle go.
+    /// Unless `may_shorten`, it slides on past an edge or over a crest to the end of the leg.
+    Slide hold(const Leg& leg, double radius, bool may_shorten, Kinematics<double>& end);
+
+private:
+    Slide hold_position(const Leg& leg, double clearance, Vec3& position);
+    bool lifts_off(const Leg& leg, double clearance, const Vec3& position) const;
+    Slide hold_velocity(const Leg& leg, Kinematics<double>& end);
+
+    std::vector<Contact> contacts_;
+    std::vector<Constraint> constraints_;  ///< for each contact
+    std::vector<Vec3> first_normals_;      ///< for each constraint on the velocity, at the start of the leg
+};
+
+}  // namespace sim::particles
