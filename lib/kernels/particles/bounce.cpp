@@ -69,15 +69,29 @@ private:
             constexpr double most_legs_to_an_edge = 16;
             const bool may_shorten = seconds * most_legs_to_an_edge > duration_;
             const Slide slide = supports_.hold(leg, particle_.radius, may_shorten, end);
-            if (slide == Slide::too_long) return halve(seconds);
-            if (slide == Slide::crushed) return stay_with_firmest();
+            // Curved surfaces that leave no room even for the shortest leg have closed on the particle.
+            const bool is_pinched = supports_.contacts().size() > 1 && seconds < 0x1p-40 * duration_;
+            if (slide == Slide::too_long && !is_pinched) return halve(seconds);
+            if (slide != Slide::held) return stay_with_firmest();
             leg.to = end.position;
         }
         if (turns_too_far(leg, seconds)) return;
         if (const std::optional<Hit> hit = obstacles_.first_hit(leg, particle_.radius + least_gap))
             return meet(*hit, seconds);
         if (seconds == contact_limit_) contact_limit_ *= 2;
-        move_to(end, leg.end_time);
+        move_to(end, leg.end_time < duration_ && stays_at_rest(end) ? duration_ : leg.end_time);
+    }
+
+    /// A particle that its supports hold still through one leg is held through the rest, if nothing changes.
+    bool stays_at_rest(const Kinematics<double>& end) const {
+        constexpr double least_speed = 1e-12;  // m/s; above the rounding of a projection
+        if (supports_.contacts().empty() || !flight_.is_steady()) return false;
+        if (length(particle_.velocity) > least_speed || length(end.velocity) > least_speed) return false;
+        bool is_disturbed = false;
+        obstacles_.for_each_in_way(
+            end.position, end.position, particle_.radius + skin,
+            [&](const Obstacle& obstacle) { is_disturbed = is_disturbed || obstacle.is_moving(); });
+        return !is_disturbed;
     }
 
     void move_to(const Kinematics<double>& end, double time) {
@@ -142,6 +156,8 @@ private:
         if (hit.fraction == 0) return separate(hit.contact);
         Contact contact = hit.contact;
         const double clearance = particle_.radius + skin, height = contact.plane.distance - clearance;
+        if (height <= skin && contact.feature.part->kind == Part::Kind::half_space)
+            return touch(contact, seconds);
         if (height <= skin || contact.is_hollow()) {
             const SurfaceDistance nearest =
                 contact.obstacle->distance_to(contact.feature, particle_.position, time_);
@@ -151,7 +167,7 @@ private:
         // The next leg aims to end on the surface. If the aim is off, it is taken again from nearer.
         const double last_height = height - (height + skin - least_gap) / hit.fraction;
         const double impact =
-            height > 0 ? time_of_impact(height, normal_speed(hit.contact), last_height, seconds) : 0;
+            height > skin / 8 ? time_of_impact(height, normal_speed(hit.contact), last_height, seconds) : 0;
         landing_ = impact > 0 && impact < seconds ? impact : seconds * hit.fraction / 2;
     }
 
@@ -161,6 +177,13 @@ private:
         constexpr int most_impacts = 16;  // at one moment; in a wedge they go on for ever, ever smaller
         const double approach = -normal_speed(contact);
         if (approach > least_impact_speed && impacts_ < most_impacts) {
+            if (is_struck_from_both_sides(contact)) {
+                supports_.clear();
+                supports_.add(last_struck_);
+                supports_.add(contact);
+                return stay_with_firmest();
+            }
+            last_struck_ = contact;
             const Surface& surface = contact.obstacle->surface();
             const double push = (1 + surface.restitution) * approach;
             const Vec3 sliding = relative_velocity(contact) + contact.plane.normal * approach;
@@ -174,6 +197,17 @@ private:
         } else {
             supports_.add(contact);
         }
+    }
+
+    /// Whether this contact and the last one that it struck both touch the particle, and crush it.
+    bool is_struck_from_both_sides(const Contact& contact) const {
+        const Obstacle* other = last_struck_.obstacle;
+        if (other == nullptr || !(other->is_moving() || contact.obstacle->is_moving())) return false;
+        const SurfaceDistance found = other->distance_to(last_struck_.feature, particle_.position, time_);
+        if (abs(found.distance - particle_.radius - skin) > skin) return false;
+        std::array surfaces{velocity_constraint(last_struck_, found.normal, particle_.position, time_),
+                            velocity_constraint(contact, contact.plane.normal, particle_.position, time_)};
+        return is_crushing(surfaces);
     }
 
     /// Moves a particle out of what it overlaps, the shortest way that takes its centre through nothing else.
@@ -229,6 +263,7 @@ private:
     Particle particle_;
     double duration_, time_;  ///< s
     Forces forces_ = Forces::gentle;
+    Contact last_struck_;
     int impacts_ = 0;  ///< since the particle last moved
 
     // Seconds that a leg may last, for each reason.

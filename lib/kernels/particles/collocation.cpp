@@ -86,7 +86,8 @@ Collocated collocate(const Flight& flight, const Particle& start, double time, d
     std::array<Response, 3> responses;
     for (int n = 0; n < 3; ++n) responses[n] = response_at(lobatto[n], start, first.drive, seconds);
     const std::array<double, 5> phi = phi_functions(start.drag_rate * seconds);
-    const double compliance = square(seconds) * phi[1], noise = 4 * rounding * length(start.position);
+    const double compliance = square(seconds) * phi[1],
+                 noise = 4 * rounding * (length(start.position) + least_travel);
     const double travel = length(responses[2].steady) + length(responses[1].steady - responses[0].steady);
 
     std::array<Vec3, 3> cubic{};

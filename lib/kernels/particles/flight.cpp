@@ -30,29 +30,45 @@ Flight::Flight(const Settings& settings, const GridShear& shear, const Step& ste
       wind_(settings.wind, step.time_at(0.5)),
       solver_(settings.solver),
       is_corrected_(solver_ == Solver::verlet && !(settings.attractors.empty() && wind_.is_uniform())) {
-    double pull_gradient = 0, wind_gradient = shear.steepest;  // each is steepest at its centre
     for (const Attractor& each : settings.attractors) {
         attractors_.push_back(
             {each.position.at(step.time_at(0.5)), each.strength, square(each.radius), &each.position});
-        pull_gradient += abs(each.strength) / (square(each.radius) * each.radius);
         note_drift(each.position);
     }
-    for (const Flow& flow : settings.wind) {
-        if (const auto* vortex = std::get_if<VortexFlow>(&flow))
-            wind_gradient += 2 * abs(vortex->speed) / vortex->radius;
-    }
-
-    bool is_wind_stiff = false;
-    for (const double side : {-1, 1}) {
-        const double rate = settings.drag / (settings.mass.mean + side * settings.mass.spread);
-        const double stiffest = most_phase * (most_phase + rate * step.duration) / square(step.duration);
-        is_wind_stiff = is_wind_stiff || wind_gradient * rate > stiffest;
-        can_be_stiff_ = can_be_stiff_ || pull_gradient + wind_gradient * rate > stiffest;
-    }
+    const bool is_wind_stiff = gauge_stiffness(settings, shear);
     if (is_wind_stiff) squared_grid_scale_ = square(legs_per_scale * shear.finest_cell);
     for (const Flow& flow : settings.wind) {
         if (const auto* vortex = std::get_if<VortexFlow>(&flow)) add_vortex(*vortex, is_wind_stiff);
     }
+}
+
+// At a scale s, an attractor's gradient is at most 2 strength / s³, and a vortex's 2 radius · speed / s².
+// Each is steepest at its centre.
+bool Flight::gauge_stiffness(const Settings& settings, const GridShear& shear) {
+    double strength = 0, pull_gradient = 0, circulation = 0, wind_gradient = shear.steepest;
+    for (const Attractor& each : settings.attractors) {
+        strength += abs(each.strength);
+        pull_gradient += abs(each.strength) / (square(each.radius) * each.radius);
+    }
+    for (const Flow& flow : settings.wind) {
+        const auto* vortex = std::get_if<VortexFlow>(&flow);
+        if (vortex == nullptr) continue;
+        circulation += 2 * abs(vortex->speed) * vortex->radius;
+        wind_gradient += 2 * abs(vortex->speed) / vortex->radius;
+    }
+    bool is_wind_stiff = false;
+    for (const double side : {-1, 1}) {  // the lightest particle and the heaviest
+        const double rate = settings.drag / (settings.mass.mean + side * settings.mass.spread);
+        const double stiffest = most_phase * (most_phase + rate * step_.duration) / square(step_.duration);
+        if (pull_gradient + wind_gradient * rate <= stiffest) continue;
+        can_be_stiff_ = true;
+        squared_gentle_scale_ = max(squared_gentle_scale_, square(math::cbrt(2 * strength / stiffest)));
+        if (wind_gradient * rate <= stiffest) continue;
+        is_wind_stiff = true;
+        squared_gentle_scale_ =
+            shear.steepest > 0 ? infinity : max(squared_gentle_scale_, circulation * rate / stiffest);
+    }
+    return is_wind_stiff;
 }
 
 void Flight::add_vortex(const VortexFlow& vortex, bool is_stiff) {

@@ -41,6 +41,9 @@ inline Damping<double> damping_over(double seconds, double rate) {
     return {rate, once, (1 - once) / z};
 }
 
+/// As for lanes.
+inline bool any(bool condition) { return condition; }
+
 /// How finely the grids of a wind vary. It takes a pass over their nodes, so a model keeps it.
 struct GridShear {
     explicit GridShear(const std::vector<Flow>& wind);
@@ -81,16 +84,23 @@ public:
                               Kinematics<T>& end) const {
         const Field<T> field = field_at(start.position, damping.rate);
         end = under_constant(field.drive, start, damping, seconds);
+
+        // A path that is short beside the scale cannot leap over anything, so its ends tell the stiffness.
+        const T squared_scale = with_vortices(field.squared_scale, start.position);
+        const T squared_travel = squared_length(end.position - start.position);
+        const auto is_short =
+            (squared_travel + square(T(drift_) * seconds)) * T(square(legs_per_scale)) <= squared_scale;
+        const auto is_far = squared_scale >= T(squared_gentle_scale_);
+        const bool are_all_far = !any(!is_far);
+        if (are_all_far && !is_corrected_) return is_short;
         const Vector3<T> change = field_at(end.position, damping.rate).drive - field.drive;
         if (is_corrected_) end.velocity += change * (seconds * damping.twice);
+        if (are_all_far) return is_short;
 
-        // A stiffness K and a drag rate k give motion at a rate λ, with λ² + k λ = K. The ends of the path
-        // tell K only if the path is too short to leap over anything.
-        const T squared_travel = squared_length(end.position - start.position);
+        // A stiffness K and a drag rate k give motion at a rate λ, with λ² + k λ = K.
         const T stiffest = T(most_phase) * (T(most_phase) + damping.rate * seconds);
-        return squared_length(change) * square(square(seconds)) <= square(stiffest) * squared_travel &&
-               (squared_travel + square(T(drift_) * seconds)) * T(square(legs_per_scale)) <=
-                   with_vortices(field.squared_scale, start.position);
+        return is_short && (is_far || squared_length(change) * square(square(seconds)) <=
+                                          square(stiffest) * squared_travel);
     }
 
     /// The forces `seconds` into the step, with the attractors and vortices where they are then.
@@ -99,6 +109,8 @@ public:
     double well_depth(const Vec3& position, double seconds) const;
     /// m/s of the fastest attractor or vortex.
     double drift() const { return drift_; }
+    /// Whether the forces at each place are the same all through the step.
+    bool is_steady() const { return drift_ == 0 && moving_vortices_.empty(); }
 
 private:
     /// The radians of an orbit or an eddy that a solver may take at once. Verlet's energy is then within
@@ -122,6 +134,8 @@ private:
         Vec3 center;
     };
 
+    /// Finds whether and where the forces can be stiff, and returns whether the wind alone can be.
+    bool gauge_stiffness(const Settings& settings, const GridShear& shear);
     void add_vortex(const VortexFlow& vortex, bool is_stiff);
     void note_drift(const Track<Vec3>& track);
     Vec3 place_of(const Pull& pull, double seconds) const;
@@ -166,6 +180,7 @@ private:
     std::vector<VortexCore> cores_;  ///< none if the wind is too gentle to be stiff
     std::vector<MovingVortex> moving_vortices_;
     double squared_grid_scale_ = infinity;
+    double squared_gentle_scale_ = 0;  ///< m²: no force is stiff where the scale is greater
     double drift_ = 0;
     Solver solver_;
     bool is_corrected_;  ///< whether the velocity takes the force at the end of the step into account

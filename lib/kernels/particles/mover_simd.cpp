@@ -70,6 +70,11 @@ inline int move_eight(const Mover& mover, const Traits& traits, std::size_t firs
     needs_care =
         needs_care || mover.obstacles.may_stop(start.position, end.position, Doubles::load(traits.radius));
     const LaneMask<double> is_done = is_alive && !needs_care;
+    if (!any(!is_done)) {
+        store_eight(end.position, &particles.position[first]);
+        store_eight(end.velocity, &particles.velocity[first]);
+        return lane_count;
+    }
     store_eight(select(is_done, end.position, start.position), &particles.position[first]);
     store_eight(select(is_done, end.velocity, start.velocity), &particles.velocity[first]);
     for (unsigned left = bits_of(is_alive && needs_care); left != 0; left &= left - 1) {

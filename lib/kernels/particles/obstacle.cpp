@@ -1,5 +1,6 @@
 #include "kernels/particles/obstacle.hpp"
 
+#include "kernels/geometry/primitive_distance.hpp"
 #include "kernels/particles/mesh_sweep.hpp"
 
 namespace sim::particles {
@@ -43,9 +44,9 @@ Sweep Obstacle::sweep_in_own_axes(const Vec3& from, const Vec3& to, double start
 
 std::optional<Hit> Obstacle::sweep(const Leg& leg, double radius) const {
     if (is_still_plane_) {
-        const SurfaceDistance plane = distance_to({}, leg.from, leg.start_time);
+        const SurfaceDistance plane = sim::distance_to(part_.plane, leg.from);
         const double first_gap = plane.distance - radius;
-        const double last_gap = distance_to({}, leg.to, leg.end_time).distance - radius;
+        const double last_gap = sim::distance_to(part_.plane, leg.to).distance - radius;
         if (first_gap <= touch_tolerance) return Hit{{this, {&part_}, plane}};
         if (!(last_gap < 0)) return std::nullopt;
         return Hit{{this, {&part_}, plane}, first_gap / (first_gap - last_gap)};
@@ -74,7 +75,7 @@ SurfaceDistance Obstacle::carried_plane(const Contact& contact, const Vec3& carr
 }
 
 SurfaceDistance Obstacle::distance_to(const Feature& feature, const Vec3& point, double time) const {
-    if (is_still_plane_) return {dot(part_.plane.normal, point) - part_.plane.offset, part_.plane.normal};
+    if (is_still_plane_) return sim::distance_to(part_.plane, point);
     const Pose pose = pose_at(time);
     const Vec3 local = pose.to_local(point);
     const SurfaceDistance found =

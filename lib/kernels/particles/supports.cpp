@@ -4,6 +4,20 @@
 
 namespace sim::particles {
 
+bool is_crushing(std::span<Constraint> surfaces) {
+    // A closing wedge shoots a particle out at its own speed over its angle. Under 3°, it crushes it instead.
+    constexpr double most_leverage = 20;
+    double fastest = 0;
+    for (const Constraint& each : surfaces) fastest = max(fastest, squared_length(each.surface_motion));
+    const std::optional<Vec3> slowest_escape = project(surfaces, {});
+    return !slowest_escape || squared_length(*slowest_escape) > square(most_leverage) * fastest;
+}
+
+Constraint velocity_constraint(const Contact& contact, const Vec3& normal, const Vec3& point, double time) {
+    const Vec3 velocity = contact.obstacle->velocity_at(contact.feature, point, time);
+    return {normal, dot(normal, velocity), velocity, contact.obstacle->surface().friction};
+}
+
 bool Supports::contains(const Contact& contact) const {
     return std::ranges::any_of(contacts_, [&](const Contact& each) {
         return each.obstacle == contact.obstacle && each.feature == contact.feature;
@@ -68,10 +82,7 @@ bool Supports::lifts_off(const Leg& leg, double clearance, const Vec3& position)
 }
 
 Slide Supports::hold_velocity(const Leg& leg, Kinematics<double>& end) {
-    // A closing wedge shoots a particle out at its own speed over its angle. Under 3°, it crushes it instead.
-    constexpr double most_leverage = 20;
     first_normals_.clear();
-    double fastest_surface = 0;
     bool has_turned = false;
     for (std::size_t i = 0; i < contacts_.size(); ++i) {
         if (constraints_[i].push == 0) continue;
@@ -80,14 +91,13 @@ Slide Supports::hold_velocity(const Leg& leg, Kinematics<double>& end) {
         const Vec3 first = constraints_[i].normal;
         const Vec3 last =
             is_hollow ? obstacle->distance_to(feature, end.position, leg.end_time).normal : first;
-        const Vec3 velocity = obstacle->velocity_at(feature, end.position, leg.end_time);
-        constraints_[first_normals_.size()] = {last, dot(last, velocity), velocity,
-                                               obstacle->surface().friction};
+        constraints_[first_normals_.size()] =
+            velocity_constraint(contacts_[i], last, end.position, leg.end_time);
         first_normals_.push_back(first);
-        if (obstacle->is_moving()) fastest_surface = max(fastest_surface, length(velocity));
         has_turned = has_turned || is_hollow;
     }
     constraints_.resize(first_normals_.size());
+    if (constraints_.size() > 1 && is_crushing(constraints_)) return Slide::crushed;
 
     // A push along the mean of the first and last normals turns the velocity and keeps the speed.
     Vec3 velocity = end.velocity;
@@ -100,8 +110,6 @@ Slide Supports::hold_velocity(const Leg& leg, Kinematics<double>& end) {
     }
     const std::optional<Vec3> held = project_with_friction(constraints_, velocity);
     if (!held) return Slide::crushed;
-    if (fastest_surface > 0 && distance(*held, velocity) > length(velocity) + most_leverage * fastest_surface)
-        return Slide::crushed;
     end.velocity = *held;
     return Slide::held;
 }

@@ -13,6 +13,12 @@ enum class Slide {
     crushed,   ///< the surfaces close on the particle and leave it no way out
 };
 
+/// Keeps the velocity at `point` from leading into the contact's surface, which faces along `normal` there.
+Constraint velocity_constraint(const Contact& contact, const Vec3& normal, const Vec3& point, double time);
+
+/// Whether surfaces, given as constraints on the velocity, close on a particle and leave it no way out.
+bool is_crushing(std::span<Constraint> surfaces);
+
 class Supports {
 public:
     /// Three fix a particle. The others are those that it met while finding them.
