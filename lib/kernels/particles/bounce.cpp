@@ -69,17 +69,20 @@ private:
             constexpr double most_legs_to_an_edge = 16;
             const bool may_shorten = seconds * most_legs_to_an_edge > duration_;
             const Slide slide = supports_.hold(leg, particle_.radius, may_shorten, end);
-            // Curved surfaces that leave no room even for the shortest leg have closed on the particle.
-            const bool is_pinched = supports_.contacts().size() > 1 && seconds < 0x1p-40 * duration_;
-            if (slide == Slide::too_long && !is_pinched) return halve(seconds);
+            if (slide == Slide::too_long && !is_pinched(seconds)) return halve(seconds);
             if (slide != Slide::held) return stay_with_firmest();
             leg.to = end.position;
         }
         if (turns_too_far(leg, seconds)) return;
         if (const std::optional<Hit> hit = obstacles_.first_hit(leg, particle_.radius + least_gap))
-            return meet(*hit, seconds);
+            return is_pinched(seconds) ? stay_with_firmest() : meet(*hit, seconds);
         if (seconds == contact_limit_) contact_limit_ *= 2;
         move_to(end, leg.end_time < duration_ && stays_at_rest(end) ? duration_ : leg.end_time);
+    }
+
+    /// Supports that leave no room even for the shortest of legs have closed on the particle.
+    bool is_pinched(double failed_seconds) const {
+        return supports_.contacts().size() > 1 && failed_seconds < 0x1p-40 * duration_;
     }
 
     /// A particle that its supports hold still through one leg is held through the rest, if nothing changes.

@@ -88,10 +88,11 @@ public:
         // A path that is short beside the scale cannot leap over anything, so its ends tell the stiffness.
         const T squared_scale = with_vortices(field.squared_scale, start.position);
         const T squared_travel = squared_length(end.position - start.position);
-        const auto is_short =
-            (squared_travel + square(T(drift_) * seconds)) * T(square(legs_per_scale)) <= squared_scale;
-        const auto is_far = squared_scale >= T(squared_gentle_scale_);
-        const bool are_all_far = !any(!is_far);
+        T squared_reach = squared_travel;
+        if (drift_ > 0) squared_reach += square(T(drift_) * seconds);
+        const auto is_short = squared_reach * T(square(legs_per_scale)) <= squared_scale;
+        const auto is_near = squared_scale < T(squared_gentle_scale_);
+        const bool are_all_far = !any(is_near);
         if (are_all_far && !is_corrected_) return is_short;
         const Vector3<T> change = field_at(end.position, damping.rate).drive - field.drive;
         if (is_corrected_) end.velocity += change * (seconds * damping.twice);
@@ -99,8 +100,8 @@ public:
 
         // A stiffness K and a drag rate k give motion at a rate λ, with λ² + k λ = K.
         const T stiffest = T(most_phase) * (T(most_phase) + damping.rate * seconds);
-        return is_short && (is_far || squared_length(change) * square(square(seconds)) <=
-                                          square(stiffest) * squared_travel);
+        return is_short && (!is_near || squared_length(change) * square(square(seconds)) <=
+                                            square(stiffest) * squared_travel);
     }
 
     /// The forces `seconds` into the step, with the attractors and vortices where they are then.

@@ -114,7 +114,9 @@ public:
     /// False only if that of every obstacle is.
     template <class T>
     SIM_INLINE auto may_stop(const Vector3<T>& from, const Vector3<T>& to, const T& radius) const {
-        auto may = passes_near(nearby_.unlisted_bounds(), from, to, radius + T(skin));
+        auto may = radius < T(0);  // false, for one particle or for lanes of them
+        if (nearby_.listed().size() < all_.size())
+            may = passes_near(nearby_.unlisted_bounds(), from, to, radius + T(skin));
         for (const std::uint32_t index : nearby_.listed())
             may = may || all_[index].may_stop(from, to, radius);
         return may;

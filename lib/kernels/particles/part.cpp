@@ -31,21 +31,28 @@ std::shared_ptr<const Solid> solid_of_part(const Shape& shape, OpenMesh open) {
     return make_solid(shape, told_when_the_collider_was_made, open);
 }
 
-/// All that is outside a shape that has no parts. Each of its walls is a piece.
-Part complement_of(const Shape& shape) {
+/// All that is outside a shape that has no parts, as far as it matters within `stock`. Each wall is a piece.
+Part complement_of(const Shape& shape, const Shape& stock) {
     if (const auto* plane = std::get_if<Plane>(&shape.form))
         return half_space({-plane->normal, -plane->offset}, shape.pose);
     std::vector<Part> walls;
-    const auto add_walls = [&](const Vec3& axis, double apart) {
-        for (const double side : {-1, 1}) walls.push_back(half_space({axis * side, -apart / 2}, shape.pose));
+    const Bounds extent = bounds_of(placed(stock, inverse(shape.pose)));
+    const auto add_walls = [&](int axis, double apart) {
+        for (const double side : {-1, 1}) {
+            // A wall with none of the stock behind it, as at the mouth of a pipe, would be a film.
+            const double reach = side > 0 ? extent.high[axis] : -extent.low[axis];
+            if (reach <= apart / 2 + touch_tolerance) continue;
+            Vec3 inward;
+            inward[axis] = -side;
+            walls.push_back(half_space({inward, -apart / 2}, shape.pose));
+        }
     };
     if (const auto* box = std::get_if<Box>(&shape.form)) {
-        add_walls({1, 0, 0}, box->size.x);
-        add_walls({0, 1, 0}, box->size.y);
-        add_walls({0, 0, 1}, box->size.z);
+        for (int axis = 0; axis < 3; ++axis) add_walls(axis, box->size[axis]);
     } else if (const auto* cylinder = std::get_if<Cylinder>(&shape.form)) {
-        add_walls({0, 1, 0}, cylinder->height);
-        walls.push_back(complement_of({Capsule{cylinder->radius, cylinder->height}, shape.pose}));
+        add_walls(1, cylinder->height);
+        const Capsule side{cylinder->radius, cylinder->height + 2 * cylinder->radius};
+        walls.push_back(complement_of({side, shape.pose}, stock));
     } else {
         const std::shared_ptr<const Solid> solid = solid_of_part(shape, OpenMesh::capped);
         return {.kind = solid->surface() != nullptr ? Kind::cavity : Kind::hollow, .solid = solid};
@@ -53,18 +60,21 @@ Part complement_of(const Shape& shape) {
     return group(Kind::any_of, std::move(walls));
 }
 
-/// De Morgan's laws carry what is taken away down to the pieces.
-Part take_apart(const Shape& shape, bool is_complement, OpenMesh open) {
+/// The shape, or its complement if there is a `stock` that it is taken from. De Morgan's laws carry that down
+/// to the pieces.
+Part take_apart(const Shape& shape, const Shape* stock, OpenMesh open) {
     if (parts_of(shape).empty())
-        return is_complement ? complement_of(shape) : whole(solid_of_part(shape, open));
-    std::vector<Part> parts;
-    for (const Shape& part : parts_of(shape)) {
-        const bool is_taken_away = !parts.empty() && std::holds_alternative<Difference>(shape.form);
-        parts.push_back(take_apart(placed(part, shape.pose), is_complement != is_taken_away,
-                                   is_taken_away ? OpenMesh::capped : open));
+        return stock != nullptr ? complement_of(shape, *stock) : whole(solid_of_part(shape, open));
+    const Shape first = placed(parts_of(shape).front(), shape.pose);
+    std::vector<Part> parts{take_apart(first, stock, open)};
+    for (const Shape& part : parts_of(shape).subspan(1)) {
+        parts.push_back(
+            std::holds_alternative<Difference>(shape.form)
+                ? take_apart(placed(part, shape.pose), stock != nullptr ? nullptr : &first, OpenMesh::capped)
+                : take_apart(placed(part, shape.pose), stock, open));
     }
     const bool is_union = std::holds_alternative<Union>(shape.form);
-    return group(is_union != is_complement ? Kind::any_of : Kind::all_of, std::move(parts));
+    return group(is_union == (stock == nullptr) ? Kind::any_of : Kind::all_of, std::move(parts));
 }
 
 SurfaceDistance distance_in_hollow(const Part& part, const Vec3& point) {
@@ -129,7 +139,7 @@ std::optional<Touch> touch_all(const std::vector<Part>& parts, const Sweep& swee
 Part PartCache::part_for(const std::shared_ptr<const Solid>& solid) {
     if (parts_of(solid->shape()).empty()) return whole(solid);
     const auto [entry, is_new] = combined_.try_emplace(solid);
-    if (is_new) entry->second = take_apart(solid->shape(), false, OpenMesh::shell);
+    if (is_new) entry->second = take_apart(solid->shape(), nullptr, OpenMesh::shell);
     return entry->second;
 }
 

@@ -125,6 +125,16 @@ TEST_CASE("a particle that bounces on a planet keeps its energy") {
           Approx(orbital_energy(settings.attractors, position, velocity)).epsilon(1e-5));
 }
 
+TEST_CASE("particles come to rest on a rough floor beside a strong attractor that lies on it") {
+    TestSpray spray({.rate = 0, .attractors = {{Vec3{0, -0.002, 0}, 10, 0.01}}, .surface = {0.5, 0.3}});
+    spray.add({Plane{}});
+    spray.launch({0.3, 0.2, 0}, {0, 0, 1});
+    const Population& alive = spray.run(2);
+    // Friction holds it only where the pull is within the cone of friction.
+    CHECK(length(alive.position[0]) <= 0.5 * 0.002 * 1.01);
+    CHECK(length(alive.velocity[0]) < 1e-9);
+}
+
 TEST_CASE("an orbit that cannot be followed is a divergence") {
     const auto [strength, radius, start] =
         GENERATE(table<double, double, double>({{1e9, 1e-3, 1e-3}, {1, 1e-9, 1}}));

@@ -81,6 +81,14 @@ Settings random_grains(Random& random) {
     return {.rate = 0, .size = {one_of({0, 0, 0.02})}, .surface = {one_of({0, 0.1, 1}), one_of({0, 0.5, 1})}};
 }
 
+void launch_within(const Solid& space, const Pose& pose, TestSpray& spray, Random& random) {
+    while (spray.state.born < 20) {
+        const Vec3 place = random.in_box({-1, -1, -1}, {1, 1, 1});
+        if (space.distance_to(place).distance > -0.011) continue;
+        spray.launch(pose.to_world(place), random.direction() * math::pow(10, random.uniform(-1, 2.5)));
+    }
+}
+
 /// How far the worst particle is out of the space.
 double farthest_out(const Population& alive, const Solid& space, const Pose& pose) {
     double farthest = -infinity;
@@ -145,11 +153,7 @@ TEST_CASE("no particle leaves a closed room of any kind, still or moving", "[slo
             collider.angular_velocity = spin;
         }
         const auto space = make_solid(room.space, spray.notices);
-        while (spray.state.born < 20) {
-            const Vec3 place = random.in_box({-1, -1, -1}, {1, 1, 1});
-            if (space->distance_to(place).distance > -0.011) continue;
-            spray.launch(pose.to_world(place), random.direction() * math::pow(10, random.uniform(-1, 2.5)));
-        }
+        launch_within(*space, pose, spray, random);
         double farthest = -infinity;
         for (int step = 0; step < 60; ++step) {
             const Population& alive = spray.run(1.0 / 60);
@@ -157,6 +161,28 @@ TEST_CASE("no particle leaves a closed room of any kind, still or moving", "[slo
         }
         CAPTURE(seed);
         CHECK(farthest < -spray.model.settings.size.mean / 2);
+    }
+}
+
+TEST_CASE("no particle is pressed out of a room by things that move through its walls", "[slow]") {
+    for (std::uint64_t seed = 0; seed < 5 * room_kinds; ++seed) {
+        Random random(seed);
+        const Room room = room_of_kind(seed % room_kinds, 1e-3);
+        Settings settings = random_grains(random);
+        settings.surface.restitution *= 0.9;  // a perfect bounce in a closing gap is a divergence
+        TestSpray spray(settings);
+        for (const Shape& shape :
+             {Shape{Sphere{0.5}}, Shape{Box{{1, 0.5, 0.8}}}, as_mesh({Box{{0.01, 3, 3}}})}) {
+            Collider& mover = spray.add(shape);
+            mover.pose.position = random.in_unit_ball();
+            mover.velocity = random.in_unit_ball() * 2;
+            mover.angular_velocity = random.in_unit_ball() * 5;
+        }
+        for (const Shape& shape : room.colliders) spray.add(shape);
+        const auto space = make_solid(room.space, spray.notices);
+        launch_within(*space, {}, spray, random);
+        CAPTURE(seed);
+        CHECK(farthest_out(spray.run(1), *space, {}) < -settings.size.mean / 2);
     }
 }
 
@@ -236,6 +262,38 @@ TEST_CASE("a particle that slides off a ball keeps its energy") {
     CHECK(squared_length(alive.velocity[0]) / 2 ==
           Approx(0.125 + fall * (1 - alive.position[0].y)).epsilon(0.01));
     CHECK(length(alive.position[0]) > 1.1);
+}
+
+TEST_CASE("a particle that is born inside a collider is moved to the nearest surface") {
+    const Shape block{Box{{2, 2, 2}}};
+    TestSpray spray({.rate = 0, .size = {0.1}});
+    spray.clock.gravity = {};
+    spray.add(GENERATE_COPY(block, as_mesh(block), Shape{Difference{{block, Shape{Sphere{0.2}}}}},
+                            Shape{Union{{block, Shape{Sphere{0.2}}}}}));
+    spray.launch({0.1, 0.3, 0.8}, {});
+    const Population& alive = spray.run(0.1);
+    CHECK(distance(alive.position[0], Vec3{0.1, 0.3, 1.05}) < 1e-5);
+    CHECK(alive.velocity[0] == Vec3{});
+}
+
+TEST_CASE("particles fall into a cup and through a pipe that are cut flush with their ends") {
+    const double size = GENERATE(0.0, 0.1);
+    const Shape cup{Difference{{Shape{Box{{2, 2, 2}}}, Shape{Box{{1, 1, 1}}, {{0, 0.5, 0}}}}}};
+    const Shape pipe{Difference{{Shape{Cylinder{0.3, 2}}, Shape{Cylinder{0.2, 2}}}}, {{0, 3, 0}}};
+    TestSpray spray({.rate = 0, .size = {size}});
+    spray.add({Union{{cup, pipe}}});
+    spray.launch({0.1, 5, 0}, {});
+    spray.launch({0.25, 5, 0}, {});
+    const Population& alive = spray.run(2);
+    CHECK(distance(alive.position[0], Vec3{0.1, size / 2, 0}) < 1e-5);
+    CHECK(distance(alive.position[1], Vec3{0.25, 4 + size / 2, 0}) < 1e-5);
+}
+
+TEST_CASE("a particle that slides off a table falls from its edge") {
+    TestSpray spray({.rate = 0, .surface = {0, 0}});
+    spray.add({Box{{2, 2, 2}}, {{0, -1, 0}}});
+    spray.launch({0.005, 0, 0}, {2, 0, 0});
+    CHECK(spray.run(1).velocity[0].y == test::near(-fall * (1 - 0.995 / 2), fall / 60 / 16));
 }
 
 TEST_CASE("a particle under a crate that lands stays on the floor, and is free once the crate lifts") {
