@@ -3,14 +3,31 @@
 #include <algorithm>
 
 namespace sim::particles {
+namespace {
+
+/// The least speed at which a particle escapes some surfaces, over that of the fastest of them. A closing
+/// wedge drives it out at its own speed over its angle.
+double leverage_of(std::span<Constraint> surfaces) {
+    double fastest = 0;
+    for (const Constraint& each : surfaces) fastest = max(fastest, length(each.surface_motion));
+    if (fastest == 0) return 0;
+    const std::optional<Vec3> slowest_escape = project(surfaces, {});
+    return slowest_escape ? length(*slowest_escape) / fastest : infinity;
+}
+
+/// Whether a wedge is narrower than twice the angle of friction, so that it grips what it would shoot out.
+bool is_self_locking(std::span<Constraint> surfaces) {
+    constexpr double least_leverage = 2;  // a wider wedge only shoves a particle along
+    const double friction = min(std::ranges::min(surfaces, {}, &Constraint::friction).friction, 1.0);
+    const double leverage = leverage_of(surfaces);
+    return leverage > least_leverage && 2 * friction * leverage > 1 + square(friction);
+}
+
+}  // namespace
 
 bool is_crushing(std::span<Constraint> surfaces) {
-    // A closing wedge shoots a particle out at its own speed over its angle. Under 3°, it crushes it instead.
-    constexpr double most_leverage = 20;
-    double fastest = 0;
-    for (const Constraint& each : surfaces) fastest = max(fastest, squared_length(each.surface_motion));
-    const std::optional<Vec3> slowest_escape = project(surfaces, {});
-    return !slowest_escape || squared_length(*slowest_escape) > square(most_leverage) * fastest;
+    constexpr double most_leverage = 20;  // that of a wedge of 3°
+    return leverage_of(surfaces) > most_leverage;
 }
 
 Constraint velocity_constraint(const Contact& contact, const Vec3& normal, const Vec3& point, double time) {
@@ -98,6 +115,12 @@ Slide Supports::hold_velocity(const Leg& leg, Kinematics<double>& end) {
     }
     constraints_.resize(first_normals_.size());
     if (constraints_.size() > 1 && is_crushing(constraints_)) return Slide::crushed;
+    if (constraints_.size() > 1 && is_self_locking(constraints_)) {
+        // Nothing stops a collider, so the particle is moved aside, but it gains no speed by that.
+        const auto speed_of = [](const Constraint& each) { return length(each.surface_motion); };
+        end.velocity = std::ranges::min(constraints_, {}, speed_of).surface_motion;
+        return Slide::held;
+    }
 
     // A push along the mean of the first and last normals turns the velocity and keeps the speed.
     Vec3 velocity = end.velocity;

@@ -268,8 +268,9 @@ TEST_CASE("a particle that is born inside a collider is moved to the nearest sur
     const Shape block{Box{{2, 2, 2}}};
     TestSpray spray({.rate = 0, .size = {0.1}});
     spray.clock.gravity = {};
-    spray.add(GENERATE_COPY(block, as_mesh(block), Shape{Difference{{block, Shape{Sphere{0.2}}}}},
-                            Shape{Union{{block, Shape{Sphere{0.2}}}}}));
+    const std::vector<Shape> shapes{block, as_mesh(block), Shape{Difference{{block, Shape{Sphere{0.2}}}}},
+                                    Shape{Union{{block, Shape{Sphere{0.2}}}}}};
+    spray.add(shapes[GENERATE(0, 1, 2, 3)]);
     spray.launch({0.1, 0.3, 0.8}, {});
     const Population& alive = spray.run(0.1);
     CHECK(distance(alive.position[0], Vec3{0.1, 0.3, 1.05}) < 1e-5);
@@ -294,6 +295,17 @@ TEST_CASE("a particle that slides off a table falls from its edge") {
     spray.add({Box{{2, 2, 2}}, {{0, -1, 0}}});
     spray.launch({0.005, 0, 0}, {2, 0, 0});
     CHECK(spray.run(1).velocity[0].y == test::near(-fall * (1 - 0.995 / 2), fall / 60 / 16));
+}
+
+TEST_CASE("a closing wedge shoots a smooth particle out, and only moves a rough one aside") {
+    const double friction = GENERATE(0.0, 0.5), slope = 0.1;
+    TestSpray spray({.rate = 0, .surface = {friction, 0}});
+    spray.add({Plane{}});
+    spray.add({Plane{normalized(Vec3{slope, -1, 0})}}).velocity = {0, -1, 0};
+    spray.launch({0.5, 0, 0}, {});
+    const Population& alive = spray.run(0.2);
+    CHECK(distance(alive.position[0], Vec3{0.2 / slope, 0, 0}) < 1e-3);
+    CHECK(alive.velocity[0].x == test::near(friction == 0 ? 1 / slope : 0, 1e-3));
 }
 
 TEST_CASE("a particle under a crate that lands stays on the floor, and is free once the crate lifts") {
