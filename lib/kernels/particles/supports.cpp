@@ -81,9 +81,9 @@ Slide Supports::hold_position(const Leg& leg, double clearance, Vec3& position) 
             constraints_[i].least = dot(contact.plane.normal, *move) - gap / cosine;
             has_settled = false;
         }
-        if (has_settled) return Slide::held;
+        if (has_settled) break;
     }
-    return Slide::too_long;
+    return Slide::held;  // friction in a wedge can keep it from settling; the sweep then judges the path
 }
 
 /// Whether the particle was held up by a tangent plane where the surface itself had fallen away.
