@@ -1,4 +1,5 @@
 // Two boxes, by the fifteen separating axes of Gottschalk, Lin and Manocha, "OBBTree" (1996).
+#include <algorithm>
 #include <array>
 
 #include "kernels/geometry/closest.hpp"
@@ -8,11 +9,12 @@ namespace sim::rigid {
 namespace {
 
 /// An axis must beat an earlier one by this share of the size, so that rounding does not pick between them.
-constexpr double axis_preference = 1e-3;
-/// Edges that cross with a normal this close to a face's (8°) are treated as faces, which gives more points.
+constexpr double axis_preference = 1e-6;
+/// Edges that cross with a normal this close to a face's (8°) are given the other corners of that face's
+/// patch.
 constexpr double face_like_cosine = 0.99;
-/// Faces that do not lie over each other are reported only from this share of the size apart.
-constexpr double distant_share = 0.1;
+/// A corner of a patch within this share of the size of two edges' crossing is that crossing.
+constexpr double same_corner_share = 0.02;
 /// Axes lie across each other below this cosine (73°).
 constexpr double across_cosine = 0.3;
 
@@ -35,6 +37,16 @@ struct PlacedBox {
                 corner += axes[axis] * std::copysign(half[axis], dot(direction, axes[axis]));
         }
         return corner;
+    }
+
+    /// To `point` from the nearest point of the box.
+    Vec3 offset_of(const Vec3& point) const {
+        Vec3 offset;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double along = dot(point - center, axes[axis]);
+            offset += axes[axis] * (along - clamp(along, -half[axis], half[axis]));
+        }
+        return offset;
     }
 };
 
@@ -158,8 +170,9 @@ Outline overlap_of_faces(const PlacedBox& box, std::size_t axis, const Mat3& fac
     return outline;
 }
 
-void add_face_touches(const PlacedBox& a, const PlacedBox& b, const SeparatingAxis& face,
-                      const Scrutiny& scrutiny, std::vector<Touch>& touches) {
+/// Returns the least gap of the patch, in the margin or not.
+double add_face_touches(const PlacedBox& a, const PlacedBox& b, const SeparatingAxis& face, double margin,
+                        std::vector<Touch>& touches) {
     const bool is_on_a = face.of_a < 3;
     const PlacedBox &box = is_on_a ? a : b, &other = is_on_a ? b : a;
     const std::size_t axis = is_on_a ? face.of_a : face.of_b;
@@ -167,24 +180,55 @@ void add_face_touches(const PlacedBox& a, const PlacedBox& b, const SeparatingAx
                          is_on_a ? -face.normal : face.normal};
     const Outline outline = overlap_of_faces(box, axis, face_axes, other);
     const Vec3 middle = box.center + face_axes.z * box.half[axis];
-    const std::size_t count = touches.size();
+    double least = infinity;
     for (const Vec3& corner : std::span(outline.corners).first(outline.count)) {
-        if (corner.z <= scrutiny.margin)
-            touches.push_back({middle + corner * face_axes, face.normal, corner.z});
+        least = min(least, corner.z);
+        if (corner.z > margin) continue;
+        touches.push_back(
+            {middle + Vec3{corner.x, corner.y, is_on_a ? 0 : corner.z} * face_axes, face.normal, corner.z});
     }
-    if (touches.size() == count && face.gap > distant_share * scrutiny.size) {
-        touches.push_back({other.center + other.corner_toward(-face_axes.z), face.normal, face.gap});
-    }
+    return least;
 }
 
-Touch edge_touch(const PlacedBox& a, const PlacedBox& b, const SeparatingAxis& edges) {
+/// Nothing if the boxes are apart and the edges end before they cross.
+std::optional<Touch> edge_touch(const PlacedBox& a, const PlacedBox& b, const SeparatingAxis& edges) {
     const Vec3 on_a = a.center + a.corner_toward(-edges.normal, edges.of_a);
     const Vec3 on_b = b.center + b.corner_toward(edges.normal, edges.of_b);
     const Vec3 half_a = a.axes[edges.of_a] * a.half[edges.of_a],
                half_b = b.axes[edges.of_b] * b.half[edges.of_b];
-    const double fraction =
-        closest_between_segments(on_a - half_a, on_a + half_a, on_b - half_b, on_b + half_b).first;
-    return {on_a + half_a * (2 * fraction - 1), edges.normal, edges.gap};
+    const auto [first, second] =
+        closest_between_segments(on_a - half_a, on_a + half_a, on_b - half_b, on_b + half_b);
+    if (edges.gap > 0 && (min(first, second) == 0 || max(first, second) == 1)) return std::nullopt;
+    return Touch{on_a + half_a * (2 * first - 1), edges.normal, edges.gap};
+}
+
+/// Of the corner of `box` that is nearest to `other`, which it does not reach.
+Touch corner_touch(const PlacedBox& box, const PlacedBox& other) {
+    Vec3 nearest, offset;
+    double least = infinity;
+    for (int index = 0; index < 8; ++index) {
+        Vec3 corner = box.center;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            corner += box.axes[axis] * ((index >> axis & 1) != 0 ? box.half[axis] : -box.half[axis]);
+        const Vec3 own = other.offset_of(corner);
+        if (squared_length(own) >= least) continue;
+        least = squared_length(own);
+        nearest = corner;
+        offset = own;
+    }
+    return {nearest, normalized(offset), sqrt(least)};
+}
+
+/// Adds a touch that is nearer than any of the patch from `first` on, in place of a corner that stands for
+/// it.
+void add_nearest(const Touch& nearest, const Scrutiny& scrutiny, std::size_t first,
+                 std::vector<Touch>& touches) {
+    if (nearest.gap > scrutiny.margin) return;
+    const auto patch = std::span(touches).subspan(first);
+    const auto same = std::ranges::find_if(patch, [&](const Touch& touch) {
+        return squared_length(touch.point - nearest.point) < square(same_corner_share * scrutiny.size);
+    });
+    (same != patch.end() ? *same : touches.emplace_back()) = nearest;
 }
 
 }  // namespace
@@ -198,13 +242,21 @@ void find_box_touches(const Pose& pose_a, const Vec3& half_a, const Pose& pose_b
     if (face.gap > scrutiny.margin) return;
     const SeparatingAxis edges = pair.best_edges(face.gap + preference);
     const bool edges_are_better = edges.of_a < 3;
-    if (edges_are_better && edges.gap > scrutiny.margin) return;
-    if (pair.are_flush_across(edges_are_better ? edges.normal : face.normal, graze_share * scrutiny.size))
-        return;
-    if (edges_are_better && dot(edges.normal, face.normal) < face_like_cosine) {
-        touches.push_back(edge_touch(a, b, edges));
-    } else {
-        add_face_touches(a, b, face, scrutiny, touches);
+    const SeparatingAxis& best = edges_are_better ? edges : face;
+    if (best.gap > scrutiny.margin || pair.are_flush_across(best.normal, graze_share * scrutiny.size)) return;
+
+    const std::size_t first = touches.size();
+    const double least = dot(best.normal, face.normal) < face_like_cosine
+                             ? infinity
+                             : add_face_touches(a, b, face, scrutiny.margin, touches);
+    if (least <= best.gap + preference && !edges_are_better) return;
+    if (const std::optional<Touch> crossing = edges_are_better ? edge_touch(a, b, edges) : std::nullopt) {
+        add_nearest(*crossing, scrutiny, first, touches);
+    } else if (best.gap > 0) {
+        // No axis gives the distance from a corner to an edge or to another corner.
+        const Touch of_a = corner_touch(a, b), of_b = corner_touch(b, a);
+        const Touch nearest = of_a.gap <= of_b.gap ? of_a : of_b.reversed();
+        if (nearest.gap < least - preference) add_nearest(nearest, scrutiny, first, touches);
     }
 }
 

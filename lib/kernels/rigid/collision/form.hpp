@@ -1,5 +1,5 @@
-// A shape made ready for contact. Two forms touch where a corner or a ridge of one, a *probe*, comes near the
-// distance field of the other, so a concave mesh needs no decomposition.
+// A shape made ready for contact. Two forms touch where a feature of one comes near a feature of the other,
+// so a concave shape needs no decomposition.
 #pragma once
 
 #include "kernels/geometry/bvh.hpp"
@@ -13,15 +13,8 @@ inline constexpr double skin_share = 0.015;
 /// A ledge lower than this share is slid over, like the seam between two tiles.
 inline constexpr double graze_share = 1e-3;
 
-/// A vertex, whose two ends are the same, or a convex edge.
-struct Probe {
-    Vec3 from, to;
-    Vec3 outward;  ///< of unit length, amid the normals of the faces that meet here
-    /// The least cosine between `outward` and a direction in which the probe can press on something.
-    double least_facing = -1;
-
-    bool is_vertex() const { return from == to; }
-};
+struct Boundary;
+class MeshFeatures;
 
 /// One shape of a union, or the whole of any other shape.
 struct Part {
@@ -32,9 +25,8 @@ struct Part {
     Pose pose;          ///< of a primitive; a plane's y axis is its normal
     double radius = 0;  ///< m, of a round part or a cylinder
     Vec3 half;          ///< m: half the sides of a box; y alone for the axis of a round part or a cylinder
-    bool is_shell = false;  ///< a surface that has no inside
-    std::vector<Probe> probes;
-    Bvh probe_tree;
+    std::shared_ptr<const MeshFeatures> mesh;  ///< of a mesh or a grid
+    std::shared_ptr<const Boundary> boundary;  ///< of any other shape
     std::shared_ptr<const DistanceGrid> grid;  ///< of a fine mesh
 
     bool is_convex() const { return kind != Kind::other; }
@@ -43,6 +35,7 @@ struct Part {
 /// In the axes that the shape's pose is given in.
 struct Form {
     std::vector<Part> parts;
+    Bvh tree;  ///< of the parts, if there are several
     Bounds bounds;
     double size = infinity;       ///< m; see BodyKind::size
     double thickness = infinity;  ///< m; see BodyKind::thickness
@@ -52,6 +45,14 @@ struct Form {
     bool is_convex() const { return parts.size() == 1 && parts.front().is_convex(); }
     bool is_plane() const { return is_convex() && parts[0].kind == Part::Kind::plane; }
     bool is_ball() const { return is_convex() && parts[0].kind == Part::Kind::round && parts[0].half.y == 0; }
+
+    /// As Solid::distance_to, for all of the parts but `left_out`.
+    SurfaceDistance distance_to(const Vec3& point, double within, const Part* left_out = nullptr) const;
+};
+
+struct PlacedForm {
+    const Form* form = nullptr;
+    Pose pose;
 };
 
 /// One for each kind of body.
@@ -60,13 +61,14 @@ std::vector<Form> make_forms(const Bodies& bodies);
 /// The form of a collider, which is made anew whenever its shape has changed.
 class ColliderForm {
 public:
-    /// For the collider as it is now, among bodies of these forms. One that deforms is given no probes
-    /// unless `is_near_a_body`.
+    /// For the collider as it is now, among bodies of these forms. One that deforms is given no features, and
+    /// so touches nothing, unless `is_near_a_body`.
     const Form& update(const Collider& collider, std::span<const Form> of_bodies, bool is_near_a_body);
 
 private:
     std::shared_ptr<const Solid> solid_;
     bool is_lasting_ = false;
+    std::shared_ptr<const MeshFeatures> last_mesh_;  ///< of one that deforms, for its links
     Form form_;
 };
 

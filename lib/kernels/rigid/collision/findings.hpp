@@ -1,0 +1,42 @@
+// The steps from two placed parts to their touches: gather the features of each that are near the other, pair
+// them, and sift what the pairs propose.
+#pragma once
+
+#include "kernels/rigid/collision/placed_part.hpp"
+
+namespace sim::rigid {
+
+/// Two features face each other, as far as they alone can tell.
+struct Candidate {
+    Touch touch;
+    double lean = 0;  ///< the greater of the two; see PlacedPart::lean
+    bool is_cornered = false;
+};
+
+struct Findings {
+    std::vector<Candidate> candidates;
+    std::vector<Touch> distant;   ///< lower bounds, which stand for whole clusters of two fine meshes
+    std::vector<Vec3> witnesses;  ///< points that are in both parts
+    bool is_deep = false;         ///< by a witness that is deeper than the limit; the rest is then unfinished
+
+    void clear() {
+        candidates.clear();
+        distant.clear();
+        witnesses.clear();
+        is_deep = false;
+    }
+};
+
+/// Adds the features of `own` that may be in range of `other`, placed. Distant touches have `own` first.
+void gather_features(const PlacedPart& own, const PlacedPart& other, const Limits& limits,
+                     std::vector<Feature>& features, Findings& findings);
+
+/// Adds the candidates, and the points at which an edge of one passes through a face of the other.
+void pair_features(const PlacedPart& a, std::span<const Feature> of_a, const PlacedPart& b,
+                   std::span<const Feature> of_b, const Limits& limits, Findings& findings);
+
+/// Keeps the candidates that are true, each once. Returns false if they do not account for
+/// all of the overlap.
+bool sift_candidates(bool are_convex, const Limits& limits, Findings& findings);
+
+}  // namespace sim::rigid

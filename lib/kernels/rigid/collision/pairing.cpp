@@ -1,0 +1,275 @@
+// Every feature is a core with a radius, so two of them face each other where their cores are nearest; in a
+// hollow, where they are farthest. That is a touch if the point lies on each, and the line between is a
+// normal of each (Lin and Canny 1991).
+#include "kernels/rigid/collision/findings.hpp"
+#include "kernels/rigid/collision/rim_search.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// Straight edges within this sine of each other are left to their ends.
+constexpr double parallel_sine = 1e-7;
+/// More pairs than this are divided before they are tried.
+constexpr std::size_t most_undivided_pairs = 256;
+
+/// A feature, and the part that has it.
+struct Owned {
+    const PlacedPart& part;
+    const Feature& feature;
+
+    const Feature* operator->() const { return &feature; }
+};
+
+/// The sine by which `own` may lean when it meets `other`; `sine` is of the angle between two edges.
+double allowed_lean(const Feature& own, const Feature& other, double sine) {
+    // What is round or pointed meets the neighbouring face just as well.
+    if (other.core == Core::point && other.radius >= 0) return no_lean;
+    if (own.core == Core::point) return own.is_surface() || other.is_surface() ? widest_lean : no_lean;
+    if (own.core == Core::curve && other.is_surface()) return widest_lean;
+    return max(no_lean, widest_lean * sine);
+}
+
+class Pairer {
+public:
+    Pairer(const PlacedPart& a, const PlacedPart& b, const Limits& limits, Findings& findings)
+        : a_(a), b_(b), limits_(limits), findings_(findings) {}
+
+    /// Halves the longer list until few pairs are left. Both are reordered.
+    void divide(std::span<const Feature*> of_a, std::span<const Feature*> of_b) {
+        if (of_a.size() * of_b.size() > most_undivided_pairs) {
+            of_a = of_a.first(bring_forward(of_a, near_to(of_b)));
+            of_b = of_b.first(bring_forward(of_b, near_to(of_a)));
+        }
+        if (of_a.size() * of_b.size() > most_undivided_pairs && min(of_a.size(), of_b.size()) > 8) {
+            const bool is_a_longer = of_a.size() > of_b.size();
+            const std::span<const Feature*> longer = is_a_longer ? of_a : of_b;
+            if (const std::size_t count = halve(longer); count > 0 && count < longer.size()) {
+                for (const auto half : {longer.first(count), longer.subspan(count)})
+                    divide(is_a_longer ? half : of_a, is_a_longer ? of_b : half);
+                return;
+            }
+        }
+        for (const Feature* first : of_a) {
+            for (const Feature* second : of_b) {
+                const double reach = first->extent + second->extent + limits_.range;
+                if (squared_length(first->center - second->center) > square(reach)) continue;
+                if (first->core <= second->core) {
+                    meet({a_, *first}, {b_, *second});
+                } else {
+                    meet({b_, *second}, {a_, *first});
+                }
+            }
+        }
+    }
+
+private:
+    template <class Belongs>
+    static std::size_t bring_forward(std::span<const Feature*> features, const Belongs& belongs) {
+        std::size_t count = 0;
+        for (const Feature*& feature : features) {
+            if (belongs(feature)) std::swap(features[count++], feature);
+        }
+        return count;
+    }
+
+    struct NearTo {
+        Bounds region;
+
+        bool operator()(const Feature* feature) const {
+            return region.squared_distance_to(feature->center) <= square(feature->extent);
+        }
+    };
+
+    NearTo near_to(std::span<const Feature* const> features) const {
+        Bounds region;
+        for (const Feature* feature : features)
+            region.add(Bounds{feature->center, feature->center}.grown(feature->extent));
+        return {region.grown(limits_.range)};
+    }
+
+    static std::size_t halve(std::span<const Feature*> features) {
+        Bounds centers;
+        for (const Feature* feature : features) centers.add(feature->center);
+        const int axis = largest_axis(centers.size());
+        return bring_forward(
+            features, [&](const Feature* feature) { return feature->center[axis] < centers.center()[axis]; });
+    }
+
+    /// The core of `x` is not after that of `y` in the order of Core.
+    void meet(const Owned& x, const Owned& y) {
+        if (x->core == Core::plane || (x->radius < 0 && y->radius < 0)) return;
+        if (x->core == Core::curve || y->core == Core::curve) {
+            // The nearest point of a circle is found more readily than that of a cut.
+            const bool is_y_swept =
+                y->core == Core::curve && (x->core != Core::curve || x.part.rim_of(x.feature).radius != 0);
+            meet_rim(is_y_swept ? y : x, is_y_swept ? x : y);
+            return;
+        }
+        if (y->is_surface() && x->core == Core::line && !x->is_surface()) find_crossings(x, y);
+        if (x->is_surface() && y->core == Core::line && !y->is_surface()) find_crossings(y, x);
+        if (x->core == Core::point) {
+            meet_point(x, y);
+        } else if (y->core == Core::line) {
+            meet_lines(x, y);
+        } else if (x->role == Feature::Role::ridge && x->is_surface()) {
+            find_crossings(x, y);  // the axis of a capsule
+        }
+    }
+
+    void meet_point(const Owned& x, const Owned& y) {
+        const Vec3 offset = y->offset_of(x->origin), nearest = x->origin - offset;
+        if (y->core == Core::plane) {
+            if (x->radius >= 0) propose(x, x->origin, y, nearest, y->axis);
+            return;
+        }
+        const double apart = length(offset), radii = x->radius + y->radius;
+        const bool is_hollow = x->radius < 0 || y->radius < 0;
+        if (is_hollow && radii > limits_.depth) return;
+        const Vec3 axis = y->core == Core::line ? y->axis : Vec3{0, 0, 1};
+        const bool is_centred = apart <= limits_.rounding;
+        if (is_centred && !x->is_surface() && !y->is_surface()) return;
+        const Vec3 normal = is_centred ? any_perpendicular(axis) : offset / (is_hollow ? -apart : apart);
+        propose(x, x->origin, y, nearest, normal);
+        if (!is_hollow || apart > widest_lean * max(x->radius, y->radius) || -radii - apart > limits_.range)
+            return;
+        // It nearly fills the hollow, and so is held all round.
+        const Vec3 aside = y->core == Core::line ? cross(axis, normal) : any_perpendicular(normal);
+        for (const Vec3& way : {-normal, aside, -aside}) propose(x, x->origin, y, nearest, way);
+        if (y->core == Core::line) return;
+        for (const double side : {-1.0, 1.0}) propose(x, x->origin, y, nearest, cross(normal, aside) * side);
+    }
+
+    void meet_lines(const Owned& x, const Owned& y) {
+        if (x->radius < 0 || y->radius < 0) return;  // what is straight meets a hollow with its ends
+        const Vec3 across = cross(x->axis, y->axis), offset = y->origin - x->origin;
+        const double squared_sine = squared_length(across);
+        if (squared_sine < square(parallel_sine)) return;
+        const double per_square = 1 / squared_sine;
+        const Vec3 on_x = x->origin + x->axis * (dot(cross(offset, y->axis), across) * per_square);
+        if (!may_hold(x.feature, on_x)) return;
+        const Vec3 on_y = on_x - y->offset_of(on_x);
+        if (!may_hold(y.feature, on_y)) return;
+        const double sine = sqrt(squared_sine);
+        propose_across(x, on_x, y, on_y, across * (sine * per_square), sine);
+    }
+
+    /// Two edges may have passed each other, so only their faces can say which way the normal points.
+    void propose_across(const Owned& x, const Vec3& on_x, const Owned& y, const Vec3& on_y, Vec3 normal,
+                        double sine) {
+        if (dot(on_x - on_y, normal) < 0) normal = -normal;
+        propose(x, on_x, y, on_y, normal, sine);
+        if (!x->is_surface() && !y->is_surface()) propose(x, on_x, y, on_y, -normal, sine);
+    }
+
+    void meet_rim(const Owned& x, const Owned& y) {
+        search_rim(x.part, x.feature, y.part, y.feature, limits_,
+                   [&](RimPlace::Kind kind, const RimPlace& place) {
+                       const Vec3 &on_x = place.on_rim.position, &on_y = place.on_other.position;
+                       if (kind == RimPlace::Kind::crossing) {
+                           note_crossing(y, on_x);
+                       } else if (y->is_surface()) {
+                           const Vec3 normal = y->distance_to(on_x).normal;
+                           const double slope =
+                               kind == RimPlace::Kind::level ? abs(dot(normal, place.on_rim.tangent)) : 0;
+                           if (normal != Vec3{})
+                               propose(x, on_x, y, on_y, normal, length(cross(place.on_rim.tangent, y->axis)),
+                                       slope);
+                       } else {
+                           // Of the two ways to the normal, the one that rounding spoils less.
+                           const Vec3 across = cross(place.on_rim.tangent, place.on_other.tangent);
+                           const double sine = length(across), apart = distance(on_x, on_y);
+                           if (sine > 1e-5 && square(sine) * x->extent > apart) {
+                               propose_across(x, on_x, y, on_y, across / sine, sine);
+                           } else if (apart > limits_.rounding) {
+                               propose_across(x, on_x, y, on_y, (on_x - on_y) / apart, sine);
+                           }
+                       }
+                   });
+    }
+
+    void find_crossings(const Owned& ridge, const Owned& surface) {
+        for (const double along : surface->passages(ridge->origin, ridge->axis)) {
+            if (along >= ridge->low - limits_.rounding && along <= ridge->high + limits_.rounding)
+                note_crossing(surface, ridge->origin + ridge->axis * along);
+        }
+    }
+
+    void note_crossing(const Owned& surface, const Vec3& point) {
+        if (squared_length(point - surface->center) > square(surface->extent + limits_.rounding)) return;
+        const auto found =
+            surface.part.fit(surface.feature, point, surface->distance_to(point).normal, point, limits_);
+        if (found.fit != Fit::off && found.next_normal == Vec3{}) findings_.witnesses.push_back(point);
+    }
+
+    bool may_hold(const Feature& feature, const Vec3& point) const {
+        return squared_length(point - feature.center) <=
+               square(feature.extent + shallow_share * limits_.size);
+    }
+
+    /// `on_x` and `on_y` are points of the cores, and `normal` is from y to x. A rim may have a `slope`
+    /// there.
+    void propose(const Owned& x, const Vec3& on_x, const Owned& y, const Vec3& on_y, const Vec3& normal,
+                 double sine = 0, double slope = 0) {
+        const double gap = dot(on_x - on_y, normal) - x->radius - y->radius;
+        const bool is_curved = x->is_curved() || y->is_curved();
+        if (!(gap <= limits_.range) || (gap < -limits_.depth && !is_curved)) return;
+        const Vec3 of_x = on_x - normal * x->radius, of_y = on_y + normal * y->radius;
+        if (!may_hold(x.feature, of_x) || !may_hold(y.feature, of_y)) return;
+        const double allowed_x = allowed_lean(x.feature, y.feature, sine),
+                     lean_x = x.part.lean(x.feature, of_x, -normal, allowed_x);
+        if (lean_x > allowed_x) return;
+        const double allowed_y = allowed_lean(y.feature, x.feature, sine),
+                     lean_y = y.part.lean(y.feature, of_y, normal, allowed_y);
+        if (lean_y > allowed_y) return;
+        const Fit fit_y = fit(y, of_y, normal, x, of_x);
+        const Fit fit_x = fit_y == Fit::off ? Fit::off : fit(x, of_x, -normal, y, of_y);
+        if (fit_x == Fit::off) return;
+        // Two faces may overlap although no edge passes through either.
+        if (gap < -limits_.rounding && x->is_surface() && y->is_surface())
+            note_overlap(x.part, of_x, y.part, of_y, gap);
+        if (gap < -limits_.depth) return;
+        const Touch touch = &x.part == &a_ ? Touch{of_x, normal, gap} : Touch{of_y, -normal, gap};
+        findings_.candidates.push_back(
+            {touch, max(slope, max(lean_x, lean_y)), fit_x == Fit::cornered || fit_y == Fit::cornered});
+    }
+
+    Fit fit(const Owned& own, const Vec3& point, const Vec3& normal, const Owned& toucher,
+            const Vec3& its_point) const {
+        const auto [found, next_normal] = own.part.fit(own.feature, point, normal, its_point, limits_);
+        if (found == Fit::off || next_normal == Vec3{}) return found;
+        // What is under a thin floor does not meet the wall that stands on it.
+        return toucher.part.lean(toucher.feature, its_point, -next_normal, 2 * widest_lean) > 2 * widest_lean
+                   ? Fit::off
+                   : found;
+    }
+
+    void note_overlap(const PlacedPart& x, const Vec3& of_x, const PlacedPart& y, const Vec3& of_y,
+                      double gap) {
+        // Either point may lie on an edge of the other's part, or beyond it if that is thin.
+        const double slack = gap < -limits_.depth ? -limits_.rounding : limits_.rounding;
+        if (y.distance_to(of_x, limits_.rounding).distance < slack) {
+            findings_.witnesses.push_back(of_x);
+        } else if (x.distance_to(of_y, limits_.rounding).distance < slack) {
+            findings_.witnesses.push_back(of_y);
+        }
+    }
+
+    const PlacedPart &a_, &b_;
+    const Limits& limits_;
+    Findings& findings_;
+};
+
+}  // namespace
+
+void pair_features(const PlacedPart& a, std::span<const Feature> of_a, const PlacedPart& b,
+                   std::span<const Feature> of_b, const Limits& limits, Findings& findings) {
+    thread_local std::vector<const Feature*> listed;
+    listed.clear();
+    for (const std::span<const Feature> features : {of_a, of_b}) {
+        for (const Feature& feature : features) listed.push_back(&feature);
+    }
+    Pairer(a, b, limits, findings)
+        .divide(std::span(listed).first(of_a.size()), std::span(listed).subspan(of_a.size()));
+}
+
+}  // namespace sim::rigid
