@@ -15,6 +15,8 @@ constexpr double axis_preference = 1e-6;
 constexpr double face_like_cosine = 0.99;
 /// A corner of a patch within this share of the size of two edges' crossing is that crossing.
 constexpr double same_corner_share = 0.02;
+/// Faces within this cosine (2.6°) may be flush.
+constexpr double flush_cosine = 0.999;
 /// Axes lie across each other below this cosine (73°).
 constexpr double across_cosine = 0.3;
 
@@ -84,10 +86,11 @@ public:
     /// Whether two faces across `normal` are flush within `tolerance`, so that the boxes can only graze.
     bool are_flush_across(const Vec3& normal, double tolerance) const {
         for (std::size_t i = 0; i < 3; ++i) {
-            if (abs(gap_at_face_of_a(i)) < tolerance && abs(dot(a_.axes[i], normal)) < across_cosine)
-                return true;
-            if (abs(gap_at_face_of_b(i)) < tolerance && abs(dot(b_.axes[i], normal)) < across_cosine)
-                return true;
+            for (std::size_t j = 0; j < 3; ++j) {
+                if (abs(cosine_[i][j]) < flush_cosine || abs(dot(a_.axes[i], normal)) > across_cosine)
+                    continue;
+                if (min(abs(gap_at_face_of_a(i)), abs(gap_at_face_of_b(j))) < tolerance) return true;
+            }
         }
         return false;
     }
@@ -149,14 +152,19 @@ struct Outline {
     }
 };
 
-/// The face of `other` that is most opposed to the face `outward` of `box`, cut down to what lies over it.
-/// The corners are (across, across, height) from the middle of that face.
-Outline overlap_of_faces(const PlacedBox& box, std::size_t axis, const Mat3& face_axes,
-                         const PlacedBox& other) {
+/// The axis of the face of `other` that is most opposed to `outward`.
+std::size_t opposed_axis(const PlacedBox& other, const Vec3& outward) {
     std::size_t opposed = 0;
     for (std::size_t j = 1; j < 3; ++j) {
-        if (abs(dot(other.axes[j], face_axes.z)) > abs(dot(other.axes[opposed], face_axes.z))) opposed = j;
+        if (abs(dot(other.axes[j], outward)) > abs(dot(other.axes[opposed], outward))) opposed = j;
     }
+    return opposed;
+}
+
+/// The `opposed` face of `other`, cut down to what lies over a face of `box`. The corners are (across,
+/// across, height) from the middle of that face.
+Outline overlap_of_faces(const PlacedBox& box, std::size_t axis, const Mat3& face_axes,
+                         const PlacedBox& other, std::size_t opposed) {
     const auto half_side = [&](std::size_t j) { return face_axes * other.axes[j % 3] * other.half[j % 3]; };
     const Vec3 depth = half_side(opposed), u = half_side(opposed + 1), v = half_side(opposed + 2);
     const Vec3 middle =
@@ -178,14 +186,25 @@ double add_face_touches(const PlacedBox& a, const PlacedBox& b, const Separating
     const std::size_t axis = is_on_a ? face.of_a : face.of_b;
     const Mat3 face_axes{box.axes[(axis + 1) % 3], box.axes[(axis + 2) % 3],
                          is_on_a ? -face.normal : face.normal};
-    const Outline outline = overlap_of_faces(box, axis, face_axes, other);
+    const std::size_t opposed = opposed_axis(other, face_axes.z);
+    const Outline outline = overlap_of_faces(box, axis, face_axes, other, opposed);
+    const double cosine = dot(other.axes[opposed], face.normal);
+    const Vec2 inside = Vec2{box.half[(axis + 1) % 3], box.half[(axis + 2) % 3]} * (1 - 1e-12);
     const Vec3 middle = box.center + face_axes.z * box.half[axis];
     double least = infinity;
     for (const Vec3& corner : std::span(outline.corners).first(outline.count)) {
         least = min(least, corner.z);
         if (corner.z > margin) continue;
-        touches.push_back(
-            {middle + Vec3{corner.x, corner.y, is_on_a ? 0 : corner.z} * face_axes, face.normal, corner.z});
+        const Vec3 foot = middle + Vec3{corner.x, corner.y, 0} * face_axes;
+        Touch touch{foot, -face_axes.z, corner.z};  // of the box against the other
+        if (abs(corner.x) >= inside.x && abs(corner.y) >= inside.y && corner.z > face.gap) {
+            // The box's own corner meets the other's face, if it is over that.
+            const Touch own{foot, other.axes[opposed] * std::copysign(1.0, is_on_a ? cosine : -cosine),
+                            corner.z * abs(cosine)};
+            if (squared_length(other.offset_of(own.point_on_second())) < 1e-18 * squared_length(inside))
+                touch = own;
+        }
+        touches.push_back(is_on_a ? touch : touch.reversed());
     }
     return least;
 }

@@ -27,9 +27,9 @@ struct Findings {
     }
 };
 
-/// Adds the features of `own` that may be in range of `other`, placed. Distant touches have `own` first.
-void gather_features(const PlacedPart& own, const PlacedPart& other, const Limits& limits,
-                     std::vector<Feature>& features, Findings& findings);
+/// Adds the features of each that may be in range of the other, placed, and the distant touches.
+void gather_features(const PlacedPart& a, const PlacedPart& b, const Limits& limits,
+                     std::vector<Feature>& of_a, std::vector<Feature>& of_b, Findings& findings);
 
 /// Adds the candidates, and the points at which an edge of one passes through a face of the other.
 void pair_features(const PlacedPart& a, std::span<const Feature> of_a, const PlacedPart& b,

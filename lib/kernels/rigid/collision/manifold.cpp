@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/rigid/collision/near_pairs.hpp"
+
 namespace sim::rigid {
 namespace {
 
@@ -18,12 +20,8 @@ constexpr double least_spread_share = 5e-3;
 /// Moves the touches that `belongs` accepts to the front, in their order, and narrows `touches` to the rest.
 template <class Belongs>
 std::span<Touch> take_front(std::span<Touch>& touches, const Belongs& belongs) {
-    std::size_t count = 0;
-    for (Touch& touch : touches) {
-        if (belongs(touch)) std::swap(touches[count++], touch);
-    }
-    const std::span<Touch> front = touches.first(count);
-    touches = touches.subspan(count);
+    const std::span<Touch> front = bring_forward(touches, belongs);
+    touches = touches.subspan(front.size());
     return front;
 }
 

@@ -134,13 +134,7 @@ void MeshFeatures::add_features(std::uint32_t triangle, std::vector<Feature>& fe
         const bool stands_out = bend == Bend::ridge || (is_shell && bend == Bend::hollow);
         if (bend == Bend::border || (stands_out && triangle < links_->neighbors[triangle][k]))
             features.push_back(ridge(triangle, k));
-        if (owns_corner(triangle, k)) {
-            features.push_back({{Core::point, corners[k]},
-                                Feature::Role::corner,
-                                {},
-                                surface_->triangles()[triangle][k],
-                                corners[k]});
-        }
+        if (owns_corner(triangle, k)) features.push_back(corner(surface_->triangles()[triangle][k]));
     }
 }
 
@@ -178,7 +172,7 @@ MeshFeatures::FaceFit MeshFeatures::fit(std::uint32_t face, const Vec3& point, d
                 is_past_a_flat_edge || beyond > rounding + least_ridge * abs(dot(offset, normal));
             continue;
         }
-        if (beyond > (bend == hollow ? depth : rounding)) return {};
+        if (beyond > rounding + (bend == hollow ? depth : 0)) return {};
         if (bend != hollow || beyond < -100 * rounding) continue;
         found.fit = Fit::cornered;
         if (beyond <= rounding) continue;

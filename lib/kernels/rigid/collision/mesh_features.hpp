@@ -17,6 +17,11 @@ public:
     /// Adds the face of a triangle, both for a shell, and the ridges and corners that belong to it.
     void add_features(std::uint32_t triangle, std::vector<Feature>& features) const;
 
+    Feature corner(std::uint32_t vertex) const {
+        const Vec3& point = surface_->vertices()[vertex];
+        return {{Core::point, point}, Feature::Role::corner, {}, vertex, point};
+    }
+
     /// Whether a ridge ends at the vertex.
     bool is_corner(std::uint32_t vertex) const { return vertices_[vertex].has_ridge; }
     /// Whether the triangle's vertex `k` is a corner, and belongs to no other triangle.

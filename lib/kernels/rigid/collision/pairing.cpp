@@ -2,6 +2,7 @@
 // hollow, where they are farthest. That is a touch if the point lies on each, and the line between is a
 // normal of each (Lin and Canny 1991).
 #include "kernels/rigid/collision/findings.hpp"
+#include "kernels/rigid/collision/near_pairs.hpp"
 #include "kernels/rigid/collision/rim_search.hpp"
 
 namespace sim::rigid {
@@ -9,8 +10,6 @@ namespace {
 
 /// Straight edges within this sine of each other are left to their ends.
 constexpr double parallel_sine = 1e-7;
-/// More pairs than this are divided before they are tried.
-constexpr std::size_t most_undivided_pairs = 256;
 
 /// A feature, and the part that has it.
 struct Owned {
@@ -34,70 +33,18 @@ public:
     Pairer(const PlacedPart& a, const PlacedPart& b, const Limits& limits, Findings& findings)
         : a_(a), b_(b), limits_(limits), findings_(findings) {}
 
-    /// Halves the longer list until few pairs are left. Both are reordered.
-    void divide(std::span<const Feature*> of_a, std::span<const Feature*> of_b) {
-        if (of_a.size() * of_b.size() > most_undivided_pairs) {
-            of_a = of_a.first(bring_forward(of_a, near_to(of_b)));
-            of_b = of_b.first(bring_forward(of_b, near_to(of_a)));
-        }
-        if (of_a.size() * of_b.size() > most_undivided_pairs && min(of_a.size(), of_b.size()) > 8) {
-            const bool is_a_longer = of_a.size() > of_b.size();
-            const std::span<const Feature*> longer = is_a_longer ? of_a : of_b;
-            if (const std::size_t count = halve(longer); count > 0 && count < longer.size()) {
-                for (const auto half : {longer.first(count), longer.subspan(count)})
-                    divide(is_a_longer ? half : of_a, is_a_longer ? of_b : half);
-                return;
-            }
-        }
-        for (const Feature* first : of_a) {
-            for (const Feature* second : of_b) {
-                const double reach = first->extent + second->extent + limits_.range;
-                if (squared_length(first->center - second->center) > square(reach)) continue;
-                if (first->core <= second->core) {
-                    meet({a_, *first}, {b_, *second});
-                } else {
-                    meet({b_, *second}, {a_, *first});
-                }
-            }
+    void meet(const Feature& of_a, const Feature& of_b) {
+        if (of_a.core <= of_b.core) {
+            meet({a_, of_a}, {b_, of_b});
+        } else {
+            meet({b_, of_b}, {a_, of_a});
         }
     }
 
 private:
-    template <class Belongs>
-    static std::size_t bring_forward(std::span<const Feature*> features, const Belongs& belongs) {
-        std::size_t count = 0;
-        for (const Feature*& feature : features) {
-            if (belongs(feature)) std::swap(features[count++], feature);
-        }
-        return count;
-    }
-
-    struct NearTo {
-        Bounds region;
-
-        bool operator()(const Feature* feature) const {
-            return region.squared_distance_to(feature->center) <= square(feature->extent);
-        }
-    };
-
-    NearTo near_to(std::span<const Feature* const> features) const {
-        Bounds region;
-        for (const Feature* feature : features)
-            region.add(Bounds{feature->center, feature->center}.grown(feature->extent));
-        return {region.grown(limits_.range)};
-    }
-
-    static std::size_t halve(std::span<const Feature*> features) {
-        Bounds centers;
-        for (const Feature* feature : features) centers.add(feature->center);
-        const int axis = largest_axis(centers.size());
-        return bring_forward(
-            features, [&](const Feature* feature) { return feature->center[axis] < centers.center()[axis]; });
-    }
-
     /// The core of `x` is not after that of `y` in the order of Core.
     void meet(const Owned& x, const Owned& y) {
-        if (x->core == Core::plane || (x->radius < 0 && y->radius < 0)) return;
+        if (x->radius < 0 && y->radius < 0) return;
         if (x->core == Core::curve || y->core == Core::curve) {
             // The nearest point of a circle is found more readily than that of a cut.
             const bool is_y_swept =
@@ -107,6 +54,8 @@ private:
         }
         if (y->is_surface() && x->core == Core::line && !x->is_surface()) find_crossings(x, y);
         if (x->is_surface() && y->core == Core::line && !y->is_surface()) find_crossings(y, x);
+        if (x->role == Feature::Role::face && x->core == Core::line && y->is_surface()) find_girdle(x, y);
+        if (y->role == Feature::Role::face && y->core == Core::line && x->is_surface()) find_girdle(y, x);
         if (x->core == Core::point) {
             meet_point(x, y);
         } else if (y->core == Core::line) {
@@ -188,17 +137,45 @@ private:
     }
 
     void find_crossings(const Owned& ridge, const Owned& surface) {
+        if (surface->core == Core::plane) {  // most do not cross, which is seen without dividing
+            const double height = dot(ridge->center - surface->origin, surface->axis);
+            if (abs(height) > ridge->extent * abs(dot(ridge->axis, surface->axis)) + limits_.rounding) return;
+        }
         for (const double along : surface->passages(ridge->origin, ridge->axis)) {
-            if (along >= ridge->low - limits_.rounding && along <= ridge->high + limits_.rounding)
-                note_crossing(surface, ridge->origin + ridge->axis * along);
+            if (along < ridge->low - limits_.rounding || along > ridge->high + limits_.rounding) continue;
+            const Vec3 point = ridge->origin + ridge->axis * along;
+            if (!is_on(surface, point)) continue;
+            findings_.witnesses.push_back(point);
+            // The crossing itself does not show how deep the ridge goes.
+            const double slope = dot(surface->distance_to(point).normal, ridge->axis);
+            const double inner = along - 1.01 * limits_.depth / slope;
+            if (!(inner >= ridge->low && inner <= ridge->high)) continue;
+            const Vec3 deep = ridge->origin + ridge->axis * inner;
+            if (surface.part.distance_to(deep, 0).distance < -limits_.rounding)
+                findings_.witnesses.push_back(deep);
+        }
+    }
+
+    /// A surface may cut all round a cylinder without meeting an edge, but then it cuts every line along it.
+    void find_girdle(const Owned& cylinder, const Owned& surface) {
+        const Vec3 line = cylinder->origin + any_perpendicular(cylinder->axis) * cylinder->radius;
+        for (const double along : surface->passages(line, cylinder->axis)) {
+            if (const Vec3 point = line + cylinder->axis * along; is_on(cylinder, point))
+                note_crossing(surface, point);
         }
     }
 
     void note_crossing(const Owned& surface, const Vec3& point) {
-        if (squared_length(point - surface->center) > square(surface->extent + limits_.rounding)) return;
-        const auto found =
-            surface.part.fit(surface.feature, point, surface->distance_to(point).normal, point, limits_);
-        if (found.fit != Fit::off && found.next_normal == Vec3{}) findings_.witnesses.push_back(point);
+        if (is_on(surface, point)) findings_.witnesses.push_back(point);
+    }
+
+    bool is_on(const Owned& surface, const Vec3& point) const {
+        if (squared_length(point - surface->center) > square(surface->extent + limits_.rounding))
+            return false;
+        // Of no size, so that a face is not followed under the surface.
+        const Limits strict{.rounding = limits_.rounding};
+        return surface.part.fit(surface.feature, point, surface->distance_to(point).normal, point, strict)
+                   .fit != Fit::off;
     }
 
     bool may_hold(const Feature& feature, const Vec3& point) const {
@@ -268,8 +245,15 @@ void pair_features(const PlacedPart& a, std::span<const Feature> of_a, const Pla
     for (const std::span<const Feature> features : {of_a, of_b}) {
         for (const Feature& feature : features) listed.push_back(&feature);
     }
-    Pairer(a, b, limits, findings)
-        .divide(std::span(listed).first(of_a.size()), std::span(listed).subspan(of_a.size()));
+    Pairer pairer(a, b, limits, findings);
+    // Fine meshes have distant touches for the rest.
+    const double range =
+        is_fine(a.part()) && is_fine(b.part()) ? shallow_share * limits.size / 2 : limits.range;
+    for_each_near_pair(std::span(listed).first(of_a.size()), std::span(listed).subspan(of_a.size()), range,
+                       [&](const Feature& first, const Feature& second) {
+                           if (first.core != Core::plane || second.core != Core::plane)
+                               pairer.meet(first, second);
+                       });
 }
 
 }  // namespace sim::rigid

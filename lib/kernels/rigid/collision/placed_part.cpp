@@ -128,7 +128,7 @@ Fit PlacedPart::fit_on_face(const Feature& face, Vec3 point, Vec3 normal, const 
         return boundary.has_face_at(*part_.solid, own_point(point), own_direction(normal));
     };
     if (is_on_face()) return Fit::on;
-    if (part_.is_convex()) return Fit::off;
+    if (part_.is_convex() || limits.size == 0) return Fit::off;
     // The point may be under another face, or two. It is moved along its own until it comes out.
     const double hair = boundary.hair_at(own_point(point));
     double left = shallow_share * limits.size;

@@ -16,6 +16,9 @@ inline constexpr double widest_lean = 0.35;
 /// A lean of no more than this sine is rounding.
 inline constexpr double no_lean = 1e-7;
 
+/// A mesh of few triangles costs less to pair whole than to prune by another mesh's distance.
+inline bool is_fine(const Part& part) { return part.mesh && part.mesh->surface().triangles().size() >= 200; }
+
 /// The lengths by which a pair is searched, in m.
 struct Limits {
     double size = 0;      ///< of the smaller body

@@ -7,13 +7,17 @@ namespace sim::rigid {
 namespace {
 
 // Lengths, as shares of the smaller body's size.
-/// The neighbours are looked for this far out along a touch's normal, and then farther if that is inside one.
-constexpr std::array<double, 2> lookout_shares{0.02, 0.5};
+/// The neighbours are looked for this far out along a touch's normal.
+constexpr double lookout_share = 0.02;
+/// A shallow touch is not replaced by one deeper than this.
+constexpr double sunk_share = 0.1;
 /// The middle of a patch touches if it is this near.
 constexpr double filled_share = 5e-3;
 
 /// Normals within this cosine (0.08°) are the same.
 constexpr double same_normal_cosine = 1 - 1e-6;
+/// No touch leans by more than this cosine.
+constexpr double leaning_cosine = 0.85;
 /// A face that is steeper than this cosine (84°) beside a seam is a wall.
 constexpr double wall_cosine = 0.1;
 
@@ -21,42 +25,85 @@ struct TangentPlane {
     Vec3 point, normal;
 };
 
-/// The surface of a neighbour that comes up to `point`, and rises over the plane there that has this
-/// `normal`.
-std::optional<TangentPlane> covering_surface(const Vec3& point, const Vec3& normal, DistanceField neighbors,
-                                             double size) {
-    const double graze = graze_share * size;
-    if (neighbors(point, graze).distance > graze) return std::nullopt;
-    TangentPlane cover;
-    for (const double share : lookout_shares) {
-        const double height = share * size;
-        const Vec3 lookout = point + normal * height;
-        const SurfaceDistance seen = neighbors(lookout, height);
-        if (seen.distance > height * same_normal_cosine) return std::nullopt;
-        cover = {lookout - seen.normal * seen.distance, seen.normal};
-        if (seen.distance > 0 || dot(seen.normal, normal) > -0.5) break;
-    }
-    // Beside an edge of an intersection or a difference, the distance is only a lower bound.
-    if (neighbors(cover.point, graze).distance > 1e-3 * graze) return std::nullopt;
-    return cover;
-}
+/// One solid among its neighbours, as one body meets it.
+struct Surroundings {
+    DistanceField own, neighbors;
+    Vec3 body_center;
+    double size = 0;
+    double graze = graze_share * size, height = lookout_share * size;
 
-/// If the touch is hidden, the face of its own solid that goes on from the neighbour.
-std::optional<TangentPlane> surface_over(const Touch& touch, DistanceField own, DistanceField neighbors,
-                                         double size) {
-    const Vec3 point = touch.point_on_second();
-    const std::optional<TangentPlane> cover = covering_surface(point, touch.normal, neighbors, size);
-    if (!cover) return std::nullopt;
-    // A step past the seam, as high as the highest ledge that is slid over.
-    const double graze = graze_share * size;
-    const Vec3 onward = normalized(cover->normal * dot(touch.normal, cover->normal) - touch.normal);
-    const Vec3 past =
-        point + cover->normal * (graze + dot(cover->point - point, cover->normal)) + onward * graze;
-    const SurfaceDistance face = own(past, size);
-    if (face.distance <= 0 || face.distance > size || dot(face.normal, cover->normal) < wall_cosine)
-        return std::nullopt;
-    if (dot(face.normal, touch.normal) > same_normal_cosine) return std::nullopt;
-    return TangentPlane{past - face.normal * face.distance, face.normal};
+    /// If the touch is hidden, the face of its own solid that goes on from the neighbour.
+    std::optional<TangentPlane> surface_over(const Touch& touch) const {
+        const Vec3 point = touch.point_on_second(), lookout = point + touch.normal * height;
+        if (neighbors(point, graze).distance > graze) return std::nullopt;
+        const SurfaceDistance of_own = own(lookout, height), of_others = neighbors(lookout, height);
+        if (min(of_own.distance, of_others.distance) > height * same_normal_cosine) return std::nullopt;
+        // An edge is reported before it is the nearest, with a normal that leans over its own face.
+        if (of_own.distance < of_others.distance && dot(of_own.normal, touch.normal) > leaning_cosine)
+            return plane_under(lookout, of_own, own);
+        if (of_others.distance > height * same_normal_cosine) return std::nullopt;
+        const std::optional<TangentPlane> cover = cover_near(lookout, of_others);
+        return cover ? face_past_seam(touch, *cover) : std::nullopt;
+    }
+
+    /// Nothing beside an edge of an intersection or a difference, where the distance is only a lower bound.
+    std::optional<TangentPlane> plane_under(const Vec3& point, const SurfaceDistance& seen,
+                                            DistanceField field) const {
+        const Vec3 foot = point - seen.normal * seen.distance;
+        if (field(foot, graze).distance > 1e-3 * graze) return std::nullopt;
+        return TangentPlane{foot, seen.normal};
+    }
+
+    /// The open surface of the neighbours. From inside, the nearest might be where two of them meet.
+    std::optional<TangentPlane> cover_near(const Vec3& lookout, const SurfaceDistance& seen) const {
+        if (seen.distance > 1e-3 * graze) return plane_under(lookout, seen, neighbors);
+        const Vec3 inward = body_center - lookout;
+        for (const Vec3& way : {neighbors(body_center, infinity).normal, normalized(inward)}) {
+            for (const double stride : {height, 10 * height}) {
+                const Vec3 raised = lookout + way * stride;
+                const SurfaceDistance open = neighbors(raised, size);
+                if (open.distance > graze && open.distance <= size)
+                    return plane_under(raised, open, neighbors);
+            }
+        }
+        return plane_under(lookout, seen, neighbors);
+    }
+
+    /// What is found a step past the seam, as high as the highest ledge that is slid over, unless that is a
+    /// wall or the very face of the touch.
+    std::optional<TangentPlane> face_past_seam(const Touch& touch, const TangentPlane& cover) const {
+        const Vec3 point = touch.point_on_second();
+        Vec3 past = point + cover.normal * (graze + dot(cover.point - point, cover.normal));
+        SurfaceDistance face{0, touch.normal};
+        // The first step may end beside an edge.
+        for (const double step : {graze / 2, graze}) {
+            const Vec3 onward = cover.normal * dot(face.normal, cover.normal) - face.normal;
+            if (length(onward) > 1e-9) past += normalized(onward) * step;
+            face = own(past, size);
+            if (face.distance <= 0 || face.distance > size) return std::nullopt;
+        }
+        if (dot(face.normal, cover.normal) < wall_cosine ||
+            dot(face.normal, touch.normal) > same_normal_cosine)
+            return std::nullopt;
+        return TangentPlane{past - face.normal * face.distance, face.normal};
+    }
+};
+
+/// The touches of a body with a plane, where that is the surface of `own`.
+std::vector<Touch> level_touches(std::span<const Part> body, const Pose& pose, const TangentPlane& plane,
+                                 DistanceField own, DistanceField neighbors, const Scrutiny& scrutiny) {
+    std::vector<Touch> touches;
+    for (const Part& part : body)
+        find_plane_touches(part, pose, plane.point, plane.normal, scrutiny, touches);
+    const double graze = graze_share * scrutiny.size;
+    const auto is_within = [&](DistanceField field, const Vec3& point) {
+        return field(point, graze).distance < graze;
+    };
+    std::erase_if(touches, [&](const Touch& touch) {
+        if (!is_within(own, touch.point_on_second())) return true;
+        return touch.gap < 0 && !is_within(own, touch.point) && !is_within(neighbors, touch.point);
+    });
+    return touches;
 }
 
 /// m from `point` to a face that has something behind it, or infinity.
@@ -82,40 +129,43 @@ void drop_hidden_touches(std::span<const Part> body, const Pose& pose, DistanceF
                          DistanceField neighbors, const Scrutiny& scrutiny, std::size_t first,
                          std::vector<Touch>& touches) {
     const double graze = graze_share * scrutiny.size;
-    std::optional<TangentPlane> sunk_under;
+    Bounds bounds;
+    for (const Part& part : body) bounds.add(part.solid->bounds());
+    const Surroundings surroundings{
+        own, neighbors, pose.to_world(bounds.is_finite() ? bounds.center() : Vec3{}), scrutiny.size};
+    std::vector<Touch> level;  // with the surface that is the shortest way out
+    double level_gap = -infinity;
+    Vec3 tried_normal;
     const auto is_hidden = [&](const Touch& touch) {
-        const std::optional<TangentPlane> surface = surface_over(touch, own, neighbors, scrutiny.size);
-        if (surface && touch.gap < graze) sunk_under = surface;
-        return surface.has_value();
+        const std::optional<TangentPlane> surface = surroundings.surface_over(touch);
+        if (!surface) return false;
+        if (touch.gap >= graze || dot(surface->normal, tried_normal) > same_normal_cosine) return true;
+        tried_normal = surface->normal;
+        std::vector<Touch> found = level_touches(body, pose, *surface, own, neighbors, scrutiny);
+        if (found.empty()) return true;
+        const double gap = std::ranges::min(found, {}, &Touch::gap).gap, sunk = -sunk_share * scrutiny.size;
+        if (gap > level_gap && (gap > sunk || touch.gap < sunk)) {
+            level = std::move(found);
+            level_gap = gap;
+        }
+        return true;
     };
     touches.erase(
         std::remove_if(touches.begin() + static_cast<std::ptrdiff_t>(first), touches.end(), is_hidden),
         touches.end());
-    if (!sunk_under) return;
-
-    std::vector<Touch> level;
-    for (const Part& part : body)
-        find_plane_touches(part, pose, sunk_under->point, sunk_under->normal, scrutiny, level);
     for (const Touch& touch : level) {
-        const auto is_known = [&](const Touch& known) {
+        const auto is_same = [&](const Touch& known) {
             return dot(known.normal, touch.normal) > same_normal_cosine &&
-                   distance(known.point, touch.point) < graze;
+                   distance(known.point, touch.point) < graze && known.gap <= touch.gap + 1e-6 * graze;
         };
-        const auto is_within = [&](DistanceField field, const Vec3& point) {
-            return field(point, graze).distance < graze;
-        };
-        if (!is_within(own, touch.point_on_second()) ||
-            std::ranges::any_of(std::span(touches).subspan(first), is_known))
-            continue;
-        if (touch.gap >= 0 || is_within(own, touch.point) || is_within(neighbors, touch.point))
-            touches.push_back(touch);
+        if (std::ranges::none_of(std::span(touches).subspan(first), is_same)) touches.push_back(touch);
     }
 }
 
 void drop_hidden_touches(const PlacedForm& body, const PlacedForm& collider,
                          std::span<const PlacedForm> neighbors, const Scrutiny& scrutiny,
                          std::vector<Touch>& touches) {
-    if (neighbors.empty() || collider.form->is_plane()) return;
+    if (touches.empty() || neighbors.empty() || collider.form->is_plane()) return;
     const auto own = [&](const Vec3& point, double reach) { return distance_to(collider, point, reach); };
     const auto nearest = [&](const Vec3& point, double reach) {
         SurfaceDistance best;

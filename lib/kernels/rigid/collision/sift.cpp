@@ -50,9 +50,12 @@ void drop_longer_ways(std::vector<Candidate>& candidates, bool are_convex, const
 /// stays if it is too high for that to happen within the range, or if a true touch has its normal.
 void drop_leaning(std::vector<Candidate>& candidates, const Limits& limits) {
     double least = infinity;
-    for (const Candidate& candidate : candidates) least = min(least, candidate.touch.gap);
+    for (const Candidate& candidate : candidates) {
+        if (candidate.lean <= harmless_lean) least = min(least, candidate.touch.gap);
+    }
     keep_candidates(candidates, [&](const Candidate& candidate) {
-        if (candidate.lean <= harmless_lean + (candidate.touch.gap - least) / limits.range) return true;
+        if (candidate.lean <= harmless_lean + max(0.0, candidate.touch.gap - least) / limits.range)
+            return true;
         return std::ranges::any_of(candidates, [&](const Candidate& other) {
             return other.lean <= no_lean && dot(other.touch.normal, candidate.touch.normal) > same_way_cosine;
         });
@@ -71,15 +74,19 @@ void drop_repeats(std::vector<Candidate>& candidates, const Limits& limits) {
         while (place < count && !is_same(candidates[place].touch)) ++place;
         if (place == count) {
             candidates[count++] = candidate;
-        } else if (touch.gap < candidates[place].touch.gap) {
-            candidates[place] = candidate;
+        } else {
+            const double lean = min(candidate.lean, candidates[place].lean);
+            if (touch.gap < candidates[place].touch.gap) candidates[place] = candidate;
+            candidates[place].lean = lean;
         }
     }
     candidates.resize(count);
 }
 
-bool accounts_for(const Touch& touch, const Vec3& witness, const Limits& limits) {
-    const double height = dot(witness - touch.point, touch.normal), slack = shallow_share * limits.size;
+bool accounts_for(const Candidate& candidate, const Vec3& witness, const Limits& limits) {
+    if (candidate.lean > harmless_lean) return false;
+    const Touch& touch = candidate.touch;
+    const double height = dot(witness - touch.point, touch.normal), slack = shallow_share * limits.size / 2;
     return touch.gap <= 100 * limits.rounding && height >= -slack && height <= slack - touch.gap;
 }
 
@@ -102,7 +109,7 @@ bool sift_candidates(bool are_convex, const Limits& limits, Findings& findings) 
     }
     return is_certain || std::ranges::all_of(findings.witnesses, [&](const Vec3& witness) {
                return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
-                   return accounts_for(candidate.touch, witness, limits);
+                   return accounts_for(candidate, witness, limits);
                });
            });
 }

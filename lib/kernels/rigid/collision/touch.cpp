@@ -48,9 +48,7 @@ bool find_feature_touches(const Part& a, const Pose& pose_a, const Part& b, cons
     const PlacedPart first(a, {pose_b.to_local(pose_a.position), inverse(pose_b.rotation) * pose_a.rotation}),
         second(b, {});
     const Limits limits = limits_of(a, b, first.pose().position, scrutiny);
-    gather_features(second, first, limits, of_b, findings);
-    reverse_from(0, findings.distant);
-    if (!findings.is_deep) gather_features(first, second, limits, of_a, findings);
+    gather_features(first, second, limits, of_a, of_b, findings);
     if (findings.is_deep) return false;
     pair_features(first, of_a, second, of_b, limits, findings);
     if (!sift_candidates(a.is_convex() && b.is_convex(), limits, findings)) return false;
@@ -62,6 +60,20 @@ bool find_feature_touches(const Part& a, const Pose& pose_a, const Part& b, cons
     for (const Candidate& candidate : findings.candidates) add(candidate.touch);
     for (const Touch& touch : findings.distant) add(touch);
     return true;
+}
+
+/// A wide margin would take in every pair of features, so it is approached in strides until something is
+/// found.
+bool find_nearest_feature_touches(const Part& a, const Pose& pose_a, const Part& b, const Pose& pose_b,
+                                  const Scrutiny& scrutiny, std::vector<Touch>& touches) {
+    const std::size_t first = touches.size();
+    double margin = is_ball(a) || is_ball(b) ? scrutiny.margin : scrutiny.size;
+    for (double growth = 2;; margin *= growth, growth *= 2) {
+        if (!find_feature_touches(a, pose_a, b, pose_b, {min(margin, scrutiny.margin), scrutiny.size},
+                                  touches))
+            return false;
+        if (touches.size() > first || !(margin < scrutiny.margin)) return true;
+    }
 }
 
 /// False if the overlap is too deep to tell the way out.
@@ -81,7 +93,7 @@ bool find_part_touches(const Part& a, const Pose& pose_a, const Part& b, const P
         find_ball_touch(b, pose_b, a, pose_a, scrutiny.margin, touches);
         reverse_from(first, touches);
     } else {
-        return find_feature_touches(a, pose_a, b, pose_b, scrutiny, touches);
+        return find_nearest_feature_touches(a, pose_a, b, pose_b, scrutiny, touches);
     }
     return true;
 }

@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "kernels/rigid/collision/gather.hpp"
+#include "kernels/rigid/collision/near_pairs.hpp"
+
+namespace sim::rigid {
+namespace {
+
+bool is_clear_of_plane(const NearTriangle& triangle, const NearTriangle& other, double above, double below) {
+    const auto height = [&](std::size_t k) {
+        return dot(triangle.corners[k] - other.corners[0], other.normal);
+    };
+    const double first = height(0), second = height(1), third = height(2);
+    return min(first, min(second, third)) > above || max(first, max(second, third)) < -below;
+}
+
+/// Marks the triangles that come within range of one of the other list. Between fine meshes that is the exact
+/// range, or more if both are so large that their corners cannot stand for them.
+void find_partners(std::span<NearTriangle> of_a, std::span<NearTriangle> of_b, bool are_fine,
+                   const Limits& limits) {
+    thread_local std::vector<NearTriangle*> listed;
+    listed.clear();
+    for (const std::span<NearTriangle> triangles : {of_a, of_b}) {
+        for (NearTriangle& triangle : triangles) listed.push_back(&triangle);
+    }
+    const double least = are_fine ? exact_share * limits.size : limits.range;
+    const auto try_pair = [&](NearTriangle& first, NearTriangle& second) {
+        if (first.has_partner && second.has_partner) return;
+        const double above = clamp(min(first.extent, second.extent) / 4, least, limits.range),
+                     below = max(above, limits.depth);
+        if (is_clear_of_plane(first, second, above, below) || is_clear_of_plane(second, first, above, below))
+            return;
+        first.has_partner = second.has_partner = true;
+    };
+    for_each_near_pair(std::span(listed).first(of_a.size()), std::span(listed).subspan(of_a.size()), least,
+                       try_pair);
+}
+
+/// Flat and hollow faces meet nothing of a mesh but its corners.
+bool meet_only_corners(std::span<const Feature> features) {
+    return std::ranges::all_of(
+        features, [](const Feature& feature) { return feature.core == Core::plane || feature.radius < 0; });
+}
+
+/// Runs `gather` for the second part of a pair, whose distant touches have to be turned round.
+template <class Gather>
+void as_second(Findings& findings, const Gather& gather) {
+    const std::size_t first = findings.distant.size();
+    gather();
+    for (Touch& touch : std::span(findings.distant).subspan(first)) touch = touch.reversed();
+}
+
+void gather_meshes(Gatherer& a, Gatherer& b, bool are_fine, const Limits& limits, Findings& findings) {
+    thread_local std::vector<NearTriangle> of_a, of_b;
+    of_a.clear();
+    of_b.clear();
+    a.find_triangles(false, of_a);
+    as_second(findings, [&] { b.find_triangles(false, of_b); });
+    if (findings.is_deep) return;
+    find_partners(of_a, of_b, are_fine, limits);
+    const auto add = [&](Gatherer& gatherer, std::span<const NearTriangle> triangles) {
+        for (const NearTriangle& triangle : triangles) {
+            if (triangle.has_partner) gatherer.add_features(triangle);
+            if (are_fine && !(triangle.has_partner && triangle.is_small))
+                gatherer.add_distant_corners(triangle);
+        }
+    };
+    add(a, of_a);
+    as_second(findings, [&] { add(b, of_b); });
+}
+
+void gather_mesh(Gatherer& mesh, std::span<const Feature> of_other) {
+    thread_local std::vector<NearTriangle> triangles;
+    triangles.clear();
+    mesh.find_triangles(meet_only_corners(of_other), triangles);
+    for (const NearTriangle& triangle : triangles) mesh.add_features(triangle);
+}
+
+}  // namespace
+
+void gather_features(const PlacedPart& a, const PlacedPart& b, const Limits& limits,
+                     std::vector<Feature>& of_a, std::vector<Feature>& of_b, Findings& findings) {
+    Gatherer first(a, b, limits, of_a, findings), second(b, a, limits, of_b, findings);
+    if (a.part().mesh && b.part().mesh) {
+        gather_meshes(first, second, is_fine(a.part()) && is_fine(b.part()), limits, findings);
+        return;
+    }
+    if (!a.part().mesh) first.gather_boundary();
+    if (!b.part().mesh) second.gather_boundary();
+    if (findings.is_deep) return;
+    if (a.part().mesh) gather_mesh(first, of_b);
+    if (b.part().mesh) gather_mesh(second, of_a);
+}
+
+}  // namespace sim::rigid

@@ -1,0 +1,240 @@
+// Touches against closed forms, and against a search that knows nothing of features.
+#include "kernels/rigid/sandbox.hpp"
+#include "kernels/rigid/touch_trials.hpp"
+
+namespace sim::rigid::trials {
+namespace {
+
+using sandbox::about_z;
+using sandbox::ball;
+using sandbox::cube;
+
+constexpr Vec3 upward{0, 1, 0};
+
+Shape mesh_cube(double side) { return as_mesh(tessellate(cube(side))); }
+Shape metre_pipe(double bore = 0.4) { return {Difference{{{Cylinder{0.5, 1}}, {Cylinder{bore, 1}}}}}; }
+
+/// Each is a metre high and wide about its origin, and flat at both ends.
+std::vector<Shape> stacking_shapes() {
+    return {cube(1),
+            {Cylinder{0.5, 1}},
+            mesh_cube(1),
+            as_mesh(tessellate({Cylinder{0.5, 1}})),
+            metre_pipe(),
+            {Difference{{cube(1), {Cylinder{0.3, 2}}}}},
+            {Intersection{{ball(0.7), {Box{{2, 1, 2}}}}}},
+            {Union{{{Box{{0.5, 1, 1}}, {{0.25, 0, 0}}}, {Box{{0.5, 1, 1}}, {{-0.25, 0, 0}}}}}}};
+}
+
+/// How far the touches reach from `center` in the level direction in which they reach least.
+double least_spread(std::span<const Touch> touches, const Vec3& center) {
+    double least = infinity;
+    for (int turn = 0; turn < 16; ++turn) {
+        const Vec3 way = rotate(from_axis_angle(upward, turn * pi / 8), Vec3{1, 0, 0});
+        double most = -infinity;
+        for (const Touch& touch : touches) most = max(most, dot(touch.point - center, way));
+        least = min(least, most);
+    }
+    return least;
+}
+
+double least_facing(std::span<const Touch> touches, const Vec3& normal) {
+    double least = 1;
+    for (const Touch& touch : touches) least = min(least, dot(touch.normal, normal));
+    return least;
+}
+
+double gap_toward(std::span<const Touch> touches, const Vec3& normal) {
+    double least = infinity;
+    for (const Touch& touch : touches) {
+        if (dot(touch.normal, normal) > 0.9999) least = min(least, touch.gap);
+    }
+    return least;
+}
+
+}  // namespace
+
+TEST_CASE("every kind of shape meets every other where their surfaces do", "[slow]") {
+    int met = 0;
+    for (int seed = 0; seed < int{plane} * kind_count; ++seed) {
+        Random random(seed);
+        const int of_body = seed % plane, of_other = seed / plane;
+        const Form body = body_form(any_shape(of_body, random)),
+                   other = collider_form(any_shape(of_other, random));
+        Trial trial(body, other, of_other >= room, random);
+        CAPTURE(of_body, of_other);
+        CHECK(trial.fault().empty());
+        met += trial.has_met ? 1 : 0;
+    }
+    CHECK(met > 300);
+}
+
+TEST_CASE("like shapes stack flush, held all round and by no sideways touch") {
+    Random random(3);
+    for (const Shape& shape : stacking_shapes()) {
+        const Form form = body_form(shape);
+        for (const double gap : {0.0, 1e-4, -1e-4, -5e-3}) {
+            for (const double jitter : {0.0, 1e-12, 1e-9, 1e-7, 1e-5, 1e-3}) {
+                const Pose pose{Vec3{0, 1 + gap, 0} + any_vector(random) * jitter,
+                                from_rotation_vector(any_vector(random) * jitter)};
+                const std::vector<Touch> touches = touches_of(form, pose, form, 0.05);
+                CAPTURE(shape.form.index(), form.size, gap, jitter, touches.size());
+                CHECK(least_facing(touches, upward) > 0.9999);
+                CHECK(least_spread(touches, {}) > 0.35);
+                CHECK(abs(least_of(touches).gap - gap) < 3 * jitter + 1e-9);
+            }
+        }
+    }
+}
+
+TEST_CASE("nothing stands in the way of a flat face that slides over the edge of another") {
+    Random random(4);
+    for (const Shape& upper : stacking_shapes()) {
+        for (const Shape& lower : stacking_shapes()) {
+            const Form body = body_form(upper), floor = collider_form(lower);
+            for (const double gap : {0.0, -1e-4, 1e-4}) {
+                const Pose pose{{random.uniform(0.3, 0.6), 1 + gap, random.uniform(-0.4, 0.4)},
+                                from_axis_angle(upward, random.uniform(0, 3))};
+                std::vector<Touch> touches = touches_of(body, pose, floor, 0.1);
+                std::erase_if(touches, [](const Touch& touch) { return touch.gap > 2e-4; });
+                CAPTURE(upper.form.index(), body.size, lower.form.index(), gap);
+                CHECK(touches.size() >= 3);
+                CHECK(least_facing(touches, upward) > 1 - 1e-9);
+                CHECK(abs(least_of(touches).gap - gap) < 1e-9);
+            }
+        }
+    }
+}
+
+TEST_CASE("a rim touches at its lowest point at any tilt") {
+    const Form body = body_form(GENERATE(Shape{Cylinder{0.5, 1}}, metre_pipe()));
+    const Shape slab{Box{{5, 1, 5}}, {{0, -0.5, 0}}};
+    for (const Shape& floor : {Shape{Plane{}}, slab, Shape{Cylinder{3, 1}, slab.pose},
+                               as_mesh(tessellate(slab)), Shape{Grid{{6, 6}, {7, 7}}}}) {
+        for (const double degrees : {1e-4, 0.01, 1.0, 30.0, 89.0, 89.999}) {
+            const double sine = math::sin(radians(degrees)), cosine = math::cos(radians(degrees));
+            const Pose pose{{0, (sine + cosine) / 2 - 1e-4, 0},
+                            about_z(degrees) * from_axis_angle(upward, 0.2)};
+            const Touch least = least_of(touches_of(body, pose, collider_form(floor), 0.1));
+            CAPTURE(floor.form.index(), degrees);
+            CHECK(distance(least.point, Vec3{(sine - cosine) / 2, -1e-4, 0}) < 1e-6);
+            CHECK(distance(least.normal, upward) < 1e-9);
+            CHECK(abs(least.gap + 1e-4) < 1e-9);
+        }
+    }
+}
+
+TEST_CASE("a wheel has only the two ends of its line of contact, on a floor and in a bore") {
+    const Form wheel = body_form(GENERATE(Shape{Cylinder{0.5, 1}}, metre_pipe(), Shape{Capsule{0.5, 1}}));
+    const Quat lying = from_axis_angle({1, 0, 0}, pi / 2);
+    const Form floor = collider_form(
+        GENERATE_COPY(Shape{Plane{}}, Shape{Box{{5, 1, 5}}, {{0, -0.5, 0}}},
+                      Shape{Difference{{cube(8), {Cylinder{2, 9}, {{}, lying}}}}, {{0, 2, 0}}}));
+    for (const double degrees : {0.0, 7.0, 19.0}) {
+        const std::vector<Touch> touches =
+            touches_of(wheel, {{0, 0.5, 0}, about_z(degrees) * lying}, floor, 0.2);
+        REQUIRE(touches.size() == 2);
+        for (const Touch& touch : touches)
+            CHECK(distance(abs(touch.point), Vec3{0, 0, 0.5}) + abs(touch.gap) < 1e-9);
+    }
+}
+
+TEST_CASE("a rim in a round hollow, and a ball in a round hole, touch all round") {
+    const Form hollow = collider_form({Difference{{cube(3), ball(1.3)}}}),
+               hole = collider_form(metre_pipe(0.3));
+    for (const auto& touches : {touches_of(body_form({Cylinder{0.5, 0.4}}), {{0, -1, 0}}, hollow, 0.01),
+                                touches_of(body_form(ball(0.5)), {{0, 0.9, 0}}, hole, 0.01)}) {
+        CHECK(least_spread(touches, {}) > 0.28);
+        for (const Touch& touch : touches) CHECK(abs(touch.gap) < 1e-9);
+    }
+}
+
+TEST_CASE("each wall of a corner holds a body that has sunk into the others") {
+    const Form room = collider_form(GENERATE(Shape{Difference{{cube(4.2), cube(4)}}}, hollow_mesh(2.1, 2)));
+    for (const Shape& shape : {ball(0.5), cube(1), mesh_cube(1), Shape{Cylinder{0.5, 1}}, metre_pipe()}) {
+        for (const Vec3& gaps :
+             {Vec3{}, Vec3{-1e-4, -3e-4, -2e-3}, Vec3{0.1, -1e-4, 0.02}, Vec3{0.2, 0.1, 0.3}}) {
+            const std::vector<Touch> touches =
+                touches_of(body_form(shape), {gaps - Vec3{1.5, 1.5, 1.5}}, room, 0.4);
+            for (int axis = 0; axis < 3; ++axis) {
+                Vec3 normal;
+                normal[axis] = 1;
+                CAPTURE(shape.form.index(), gaps.x, axis);
+                CHECK(abs(gap_toward(touches, normal) - gaps[axis]) < 1e-9);
+            }
+            for (const Touch& touch : touches)
+                CHECK(max(touch.normal.x, max(touch.normal.y, touch.normal.z)) > 0.9999);
+        }
+    }
+}
+
+TEST_CASE("a thin wall pushes a thin body out of its near side only") {
+    const Shape plate{Box{{3, 0.002, 3}}, {{0, -0.001, 0}}}, card{Box{{1, 0.002, 1}}};
+    for (const Shape& wall :
+         {as_mesh(tessellate(plate)), Shape{Grid{{3, 3}, {4, 4}}}, Shape{Cylinder{2, 0.002}, plate.pose}}) {
+        for (const Shape& shape : {card, as_mesh(tessellate(card)), Shape{Cylinder{0.5, 0.002}}}) {
+            for (const double gap : {1e-3, 0.0, -4e-4}) {
+                const std::vector<Touch> touches =
+                    touches_of(body_form(shape), {{0.1, 0.001 + gap, 0.2}}, collider_form(wall), 0.02);
+                CAPTURE(wall.form.index(), shape.form.index(), gap);
+                CHECK(least_facing(touches, upward) > 0.9999);
+                CHECK(abs(least_of(touches).gap - gap) < 1e-9);
+            }
+        }
+    }
+}
+
+TEST_CASE("like solids that overlap deeply are parted the short way") {
+    Random random(5);
+    const Form block = body_form(cube(1)), mesh = body_form(mesh_cube(1)),
+               drum = body_form({Cylinder{0.5, 1}});
+    const Form globe = body_form(as_mesh(geodesic_sphere(0.5, 8)));
+    for (int trial = 0; trial < 24; ++trial) {
+        // A third of the offsets are along an axis, and a third in the plane of two.
+        Vec3 offset = any_vector(random);
+        for (int axis = 0; axis < trial % 3; ++axis) offset[(trial / 3 + axis) % 3] = 0;
+        offset = normalized(offset) * random.uniform(0.5, 0.95);
+        const auto check = [&](const Form& form, const Pose& pose, const Vec3& way_out, double tolerance) {
+            const std::vector<Touch> touches = touches_of(form, pose, form, 0.02);
+            CAPTURE(trial, form.size, way_out.x, way_out.y, way_out.z);
+            CHECK(abs(least_of(touches).gap + length(way_out)) < tolerance);
+            CHECK(least_facing(touches, normalized(way_out)) > 0.9);
+        };
+        const Pose turned{offset, trial % 2 == 0 ? Quat{} : any_rotation(random)};
+        const Touch of_boxes = least_of(touches_of(block, turned, block, 0.02));
+        check(mesh, turned, of_boxes.normal * -of_boxes.gap, trial % 2 == 0 ? 1e-6 : 0.02);
+        const Vec3 aside{offset.x, 0, offset.z}, along{0, offset.y, 0};
+        const Vec3& longer = length(aside) > length(along) ? aside : along;
+        check(drum, {offset}, normalized(longer) - longer, 1e-4);
+        if (trial < 3) check(globe, {offset}, normalized(offset) - offset, 0.02);
+    }
+}
+
+TEST_CASE("a rod right through a thin plate is drawn out by its nearer end") {
+    const Shape plate{Box{{3, 0.002, 3}}};
+    const Form wall = collider_form(GENERATE_COPY(as_mesh(tessellate(plate)), Shape{Grid{{3, 3}, {2, 2}}}));
+    for (const Shape& rod :
+         {Shape{Box{{0.1, 1, 0.1}}}, Shape{Cylinder{0.05, 1}}, Shape{Capsule{0.05, 0.9}}}) {
+        const std::vector<Touch> touches = touches_of(body_form(rod), {{0.3, -0.2, 0.1}}, wall, 0.01);
+        CHECK(least_facing(touches, -upward) > 0.9999);
+        CHECK(abs(least_of(touches).gap + 0.3) < 2e-3);
+    }
+}
+
+TEST_CASE("a floor of any width holds a body at its height") {
+    const double width = GENERATE(1e6, 1e12, 3e24);
+    const Shape slab{Box{{width, 0.3, 3}}, {{0, -0.15, 0}}};
+    for (const Shape& floor : {slab, as_mesh(tessellate(slab))}) {
+        for (const Shape& shape :
+             {ball(0.5), Shape{Cylinder{0.5, 1}}, mesh_cube(1), as_mesh(geodesic_sphere(0.5, 8))}) {
+            for (const double gap : {0.005, -0.1}) {
+                CAPTURE(width, floor.form.index(), shape.form.index(), gap);
+                const Touch least =
+                    least_of(touches_of(body_form(shape), {{0, 0.5 + gap, 0}}, collider_form(floor), 1e10));
+                CHECK(abs(least.gap - gap) + distance(least.normal, upward) < 1e-6);
+            }
+        }
+    }
+}
+
+}  // namespace sim::rigid::trials
