@@ -273,7 +273,8 @@ private:
             ways.push_back(end.way);
             corner.outward += end.outward;
         }
-        corner.outward = has(Edge::hollow) ? normalized(corner.outward) : Vec3{};
+        corner.outward = normalized(corner.outward);
+        corner.is_rooted.fill(has(Edge::hollow));
         add(corner, {corner.origin, corner.origin});
     }
 

@@ -11,6 +11,7 @@ struct Candidate {
     Touch touch;
     double lean = 0;  ///< the greater of the two; see PlacedPart::lean
     bool is_cornered = false;
+    double curvature = 0;  ///< 1/m, the greater of the two
 };
 
 struct Findings {
@@ -37,6 +38,6 @@ void pair_features(const PlacedPart& a, std::span<const Feature> of_a, const Pla
 
 /// Keeps the candidates that are true, each once. Returns false if they do not account for
 /// all of the overlap.
-bool sift_candidates(bool are_convex, const Limits& limits, Findings& findings);
+bool sift_candidates(const PlacedPart& a, const PlacedPart& b, const Limits& limits, Findings& findings);
 
 }  // namespace sim::rigid

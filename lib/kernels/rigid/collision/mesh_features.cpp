@@ -77,7 +77,7 @@ void MeshFeatures::describe_vertices() {
             }
         }
     }
-    for (Vertex& vertex : vertices_) vertex.outward = vertex.has_hollow ? normalized(vertex.outward) : Vec3{};
+    for (Vertex& vertex : vertices_) vertex.outward = normalized(vertex.outward);
 
     std::vector<bool> is_owned(vertices_.size());
     owned_corners_.resize(triangles.size());
@@ -139,7 +139,7 @@ void MeshFeatures::add_features(std::uint32_t triangle, std::vector<Feature>& fe
 }
 
 double MeshFeatures::lean(std::uint32_t vertex, const Vec3& direction, double limit) const {
-    if (dot(vertices_[vertex].outward, direction) < 0) return infinity;
+    if (faces_away(vertices_[vertex].outward, vertices_[vertex].has_hollow, direction)) return infinity;
     const std::span<const Vec3> points = surface_->vertices();
     double squared_lean = 0;
     for (std::uint32_t entry = links_->ring_starts[vertex]; entry < links_->ring_starts[vertex + 1];

@@ -48,7 +48,7 @@ private:
     };
     enum class Bend : std::int8_t { hollow = -1, flat = 0, ridge = 1, border = 2 };
     struct Vertex {
-        Vec3 outward;  ///< zero unless it is needed to tell a peak from a pit
+        Vec3 outward;  ///< zero for a shell
         bool has_ridge = false, has_hollow = false;
     };
 

@@ -17,6 +17,14 @@ struct Owned {
     const Feature& feature;
 
     const Feature* operator->() const { return &feature; }
+
+    /// 1/m; for a cut, that of its faces.
+    double curvature() const {
+        const auto of = [](double radius) { return radius != 0 ? 1 / abs(radius) : 0; };
+        if (feature.role != Feature::Role::rim) return of(feature.radius);
+        const Rim& rim = part.rim_of(feature);
+        return max(of(rim.radius), max(of(rim.sides[0].radius), of(rim.sides[1].radius)));
+    }
 };
 
 /// The sine by which `own` may lean when it meets `other`; `sine` is of the angle between two edges.
@@ -69,6 +77,12 @@ private:
         const Vec3 offset = y->offset_of(x->origin), nearest = x->origin - offset;
         if (y->core == Core::plane) {
             if (x->radius >= 0) propose(x, x->origin, y, nearest, y->axis);
+            // A plane may cut all round what is left of a sphere.
+            if (const double room = square(x->radius) - squared_length(offset);
+                room > 0 && x->role == Feature::Role::face) {
+                if (const Vec3 point = nearest + any_perpendicular(y->axis) * sqrt(room); is_on(x, point))
+                    note_crossing(y, point);
+            }
             return;
         }
         const double apart = length(offset), radii = x->radius + y->radius;
@@ -202,12 +216,14 @@ private:
         const Fit fit_x = fit_y == Fit::off ? Fit::off : fit(x, of_x, -normal, y, of_y);
         if (fit_x == Fit::off) return;
         // Two faces may overlap although no edge passes through either.
-        if (gap < -limits_.rounding && x->is_surface() && y->is_surface())
+        if (gap < -limits_.rounding && x->is_surface() && y->is_surface() && fit_x == Fit::on &&
+            fit_y == Fit::on)
             note_overlap(x.part, of_x, y.part, of_y, gap);
         if (gap < -limits_.depth) return;
         const Touch touch = &x.part == &a_ ? Touch{of_x, normal, gap} : Touch{of_y, -normal, gap};
-        findings_.candidates.push_back(
-            {touch, max(slope, max(lean_x, lean_y)), fit_x == Fit::cornered || fit_y == Fit::cornered});
+        findings_.candidates.push_back({touch, max(slope, max(lean_x, lean_y)),
+                                        fit_x == Fit::cornered || fit_y == Fit::cornered,
+                                        max(x.curvature(), y.curvature())});
     }
 
     Fit fit(const Owned& own, const Vec3& point, const Vec3& normal, const Owned& toucher,

@@ -9,8 +9,7 @@ constexpr double root_share = 0.01, shell_root_share = 2e-3;
 constexpr double least_corner_sine = 0.02;
 
 double lean_of_edge(const std::array<Vec3, 2>& ways, const Vec3& outward, const Vec3& direction) {
-    // Into a nearly flat surface is as level as out of it.
-    if (dot(outward, direction) < -0.5) return infinity;
+    if (faces_away(outward, false, direction)) return infinity;
     return max(0.0, max(dot(ways[0], direction), dot(ways[1], direction)));
 }
 
@@ -75,7 +74,7 @@ double PlacedPart::lean(const Feature& feature, const Vec3& point, const Vec3& d
         return lean_of_edge(ways, -normalized(ways[0] + ways[1]), own);
     }
     if (part_.mesh) return part_.mesh->lean(feature.index, own, limit);
-    if (dot(feature.outward, own) < 0) return infinity;
+    if (faces_away(feature.outward, feature.is_rooted[0], own)) return infinity;
     double lean = 0;
     for (const Vec3& way : part_.boundary->corner_ways[feature.index]) lean = max(lean, dot(way, own));
     return lean;

@@ -92,7 +92,7 @@ private:
             meet_rim(feature);
         } else if (feature.role == Feature::Role::face) {
             if (boundary.has_face_at(*part_.solid, lowest, -up_)) add(lowest);
-        } else if (dot(feature.outward, up_) <= 0) {
+        } else if (!faces_away(feature.outward, feature.is_rooted[0], -up_)) {
             const auto dips = [&](const Vec3& way) { return dot(way, up_) < -widest_plane_lean; };
             if (std::ranges::none_of(boundary.corner_ways[feature.index], dips)) add(lowest);
         }

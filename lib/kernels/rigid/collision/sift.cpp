@@ -12,19 +12,58 @@ constexpr double other_way_cosine = 0.9998;
 /// Any touch may lean by this sine.
 constexpr double harmless_lean = 0.01;
 
-/// Whether moving the parts apart by `shorter` would undo the overlap that `touch` stands for.
-bool is_shorter_way(const Touch& shorter, const Candidate& candidate, bool are_convex, const Limits& limits) {
-    const Touch& touch = candidate.touch;
-    const double likeness = dot(shorter.normal, touch.normal), slack = 10 * limits.rounding;
-    if (shorter.gap <= touch.gap + slack || likeness > other_way_cosine) return false;
-    if (likeness > -0.5) {
-        if (candidate.is_cornered) return false;
-    } else if (!are_convex && distance(shorter.point, touch.point) > 4 * limits.depth) {
-        return false;  // two parts that hook into each other press both ways
+/// Tells which of two overlaps is the longer way out of the same one.
+struct WayJudge {
+    const PlacedPart &a, &b;
+    const Limits& limits;
+    bool are_convex = a.part().is_convex() && b.part().is_convex();
+
+    /// Whether moving the parts apart by `other` would undo the overlap that `candidate` stands for.
+    bool is_undone_by(const Candidate& candidate, const Candidate& other) const {
+        const Touch &touch = candidate.touch, &shorter = other.touch;
+        const double likeness = dot(shorter.normal, touch.normal), slack = 10 * limits.rounding;
+        if (shorter.gap <= touch.gap + slack || likeness > other_way_cosine || other.lean > harmless_lean)
+            return false;
+        const bool is_parted =
+            dot(touch.point - shorter.point, shorter.normal) >= -slack &&
+            dot(touch.point_on_second() - shorter.point_on_second(), shorter.normal) <= slack;
+        if (are_convex) return is_parted;
+        if (likeness < -0.5) {  // the back of a thin wall, and not two parts that hook into each other
+            if (!is_parted || distance(shorter.point, touch.point) > 4 * limits.depth) return false;
+        } else {
+            // A shell has no inside to ask about the walls of a corner.
+            if ((candidate.is_cornered || other.is_cornered) && (is_open(a) || is_open(b))) return false;
+            if (shorter.gap > slack || !are_one_overlap(touch, shorter)) return false;
+            // The planes of the shorter way do not hold round a hollow.
+            if (!is_parted && !is_inside(touch, {})) return false;
+        }
+        return !is_inside(touch, shorter.normal * -shorter.gap);
     }
-    return dot(touch.point - shorter.point, shorter.normal) >= -slack &&
-           dot(touch.point_on_second() - shorter.point_on_second(), shorter.normal) <= slack;
-}
+
+    /// Whether either end of the touch is in the other part, once the first has moved by `shift`.
+    bool is_inside(const Touch& touch, const Vec3& shift) const {
+        const double least = -20 * limits.rounding;
+        return b.distance_to(touch.point + shift, 0).distance < least ||
+               a.distance_to(touch.point_on_second() - shift, 0).distance < least;
+    }
+
+    bool are_one_overlap(const Touch& deeper, const Touch& shallower) const {
+        const Vec3 first = mix(deeper.point, deeper.point_on_second(), 0.5),
+                   second = mix(shallower.point, shallower.point_on_second(), 0.5);
+        if (distance(first, second) < -3 * deeper.gap) return true;
+
+        const double near = abs(shallower.gap) + 20 * limits.rounding;
+        return std::ranges::all_of(std::array{0.5, 0.2, 0.8}, [&](double fraction) {
+            const Vec3 between = mix(first, second, fraction);
+            return a.distance_to(between, near).distance <= near &&
+                   b.distance_to(between, near).distance <= near;
+        });
+    }
+
+    static bool is_open(const PlacedPart& placed) {
+        return placed.part().mesh && !placed.part().mesh->surface().is_closed();
+    }
+};
 
 /// Keeps those for which `keeps` is true, which is asked of each while the list is still whole.
 template <class Keeps>
@@ -38,10 +77,10 @@ void keep_candidates(std::vector<Candidate>& candidates, const Keeps& keeps) {
 }
 
 /// The back of a thin wall, and the side of a block on which something stands near the edge, are passed too.
-void drop_longer_ways(std::vector<Candidate>& candidates, bool are_convex, const Limits& limits) {
+void drop_longer_ways(std::vector<Candidate>& candidates, const WayJudge& judge) {
     keep_candidates(candidates, [&](const Candidate& candidate) {
         return candidate.touch.gap >= 0 || std::ranges::none_of(candidates, [&](const Candidate& other) {
-                   return is_shorter_way(other.touch, candidate, are_convex, limits);
+                   return judge.is_undone_by(candidate, other);
                });
     });
 }
@@ -86,24 +125,26 @@ void drop_repeats(std::vector<Candidate>& candidates, const Limits& limits) {
 bool accounts_for(const Candidate& candidate, const Vec3& witness, const Limits& limits) {
     if (candidate.lean > harmless_lean) return false;
     const Touch& touch = candidate.touch;
-    const double height = dot(witness - touch.point, touch.normal), slack = shallow_share * limits.size / 2;
-    return touch.gap <= 100 * limits.rounding && height >= -slack && height <= slack - touch.gap;
+    const Vec3 offset = witness - mix(touch.point, touch.point_on_second(), 0.5);
+    const double slack = shallow_share * limits.size / 2 + candidate.curvature * squared_length(offset) / 2;
+    return touch.gap <= 100 * limits.rounding && abs(dot(offset, touch.normal)) <= slack - touch.gap / 2;
 }
 
 }  // namespace
 
-bool sift_candidates(bool are_convex, const Limits& limits, Findings& findings) {
+bool sift_candidates(const PlacedPart& a, const PlacedPart& b, const Limits& limits, Findings& findings) {
+    const WayJudge judge{a, b, limits};
     std::vector<Candidate>& candidates = findings.candidates;
     // Between convex parts, any true touch is a plane that separates them but for its gap.
-    const bool is_certain = are_convex && std::ranges::any_of(candidates, [](const Candidate& candidate) {
-                                return candidate.lean <= no_lean;
-                            });
+    const bool is_certain =
+        judge.are_convex &&
+        std::ranges::any_of(candidates, [](const Candidate& candidate) { return candidate.lean <= no_lean; });
     if (findings.witnesses.empty() && !is_certain)
         std::erase_if(candidates, [&](const Candidate& candidate) {
             return candidate.touch.gap < -100 * limits.rounding;
         });
     if (candidates.size() > 1 || (candidates.size() == 1 && candidates[0].lean > no_lean)) {
-        drop_longer_ways(candidates, are_convex, limits);
+        drop_longer_ways(candidates, judge);
         drop_leaning(candidates, limits);
         drop_repeats(candidates, limits);
     }

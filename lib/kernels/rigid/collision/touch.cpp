@@ -51,7 +51,7 @@ bool find_feature_touches(const Part& a, const Pose& pose_a, const Part& b, cons
     gather_features(first, second, limits, of_a, of_b, findings);
     if (findings.is_deep) return false;
     pair_features(first, of_a, second, of_b, limits, findings);
-    if (!sift_candidates(a.is_convex() && b.is_convex(), limits, findings)) return false;
+    if (!sift_candidates(first, second, limits, findings)) return false;
     const auto add = [&](const Touch& touch) {
         if (touch.gap <= scrutiny.margin)
             touches.push_back(
