@@ -5,38 +5,64 @@
 #include <algorithm>
 #include <optional>
 
+#include "kernels/rigid/collision/mesh_features.hpp"
+
 namespace sim::rigid {
 namespace {
 
 constexpr double first_stride_share = 0.02, stride_growth = 1.6;
 constexpr int most_strides = 80;
-/// Directions are still tried for so many strides after one is free: a slanting one may lead to a nearer
-/// place.
-constexpr int further_strides = 1;
 constexpr std::size_t most_starts = 8;
-constexpr int most_slides = 12, most_projections = 30;
-constexpr double settled_share = 1e-5;
+constexpr int most_projections = 30;
+
+struct Effort {
+    int bisections = 0, slides = 0;
+    double margin_share = 0, settled_share = 0;  ///< of the size
+};
+constexpr Effort thorough{0, 12, 0.25, 1e-5};
+/// For a mesh of this many triangles, whose touches cost a hundred times as much.
+constexpr Effort thrifty{2, 4, 0.04, 2e-3};
+constexpr std::size_t costly_triangles = 100;
 
 class Escape {
 public:
-    Escape(const Scrutiny& scrutiny, ShiftedLook look) : scrutiny_(scrutiny), look_(look) {}
+    Escape(const Scrutiny& scrutiny, const Effort& effort, ShiftedLook look)
+        : scrutiny_(scrutiny), effort_(effort), look_(look) {}
 
+    /// Tries every direction at every stride, and one stride more than it must: a slanting start may lead to
+    /// a nearer place.
     std::optional<Vec3> shortest(std::vector<Vec3> directions) {
-        std::optional<Vec3> best;
         std::size_t starts = 0;
         double stride = first_stride_share * scrutiny_.size;
-        for (int count = 0, last = most_strides; count <= last && starts < most_starts; ++count) {
+        for (int count = 0, last = most_strides; count <= last; ++count, stride *= stride_growth) {
             for (Vec3& direction : directions) {
                 if (direction == Vec3{} || starts == most_starts || !is_free(direction * stride, 0)) continue;
-                const Vec3 shift = slide_back(direction * stride);
-                if (!best || length(shift) < length(*best) - settled_share * scrutiny_.size) best = shift;
+                start_from(direction * stride);
                 direction = {};
                 ++starts;
-                last = min(last, count + further_strides);
+                last = min(last, count + 1);
             }
-            stride *= stride_growth;
         }
-        return best;
+        return best_;
+    }
+
+    /// Follows the first direction out, and tries the others only for a shorter way.
+    std::optional<Vec3> short_enough(std::span<const Vec3> directions) {
+        const double least = first_stride_share * scrutiny_.size;
+        double stride = least;
+        for (int count = 0; !is_free(directions.front() * stride, 0); ++count, stride *= stride_growth) {
+            if (count == most_strides) return std::nullopt;
+        }
+        start_from(directions.front() * stride);
+        stride = length(*best_);
+        std::optional<Vec3> shorter;
+        for (const Vec3& direction : directions.subspan(1)) {
+            for (; direction != Vec3{} && stride > least && is_free(direction * stride, 0);
+                 stride /= stride_growth)
+                shorter = direction * stride;
+        }
+        if (shorter) start_from(*shorter);
+        return best_;
     }
 
     /// Leaves the touches there in `seen`.
@@ -47,17 +73,27 @@ public:
 
     /// As far as the way back, but no farther than touches are cheap and their planes can be trusted.
     double margin_at(const Vec3& shift) const {
-        return min(length(shift), 0.25 * scrutiny_.size + 0.1 * length(shift));
+        return min(length(shift), effort_.margin_share * scrutiny_.size + 0.1 * length(shift));
     }
 
     std::vector<Touch> seen;
 
 private:
+    void start_from(const Vec3& free) {
+        const Vec3 shift = slide_back(free);
+        if (!best_ || length(shift) < length(*best_) - effort_.settled_share * scrutiny_.size) best_ = shift;
+    }
+
     Vec3 slide_back(Vec3 shift) {
+        Vec3 blocked = shift / stride_growth;
+        for (int count = 0; count < effort_.bisections; ++count) {
+            const Vec3 middle = mix(blocked, shift, 0.5);
+            (is_free(middle, 0) ? shift : blocked) = middle;
+        }
         if (!is_free(shift, margin_at(shift))) return shift;
-        for (int count = 0; count < most_slides; ++count) {
+        for (int count = 0; count < effort_.slides; ++count) {
             Vec3 step = nearest_allowed(shift) - shift;
-            if (length(step) < settled_share * scrutiny_.size) break;
+            if (length(step) < effort_.settled_share * scrutiny_.size) break;
             step *= min(1.0, margin_at(shift) / length(step));
             for (int halvings = 0; !is_free(shift + step, margin_at(shift + step)); ++halvings) {
                 if (halvings == 3) return shift;
@@ -84,7 +120,9 @@ private:
     }
 
     const Scrutiny& scrutiny_;
+    const Effort& effort_;
     ShiftedLook look_;
+    std::optional<Vec3> best_;
 };
 
 std::vector<Vec3> ways_to_try(const PlacedForm& a, const PlacedForm& b) {
@@ -116,10 +154,19 @@ std::vector<Vec3> ways_to_try(const PlacedForm& a, const PlacedForm& b) {
 
 void find_escape_touches(const PlacedForm& a, const PlacedForm& b, const Scrutiny& scrutiny, ShiftedLook look,
                          std::vector<Touch>& touches) {
-    Escape escape(scrutiny, look);
-    const std::optional<Vec3> shift = escape.shortest(ways_to_try(a, b));
+    const auto is_large = [](const Part& part) {
+        return part.mesh && part.mesh->surface().triangles().size() >= costly_triangles;
+    };
+    const bool is_costly =
+        std::ranges::any_of(a.form->parts, is_large) || std::ranges::any_of(b.form->parts, is_large);
+    Escape escape(scrutiny, is_costly ? thrifty : thorough, look);
+    const std::vector<Vec3> ways = ways_to_try(a, b);
+    const std::optional<Vec3> shift = is_costly ? escape.short_enough(ways) : escape.shortest(ways);
     if (!shift) return;  // there is no room for it anywhere
-    escape.is_free(*shift, max(scrutiny.margin, escape.margin_at(*shift)));
+    // A place that is only just free may not seem so within a wider margin, and the first look there was
+    // within none.
+    const double margin = max(min(scrutiny.margin, scrutiny.size / 4), escape.margin_at(*shift));
+    if (!escape.is_free(*shift, margin) && !escape.is_free(*shift, 0)) return;
     for (const Touch& touch : escape.seen) {
         const double gap = touch.gap - dot(touch.normal, *shift);
         if (gap <= scrutiny.margin) touches.push_back({touch.point - *shift, touch.normal, gap});

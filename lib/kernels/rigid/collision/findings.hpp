@@ -14,11 +14,17 @@ struct Candidate {
     double curvature = 0;  ///< 1/m, the greater of the two
 };
 
+/// A point that is in both parts.
+struct Witness {
+    Vec3 point;
+    double reach = infinity;  ///< m: if the overlap there is shallow, it has a touch this near
+};
+
 struct Findings {
     std::vector<Candidate> candidates;
-    std::vector<Touch> distant;   ///< lower bounds, which stand for whole clusters of two fine meshes
-    std::vector<Vec3> witnesses;  ///< points that are in both parts
-    bool is_deep = false;         ///< by a witness that is deeper than the limit; the rest is then unfinished
+    std::vector<Touch> distant;  ///< lower bounds, which stand for whole clusters of two fine meshes
+    std::vector<Witness> witnesses;
+    bool is_deep = false;  ///< by a witness that is deeper than the limit; the rest is then unfinished
 
     void clear() {
         candidates.clear();

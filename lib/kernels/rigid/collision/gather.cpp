@@ -10,8 +10,6 @@ constexpr double coarsest_cell_share = 0.15, cluster_share = 0.3;
 /// Only a triangle smaller than this is taken to lie in a field that is flat.
 constexpr double small_triangle_share = 0.1;
 
-/// The distance to a mesh that is more times the size than this may be lost in rounding.
-constexpr double vastest_field = 1e9;
 /// Something beside the vertex that stands for a cluster may be nearer, so this share of its gap is trusted.
 constexpr double trusted_distance = 0.8;
 
@@ -30,8 +28,7 @@ Gatherer::Gatherer(const PlacedPart& own, const PlacedPart& other, const Limits&
         grid_ = field.grid.get();
         grid_error_ = grid_->cell_size() / 3;
     }
-    is_other_vast_ = field.mesh && other.extent() > vastest_field * limits.size;
-    has_field_ = !field.mesh || grid_ != nullptr || (is_fine(own.part()) && !is_other_vast_);
+    has_field_ = !field.mesh || grid_ != nullptr || is_fine(own.part());
     if (is_fine(own.part()) && is_fine(field)) exact_range_ = exact_share * limits.size;
     other_center_ = own.own_point(other.center());
     other_reach_ = other.extent() + limits.range;
@@ -50,18 +47,14 @@ SurfaceDistance Gatherer::field_at(const Vec3& point, double reach) const {
 }
 
 void Gatherer::note_witness(const Vec3& point, double distance) {
-    if (distance < -limits_.rounding) findings_.witnesses.push_back(point);
+    if (distance < -limits_.rounding) findings_.witnesses.push_back({point});
     if (distance < -limits_.depth) findings_.is_deep = true;
 }
 
 void Gatherer::test_point(const Vec3& point) {
     if (!other_.part().solid->bounds().contains(other_.own_point(point))) return;
-    if (is_other_vast_) {
-        if (other_.part().mesh->surface().contains(other_.own_point(point)))
-            findings_.witnesses.push_back(point);
-    } else if (grid_ == nullptr || field_at(point, 0).distance < 0) {
+    if (grid_ == nullptr || field_at(point, 0).distance < 0)
         note_witness(point, other_.distance_to(point, 0).distance);
-    }
 }
 
 void Gatherer::gather_boundary() {
@@ -110,7 +103,7 @@ double Gatherer::bulk_along(const Feature& unplaced, const Vec3& direction) cons
 
 void Gatherer::find_triangles(bool only_corners, std::vector<NearTriangle>& triangles) {
     const MeshSurface& surface = mesh_->surface();
-    if (surface.triangles().empty()) return;
+    if (surface.triangles().empty() || findings_.is_deep) return;
     only_corners_ = only_corners;
     triangles_ = &triangles;
     test_point(own_.placed(surface.corners(0)[0]));
@@ -172,7 +165,7 @@ void Gatherer::try_triangle(std::uint32_t triangle) {
     near.is_small = near.extent < small_triangle_share * limits_.size && is_fine(own_.part());
     if (has_field_) {
         near.field = field_at(near.center, near.extent + limits_.range);
-        if (near.field.distance + 2 * grid_error_ < -limits_.depth) test_point(near.center);
+        if (is_too_deep(near.field)) test_point(near.center);
         const Vec3 up = own_.own_direction(near.field.normal);
         const bool is_flat = other_.part().is_convex() || (grid_ != nullptr && near.is_small);
         const double least =
@@ -185,9 +178,26 @@ void Gatherer::try_triangle(std::uint32_t triangle) {
             return;
         }
     }
+    if (near.extent > other_.extent() && grid_ != nullptr) test_cut(triangle);
     near.corners = {own_.placed(a), own_.placed(b), own_.placed(c)};
     near.normal = own_.turned(mesh_->surface().normal(triangle));
     triangles_->push_back(near);
+}
+
+/// A large triangle that cuts through the bulk of a fine mesh is found out before all of that is gathered.
+void Gatherer::test_cut(std::uint32_t triangle) {
+    const Carrier plane{Core::plane, mesh_->surface().corners(triangle)[0],
+                        mesh_->surface().normal(triangle)};
+    if (plane.axis == Vec3{}) return;
+    const Vec3 middle = plane.foot_of(other_center_),
+               across = any_perpendicular(plane.axis) * (other_.extent() / 6);
+    for (int spot = 0; spot < 49 && !findings_.is_deep; ++spot) {
+        const int row = spot / 7 - 3, column = spot % 7 - 3;
+        const Vec3 point = middle + across * row + cross(plane.axis, across) * column;
+        if (is_too_deep(field_at(own_.placed(point), 0)) &&
+            mesh_->fit(2 * triangle, point, 0, 0).fit != Fit::off)
+            test_point(own_.placed(point));
+    }
 }
 
 /// Whether a normal of the feature may be within the sine `slack` of `direction`.

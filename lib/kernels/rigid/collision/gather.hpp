@@ -39,6 +39,9 @@ public:
 private:
     bool may_reach(const Bounds& bounds) const;
     SurfaceDistance field_at(const Vec3& point, double reach) const;
+    bool is_too_deep(const SurfaceDistance& field) const {
+        return field.distance + 2 * grid_error_ < -limits_.depth;
+    }
     void note_witness(const Vec3& point, double distance);
     void test_point(const Vec3& point);
     bool is_clear_of_ball(const Feature& unplaced) const;
@@ -46,6 +49,7 @@ private:
     double bulk_along(const Feature& unplaced, const Vec3& direction) const;
     void descend(const Bvh::Node& node);
     void try_triangle(std::uint32_t triangle);
+    void test_cut(std::uint32_t triangle);
     void add_corners(const Bvh::Node& node);
     bool may_face(const Feature& unplaced, const Vec3& direction, double slack) const;
     void add_foremost(const Bvh::Node& cluster, const Vec3& up);
@@ -60,7 +64,7 @@ private:
     const DistanceGrid* grid_ = nullptr;
     double grid_error_ = 0;
     bool has_field_ = false;  ///< whether the other's distance is worth asking for
-    bool is_other_vast_ = false;
+
     bool only_corners_ = false;
     double exact_range_ = infinity;
     // Where the other is, in this part's own axes.

@@ -54,8 +54,8 @@ void gather_meshes(Gatherer& a, Gatherer& b, bool are_fine, const Limits& limits
     thread_local std::vector<NearTriangle> of_a, of_b;
     of_a.clear();
     of_b.clear();
-    a.find_triangles(false, of_a);
     as_second(findings, [&] { b.find_triangles(false, of_b); });
+    a.find_triangles(false, of_a);
     if (findings.is_deep) return;
     find_partners(of_a, of_b, are_fine, limits);
     const auto add = [&](Gatherer& gatherer, std::span<const NearTriangle> triangles) {

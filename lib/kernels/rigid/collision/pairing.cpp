@@ -129,7 +129,7 @@ private:
                    [&](RimPlace::Kind kind, const RimPlace& place) {
                        const Vec3 &on_x = place.on_rim.position, &on_y = place.on_other.position;
                        if (kind == RimPlace::Kind::crossing) {
-                           note_crossing(y, on_x);
+                           note_crossing(y, on_x, place.on_rim.tangent);
                        } else if (y->is_surface()) {
                            const Vec3 normal = y->distance_to(on_x).normal;
                            const double slope =
@@ -157,16 +157,7 @@ private:
         }
         for (const double along : surface->passages(ridge->origin, ridge->axis)) {
             if (along < ridge->low - limits_.rounding || along > ridge->high + limits_.rounding) continue;
-            const Vec3 point = ridge->origin + ridge->axis * along;
-            if (!is_on(surface, point)) continue;
-            findings_.witnesses.push_back(point);
-            // The crossing itself does not show how deep the ridge goes.
-            const double slope = dot(surface->distance_to(point).normal, ridge->axis);
-            const double inner = along - 1.01 * limits_.depth / slope;
-            if (!(inner >= ridge->low && inner <= ridge->high)) continue;
-            const Vec3 deep = ridge->origin + ridge->axis * inner;
-            if (surface.part.distance_to(deep, 0).distance < -limits_.rounding)
-                findings_.witnesses.push_back(deep);
+            note_crossing(surface, ridge->origin + ridge->axis * along, ridge->axis);
         }
     }
 
@@ -179,8 +170,11 @@ private:
         }
     }
 
-    void note_crossing(const Owned& surface, const Vec3& point) {
-        if (is_on(surface, point)) findings_.witnesses.push_back(point);
+    /// An edge that passes through `along` a steep line is soon too deep, unless it ends or comes out again.
+    void note_crossing(const Owned& surface, const Vec3& point, const Vec3& along = {}) {
+        if (!is_on(surface, point)) return;
+        const double slope = abs(dot(surface->distance_to(point).normal, along));
+        findings_.witnesses.push_back({point, slope > 0 ? 3 * limits_.depth / slope : infinity});
     }
 
     bool is_on(const Owned& surface, const Vec3& point) const {
@@ -241,9 +235,9 @@ private:
         // Either point may lie on an edge of the other's part, or beyond it if that is thin.
         const double slack = gap < -limits_.depth ? -limits_.rounding : limits_.rounding;
         if (y.distance_to(of_x, limits_.rounding).distance < slack) {
-            findings_.witnesses.push_back(of_x);
+            findings_.witnesses.push_back({of_x});
         } else if (x.distance_to(of_y, limits_.rounding).distance < slack) {
-            findings_.witnesses.push_back(of_y);
+            findings_.witnesses.push_back({of_y});
         }
     }
 

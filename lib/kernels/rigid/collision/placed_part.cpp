@@ -3,8 +3,11 @@
 namespace sim::rigid {
 namespace {
 
-/// A ridge goes on this share of the size under the surface that it rises from; less under a shell.
+/// A ridge, or the face of a shell, goes on this share of the size under the surface that it rises from; the
+/// ridge of a shell less.
 constexpr double root_share = 0.01, shell_root_share = 2e-3;
+/// A mesh of more times the size than this is vast.
+constexpr double vast_share = 1e8;
 /// A face is not followed under another from which it differs by less than this sine.
 constexpr double least_corner_sine = 0.02;
 
@@ -15,7 +18,7 @@ double lean_of_edge(const std::array<Vec3, 2>& ways, const Vec3& outward, const 
 
 }  // namespace
 
-PlacedPart::PlacedPart(const Part& part, const Pose& pose)
+PlacedPart::PlacedPart(const Part& part, const Pose& pose, double size)
     : part_(part), pose_(pose), turn_(to_matrix(pose.rotation)), is_moved_(pose != Pose{}) {
     const Bounds& bounds = part.solid->bounds();
     if (!bounds.is_finite()) return;
@@ -23,6 +26,24 @@ PlacedPart::PlacedPart(const Part& part, const Pose& pose)
     extent_ = part.kind == Part::Kind::round      ? part.half.y + part.radius
               : part.kind == Part::Kind::cylinder ? length(Vec2{part.half.y, part.radius})
                                                   : length(bounds.size()) / 2;
+    is_vast_ = part.mesh && extent_ > vast_share * size;
+}
+
+/// A lower bound, which rounding spares: the nearest point of a vast triangle is lost in that of its corners.
+SurfaceDistance PlacedPart::distance_to_planes(const Vec3& own) const {
+    const MeshSurface& surface = part_.mesh->surface();
+    SurfaceDistance nearest;
+    double squared_reach = infinity;
+    surface.bvh().for_each_within(own, squared_reach, [&](std::uint32_t triangle) {
+        const auto [a, b, c] = surface.corners(triangle);
+        const double height = dot(own - a, surface.normal(triangle));
+        const double squared =
+            max(square(height), Bounds{min(a, min(b, c)), max(a, max(b, c))}.squared_distance_to(own));
+        if (squared >= squared_reach) return;
+        squared_reach = squared;
+        nearest = {sqrt(squared), surface.normal(triangle) * std::copysign(1.0, height)};
+    });
+    return surface.contains(own) ? SurfaceDistance{-nearest.distance, -nearest.normal} : nearest;
 }
 
 void PlacedPart::place(Feature& feature) const {
@@ -89,9 +110,14 @@ MeshFeatures::FaceFit PlacedPart::fit(const Feature& feature, const Vec3& point,
         case Feature::Role::face: break;
     }
     if (!part_.mesh) return {fit_on_face(feature, point, direction, limits)};
-    const MeshFeatures::FaceFit own =
-        part_.mesh->fit(feature.index, own_point(toucher), limits.rounding, shallow_share * limits.size);
-    return {own.fit, own.fit == Fit::cornered ? turned(own.next_normal) : Vec3{}};
+    const bool is_shell = part_.mesh->surface().is_shell(feature.index / 2);
+    const MeshFeatures::FaceFit own = part_.mesh->fit(feature.index, own_point(toucher), limits.rounding,
+                                                      (is_shell ? root_share : shallow_share) * limits.size);
+    if (own.next_normal == Vec3{}) return own;
+    // The next face may be narrow, with open space beyond it.
+    if (!is_shell && !part_.mesh->surface().contains(own_point(point - direction * limits.rounding)))
+        return {};
+    return {own.fit, turned(own.next_normal)};
 }
 
 Fit PlacedPart::fit_on_ridge(const Feature& ridge, const Vec3& point, const Limits& limits) const {

@@ -29,7 +29,8 @@ struct Limits {
 
 class PlacedPart {
 public:
-    PlacedPart(const Part& part, const Pose& pose);
+    /// `size` is that of the smaller body.
+    PlacedPart(const Part& part, const Pose& pose, double size);
 
     const Part& part() const { return part_; }
     const Pose& pose() const { return pose_; }
@@ -44,7 +45,8 @@ public:
     void place(Feature& feature) const;
 
     SurfaceDistance distance_to(const Vec3& point, double reach) const {
-        const SurfaceDistance own = part_.solid->distance_to(own_point(point), reach);
+        const SurfaceDistance own = is_vast_ ? distance_to_planes(own_point(point))
+                                             : part_.solid->distance_to(own_point(point), reach);
         return {own.distance, turned(own.normal)};
     }
 
@@ -64,6 +66,7 @@ public:
                               const Vec3& toucher, const Limits& limits) const;
 
 private:
+    SurfaceDistance distance_to_planes(const Vec3& own) const;
     Fit fit_on_ridge(const Feature& ridge, const Vec3& point, const Limits& limits) const;
     Fit fit_on_rim(const Rim& rim, const Vec3& own, const Limits& limits) const;
     Fit fit_on_face(const Feature& face, Vec3 point, Vec3 normal, const Limits& limits) const;
@@ -72,6 +75,7 @@ private:
     Pose pose_;
     Mat3 turn_;
     bool is_moved_;
+    bool is_vast_ = false;
     Vec3 center_;
     double extent_ = infinity;
 };

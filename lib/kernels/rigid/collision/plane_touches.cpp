@@ -99,7 +99,7 @@ private:
     }
 
     void meet_rim(const Feature& rim) {
-        const PlacedPart own(part_, {});
+        const PlacedPart own(part_, {}, scrutiny_.size);
         const Feature plane{{Core::plane, up_ * -height_, up_}};
         search_rim(
             own, rim, own, plane, {scrutiny_.size, scrutiny_.margin, infinity, 0},

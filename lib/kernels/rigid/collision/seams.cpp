@@ -11,6 +11,8 @@ namespace {
 constexpr double lookout_share = 0.02;
 /// A shallow touch is not replaced by one deeper than this.
 constexpr double sunk_share = 0.1;
+/// A point this far under a solid is still lifted onto it.
+constexpr double under_ramp_share = 5e-3;
 /// The middle of a patch touches if it is this near.
 constexpr double filled_share = 5e-3;
 
@@ -100,8 +102,10 @@ std::vector<Touch> level_touches(std::span<const Part> body, const Pose& pose, c
         return field(point, graze).distance < graze;
     };
     std::erase_if(touches, [&](const Touch& touch) {
-        if (!is_within(own, touch.point_on_second())) return true;
-        return touch.gap < 0 && !is_within(own, touch.point) && !is_within(neighbors, touch.point);
+        if (abs(own(touch.point_on_second(), graze).distance) > graze) return true;
+        if (touch.gap >= 0 || is_within(own, touch.point)) return false;
+        // What has sunk into a floor is under the thin end of a ramp.
+        return touch.gap < -under_ramp_share * scrutiny.size || !is_within(neighbors, touch.point);
     });
     return touches;
 }

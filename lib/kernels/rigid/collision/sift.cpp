@@ -33,7 +33,9 @@ struct WayJudge {
         } else {
             // A shell has no inside to ask about the walls of a corner.
             if ((candidate.is_cornered || other.is_cornered) && (is_open(a) || is_open(b))) return false;
-            if (shorter.gap > slack || !are_one_overlap(touch, shorter)) return false;
+            // A body at rest is about as deep in everything that holds it.
+            if (shorter.gap > slack || touch.gap > 2 * shorter.gap || !are_one_overlap(touch, shorter))
+                return false;
             // The planes of the shorter way do not hold round a hollow.
             if (!is_parted && !is_inside(touch, {})) return false;
         }
@@ -122,12 +124,22 @@ void drop_repeats(std::vector<Candidate>& candidates, const Limits& limits) {
     candidates.resize(count);
 }
 
-bool accounts_for(const Candidate& candidate, const Vec3& witness, const Limits& limits) {
-    if (candidate.lean > harmless_lean) return false;
+/// Whether the witness lies between the surfaces as a true touch has them.
+bool lies_along(const Candidate& candidate, const Vec3& witness, const Limits& limits) {
     const Touch& touch = candidate.touch;
     const Vec3 offset = witness - mix(touch.point, touch.point_on_second(), 0.5);
     const double slack = shallow_share * limits.size / 2 + candidate.curvature * squared_length(offset) / 2;
-    return touch.gap <= 100 * limits.rounding && abs(dot(offset, touch.normal)) <= slack - touch.gap / 2;
+    return candidate.lean <= harmless_lean && abs(dot(offset, touch.normal)) <= slack - touch.gap / 2;
+}
+
+bool is_accounted_for(const Witness& witness, std::span<const Candidate> candidates, const Limits& limits) {
+    bool is_along = false, is_near = false;
+    for (const Candidate& candidate : candidates) {
+        if (candidate.touch.gap > 100 * limits.rounding) continue;
+        is_along = is_along || lies_along(candidate, witness.point, limits);
+        is_near = is_near || squared_length(candidate.touch.point - witness.point) <= square(witness.reach);
+    }
+    return is_along && is_near;
 }
 
 }  // namespace
@@ -148,10 +160,8 @@ bool sift_candidates(const PlacedPart& a, const PlacedPart& b, const Limits& lim
         drop_leaning(candidates, limits);
         drop_repeats(candidates, limits);
     }
-    return is_certain || std::ranges::all_of(findings.witnesses, [&](const Vec3& witness) {
-               return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
-                   return accounts_for(candidate, witness, limits);
-               });
+    return is_certain || std::ranges::all_of(findings.witnesses, [&](const Witness& witness) {
+               return is_accounted_for(witness, candidates, limits);
            });
 }
 

@@ -45,9 +45,9 @@ bool find_feature_touches(const Part& a, const Pose& pose_a, const Part& b, cons
     of_a.clear();
     of_b.clear();
     findings.clear();
-    const PlacedPart first(a, {pose_b.to_local(pose_a.position), inverse(pose_b.rotation) * pose_a.rotation}),
-        second(b, {});
-    const Limits limits = limits_of(a, b, first.pose().position, scrutiny);
+    const Pose a_in_b{pose_b.to_local(pose_a.position), inverse(pose_b.rotation) * pose_a.rotation};
+    const PlacedPart first(a, a_in_b, scrutiny.size), second(b, {}, scrutiny.size);
+    const Limits limits = limits_of(a, b, a_in_b.position, scrutiny);
     gather_features(first, second, limits, of_a, of_b, findings);
     if (findings.is_deep) return false;
     pair_features(first, of_a, second, of_b, limits, findings);
