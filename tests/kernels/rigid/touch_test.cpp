@@ -106,6 +106,25 @@ TEST_CASE("nothing stands in the way of a flat face that slides over the edge of
     }
 }
 
+TEST_CASE("a flat face does not catch on the far side of a slot, unless that is higher") {
+    const Shape slab{Box{{6, 1, 3}}, {{0, -0.5, 0}}}, slot{Box{{0.2, 1, 4}}, {{-0.1, 0, 0}}};
+    const Shape lowered{Box{{4, 0.02, 4}}, {{-2, 0, 0}}};
+    const Form level = collider_form({Difference{{slab, slot}}}),
+               stepped = collider_form({Difference{{slab, slot, lowered}}});
+    for (const Shape& shape : {cube(1), Shape{Cylinder{0.5, 1}}, mesh_cube(1)}) {
+        for (const double gap : {0.0, -1e-4}) {
+            for (const double ahead : {0.01, 0.0, -5e-5, -3e-4}) {
+                CAPTURE(shape.form.index(), gap, ahead);
+                const Vec3 place{-0.5 - ahead, 0.5 + gap, 0};
+                CHECK(least_facing(touches_of(body_form(shape), {place}, level, 0.1), upward) > 0.9999);
+                const std::vector<Touch> touches =
+                    touches_of(body_form(shape), {place - upward * 0.01}, stepped, 0.1);
+                CHECK(abs(gap_toward(touches, {-1, 0, 0}) - ahead) < 1e-9);
+            }
+        }
+    }
+}
+
 TEST_CASE("a rim touches at its lowest point at any tilt") {
     const Form body = body_form(GENERATE(Shape{Cylinder{0.5, 1}}, metre_pipe()));
     const Shape slab{Box{{5, 1, 5}}, {{0, -0.5, 0}}};

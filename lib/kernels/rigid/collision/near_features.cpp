@@ -69,11 +69,15 @@ void gather_meshes(Gatherer& a, Gatherer& b, bool are_fine, const Limits& limits
     as_second(findings, [&] { add(b, of_b); });
 }
 
-void gather_mesh(Gatherer& mesh, std::span<const Feature> of_other) {
+void gather_part(const PlacedPart& placed, Gatherer& gatherer, bool only_corners) {
+    if (!placed.part().mesh) {
+        gatherer.gather_boundary();
+        return;
+    }
     thread_local std::vector<NearTriangle> triangles;
     triangles.clear();
-    mesh.find_triangles(meet_only_corners(of_other), triangles);
-    for (const NearTriangle& triangle : triangles) mesh.add_features(triangle);
+    gatherer.find_triangles(only_corners, triangles);
+    for (const NearTriangle& triangle : triangles) gatherer.add_features(triangle);
 }
 
 }  // namespace
@@ -81,15 +85,17 @@ void gather_mesh(Gatherer& mesh, std::span<const Feature> of_other) {
 void gather_features(const PlacedPart& a, const PlacedPart& b, const Limits& limits,
                      std::vector<Feature>& of_a, std::vector<Feature>& of_b, Findings& findings) {
     Gatherer first(a, b, limits, of_a, findings), second(b, a, limits, of_b, findings);
-    if (a.part().mesh && b.part().mesh) {
-        gather_meshes(first, second, is_fine(a.part()) && is_fine(b.part()), limits, findings);
-        return;
+    const bool is_a_fine = is_fine(a.part()), is_b_fine = is_fine(b.part());
+    if (a.part().mesh && b.part().mesh && is_a_fine == is_b_fine) {
+        gather_meshes(first, second, is_a_fine, limits, findings);
+    } else if (is_a_fine ||
+               !b.part().mesh) {  // the simpler goes first, and tells what is needed of the other
+        gather_part(b, second, false);
+        gather_part(a, first, meet_only_corners(of_b));
+    } else {
+        gather_part(a, first, false);
+        gather_part(b, second, meet_only_corners(of_a));
     }
-    if (!a.part().mesh) first.gather_boundary();
-    if (!b.part().mesh) second.gather_boundary();
-    if (findings.is_deep) return;
-    if (a.part().mesh) gather_mesh(first, of_b);
-    if (b.part().mesh) gather_mesh(second, of_a);
 }
 
 }  // namespace sim::rigid

@@ -9,6 +9,8 @@ namespace {
 constexpr double same_point_share = 1e-3, same_way_cosine = 1 - 5e-7;
 /// A way out is another one if it differs by more than this cosine (1°).
 constexpr double other_way_cosine = 0.9998;
+/// A touch that differs from a support by less than this sine is part of it.
+constexpr double least_graze_sine = 0.05;
 /// Any touch may lean by this sine.
 constexpr double harmless_lean = 0.01;
 
@@ -124,6 +126,38 @@ void drop_repeats(std::vector<Candidate>& candidates, const Limits& limits) {
     candidates.resize(count);
 }
 
+/// Whether both parts are flat along the plane of `support` at `touch`, but for a ledge that is slid over.
+bool only_grazes(const Touch& touch, const Touch& support, const WayJudge& judge) {
+    const double graze = graze_share * judge.limits.size;
+    const Vec3& up = support.normal;
+    const Vec3 across = touch.normal - up * dot(touch.normal, up);
+    if (support.gap > graze || squared_length(across) < square(least_graze_sine)) return false;
+    const double under_a = dot(touch.point - support.point, up),
+                 over_b = dot(touch.point_on_second() - support.point_on_second(), up);
+    if (max(abs(under_a), abs(over_b)) > graze + abs(support.gap)) return false;
+    const Vec3 aside = normalized(across) * (graze / 4);
+    const auto is_flat = [&](const PlacedPart& part, const Vec3& point, const Vec3& normal) {
+        const SurfaceDistance at = part.distance_to(point, 3 * graze);
+        return at.distance > 0 && at.distance < 3 * graze && dot(at.normal, normal) > other_way_cosine;
+    };
+    return is_flat(judge.b, touch.point_on_second() + up * (graze - over_b) - aside, up) &&
+           is_flat(judge.a, touch.point - up * (graze + under_a) + aside, -up);
+}
+
+/// A flat face that slides over a slot or a hole is held by the near side, and does not catch on the far one.
+void drop_grazing(std::vector<Candidate>& candidates, const WayJudge& judge) {
+    keep_candidates(candidates, [&](const Candidate& candidate) {
+        const auto is_its_support = [&](const Candidate& other) {
+            // Where two edges only meet, each of their faces would pass for the support.
+            const bool is_apart = squared_length(other.touch.point - candidate.touch.point) >
+                                  square(shallow_share * judge.limits.size);
+            return other.lean <= harmless_lean && !other.is_cornered && is_apart &&
+                   only_grazes(candidate.touch, other.touch, judge);
+        };
+        return candidate.is_cornered || std::ranges::none_of(candidates, is_its_support);
+    });
+}
+
 /// Whether the witness lies between the surfaces as a true touch has them.
 bool lies_along(const Candidate& candidate, const Vec3& witness, const Limits& limits) {
     const Touch& touch = candidate.touch;
@@ -160,9 +194,12 @@ bool sift_candidates(const PlacedPart& a, const PlacedPart& b, const Limits& lim
         drop_leaning(candidates, limits);
         drop_repeats(candidates, limits);
     }
-    return is_certain || std::ranges::all_of(findings.witnesses, [&](const Witness& witness) {
-               return is_accounted_for(witness, candidates, limits);
-           });
+    const auto is_known = [&](const Witness& witness) {
+        return is_accounted_for(witness, candidates, limits);
+    };
+    if (!is_certain && !std::ranges::all_of(findings.witnesses, is_known)) return false;
+    if (!judge.are_convex && candidates.size() > 1) drop_grazing(candidates, judge);
+    return true;
 }
 
 }  // namespace sim::rigid

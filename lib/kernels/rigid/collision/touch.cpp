@@ -12,6 +12,9 @@ namespace {
 /// Parts of unions that overlap by more than this share of the size may each have another way out.
 constexpr double deep_part_share = 0.1;
 
+/// Within a wider margin than this, only a ball or a plane is given more than its nearest touches.
+constexpr double wide_margin_share = 2;
+
 void reverse_from(std::size_t first, std::vector<Touch>& touches) {
     for (Touch& touch : std::span(touches).subspan(first)) touch = touch.reversed();
 }
@@ -67,7 +70,9 @@ bool find_feature_touches(const Part& a, const Pose& pose_a, const Part& b, cons
 bool find_nearest_feature_touches(const Part& a, const Pose& pose_a, const Part& b, const Pose& pose_b,
                                   const Scrutiny& scrutiny, std::vector<Touch>& touches) {
     const std::size_t first = touches.size();
-    double margin = is_ball(a) || is_ball(b) ? scrutiny.margin : scrutiny.size;
+    double margin = scrutiny.margin;
+    if (margin > wide_margin_share * scrutiny.size && !is_ball(a) && !is_ball(b))
+        margin = (is_fine(a) || is_fine(b) ? shallow_share : 1) * scrutiny.size;
     for (double growth = 2;; margin *= growth, growth *= 2) {
         if (!find_feature_touches(a, pose_a, b, pose_b, {min(margin, scrutiny.margin), scrutiny.size},
                                   touches))
