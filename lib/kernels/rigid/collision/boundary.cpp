@@ -11,7 +11,7 @@ namespace {
 /// m: where a face or an edge that has no end is cut off.
 constexpr double endless_face_reach = 1e9;
 /// An edge is recognised by its faces, this many hairs from it.
-constexpr double hairs_beside_an_edge = 300;
+constexpr double hairs_beside_an_edge = 3000;
 constexpr double widest_station_angle = pi / 6;
 /// A circle is searched for the faces that cross it in this many arcs, each of which may be halved so often.
 constexpr int searched_arcs = 16, most_arc_halvings = 10;
@@ -38,6 +38,8 @@ class BoundaryBuilder {
 public:
     BoundaryBuilder(const Solid& solid, const ShapeFaces& all) : solid_(solid) {
         if (all.least_width < infinity) boundary_.least_width = all.least_width;
+        for (const ShapeFace& face : all.faces)
+            boundary_.greatest_radius = max(boundary_.greatest_radius, abs(face.carrier.radius));
         const double room = hairs_beside_an_edge * boundary_.hair_at({});
         for (ShapeFace face : all.faces) {
             face.bounds = face.bounds.grown(room).shared_with(solid.bounds().grown(room));

@@ -24,9 +24,11 @@ struct Boundary {
     std::vector<Vec3> inner_points;              ///< a few, just under the surface
     double least_width = 1;                      ///< m, of the shapes that it is made of
 
+    double greatest_radius = 0;  ///< m, of its faces
+
     /// m: a length that is small beside the shape, and large beside the rounding at `point`.
     double hair_at(const Vec3& point) const {
-        return 1e-7 * least_width + 1e-14 * (abs(point.x) + abs(point.y) + abs(point.z));
+        return 1e-8 * least_width + 1e-14 * (abs(point.x) + abs(point.y) + abs(point.z) + greatest_radius);
     }
 
     /// Whether the surface of `solid`, whose boundary this is, has this point and this normal. Edges count.

@@ -75,6 +75,7 @@ private:
 
     void meet_point(const Owned& x, const Owned& y) {
         const Vec3 offset = y->offset_of(x->origin), nearest = x->origin - offset;
+        if (x->radius == 0 && y->radius == 0 && !may_hold(y.feature, nearest)) return;
         if (y->core == Core::plane) {
             if (x->radius >= 0) propose(x, x->origin, y, nearest, y->axis);
             // A plane may cut all round what is left of a sphere.
@@ -187,8 +188,9 @@ private:
     }
 
     bool may_hold(const Feature& feature, const Vec3& point) const {
-        return squared_length(point - feature.center) <=
-               square(feature.extent + shallow_share * limits_.size);
+        const double beyond =
+            (feature.role == Feature::Role::face ? shallow_share : root_share) * limits_.size;
+        return squared_length(point - feature.center) <= square(feature.extent + beyond);
     }
 
     /// `on_x` and `on_y` are points of the cores, and `normal` is from y to x. A rim may have a `slope`
@@ -200,12 +202,13 @@ private:
         if (!(gap <= limits_.range) || (gap < -limits_.depth && !is_curved)) return;
         const Vec3 of_x = on_x - normal * x->radius, of_y = on_y + normal * y->radius;
         if (!may_hold(x.feature, of_x) || !may_hold(y.feature, of_y)) return;
-        const double allowed_x = allowed_lean(x.feature, y.feature, sine),
-                     lean_x = x.part.lean(x.feature, of_x, -normal, allowed_x);
-        if (lean_x > allowed_x) return;
+        // The later core has the simpler test.
         const double allowed_y = allowed_lean(y.feature, x.feature, sine),
                      lean_y = y.part.lean(y.feature, of_y, normal, allowed_y);
         if (lean_y > allowed_y) return;
+        const double allowed_x = allowed_lean(x.feature, y.feature, sine),
+                     lean_x = x.part.lean(x.feature, of_x, -normal, allowed_x);
+        if (lean_x > allowed_x) return;
         const Fit fit_y = fit(y, of_y, normal, x, of_x);
         const Fit fit_x = fit_y == Fit::off ? Fit::off : fit(x, of_x, -normal, y, of_y);
         if (fit_x == Fit::off) return;

@@ -3,9 +3,8 @@
 namespace sim::rigid {
 namespace {
 
-/// A ridge, or the face of a shell, goes on this share of the size under the surface that it rises from; the
-/// ridge of a shell less.
-constexpr double root_share = 0.01, shell_root_share = 2e-3;
+/// The ridge of a shell, which has no inside to ask, goes on only this share of the size under the surface.
+constexpr double shell_root_share = 2e-3;
 /// A mesh of more times the size than this is vast.
 constexpr double vast_share = 1e8;
 /// A face is not followed under another from which it differs by less than this sine.

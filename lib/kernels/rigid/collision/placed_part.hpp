@@ -10,6 +10,8 @@ namespace sim::rigid {
 /// An overlap up to this share of the smaller body's size is told by the features that have passed each
 /// other.
 inline constexpr double shallow_share = 0.04;
+/// A ridge, or the face of a shell, goes on this share of the size under the surface that it rises from.
+inline constexpr double root_share = 0.01;
 /// A corner or an edge is reported before it is the lowest, while no edge or face of it dips by more than
 /// this sine.
 inline constexpr double widest_lean = 0.35;
