@@ -168,6 +168,21 @@ TEST_CASE("a rim in a round hollow, and a ball in a round hole, touch all round"
     }
 }
 
+TEST_CASE("a cube that has sunk a little into the mouth of a pipe is held by three of its edges") {
+    const Form block = body_form(cube(1)), mouth = collider_form(metre_pipe());
+    const Quat on_a_corner = from_axis_angle(normalized(Vec3{-1, 0, 1}), math::acos(1 / sqrt(3.0)));
+    // Its edges rise by 1 in √2 from the corner, and their normals are that far from the vertical.
+    const double seated = 0.5 - 0.4 / sqrt(2.0) + sqrt(3.0) / 2, depth = 1e-3 * sqrt(2.0 / 3);
+    Random random(8);
+    for (int trial = 0; trial < 20; ++trial) {
+        const Pose pose{Vec3{0, seated - 1e-3, 0} + any_vector(random) * 1e-5,
+                        from_axis_angle(upward, trial) * on_a_corner};
+        const std::vector<Touch> touches = touches_of(block, pose, mouth, 0.01);
+        REQUIRE(touches.size() == 3);
+        for (const Touch& touch : touches) CHECK(abs(touch.gap + depth) < 3e-5);
+    }
+}
+
 TEST_CASE("each wall of a corner holds a body that has sunk into the others") {
     const Form room = collider_form(GENERATE(Shape{Difference{{cube(4.2), cube(4)}}}, hollow_mesh(2.1, 2)));
     for (const Shape& shape : {ball(0.5), cube(1), mesh_cube(1), Shape{Cylinder{0.5, 1}}, metre_pipe()}) {

@@ -130,7 +130,7 @@ private:
                    [&](RimPlace::Kind kind, const RimPlace& place) {
                        const Vec3 &on_x = place.on_rim.position, &on_y = place.on_other.position;
                        if (kind == RimPlace::Kind::crossing) {
-                           note_crossing(y, on_x, place.on_rim.tangent);
+                           note_crossing(y, y->foot_of(on_x), place.on_rim.tangent);
                        } else if (y->is_surface()) {
                            const Vec3 normal = y->distance_to(on_x).normal;
                            const double slope =
@@ -212,9 +212,11 @@ private:
         const Fit fit_y = fit(y, of_y, normal, x, of_x);
         const Fit fit_x = fit_y == Fit::off ? Fit::off : fit(x, of_x, -normal, y, of_y);
         if (fit_x == Fit::off) return;
-        // Two faces may overlap although no edge passes through either.
-        if (gap < -limits_.rounding && x->is_surface() && y->is_surface() && fit_x == Fit::on &&
-            fit_y == Fit::on)
+        // Two faces may overlap although no edge passes through either, and a rim may come out only between
+        // its stations.
+        const bool may_lack_crossings =
+            x->is_surface() ? y->is_surface() : x->is_curved() && findings_.witnesses.empty();
+        if (gap < -limits_.rounding && may_lack_crossings && fit_x == Fit::on && fit_y == Fit::on)
             note_overlap(x.part, of_x, y.part, of_y, gap);
         if (gap < -limits_.depth) return;
         const Touch touch = &x.part == &a_ ? Touch{of_x, normal, gap} : Touch{of_y, -normal, gap};

@@ -35,9 +35,7 @@ struct WayJudge {
         } else {
             // A shell has no inside to ask about the walls of a corner.
             if ((candidate.is_cornered || other.is_cornered) && (is_open(a) || is_open(b))) return false;
-            // A body at rest is about as deep in everything that holds it.
-            if (shorter.gap > slack || touch.gap > 2 * shorter.gap || !are_one_overlap(touch, shorter))
-                return false;
+            if (shorter.gap > slack || !are_one_overlap(touch, shorter)) return false;
             // The planes of the shorter way do not hold round a hollow.
             if (!is_parted && !is_inside(touch, {})) return false;
         }
@@ -55,6 +53,8 @@ struct WayJudge {
         const Vec3 first = mix(deeper.point, deeper.point_on_second(), 0.5),
                    second = mix(shallower.point, shallower.point_on_second(), 0.5);
         if (distance(first, second) < -3 * deeper.gap) return true;
+        // A body at rest is about as deep in everything that holds it.
+        if (deeper.gap > 2 * shallower.gap) return false;
 
         const double near = abs(shallower.gap) + 20 * limits.rounding;
         return std::ranges::all_of(std::array{0.5, 0.2, 0.8}, [&](double fraction) {
