@@ -37,7 +37,7 @@ Shape tile_at(double x, double z, double top = 0) { return {Box{{3, 0.5, 3}}, {{
 
 }  // namespace
 
-TEST_CASE("four flush tiles touch a body as a plane does, however it lies on their seams") {
+TEST_CASE("four flush tiles touch a body as a plane does, however it lies on their seams", "[slow]") {
     const bool are_meshes = GENERATE(false, true), is_one_union = GENERATE(false, true);
     std::vector<Shape> tiles{tile_at(-1.5, -1.5), tile_at(1.5, -1.5), tile_at(-1.5, 1.5), tile_at(1.5, 1.5)};
     for (Shape& tile : tiles) tile = are_meshes ? as_mesh(tessellate(tile)) : tile;

@@ -183,6 +183,14 @@ TEST_CASE("a cube that has sunk a little into the mouth of a pipe is held by thr
     }
 }
 
+TEST_CASE("a ball that nearly fills a hollow is held on every side") {
+    const Form hollow = collider_form({Difference{{cube(2), ball(0.501)}}});
+    const std::vector<Touch> touches = touches_of(body_form(ball(0.5)), {{0, -1e-3, 0}}, hollow, 0.01);
+    CHECK(abs(gap_toward(touches, upward)) < 1e-12);
+    CHECK(abs(gap_toward(touches, -upward) - 2e-3) < 1e-12);
+    CHECK(least_spread(touches, {}) > 0.35);
+}
+
 TEST_CASE("each wall of a corner holds a body that has sunk into the others") {
     const Form room = collider_form(GENERATE(Shape{Difference{{cube(4.2), cube(4)}}}, hollow_mesh(2.1, 2)));
     for (const Shape& shape : {ball(0.5), cube(1), mesh_cube(1), Shape{Cylinder{0.5, 1}}, metre_pipe()}) {
@@ -218,7 +226,7 @@ TEST_CASE("a thin wall pushes a thin body out of its near side only") {
     }
 }
 
-TEST_CASE("like solids that overlap deeply are parted the short way") {
+TEST_CASE("like solids that overlap deeply are parted the short way", "[slow]") {
     Random random(5);
     const Form block = body_form(cube(1)), mesh = body_form(mesh_cube(1)),
                drum = body_form({Cylinder{0.5, 1}});
@@ -255,7 +263,7 @@ TEST_CASE("a rod right through a thin plate is drawn out by its nearer end") {
     }
 }
 
-TEST_CASE("a floor of any width holds a body at its height") {
+TEST_CASE("a floor of any width holds a body at its height", "[slow]") {
     const double width = GENERATE(1e6, 1e12, 3e24);
     const Shape slab{Box{{width, 0.3, 3}}, {{0, -0.15, 0}}};
     for (const Shape& floor : {slab, as_mesh(tessellate(slab))}) {

@@ -11,6 +11,9 @@ namespace {
 /// Straight edges within this sine of each other are left to their ends.
 constexpr double parallel_sine = 1e-7;
 
+/// A ball within this share of its radius from the middle of a hollow may be held all round.
+constexpr double snug_share = 0.05;
+
 /// A feature, and the part that has it.
 struct Owned {
     const PlacedPart& part;
@@ -88,13 +91,13 @@ private:
         }
         const double apart = length(offset), radii = x->radius + y->radius;
         const bool is_hollow = x->radius < 0 || y->radius < 0;
-        if (is_hollow && radii > limits_.depth) return;
+        if (is_hollow && radii > root_share * limits_.size) return;  // too large to go in
         const Vec3 axis = y->core == Core::line ? y->axis : Vec3{0, 0, 1};
         const bool is_centred = apart <= limits_.rounding;
         if (is_centred && !x->is_surface() && !y->is_surface()) return;
         const Vec3 normal = is_centred ? any_perpendicular(axis) : offset / (is_hollow ? -apart : apart);
         propose(x, x->origin, y, nearest, normal);
-        if (!is_hollow || apart > widest_lean * max(x->radius, y->radius) || -radii - apart > limits_.range)
+        if (!is_hollow || apart > snug_share * max(x->radius, y->radius) || -radii - apart > limits_.range)
             return;
         // It nearly fills the hollow, and so is held all round.
         const Vec3 aside = y->core == Core::line ? cross(axis, normal) : any_perpendicular(normal);

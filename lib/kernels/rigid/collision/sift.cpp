@@ -11,6 +11,8 @@ constexpr double same_point_share = 1e-3, same_way_cosine = 1 - 5e-7;
 constexpr double other_way_cosine = 0.9998;
 /// A touch that differs from a support by less than this sine is part of it.
 constexpr double least_graze_sine = 0.05;
+/// A touch that leans by no more than this sine is as deep as the true one.
+constexpr double slight_lean = 1e-4;
 /// Any touch may lean by this sine.
 constexpr double harmless_lean = 0.01;
 
@@ -94,9 +96,11 @@ void drop_longer_ways(std::vector<Candidate>& candidates, const WayJudge& judge)
 void drop_leaning(std::vector<Candidate>& candidates, const Limits& limits) {
     double least = infinity;
     for (const Candidate& candidate : candidates) {
-        if (candidate.lean <= harmless_lean) least = min(least, candidate.touch.gap);
+        if (candidate.lean <= slight_lean) least = min(least, candidate.touch.gap);
     }
     keep_candidates(candidates, [&](const Candidate& candidate) {
+        // The deepest point of any overlap does not lean.
+        if (least < 0 && candidate.touch.gap < 2 * least - 100 * limits.rounding) return false;
         if (candidate.lean <= harmless_lean + max(0.0, candidate.touch.gap - least) / limits.range)
             return true;
         return std::ranges::any_of(candidates, [&](const Candidate& other) {
