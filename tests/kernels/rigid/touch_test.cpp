@@ -263,6 +263,16 @@ TEST_CASE("a rod right through a thin plate is drawn out by its nearer end") {
     }
 }
 
+TEST_CASE("within a wide margin, a fine mesh is never said to be farther off than it is") {
+    const Form globe = body_form(as_mesh(geodesic_sphere(0.5, 8))),
+               floor = collider_form({Box{{5, 1, 5}}, {{0, -0.5, 0}}});
+    const double gap = GENERATE(0.1, 0.4, 3.0, 50.0);
+    const Touch least = least_of(touches_of(globe, {{0, 0.5 + gap, 0}}, floor, 100));
+    CHECK(least.gap < gap + 1e-9);
+    CHECK(least.gap > max(gap / 2, gap - 0.4));
+    CHECK(distance(least.normal, upward) < 1e-9);
+}
+
 TEST_CASE("a floor of any width holds a body at its height", "[slow]") {
     const double width = GENERATE(1e6, 1e12, 3e24);
     const Shape slab{Box{{width, 0.3, 3}}, {{0, -0.15, 0}}};

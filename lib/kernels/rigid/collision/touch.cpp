@@ -65,6 +65,16 @@ bool find_feature_touches(const Part& a, const Pose& pose_a, const Part& b, cons
     return true;
 }
 
+/// A lower bound for two parts that are known to be `least_gap` apart, from the ball that holds the first.
+Touch bounding_touch(const Part& a, const Pose& pose_a, const Part& b, const Pose& pose_b, double least_gap,
+                     double size) {
+    const PlacedPart first(a, inverse(pose_b) * pose_a, size);
+    const SurfaceDistance at = PlacedPart(b, {}, size).distance_to(first.center(), infinity);
+    const double gap = max(least_gap, at.distance - first.extent());
+    return {pose_b.to_world(first.center() - at.normal * (at.distance - gap)),
+            rotate(pose_b.rotation, at.normal), gap};
+}
+
 /// A wide margin would take in every pair of features, so it is approached in strides until something is
 /// found.
 bool find_nearest_feature_touches(const Part& a, const Pose& pose_a, const Part& b, const Pose& pose_b,
@@ -78,7 +88,11 @@ bool find_nearest_feature_touches(const Part& a, const Pose& pose_a, const Part&
                                   touches))
             return false;
         if (touches.size() > first || !(margin < scrutiny.margin)) return true;
+        if (is_fine(a) && margin > scrutiny.size / 4) break;  // the next stride would take in all of it
     }
+    const Touch bound = bounding_touch(a, pose_a, b, pose_b, margin, scrutiny.size);
+    if (bound.gap <= scrutiny.margin) touches.push_back(bound);
+    return true;
 }
 
 /// False if the overlap is too deep to tell the way out.
