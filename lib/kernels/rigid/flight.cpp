@@ -7,44 +7,42 @@ namespace {
 
 constexpr double largest_free_turn = 0.1;  // rad in one go: each iteration then gains more than a digit
 constexpr double most_free_turns = 1000;
-constexpr int midpoint_iterations = 6;
+constexpr int most_midpoint_iterations = 10;
+constexpr double midpoint_precision = 1e-9;
 
-/// e^(−d t) and its first two integrals over t.
-struct Decay {
-    double factor, once, twice;
+}  // namespace
 
-    Decay(double damping, double t) {
-        const double x = damping * t;
-        if (x < 1e-3) {  // the closed form would cancel
-            twice = t * t * (0.5 - x * (1.0 / 6 - x * (1.0 / 24 - x / 120)));
-            once = t - damping * twice;
-            factor = 1 - damping * once;
-        } else {
-            factor = math::exp(-x);
-            once = (1 - factor) / damping;
-            twice = (t - once) / damping;
-        }
+Decay::Decay(double damping, double t) {
+    const double x = damping * t;
+    if (x < 1e-3) {  // the closed form would cancel
+        twice = t * t * (0.5 - x * (1.0 / 6 - x * (1.0 / 24 - x / 120)));
+        once = t - damping * twice;
+        factor = 1 - damping * once;
+    } else {
+        factor = math::exp(-x);
+        once = (1 - factor) / damping;
+        twice = (t - once) / damping;
     }
-};
+}
 
-/// Lets a body spin freely for `seconds`. `spin` is in its principal axes, and so is the turn returned.
 Quat spin_freely(const Vec3& moments, Vec3& spin, double seconds) {
+    if (moments.x == moments.y && moments.y == moments.z) return turn_by(spin * seconds);
     const Vec3 inverse_moments{1 / moments.x, 1 / moments.y, 1 / moments.z};
     const int count = 1 + static_cast<int>(min(length(spin) * seconds / largest_free_turn, most_free_turns));
     Quat whole;
     for (int done = 0; done < count; ++done) {
         const Vec3 before = spin, momentum = scaled(moments, spin);
         Quat turn;
-        for (int iteration = 0; iteration < midpoint_iterations; ++iteration) {
-            turn = from_rotation_vector((before + spin) * (0.5 * seconds / count));
+        for (int iteration = 0; iteration < most_midpoint_iterations; ++iteration) {
+            const Vec3 guess = spin;
+            turn = turn_by((before + spin) * (0.5 * seconds / count));
             spin = scaled(inverse_moments, rotate(inverse(turn), momentum));
+            if (squared_length(spin - guess) <= square(midpoint_precision) * squared_length(spin)) break;
         }
         whole = whole * turn;
     }
     return whole;
 }
-
-}  // namespace
 
 void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& gravity, double seconds) {
     Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];

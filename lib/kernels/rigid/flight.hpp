@@ -5,8 +5,25 @@
 
 namespace sim::rigid {
 
-/// Advances one body by `seconds`. Its path under gravity and damping is the closed form. It turns by the
-/// implicit midpoint rule, which keeps both its angular momentum and its energy.
+/// from_rotation_vector, but for a small angle by the series of the tangent, which is many times faster.
+inline Quat turn_by(const Vec3& turn) {
+    const double half = squared_length(turn) / 4;  // the half angle, squared
+    if (half > 0.01) return from_rotation_vector(turn);
+    return normalized(Quat{1, turn * (0.5 + half * (1.0 / 6 + half * (1.0 / 15 + half * 17 / 630)))});
+}
+
+/// e^(−damping · t) and its first two integrals over t.
+struct Decay {
+    double factor, once, twice;
+
+    Decay(double damping, double t);
+};
+
+/// Lets a body spin freely for `seconds`, by the implicit midpoint rule, which keeps both its angular
+/// momentum and its energy. `spin` is in its principal axes, and so is the turn returned.
+Quat spin_freely(const Vec3& moments, Vec3& spin, double seconds);
+
+/// Advances one body by `seconds`. Its path under gravity and damping is the closed form.
 void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& gravity, double seconds);
 
 }  // namespace sim::rigid

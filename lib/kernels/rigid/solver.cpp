@@ -1,6 +1,6 @@
 #include "kernels/rigid/solver.hpp"
 
-#include "kernels/rigid/contact/contact_solver.hpp"
+#include "kernels/rigid/contact_solver.hpp"
 #include "kernels/rigid/textbook/solvers.hpp"
 
 namespace sim::rigid {

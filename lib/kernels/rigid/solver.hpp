@@ -4,6 +4,7 @@
 #include <span>
 #include <variant>
 
+#include "kernels/core/errors.hpp"
 #include "kernels/core/step.hpp"
 #include "kernels/rigid/joint.hpp"
 #include "kernels/rigid/textbook/settings.hpp"
@@ -11,7 +12,7 @@
 namespace sim::rigid {
 
 struct ContactSettings {
-    std::optional<int> substeps;  ///< of each step; by default chosen for each island as it changes
+    std::optional<int> substeps;  ///< the fewest of each step; an island takes more where its error asks
     bool sleeping = true;
 };
 
@@ -32,6 +33,14 @@ struct ContactReport {
     Vec3 point;               ///< m
     Vec3 normal;              ///< from `other` to `body`
     Vec3 impulse;             ///< N·s on `body`, friction included
+};
+
+/// The other bodies may or may not have taken the step.
+struct BodyDivergence : Divergence {
+    BodyDivergence(std::size_t index, const Divergence& cause, std::optional<std::size_t> second = {})
+        : Divergence(cause), body(index), other(second) {}
+    std::size_t body;
+    std::optional<std::size_t> other;  ///< what it presses on or is joined to, numbered as in a ContactReport
 };
 
 /// Holds what a method needs besides the bodies' own state.

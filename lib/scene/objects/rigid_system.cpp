@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/rigid/textbook/each_body.hpp"
 #include "scene/blame.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/keys/types.hpp"
@@ -15,12 +14,12 @@ namespace {
 constexpr double notable_overlap_share = 0.1;  // of a body's size
 
 void declare_contact_solver(Keys& keys, rigid::ContactSettings& solver) {
+    keys.optional("substeps", solver.substeps, Integer(1, 10'000),
+                  "The fewest in each step. Each group of touching bodies takes as many more as its own "
+                  "error asks for.");
     keys.optional(
-        "substeps", solver.substeps, Integer(1, 10'000),
-        "Of each step; more make contacts and joints stiffer. Left out, each group of touching bodies "
-        "takes from 4 to 128, by its height and the sizes and masses in it.");
-    keys.optional("sleeping", solver.sleeping, Boolean(),
-                  "Bodies that have been still for half a second stop until something disturbs them.");
+        "sleeping", solver.sleeping, Boolean(),
+        "Bodies that have been still and in balance for half a second stop until something disturbs them.");
 }
 
 void declare_penalty(Keys& keys, rigid::PenaltySettings& solver) {
@@ -126,11 +125,17 @@ void RigidSystem::start(Setup& setup) {
         for (std::uint32_t member = 0; member < range.count; ++member) {
             const std::uint32_t body = range.first + member;
             if (state_.penetration[body] < notable_overlap_share * model_.bodies[body].size) continue;
-            setup.notice("\"" + range.owner + (range.count > 1 ? "." + std::to_string(member) : "") +
-                         "\" starts deep in another body or a collider, and will be pushed out");
+            setup.notice(quoted_name(body) +
+                         " starts deep in another body or a collider, and will be pushed out");
             break;
         }
     }
+}
+
+std::string RigidSystem::quoted_name(std::size_t index) const {
+    if (index >= model_.bodies.count()) return '"' + colliders_->owner(index - model_.bodies.count()) + '"';
+    const Range& range = ranges_[model_.bodies.kind_of[index]];
+    return '"' + range.owner + (range.count > 1 ? "." + std::to_string(index - range.first) : "") + '"';
 }
 
 void RigidSystem::step(const Step& step) {
@@ -138,7 +143,14 @@ void RigidSystem::step(const Step& step) {
     try {
         solver_->step(state_, colliders_->colliders(), step);
     } catch (const rigid::BodyDivergence& divergence) {
-        throw ObjectDivergence(ranges_[model_.bodies.kind_of[divergence.body]].owner, divergence);
+        const Range& range = ranges_[model_.bodies.kind_of[divergence.body]];
+        std::string cause = divergence.what();
+        if (divergence.other) {
+            cause += ", between " + quoted_name(divergence.body) + " and " + quoted_name(*divergence.other);
+        } else if (range.count > 1) {
+            cause += ", at " + quoted_name(divergence.body);
+        }
+        throw ObjectDivergence(range.owner, Divergence(cause));
     }
     if (step.index % steps_per_frame_ == 0) reports_.clear();
     reports_.insert(reports_.end(), solver_->contact_reports().begin(), solver_->contact_reports().end());

@@ -65,6 +65,9 @@ public:
     void list_fields(const StateVisitor& visit) override;
 
 private:
+    /// Of a body, or of a collider numbered as in a ContactReport.
+    std::string quoted_name(std::size_t index) const;
+
     rigid::SolverSettings settings_;
     rigid::Model model_;
     std::vector<Range> ranges_;

@@ -134,9 +134,7 @@ TEST_CASE("the broad phase lists every pair that may touch, once, as bodies wand
     world.add({cube(1)}, {});
     world.add_collider();
     std::vector<Form> forms = make_forms(world.model.bodies);
-    for (const Collider& collider : world.colliders)
-        forms.push_back(
-            ColliderForm().update(collider, std::span(forms).first(world.model.bodies.kinds.size()), true));
+    for (const Collider& collider : world.colliders) forms.push_back(ColliderForm().update(collider, true));
     Random random(2);
     std::vector<Mover> movers(60, {.form = forms.data()});
     for (Mover& mover : movers) mover.center = random_vector(random, 3);
@@ -155,7 +153,7 @@ TEST_CASE("the broad phase lists every pair that may touch, once, as bodies wand
                 if (may_touch({a, b})) expected.push_back({a, b});
             }
         }
-        std::ranges::copy_if(broad_phase.candidates(), std::back_inserter(found), may_touch);
+        std::ranges::copy(broad_phase.near_pairs(), std::back_inserter(found));
         REQUIRE(expected.size() > 20);
         REQUIRE((found == expected));
     }

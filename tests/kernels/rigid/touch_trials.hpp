@@ -131,7 +131,7 @@ inline Form body_form(const Shape& shape) {
 
 inline Form collider_form(const Shape& shape) {
     std::vector<std::string> notices;
-    return ColliderForm().update({make_solid(shape, notices)}, {}, true);
+    return ColliderForm().update({make_solid(shape, notices)}, true);
 }
 
 inline std::vector<Touch> touches_of(const Form& a, const Pose& pose, const Form& b, double margin,

@@ -14,6 +14,19 @@ constexpr double steps_of_room = 4;  // ahead of a mover
 constexpr std::size_t leavings_per_build = 4;
 constexpr std::size_t leavers_per_block = 32, movers_per_run = 128;
 
+/// Whether a box comes near a collider that has no end. Any may, if the collider moves.
+bool is_near_endless(const Bounds& bounds, const Mover& endless) {
+    if (!endless.is_at_rest) return true;
+    const Vec3 middle = endless.pose.to_local(bounds.center()), half = bounds.size() / 2;
+    return std::ranges::any_of(endless.form->parts, [&](const Part& part) {
+        const SurfaceDistance found = part.solid->distance_to(middle, length(half));
+        if (part.kind != Part::Kind::plane) return found.distance <= length(half);
+        return found.distance <= dot(half, abs(rotate(endless.pose.rotation, found.normal)));
+    });
+}
+
+}  // namespace
+
 Bounds swept_bounds(const Mover& mover, const Step& step) {
     const Form& form = *mover.form;
     const double turn = mover.spin_rate * step.duration;
@@ -37,19 +50,6 @@ Bounds swept_bounds(const Mover& mover, const Step& step) {
     return {bounds.low + min(shift, Vec3{}) + min(fall, Vec3{}),
             bounds.high + max(shift, Vec3{}) + max(fall, Vec3{})};
 }
-
-/// Whether a box comes near a collider that has no end. Any may, if the collider moves.
-bool is_near_endless(const Bounds& bounds, const Mover& endless) {
-    if (!endless.is_at_rest) return true;
-    const Vec3 middle = endless.pose.to_local(bounds.center()), half = bounds.size() / 2;
-    return std::ranges::any_of(endless.form->parts, [&](const Part& part) {
-        const SurfaceDistance found = part.solid->distance_to(middle, length(half));
-        if (part.kind != Part::Kind::plane) return found.distance <= length(half);
-        return found.distance <= dot(half, abs(rotate(endless.pose.rotation, found.normal)));
-    });
-}
-
-}  // namespace
 
 BroadPhase::BroadPhase(std::vector<Pair> excluded, std::size_t collider_count)
     : excluded_(std::move(excluded)), collider_poses_(collider_count) {
@@ -132,7 +132,20 @@ void BroadPhase::find_partners(std::uint32_t mover, std::span<const Mover> mover
 
 void BroadPhase::update(std::span<const Mover> movers, const Step& step) {
     sweep_bounds(movers, step);
-    if (leavers_.empty()) return;
+    if (!leavers_.empty()) find_candidates(movers);
+    is_near_.resize(candidates_.size());
+    parallel_for(candidates_.size(), 1024,
+                 [&](std::size_t index) { is_near_[index] = may_touch(candidates_[index], movers); });
+    near_.resize(candidates_.size());
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < candidates_.size(); ++index) {
+        near_[count] = candidates_[index];
+        count += is_near_[index];
+    }
+    near_.resize(count);
+}
+
+void BroadPhase::find_candidates(std::span<const Mover> movers) {
     update_tree();
 
     const std::size_t blocks = (leavers_.size() + leavers_per_block - 1) / leavers_per_block;

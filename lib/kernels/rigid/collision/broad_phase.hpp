@@ -7,6 +7,9 @@
 
 namespace sim::rigid {
 
+/// Around a mover's way through the step, at its present velocities.
+Bounds swept_bounds(const Mover& mover, const Step& step);
+
 /// Keeps roomy bounds around each mover and the list of those that overlap, and searches again only for
 /// movers that leave theirs. All of it is scratch: `may_touch` decides the same whatever the history.
 class BroadPhase {
@@ -16,8 +19,10 @@ public:
 
     void update(std::span<const Mover> movers, const Step& step);
 
-    /// In order. They include every pair that may touch.
-    std::span<const Pair> candidates() const { return candidates_; }
+    /// Those that may touch, in order.
+    std::span<const Pair> near_pairs() const { return near_; }
+    /// By mover.
+    std::span<const Bounds> swept() const { return swept_; }
 
     /// Whether the two come near each other by their bounds.
     bool may_touch(const Pair& pair, std::span<const Mover> movers) const;
@@ -30,6 +35,7 @@ private:
     };
 
     void sweep_bounds(std::span<const Mover> movers, const Step& step);
+    void find_candidates(std::span<const Mover> movers);
     void update_tree();
     void find_partners(std::uint32_t mover, std::span<const Mover> movers, std::vector<Pair>& found) const;
     void merge_found(std::size_t blocks);
@@ -44,7 +50,9 @@ private:
     Bvh tree_;
     std::size_t leavers_since_build_ = 0;
     std::vector<Run> runs_;
-    std::vector<Pair> candidates_;          ///< of all runs
+    std::vector<Pair> candidates_;       ///< of all runs
+    std::vector<std::uint8_t> is_near_;  ///< by candidate
+    std::vector<Pair> near_;
     std::vector<std::vector<Pair>> found_;  ///< by block of leavers
     std::vector<Pair> fresh_;               ///< of all blocks
     std::vector<std::uint32_t> run_of_;

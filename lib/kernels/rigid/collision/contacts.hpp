@@ -27,9 +27,17 @@ struct Contact {
     Vec3f surface_spin;          ///< rad/s of a collider b
     float staleness = 0;         ///< m that the surfaces may have moved since the points were found
     Vec3f surface_acceleration;  ///< m/s² of the surface of b under a, as a rides round on it
-    float unused = 0;
+    /// The mean distance of the contact's area from its centre of pressure, over that of the points.
+    float spread = 1;
     std::array<Point, most_points> points;
     std::array<float, most_points> forces{};  ///< N along the normal, in the last substep
+
+    /// m of the deepest overlap.
+    float depth() const {
+        float deepest = 0;
+        for (const Point& point : points) deepest = max(-point.gap, deepest);
+        return deepest;
+    }
 };
 
 struct ContactKey {

@@ -143,8 +143,7 @@ std::vector<Form> make_forms(const Bodies& bodies) {
     return forms;
 }
 
-const Form& ColliderForm::update(const Collider& collider, std::span<const Form> /*of_bodies*/,
-                                 bool is_near_a_body) {
+const Form& ColliderForm::update(const Collider& collider, bool is_near_a_body) {
     if (is_lasting_ && !collider.deformation && collider.solid == solid_) return form_;
     is_lasting_ = !collider.deformation;
     solid_ = collider.solid_now();

@@ -61,9 +61,9 @@ std::vector<Form> make_forms(const Bodies& bodies);
 /// The form of a collider, which is made anew whenever its shape has changed.
 class ColliderForm {
 public:
-    /// For the collider as it is now, among bodies of these forms. One that deforms is given no features, and
+    /// For the collider as it is now. One that deforms is given no features, and
     /// so touches nothing, unless `is_near_a_body`.
-    const Form& update(const Collider& collider, std::span<const Form> of_bodies, bool is_near_a_body);
+    const Form& update(const Collider& collider, bool is_near_a_body);
 
 private:
     std::shared_ptr<const Solid> solid_;

@@ -1,6 +1,7 @@
 // A body or a collider as the search for contacts sees it during one step.
 #pragma once
 
+#include "kernels/core/errors.hpp"
 #include "kernels/rigid/collision/form.hpp"
 
 namespace sim::rigid {
@@ -28,6 +29,13 @@ struct Mover {
         return {center + velocity * seconds + rotate(turn, pose.position - center), turn * pose.rotation};
     }
 };
+
+/// Throws Divergence unless the squares of its speeds fit single precision.
+inline void check_speed(const Mover& mover) {
+    constexpr double fastest = 1e15;
+    if (!(squared_length(mover.velocity) < square(fastest) && mover.spin_rate < fastest))
+        throw Divergence("a speed has passed 1e15");
+}
 
 /// Two movers by index, the lesser first. Bodies come before colliders.
 struct Pair {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/parallel/parallel.hpp"
+#include "kernels/rigid/collision/contact_area.hpp"
 
 namespace sim::rigid {
 namespace {
@@ -19,16 +20,8 @@ constexpr double arrived_share = 0.25 * skin_share;
 /// Contacts are trusted over this much motion.
 constexpr double trusted_share = 0.5;
 
-/// And over this much turning, in radians. A scene of few bodies can afford to follow each more closely.
-constexpr double trusted_turn = 0.4, trusted_turn_of_few = 0.1;
-constexpr std::size_t few_movers = 32;
-
-/// Seams are looked for if a body moves this far in a step, and its turning moves it no more than rolling
-/// would.
-constexpr double least_slide_share = 1e-3, most_rolling = 4;
-/// A surface that rises more gently than this along the way is level.
-constexpr double level_slope = 0.01;
-constexpr int most_seam_looks = 8;
+/// And over this much turning, in radians.
+constexpr double trusted_turn = 0.4;
 
 constexpr int most_advances = 200;
 constexpr std::size_t most_patches = 8;
@@ -65,16 +58,21 @@ Mover as_seen_from(const Mover& body, Mover collider) {
     return collider;
 }
 
+/// The colliders near the body of `pair`, but for its own, which they may hide a part of.
+void find_neighbors(const Pair& pair, std::span<const Pair> pairs, std::span<const Mover> movers,
+                    std::vector<const Mover*>& found) {
+    found.clear();
+    if (!movers[pair.b].is_collider || movers[pair.b].form->is_plane()) return;
+    for (const Pair& other : std::ranges::equal_range(pairs, pair.a, {}, &Pair::a)) {
+        if (movers[other.b].is_collider && other.b != pair.b) found.push_back(&movers[other.b]);
+    }
+}
+
 /// Two movers during one step.
 class Encounter {
 public:
     Encounter(const Pair& pair, std::span<const Mover> movers, const Mover& second, const Step& step)
-        : pair_(pair),
-          a_(movers[pair.a]),
-          b_(second),
-          step_(step),
-          size_(min(a_.form->size, b_.form->size)),
-          trusted_turn_(movers.size() <= few_movers ? trusted_turn_of_few : trusted_turn) {
+        : pair_(pair), a_(movers[pair.a]), b_(second), step_(step), size_(min(a_.form->size, b_.form->size)) {
         const Vec3 relative = a_.velocity - (b_.is_collider ? b_.velocity_at(a_.center) : b_.velocity);
         const double swing_of_b =
             b_.is_collider ? a_.form->reach + length(relative) * step.duration : b_.form->swing;
@@ -98,10 +96,12 @@ public:
     }
 
     /// Returns into how many pieces the step should be cut for the new contacts to be trusted.
-    double collide(std::span<const Contact> old, std::vector<Touch>& touches, Contacts& contacts) {
+    /// `neighbors` are the other colliders near the body, if the second is one.
+    double collide(std::span<const Contact> old, std::span<const Mover* const> neighbors,
+                   std::vector<Touch>& touches, Contacts& contacts) {
+        neighbors_ = neighbors;
         const bool is_convex = a_.form->is_convex() && b_.form->is_convex();
         advance(touches);
-        if (b_.is_collider && !b_.form->is_plane() && b_.deforming == nullptr) pass_seams(touches);
         if (touches.empty()) {
             if (!is_convex && travel_ < reuse_share * size_) {
                 contacts.keys.push_back({pair_, 0});
@@ -130,6 +130,14 @@ private:
             const double time = moment_ * step_.duration;
             find_touches(*a_.form, a_.pose_after(time), *b_.form, b_.pose_after(time), {margin, size_},
                          touches);
+        }
+        if (!neighbors_.empty() && !touches.empty()) {
+            const auto placed = [&](const Mover& mover) {
+                return PlacedForm{mover.form, mover.pose_after(moment_ * step_.duration)};
+            };
+            std::vector<PlacedForm> around;
+            for (const Mover* neighbor : neighbors_) around.push_back(placed(*neighbor));
+            drop_hidden_touches(placed(a_), placed(b_), around, {margin, size_}, touches);
         }
         for (Touch& touch : touches) {
             const Vec3 velocity =
@@ -195,49 +203,6 @@ private:
         }
     }
 
-    /// Where two parts of a floor meet, the edge of the next seems to stand in the way of a body that slides
-    /// or rolls toward it. So the body is tried a little beyond what it would hit. If it sinks into nothing
-    /// there and lies on a face, that face takes the place of the edge.
-    void pass_seams(std::vector<Touch>& touches) {
-        const double slide = distance(a_.velocity, b_.velocity_at(a_.center)) * step_.duration;
-        if (slide < least_slide_share * size_ || travel_ > most_rolling * slide) return;
-        const auto closes = [&](const Touch& touch) { return touch.closing > level_slope * slide; };
-        const auto is_underfoot = [&](const Touch& touch) {
-            return abs(touch.closing) <= level_slope * slide && touch.gap < skin_share * size_;
-        };
-        const auto wait_for = [&](std::span<const Touch> seen) {
-            double wait = infinity;
-            for (const Touch& touch : seen) {
-                if (closes(touch)) wait = min(wait, max(touch.gap, 0.0) / touch.closing);
-            }
-            return wait;
-        };
-        // A slow body keeps its contacts for several steps.
-        const double start = moment_, horizon = 1 + reuse_share * size_ / slide;
-        double wait = wait_for(touches);
-        if (start + wait >= horizon) return;
-        const double deepest =
-            min(std::ranges::min_element(touches, {}, &Touch::gap)->gap, 0.0) - graze_share * size_;
-        const double beyond = min(fast_share * size_, a_.form->thickness / 2) / slide;
-        std::vector<Touch> ahead;
-        bool is_level = false;
-        for (int count = 0; count < most_seam_looks && wait < infinity && !is_level; ++count) {
-            moment_ += wait + beyond;
-            look(widest_gap(), ahead);
-            if (std::ranges::any_of(ahead, [&](const Touch& touch) { return touch.gap < deepest; })) break;
-            wait = wait_for(ahead);
-            is_level = moment_ + wait >= horizon && std::ranges::any_of(ahead, is_underfoot);
-        }
-        const Vec3 way = a_.velocity * ((moment_ - start) * step_.duration);
-        moment_ = start;
-        if (!is_level) return;
-        std::erase_if(touches, closes);
-        for (const Touch& touch : ahead) {
-            if (is_underfoot(touch))
-                touches.push_back({touch.point - way, touch.normal, touch.gap, touch.closing});
-        }
-    }
-
     double pieces_needed(std::span<const Touch> touches, bool is_convex) const {
         double travel = 0;
         bool meets = false;
@@ -251,7 +216,7 @@ private:
         const auto turn_of = [&](const Mover& mover) {
             return mover.form->swing > 0 ? mover.spin_rate * step_.duration : 0;
         };
-        return max(travel / (trusted_share * size_), max(turn_of(a_), turn_of(b_)) / trusted_turn_);
+        return max(travel / (trusted_share * size_), max(turn_of(a_), turn_of(b_)) / trusted_turn);
     }
 
     void add_contact(const Manifold& manifold, Contacts& contacts) const {
@@ -263,6 +228,8 @@ private:
         contact.friction = static_cast<float>(surface.friction);
         contact.restitution = static_cast<float>(surface.restitution);
         contact.size = static_cast<float>(size_);
+        contact.spread =
+            static_cast<float>(spread_of(manifold, {a_.form, a_.pose}, {b_.form, b_.pose}, size_));
         contact.staleness = static_cast<float>(travel_);
         if (!b_.is_collider) {
             contact.apart = (center - b_.center - shift_of(b_)).as<float>();
@@ -285,18 +252,22 @@ private:
 
     Pair pair_;
     const Mover &a_, &b_;
+    std::span<const Mover* const> neighbors_;
     const Step& step_;
     double size_;
-    double trusted_turn_;
     double travel_ = 0;  ///< m: the most that one surface moves past the other in the step
     double moment_ = 0;  ///< the share of the step at which the touches are taken
 };
 
 }  // namespace
 
-double NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase,
-                                  const Contacts& before, const Step& step, Contacts& found) {
-    const std::span<const Pair> pairs = broad_phase.candidates();
+void NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase,
+                                std::span<const std::uint8_t> is_apart, const Contacts& before,
+                                const Step& step, Contacts& found) {
+    const std::span<const Pair> pairs = broad_phase.near_pairs();
+    const auto is_left_out = [&](std::uint32_t mover) {
+        return mover < is_apart.size() && is_apart[mover] != 0;
+    };
     const std::size_t grain = std::clamp<std::size_t>(pairs.size() / 64, 32, 512);
     const std::size_t block_count = (pairs.size() + grain - 1) / grain;
     blocks_.resize(max(blocks_.size(), block_count));
@@ -304,11 +275,11 @@ double NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhas
         Block& block = blocks_[begin / grain];
         block.contacts.keys.clear();
         block.contacts.patches.clear();
-        block.pieces = 0;
+        block.hasty.clear();
         const auto is_earlier = [](const ContactKey& key, const Pair& pair) { return key.pair < pair; };
         auto next = std::lower_bound(before.keys.begin(), before.keys.end(), pairs[begin], is_earlier);
         for (const Pair& pair : pairs.subspan(begin, end - begin)) {
-            if (!broad_phase.may_touch(pair, movers)) continue;
+            if (is_left_out(pair.a) || is_left_out(pair.b)) continue;
             while (next != before.keys.end() && next->pair < pair) ++next;
             const auto first = next;
             while (next != before.keys.end() && next->pair == pair) ++next;
@@ -319,16 +290,18 @@ double NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhas
             if (movers[pair.b].deforming != nullptr) seen = as_seen_from(movers[pair.a], movers[pair.b]);
             Encounter encounter(pair, movers, seen ? *seen : movers[pair.b], step);
             if (encounter.reuse(keys, old, block.contacts)) continue;
-            block.pieces = max(block.pieces, encounter.collide(old, block.touches, block.contacts));
+            find_neighbors(pair, pairs, movers, block.neighbors);
+            const double pieces = encounter.collide(old, block.neighbors, block.touches, block.contacts);
+            if (pieces > 1) block.hasty.emplace_back(pair.a, pieces);
         }
     });
 
     std::size_t count = 0;
-    double pieces = 1;
+    hasty_.clear();
     for (Block& block : std::span(blocks_).first(block_count)) {
         block.start = count;
         count += block.contacts.keys.size();
-        pieces = max(block.pieces, pieces);
+        hasty_.insert(hasty_.end(), block.hasty.begin(), block.hasty.end());
     }
     found.keys.resize(count);
     found.patches.resize(count);
@@ -337,7 +310,6 @@ double NarrowPhase::find_contacts(std::span<const Mover> movers, const BroadPhas
         std::ranges::copy(block.contacts.keys, found.keys.data() + block.start);
         std::ranges::copy(block.contacts.patches, found.patches.data() + block.start);
     });
-    return pieces;
 }
 
 }  // namespace sim::rigid

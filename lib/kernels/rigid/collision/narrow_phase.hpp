@@ -10,21 +10,38 @@
 
 namespace sim::rigid {
 
+/// What follows a violent impact cannot be foreseen from the velocities before it, nor what a fast spin
+/// brings round.
+struct Haste {
+    static constexpr double most_pieces = 1024;
+
+    std::uint32_t body;
+    int pieces;  ///< into which the step should be cut
+
+    Haste(std::uint32_t index, double wanted)
+        : body(index), pieces(static_cast<int>(std::ceil(min(wanted, most_pieces)))) {}
+};
+
 class NarrowPhase {
 public:
-    /// Fills `found`. Returns into how many pieces the step should be cut: what follows a violent impact
-    /// cannot be foreseen from the velocities before it.
-    double find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase, const Contacts& before,
-                         const Step& step, Contacts& found);
+    /// Fills `found`, leaving out the pairs that have a body whose flag is set, if there are flags.
+    void find_contacts(std::span<const Mover> movers, const BroadPhase& broad_phase,
+                       std::span<const std::uint8_t> is_apart, const Contacts& before, const Step& step,
+                       Contacts& found);
+
+    /// Of the last search, those that need more than one piece.
+    std::span<const Haste> hasty() const { return hasty_; }
 
 private:
     struct Block {
         Contacts contacts;
         std::vector<Touch> touches;
+        std::vector<const Mover*> neighbors;
         std::size_t start = 0;
-        double pieces = 0;
+        std::vector<Haste> hasty;
     };
     std::vector<Block> blocks_;
+    std::vector<Haste> hasty_;
 };
 
 }  // namespace sim::rigid

@@ -1,16 +1,10 @@
 // The loop of a solver whose bodies do not act on each other.
 #pragma once
 
-#include "kernels/core/errors.hpp"
 #include "kernels/parallel/parallel.hpp"
+#include "kernels/rigid/solver.hpp"
 
 namespace sim::rigid {
-
-/// The other bodies may or may not have taken the step.
-struct BodyDivergence : Divergence {
-    BodyDivergence(std::size_t index, const Divergence& cause) : Divergence(cause), body(index) {}
-    std::size_t body;
-};
 
 /// Throws BodyDivergence for the first body whose `step(body)` diverges.
 inline void step_each_body(std::size_t count, FunctionRef<void(std::size_t)> step) {

@@ -1,0 +1,36 @@
+#include "kernels/rigid/collision/contact_area.hpp"
+
+namespace sim::rigid {
+namespace {
+
+constexpr double spread_of_line = 0.5, spread_of_disc = 2.0 / 3;
+/// (√2 + ln(1 + √2)) / (3 √2). That of a rectangle lies between it and a line's.
+constexpr double spread_of_square = 0.541075;
+
+/// Whether all of the points are on the rim of a cylinder.
+bool spans_rim(std::span<const Touch* const> touches, const PlacedForm& placed) {
+    const Shape& shape = placed.form->parts.front().solid->shape();
+    const auto* cylinder = std::get_if<Cylinder>(&shape.form);
+    if (cylinder == nullptr) return false;
+    const Pose pose = placed.pose * shape.pose;
+    return std::ranges::all_of(touches, [&](const Touch* touch) {
+        const Vec3 point = pose.to_local(touch->point);
+        return length(Vec2{point.x, point.z}) > 0.95 * cylinder->radius;
+    });
+}
+
+}  // namespace
+
+double spread_of(const Manifold& manifold, const PlacedForm& a, const PlacedForm& b, double size) {
+    if (manifold.count == 1) return 1;
+    const auto touches = std::span(manifold.touches).first(manifold.count);
+    if (!a.form->is_convex() || !b.form->is_convex()) {
+        Vec3 middle;
+        for (const Touch* touch : touches) middle += touch->point / static_cast<double>(touches.size());
+        if (!is_filled(a, b, middle, size)) return 1;
+    }
+    if (manifold.count == 2) return spread_of_line;
+    return spans_rim(touches, a) || spans_rim(touches, b) ? spread_of_disc : spread_of_square;
+}
+
+}  // namespace sim::rigid

@@ -1,0 +1,338 @@
+#include "kernels/rigid/contact_solver.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "kernels/parallel/parallel.hpp"
+#include "kernels/rigid/heap/heap_error.hpp"
+#include "kernels/rigid/heap/heap_solver.hpp"
+#include "kernels/rigid/lone_island.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// A body is still while no point of it is faster than this share of √(g · size), which is 0.3 mm/s for a
+/// metre, and the forces on it balance to this share of its weight.
+constexpr double still_speed_share = 1e-4, still_force_share = 1e-5;
+
+/// A scene of more bodies has the threads stand by through each step.
+constexpr std::size_t bodies_worth_a_team = 256;
+/// The most lone islands that are solved at once.
+constexpr std::size_t direct_solver_count = 64;
+
+/// A deforming collider's form is made anew whenever it may have moved by this share of a nearby body's size,
+/// but no more often than this in a step.
+constexpr double deformation_share = 0.5, most_deformation_parts = 16;
+
+/// Brings contacts into the order of their pairs, given that those before `sorted_count` are.
+void sort_by_pair(Contacts& contacts, std::size_t sorted_count, Contacts& spare) {
+    const auto by_pair = [&](std::uint32_t a, std::uint32_t b) {
+        return contacts.keys[a].pair < contacts.keys[b].pair;
+    };
+    std::vector<std::uint32_t> order(contacts.keys.size());
+    std::iota(order.begin(), order.end(), 0U);
+    const auto middle = order.begin() + static_cast<std::ptrdiff_t>(sorted_count);
+    std::stable_sort(middle, order.end(), by_pair);
+    std::inplace_merge(order.begin(), middle, order.end(), by_pair);
+    spare.keys.clear();
+    spare.patches.clear();
+    for (const std::uint32_t index : order) {
+        spare.keys.push_back(contacts.keys[index]);
+        spare.patches.push_back(contacts.patches[index]);
+    }
+    std::swap(contacts, spare);
+}
+
+class ContactSolver final : public Solver {
+public:
+    ContactSolver(const ContactSettings& settings, const Model& model, std::size_t collider_count)
+        : settings_(settings),
+          model_(model),
+          forms_(make_forms(model.bodies)),
+          obstacles_(collider_count),
+          surroundings_{model, settings_, forms_, obstacles_},
+          history_{
+              {}, std::vector<JointState>(model.joints.size()), std::vector<Activity>(model.bodies.count())},
+          heap_(model, surroundings_, collider_count) {}
+
+    void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
+        const auto work = [&] { take_step(state, colliders, step); };
+        model_.bodies.count() > bodies_worth_a_team ? with_threads_standing_by(work) : work();
+    }
+
+    void survey(BodyState& state, std::span<const Collider> colliders) override {
+        obstacles_.place(colliders, 0, {.duration = 0}, heap_.place_bodies(state, history_.activity));
+        heap_.measure_overlaps(state.penetration);
+        for (std::size_t body = 0; body < model_.bodies.count(); ++body)
+            history_.activity[body].is_tangled = is_deep(state, body);
+    }
+
+    void list_fields(const StateVisitor& visit) override {
+        visit("contact pairs", history_.contacts.keys);
+        visit("contacts", history_.contacts.patches);
+        visit("joint forces", history_.joints);
+        visit("activity", history_.activity);
+        obstacles_.list_fields(visit);
+    }
+
+    void body_was_disturbed(std::size_t body) override {
+        history_.activity[body].is_disturbed = 1;
+        history_.activity[body].still_time = 0;
+    }
+
+    std::span<const ContactReport> contact_reports() const override { return reports_; }
+
+private:
+    bool is_deep(const BodyState& state, std::size_t body) const {
+        return state.penetration[body] > skin_share * model_.bodies[body].size;
+    }
+
+    void take_step(BodyState& state, std::span<const Collider> colliders, const Step& step) {
+        reports_.clear();
+        obstacles_.note_velocities(colliders, step.duration);
+        std::span<const Mover> bodies = heap_.place_bodies(state, history_.activity);
+        double wanted = 1;
+        for (const Collider& collider : colliders) {
+            const double allowed = deformation_share * least_size_near(collider, bodies, step);
+            wanted = max(wanted, collider.deformation_speed() * step.duration / allowed);
+        }
+        const int parts = static_cast<int>(std::ceil(min(wanted, most_deformation_parts)));
+        for (int index = 0; index < parts; ++index) {
+            const Step part = part_of(step, index, parts);
+            if (index > 0) bodies = heap_.place_bodies(state, history_.activity);
+            obstacles_.place(colliders, index * part.duration, part, bodies);
+            advance(state, part);
+        }
+    }
+
+    void advance(BodyState& state, const Step& step) {
+        const BroadPhase& broad_phase = heap_.find_pairs(step);
+        neighborhoods_.find(model_, heap_.movers(), broad_phase, history_.activity, step);
+        start_state_ = state;
+        std::swap(start_history_.contacts, history_.contacts);
+        start_history_.joints = history_.joints;
+        start_history_.activity = history_.activity;
+        history_.contacts.keys.clear();
+        history_.contacts.patches.clear();
+        islands_.clear();
+        const std::size_t first_report = reports_.size();
+
+        // The direct solver goes first, so that a body which strays into a large heap need not make that
+        // start again.
+        do route_by_kind();
+        while (advance_lone_islands(step));
+        if (std::ranges::count(routes_, with_the_rest) > 0) {
+            advance_the_rest(state, step);
+            while (advance_lone_islands(step)) spread_routes();
+        }
+        store_lone_islands(state, first_report);
+        finish_step(state, step);
+    }
+
+    void route_by_kind() {
+        routes_.resize(model_.bodies.count());
+        parallel_for(routes_.size(), 2048, [&](std::size_t body) {
+            routes_[body] = neighborhoods_[neighborhoods_.index_of(body)].is_direct(routes_.size())
+                                ? alone
+                                : with_the_rest;
+        });
+    }
+
+    /// From each body to all of its neighbourhood.
+    void spread_routes() {
+        std::vector<std::uint8_t> of_neighborhood(neighborhoods_.count());
+        for (std::size_t body = 0; body < routes_.size(); ++body) {
+            std::uint8_t& route = of_neighborhood[neighborhoods_.index_of(body)];
+            route = max(route, routes_[body]);
+        }
+        for (std::size_t body = 0; body < routes_.size(); ++body)
+            routes_[body] = of_neighborhood[neighborhoods_.index_of(body)];
+    }
+
+    void advance_the_rest(BodyState& state, const Step& step) {
+        heap_.find_contacts(start_history_.contacts, routes_, step);
+        // A neighbourhood that must cut the step into pieces does so alone, unless it is most of the scene.
+        int pieces = 1;
+        for (const auto& [body, wanted] : heap_.hasty()) {
+            if (2 * std::size_t{neighborhoods_[neighborhoods_.index_of(body)].bodies} > routes_.size())
+                pieces = max(pieces, wanted);
+        }
+        for (const auto& [body, wanted] : heap_.hasty()) {
+            if (wanted > pieces) routes_[body] = alone;
+        }
+        if (!heap_.hasty().empty()) spread_routes();
+        heap_.advance(state, history_, routes_, step, pieces, reports_);
+        if (pieces > 1) join_what_the_pieces_brought_together();
+        measure_the_rest(state, step);
+    }
+
+    void join_what_the_pieces_brought_together() {
+        std::vector<std::uint32_t> outsiders;
+        for (std::uint32_t body = 0; body < routes_.size(); ++body) {
+            if (2 * std::size_t{neighborhoods_[neighborhoods_.index_of(body)].bodies} <= routes_.size())
+                outsiders.push_back(body);
+        }
+        if (neighborhoods_.join_where_paths_meet(heap_.paths(), outsiders)) spread_routes();
+    }
+
+    void measure_the_rest(const BodyState& state, const Step& step) {
+        errors_.assign(neighborhoods_.count(), {});
+        for (std::uint32_t body = 0; body < routes_.size(); ++body) {
+            HeapError& error = errors_[neighborhoods_.index_of(body)];
+            const BodyKind& kind = model_.bodies[body];
+            error.add_body(body, kind, heap_.accounts()[body]);
+            if (start_history_.activity[body].is_tangled != 0)
+                error.excuse(start_state_.penetration[body] / kind.size);
+        }
+        for (const Joint& joint : model_.joints)
+            errors_[neighborhoods_.index_of(joint.bodies[0])].add_joint(joint, model_.bodies, state);
+        const Contacts& before = start_history_.contacts;
+        for (std::size_t index = 0; index < before.keys.size(); ++index)
+            errors_[neighborhoods_.index_of(before.keys[index].pair.a)].add_spring(before.patches[index]);
+        parallel_for(routes_.size(), 1024, [&](std::size_t body) {
+            const Neighborhood& neighborhood = neighborhoods_[neighborhoods_.index_of(body)];
+            if (routes_[body] != with_the_rest || !neighborhood.is_awake) return;
+            const HeapError& error = errors_[neighborhoods_.index_of(body)];
+            const double size = error.size(neighborhood, step);
+            history_.activity[body].refinement = next_refinement(neighborhood.refinement, size);
+            if (size > 1) routes_[body] = alone_after_error;
+            if (error.has_stopped_a_giant(neighborhood, step)) routes_[body] = alone_and_direct;
+        });
+    }
+
+    /// Lists the neighbourhoods that go alone, keeping those that have taken the step as they are.
+    std::vector<std::size_t> list_lone_islands() {
+        std::vector<Island> earlier = std::exchange(islands_, {});
+        std::vector<std::size_t> fresh;
+        if (std::ranges::count(routes_, with_the_rest) == std::ssize(routes_)) return fresh;
+        std::vector<std::uint32_t> island_of(neighborhoods_.count(), no_index);
+        for (std::uint32_t body = 0; body < routes_.size(); ++body) {
+            if (routes_[body] == with_the_rest) continue;
+            std::uint32_t& index = island_of[neighborhoods_.index_of(body)];
+            if (index == no_index) {
+                index = static_cast<std::uint32_t>(islands_.size());
+                islands_.emplace_back();
+            }
+            islands_[index].bodies.push_back(body);
+        }
+        for (std::uint32_t joint = 0; joint < model_.joints.size(); ++joint) {
+            const std::uint32_t index = island_of[neighborhoods_.index_of(model_.joints[joint].bodies[0])];
+            if (index != no_index) islands_[index].joints.push_back(joint);
+        }
+        for (Island& island : earlier) {
+            const std::uint32_t index = island_of[neighborhoods_.index_of(island.bodies.front())];
+            if (index != no_index && islands_[index].bodies.size() == island.bodies.size())
+                islands_[index] = std::move(island);
+        }
+        for (std::size_t index = 0; index < islands_.size(); ++index) {
+            if (islands_[index].paths.empty()) fresh.push_back(index);
+        }
+        return fresh;
+    }
+
+    /// Returns whether any has strayed into another neighbourhood, which it has then joined.
+    bool advance_lone_islands(const Step& step) {
+        std::vector<std::size_t> fresh = list_lone_islands();
+        if (islands_.empty()) return false;
+        const auto take = [&](std::size_t index, DirectSolver& direct) {
+            const std::uint32_t body = islands_[index].bodies.front();
+            advance_alone(islands_[index], neighborhoods_[neighborhoods_.index_of(body)],
+                          Route{routes_[body]}, {start_state_, start_history_, step}, surroundings_, direct);
+        };
+        while (direct_solvers_.size() < min(fresh.size(), direct_solver_count))
+            direct_solvers_.emplace_back(surroundings_);
+        // A large heap has a use for all threads.
+        const auto small = std::ranges::stable_partition(
+            fresh, [&](std::size_t index) { return islands_[index].bodies.size() > large_island; });
+        for (auto large = fresh.begin(); large != small.begin(); ++large)
+            take(*large, direct_solvers_.front());
+        const std::size_t grain = (small.size() + direct_solver_count - 1) / direct_solver_count;
+        if (!small.empty())
+            parallel_for(small.size(), grain,
+                         [&](std::size_t index) { take(small[index], direct_solvers_[index / grain]); });
+
+        paths_.assign(heap_.paths().begin(), heap_.paths().end());
+        std::vector<std::uint32_t> lone_bodies;
+        for (const Island& island : islands_) {
+            for (std::size_t index = 0; index < island.bodies.size(); ++index)
+                paths_[island.bodies[index]] = island.paths[index];
+            lone_bodies.insert(lone_bodies.end(), island.bodies.begin(), island.bodies.end());
+        }
+        return neighborhoods_.join_where_paths_meet(paths_, lone_bodies);
+    }
+
+    /// In place of what the heap solver may have made of their bodies.
+    void store_lone_islands(BodyState& state, std::size_t first_report) {
+        if (islands_.empty()) return;
+        reports_.erase(
+            std::remove_if(
+                reports_.begin() + static_cast<std::ptrdiff_t>(first_report), reports_.end(),
+                [&](const ContactReport& report) { return routes_[report.body] != with_the_rest; }),
+            reports_.end());
+        Contacts& contacts = history_.contacts;
+        std::size_t kept = 0;
+        for (std::size_t index = 0; index < contacts.keys.size(); ++index) {
+            if (routes_[contacts.keys[index].pair.a] != with_the_rest) continue;
+            contacts.keys[kept] = contacts.keys[index];
+            contacts.patches[kept++] = contacts.patches[index];
+        }
+        contacts.keys.resize(kept);
+        contacts.patches.resize(kept);
+        for (const Island& island : islands_) island.store(state, history_, reports_);
+        if (!std::ranges::is_sorted(contacts.keys, std::less(), &ContactKey::pair))
+            sort_by_pair(contacts, kept, start_history_.contacts);
+    }
+
+    /// Times each body's stillness. Slow is not still: a ball on a slope is slow as it turns back, but gains
+    /// speed.
+    void finish_step(const BodyState& state, const Step& step) {
+        const double gravity = length(step.gravity);
+        const auto microseconds =
+            static_cast<std::uint32_t>(std::ceil(min(step.duration * 1e6, double{time_to_fall_asleep})));
+        parallel_for(routes_.size(), 1024, [&](std::size_t body) {
+            Activity& activity = history_.activity[body];
+            if (activity.is_tangled != 0 || activity.is_disturbed != 0)
+                activity.is_tangled = is_deep(state, body);
+            activity.is_disturbed = 0;
+            if (!settings_.sleeping) return;
+            const Form& form = forms_[model_.bodies.kind_of[body]];
+            const auto speed_in = [&](const BodyState& at) {
+                return length(at.velocity[body]) + length(at.angular_velocity[body]) * form.reach;
+            };
+            const double speed = speed_in(state);
+            const bool is_still =
+                square(speed) < square(still_speed_share) * gravity * form.size &&
+                speed - speed_in(start_state_) <= still_force_share * gravity * step.duration;
+            activity.still_time = is_still ? min(activity.still_time + microseconds, time_to_fall_asleep) : 0;
+        });
+    }
+
+    const ContactSettings settings_;
+    const Model& model_;
+    const std::vector<Form> forms_;
+    Obstacles obstacles_;
+    const Surroundings surroundings_;
+    History history_;
+
+    // Scratch.
+    BodyState start_state_;
+    History start_history_;
+    HeapSolver heap_;
+    std::deque<DirectSolver> direct_solvers_;
+    Neighborhoods neighborhoods_;
+    std::vector<std::uint8_t> routes_;  ///< by body
+    std::vector<HeapError> errors_;     ///< by neighbourhood
+    std::vector<Island> islands_;       ///< of those that go alone
+    std::vector<Bounds> paths_;
+    std::vector<ContactReport> reports_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> solver_for(const ContactSettings& settings, const Model& model,
+                                   const BodyState& /*start*/, std::span<const Collider> colliders) {
+    return std::make_unique<ContactSolver>(settings, model, colliders.size());
+}
+
+}  // namespace sim::rigid

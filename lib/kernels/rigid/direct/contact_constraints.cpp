@@ -1,0 +1,284 @@
+#include "kernels/rigid/direct/contact_constraints.hpp"
+
+#include <algorithm>
+
+namespace sim::rigid {
+namespace {
+
+/// A lever under this share of the size resists no twisting.
+constexpr double least_lever_share = 1e-4;
+/// A point succeeds another only if their normals are within this cosine (45°).
+constexpr double heir_cosine = 0.7;
+/// Impulses are reported as one within this share of the size, and this cosine of their normals.
+constexpr double same_place_share = 0.1, same_place_cosine = 0.99;
+
+Vec3 relative_velocity(const BodyPair& bodies, const Vec3& point, const IslandMotion& motion) {
+    const auto [a, b] = bodies;
+    const Vec3 of_a = motion.frames[a].velocity_at(point, motion.velocities[a]);
+    return b == no_body ? of_a : of_a - motion.frames[b].velocity_at(point, motion.velocities[b]);
+}
+
+std::array<Vec3, 2> tangents_of(const ContactManifold& manifold) {
+    const Vec3 &normal = manifold.storage[0].normal, first = any_perpendicular(normal);
+    return {first, cross(normal, first)};
+}
+
+/// The loads are not known until the solve, so this weighs the points by the guess, or else by how fast they
+/// approach.
+void find_center_of_pressure(ContactManifold& manifold, const IslandMotion& motion,
+                             std::span<const ConstraintRow> rows) {
+    std::array<double, most_points> weights{};
+    double total = 0;
+    for (int choice = 0; choice < 3 && total == 0; ++choice) {
+        for (std::size_t index = 0; index < manifold.count; ++index) {
+            if (manifold.storage[index].row == no_row) continue;
+            const ConstraintRow& row = rows[manifold.storage[index].row];
+            const double approach = row.target - speed_of(row.jacobian, manifold.bodies, motion.velocities);
+            total += weights[index] = max(choice == 0 ? row.impulse : choice == 1 ? approach : 1, 0.0);
+        }
+    }
+    const Vec3& origin = manifold.storage[0].position;
+    Vec3 offset;
+    manifold.center_velocity = {};
+    for (std::size_t index = 0; index < manifold.count; ++index) {
+        offset += (manifold.storage[index].position - origin) * (weights[index] / total);
+        manifold.center_velocity += manifold.storage[index].surface_velocity * (weights[index] / total);
+    }
+    manifold.center = origin + offset;
+    manifold.lever = 0;
+    for (std::size_t index = 0; index < manifold.count; ++index)
+        manifold.lever += distance(manifold.storage[index].position, manifold.center) *
+                          (manifold.spread * weights[index] / total);
+    if (manifold.lever < least_lever_share * manifold.size) manifold.lever = 0;
+}
+
+/// Refits the ellipsoid to the present mix of sliding and spinning: it then gives the force and the torque
+/// that Coulomb's law does, summed over an evenly loaded disc of the same lever. Unfitted, it stops a
+/// spinning puck a fifth too soon.
+void fit_limit_to_slip(ContactManifold& manifold, const IslandMotion& motion) {
+    constexpr double radius_over_lever = 1.5, widest_ratio = 50;
+    constexpr std::size_t rings = 4;
+    // Of 15°, 45°, ... 165°; the other half of the disc is their mirror image.
+    constexpr std::array<double, 6> cosines{0.9659258,  0.7071068,  0.2588190,
+                                            -0.2588190, -0.7071068, -0.9659258};
+    manifold.friction_share = 1;
+    if (manifold.count < 3) return;
+    const auto [a, b] = manifold.bodies;
+    const Vec3& normal = manifold.storage[0].normal;
+    const Vec3 other_spin =
+        b == no_body ? manifold.surface_spin : motion.frames[b].spin(motion.velocities[b]);
+    const double radius = radius_over_lever * manifold.lever,
+                 slip = length(cross(slip_of(manifold, motion), normal));
+    const double rim_speed =
+        radius * abs(dot(motion.frames[a].spin(motion.velocities[a]) - other_spin, normal));
+    if (slip * widest_ratio <= rim_speed || rim_speed * widest_ratio <= slip) return;
+
+    const double ratio = slip / rim_speed;
+    double force = 0, torque = 0;  // for a unit of load and of radius
+    for (std::size_t ring = 0; ring < rings; ++ring) {
+        const double arm = (ring + 0.5) / rings, weight = 2 * arm / (rings * cosines.size());
+        for (const double cosine : cosines) {
+            const double share = weight / sqrt(square(ratio) + 2 * ratio * arm * cosine + square(arm));
+            force += (ratio + arm * cosine) * share;
+            torque += arm * (arm + ratio * cosine) * share;
+        }
+    }
+    const double lever = sqrt(torque / force * ratio);
+    manifold.lever = lever * radius;
+    manifold.friction_share = force * sqrt(square(ratio) + square(lever)) / ratio;
+}
+
+ContactPoint* nearest_heir(const ContactPoint& point, const Vec3& shift, std::span<ContactManifold> heirs,
+                           ContactManifold*& owner) {
+    ContactPoint* nearest = nullptr;
+    double least = infinity;
+    for (ContactManifold& manifold : heirs) {
+        for (ContactPoint& candidate : manifold.points()) {
+            const double likeness = dot(candidate.normal, point.normal);
+            // The walls of a corner may all be met at one place.
+            const double apart = squared_length(candidate.position - point.position - shift) +
+                                 (1 - likeness) * square(manifold.size);
+            if (likeness < heir_cosine || apart >= least) continue;
+            least = apart;
+            nearest = &candidate;
+            owner = &manifold;
+        }
+    }
+    return nearest;
+}
+
+}  // namespace
+
+double normal_velocity(const ContactManifold& manifold, const ContactPoint& point,
+                       const IslandMotion& motion) {
+    return dot(relative_velocity(manifold.bodies, point.position, motion) - point.surface_velocity,
+               point.normal);
+}
+
+Vec3 slip_of(const ContactManifold& manifold, const IslandMotion& motion) {
+    return relative_velocity(manifold.bodies, manifold.center, motion) - manifold.center_velocity;
+}
+
+void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(const ContactPoint&)> rule,
+              const FrictionRule& friction, const IslandBodies& bodies, const IslandMotion& motion,
+              ConstraintSolver& solver) {
+    const auto [first, second] = manifold.bodies;
+    const BodyFrame &a = motion.frames[first], &b = frame_of(motion.frames, second);
+    const std::size_t rows_before = solver.rows().size();
+    manifold.friction_row = no_row;
+    for (ContactPoint& point : manifold.points()) {
+        const std::optional<PointRule> asked = rule(point);
+        point.row = asked ? static_cast<std::uint32_t>(solver.rows().size()) : no_row;
+        if (!asked) continue;
+        if (point.row == rows_before) {
+            const double lighter =
+                min(bodies.kind(first).mass, second == no_body ? infinity : bodies.kind(second).mass);
+            solver.add_constraint(manifold.bodies, lighter / bodies.mass());
+        }
+        solver.add_row({jacobian_at(a, b, point.position, point.normal),
+                        asked->target + dot(point.surface_velocity, point.normal), asked->least, infinity,
+                        asked->guess});
+    }
+    if (solver.rows().size() == rows_before || !friction.acts || manifold.surface.friction == 0) return;
+
+    if (!friction.keeps_center) {
+        find_center_of_pressure(manifold, motion, solver.rows());
+        fit_limit_to_slip(manifold, motion);
+    }
+    manifold.friction_row = static_cast<std::uint32_t>(solver.rows().size());
+    for (const Vec3& tangent : tangents_of(manifold)) {
+        solver.add_row({.jacobian = jacobian_at(a, b, manifold.center, tangent),
+                        .target = dot(friction.target + manifold.center_velocity, tangent),
+                        .impulse = dot(friction.guess.sliding, tangent)});
+    }
+    if (manifold.lever > 0) {
+        const Vec3 axis = manifold.storage[0].normal * manifold.lever;
+        solver.add_row({.jacobian = jacobian_about(a, b, axis),
+                        .target = dot(manifold.surface_spin, axis),
+                        .impulse = friction.guess.twisting / manifold.lever});
+    }
+    solver.make_friction(manifold.lever > 0 ? 3 : 2, manifold.surface.friction * manifold.friction_share,
+                         friction.least_limit);
+}
+
+void read_impulses(ContactManifold& manifold, const ConstraintSolver& solver) {
+    for (ContactPoint& point : manifold.points())
+        point.impulse = point.row == no_row ? 0 : solver.rows()[point.row].impulse;
+    manifold.impulse = {};
+    if (manifold.friction_row == no_row) return;
+    const std::span<const ConstraintRow> rows = solver.rows().subspan(manifold.friction_row);
+    const std::array<Vec3, 2> tangents = tangents_of(manifold);
+    manifold.impulse = {tangents[0] * rows[0].impulse + tangents[1] * rows[1].impulse,
+                        manifold.lever > 0 ? rows[2].impulse * manifold.lever : 0};
+}
+
+double friction_impulse(const ContactManifold& manifold) {
+    const double twisting = manifold.lever > 0 ? manifold.impulse.twisting / manifold.lever : 0;
+    return sqrt(squared_length(manifold.impulse.sliding) + square(twisting));
+}
+
+double collider_work(const ContactManifold& manifold) {
+    double work = dot(manifold.impulse.sliding, manifold.center_velocity) +
+                  manifold.impulse.twisting * dot(manifold.surface_spin, manifold.storage[0].normal);
+    for (const ContactPoint& point : manifold.points())
+        work += point.impulse * dot(point.surface_velocity, point.normal);
+    return work;
+}
+
+const ContactManifold* hand_over(const ContactManifold& old, const Vec3& shift,
+                                 std::span<ContactManifold> heirs) {
+    ContactManifold* chief_heir = nullptr;
+    std::pair<double, double> largest;
+    for (const ContactPoint& point : old.points()) {
+        if (point.force == 0 && point.carried == 0) continue;
+        ContactManifold* owner = nullptr;
+        ContactPoint* heir = nearest_heir(point, shift, heirs, owner);
+        if (heir == nullptr) continue;
+        heir->force += point.force;
+        heir->carried += point.carried;
+        heir->rise = max(heir->rise, min(heir->gap, 0.0) - point.gap);
+        if (std::pair(point.carried, point.force) <= largest) continue;
+        largest = {point.carried, point.force};
+        chief_heir = owner;
+    }
+    if (chief_heir == nullptr) return nullptr;
+    chief_heir->force = chief_heir->force + old.force;
+    chief_heir->carried = chief_heir->carried + old.carried;
+    chief_heir->sticking = old.sticking;
+    return chief_heir;
+}
+
+void recall(const Contacts& contacts, const IslandMotion& motion, Proximity& proximity) {
+    for (std::size_t index = 0; index < contacts.keys.size(); ++index) {
+        const auto& [pair, count] = contacts.keys[index];
+        const Contact& contact = contacts.patches[index];
+        ContactManifold old{.count = count,
+                            .force = {contact.friction_force.as<double>(), contact.twist_torque},
+                            .sticking = {-contact.surface_acceleration.as<double>()}};
+        for (std::size_t point = 0; point < count; ++point) {
+            old.storage[point] = {.position = contact.points[point].offset.as<double>(),
+                                  .normal = contact.normal.as<double>(),
+                                  .force = contact.forces[point]};
+        }
+        hand_over(old, motion.frames[pair.a].principal.position,
+                  proximity.manifolds_of(proximity.find(pair)));
+    }
+}
+
+void remember(const Proximity& proximity, const IslandMotion& motion, Contacts& contacts) {
+    contacts.keys.clear();
+    contacts.patches.clear();
+    for (const ContactManifold& manifold : proximity.manifolds) {
+        if (manifold.storage[0].gap > skin_share * manifold.size) continue;
+        const auto [a, b] = manifold.bodies;
+        const Vec3& center = motion.frames[a].principal.position;
+        contacts.keys.push_back({manifold.pair, manifold.count});
+        Contact& contact = contacts.patches.emplace_back();
+        contact.normal = manifold.storage[0].normal.as<float>();
+        contact.friction = static_cast<float>(manifold.surface.friction);
+        contact.restitution = static_cast<float>(manifold.surface.restitution);
+        if (b != no_body) contact.apart = (center - motion.frames[b].principal.position).as<float>();
+        contact.friction_force = manifold.force.sliding.as<float>();
+        contact.twist_torque = static_cast<float>(manifold.force.twisting);
+        contact.staleness = contact.size = static_cast<float>(manifold.size);  // only sleepers may keep it
+        contact.surface_acceleration = -manifold.sticking.slip_rate.as<float>();
+        contact.spread = static_cast<float>(manifold.spread);
+        for (std::size_t index = 0; index < manifold.count; ++index) {
+            const ContactPoint& point = manifold.storage[index];
+            contact.points[index] = {(point.position - center).as<float>(), static_cast<float>(point.gap)};
+            contact.forces[index] = static_cast<float>(point.force);
+        }
+    }
+}
+
+void ImpulseLog::add(const ContactManifold& manifold) {
+    double load = 0;
+    for (const ContactPoint& point : manifold.points()) load += max(point.impulse, 0.0);
+    for (const ContactPoint& point : manifold.points()) {
+        if (point.impulse == 0) continue;
+        Vec3 impulse = point.normal * point.impulse;
+        if (point.impulse > 0) impulse += manifold.impulse.sliding * (point.impulse / load);
+        std::vector<ContactReport>& reports = by_pair_[manifold.pair];
+        const auto apart = [&](const ContactReport& report) {
+            return dot(report.normal, point.normal) > same_place_cosine
+                       ? distance(report.point, point.position)
+                       : infinity;
+        };
+        const auto nearest = std::ranges::min_element(reports, {}, apart);
+        if (nearest == reports.end() || apart(*nearest) > same_place_share * manifold.size) {
+            reports.push_back({manifold.pair.a, manifold.pair.b, point.position, point.normal, impulse});
+            continue;
+        }
+        nearest->point = mix(nearest->point, point.position,
+                             length(impulse) / (length(impulse) + length(nearest->impulse)));
+        nearest->impulse += impulse;
+    }
+}
+
+void ImpulseLog::move_to(std::vector<ContactReport>& reports) {
+    for (const auto& [pair, of_pair] : by_pair_)
+        reports.insert(reports.end(), of_pair.begin(), of_pair.end());
+    by_pair_.clear();
+}
+
+}  // namespace sim::rigid

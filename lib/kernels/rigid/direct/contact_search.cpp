@@ -1,0 +1,196 @@
+#include "kernels/rigid/direct/contact_search.hpp"
+
+#include <algorithm>
+
+#include "kernels/rigid/collision/contact_area.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// Contacts are looked for no farther than this share of the size, beyond which their planes say little of
+/// the shapes.
+constexpr double widest_margin_share = 0.5;
+/// Over the way that present speeds would take, so that a slight gain of speed needs no second try.
+constexpr double foresight = 1.5;
+/// Up to so many bodies, trying every pair is faster than a tree.
+constexpr std::size_t few_bodies = 24;
+
+/// No more than the distance between the two. Beyond `enough` it need not be close.
+double distance_between(const Mover& body, const Mover& other, double enough) {
+    return other.form->distance_to(other.pose.to_local(body.center), body.form->reach + enough).distance -
+           body.form->reach;
+}
+
+}  // namespace
+
+const NearPair* Proximity::find(const Pair& pair) const {
+    const auto found =
+        std::ranges::partition_point(pairs, [&](const NearPair& near) { return near.pair < pair; });
+    return found != pairs.end() && found->pair == pair ? &*found : nullptr;
+}
+
+std::span<ContactManifold> Proximity::manifolds_of(const NearPair* pair) {
+    if (pair == nullptr) return {};
+    return std::span(manifolds).subspan(pair->first, pair->end - pair->first);
+}
+
+void ContactSearch::exclude(std::vector<Pair> pairs) {
+    excluded_ = std::move(pairs);
+    std::sort(excluded_.begin(), excluded_.end());
+}
+
+Mover ContactSearch::mover(std::uint32_t index, const IslandMotion& motion, double time) const {
+    if (index >= bodies_.count()) return obstacles_.at(index - bodies_.count(), time);
+    const BodyFrame& frame = motion.frames[index];
+    return {.form = &bodies_.form(index),
+            .surface = bodies_.kind(index).surface,
+            .pose = bodies_.pose(index, frame),
+            .center = frame.principal.position,
+            .velocity = frame.linear(motion.velocities[index]),
+            .spin = frame.spin(motion.velocities[index])};
+}
+
+Vec3 ContactSearch::surface_velocity_at(const Mover& collider, const Vec3& point) const {
+    if (collider.deforming == nullptr) return collider.velocity_at(point);
+    const Vec3 at_start = collider.deforming->pose.to_world(collider.pose.to_local(point));
+    return collider.velocity_at(point) + collider.deforming->deformation_velocity_at(at_start);
+}
+
+double ContactSearch::speed_of(const NearPair& pair, const IslandMotion& motion) const {
+    const auto [a, b] = pair.pair;
+    Vec3 velocity = motion.frames[a].linear(motion.velocities[a]) - pair.surface_velocity;
+    double swing = bodies_.swing_speed(a, motion.velocities[a]) + pair.surface_swing;
+    if (b < bodies_.count()) {
+        velocity -= motion.frames[b].linear(motion.velocities[b]);
+        swing += bodies_.swing_speed(b, motion.velocities[b]);
+    }
+    return swing + (pair.plane_normal == Vec3{} ? length(velocity) : abs(dot(velocity, pair.plane_normal)));
+}
+
+double ContactSearch::trusted_seconds(const Proximity& proximity, const IslandMotion& motion) const {
+    double seconds = infinity;
+    for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
+        const Vector6& velocity = motion.velocities[body];
+        const double speed =
+            length(motion.frames[body].linear(velocity)) + bodies_.swing_speed(body, velocity);
+        seconds = min(seconds, proximity.clearances[body] / speed);
+    }
+    for (const NearPair& pair : proximity.pairs)
+        seconds = min(seconds, pair.clearance / speed_of(pair, motion));
+    return seconds;
+}
+
+double ContactSearch::trusted_displacement(Proximity proximity, const IslandMotion& motion) const {
+    for (NearPair& pair : proximity.pairs) {
+        pair.surface_velocity = {};
+        pair.surface_swing = 0;
+    }
+    return trusted_seconds(proximity, motion);
+}
+
+void ContactSearch::find(const IslandMotion& motion, const Outlook& outlook, Proximity& found) {
+    found.pairs.clear();
+    found.manifolds.clear();
+    found.clearances.clear();
+    bounds_.clear();
+    for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
+        const Vector6& velocity = motion.velocities[body];
+        const double speed =
+            length(motion.frames[body].linear(velocity)) + bodies_.swing_speed(body, velocity);
+        found.clearances.push_back((foresight * speed + length(gravity) * outlook.seconds) * outlook.seconds +
+                                   outlook.least_share * bodies_.kind(body).size);
+        bounds_.push_back(bodies_.bounds(body, motion.frames[body]).grown(found.clearances.back()));
+    }
+    if (bodies_.count() > few_bodies) tree_ = Bvh(bounds_);
+    for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
+        partners_.clear();
+        find_body_partners(body);
+        obstacles_.for_each_near(bounds_[body],
+                                 [&](std::uint32_t index) { partners_.push_back(bodies_.count() + index); });
+        std::ranges::sort(partners_);
+        for (const std::uint32_t other : partners_) examine({body, other}, motion, outlook, found);
+    }
+}
+
+void ContactSearch::find_body_partners(std::uint32_t body) {
+    const auto consider = [&](std::uint32_t other) {
+        if (other > body && bounds_[body].overlaps(bounds_[other]) &&
+            !std::binary_search(excluded_.begin(), excluded_.end(), Pair{body, other}))
+            partners_.push_back(other);
+    };
+    if (bodies_.count() > few_bodies) return tree_.for_each_near(bounds_[body], consider);
+    for (std::uint32_t other = body + 1; other < bodies_.count(); ++other) consider(other);
+}
+
+void ContactSearch::examine(const Pair& pair, const IslandMotion& motion, const Outlook& outlook,
+                            Proximity& found) {
+    const Mover a = mover(pair.a, motion, outlook.time), b = mover(pair.b, motion, outlook.time);
+    const auto first = static_cast<std::uint32_t>(found.manifolds.size());
+    NearPair& near = found.pairs.emplace_back(
+        NearPair{.pair = pair, .size = min(a.form->size, b.form->size), .first = first, .end = first});
+    if (b.is_collider && !b.is_at_rest) {
+        near.surface_velocity = b.velocity_at(a.center);
+        near.surface_swing = b.spin_rate * (a.form->reach + found.clearances[pair.a]) + b.deformation_speed();
+    }
+    if (b.form->is_plane() && b.spin_rate == 0)
+        near.plane_normal = rotate(b.pose.rotation, b.form->parts[0].solid->distance_to({}).normal);
+
+    // A deforming collider has the form that it began the step with, which has since moved by up to this.
+    const double stale = b.deformation_speed() * outlook.time, speed = speed_of(near, motion);
+    const double wanted = (foresight * speed + length(gravity) * outlook.seconds) * outlook.seconds +
+                          outlook.least_share * near.size;
+    const double margin = min(wanted, widest_margin_share * near.size);
+    double apart = distance_between(a, b, wanted + stale) - stale;
+    if (!b.is_collider && apart < margin) apart = distance_between(b, a, wanted);
+    near.clearance = max(margin, apart);
+    if (apart >= margin) return;
+
+    touches_.clear();
+    find_touches(*a.form, a.pose, *b.form, b.pose, {margin + stale, near.size}, touches_);
+    if (b.is_collider && !b.form->is_plane() && !touches_.empty()) {
+        neighbors_.clear();
+        for (const std::uint32_t other : partners_) {
+            if (other < bodies_.count() || other == pair.b) continue;
+            const Mover neighbor = mover(other, motion, outlook.time);
+            neighbors_.push_back({neighbor.form, neighbor.pose});
+        }
+        if (!neighbors_.empty())
+            drop_hidden_touches({a.form, a.pose}, {b.form, b.pose}, neighbors_, {margin, near.size},
+                                touches_);
+    }
+    for (Touch& touch : touches_) {
+        const Vec3 surface = surface_velocity_at(b, touch.point);
+        touch.closing = -dot(a.velocity_at(touch.point) - surface, touch.normal) * outlook.seconds;
+        if (stale > 0) touch.gap -= dot(surface - b.velocity_at(touch.point), touch.normal) * outlook.time;
+    }
+    add_manifolds(near, a, b, speed, found);
+    near.end = static_cast<std::uint32_t>(found.manifolds.size());
+}
+
+void ContactSearch::add_manifolds(const NearPair& pair, const Mover& a, const Mover& b, double speed,
+                                  Proximity& found) {
+    for (std::span<Touch> left = touches_; !left.empty();) {
+        const Manifold taken = take_manifold(left, pair.size);
+        ContactManifold& manifold = found.manifolds.emplace_back();
+        manifold.pair = pair.pair;
+        manifold.bodies = {pair.pair.a, b.is_collider ? no_body : pair.pair.b};
+        manifold.count = taken.count;
+        manifold.surface = combine(a.surface, b.surface);
+        if (b.is_collider && !b.is_at_rest) {
+            manifold.surface_spin = b.spin;
+            manifold.surface_gain =
+                obstacles_.speeding_up(pair.pair.b - bodies_.count(), taken.touches[0]->point - b.center);
+        }
+        manifold.size = pair.size;
+        manifold.spread = spread_of(taken, {a.form, a.pose}, {b.form, b.pose}, pair.size);
+        manifold.speed = speed;
+        for (std::size_t index = 0; index < taken.count; ++index) {
+            const Touch& touch = *taken.touches[index];
+            manifold.storage[index] = {touch.point, touch.normal,
+                                       b.is_collider ? surface_velocity_at(b, touch.point) : Vec3{},
+                                       touch.gap};
+        }
+    }
+}
+
+}  // namespace sim::rigid

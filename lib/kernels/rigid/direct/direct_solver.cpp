@@ -1,0 +1,150 @@
+#include "kernels/rigid/direct/direct_solver.hpp"
+
+#include <algorithm>
+
+#include "kernels/rigid/direct/tolerances.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// Of the smallest body's size in a step, and of the top speed. It is far below the speed at which a body
+/// sleeps.
+constexpr double speed_precision = 1e-7;
+/// A squeezed body, or a strained joint, may give by this share of the size.
+constexpr double most_squeeze = 0.1;
+constexpr double most_remembered_substeps = 1 << 16;
+/// A body that turns farther in a substep is bounded by its sphere.
+constexpr double slight_turn = 0.3;
+
+}  // namespace
+
+void DirectSolver::Fault::note(double other_size, const Pair& other_pair) {
+    if (!(other_size <= size)) *this = {std::isnan(other_size) ? infinity : other_size, other_pair};
+}
+
+void DirectSolver::advance(Island& island, const Step& step) {
+    load(island, step);
+    correct_positions();
+    const double first_overlap = uncorrected_;
+    while (time_ < step.duration) take_substep();
+
+    const Fault overlap = deepest_overlap();
+    if (is_squeezed_ && overlap.size > max(most_squeeze, first_overlap + tolerance::gap))
+        diverge(overlap.pair, "colliders, motors or joints force a body where it cannot go");
+    store();
+}
+
+void DirectSolver::load(Island& island, const Step& step) {
+    const Model& model = surroundings_.model;
+    island_ = &island;
+    step_ = step;
+    time_ = 0;
+    tries_ = 0;
+    is_squeezed_ = false;
+    bodies_.load(island, model.bodies, surroundings_.forms, now_.motion);
+    tolerance_ = speed_precision * (bodies_.least_size() / step.duration + bodies_.top_speed(now_.motion));
+    std::uint32_t substeps = surroundings_.settings.substeps.value_or(1);
+    island.paths.clear();
+    for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
+        substeps = max(substeps, island.history.activity[body].direct_substeps);
+        island.paths.push_back(bodies_.bounds(body, now_.motion.frames[body]));
+    }
+    substep_ = step.duration / substeps;
+
+    std::vector<Pair> excluded;
+    joints_.clear(bodies_.count(), bodies_.mass(), step.duration);
+    for (const std::uint32_t index : island.joints) {
+        const Joint& joint = model.joints[index];
+        const auto [a, b] = island.bodies_of(joint);
+        joints_.add(joint, {a, b}, model.bodies, surroundings_.forms);
+        if (!joint.collide && b != no_body) excluded.push_back({min(a, b), max(a, b)});
+    }
+    now_.joints = island.history.joints;
+    joints_.linearize(now_.motion.frames, now_.joints);
+    search_.exclude(std::move(excluded));
+    search_.gravity = step.gravity;
+    find_contacts(now_, 0, tolerance::least_clearance);
+    recall(island.history.contacts, now_.motion, now_.proximity);
+}
+
+void DirectSolver::store() {
+    Island& island = *island_;
+    bodies_.store(now_.motion, island.state);
+    std::ranges::fill(island.state.penetration, 0);
+    for (const ContactManifold& manifold : now_.proximity.manifolds) {
+        for (const std::uint32_t body : manifold.bodies) {
+            if (body != no_body)
+                island.state.penetration[body] =
+                    max(-manifold.storage[0].gap, island.state.penetration[body]);
+        }
+    }
+    remember(now_.proximity, now_.motion, island.history.contacts);
+    island.history.joints = now_.joints;
+    const double substeps = min(std::ceil(step_.duration / substep_ - 1e-6), most_remembered_substeps);
+    for (Activity& activity : island.history.activity)
+        activity.direct_substeps = static_cast<std::uint32_t>(substeps);
+    log_.move_to(island.reports);
+}
+
+void DirectSolver::find_contacts(Snapshot& snapshot, double time, double least_share) {
+    search_.find(snapshot.motion, {time, substep_, least_share}, snapshot.proximity);
+}
+
+/// After the bodies have been given other velocities, or slightly other places.
+void DirectSolver::find_contacts_again(double least_share) {
+    std::swap(now_.proximity, next_.proximity);
+    find_contacts(now_, time_, least_share);
+    for (const ContactManifold& old : next_.proximity.manifolds)
+        hand_over(old, {}, now_.proximity.manifolds_of(now_.proximity.find(old.pair)));
+}
+
+/// Returns false if the rows contradict each other.
+bool DirectSolver::solve(std::span<Vector6> velocities, std::span<ContactManifold> manifolds) {
+    const bool is_met = solver_.solve(velocities, tolerance_);
+    for (ContactManifold& manifold : manifolds) read_impulses(manifold, solver_);
+    is_squeezed_ = is_squeezed_ || !is_met;
+    return is_met;
+}
+
+void DirectSolver::log_impulses(std::span<const ContactManifold> manifolds) {
+    if (!surroundings_.model.reports_contacts) return;
+    for (const ContactManifold& manifold : manifolds) log_.add(manifold);
+}
+
+void DirectSolver::accept(double seconds) {
+    log_impulses(now_.proximity.manifolds);
+    log_impulses(next_.proximity.manifolds);
+    // A short substep has large forces for little reason. They would be a bad guess, and could wedge a body
+    // for good.
+    const double share = is_wary_ ? 1 : min(1.0, 2 * seconds / substep_);
+    joints_.note_forces(solver_, next_.joints, seconds, share);
+    for (ContactManifold& manifold : next_.proximity.manifolds) {
+        for (ContactPoint& point : manifold.points()) {
+            const double mean = (point.carried + point.impulse) / seconds;
+            point.force = mean > 0 ? mix(point.force, mean, share) : 0;
+            point.carried = 0;
+        }
+        manifold.force =
+            manifold.force * (1 - share) + (manifold.carried + manifold.impulse) * (share / seconds);
+        manifold.carried = {};
+    }
+    for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
+        Bounds& path = island_->paths[body];
+        path.add(bodies_.bounds(body, next_.motion.frames[body]));
+        const double reach = bodies_.form(body).reach;
+        if (bodies_.swing_speed(body, kicked_.velocities[body]) * seconds < slight_turn * reach) continue;
+        for (const Snapshot* end : {&now_, &next_}) {
+            const Vec3& center = end->motion.frames[body].principal.position;
+            path.add(Bounds{center, center}.grown(reach));
+        }
+    }
+    std::swap(now_, next_);
+}
+
+void DirectSolver::diverge(const Pair& pair, const char* cause) const {
+    std::optional<std::size_t> other;
+    if (pair.b != no_body) other = island_->in_scene(pair.b, surroundings_.model.bodies.count());
+    throw BodyDivergence(island_->bodies[pair.a], Divergence(cause), other);
+}
+
+}  // namespace sim::rigid

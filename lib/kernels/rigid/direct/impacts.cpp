@@ -1,0 +1,149 @@
+// Impacts, by Poisson's law (Glocker and Pfeiffer 1995). In compression, impulses stop the approach. In
+// expansion, each point gives at least its restitution times as much again, and more if it must. The result
+// is the least energy that those bounds allow, and the same restitution everywhere is among the choices, so
+// no impact makes energy.
+//
+// Joints, inelastic contacts and contacts under load take part, so a ball bounces off a slab as off the floor
+// under it. Bodies that merely touch are struck in their turn (Smith et al. 2012), so a blow passes along a
+// row of balls.
+#include "kernels/rigid/direct/direct_solver.hpp"
+#include "kernels/rigid/direct/tolerances.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// A blow is passed on this often, and once more for each body. A light body between heavy ones would rattle
+/// for thousands of turns, so all that touches then takes part at once, which ends it.
+constexpr std::uint32_t most_impact_turns = 128;
+
+/// Of the size.
+constexpr double lowest_hop = 2e-3;
+
+bool touches(const ContactManifold& manifold, const ContactPoint& point) {
+    return point.gap <= tolerance::touching * manifold.size;
+}
+
+}  // namespace
+
+/// m/s. A very low hop is none, and the kicks can stop what moves little in a substep.
+double DirectSolver::least_approach(const ContactManifold& manifold) const {
+    const double fall = abs(dot(step_.gravity, manifold.storage[0].normal));
+    const double of_hop = sqrt(2 * fall * lowest_hop * manifold.size) +
+                          tolerance::touching * manifold.size / step_.duration + 10 * tolerance_;
+    return manifold.surface.restitution > 0 ? of_hop
+                                            : max(of_hop, tolerance::kicks * manifold.size / substep_);
+}
+
+bool DirectSolver::strikes(const ContactManifold& manifold, const ContactPoint& point,
+                           const IslandMotion& motion) const {
+    return -normal_velocity(manifold, point, motion) > least_approach(manifold);
+}
+
+bool DirectSolver::is_struck() const {
+    return std::ranges::any_of(now_.proximity.manifolds, [&](const ContactManifold& manifold) {
+        return std::ranges::any_of(manifold.points(), [&](const ContactPoint& point) {
+            return touches(manifold, point) && strikes(manifold, point, now_.motion);
+        });
+    });
+}
+
+/// Returns false if it could not be resolved.
+bool DirectSolver::take_impact(bool takes_all) {
+    const std::span<ContactManifold> manifolds = now_.proximity.manifolds;
+    solver_.clear();
+    joints_.add_impact(solver_, clock_at(time_));
+    for (ContactManifold& manifold : manifolds) {
+        const auto is_hit = [&](const ContactPoint& point) {
+            return touches(manifold, point) && strikes(manifold, point, now_.motion);
+        };
+        const bool holds =
+            takes_all || manifold.surface.restitution == 0 || std::ranges::any_of(manifold.points(), is_hit);
+        const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
+            if (touches(manifold, point) && (holds || point.force > 0)) return PointRule{};
+            return {};
+        };
+        add_rows(manifold, rule, {}, bodies_, now_.motion, solver_);
+    }
+    if (!solve(now_.motion.velocities, manifolds)) return false;
+    log_impulses(manifolds);
+
+    double most_restitution = 0;
+    for (const ContactManifold& manifold : manifolds) {
+        if (std::ranges::any_of(manifold.points(),
+                                [](const ContactPoint& point) { return point.impulse > 0; }))
+            most_restitution = max(most_restitution, manifold.surface.restitution);
+    }
+    if (most_restitution == 0) return true;
+    solver_.clear();
+    joints_.add_impact(solver_, clock_at(time_));
+    for (ContactManifold& manifold : manifolds) {
+        const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
+            if (point.row == no_row) return {};
+            return PointRule{.least = point.impulse * manifold.surface.restitution,
+                             .guess = point.impulse * manifold.surface.restitution};
+        };
+        add_rows(manifold, rule,
+                 {.least_limit = most_restitution * friction_impulse(manifold), .keeps_center = true},
+                 bodies_, now_.motion, solver_);
+    }
+    const bool is_met = solve(now_.motion.velocities, manifolds);
+    log_impulses(manifolds);
+    return is_met;
+}
+
+/// Returns whether there were any.
+bool DirectSolver::take_impacts() {
+    std::uint32_t turns = 0;
+    for (bool goes_on = true; goes_on && is_struck(); ++turns) {
+        const bool is_last = turns == most_impact_turns + bodies_.count();
+        goes_on = take_impact(is_last) && !is_last;
+        for (ContactManifold& manifold : now_.proximity.manifolds) {
+            for (ContactPoint& point : manifold.points()) {
+                if (point.force > 0 &&
+                    normal_velocity(manifold, point, now_.motion) > least_approach(manifold))
+                    point.force = 0;
+            }
+        }
+    }
+    return turns > 0;
+}
+
+/// The seconds after which the first body that is hopping is well on its way down. A longer substep would
+/// take its landing for the closing of a gap, without a bounce.
+double DirectSolver::time_to_descent() const {
+    double first = infinity;
+    for (const ContactManifold& manifold : now_.proximity.manifolds) {
+        const double fall = abs(dot(step_.gravity, manifold.storage[0].normal)),
+                     least = least_approach(manifold);
+        if (manifold.surface.restitution == 0 || fall == 0) continue;
+        for (const ContactPoint& point : manifold.points()) {
+            const double rising = normal_velocity(manifold, point, now_.motion);
+            const double landing = sqrt(square(rising) + 2 * fall * max(point.gap, 0.0));
+            if (rising >= -least && landing > 2 * least) first = min(first, (rising + 0.75 * landing) / fall);
+        }
+    }
+    return first;
+}
+
+/// The seconds until the first point strikes that has yet to touch. Without the velocities after a first kick
+/// for a substep of `seconds`, its approach is taken to be steady. With them, only what would pass through
+/// counts.
+double DirectSolver::time_to_impact(const IslandMotion* kicked, double seconds) const {
+    double first = infinity;
+    for (const ContactManifold& manifold : now_.proximity.manifolds) {
+        for (const ContactPoint& point : manifold.points()) {
+            if (touches(manifold, point) || !strikes(manifold, point, now_.motion)) continue;
+            const double approach = -normal_velocity(manifold, point, now_.motion);
+            const double mean = kicked != nullptr ? -normal_velocity(manifold, point, *kicked) : approach;
+            if (kicked != nullptr && point.gap - mean * seconds > -tolerance::touching * manifold.size / 2)
+                continue;
+            const double acceleration = 2 * (mean - approach) / seconds;
+            first =
+                min(first, 2 * point.gap /
+                               (approach + sqrt(max(square(approach) + 2 * acceleration * point.gap, 0.0))));
+        }
+    }
+    return first;
+}
+
+}  // namespace sim::rigid

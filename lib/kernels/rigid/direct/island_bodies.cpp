@@ -1,0 +1,127 @@
+#include "kernels/rigid/direct/island_bodies.hpp"
+
+#include "kernels/rigid/flight.hpp"
+
+namespace sim::rigid {
+namespace {
+
+Vec3 swing_about_axes(const BodyKind& kind, const Form& form) {
+    const Bounds box = form.bounds.placed(inverse(Pose{kind.center, kind.axes}));
+    const Vec3 far = max(abs(box.low), abs(box.high));
+    Vec3 swing{length(Vec2{far.y, far.z}), length(Vec2{far.z, far.x}), length(Vec2{far.x, far.y})};
+    const Shape& shape = kind.solid->shape();
+    const bool is_round =
+        std::holds_alternative<Cylinder>(shape.form) || std::holds_alternative<Capsule>(shape.form);
+    const Vec3 shape_axis = rotate(inverse(kind.axes) * shape.pose.rotation, Vec3{0, 1, 0});
+    for (int axis = 0; axis < 3; ++axis)
+        swing[axis] = is_round && abs(shape_axis[axis]) > 1 - 1e-12 ? 0 : min(swing[axis], form.swing);
+    return swing;
+}
+
+}  // namespace
+
+void IslandBodies::load(const Island& island, const Bodies& model, std::span<const Form> forms,
+                        IslandMotion& motion) {
+    members_.clear();
+    motion.frames.resize(island.bodies.size());
+    motion.velocities.clear();
+    mass_ = 0;
+    least_size_ = infinity;
+    for (std::size_t body = 0; body < island.bodies.size(); ++body) {
+        const BodyKind& kind = model[island.bodies[body]];
+        const Form& form = forms[model.kind_of[island.bodies[body]]];
+        const Vec3 roots{1 / sqrt(kind.moments.x), 1 / sqrt(kind.moments.y), 1 / sqrt(kind.moments.z)};
+        members_.push_back({&kind, &form, roots, swing_about_axes(kind, form)});
+        mass_ += kind.mass;
+        least_size_ = min(least_size_, kind.size);
+
+        BodyFrame& frame = motion.frames[body];
+        frame.inverse_root_mass = 1 / sqrt(kind.mass);
+        place(body, island.state.pose[body] * Pose{kind.center, kind.axes}, frame);
+        motion.velocities.push_back(
+            stacked(island.state.velocity[body] / frame.inverse_root_mass,
+                    scaled(kind.moments, frame.scaling * island.state.angular_velocity[body])));
+    }
+}
+
+void IslandBodies::store(const IslandMotion& motion, BodyState& state) const {
+    for (std::size_t body = 0; body < members_.size(); ++body) {
+        const BodyFrame& frame = motion.frames[body];
+        state.pose[body] = pose(body, frame);
+        state.velocity[body] = frame.linear(motion.velocities[body]);
+        state.angular_velocity[body] = frame.spin(motion.velocities[body]);
+    }
+}
+
+void IslandBodies::place(std::size_t body, const Pose& principal, BodyFrame& frame) const {
+    frame.principal = {principal.position, normalized(principal.rotation)};
+    const Mat3 axes = to_matrix(inverse(frame.principal.rotation));
+    const Vec3& roots = members_[body].inverse_root_moments;
+    frame.scaling = {axes.x * roots.x, axes.y * roots.y, axes.z * roots.z};
+}
+
+Pose IslandBodies::pose(std::size_t body, const BodyFrame& frame) const {
+    const Quat rotation = frame.principal.rotation * inverse(kind(body).axes);
+    return {frame.principal.position - rotate(rotation, kind(body).center), rotation};
+}
+
+Bounds IslandBodies::bounds(std::size_t body, const BodyFrame& frame) const {
+    const Bounds round = Bounds{frame.principal.position, frame.principal.position}.grown(form(body).reach);
+    return form(body).swing > 0 ? round.shared_with(form(body).bounds.placed(pose(body, frame))) : round;
+}
+
+double IslandBodies::swing_speed(std::size_t body, const Vector6& velocity) const {
+    const Member& member = members_[body];
+    const Vec3 spin = scaled(angular_part(velocity), member.inverse_root_moments);
+    return min(dot(abs(spin), member.swing), length(spin) * member.form->swing);
+}
+
+double IslandBodies::top_speed(const IslandMotion& motion) const {
+    double top = 0;
+    for (std::size_t body = 0; body < members_.size(); ++body) {
+        const BodyFrame& frame = motion.frames[body];
+        const Vector6& velocity = motion.velocities[body];
+        top = max(top, length(frame.linear(velocity)) + length(frame.spin(velocity)) * form(body).reach);
+    }
+    return top;
+}
+
+void IslandBodies::start_substep(std::span<Vector6> velocities, const Vec3& gravity, double seconds) const {
+    for (std::size_t body = 0; body < members_.size(); ++body) {
+        const Decay linear(kind(body).linear_damping, seconds), angular(kind(body).angular_damping, seconds);
+        const Vec3 mean =
+            (linear_part(velocities[body]) * linear.once + gravity * (linear.twice * sqrt(kind(body).mass))) /
+            seconds;
+        velocities[body] = stacked(mean, angular_part(velocities[body]) * (angular.once / seconds));
+    }
+}
+
+void IslandBodies::drift(IslandMotion& motion, double seconds) const {
+    for (std::size_t body = 0; body < members_.size(); ++body) {
+        BodyFrame& frame = motion.frames[body];
+        Vector6& velocity = motion.velocities[body];
+        const Vec3 &roots = members_[body].inverse_root_moments, &moments = kind(body).moments;
+        Vec3 spin = scaled(angular_part(velocity), roots);
+        const Quat turn = spin_freely(moments, spin, seconds);
+        place(body,
+              {frame.principal.position + frame.linear(velocity) * seconds, frame.principal.rotation * turn},
+              frame);
+        velocity = stacked(linear_part(velocity), scaled(spin, scaled(moments, roots)));
+    }
+}
+
+/// A free body so ends on the closed form, and what the first kick added is damped for half of the substep.
+void IslandBodies::end_substep(std::span<Vector6> velocities, std::span<const Vector6> before,
+                               const Vec3& gravity, double seconds) const {
+    for (std::size_t body = 0; body < members_.size(); ++body) {
+        const Decay linear(kind(body).linear_damping, seconds), angular(kind(body).angular_damping, seconds);
+        const Vec3 start = linear_part(before[body]), pull = gravity * sqrt(kind(body).mass);
+        const Vec3 kicked =
+            linear_part(velocities[body]) - (start * linear.once + pull * linear.twice) / seconds;
+        velocities[body] =
+            stacked(start * linear.factor + pull * linear.once + kicked * (linear.once / seconds),
+                    angular_part(velocities[body]) * (angular.factor * seconds / angular.once));
+    }
+}
+
+}  // namespace sim::rigid

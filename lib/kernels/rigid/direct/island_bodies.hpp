@@ -1,0 +1,55 @@
+// The bodies of an island through the direct solver's substeps, apart from what constrains them.
+#pragma once
+
+#include "kernels/rigid/island.hpp"
+
+namespace sim::rigid {
+
+/// Where the bodies are and how they move; see BodyFrame.
+struct IslandMotion {
+    std::vector<BodyFrame> frames;
+    std::vector<Vector6> velocities;
+};
+
+class IslandBodies {
+public:
+    void load(const Island& island, const Bodies& model, std::span<const Form> forms, IslandMotion& motion);
+    void store(const IslandMotion& motion, BodyState& state) const;
+
+    std::uint32_t count() const { return static_cast<std::uint32_t>(members_.size()); }
+    const BodyKind& kind(std::size_t body) const { return *members_[body].kind; }
+    const Form& form(std::size_t body) const { return *members_[body].form; }
+    double mass() const { return mass_; }
+    double least_size() const { return least_size_; }
+
+    /// Of the shape's axes.
+    Pose pose(std::size_t body, const BodyFrame& frame) const;
+    Bounds bounds(std::size_t body, const BodyFrame& frame) const;
+    /// m/s: the most that turning moves the surface. A wheel's turning about its axle does not count.
+    double swing_speed(std::size_t body, const Vector6& velocity) const;
+    /// m/s of the fastest point of any body.
+    double top_speed(const IslandMotion& motion) const;
+
+    /// The mean velocities that gravity and damping alone would give over a substep.
+    void start_substep(std::span<Vector6> velocities, const Vec3& gravity, double seconds) const;
+    /// Moves the bodies at their velocities. Their spins change as those of free bodies do.
+    void drift(IslandMotion& motion, double seconds) const;
+    /// Adds what is left of gravity and damping. `before` are the velocities before the substep.
+    void end_substep(std::span<Vector6> velocities, std::span<const Vector6> before, const Vec3& gravity,
+                     double seconds) const;
+
+private:
+    struct Member {
+        const BodyKind* kind;
+        const Form* form;
+        Vec3 inverse_root_moments;
+        Vec3 swing;  ///< m/rad, about each principal axis
+    };
+
+    void place(std::size_t body, const Pose& principal, BodyFrame& frame) const;
+
+    std::vector<Member> members_;
+    double mass_ = 0, least_size_ = 0;
+};
+
+}  // namespace sim::rigid

@@ -1,0 +1,330 @@
+#include "kernels/rigid/direct/joint_constraints.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace sim::rigid {
+namespace {
+
+/// A limit this near, as a share of the size, is reached.
+constexpr double reached_share = 1e-5;
+
+/// On a spring that closes a loop, the whole island would swing by this many radians in a step. So under its
+/// weight it gives by 3 nm, at 60 steps a second. Its damper lets it take a step to get there.
+constexpr double loop_frequency = 1000;
+
+/// A rope's ends may pass each other.
+bool has_low_limit(const Joint& joint) {
+    return joint.limits.low > (joint.kind == JointKind::distance && !joint.motor ? 0 : -infinity);
+}
+
+}  // namespace
+
+std::uint32_t place_among(std::span<const std::uint32_t> bodies, std::uint32_t body) {
+    const auto found = std::ranges::lower_bound(bodies, body);
+    return found == bodies.end() || *found != body ? no_body
+                                                   : static_cast<std::uint32_t>(found - bodies.begin());
+}
+
+/// The rows of one joint, in the order: locks, motor, low limit, high limit.
+struct JointConstraints::Geometry {
+    /// A row reads the relative velocity of the anchor along a direction, or the relative spin about it.
+    struct Entry {
+        RowKind kind;
+        double value;
+        Vec3 direction;
+        bool is_angular;
+    };
+
+    JointFrames frames;
+    double coordinate = 0;
+    std::array<Entry, most_joint_rows> entries;
+    std::size_t count = 0;
+
+    Geometry(const Member& member, std::span<const BodyFrame> bodies, double last_coordinate) {
+        const Joint& joint = *member.joint;
+        for (std::size_t side = 0; side < 2; ++side)
+            frames.sides[side] = frame_of(bodies, member.bodies[side]).principal * joint.frames[side];
+        add_locks(joint.kind, member.lever);
+        if (!joint.motor && !has_low_limit(joint) && joint.limits.high == infinity) return;
+
+        coordinate = frames.coordinate(joint.kind, last_coordinate);
+        const double unit = member.coordinate_unit();
+        const Vec3 direction = coordinate_direction(joint.kind) * unit;
+        const bool is_angular = joint.kind == JointKind::hinge || joint.kind == JointKind::ball;
+        const auto add = [&](RowKind kind, double sign, double from) {
+            entries[count++] = {kind, sign * (coordinate - from) * unit, direction * sign, is_angular};
+        };
+        if (joint.limits.low == joint.limits.high) {
+            add(RowKind::lock, 1, joint.limits.low);
+            return;
+        }
+        if (joint.motor) add(RowKind::motor, 1, 0);
+        if (has_low_limit(joint)) add(RowKind::limit, 1, joint.limits.low);
+        if (joint.limits.high < infinity) add(RowKind::limit, -1, joint.limits.high);
+    }
+
+    void add_locks(JointKind kind, double lever) {
+        const Mat3 axes = to_matrix(inverse(frames.sides[1].rotation));
+        for (int axis = kind == JointKind::slider ? 1 : 0; axis < 3 && kind != JointKind::distance; ++axis)
+            entries[count++] = {RowKind::lock, dot(frames.apart(), axes[axis]), axes[axis], false};
+        if (kind == JointKind::ball || kind == JointKind::distance) return;
+        const Vec3 tilt = kind == JointKind::hinge ? axes * cross(axes.x, frames.axis(0))
+                                                   : to_rotation_vector(frames.relative_rotation());
+        for (int axis = kind == JointKind::hinge ? 1 : 0; axis < 3; ++axis)
+            entries[count++] = {RowKind::lock, tilt[axis] * lever, axes[axis] * lever, true};
+    }
+
+    Vec3 coordinate_direction(JointKind kind) const {
+        if (kind == JointKind::ball) return normalized(cross(frames.axis(1), frames.axis(0)));
+        return kind == JointKind::distance ? normalized(frames.apart()) : frames.axis(1);
+    }
+};
+
+double JointConstraints::Member::coordinate_unit() const {
+    return joint->kind == JointKind::hinge || joint->kind == JointKind::ball ? lever : 1;
+}
+
+/// Calls `visit(joint, place, row)` with the index of the joint, the row's place within it, and its index.
+template <class Visit>
+void JointConstraints::for_each_row(const Visit& visit) const {
+    for (std::size_t joint = 0; joint < members_.size(); ++joint) {
+        for (std::size_t place = 0; place < members_[joint].row_count; ++place)
+            visit(joint, place, members_[joint].first_row + place);
+    }
+}
+
+void JointConstraints::clear(std::size_t body_count, double island_mass, double step_duration) {
+    joined_ = DisjointSets(body_count + 1);
+    world_ = static_cast<std::uint32_t>(body_count);
+    island_mass_ = island_mass;
+    step_duration_ = step_duration;
+    members_.clear();
+    rows_.clear();
+}
+
+void JointConstraints::add(const Joint& joint, const BodyPair& bodies, const Bodies& model,
+                           std::span<const Form> forms) {
+    Member member{&joint, bodies, infinity, infinity};
+    for (const std::uint32_t body : joint.bodies) {
+        if (body == the_world) continue;
+        member.lever = min(member.lever, forms[model.kind_of[body]].reach);
+        member.size = min(member.size, model[body].size);
+        member.mass_share = min(member.mass_share, model[body].mass / island_mass_);
+    }
+    const std::uint32_t second = min(bodies[1], world_);
+    member.closes_loop = joined_.find(bodies[0]) == joined_.find(second);
+    joined_.join(bodies[0], second);
+    members_.push_back(member);
+}
+
+/// Over `duration` the impulse is −stiffness · duration · (value + (duration + step) · speed), by backward
+/// Euler.
+double JointConstraints::spring_compliance(double duration) const {
+    return square(step_duration_ / loop_frequency) / (island_mass_ * duration * (duration + step_duration_));
+}
+
+double JointConstraints::spring_energy() const {
+    double sum = 0;
+    for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
+        const Row& row = rows_[index];
+        if (is_spring(joint, row))
+            sum += square(row.kind == RowKind::limit ? min(row.value, 0.0) : row.value);
+    });
+    return island_mass_ * square(loop_frequency / step_duration_) * sum / 2;
+}
+
+void JointConstraints::linearize(std::span<const BodyFrame> frames, std::span<JointState> states) {
+    assert(states.size() == members_.size());
+    std::size_t next = 0;
+    for (std::size_t index = 0; index < members_.size(); ++index) {
+        Member& member = members_[index];
+        const Geometry geometry(member, frames, states[index].coordinate);
+        states[index].coordinate = geometry.coordinate;
+        member.first_row = next;
+        member.row_count = geometry.count;
+        rows_.resize(max(rows_.size(), next + geometry.count));
+        const BodyFrame &a = frames[member.bodies[0]], &b = frame_of(frames, member.bodies[1]);
+        for (const Geometry::Entry& entry : std::span(geometry.entries).first(geometry.count)) {
+            Row& row = rows_[next++];
+            row.kind = entry.kind;
+            row.value = entry.value;
+            row.jacobian = entry.is_angular
+                               ? jacobian_about(a, b, entry.direction)
+                               : jacobian_at(a, b, geometry.frames.sides[0].position, entry.direction);
+        }
+    }
+}
+
+/// `make_row` is called as `visit` is, and need not fill in the Jacobian, nor a spring's compliance in an
+/// instant.
+template <class MakeRow>
+void JointConstraints::add_rows(ConstraintSolver& solver, const MakeRow& make_row) const {
+    assert(solver.rows().empty());
+    for_each_row([&](std::size_t joint, std::size_t place, std::size_t index) {
+        if (place == 0) solver.add_constraint(members_[joint].bodies, members_[joint].mass_share);
+        ConstraintRow row = make_row(joint, place, index);
+        row.jacobian = rows_[index].jacobian;
+        if (is_spring(joint, rows_[index]) && row.compliance == 0)
+            row.compliance = spring_compliance(step_duration_);
+        solver.add_row(row);
+    });
+}
+
+/// m/s. A motor stops at a limit that it would pass in `duration`, however strong it is.
+double JointConstraints::motor_speed(const Member& member, double time, double duration) const {
+    double speed = member.joint->motor->speed.at(time) * member.coordinate_unit();
+    const auto fastest_toward = [&](const Row& limit) {
+        if (duration > 0) return max(limit.value, 0.0) / duration;
+        return limit.value > reached_share * member.size ? infinity : 0;
+    };
+    std::size_t next = member.first_row + member.row_count;
+    if (member.joint->limits.high < infinity) speed = min(speed, fastest_toward(rows_[--next]));
+    if (has_low_limit(*member.joint)) speed = max(speed, -fastest_toward(rows_[--next]));
+    return speed;
+}
+
+void JointConstraints::add_first_kick(ConstraintSolver& solver, std::span<const JointState> states,
+                                      const JointKick& kick, double push_rate) {
+    add_rows(solver, [&](std::size_t joint, std::size_t place, std::size_t index) {
+        const Member& member = members_[joint];
+        Row& own = rows_[index];
+        const double push = push_rate * member.size * kick.duration;
+        ConstraintRow row{.impulse = states[joint].forces[place] * kick.duration * kick.share};
+        own.goal = own.value - clamp(own.value, -push, push);
+        if (is_spring(joint, own)) {
+            own.goal = own.value * step_duration_ / (kick.duration + step_duration_);
+            row.compliance = spring_compliance(kick.duration) / kick.share;
+        }
+        if (own.kind == RowKind::limit) {
+            own.goal = min(own.goal, 0.0);
+            row.low = 0;
+        } else if (own.kind == RowKind::motor) {
+            own.goal = own.value + motor_speed(member, kick.time, kick.duration) * kick.duration;
+            row.high = member.joint->motor->strength / member.coordinate_unit() * kick.duration * kick.share;
+            row.low = -row.high;
+        }
+        row.target = (own.goal - own.value) / kick.duration - states[joint].curvatures[place] * kick.duration;
+        return row;
+    });
+}
+
+double JointConstraints::aim_again(ConstraintSolver& solver, std::span<const BodyFrame> moved,
+                                   std::span<const Vector6> velocities, std::span<JointState> states,
+                                   double duration) const {
+    double worst = 0;
+    for (std::size_t joint = 0; joint < members_.size(); ++joint) {
+        const Member& member = members_[joint];
+        const Geometry geometry(member, moved, states[joint].coordinate);
+        for (std::size_t place = 0; place < member.row_count; ++place) {
+            const Row& own = rows_[member.first_row + place];
+            ConstraintRow& row = solver.rows()[member.first_row + place];
+            const double reached = geometry.entries[place].value;
+            const double bend =
+                reached - own.value - speed_of(own.jacobian, member.bodies, velocities) * duration;
+            const double target = (own.goal - own.value - bend) / duration;
+            const bool is_slack = own.kind == RowKind::limit && row.impulse == 0 && reached >= own.goal;
+            if (!is_slack) worst = max(worst, abs(target - row.target) * duration / member.size);
+            row.target = target;
+            // What rounding leaves of a short substep says nothing of the next.
+            const bool is_measured = !is_slack && abs(bend) > 1e-9 * member.size;
+            states[joint].curvatures[place] = is_measured ? bend / square(duration) : 0;
+        }
+    }
+    return worst;
+}
+
+void JointConstraints::note_first_kick(const ConstraintSolver& solver) {
+    for (std::size_t index = 0; index < rows_.size(); ++index)
+        rows_[index].carried = solver.rows()[index].impulse;
+}
+
+/// The bounds are those of the two kicks together, so the second can take back what the first gave to mend an
+/// error.
+void JointConstraints::add_second_kick(ConstraintSolver& solver, const JointKick& kick) const {
+    add_rows(solver, [&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
+        const Member& member = members_[joint];
+        const Row& own = rows_[index];
+        ConstraintRow row{.impulse = own.carried * (1 - kick.share) / kick.share};
+        if (is_spring(joint, own)) {
+            row.compliance = spring_compliance(kick.duration);
+            row.target = -own.value / (kick.duration + step_duration_) - row.compliance * own.carried;
+        }
+        if (own.kind == RowKind::limit) {
+            row.low = -own.carried;
+            if (own.carried == 0 && own.value > reached_share * member.size) row.high = 0;
+        } else if (own.kind == RowKind::motor) {
+            const double most = member.joint->motor->strength / member.coordinate_unit() * kick.duration;
+            row.target = motor_speed(member, kick.time, 0);
+            row.low = -most - own.carried;
+            row.high = most - own.carried;
+        }
+        return row;
+    });
+}
+
+void JointConstraints::note_forces(const ConstraintSolver& solver, std::span<JointState> states,
+                                   double duration, double share) const {
+    for_each_row([&](std::size_t joint, std::size_t place, std::size_t index) {
+        double& force = states[joint].forces[place];
+        const double mean = (rows_[index].carried + solver.rows()[index].impulse) / duration;
+        force = mean == 0 ? 0 : mix(force, mean, share);
+    });
+}
+
+double JointConstraints::motor_impulse(const ConstraintSolver& solver) const {
+    double sum = 0;
+    for (std::size_t index = 0; index < rows_.size(); ++index)
+        sum += rows_[index].kind == RowKind::motor ? abs(solver.rows()[index].impulse) : 0;
+    return sum;
+}
+
+double JointConstraints::motor_work(const ConstraintSolver& solver, std::span<const Vector6> before,
+                                    std::span<const Vector6> after) const {
+    double work = 0;
+    for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
+        if (rows_[index].kind != RowKind::motor) return;
+        const Jacobian& row = rows_[index].jacobian;
+        const BodyPair& bodies = members_[joint].bodies;
+        work +=
+            solver.rows()[index].impulse * (speed_of(row, bodies, before) + speed_of(row, bodies, after)) / 2;
+    });
+    return work;
+}
+
+void JointConstraints::add_impact(ConstraintSolver& solver, double time) const {
+    add_rows(solver, [&](std::size_t joint, std::size_t /*place*/, std::size_t index) -> ConstraintRow {
+        const Member& member = members_[joint];
+        const Row& own = rows_[index];
+        if (own.kind == RowKind::lock) return {};
+        if (own.kind == RowKind::limit)
+            return {.low = 0, .high = own.value > reached_share * member.size ? 0 : infinity};
+        if (member.joint->motor->strength < infinity) return {.low = 0, .high = 0};
+        return {.target = motor_speed(member, time, 0)};
+    });
+}
+
+void JointConstraints::add_correction(ConstraintSolver& solver) const {
+    add_rows(solver, [&](std::size_t joint, std::size_t /*place*/, std::size_t index) -> ConstraintRow {
+        const Row& own = rows_[index];
+        const double size = members_[joint].size;
+        if (own.kind == RowKind::motor) return {.low = 0, .high = 0};
+        if (own.kind == RowKind::limit) return {.target = min(-own.value, size), .low = 0};
+        return {.target = clamp(-own.value, -size, size)};
+    });
+}
+
+JointConstraints::Gap JointConstraints::widest_gap() const {
+    Gap widest;
+    for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
+        const Row& row = rows_[index];
+        const double gap = row.kind == RowKind::lock    ? abs(row.value)
+                           : row.kind == RowKind::limit ? -row.value
+                                                        : 0;
+        if (gap > widest.share * members_[joint].size)
+            widest = {gap / members_[joint].size, members_[joint].bodies};
+    });
+    return widest;
+}
+
+}  // namespace sim::rigid

@@ -1,0 +1,70 @@
+// Overlaps and open joints that no substep made: those of the start, or of a body that something else has
+// moved. They are undone by moving the bodies as little as their masses allow, which leaves the velocities
+// alone.
+#include "kernels/rigid/direct/direct_solver.hpp"
+#include "kernels/rigid/direct/tolerances.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// Of the size, in one move; the contacts are then found anew.
+constexpr double longest_correction = 0.2;
+constexpr int most_corrections = 32;
+/// A joint that is open by less is closed by the kicks.
+constexpr double notable_joint_gap = 1e-4;
+
+}  // namespace
+
+/// Or the widest gap of a joint, as a share of the size.
+DirectSolver::Fault DirectSolver::deepest_overlap() const {
+    const auto [gap, bodies] = joints_.widest_gap();
+    Fault deepest{gap, {bodies[0], bodies[1]}};
+    for (const ContactManifold& manifold : now_.proximity.manifolds)
+        deepest.note(-manifold.storage[0].gap / manifold.size, manifold.pair);
+    return deepest;
+}
+
+/// What moves over a curved surface sinks in by the height of an arc. The next kick needs that to follow the
+/// chord.
+bool DirectSolver::needs_correction() const {
+    return joints_.widest_gap().share > notable_joint_gap ||
+           std::ranges::any_of(now_.proximity.manifolds, [&](const ContactManifold& manifold) {
+               const double share = clamp(manifold.speed * step_.duration / manifold.size,
+                                          2 * tolerance::slop, 2 * tolerance::gap);
+               return -manifold.storage[0].gap > share * manifold.size;
+           });
+}
+
+void DirectSolver::correct_positions() {
+    double last_depth = infinity;
+    for (int count = 0; count < most_corrections && needs_correction(); ++count) {
+        const double depth = deepest_overlap().size;
+        if (depth > last_depth - 0.05 * min(last_depth, longest_correction)) break;
+        last_depth = depth;
+        if (count == 0 && depth > tolerance::least_clearance / 2) find_contacts_again(2 * longest_correction);
+
+        // The velocities of this motion are displacements.
+        kicked_.frames = now_.motion.frames;
+        kicked_.velocities.assign(bodies_.count(), {});
+        solver_.clear();
+        joints_.add_correction(solver_);
+        for (ContactManifold& manifold : now_.proximity.manifolds) {
+            const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
+                const double out =
+                    point.gap > 0 ? -point.gap : max(-point.gap - tolerance::slop * manifold.size / 2, 0.0);
+                return PointRule{min(out, longest_correction * manifold.size) -
+                                 dot(point.surface_velocity, point.normal)};
+            };
+            add_rows(manifold, rule, {.acts = false}, bodies_, kicked_, solver_);
+        }
+        solver_.solve(kicked_.velocities, tolerance::joint * bodies_.least_size());
+        bodies_.drift(kicked_, min(search_.trusted_displacement(now_.proximity, kicked_), 1.0));
+
+        now_.motion.frames = kicked_.frames;
+        joints_.linearize(now_.motion.frames, now_.joints);
+        find_contacts_again(clamp(2 * depth, tolerance::least_clearance, 2 * longest_correction));
+    }
+    uncorrected_ = deepest_overlap().size;
+}
+
+}  // namespace sim::rigid

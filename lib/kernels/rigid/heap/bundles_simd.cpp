@@ -1,0 +1,310 @@
+#include "kernels/rigid/heap/bundles.hpp"
+#include "kernels/rigid/heap/impact.hpp"
+#include "kernels/rigid/heap/patch_setup.hpp"
+
+#define HWY_TARGET_INCLUDE "kernels/rigid/heap/bundles_simd.cpp"
+#include "kernels/parallel/each_vector_path.hpp"
+#include "kernels/parallel/lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sim::rigid::HWY_NAMESPACE {
+using namespace sim::HWY_NAMESPACE;
+
+/// One sweep suits a resting patch. In an impact it would favour the first point and set the body spinning,
+/// so sweeps go on while one moves the bodies by more than this share of their size in a substep.
+constexpr double settled_share = 1e-4;
+constexpr int most_sweeps = 10;
+/// Bodies are held until a sweep changes no rebound by more than this share.
+constexpr double held_share = 1e-4;
+
+using Indices = std::array<std::uint32_t, lane_count>;
+
+inline Patch<Floats>& patch_of(Bundle& bundle) {
+    static_assert(sizeof(Patch<Floats>) == sizeof(Bundle::patch));
+    return *reinterpret_cast<Patch<Floats>*>(bundle.patch.data());
+}
+
+/// The four floats from `first` on, of each lane's element.
+template <class Element>
+inline std::array<Floats, 4> load_row(const Element* elements, const Indices& indices, std::size_t first) {
+    return load_rows(
+        [&](std::size_t lane) { return reinterpret_cast<const float*>(elements + indices[lane]) + first; });
+}
+
+inline Vector3<Floats> vector_of(const std::array<Floats, 4>& row) { return {row[0], row[1], row[2]}; }
+
+inline Motion<Floats> gather(const std::vector<PackedMotion>& motions, const Indices& bodies) {
+    return {vector_of(load_row(motions.data(), bodies, 0)), vector_of(load_row(motions.data(), bodies, 4))};
+}
+
+inline void scatter(const Motion<Floats>& motion, std::vector<PackedMotion>& motions, const Indices& bodies) {
+    PackedMotion sink;  // for the world, which other threads read
+    PackedMotion* const first = motions.data();
+    const std::size_t world = motions.size() - 1;
+    std::array<float*, lane_count> rows;
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+        rows[lane] = reinterpret_cast<float*>(bodies[lane] == world ? &sink : first + bodies[lane]);
+    }
+    store_rows({motion.linear.x, motion.linear.y, motion.linear.z, Floats(0)},
+               [&](std::size_t lane) { return rows[lane]; });
+    store_rows({motion.angular.x, motion.angular.y, motion.angular.z, Floats(0)},
+               [&](std::size_t lane) { return rows[lane] + 4; });
+}
+
+inline void load_inertia(const SolverBodies& bodies, const Indices& indices, Matrix3<Floats>& scaling,
+                         Floats& inverse_mass) {
+    const auto first = load_row(bodies.inertia.data(), indices, 0);
+    scaling = {vector_of(first), vector_of(load_row(bodies.inertia.data(), indices, 4)),
+               vector_of(load_row(bodies.inertia.data(), indices, 8))};
+    inverse_mass = first[3];
+}
+
+inline void set_up(Bundle& bundle, const BundleContext& context) {
+    static constexpr Contact unused{.normal = {0, 1, 0}, .size = 1};
+    std::array<const float*, lane_count> contacts;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+        contacts[lane] = reinterpret_cast<const float*>(
+            lane < bundle.lanes_used ? &context.contacts[bundle.contact[lane]] : &unused);
+    }
+    const auto row_at = [&](std::size_t offset) {
+        return load_rows([&](std::size_t lane) { return contacts[lane] + offset / sizeof(float); });
+    };
+    const auto read = [&](std::size_t offset, Vector3<Floats>& vector, Floats& number) {
+        const std::array<Floats, 4> row = row_at(offset);
+        vector = vector_of(row);
+        number = row[3];
+    };
+    PatchSource<Floats> source;
+    read(offsetof(Contact, normal), source.normal, source.friction);
+    read(offsetof(Contact, apart), source.apart, source.restitution);
+    read(offsetof(Contact, friction_force), source.friction_force, source.twist_torque);
+    read(offsetof(Contact, surface_velocity), source.surface_velocity, source.size);
+    source.surface_spin = vector_of(row_at(offsetof(Contact, surface_spin)));
+    Vector3<Floats> acceleration;
+    read(offsetof(Contact, surface_acceleration), acceleration, source.spread);
+    const std::array<Floats, 4> forces = row_at(offsetof(Contact, forces));
+    for (std::size_t index = 0; index < bundle.point_count; ++index) {
+        read(offsetof(Contact, points) + index * sizeof(Contact::Point), source.offsets[index],
+             source.gaps[index]);
+        source.forces[index] = forces[index];
+    }
+    load_inertia(context.bodies, bundle.a, source.scaling_a, source.inverse_mass_a);
+    load_inertia(context.bodies, bundle.b, source.scaling_b, source.inverse_mass_b);
+
+    Patch<Floats>& patch = patch_of(bundle);
+    set_up_patch(patch, source, bundle.point_count, context.substep);
+    bundle.is_carried = any(squared_length(acceleration) > Floats(0));
+    if (bundle.is_carried) set_up_carrying(patch.friction, acceleration, Floats(context.substep.duration));
+    bundle.bounces = any(source.restitution > Floats(0));
+    bundle.has_struck = false;
+    bundle.holds = (bits_of(source.restitution == Floats(0)) & ((1U << bundle.lanes_used) - 1)) != 0;
+    if (bundle.bounces) set_up_bounce(patch.bounce, source, context.substep);
+    if (bundle.bounces || !context.impulses.empty()) patch.sums = {};
+}
+
+inline void update_gaps(Bundle& bundle, const BundleContext& context) {
+    measure_gaps(patch_of(bundle), bundle.point_count, gather(context.bodies.shift, bundle.a),
+                 gather(context.bodies.shift, bundle.b), Floats(context.substep.elapsed));
+}
+
+inline bool is_unsettled(const Patch<Floats>& patch, const Floats& change, const Floats& inverse_substep) {
+    return any(change * (patch.inverse_mass_a + patch.inverse_mass_b) >
+               patch.size * inverse_substep * Floats(settled_share));
+}
+
+inline void part(Patch<Floats>& patch, std::size_t count, const Floats& inverse_substep, Motion<Floats>& a,
+                 Motion<Floats>& b) {
+    Aim<Floats> aims[most_points];
+    for (std::size_t index = 0; index < count; ++index)
+        aims[index] = aim_to_part(patch, patch.points[index], inverse_substep);
+    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+        const Floats change = press(patch, count, aims, a, b);
+        if (count == 1 || !is_unsettled(patch, change, inverse_substep)) break;
+    }
+}
+
+inline void rest(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep,
+                 Motion<Floats>& a, Motion<Floats>& b) {
+    Patch<Floats>& patch = patch_of(bundle);
+    const std::size_t count = bundle.point_count;
+    Floats gaps_before[most_points];
+    for (std::size_t index = 0; index < count && bundle.bounces; ++index)
+        gaps_before[index] = patch.points[index].gap;
+    update_gaps(bundle, context);
+    for (std::size_t index = 0; index < 2 && bundle.is_carried; ++index)
+        patch.friction.arms[index].surface_speed += patch.friction.surface_gain[index];
+    Aim<Floats> aims[most_points];
+    for (std::size_t index = 0; index < count; ++index)
+        aims[index] = aim_to_rest(patch.points[index], inverse_substep);
+    for (std::size_t index = 0; index < count && bundle.bounces; ++index) {
+        const auto is_spared = is_about_to_strike(patch, patch.points[index], gaps_before[index], a, b);
+        aims[index].mass = select(is_spared, Floats(0), aims[index].mass);
+    }
+    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+        const Floats change = press(patch, count, aims, a, b);
+        rub(patch, count, a, b);
+        if (count == 1 || !is_unsettled(patch, change, inverse_substep)) break;
+    }
+    if (!context.impulses.empty()) patch.add_to_sums(count);
+}
+
+/// Gives bodies the velocity that an impact after `time` leaves them with.
+inline void rebound(const Indices& indices, const Motion<Floats>& velocity, const Floats& time,
+                    SolverBodies& bodies) {
+    const Motion<Floats> before = gather(bodies.velocity, indices);
+    const Motion<Floats> change{velocity.linear - before.linear, velocity.angular - before.angular};
+    const auto add = [&](std::vector<PackedMotion>& motions, const Floats& share) {
+        const Motion<Floats> motion = gather(motions, indices);
+        scatter({motion.linear + change.linear * share, motion.angular + change.angular * share}, motions,
+                indices);
+    };
+    scatter(velocity, bodies.velocity, indices);
+    add(bodies.unconstrained, Floats(1));  // so that it is not repeated as a warm start
+    add(bodies.shift, -time);              // they move at the old velocity until then
+}
+
+inline void bounce(Bundle& bundle, const BundleContext& context) {
+    update_gaps(bundle, context);
+    Motion<Floats> a = gather(context.bodies.velocity, bundle.a),
+                   b = gather(context.bodies.velocity, bundle.b);
+    const Floats never(context.substep.duration);
+    const Floats time = time_to_strike(patch_of(bundle), bundle.point_count, a, b, never);
+    bundle.has_struck = any(time < never);
+    if (!bundle.has_struck) return;
+    strike(patch_of(bundle), bundle.point_count, time, never, a, b);
+    rebound(bundle.a, a, time, context.bodies);
+    rebound(bundle.b, b, time, context.bodies);
+    std::array<float, lane_count> times;
+    time.store(times.data());
+    for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
+        if (times[lane] >= static_cast<float>(context.substep.duration)) continue;
+        context.bodies.moment[bundle.a[lane]] = times[lane];
+        if (bundle.b[lane] != context.bodies.world()) context.bodies.moment[bundle.b[lane]] = times[lane];
+    }
+}
+
+inline void brace(Bundle& bundle, const SolverBodies& bodies) {
+    Patch<Floats>& patch = patch_of(bundle);
+    if (!bundle.bounces) patch.bounce.restitution = Floats(0);
+    for (std::size_t index = 0; index < most_points && !bundle.has_struck; ++index)
+        patch.bounce.blows[index] = Floats(0);
+    brace(patch, bundle.point_count, gather(bodies.velocity, bundle.a), gather(bodies.velocity, bundle.b));
+}
+
+inline void hold(Bundle& bundle, SolverBodies& bodies, Motion<Floats>& a, Motion<Floats>& b) {
+    bundle.is_unsettled = any(hold(patch_of(bundle), bundle.point_count, a, b) > Floats(held_share));
+    for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane)
+        bodies.share_moment(bundle.a[lane], bundle.b[lane]);
+}
+
+inline void release(Bundle& bundle, const BundleContext& context) {
+    if (!context.impulses.empty()) patch_of(bundle).add_to_sums(bundle.point_count);
+    release(patch_of(bundle), bundle.point_count);
+}
+
+inline void finish(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep) {
+    const Patch<Floats>& patch = patch_of(bundle);
+    const PatchFriction<Floats>& friction = patch.friction;
+    const auto sideways = [&](const Floats* impulse) {
+        return friction.tangent[0] * impulse[0] + friction.tangent[1] * impulse[1];
+    };
+    std::array<std::array<float, 4>, lane_count> gaps, forces, rubbing;
+    std::array<Floats, 4> gap_columns, force_columns;
+    for (std::size_t index = 0; index < most_points; ++index) {
+        const bool is_used = index < bundle.point_count;
+        gap_columns[index] = is_used ? patch.points[index].gap : Floats(Contact::Point().gap);
+        force_columns[index] = is_used ? patch.points[index].impulse * inverse_substep : Floats(0);
+    }
+    const Vector3<Floats> force = sideways(friction.impulse) * inverse_substep;
+    store_rows(gap_columns, [&](std::size_t lane) { return gaps[lane].data(); });
+    store_rows(force_columns, [&](std::size_t lane) { return forces[lane].data(); });
+    store_rows({force.x, force.y, force.z, friction.twist_impulse * inverse_substep},
+               [&](std::size_t lane) { return rubbing[lane].data(); });
+    for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
+        Contact& contact = context.contacts[bundle.contact[lane]];
+        const float first_depth = contact.depth();
+        for (std::size_t index = 0; index < most_points; ++index)
+            contact.points[index].gap = gaps[lane][index];
+        context.bodies.note_depth(bundle.a[lane], bundle.b[lane], contact.depth(), first_depth);
+        contact.forces = forces[lane];
+        contact.friction_force = {rubbing[lane][0], rubbing[lane][1], rubbing[lane][2]};
+        contact.twist_torque = rubbing[lane][3];
+    }
+    if (context.impulses.empty()) return;
+
+    const Vector3<Floats> sum = sideways(patch.sums.tangent);
+    store_rows(std::to_array(patch.sums.normal), [&](std::size_t lane) { return forces[lane].data(); });
+    store_rows({sum.x, sum.y, sum.z, Floats(0)}, [&](std::size_t lane) { return rubbing[lane].data(); });
+    for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
+        context.impulses[bundle.contact[lane]] = {forces[lane],
+                                                  {rubbing[lane][0], rubbing[lane][1], rubbing[lane][2]}};
+    }
+}
+
+/// Calls `solve(bundle, a, b)` with the velocities of each bundle's bodies, and keeps what it makes of them.
+template <class Solve>
+inline void update_velocities(std::span<Bundle> bundles, SolverBodies& bodies, const Solve& solve) {
+    for (Bundle& bundle : bundles) {
+        Motion<Floats> a = gather(bodies.velocity, bundle.a), b = gather(bodies.velocity, bundle.b);
+        solve(bundle, a, b);
+        scatter(a, bodies.velocity, bundle.a);
+        scatter(b, bodies.velocity, bundle.b);
+    }
+}
+
+SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const BundleContext& context) {
+    using Velocity = Motion<Floats>;
+    const Floats inverse_substep(1 / context.substep.duration);
+    SolverBodies& bodies = context.bodies;
+    switch (pass) {
+        case Pass::set_up:
+            for (Bundle& bundle : bundles) set_up(bundle, context);
+            break;
+        case Pass::bounce:
+            for (Bundle& bundle : bundles) {
+                if (bundle.bounces) bounce(bundle, context);
+            }
+            break;
+        case Pass::brace:
+            for (Bundle& bundle : bundles) brace(bundle, bodies);
+            break;
+        case Pass::hold:
+            update_velocities(bundles, bodies,
+                              [&](Bundle& bundle, Velocity& a, Velocity& b) { hold(bundle, bodies, a, b); });
+            break;
+        case Pass::release:
+            for (Bundle& bundle : bundles) release(bundle, context);
+            break;
+        case Pass::warm_start:
+            update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
+                apply_impulses(patch_of(bundle), bundle.point_count, a, b);
+            });
+            break;
+        case Pass::part:
+            update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
+                part(patch_of(bundle), bundle.point_count, inverse_substep, a, b);
+            });
+            break;
+        case Pass::rest:
+            update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
+                rest(bundle, context, inverse_substep, a, b);
+            });
+            break;
+        case Pass::finish:
+            for (Bundle& bundle : bundles) finish(bundle, context, inverse_substep);
+    }
+}
+
+}  // namespace sim::rigid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sim::rigid {
+
+void run_pass(Pass pass, std::span<Bundle> bundles, const BundleContext& context) {
+    SIM_ON_VECTOR_PATH(run_pass)(pass, bundles, context);
+}
+
+}  // namespace sim::rigid
+#endif

@@ -1,0 +1,81 @@
+#include "kernels/rigid/heap/heap_error.hpp"
+
+#include "kernels/rigid/heap/islands.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// Of the size. Thousands of bodies are allowed more, for there is always one somewhere that has just been
+/// hit.
+constexpr double allowed_overlap = 0.03, allowed_overlap_when_large = 0.08;
+/// Of the size: an overlap that comes of a missed contact, which the next step undoes.
+constexpr double allowed_miss = 0.25;
+/// Bodies that start in each other may press this much deeper somewhere as they part.
+constexpr double untangling_allowance = 3;
+/// A joint's gap counts this many times.
+constexpr double joint_gap_weight = 4;
+/// Of the kinetic energy, and of that which would lift each body by its size. Springs give back some of the
+/// latter.
+constexpr double allowed_gain = 5e-3, allowed_lift = 2e-3;
+
+/// A giant has this many times the mean mass of the others, and this share of them all.
+constexpr double giant_ratio = 16, giant_share = 0.125;
+/// It is brought up short if it loses this share of its energy, and to more than so many times its weight.
+constexpr double short_stop_share = 0.2, short_stop_load = 2;
+
+}  // namespace
+
+double joint_gap_share(const Joint& joint, const Bodies& model, const BodyState& state) {
+    return joint_gap_weight * read_joint(joint, model, state).separation / model[joint.bodies[0]].size;
+}
+
+void HeapError::note(std::uint32_t body, double share_of_size) {
+    if (share_of_size < deepest_) return;
+    deepest_ = static_cast<float>(share_of_size);
+    worst_body_ = body;
+}
+
+void HeapError::add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account) {
+    note(body, account.sunk / kind.size);
+    missed_ = max(missed_, account.missed / static_cast<float>(kind.size));
+    gained_ += account.gained;
+    fallen_ += account.fallen;
+    kinetic_ += account.kinetic;
+    moment_ += static_cast<float>(kind.mass * kind.size);
+    mass_ += static_cast<float>(kind.mass);
+    if (kind.mass <= heaviest_) return;
+    heaviest_ = static_cast<float>(kind.mass);
+    of_heaviest_ = account;
+}
+
+void HeapError::add_joint(const Joint& joint, const Bodies& model, const BodyState& state) {
+    note(joint.bodies[0], joint_gap_share(joint, model, state));
+}
+
+void HeapError::add_spring(const Contact& contact) {
+    for (std::size_t index = 0; index < most_points; ++index)
+        gained_ += contact.forces[index] * min(contact.points[index].gap, 0.0F);
+}
+
+bool HeapError::has_stopped_a_giant(const Neighborhood& neighborhood, const Step& step) const {
+    const double others = mass_ - heaviest_;
+    if (neighborhood.bodies > large_island ||
+        heaviest_ < others * max(giant_ratio / (neighborhood.bodies - 1), giant_share))
+        return false;
+    const double lost = of_heaviest_.fallen - of_heaviest_.gained,
+                 speed = sqrt(2 * of_heaviest_.kinetic / heaviest_);
+    const double fall = length(step.gravity) * step.duration;
+    return speed > fall &&
+           lost > max(short_stop_share * of_heaviest_.kinetic, short_stop_load * heaviest_ * fall * speed);
+}
+
+double HeapError::size(const Neighborhood& neighborhood, const Step& step) const {
+    const double allowed = neighborhood.bodies > large_island ? allowed_overlap_when_large : allowed_overlap;
+    const double energy = allowed_gain * kinetic_ + allowed_lift * moment_ * length(step.gravity);
+    const double made = neighborhood.is_driven || excused_ > allowed || energy == 0
+                            ? 0
+                            : (gained_ - max(fallen_, 0.0F)) / energy;
+    return max(max(deepest_ / (allowed + untangling_allowance * excused_), missed_ / allowed_miss), made);
+}
+
+}  // namespace sim::rigid

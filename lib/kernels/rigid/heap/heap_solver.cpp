@@ -1,0 +1,264 @@
+#include "kernels/rigid/heap/heap_solver.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/parallel/parallel.hpp"
+#include "kernels/rigid/flight.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// The most small groups of islands that are solved at once.
+constexpr std::size_t group_solver_count = 64;
+
+/// The substeps hold a body's inertia fixed, so one on a joint may turn only this far in them, in radians.
+constexpr double jointed_turn_in_piece = 0.15;
+
+/// Of its size: a body that goes this far astray may have met something that it has no contact with.
+constexpr double surprise_share = 0.25;
+
+std::vector<Pair> joined_pairs(const Model& model) {
+    std::vector<Pair> pairs;
+    for (const Joint& joint : model.joints) {
+        const auto [a, b] = joint.bodies;
+        if (!joint.collide && b != the_world) pairs.push_back({min(a, b), max(a, b)});
+    }
+    return pairs;
+}
+
+}  // namespace
+
+HeapSolver::HeapSolver(const Model& model, const Surroundings& surroundings, std::size_t collider_count)
+    : model_(model),
+      surroundings_(surroundings),
+      colliders_(collider_count),
+      deformed_forms_(collider_count),
+      movers_(model.bodies.count() + collider_count),
+      broad_phase_(joined_pairs(model), collider_count),
+      bodies_(model.bodies.count()),
+      group_solvers_(min(group_solver_count, model.bodies.count() + 1),
+                     GroupSolver(model, surroundings.forms, plan_, bodies_)) {}
+
+std::span<const Mover> HeapSolver::place_bodies(const BodyState& state, std::span<const Activity> activity) {
+    const Bodies& bodies = model_.bodies;
+    parallel_for(bodies.count(), 256, [&](std::size_t body) {
+        const Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
+        movers_[body] = {.form = &surroundings_.forms[bodies.kind_of[body]],
+                         .surface = bodies[body].surface,
+                         .pose = state.pose[body],
+                         .center = state.pose[body].to_world(bodies[body].center),
+                         .velocity = velocity,
+                         .spin = spin,
+                         .spin_rate = length(spin),
+                         .is_at_rest = activity[body].still_time >= time_to_fall_asleep &&
+                                       velocity == Vec3{} && spin == Vec3{},
+                         .is_disturbed = activity[body].is_disturbed != 0};
+        check_speed(movers_[body]);
+    });
+    return std::span(movers_).first(bodies.count());
+}
+
+void HeapSolver::place_colliders(const Step& step, double delay) {
+    const std::size_t first = model_.bodies.count();
+    for (std::size_t index = 0; index < colliders_.size(); ++index) {
+        Mover& mover = movers_[first + index] = surroundings_.obstacles.movers()[index];
+        if (delay == 0 || mover.is_at_rest) continue;
+        const Collider& collider = colliders_[index] =
+            surroundings_.obstacles.colliders()[index].after(delay);
+        const bool is_near = least_size_near(collider, std::span(movers_).first(first), step) < infinity;
+        mover = mover_for(collider, is_near ? deformed_forms_[index].update(collider, true) : *mover.form);
+    }
+}
+
+void HeapSolver::measure_overlaps(std::span<double> penetration) {
+    const Step instant{.duration = 0};
+    find_pairs(instant);
+    find_contacts({}, {}, instant);
+    for (std::size_t index = 0; index < found_.keys.size(); ++index) {
+        const auto [a, b] = found_.keys[index].pair;
+        for (const std::uint32_t body : {a, b < penetration.size() ? b : a})
+            penetration[body] = max(double{found_.patches[index].depth()}, penetration[body]);
+    }
+}
+
+const BroadPhase& HeapSolver::find_pairs(const Step& step) {
+    place_colliders(step, 0);
+    broad_phase_.update(movers_, step);
+    paths_.clear();
+    return broad_phase_;
+}
+
+void HeapSolver::find_contacts(const Contacts& before, std::span<const std::uint8_t> is_apart,
+                               const Step& step) {
+    narrow_phase_.find_contacts(movers_, broad_phase_, is_apart, before, step, found_);
+    hasty_.assign(narrow_phase_.hasty().begin(), narrow_phase_.hasty().end());
+    for (const Joint& joint : model_.joints) {
+        for (const std::uint32_t body : joint.bodies) {
+            if (body == the_world || (!is_apart.empty() && is_apart[body] != 0)) continue;
+            const double pieces = movers_[body].spin_rate * step.duration / jointed_turn_in_piece;
+            if (pieces > 1) hasty_.emplace_back(body, pieces);
+        }
+    }
+}
+
+int HeapSolver::pieces_wanted() const {
+    return hasty_.empty() ? 1 : std::ranges::max(hasty_, {}, &Haste::pieces).pieces;
+}
+
+void HeapSolver::advance(BodyState& state, History& history, std::span<const std::uint8_t> is_apart,
+                         const Step& step, int pieces, std::vector<ContactReport>& reports) {
+    accounts_.assign(model_.bodies.count(), {});
+    if (pieces > 1) {
+        paths_.assign(model_.bodies.count(), {});
+        std::swap(history.contacts,
+                  found_);  // the first piece takes its guesses from those of the whole step
+    }
+    for (int index = 0; index < pieces; ++index) {
+        Step piece = part_of(step, index, pieces);
+        while (pieces > 1) {
+            place_bodies(state, history.activity);
+            place_colliders(piece, index * piece.duration);
+            broad_phase_.update(movers_, piece);
+            find_contacts(history.contacts, is_apart, piece);
+            if (pieces_wanted() <= 2 || 2 * pieces > Haste::most_pieces) break;
+            piece = part_of(step, index *= 2, pieces *= 2);
+        }
+        parallel_for(pieces > 1 ? paths_.size() : 0, 1024,
+                     [&](std::size_t body) { paths_[body].add(broad_phase_.swept()[body]); });
+        plan_islands(model_, surroundings_.settings, movers_, found_.keys, is_apart, step, history.activity,
+                     plan_);
+        if (model_.reports_contacts) assume_resting_impulses(piece.duration);
+        take_piece(state, history, piece, pieces);
+        if (model_.reports_contacts) report_contacts(reports);
+        std::swap(history.contacts, found_);
+        if (note_surprises(state, piece))
+            look_for_missed_contacts(state, history.activity, is_apart, (index + 1) * piece.duration);
+    }
+}
+
+/// Marks the bodies that have been knocked off the way for which their contacts were found. Returns whether
+/// any has.
+bool HeapSolver::note_surprises(const BodyState& state, const Step& piece) {
+    is_surprised_.assign(model_.bodies.count(), 0);
+    const auto solved = plan_.bodies.order().first(plan_.bodies.start(plan_.slab_count));
+    parallel_for(solved.size(), 1024, [&](std::size_t index) {
+        const std::uint32_t body = solved[index];
+        const Mover& before = movers_[body];
+        // Merely to be slowed down leads nowhere new.
+        const auto departure = [](const Vec3& now, const Vec3& then) {
+            return min(squared_length(now), squared_length(now - then));
+        };
+        const double squared_speed =
+            departure(state.velocity[body], before.velocity) +
+            departure(state.angular_velocity[body], before.spin) * square(before.form->swing);
+        is_surprised_[body] =
+            squared_speed * square(piece.duration) > square(surprise_share * before.form->size);
+        if (is_surprised_[body] == 0) return;
+        // From farther off than its own width, it could have passed right through something.
+        const double beyond =
+            sqrt(departure(state.velocity[body], before.velocity)) * piece.duration - before.form->size;
+        accounts_[body].missed = max(accounts_[body].missed, static_cast<float>(beyond));
+    });
+    return std::ranges::count(is_surprised_, 1) > 0;
+}
+
+/// The sweeps know only of the overlaps at their own contacts, so those of the marked bodies are looked up
+/// anew.
+void HeapSolver::look_for_missed_contacts(BodyState& state, std::span<const Activity> activity,
+                                          std::span<const std::uint8_t> is_apart, double delay) {
+    if (paths_.empty())
+        paths_.assign(broad_phase_.swept().begin(), broad_phase_.swept().begin() + std::ssize(is_surprised_));
+    const Step instant{.duration = 0};
+    place_bodies(state, activity);
+    place_colliders(instant, delay);
+    broad_phase_.update(movers_, instant);
+    const std::span<const Pair> pairs = broad_phase_.near_pairs();
+    const auto is_set = [](std::span<const std::uint8_t> flags, std::uint32_t mover) {
+        return mover < flags.size() && flags[mover] != 0;
+    };
+    depths_.assign(pairs.size(), 0);
+    known_depths_ = state.penetration;
+    parallel_blocks(pairs.size(), 256, [&](std::size_t begin, std::size_t end) {
+        std::vector<Touch> touches;
+        for (std::size_t index = begin; index < end; ++index) {
+            const auto [a, b] = pairs[index];
+            if (!(is_set(is_surprised_, a) || is_set(is_surprised_, b)) || is_set(is_apart, a) ||
+                is_set(is_apart, b))
+                continue;
+            touches.clear();
+            find_touches(*movers_[a].form, movers_[a].pose, *movers_[b].form, movers_[b].pose,
+                         {0, min(movers_[a].form->size, movers_[b].form->size)}, touches);
+            for (const Touch& touch : touches)
+                depths_[index] = max(depths_[index], static_cast<float>(-touch.gap));
+        }
+    });
+    for (std::size_t index = 0; index < pairs.size(); ++index) {
+        for (const std::uint32_t body : {pairs[index].a, pairs[index].b}) {
+            if (depths_[index] == 0 || body >= accounts_.size()) continue;
+            accounts_[body].missed =
+                max(accounts_[body].missed, depths_[index] - static_cast<float>(known_depths_[body]));
+            state.penetration[body] = max(state.penetration[body], double{depths_[index]});
+        }
+    }
+}
+
+void HeapSolver::take_piece(BodyState& state, History& history, const Step& piece, int pieces) {
+    parallel_for(plan_.flying().size(), 128, [&](std::size_t index) {
+        const std::uint32_t body = plan_.flying()[index];
+        fly(model_.bodies[body], state, body, piece.gravity, piece.duration);
+        state.penetration[body] = 0;
+    });
+    for (const std::uint32_t body : plan_.sleeping())
+        state.velocity[body] = state.angular_velocity[body] = {};
+
+    const auto solve = [&](GroupSolver& solver, std::size_t group) {
+        solver.solve(group, {state, found_, history.joints, impulses_, accounts_}, piece, pieces);
+        // What has been set moving must not be taken for asleep in the next piece.
+        for (const std::uint32_t body :
+             pieces > 1 ? plan_.bodies_of(plan_.groups[group]) : std::span<const std::uint32_t>())
+            history.activity[body].still_time =
+                min(history.activity[body].still_time, time_to_fall_asleep - 1);
+    };
+    // A group is shared out among the threads if it would keep one of them for much of the step.
+    const std::size_t awake = plan_.bodies.start(plan_.slab_count);
+    std::vector<std::size_t> small;
+    for (std::size_t group = 0; group < plan_.groups.size(); ++group) {
+        const std::size_t count = plan_.bodies_of(plan_.groups[group]).size();
+        const bool is_shared = plan_.groups[group].is_large && 4 * count * thread_count() > awake;
+        is_shared ? solve(group_solvers_.front(), group) : small.push_back(group);
+    }
+    // A few dozen bodies take less time than waking a thread does.
+    const bool is_tiny = model_.bodies.count() < 64;
+    const std::size_t grain = is_tiny ? small.size() + 1 : small.size() / group_solvers_.size() + 1;
+    parallel_for(small.size(), grain,
+                 [&](std::size_t index) { solve(group_solvers_[index / grain], small[index]); });
+}
+
+/// Sleeping bodies go on pressing as they last did. The solver overwrites the rest.
+void HeapSolver::assume_resting_impulses(double duration) {
+    impulses_.resize(found_.patches.size());
+    for (std::size_t index = 0; index < impulses_.size(); ++index) {
+        const Contact& contact = found_.patches[index];
+        impulses_[index] = {contact.forces, contact.friction_force * static_cast<float>(duration)};
+        for (float& impulse : impulses_[index].normal) impulse *= static_cast<float>(duration);
+    }
+}
+
+void HeapSolver::report_contacts(std::vector<ContactReport>& reports) const {
+    for (std::size_t index = 0; index < impulses_.size(); ++index) {
+        const Contact& contact = found_.patches[index];
+        const auto& [pair, point_count] = found_.keys[index];
+        const auto& [pushes, friction] = impulses_[index];
+        const float load = std::accumulate(pushes.begin(), pushes.end(), 0.0F);
+        for (std::size_t point = 0; point < point_count; ++point) {
+            if (pushes[point] == 0) continue;
+            const Vec3f impulse = contact.normal * pushes[point] + friction * (pushes[point] / load);
+            reports.push_back({pair.a, pair.b,
+                               movers_[pair.a].center + contact.points[point].offset.as<double>(),
+                               contact.normal.as<double>(), impulse.as<double>()});
+        }
+    }
+}
+
+}  // namespace sim::rigid

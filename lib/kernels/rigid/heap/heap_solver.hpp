@@ -1,0 +1,71 @@
+// Takes many bodies through a step at once, with contacts that are stiff springs. Those that touch nothing
+// fly.
+#pragma once
+
+#include "kernels/rigid/collision/narrow_phase.hpp"
+#include "kernels/rigid/heap/group_solver.hpp"
+#include "kernels/rigid/surroundings.hpp"
+
+namespace sim::rigid {
+
+/// Holds only scratch. Call its functions in the order in which they stand.
+class HeapSolver {
+public:
+    /// For the bodies and joints of `model`: the scene's, or those of one island.
+    HeapSolver(const Model& model, const Surroundings& surroundings, std::size_t collider_count);
+    HeapSolver(const HeapSolver&) = delete;
+    HeapSolver& operator=(const HeapSolver&) = delete;
+
+    std::span<const Mover> place_bodies(const BodyState& state, std::span<const Activity> activity);
+    /// Once the obstacles are placed too: raises each body's penetration to that of its deepest overlap.
+    void measure_overlaps(std::span<double> penetration);
+    const BroadPhase& find_pairs(const Step& step);
+    /// Bodies and then colliders.
+    std::span<const Mover> movers() const { return movers_; }
+
+    /// Leaves out the bodies that are apart, here and in `advance`; for none, pass no flags.
+    void find_contacts(const Contacts& before, std::span<const std::uint8_t> is_apart, const Step& step);
+    /// The most pieces that any of `hasty` asks for.
+    int pieces_wanted() const;
+    /// The bodies for which the step should be cut into pieces, each with its own search for contacts.
+    std::span<const Haste> hasty() const { return hasty_; }
+
+    /// `history.contacts` is replaced by those of the bodies that were not apart. A piece that turns out too
+    /// long is cut again.
+    void advance(BodyState& state, History& history, std::span<const std::uint8_t> is_apart, const Step& step,
+                 int pieces, std::vector<ContactReport>& reports);
+
+    /// By body, over the step.
+    std::span<const BodyAccount> accounts() const { return accounts_; }
+    std::span<const Bounds> paths() const { return paths_.empty() ? broad_phase_.swept() : paths_; }
+
+private:
+    void place_colliders(const Step& step, double delay);
+    void take_piece(BodyState& state, History& history, const Step& piece, int pieces);
+    bool note_surprises(const BodyState& state, const Step& piece);
+    void look_for_missed_contacts(BodyState& state, std::span<const Activity> activity,
+                                  std::span<const std::uint8_t> is_apart, double delay);
+    void assume_resting_impulses(double duration);
+    void report_contacts(std::vector<ContactReport>& reports) const;
+
+    const Model& model_;
+    const Surroundings surroundings_;
+    std::vector<Collider> colliders_;  ///< at the start of the piece
+    std::vector<ColliderForm> deformed_forms_;
+    std::vector<Mover> movers_;
+    BroadPhase broad_phase_;
+    NarrowPhase narrow_phase_;
+    std::vector<Haste> hasty_;
+    Contacts found_;
+    IslandPlan plan_;
+    SolverBodies bodies_;
+    std::vector<GroupSolver> group_solvers_;
+    std::vector<ContactImpulses> impulses_;
+    std::vector<BodyAccount> accounts_;
+    std::vector<Bounds> paths_;  ///< unless they are the broad phase's
+    std::vector<std::uint8_t> is_surprised_;
+    std::vector<float> depths_;         ///< by near pair
+    std::vector<double> known_depths_;  ///< by body
+};
+
+}  // namespace sim::rigid

@@ -1,0 +1,41 @@
+// Carries bodies into the substeps, through them, and out again.
+#pragma once
+
+#include <span>
+
+#include "kernels/rigid/bodies.hpp"
+#include "kernels/rigid/heap/motion.hpp"
+
+namespace sim::rigid {
+
+/// Each function works on the given slots alone, so threads may share them out.
+class Integrator {
+public:
+    /// `order` has the body of each slot, and the substeps last `seconds` together.
+    Integrator(const Bodies& model, std::span<const std::uint32_t> order, SolverBodies& bodies,
+               const Substep& substep, double seconds);
+
+    void load(const Slots& slots, const BodyState& state) const;
+    /// Adds gravity, damping, the gyroscopic torque, and the impulses of the substep before as a first guess.
+    void accelerate(const Slots& slots) const;
+    void move(const Slots& slots) const;
+    void store(const Slots& slots, BodyState& state, std::span<BodyAccount> accounts) const;
+
+private:
+    /// For one kind of body and one substep.
+    struct Coefficients {
+        Vec3 inverse_root_moments;
+        Vec3f gyroscopic;
+        float linear_decay = 1, angular_decay = 1;
+    };
+
+    const Bodies& model_;
+    std::span<const std::uint32_t> order_;
+    SolverBodies& bodies_;
+    std::vector<Coefficients> kinds_;
+    double seconds_;
+    float duration_;
+    Vec3f fall_;  ///< m/s gained in a substep
+};
+
+}  // namespace sim::rigid

@@ -1,0 +1,133 @@
+#include "kernels/rigid/neighborhoods.hpp"
+
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::rigid {
+namespace {
+
+/// Past these, a direct solve of a heap takes a hundred times as long as its sweeps.
+constexpr std::uint32_t most_direct_bodies = 16, most_direct_pairs = 32;
+/// In a larger scene the sweeps take small plain islands too, eight at a time, unless their error shows that
+/// they cannot.
+constexpr std::size_t small_scene = 256;
+constexpr float plain_mass_ratio = 8;
+
+bool is_plain(const Mover& mover) {
+    if (mover.deforming != nullptr) return true;  // there is no exact answer to be had
+    if (!mover.form->is_convex() || (mover.is_collider && mover.spin_rate > 0)) return false;
+    return !std::holds_alternative<Cylinder>(mover.form->parts.front().solid->shape().form);
+}
+
+void absorb(Neighborhood& whole, const Neighborhood& part) {
+    whole.bodies += part.bodies;
+    whole.joints += part.joints;
+    whole.pairs += part.pairs;
+    whole.lightest = min(whole.lightest, part.lightest);
+    whole.heaviest = max(whole.heaviest, part.heaviest);
+    whole.refinement = max(whole.refinement, part.refinement);
+    whole.is_near_collider |= part.is_near_collider;
+    whole.is_awake |= part.is_awake;
+    whole.is_driven |= part.is_driven;
+    whole.is_plain &= part.is_plain;
+    whole.has_failed |= part.has_failed;
+}
+
+}  // namespace
+
+bool Neighborhood::is_sparse() const {
+    return bodies <= most_direct_bodies || pairs <= most_direct_pairs + joints / 4;
+}
+
+bool Neighborhood::is_direct(std::size_t scene_body_count) const {
+    if (!is_awake || (bodies == 1 && joints == 0 && !is_near_collider)) return false;
+    const bool suits_sweeps =
+        scene_body_count > small_scene && is_plain && joints == 0 && heaviest <= plain_mass_ratio * lightest;
+    return has_failed || (is_sparse() && !suits_sweeps);
+}
+
+void Neighborhoods::find(const Model& model, std::span<const Mover> movers, const BroadPhase& broad_phase,
+                         std::span<const Activity> activity, const Step& step) {
+    const std::size_t body_count = model.bodies.count();
+    const std::span<const Pair> pairs = broad_phase.near_pairs();
+    DisjointSets sets(body_count);
+    for (const auto& [a, b] : pairs) {
+        if (b < body_count) sets.join(a, b);
+    }
+    for (const Joint& joint : model.joints) {
+        if (joint.bodies[1] != the_world) sets.join(joint.bodies[0], joint.bodies[1]);
+    }
+    Grouping grouping = sets.groups();
+    index_of_ = std::move(grouping.group_of);
+    all_.assign(grouping.count(), {});
+
+    std::vector<Neighborhood> of_kind;
+    of_kind.resize(model.bodies.kinds.size());
+    for (std::size_t body = 0; body < body_count; ++body) {
+        Neighborhood& own = of_kind[model.bodies.kind_of[body]];
+        if (own.bodies == 0) {
+            const auto mass = static_cast<float>(model.bodies[body].mass);
+            own = {.bodies = 1, .lightest = mass, .heaviest = mass, .is_plain = is_plain(movers[body])};
+        }
+        own.refinement = activity[body].refinement;
+        own.is_awake = activity[body].still_time < time_to_fall_asleep;
+        own.has_failed = activity[body].direct_steps > 0;
+        absorb(all_[index_of_[body]], own);
+    }
+    for (const auto& [a, b] : pairs) {
+        Neighborhood& neighborhood = all_[index_of_[a]];
+        if (b < body_count) {
+            ++neighborhood.pairs;
+            continue;
+        }
+        const bool moves = !movers[b].is_at_rest;
+        absorb(neighborhood, {.is_near_collider = true,
+                              .is_awake = moves,
+                              .is_driven = moves,
+                              .is_plain = is_plain(movers[b])});
+    }
+    for (const Joint& joint : model.joints) {
+        const bool turns = joint.motor && joint.motor->speed.at(step.time_at(0.5)) != 0;
+        absorb(all_[index_of_[joint.bodies[0]]], {.joints = 1, .is_awake = turns, .is_driven = turns});
+    }
+}
+
+bool Neighborhoods::join_where_paths_meet(std::span<const Bounds> paths,
+                                          std::span<const std::uint32_t> suspects) {
+    if (suspects.empty() || count() == 1) return false;
+    std::vector<Bounds> suspect_paths;
+    for (const std::uint32_t body : suspects) suspect_paths.push_back(paths[body]);
+    const Bvh tree(suspect_paths);
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        std::vector<Pair> meetings;
+        for (std::size_t body = begin; body < end; ++body) {
+            tree.for_each_near(paths[body], [&](std::uint32_t item) {
+                const Pair both{index_of_[body], index_of_[suspects[item]]};
+                if (both.a != both.b && suspect_paths[item].overlaps(paths[body])) meetings.push_back(both);
+            });
+        }
+        return meetings;
+    };
+    constexpr std::size_t grain = 1024;
+    std::vector<std::vector<Pair>> meetings(index_of_.size() / grain + 1);
+    parallel_blocks(index_of_.size(), grain, [&](std::size_t begin, std::size_t end) {
+        meetings[begin / grain] = of_block(begin, end);
+    });
+    if (std::ranges::all_of(meetings, &std::vector<Pair>::empty)) return false;
+
+    DisjointSets sets(count());
+    for (const std::vector<Pair>& block : meetings) {
+        for (const auto& [a, b] : block) {
+            sets.join(a, b);
+            ++all_[a].pairs;
+        }
+    }
+    const Grouping grouping = sets.groups();
+    std::vector<Neighborhood> joined(grouping.count());
+    for (std::size_t index = 0; index < count(); ++index)
+        absorb(joined[grouping.group_of[index]], all_[index]);
+    for (std::uint32_t& index : index_of_) index = grouping.group_of[index];
+    all_ = std::move(joined);
+    return true;
+}
+
+}  // namespace sim::rigid

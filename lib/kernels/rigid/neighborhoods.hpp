@@ -1,0 +1,45 @@
+// Neighbourhoods are the sets of bodies that joints connect, or whose ways through a step come near each
+// other.
+#pragma once
+
+#include "kernels/geometry/topology.hpp"
+#include "kernels/rigid/collision/broad_phase.hpp"
+#include "kernels/rigid/island.hpp"
+
+namespace sim::rigid {
+
+struct Neighborhood {
+    std::uint32_t bodies = 0, joints = 0;
+    std::uint32_t pairs = 0;               ///< of its bodies that are near each other
+    float lightest = 1e30F, heaviest = 0;  ///< kg
+    std::uint8_t refinement = 0;           ///< see Activity
+    bool is_near_collider = false;
+    bool is_awake = false;
+    bool is_driven = false;   ///< by a motor or a moving collider, which may give it energy
+    bool is_plain = true;     ///< balls, boxes and capsules, among the like or planes that do not turn
+    bool has_failed = false;  ///< as a heap, lately
+
+    /// Whether solving it directly costs in proportion to its bodies, or little in any case.
+    bool is_sparse() const;
+    /// Whether it is for the direct solver from the start, in a scene of so many bodies.
+    bool is_direct(std::size_t scene_body_count) const;
+};
+
+class Neighborhoods {
+public:
+    void find(const Model& model, std::span<const Mover> movers, const BroadPhase& broad_phase,
+              std::span<const Activity> activity, const Step& step);
+    /// Joins those whose bodies' paths meet, if one of the two is among `suspects`. Returns whether any did.
+    bool join_where_paths_meet(std::span<const Bounds> paths, std::span<const std::uint32_t> suspects);
+
+    std::size_t count() const { return all_.size(); }
+    const Neighborhood& operator[](std::size_t index) const { return all_[index]; }
+    /// They are in the order of their first bodies.
+    std::uint32_t index_of(std::size_t body) const { return index_of_[body]; }
+
+private:
+    std::vector<Neighborhood> all_;
+    std::vector<std::uint32_t> index_of_;
+};
+
+}  // namespace sim::rigid

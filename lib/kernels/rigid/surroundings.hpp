@@ -1,0 +1,23 @@
+// What all islands of a step share.
+#pragma once
+
+#include "kernels/rigid/collision/obstacles.hpp"
+#include "kernels/rigid/solver.hpp"
+
+namespace sim::rigid {
+
+/// One of so many equal parts of a step.
+inline Step part_of(const Step& step, int index, int count) {
+    if (count == 1) return step;
+    return {step.duration / count, step.gravity, step.index, step.time_at(1.0 * index / count),
+            step.time_at((index + 1.0) / count)};
+}
+
+struct Surroundings {
+    const Model& model;
+    const ContactSettings& settings;
+    std::span<const Form> forms;  ///< by kind of body
+    const Obstacles& obstacles;
+};
+
+}  // namespace sim::rigid
