@@ -130,6 +130,63 @@ def friction() -> Iterator[Case]:
         yield f"{name} launched sliding at 7 m/s, once it rolls (m/s)", exact, speed
     stop = last_rows({"ground": GROUND, "body": box([1, 1, 1], **launch)}, 120)[0]["x"]
     yield "Stopping distance of a cube from 7 m/s (m)", 49 / GRAVITY, stop
+    puck = disc(0.05, 0.002, position=[0, 0.001, 0], angular_velocity=[0, 100, 0])
+    spin = last_rows({"ground": GROUND, "body": puck}, FPS // 2)[0]["wy"]
+    yield "Disc spun at 100 rad/s on its face, after 0.5 s (rad/s)", 100 - GRAVITY / (3 * 0.05), spin
+    end = last_rows({"ground": GROUND, "body": puck | {"velocity": [2, 0, 0]}}, 2 * FPS)[0]
+    yield "Its slide if it is also pushed at 2 m/s (m)", puck_slide(2, 100, 0.05, 0.5), math.hypot(end["x"], end["z"])
+
+
+def puck_slide(speed: float, spin: float, radius: float, coefficient: float) -> float:
+    """How far an evenly loaded disc slides, by Coulomb's law summed over its face."""
+    arms = [radius * math.sqrt((n + 0.5) / 20) for n in range(20)]
+    spots = [(r * math.cos(a), r * math.sin(a)) for r in arms for a in (math.pi * (n + 0.5) / 20 for n in range(20))]
+    way, step = 0.0, 2e-4
+    while speed > 2 * coefficient * GRAVITY * step:
+        force = torque = 0.0
+        for x, y in spots:
+            along, across = speed - spin * y, spin * x
+            force += along / math.hypot(along, across) / len(spots)
+            torque += (x * across - y * along) / math.hypot(along, across) / len(spots)
+        way += speed * step
+        speed -= coefficient * GRAVITY * force * step
+        spin -= coefficient * GRAVITY * torque / (radius**2 / 2) * step
+    return way
+
+
+def energy_kept(run: Run, scale: float) -> float:
+    first, *_, last = (row["kinetic_energy"] + row["potential_energy"] for row in run.statistics("body"))
+    return 1 + (last - first) / scale
+
+
+def rolling() -> Iterator[Case]:
+    pipe = {"type": "difference", "shapes": [disc(0.1, 0.2)["shape"], disc(0.08, 0.4)["shape"]]}
+    body = {"type": "rigid", "shape": pipe, "position": [0, 0.1, 0], "rotation": ON_ITS_SIDE}
+    speed = last_rows({"ground": GROUND, "body": body}, 3 * FPS, gravity=[1, -GRAVITY, 0])[0]["vx"]
+    yield "Pipe after 3 s down a slope of 1 m/s² (m/s)", 3 / (1 + (1 + 0.8**2) / 2), speed
+
+    tiles = {f"tile {n}": box([1, 1, 1], position=[n, -0.5, 0]) | {"type": "collider"} for n in range(12)}
+    wheel = disc(0.1, 0.1, position=[0, 0.1, 0], rotation=ON_ITS_SIDE, velocity=[5, 0, 0], angular_velocity=[0, 0, -50])
+    yield "Wheel at 5 m/s after ten seams (m/s)", 5.0, last_rows({**tiles, "body": wheel}, 2 * FPS)[0]["vx"]
+
+    block = {"type": "box", "size": [1, 0.4, 1], "position": [0, -0.2, 0]}
+    bowl = {"type": "collider", "shape": {"type": "difference", "shapes": [block, ball(0.2)["shape"]]}, "friction": 1}
+    marble = ball(0.01, mass=1, friction=1, position=[0.19 * math.sin(math.pi / 3), -0.095, 0])
+    run = Run({"objects": {"bowl": bowl, "body": marble}}, 10 * FPS)
+    exact = 4 * elliptic_k(0.25) * math.sqrt(1.4 * 0.19 / GRAVITY)
+    yield "Period of a marble in a bowl, from 60° (s)", exact, period([run.rows("body", n)[0]["x"] for n in range(10 * FPS)])
+    yield "Share of its swing's energy left after 10 s", 1.0, energy_kept(run, GRAVITY * 0.095)
+
+    radius, thickness, tilt = 0.03, 1e-5, math.radians(20)
+    spin = math.sqrt(4 * GRAVITY * math.sin(tilt) / radius)
+    coin = disc(radius, thickness, position=[0, radius * math.sin(tilt) + thickness / 2, 0], rotation={"axis": [0, 0, 1], "angle_deg": 20})
+    coin["angular_velocity"] = [spin * math.cos(tilt), spin * math.sin(tilt), 0]
+    height = last_rows({"ground": GROUND, "body": coin}, 3 * FPS)[0]["y"]
+    yield "Tilt of a coin that rolls round on its rim, after 3 s (°)", 20.0, math.degrees(math.asin(height / radius))
+
+    slow = ball(0.5, position=[0, 0.5, 0], velocity=[-0.002, 0, 0], angular_velocity=[0, 0, 0.004])
+    place = last_rows({"ground": GROUND, "body": slow}, 10 * FPS, gravity=[0.002, -GRAVITY, 0])[0]["x"]
+    yield "Ball rolled up a slope of 0.012° at 2 mm/s, after 10 s (m)", 5 / 14 * 0.2 - 0.02, place
 
 
 def stacks() -> Iterator[Case]:
@@ -138,6 +195,12 @@ def stacks() -> Iterator[Case]:
         tower = {"ground": GROUND, "body": box([side] * 3, spawn=grid)}
         top = last_rows(tower, 10 * FPS, rigid_solver={"sleeping": False})[-1]["y"]
         yield f"Height of 20 cubes of {side} m, kept awake for 10 s (m)", 20.0 * side, top + side / 2
+    light, heavy = box([0.1] * 3, mass=1, position=[0, 0.05, 0]), box([0.1] * 3, mass=1000, position=[0.01, 1, 0])
+    height = last_rows({"ground": GROUND, "light": light, "body": heavy}, FPS)[0]["y"]
+    yield "Height of 1,000 kg that has landed on 1 kg (m)", 0.15, height
+    dice = box([0.016] * 3, spawn={"type": "grid", "count": [2, 1, 2], "spacing": 0.8, "center": [0, 0.008, 0]})
+    height = last_rows({"ground": GROUND, "dice": dice, "body": box([1] * 3, position=[0, 0.516, 0])}, FPS)[0]["y"]
+    yield "Gap under a tonne that stands on four dice (m)", 0.016, height - 0.5
 
 
 def joints() -> Iterator[Case]:
@@ -154,10 +217,28 @@ def joints() -> Iterator[Case]:
     spin = last_rows({"body": disc(1, 0.1, mass=2), "motor": motor}, FPS)[0]["wy"]
     yield "Spin of 1 kg·m² after 1 s at 2 N·m (rad/s)", 2.0, spin
 
+    row = box([0.1] * 3, spawn={"type": "grid", "count": [20, 1, 1], "spacing": 0.1, "center": [1, 0, 0]})
+    welds = joint("fixed", bodies=["body.0", "body.1"], anchor=[0.1, 0, 0], count=19)
+    tip = last_rows({"body": row, "wall": joint("fixed", bodies=["body.0"]), "welds": welds}, FPS)[-1]
+    yield "Sag of 20 welded cubes, held at one end (m)", 0.0, -tip["y"]
+
+    rate, arm, rod, axis = 314.0, 0.05, 0.2, [0, 0, 1]
+    engine = {
+        "crank": box([arm, 0.01, 0.01], position=[arm / 2, 0, 0]),
+        "rod": box([rod, 0.01, 0.01], position=[arm + rod / 2, 0, 0]),
+        "body": box([0.04] * 3, mass=1, position=[arm + rod, 0, 0]),
+        "shaft": joint("hinge", bodies=["crank"], axis=axis, motor={"speed": rate}),
+        "big end": joint("hinge", bodies=["rod", "crank"], anchor=[arm, 0, 0], axis=axis),
+        "small end": joint("hinge", bodies=["rod", "body"], anchor=[arm + rod, 0, 0], axis=axis),
+        "bore": joint("slider", anchor=[arm + rod, 0, 0], axis=[1, 0, 0]),
+    }
+    exact = arm * math.cos(2 * rate) + math.sqrt(rod**2 - (arm * math.sin(2 * rate)) ** 2)
+    yield "Piston after 2 s at 3,000 rpm (m)", exact, last_rows(engine, 2 * FPS)[0]["x"]
+
 
 def main() -> None:
     parts = ["Every case runs with the `contact` solver's defaults, at 60 steps a second."]
-    for cases in (flight, bounces, friction, stacks, joints):
+    for cases in (flight, bounces, friction, rolling, stacks, joints):
         rows = [
             (name, f"{exact:.5g}", f"{ours:.5g}", f"{100 * (ours / exact - 1):+.3f}%" if exact else "")
             for name, exact, ours in cases()
