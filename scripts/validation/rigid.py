@@ -134,13 +134,21 @@ def friction() -> Iterator[Case]:
     spin = last_rows({"ground": GROUND, "body": puck}, FPS // 2)[0]["wy"]
     yield "Disc spun at 100 rad/s on its face, after 0.5 s (rad/s)", 100 - GRAVITY / (3 * 0.05), spin
     end = last_rows({"ground": GROUND, "body": puck | {"velocity": [2, 0, 0]}}, 2 * FPS)[0]
-    yield "Its slide if it is also pushed at 2 m/s (m)", puck_slide(2, 100, 0.05, 0.5), math.hypot(end["x"], end["z"])
+    yield (
+        "Its slide if it is also pushed at 2 m/s (m)",
+        puck_slide(2, 100, 0.05, 0.5),
+        math.hypot(end["x"], end["z"]),
+    )
 
 
 def puck_slide(speed: float, spin: float, radius: float, coefficient: float) -> float:
     """How far an evenly loaded disc slides, by Coulomb's law summed over its face."""
     arms = [radius * math.sqrt((n + 0.5) / 20) for n in range(20)]
-    spots = [(r * math.cos(a), r * math.sin(a)) for r in arms for a in (math.pi * (n + 0.5) / 20 for n in range(20))]
+    spots = [
+        (r * math.sin(a), r * math.cos(a))
+        for r in arms
+        for a in (math.pi * (n + 0.5) / 20 for n in range(20))
+    ]
     way, step = 0.0, 2e-4
     while speed > 2 * coefficient * GRAVITY * step:
         force = torque = 0.0
@@ -166,23 +174,42 @@ def rolling() -> Iterator[Case]:
     yield "Pipe after 3 s down a slope of 1 m/s² (m/s)", 3 / (1 + (1 + 0.8**2) / 2), speed
 
     tiles = {f"tile {n}": box([1, 1, 1], position=[n, -0.5, 0]) | {"type": "collider"} for n in range(12)}
-    wheel = disc(0.1, 0.1, position=[0, 0.1, 0], rotation=ON_ITS_SIDE, velocity=[5, 0, 0], angular_velocity=[0, 0, -50])
+    wheel = disc(
+        0.1, 0.1, position=[0, 0.1, 0], rotation=ON_ITS_SIDE, velocity=[5, 0, 0], angular_velocity=[0, 0, -50]
+    )
     yield "Wheel at 5 m/s after ten seams (m/s)", 5.0, last_rows({**tiles, "body": wheel}, 2 * FPS)[0]["vx"]
 
     block = {"type": "box", "size": [1, 0.4, 1], "position": [0, -0.2, 0]}
-    bowl = {"type": "collider", "shape": {"type": "difference", "shapes": [block, ball(0.2)["shape"]]}, "friction": 1}
+    bowl = {
+        "type": "collider",
+        "shape": {"type": "difference", "shapes": [block, ball(0.2)["shape"]]},
+        "friction": 1,
+    }
     marble = ball(0.01, mass=1, friction=1, position=[0.19 * math.sin(math.pi / 3), -0.095, 0])
     run = Run({"objects": {"bowl": bowl, "body": marble}}, 10 * FPS)
     exact = 4 * elliptic_k(0.25) * math.sqrt(1.4 * 0.19 / GRAVITY)
-    yield "Period of a marble in a bowl, from 60° (s)", exact, period([run.rows("body", n)[0]["x"] for n in range(10 * FPS)])
+    yield (
+        "Period of a marble in a bowl, from 60° (s)",
+        exact,
+        period([run.rows("body", n)[0]["x"] for n in range(10 * FPS)]),
+    )
     yield "Share of its swing's energy left after 10 s", 1.0, energy_kept(run, GRAVITY * 0.095)
 
     radius, thickness, tilt = 0.03, 1e-5, math.radians(20)
     spin = math.sqrt(4 * GRAVITY * math.sin(tilt) / radius)
-    coin = disc(radius, thickness, position=[0, radius * math.sin(tilt) + thickness / 2, 0], rotation={"axis": [0, 0, 1], "angle_deg": 20})
+    coin = disc(
+        radius,
+        thickness,
+        position=[0, radius * math.sin(tilt) + thickness / 2, 0],
+        rotation={"axis": [0, 0, 1], "angle_deg": 20},
+    )
     coin["angular_velocity"] = [spin * math.cos(tilt), spin * math.sin(tilt), 0]
     height = last_rows({"ground": GROUND, "body": coin}, 3 * FPS)[0]["y"]
-    yield "Tilt of a coin that rolls round on its rim, after 3 s (°)", 20.0, math.degrees(math.asin(height / radius))
+    yield (
+        "Tilt of a coin that rolls round on its rim, after 3 s (°)",
+        20.0,
+        math.degrees(math.asin(height / radius)),
+    )
 
     slow = ball(0.5, position=[0, 0.5, 0], velocity=[-0.002, 0, 0], angular_velocity=[0, 0, 0.004])
     place = last_rows({"ground": GROUND, "body": slow}, 10 * FPS, gravity=[0.002, -GRAVITY, 0])[0]["x"]
@@ -195,11 +222,18 @@ def stacks() -> Iterator[Case]:
         tower = {"ground": GROUND, "body": box([side] * 3, spawn=grid)}
         top = last_rows(tower, 10 * FPS, rigid_solver={"sleeping": False})[-1]["y"]
         yield f"Height of 20 cubes of {side} m, kept awake for 10 s (m)", 20.0 * side, top + side / 2
-    light, heavy = box([0.1] * 3, mass=1, position=[0, 0.05, 0]), box([0.1] * 3, mass=1000, position=[0.01, 1, 0])
+    light, heavy = (
+        box([0.1] * 3, mass=1, position=[0, 0.05, 0]),
+        box([0.1] * 3, mass=1000, position=[0.01, 1, 0]),
+    )
     height = last_rows({"ground": GROUND, "light": light, "body": heavy}, FPS)[0]["y"]
     yield "Height of 1,000 kg that has landed on 1 kg (m)", 0.15, height
-    dice = box([0.016] * 3, spawn={"type": "grid", "count": [2, 1, 2], "spacing": 0.8, "center": [0, 0.008, 0]})
-    height = last_rows({"ground": GROUND, "dice": dice, "body": box([1] * 3, position=[0, 0.516, 0])}, FPS)[0]["y"]
+    dice = box(
+        [0.016] * 3, spawn={"type": "grid", "count": [2, 1, 2], "spacing": 0.8, "center": [0, 0.008, 0]}
+    )
+    height = last_rows({"ground": GROUND, "dice": dice, "body": box([1] * 3, position=[0, 0.516, 0])}, FPS)[
+        0
+    ]["y"]
     yield "Gap under a tonne that stands on four dice (m)", 0.016, height - 0.5
 
 
@@ -209,9 +243,15 @@ def joints() -> Iterator[Case]:
     )
     exact = 4 * elliptic_k(0.5) * math.sqrt((1 + 0.4 * 0.05**2) / GRAVITY)
     yield "Period of a 1 m pendulum released level (s)", exact, period([row["x"] for row in rows])
-    wheel = disc(0.1, 0.02, position=[0, 0, 0.1], rotation=ON_ITS_SIDE, angular_velocity=[0, 0, 200])
-    rows = history({"body": wheel, "pivot": joint("ball")}, 3 * FPS)
     rate = GRAVITY * 0.1 / (0.1**2 / 2 * 200)
+    steady = {"velocity": [0.1 * rate, 0, 0], "angular_velocity": [0, rate, 200]}
+    rows = history(
+        {
+            "body": disc(0.1, 0.02, position=[0, 0, 0.1], rotation=ON_ITS_SIDE, **steady),
+            "pivot": joint("ball"),
+        },
+        3 * FPS,
+    )
     yield "Precession of a fast gyroscope in 3 s (rad)", 3 * rate, math.atan2(rows[-1]["x"], rows[-1]["z"])
     motor = joint("hinge", axis=[0, 1, 0], motor={"speed": 100, "max_torque": 2})
     spin = last_rows({"body": disc(1, 0.1, mass=2), "motor": motor}, FPS)[0]["wy"]

@@ -25,6 +25,11 @@ constexpr std::size_t direct_solver_count = 64;
 /// but no more often than this in a step.
 constexpr double deformation_share = 0.5, most_deformation_parts = 16;
 
+struct Verdict {
+    Route route;
+    std::uint8_t refinement;
+};
+
 /// Brings contacts into the order of their pairs, given that those before `sorted_count` are.
 void sort_by_pair(Contacts& contacts, std::size_t sorted_count, Contacts& spare) {
     const auto by_pair = [&](std::uint32_t a, std::uint32_t b) {
@@ -113,8 +118,6 @@ private:
         std::swap(start_history_.contacts, history_.contacts);
         start_history_.joints = history_.joints;
         start_history_.activity = history_.activity;
-        history_.contacts.keys.clear();
-        history_.contacts.patches.clear();
         islands_.clear();
         const std::size_t first_report = reports_.size();
 
@@ -125,6 +128,9 @@ private:
         if (std::ranges::count(routes_, with_the_rest) > 0) {
             advance_the_rest(state, step);
             while (advance_lone_islands(step)) spread_routes();
+        } else {
+            history_.contacts.keys.clear();
+            history_.contacts.patches.clear();
         }
         store_lone_islands(state, first_report);
         finish_step(state, step);
@@ -165,6 +171,7 @@ private:
         heap_.advance(state, history_, routes_, step, pieces, reports_);
         if (pieces > 1) join_what_the_pieces_brought_together();
         measure_the_rest(state, step);
+        judge_the_rest(step);
     }
 
     void join_what_the_pieces_brought_together() {
@@ -181,23 +188,38 @@ private:
         for (std::uint32_t body = 0; body < routes_.size(); ++body) {
             HeapError& error = errors_[neighborhoods_.index_of(body)];
             const BodyKind& kind = model_.bodies[body];
-            error.add_body(body, kind, heap_.accounts()[body]);
+            error.add_body(body, kind, heap_.accounts()[body], neighborhoods_[neighborhoods_.index_of(body)],
+                           step);
             if (start_history_.activity[body].is_tangled != 0)
                 error.excuse(start_state_.penetration[body] / kind.size);
         }
         for (const Joint& joint : model_.joints)
             errors_[neighborhoods_.index_of(joint.bodies[0])].add_joint(joint, model_.bodies, state);
+        bool any_gains = false;
+        for (std::size_t index = 0; index < errors_.size() && !any_gains; ++index)
+            any_gains = errors_[index].gains_energy(step);
         const Contacts& before = start_history_.contacts;
-        for (std::size_t index = 0; index < before.keys.size(); ++index)
+        for (std::size_t index = 0; index < before.keys.size() && any_gains; ++index)
             errors_[neighborhoods_.index_of(before.keys[index].pair.a)].add_spring(before.patches[index]);
-        parallel_for(routes_.size(), 1024, [&](std::size_t body) {
-            const Neighborhood& neighborhood = neighborhoods_[neighborhoods_.index_of(body)];
-            if (routes_[body] != with_the_rest || !neighborhood.is_awake) return;
-            const HeapError& error = errors_[neighborhoods_.index_of(body)];
-            const double size = error.size(neighborhood, step);
-            history_.activity[body].refinement = next_refinement(neighborhood.refinement, size);
-            if (size > 1) routes_[body] = alone_after_error;
-            if (error.has_stopped_a_giant(neighborhood, step)) routes_[body] = alone_and_direct;
+    }
+
+    /// Sends those that have erred on their own, and refines the others no more than they need.
+    void judge_the_rest(const Step& step) {
+        verdicts_.resize(errors_.size());
+        parallel_for(errors_.size(), 1024, [&](std::size_t index) {
+            const Neighborhood& neighborhood = neighborhoods_[index];
+            Verdict& verdict = verdicts_[index] = {with_the_rest, neighborhood.refinement};
+            if (!neighborhood.is_awake) return;
+            const double size = errors_[index].size(neighborhood, step);
+            verdict.refinement = next_refinement(neighborhood.refinement, size);
+            if (size > 1) verdict.route = alone_after_error;
+            if (errors_[index].has_stopped_giants(neighborhood)) verdict.route = alone_and_direct;
+        });
+        parallel_for(routes_.size(), 2048, [&](std::size_t body) {
+            if (routes_[body] != with_the_rest) return;
+            const Verdict& verdict = verdicts_[neighborhoods_.index_of(body)];
+            routes_[body] = verdict.route;
+            history_.activity[body].refinement = verdict.refinement;
         });
     }
 
@@ -323,6 +345,7 @@ private:
     Neighborhoods neighborhoods_;
     std::vector<std::uint8_t> routes_;  ///< by body
     std::vector<HeapError> errors_;     ///< by neighbourhood
+    std::vector<Verdict> verdicts_;     ///< likewise
     std::vector<Island> islands_;       ///< of those that go alone
     std::vector<Bounds> paths_;
     std::vector<ContactReport> reports_;

@@ -6,10 +6,6 @@
 namespace sim::rigid {
 namespace {
 
-/// The stated effort: how often a heap's substeps may be doubled, and the largest that may then be solved
-/// directly.
-constexpr std::uint8_t most_refinement = 4;
-constexpr std::uint32_t largest_direct_heap = 512;
 /// In tolerances: what is put up with once the substeps are spent.
 constexpr double tolerable_error = 3;
 /// After the sweeps have failed an island, so many steps pass before they are tried again.
@@ -43,8 +39,8 @@ HeapError first_error(const Island& island, const Model& model) {
     return error;
 }
 
-HeapError try_as_heap(Island& island, const Model& model, HeapSolver& heap, std::uint8_t refinement,
-                      const Step& step, HeapError error) {
+HeapError try_as_heap(Island& island, const Neighborhood& neighborhood, const Model& model, HeapSolver& heap,
+                      std::uint8_t refinement, const Step& step, HeapError error) {
     for (Activity& activity : island.history.activity) activity.refinement = refinement;
     heap.place_bodies(island.state, island.history.activity);
     heap.find_pairs(step);
@@ -54,7 +50,7 @@ HeapError try_as_heap(Island& island, const Model& model, HeapSolver& heap, std:
     heap.advance(island.state, island.history, {}, step, pieces, island.reports);
     island.paths.assign(heap.paths().begin(), heap.paths().begin() + std::ssize(island.bodies));
     for (std::uint32_t body = 0; body < island.bodies.size(); ++body)
-        error.add_body(body, model.bodies[body], heap.accounts()[body]);
+        error.add_body(body, model.bodies[body], heap.accounts()[body], neighborhood, step);
     for (const Joint& joint : model.joints) error.add_joint(joint, model.bodies, island.state);
     return error;
 }
@@ -71,9 +67,9 @@ Outcome advance_as_heap(Island& island, const Neighborhood& neighborhood, Route 
                                              most_refinement);
          ; ++refinement) {
         island.load(start.state, start.history);
-        const HeapError error = try_as_heap(island, model, heap, refinement, start.step, first);
+        const HeapError error = try_as_heap(island, neighborhood, model, heap, refinement, start.step, first);
         const double size = error.size(neighborhood, start.step);
-        if (error.has_stopped_a_giant(neighborhood, start.step)) return Outcome::direct_for_now;
+        if (error.has_stopped_giants(neighborhood)) return Outcome::direct_for_now;
         if (size <= (refinement < most_refinement ? 1 : tolerable_error)) {
             for (Activity& activity : island.history.activity)
                 activity.refinement = next_refinement(refinement, size);
@@ -96,7 +92,7 @@ std::uint8_t next_refinement(std::uint8_t refinement, double error) {
 
 void advance_alone(Island& island, const Neighborhood& neighborhood, Route route, const StepStart& start,
                    const Surroundings& surroundings, DirectSolver& direct) {
-    const bool is_heap = !neighborhood.is_sparse() && !neighborhood.has_failed && route != alone_and_direct;
+    const bool is_heap = !neighborhood.is_sparse() && !neighborhood.has_failed() && route != alone_and_direct;
     Outcome outcome = route == alone_after_error ? Outcome::failed : Outcome::direct_for_now;
     if (is_heap) outcome = advance_as_heap(island, neighborhood, route, start, surroundings);
     if (outcome == Outcome::done) return;
@@ -105,6 +101,7 @@ void advance_alone(Island& island, const Neighborhood& neighborhood, Route route
     for (Activity& activity : island.history.activity) {
         if (activity.direct_steps > 0) --activity.direct_steps;
         if (outcome == Outcome::failed) activity.direct_steps = steps_before_retrying;
+        if (outcome == Outcome::failed && is_heap) activity.refinement = most_refinement;
     }
 }
 

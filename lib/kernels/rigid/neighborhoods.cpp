@@ -7,6 +7,8 @@ namespace {
 
 /// Past these, a direct solve of a heap takes a hundred times as long as its sweeps.
 constexpr std::uint32_t most_direct_bodies = 16, most_direct_pairs = 32;
+/// Welded bodies act as one, far heavier than those that the sweeps' springs are tuned to.
+constexpr std::uint32_t pairs_per_weld = 8;
 /// In a larger scene the sweeps take small plain islands too, eight at a time, unless their error shows that
 /// they cannot.
 constexpr std::size_t small_scene = 256;
@@ -16,6 +18,12 @@ bool is_plain(const Mover& mover) {
     if (mover.deforming != nullptr) return true;  // there is no exact answer to be had
     if (!mover.form->is_convex() || (mover.is_collider && mover.spin_rate > 0)) return false;
     return !std::holds_alternative<Cylinder>(mover.form->parts.front().solid->shape().form);
+}
+
+/// The sweeps do not bounce what would land again within two steps.
+bool has_hops_too_short(const Mover& body, const Step& step) {
+    return body.surface.restitution > 0 &&
+           length(step.gravity) * square(step.duration) > 0.1 * body.form->size;
 }
 
 void absorb(Neighborhood& whole, const Neighborhood& part) {
@@ -29,20 +37,22 @@ void absorb(Neighborhood& whole, const Neighborhood& part) {
     whole.is_awake |= part.is_awake;
     whole.is_driven |= part.is_driven;
     whole.is_plain &= part.is_plain;
-    whole.has_failed |= part.has_failed;
+    whole.has_erred |= part.has_erred;
+    whole.failed_bodies += part.failed_bodies;
+    whole.welds += part.welds;
 }
 
 }  // namespace
 
 bool Neighborhood::is_sparse() const {
-    return bodies <= most_direct_bodies || pairs <= most_direct_pairs + joints / 4;
+    return bodies <= most_direct_bodies || pairs <= most_direct_pairs + joints + pairs_per_weld * welds;
 }
 
 bool Neighborhood::is_direct(std::size_t scene_body_count) const {
     if (!is_awake || (bodies == 1 && joints == 0 && !is_near_collider)) return false;
     const bool suits_sweeps =
         scene_body_count > small_scene && is_plain && joints == 0 && heaviest <= plain_mass_ratio * lightest;
-    return has_failed || (is_sparse() && !suits_sweeps);
+    return has_failed() || (is_sparse() && (has_erred || !suits_sweeps));
 }
 
 void Neighborhoods::find(const Model& model, std::span<const Mover> movers, const BroadPhase& broad_phase,
@@ -66,11 +76,15 @@ void Neighborhoods::find(const Model& model, std::span<const Mover> movers, cons
         Neighborhood& own = of_kind[model.bodies.kind_of[body]];
         if (own.bodies == 0) {
             const auto mass = static_cast<float>(model.bodies[body].mass);
-            own = {.bodies = 1, .lightest = mass, .heaviest = mass, .is_plain = is_plain(movers[body])};
+            own = {.bodies = 1,
+                   .lightest = mass,
+                   .heaviest = mass,
+                   .is_plain = is_plain(movers[body]) && !has_hops_too_short(movers[body], step)};
         }
         own.refinement = activity[body].refinement;
         own.is_awake = activity[body].still_time < time_to_fall_asleep;
-        own.has_failed = activity[body].direct_steps > 0;
+        own.has_erred = activity[body].direct_steps > 0;
+        own.failed_bodies = own.has_erred && own.refinement == most_refinement ? 1 : 0;
         absorb(all_[index_of_[body]], own);
     }
     for (const auto& [a, b] : pairs) {
@@ -87,7 +101,10 @@ void Neighborhoods::find(const Model& model, std::span<const Mover> movers, cons
     }
     for (const Joint& joint : model.joints) {
         const bool turns = joint.motor && joint.motor->speed.at(step.time_at(0.5)) != 0;
-        absorb(all_[index_of_[joint.bodies[0]]], {.joints = 1, .is_awake = turns, .is_driven = turns});
+        absorb(all_[index_of_[joint.bodies[0]]], {.joints = 1,
+                                                  .welds = joint.kind == JointKind::fixed ? 1U : 0U,
+                                                  .is_awake = turns,
+                                                  .is_driven = turns});
     }
 }
 

@@ -8,17 +8,25 @@
 
 namespace sim::rigid {
 
+/// The stated effort: how often a heap's substeps may be doubled, and the largest that may be solved
+/// directly.
+inline constexpr std::uint8_t most_refinement = 4;
+inline constexpr std::uint32_t largest_direct_heap = 256;
+
 struct Neighborhood {
     std::uint32_t bodies = 0, joints = 0;
+    std::uint32_t welds = 0;               ///< fixed joints
     std::uint32_t pairs = 0;               ///< of its bodies that are near each other
     float lightest = 1e30F, heaviest = 0;  ///< kg
     std::uint8_t refinement = 0;           ///< see Activity
     bool is_near_collider = false;
     bool is_awake = false;
-    bool is_driven = false;   ///< by a motor or a moving collider, which may give it energy
-    bool is_plain = true;     ///< balls, boxes and capsules, among the like or planes that do not turn
-    bool has_failed = false;  ///< as a heap, lately
+    bool is_driven = false;  ///< by a motor or a moving collider, which may give it energy
+    bool is_plain = true;    ///< balls, boxes and capsules, among the like or planes that do not turn
+    bool has_erred = false;  ///< lately, in the sweeps, as a small island
+    std::uint32_t failed_bodies = 0;  ///< of a heap that no refinement has lately been enough for
 
+    bool has_failed() const { return 2 * failed_bodies > bodies && bodies <= largest_direct_heap; }
     /// Whether solving it directly costs in proportion to its bodies, or little in any case.
     bool is_sparse() const;
     /// Whether it is for the direct solver from the start, in a scene of so many bodies.

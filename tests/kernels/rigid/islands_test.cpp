@@ -70,6 +70,34 @@ TEST_CASE("a heap bears a load a thousand times as heavy as its bodies", "[slow]
     CHECK(world.position(load).y == test::near(0.5, 0.005));
 }
 
+TEST_CASE("heavy blocks that land side by side on a heap stay down", "[slow]") {
+    Sandbox world;
+    world.add_collider();
+    add_block(world, 5, 2);
+    for (int index = 0; index < 9; ++index) {
+        const std::array<int, 2> place{index % 3 - 1, index / 3 - 1};
+        world.add({.shape = cube(0.2), .mass = 900}, {{0.4 * place[0], 0.52, 0.4 * place[1]}}, {0, -3, 0});
+    }
+    world.run(4);
+    for (std::size_t body = 50; body < 59; ++body) CHECK(world.position(body).y == test::near(0.5, 0.002));
+}
+
+TEST_CASE("a welded wall that lands on its edge stops dead") {
+    Sandbox world;
+    world.add_collider();
+    for (std::uint32_t index = 0; index < 49; ++index) {
+        const std::uint32_t row = index / 7, column = index % 7;
+        const Vec3 place{0.2 * column, 0.12 + 0.2 * row, 0};
+        world.add({cube(0.2)}, {place}, {0, -4, 0});
+        if (index > 0)
+            world.join({.kind = JointKind::fixed,
+                        .bodies = {index, index - (column > 0 ? 1 : 7)},
+                        .anchors = {place, place}});
+    }
+    world.run(3);
+    CHECK(world.sum().max_speed < 1e-3);
+}
+
 TEST_CASE("a ball rebounds from a heap as from the floor under it") {
     Sandbox world;
     world.add_collider();
@@ -81,13 +109,13 @@ TEST_CASE("a ball rebounds from a heap as from the floor under it") {
     CHECK(rise / (0.02 + 9 / (2 * g)) == test::near(0.49, 0.02));
 }
 
-TEST_CASE("a welded beam that is part of a heap stays straight") {
+TEST_CASE("a beam on upright hinges that is part of a heap stays straight") {
     Sandbox world;
     world.add_collider();
     add_block(world, 5, 2);
     for (std::uint32_t index = 0; index < 8; ++index) {
         const std::uint32_t body = world.add_another({{0.6 + 0.2 * index, 0.3, 0}});
-        world.join({.kind = JointKind::fixed,
+        world.join({.kind = JointKind::hinge,
                     .bodies = {body, index > 0 ? body - 1 : the_world},
                     .anchors = {world.position(body), world.position(body)}});
     }

@@ -134,6 +134,46 @@ TEST_CASE("a chain that is pulled straight between two walls stays nearly so") {
     CHECK(widest_joint_gap(world) < 1e-5);
 }
 
+TEST_CASE("a taut bridge of planks makes no energy", "[slow]") {
+    Sandbox world;
+    for (std::uint32_t index = 0; index < 24; ++index)
+        join_at(world, JointKind::hinge, world.add({{Box{{0.3, 0.04, 1}}}}, {{0.3 * index + 0.15, 0, 0}}),
+                index > 0 ? index - 1 : the_world, {0.3 * index, 0, 0});
+    join_at(world, JointKind::hinge, 23, the_world, {7.2, 0, 0});
+    for (int count = 0; count < 30; ++count) {
+        world.run(1);
+        REQUIRE(world.energy() < 0.01);
+    }
+}
+
+TEST_CASE("a Newton's cradle sends off its last ball alone, swing after swing") {
+    Sandbox world;
+    for (std::uint32_t index = 0; index < 5; ++index) {
+        const Vec3 velocity{index == 0 ? 1.0 : 0.0, 0, 0};
+        const double x = 0.05 * index - (index == 0 ? 0.001 : 0);
+        world.add({.shape = ball(0.025), .mass = 1, .surface = {0, 1}}, {{x, 0, 0}}, velocity,
+                  {0, 0, velocity.x / 0.3});
+        join_at(world, JointKind::hinge, index, the_world, {x, 0.3, 0});
+    }
+    const double energy = world.energy();
+    world.run(150);  // four and a half swings
+    for (std::size_t body = 0; body < 4; ++body) CHECK(length(world.state.velocity[body]) < 0.03);
+    CHECK(world.position(4).x > 0.33);
+    CHECK(world.energy() == near(energy, 0.002 * energy));
+}
+
+TEST_CASE("a winch stops when it has wound its rope in") {
+    Sandbox world;
+    world.add({cube(0.2)}, {{0, -0.3, 0}});
+    world.join({.kind = JointKind::distance,
+                .anchors = {Vec3{0, -0.3, 0}, Vec3{}},
+                .limits = Limits{0, 1},
+                .motor = Motor{-1.0}});
+    world.run(30);
+    CHECK(length(world.position(0)) < 1e-3);
+    CHECK(world.sum().max_speed < 1e-4);
+}
+
 TEST_CASE("a stalled motor holds what it is strong enough for, and gives way to more") {
     const double strength = GENERATE(0.8, 1.2), weight_torque = 3 * g * 0.5;
     Sandbox world;

@@ -64,6 +64,7 @@ private:
     bool strikes(const ContactManifold& manifold, const ContactPoint& point,
                  const IslandMotion& motion) const;
     bool is_struck() const;
+    bool is_under_load(const ContactManifold& manifold) const;
     bool take_impact(bool takes_all);
     bool take_impacts();
     double time_to_descent() const;

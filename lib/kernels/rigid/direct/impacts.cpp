@@ -19,6 +19,9 @@ constexpr std::uint32_t most_impact_turns = 128;
 /// Of the size.
 constexpr double lowest_hop = 2e-3;
 
+/// Of the lighter body's weight.
+constexpr double least_load_share = 0.2;
+
 bool touches(const ContactManifold& manifold, const ContactPoint& point) {
     return point.gap <= tolerance::touching * manifold.size;
 }
@@ -47,6 +50,15 @@ bool DirectSolver::is_struck() const {
     });
 }
 
+/// As when one body lies on the other. Balls that hang side by side are not, whatever rounding says.
+bool DirectSolver::is_under_load(const ContactManifold& manifold) const {
+    double load = 0, lighter = infinity;
+    for (const ContactPoint& point : manifold.points()) load += point.force;
+    for (const std::uint32_t body : manifold.bodies)
+        lighter = body == no_body ? lighter : min(lighter, bodies_.kind(body).mass);
+    return load > lighter * (least_load_share * length(step_.gravity) + 1000 * tolerance_ / step_.duration);
+}
+
 /// Returns false if it could not be resolved.
 bool DirectSolver::take_impact(bool takes_all) {
     const std::span<ContactManifold> manifolds = now_.proximity.manifolds;
@@ -56,10 +68,10 @@ bool DirectSolver::take_impact(bool takes_all) {
         const auto is_hit = [&](const ContactPoint& point) {
             return touches(manifold, point) && strikes(manifold, point, now_.motion);
         };
-        const bool holds =
-            takes_all || manifold.surface.restitution == 0 || std::ranges::any_of(manifold.points(), is_hit);
+        const bool holds = takes_all || manifold.surface.restitution == 0 || is_under_load(manifold) ||
+                           std::ranges::any_of(manifold.points(), is_hit);
         const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
-            if (touches(manifold, point) && (holds || point.force > 0)) return PointRule{};
+            if (touches(manifold, point) && holds) return PointRule{};
             return {};
         };
         add_rows(manifold, rule, {}, bodies_, now_.motion, solver_);

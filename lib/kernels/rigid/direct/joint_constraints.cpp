@@ -13,10 +13,14 @@ constexpr double reached_share = 1e-5;
 /// weight it gives by 3 nm, at 60 steps a second. Its damper lets it take a step to get there.
 constexpr double loop_frequency = 1000;
 
-/// A rope's ends may pass each other.
-bool has_low_limit(const Joint& joint) {
-    return joint.limits.low > (joint.kind == JointKind::distance && !joint.motor ? 0 : -infinity);
-}
+/// Of the size: the shortest that a motor winds a distance joint, whose direction would be lost at zero.
+constexpr double shortest_winch = 1e-3;
+/// Of the size: a joint that is open by less is left to the kicks, and a spring that is stretched by less to
+/// its load.
+constexpr double notable_gap_share = 1e-4, notable_stretch_share = 1e-2;
+/// Beside the springs of loops, other limits must be stiffer than usual, or their impulses would settle
+/// slowly.
+constexpr double looped_mass_share = 1e-5;
 
 }  // namespace
 
@@ -46,7 +50,7 @@ struct JointConstraints::Geometry {
         for (std::size_t side = 0; side < 2; ++side)
             frames.sides[side] = frame_of(bodies, member.bodies[side]).principal * joint.frames[side];
         add_locks(joint.kind, member.lever);
-        if (!joint.motor && !has_low_limit(joint) && joint.limits.high == infinity) return;
+        if (!joint.motor && member.low_limit() == -infinity && joint.limits.high == infinity) return;
 
         coordinate = frames.coordinate(joint.kind, last_coordinate);
         const double unit = member.coordinate_unit();
@@ -60,7 +64,7 @@ struct JointConstraints::Geometry {
             return;
         }
         if (joint.motor) add(RowKind::motor, 1, 0);
-        if (has_low_limit(joint)) add(RowKind::limit, 1, joint.limits.low);
+        if (member.low_limit() > -infinity) add(RowKind::limit, 1, member.low_limit());
         if (joint.limits.high < infinity) add(RowKind::limit, -1, joint.limits.high);
     }
 
@@ -85,6 +89,16 @@ double JointConstraints::Member::coordinate_unit() const {
     return joint->kind == JointKind::hinge || joint->kind == JointKind::ball ? lever : 1;
 }
 
+double JointConstraints::Member::low_limit() const {
+    if (joint->kind != JointKind::distance) return joint->limits.low;
+    if (joint->motor) return max(joint->limits.low, min(shortest_winch * size, joint->limits.high / 2));
+    return joint->limits.low > 0 ? joint->limits.low : -infinity;  // a rope's ends may pass each other
+}
+
+double JointConstraints::Member::notable_gap() const {
+    return (closes_loop ? notable_stretch_share : notable_gap_share) * size;
+}
+
 /// Calls `visit(joint, place, row)` with the index of the joint, the row's place within it, and its index.
 template <class Visit>
 void JointConstraints::for_each_row(const Visit& visit) const {
@@ -97,6 +111,7 @@ void JointConstraints::for_each_row(const Visit& visit) const {
 void JointConstraints::clear(std::size_t body_count, double island_mass, double step_duration) {
     joined_ = DisjointSets(body_count + 1);
     world_ = static_cast<std::uint32_t>(body_count);
+    has_loops_ = false;
     island_mass_ = island_mass;
     step_duration_ = step_duration;
     members_.clear();
@@ -114,6 +129,7 @@ void JointConstraints::add(const Joint& joint, const BodyPair& bodies, const Bod
     }
     const std::uint32_t second = min(bodies[1], world_);
     member.closes_loop = joined_.find(bodies[0]) == joined_.find(second);
+    has_loops_ = has_loops_ || member.closes_loop;
     joined_.join(bodies[0], second);
     members_.push_back(member);
 }
@@ -128,8 +144,7 @@ double JointConstraints::spring_energy() const {
     double sum = 0;
     for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
         const Row& row = rows_[index];
-        if (is_spring(joint, row))
-            sum += square(row.kind == RowKind::limit ? min(row.value, 0.0) : row.value);
+        if (is_spring(joint, row)) sum += square(row.gap());
     });
     return island_mass_ * square(loop_frequency / step_duration_) * sum / 2;
 }
@@ -162,7 +177,9 @@ template <class MakeRow>
 void JointConstraints::add_rows(ConstraintSolver& solver, const MakeRow& make_row) const {
     assert(solver.rows().empty());
     for_each_row([&](std::size_t joint, std::size_t place, std::size_t index) {
-        if (place == 0) solver.add_constraint(members_[joint].bodies, members_[joint].mass_share);
+        if (place == 0)
+            solver.add_constraint(members_[joint].bodies,
+                                  members_[joint].mass_share * (has_loops_ ? looped_mass_share : 1));
         ConstraintRow row = make_row(joint, place, index);
         row.jacobian = rows_[index].jacobian;
         if (is_spring(joint, rows_[index]) && row.compliance == 0)
@@ -180,7 +197,7 @@ double JointConstraints::motor_speed(const Member& member, double time, double d
     };
     std::size_t next = member.first_row + member.row_count;
     if (member.joint->limits.high < infinity) speed = min(speed, fastest_toward(rows_[--next]));
-    if (has_low_limit(*member.joint)) speed = max(speed, -fastest_toward(rows_[--next]));
+    if (member.low_limit() > -infinity) speed = max(speed, -fastest_toward(rows_[--next]));
     return speed;
 }
 
@@ -211,15 +228,15 @@ void JointConstraints::add_first_kick(ConstraintSolver& solver, std::span<const 
 
 double JointConstraints::aim_again(ConstraintSolver& solver, std::span<const BodyFrame> moved,
                                    std::span<const Vector6> velocities, std::span<JointState> states,
-                                   double duration) const {
+                                   double duration) {
     double worst = 0;
     for (std::size_t joint = 0; joint < members_.size(); ++joint) {
         const Member& member = members_[joint];
         const Geometry geometry(member, moved, states[joint].coordinate);
         for (std::size_t place = 0; place < member.row_count; ++place) {
-            const Row& own = rows_[member.first_row + place];
+            Row& own = rows_[member.first_row + place];
             ConstraintRow& row = solver.rows()[member.first_row + place];
-            const double reached = geometry.entries[place].value;
+            const double reached = own.reached = geometry.entries[place].value;
             const double bend =
                 reached - own.value - speed_of(own.jacobian, member.bodies, velocities) * duration;
             const double target = (own.goal - own.value - bend) / duration;
@@ -272,6 +289,18 @@ void JointConstraints::note_forces(const ConstraintSolver& solver, std::span<Joi
     });
 }
 
+double JointConstraints::gap_work(double duration) const {
+    double work = 0;
+    for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
+        const Row& row = rows_[index];
+        if (row.kind == RowKind::motor || is_spring(joint, row)) return;
+        const double change = row.kind == RowKind::limit ? min(row.reached, 0.0) - min(row.value, 0.0)
+                                                         : row.reached - row.value;
+        work += row.carried / (duration / 2) * change;
+    });
+    return work;
+}
+
 double JointConstraints::motor_impulse(const ConstraintSolver& solver) const {
     double sum = 0;
     for (std::size_t index = 0; index < rows_.size(); ++index)
@@ -309,18 +338,26 @@ void JointConstraints::add_correction(ConstraintSolver& solver) const {
         const Row& own = rows_[index];
         const double size = members_[joint].size;
         if (own.kind == RowKind::motor) return {.low = 0, .high = 0};
-        if (own.kind == RowKind::limit) return {.target = min(-own.value, size), .low = 0};
-        return {.target = clamp(-own.value, -size, size)};
+        // Taking out the stretch that a load has made would give the load energy.
+        const bool is_left = members_[joint].closes_loop && abs(own.value) < members_[joint].notable_gap();
+        if (own.kind == RowKind::limit) return {.target = min(-own.value, is_left ? 0 : size), .low = 0};
+        return {.target = is_left ? 0 : clamp(-own.value, -size, size)};
     });
+}
+
+bool JointConstraints::needs_correction() const {
+    bool any = false;
+    for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
+        any = any || rows_[index].gap() > members_[joint].notable_gap();
+    });
+    return any;
 }
 
 JointConstraints::Gap JointConstraints::widest_gap() const {
     Gap widest;
     for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
         const Row& row = rows_[index];
-        const double gap = row.kind == RowKind::lock    ? abs(row.value)
-                           : row.kind == RowKind::limit ? -row.value
-                                                        : 0;
+        const double gap = row.gap();
         if (gap > widest.share * members_[joint].size)
             widest = {gap / members_[joint].size, members_[joint].bodies};
     });

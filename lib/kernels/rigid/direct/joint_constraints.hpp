@@ -48,6 +48,7 @@ public:
     /// `bodies` index the frames.
     void add(const Joint& joint, const BodyPair& bodies, const Bodies& model, std::span<const Form> forms);
     bool empty() const { return members_.empty(); }
+    bool has_loops() const { return has_loops_; }
 
     /// For the bodies as they are now. What the first kick gave is kept for the second.
     void linearize(std::span<const BodyFrame> frames, std::span<JointState> states);
@@ -58,13 +59,15 @@ public:
     /// Given where the first kick takes the bodies, aims it again. Returns the worst miss, as a share of the
     /// size.
     double aim_again(ConstraintSolver& solver, std::span<const BodyFrame> moved,
-                     std::span<const Vector6> velocities, std::span<JointState> states,
-                     double duration) const;
+                     std::span<const Vector6> velocities, std::span<JointState> states, double duration);
     void note_first_kick(const ConstraintSolver& solver);
     void add_second_kick(ConstraintSolver& solver, const JointKick& kick) const;
     /// Moves the forces that share of the way to the mean of the two kicks.
     void note_forces(const ConstraintSolver& solver, std::span<JointState> states, double duration,
                      double share) const;
+    /// J that the rigid joints' forces do as their slight gaps open or close. In a taut loop that is far more
+    /// than a substep may make, and would hide what it does make.
+    double gap_work(double duration) const;
     /// N·s, of all motors.
     double motor_impulse(const ConstraintSolver& solver) const;
     /// J that the motors put in, in a kick that changed the velocities so.
@@ -84,6 +87,8 @@ public:
         BodyPair bodies{};
     };
     Gap widest_gap() const;
+    /// Whether any is open by more than the kicks can close, or than a load can stretch it.
+    bool needs_correction() const;
 
 private:
     enum class RowKind { lock, motor, limit };
@@ -92,7 +97,13 @@ private:
         Jacobian jacobian{};
         double value = 0;    ///< m: a lock's error, a motor's coordinate, or the room left before a limit
         double goal = 0;     ///< m: the value that the first kick aims at
+        double reached = 0;  ///< m: and that it leads to
         double carried = 0;  ///< N·s, of the first kick
+
+        /// m by which it is broken.
+        double gap() const {
+            return kind == RowKind::lock ? abs(value) : kind == RowKind::limit ? max(-value, 0.0) : 0;
+        }
     };
     struct Member {
         const Joint* joint;
@@ -104,6 +115,9 @@ private:
         std::size_t first_row = 0, row_count = 0;
 
         double coordinate_unit() const;
+        double low_limit() const;
+        /// m
+        double notable_gap() const;
     };
     struct Geometry;
 
@@ -119,6 +133,7 @@ private:
 
     DisjointSets joined_{0};  ///< the bodies, and last the world
     std::uint32_t world_ = 0;
+    bool has_loops_ = false;
     double island_mass_ = 0, step_duration_ = 0;
     std::vector<Member> members_;
     std::vector<Row> rows_;

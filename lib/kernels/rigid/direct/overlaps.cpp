@@ -10,8 +10,6 @@ namespace {
 /// Of the size, in one move; the contacts are then found anew.
 constexpr double longest_correction = 0.2;
 constexpr int most_corrections = 32;
-/// A joint that is open by less is closed by the kicks.
-constexpr double notable_joint_gap = 1e-4;
 
 }  // namespace
 
@@ -27,7 +25,7 @@ DirectSolver::Fault DirectSolver::deepest_overlap() const {
 /// What moves over a curved surface sinks in by the height of an arc. The next kick needs that to follow the
 /// chord.
 bool DirectSolver::needs_correction() const {
-    return joints_.widest_gap().share > notable_joint_gap ||
+    return joints_.needs_correction() ||
            std::ranges::any_of(now_.proximity.manifolds, [&](const ContactManifold& manifold) {
                const double share = clamp(manifold.speed * step_.duration / manifold.size,
                                           2 * tolerance::slop, 2 * tolerance::gap);

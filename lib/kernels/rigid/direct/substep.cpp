@@ -30,8 +30,12 @@ constexpr double short_share = 1.0 / 64, smooth_share = 0.3;
 /// A contact is jammed if its impulse is this many times the island's momentum and all that acts on it from
 /// outside.
 constexpr double jamming_ratio = 4;
-/// Of the size in a substep: the fastest that the kicks mend a joint.
-constexpr double joint_push = 10 * tolerance::joint;
+/// Of the size in a step: the fastest that the kicks mend a joint. Faster, they would pump energy into a taut
+/// one.
+constexpr double joint_push = 40 * tolerance::joint;
+/// A swing's energy wavers with the square of the substep, and each impact keeps what it is then. So joints
+/// that move by this share of the size in a step take at least so many substeps.
+constexpr double notable_swing = 0.01, fewest_swinging_substeps = 4;
 
 }  // namespace
 
@@ -41,6 +45,9 @@ double DirectSolver::choose_substep() const {
     for (std::uint32_t body = 0; body < bodies_.count() && !joints_.empty(); ++body)
         longest =
             min(longest, jointed_turn / length(now_.motion.frames[body].spin(now_.motion.velocities[body])));
+    if (!joints_.empty() &&
+        bodies_.top_speed(now_.motion) * step_.duration > notable_swing * bodies_.least_size())
+        longest = min(longest, step_.duration / fewest_swinging_substeps);
     const double left = step_.duration - time_;
     return min(left / std::ceil(left / longest - 1e-6 * min(left / longest, 1.0)),
                time_to_impact(nullptr, left));
@@ -107,13 +114,14 @@ void DirectSolver::kick_first(double seconds, Trial& trial) {
     next_.joints = now_.joints;
     solver_.clear();
     joints_.add_first_kick(solver_, now_.joints, {seconds, 0.5, clock_at(time_ + seconds / 2)},
-                           joint_push / substep_);
+                           joint_push / step_.duration);
     follows_curves_ = false;
     for (ContactManifold& manifold : now_.proximity.manifolds) add_first_kick(manifold, seconds);
     drift(seconds, trial);
 
     joints_.note_first_kick(solver_);
-    work_ = joints_.motor_work(solver_, now_.motion.velocities, kicked_.velocities) + joints_.spring_energy();
+    work_ = joints_.motor_work(solver_, now_.motion.velocities, kicked_.velocities) +
+            joints_.spring_energy() + joints_.gap_work(seconds);
     outer_force_ = bodies_.mass() * length(step_.gravity) + joints_.motor_impulse(solver_) / (seconds / 2);
     double largest = 0;
     for (const ContactManifold& manifold : now_.proximity.manifolds) {
@@ -153,8 +161,10 @@ void DirectSolver::add_first_kick(ContactManifold& manifold, double seconds) {
 
 /// Solves the first kick and moves the bodies, again and again until the joints end closed.
 void DirectSolver::drift(double seconds, Trial& trial) {
+    // A taut loop's tension may be thousands of times its weight, and would do work on the slightest miss.
+    const double enough = tolerance::joint * (joints_.has_loops() ? seconds / step_.duration : 1);
     double miss = infinity;
-    for (int count = 0; count < most_aims && miss > tolerance::joint; ++count) {
+    for (int count = 0; count < most_aims && miss > enough; ++count) {
         kicked_.velocities = free_first_;
         solve(kicked_.velocities, now_.proximity.manifolds);
         next_.motion = kicked_;
@@ -308,7 +318,7 @@ void DirectSolver::measure_energy(double seconds, Trial& trial) const {
         for (const ContactPoint& point : manifold.points()) rise += point.carried > 0 ? point.rise : 0;
     }
     made -= outer_force_ * rise;
-    const double least_speed = joint_push * bodies_.least_size() / substep_ + 10 * tolerance_;
+    const double least_speed = joint_push * bodies_.least_size() / step_.duration + 10 * tolerance_;
     const double allowed = tolerance::energy * max(before, after) +
                            (outer_force_ * seconds + bodies_.mass() * least_speed) * least_speed;
     trial.error.note((made + after - before) / allowed, trial.error.pair);

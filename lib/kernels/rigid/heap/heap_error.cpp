@@ -18,8 +18,9 @@ constexpr double joint_gap_weight = 4;
 /// latter.
 constexpr double allowed_gain = 5e-3, allowed_lift = 2e-3;
 
-/// A giant has this many times the mean mass of the others, and this share of them all.
-constexpr double giant_ratio = 16, giant_share = 0.125;
+/// A giant has this many times the lightest body's mass. Those that are stopped count from this share of the
+/// heap's.
+constexpr double giant_ratio = 40, giant_share = 0.125;
 /// It is brought up short if it loses this share of its energy, and to more than so many times its weight.
 constexpr double short_stop_share = 0.2, short_stop_load = 2;
 
@@ -35,7 +36,8 @@ void HeapError::note(std::uint32_t body, double share_of_size) {
     worst_body_ = body;
 }
 
-void HeapError::add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account) {
+void HeapError::add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account,
+                         const Neighborhood& neighborhood, const Step& step) {
     note(body, account.sunk / kind.size);
     missed_ = max(missed_, account.missed / static_cast<float>(kind.size));
     gained_ += account.gained;
@@ -43,9 +45,12 @@ void HeapError::add_body(std::uint32_t body, const BodyKind& kind, const BodyAcc
     kinetic_ += account.kinetic;
     moment_ += static_cast<float>(kind.mass * kind.size);
     mass_ += static_cast<float>(kind.mass);
-    if (kind.mass <= heaviest_) return;
-    heaviest_ = static_cast<float>(kind.mass);
-    of_heaviest_ = account;
+    if (kind.mass < giant_ratio * neighborhood.lightest) return;
+    const double lost = account.fallen - account.gained, speed = sqrt(2 * account.kinetic / kind.mass);
+    const double fall = length(step.gravity) * step.duration;
+    if (speed > fall &&
+        lost > max(short_stop_share * account.kinetic, short_stop_load * kind.mass * fall * speed))
+        stopped_mass_ += static_cast<float>(kind.mass);
 }
 
 void HeapError::add_joint(const Joint& joint, const Bodies& model, const BodyState& state) {
@@ -57,24 +62,18 @@ void HeapError::add_spring(const Contact& contact) {
         gained_ += contact.forces[index] * min(contact.points[index].gap, 0.0F);
 }
 
-bool HeapError::has_stopped_a_giant(const Neighborhood& neighborhood, const Step& step) const {
-    const double others = mass_ - heaviest_;
-    if (neighborhood.bodies > large_island ||
-        heaviest_ < others * max(giant_ratio / (neighborhood.bodies - 1), giant_share))
-        return false;
-    const double lost = of_heaviest_.fallen - of_heaviest_.gained,
-                 speed = sqrt(2 * of_heaviest_.kinetic / heaviest_);
-    const double fall = length(step.gravity) * step.duration;
-    return speed > fall &&
-           lost > max(short_stop_share * of_heaviest_.kinetic, short_stop_load * heaviest_ * fall * speed);
+bool HeapError::has_stopped_giants(const Neighborhood& neighborhood) const {
+    return neighborhood.bodies <= largest_direct_heap && stopped_mass_ > giant_share * mass_;
+}
+
+double HeapError::energy_error(const Step& step) const {
+    const double made = gained_ - max(fallen_, 0.0F);
+    return made > 0 ? made / (allowed_gain * kinetic_ + allowed_lift * moment_ * length(step.gravity)) : 0;
 }
 
 double HeapError::size(const Neighborhood& neighborhood, const Step& step) const {
     const double allowed = neighborhood.bodies > large_island ? allowed_overlap_when_large : allowed_overlap;
-    const double energy = allowed_gain * kinetic_ + allowed_lift * moment_ * length(step.gravity);
-    const double made = neighborhood.is_driven || excused_ > allowed || energy == 0
-                            ? 0
-                            : (gained_ - max(fallen_, 0.0F)) / energy;
+    const double made = neighborhood.is_driven || excused_ > allowed ? 0 : energy_error(step);
     return max(max(deepest_ / (allowed + untangling_allowance * excused_), missed_ / allowed_miss), made);
 }
 

@@ -10,30 +10,33 @@ namespace sim::rigid {
 class HeapError {
 public:
     /// `body` is any number by which the caller knows it.
-    void add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account);
+    void add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account,
+                  const Neighborhood& neighborhood, const Step& step);
     void add_joint(const Joint& joint, const Bodies& model, const BodyState& state);
     /// For an overlap or a gap that the step began with, and that is not the sweeps' fault.
     void excuse(double share_of_size) { excused_ = max(excused_, static_cast<float>(share_of_size)); }
 
+    /// Whether it has gained enough for `add_spring` to matter.
+    bool gains_energy(const Step& step) const { return energy_error(step) > 0.1; }
     /// For each contact as the step began: a spring that is squeezed has energy to give back.
     void add_spring(const Contact& contact);
 
     /// In tolerances.
     double size(const Neighborhood& neighborhood, const Step& step) const;
-    /// Whether a body that outweighs many others was brought up short. Springs that are tuned to the light
-    /// ones would throw it back, however short the substeps, so only the direct solver will do.
-    bool has_stopped_a_giant(const Neighborhood& neighborhood, const Step& step) const;
+    /// Whether heavy bodies were brought up short by light ones. Springs that are tuned to the light ones
+    /// would throw them back, however short the substeps, so only the direct solver will do.
+    bool has_stopped_giants(const Neighborhood& neighborhood) const;
     std::uint32_t worst_body() const { return worst_body_; }
 
 private:
+    double energy_error(const Step& step) const;
     void note(std::uint32_t body, double share_of_size);
 
     float deepest_ = 0, missed_ = 0, excused_ = 0;  ///< as shares of the size
     std::uint32_t worst_body_ = 0;
     float gained_ = 0, fallen_ = 0, kinetic_ = 0;  ///< J
     float moment_ = 0;                             ///< kg·m: masses times sizes
-    float mass_ = 0, heaviest_ = 0;                ///< kg
-    BodyAccount of_heaviest_;
+    float mass_ = 0, stopped_mass_ = 0;  ///< kg, of all and of the giants that were brought up short
 };
 
 /// How far a joint is open, as a share of its first body's size.

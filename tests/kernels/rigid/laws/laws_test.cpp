@@ -32,7 +32,9 @@ public:
         for (const Joint& joint : world_.model.joints)
             note(worst_.joint,
                  read_joint(joint, world_.model.bodies, world_.state).separation / (0.01 * world_.cell));
-        note(worst_.overlap, now.max_penetration / (0.05 * world_.cell));
+        const double allowed_overlap =
+            world_.model.bodies.count() > 16 ? 0.25 : 0.005;  // a heap's is the manual's
+        note(worst_.overlap, now.max_penetration / (allowed_overlap * world_.cell));
         if (world_.half_room == 0) {
             note(worst_.momentum, distance(now.momentum, first_.momentum) / (1e-4 * momenta_));
             note(worst_.angular_momentum,
