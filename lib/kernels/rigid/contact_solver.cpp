@@ -113,11 +113,10 @@ private:
 
     void advance(BodyState& state, const Step& step) {
         const BroadPhase& broad_phase = heap_.find_pairs(step);
-        neighborhoods_.find(model_, heap_.movers(), broad_phase, history_.activity, step);
-        start_state_ = state;
-        std::swap(start_history_.contacts, history_.contacts);
-        start_history_.joints = history_.joints;
-        start_history_.activity = history_.activity;
+        parallel_for(2, model_.bodies.count() > bodies_worth_a_team ? 1 : 2, [&](std::size_t job) {
+            job == 0 ? neighborhoods_.find(model_, heap_.movers(), broad_phase, history_.activity, step)
+                     : keep_start(state);
+        });
         islands_.clear();
         const std::size_t first_report = reports_.size();
 
@@ -134,6 +133,14 @@ private:
         }
         store_lone_islands(state, first_report);
         finish_step(state, step);
+    }
+
+    /// For those that take the step again.
+    void keep_start(const BodyState& state) {
+        start_state_ = state;
+        std::swap(start_history_.contacts, history_.contacts);
+        start_history_.joints = history_.joints;
+        start_history_.activity = history_.activity;
     }
 
     void route_by_kind() {

@@ -26,7 +26,7 @@ bool has_hops_too_short(const Mover& body, const Step& step) {
            length(step.gravity) * square(step.duration) > 0.1 * body.form->size;
 }
 
-void absorb(Neighborhood& whole, const Neighborhood& part) {
+inline void absorb(Neighborhood& whole, const Neighborhood& part) {
     whole.bodies += part.bodies;
     whole.joints += part.joints;
     whole.pairs += part.pairs;
@@ -60,8 +60,15 @@ void Neighborhoods::find(const Model& model, std::span<const Mover> movers, cons
     const std::size_t body_count = model.bodies.count();
     const std::span<const Pair> pairs = broad_phase.near_pairs();
     DisjointSets sets(body_count);
-    for (const auto& [a, b] : pairs) {
-        if (b < body_count) sets.join(a, b);
+    pairs_of_.assign(body_count, 0);
+    with_colliders_.clear();
+    for (const Pair& pair : pairs) {
+        if (pair.b >= body_count) {
+            with_colliders_.push_back(pair);
+            continue;
+        }
+        sets.join(pair.a, pair.b);
+        ++pairs_of_[pair.a];
     }
     for (const Joint& joint : model.joints) {
         if (joint.bodies[1] != the_world) sets.join(joint.bodies[0], joint.bodies[1]);
@@ -70,8 +77,7 @@ void Neighborhoods::find(const Model& model, std::span<const Mover> movers, cons
     index_of_ = std::move(grouping.group_of);
     all_.assign(grouping.count(), {});
 
-    std::vector<Neighborhood> of_kind;
-    of_kind.resize(model.bodies.kinds.size());
+    std::vector<Neighborhood> of_kind(model.bodies.kinds.size());
     for (std::size_t body = 0; body < body_count; ++body) {
         Neighborhood& own = of_kind[model.bodies.kind_of[body]];
         if (own.bodies == 0) {
@@ -81,23 +87,19 @@ void Neighborhoods::find(const Model& model, std::span<const Mover> movers, cons
                    .heaviest = mass,
                    .is_plain = is_plain(movers[body]) && !has_hops_too_short(movers[body], step)};
         }
+        own.pairs = pairs_of_[body];
         own.refinement = activity[body].refinement;
         own.is_awake = activity[body].still_time < time_to_fall_asleep;
         own.has_erred = activity[body].direct_steps > 0;
         own.failed_bodies = own.has_erred && own.refinement == most_refinement ? 1 : 0;
         absorb(all_[index_of_[body]], own);
     }
-    for (const auto& [a, b] : pairs) {
-        Neighborhood& neighborhood = all_[index_of_[a]];
-        if (b < body_count) {
-            ++neighborhood.pairs;
-            continue;
-        }
+    for (const auto& [a, b] : with_colliders_) {
         const bool moves = !movers[b].is_at_rest;
-        absorb(neighborhood, {.is_near_collider = true,
-                              .is_awake = moves,
-                              .is_driven = moves,
-                              .is_plain = is_plain(movers[b])});
+        absorb(all_[index_of_[a]], {.is_near_collider = true,
+                                    .is_awake = moves,
+                                    .is_driven = moves,
+                                    .is_plain = is_plain(movers[b])});
     }
     for (const Joint& joint : model.joints) {
         const bool turns = joint.motor && joint.motor->speed.at(step.time_at(0.5)) != 0;

@@ -48,6 +48,8 @@ public:
 private:
     std::vector<Neighborhood> all_;
     std::vector<std::uint32_t> index_of_;
+    std::vector<std::uint32_t> pairs_of_;  ///< by first body
+    std::vector<Pair> with_colliders_;
 };
 
 }  // namespace sim::rigid
