@@ -71,6 +71,29 @@ TEST_CASE("a later system sees a body's step, and can correct it") {
     CHECK(scene.run_to(11).column("crate", "x")[0] == Approx(2));
 }
 
+TEST_CASE("a body that is crushed ends the run, which names it and what crushes it") {
+    test::Scene scene(R"({"objects": {
+        "ground": {"type": "collider", "shape": "plane"},
+        "nuts": {"type": "rigid", "shape": {"type": "sphere", "radius": 0.1},
+                 "spawn": {"type": "list", "items": [{"position": [5, 0.1, 0]}, {"position": [0, 0.1, 0]}]}},
+        "press": {"type": "collider", "shape": {"type": "box", "size": [1, 1, 1]},
+                  "position": {"keys": [{"time": 0, "value": [0, 0.71, 0]}, {"time": 0.5, "value": [0, 0.5, 0]}]}}}})");
+    CHECK_THROWS_WITH(scene.run_to(30), test::mentions("cannot go, between \"nuts.1\" and \""));
+}
+
+TEST_CASE("an animated obstacle of any width is no crash, and no step without end") {
+    const std::string width = GENERATE("1e12", "3e24");
+    const auto run = [&] {
+        test::Scene(R"({"objects": {
+            "beam": {"type": "animated_mesh", "shape": {"type": "box", "size": [1, 0.3, 0.3]}, "deformers": [
+                {"type": "twist", "rate_deg": {"keys": [{"time": 0, "value": 0}, {"time": 1, "value": 200}]}}]},
+            "wheel": {"type": "rigid", "shape": {"type": "cylinder", "radius": 0.1, "height": 0.1}}}})",
+                    {"objects.beam.shape.size.0=" + width})
+            .run_to(3);
+    };
+    CHECK_THROWS_AS(run(), Diverged);
+}
+
 TEST_CASE("a joint is repeated along a spawn") {
     test::Scene scene(beads_scene);
     const std::vector<double> lengths = scene.run_to(20).column("string", "coordinate");
