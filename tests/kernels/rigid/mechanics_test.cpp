@@ -162,6 +162,21 @@ TEST_CASE("a Newton's cradle sends off its last ball alone, swing after swing") 
     CHECK(world.energy() == near(energy, 0.002 * energy));
 }
 
+TEST_CASE("a light link between taut rods is not flung aside to close their gap") {
+    const double offset = GENERATE(0.001, 0.003, 0.01);
+    const Vec3 link{offset, -0.5, 0}, load{0, -1, 0};
+    const double rod = length(link) - 0.002;
+    Sandbox world;
+    world.add({.shape = cube(0.1), .mass = 0.01}, {link});
+    world.add({.shape = cube(0.1), .mass = 1000}, {load});
+    world.join({.kind = JointKind::distance, .anchors = {link, Vec3{}}, .limits = Limits{rod, rod}});
+    world.join(
+        {.kind = JointKind::distance, .bodies = {1, 0}, .anchors = {load, link}, .limits = Limits{rod, rod}});
+    world.run(1);
+    CHECK(abs(world.position(0).x) < offset + 1e-3);
+    CHECK(length(world.position(0)) <= length(link));
+}
+
 TEST_CASE("a winch stops when it has wound its rope in") {
     Sandbox world;
     world.add({cube(0.2)}, {{0, -0.3, 0}});
@@ -287,7 +302,7 @@ TEST_CASE("a ball that hops many times in a step loses as much as with short ste
     world.step.duration = seconds / GENERATE(1, 12, 240);
     world.add_collider();
     world.add({.shape = ball(0.005), .mass = 1, .surface = {0, restitution}}, {{0, 0.005 + height, 0}});
-    world.run(static_cast<int>(seconds / world.step.duration + 0.5));
+    world.run(static_cast<int>(std::lround(seconds / world.step.duration)));
     double speed = sqrt(2 * g * height);
     for (double time = speed / g; time < seconds; time += 2 * speed / g) speed *= restitution;
     CHECK(world.energy() - 0.005 * g == near(square(speed) / 2, 0.005 * g * height));

@@ -9,7 +9,7 @@ namespace {
 
 /// Of the size, in one move; the contacts are then found anew.
 constexpr double longest_correction = 0.2;
-constexpr int most_corrections = 32;
+constexpr int most_corrections = 32, most_halvings = 10;
 
 }  // namespace
 
@@ -56,10 +56,16 @@ void DirectSolver::correct_positions() {
             add_rows(manifold, rule, {.acts = false}, bodies_, kicked_, solver_);
         }
         solver_.solve(kicked_.velocities, tolerance::joint * bodies_.least_size());
-        bodies_.drift(kicked_, min(search_.trusted_displacement(now_.proximity, kicked_), 1.0));
 
-        now_.motion.frames = kicked_.frames;
-        joints_.linearize(now_.motion.frames, now_.joints);
+        // A light link in a taut line is sent far aside to gain a little length, and would overshoot.
+        double share = min(search_.trusted_displacement(now_.proximity, kicked_), 1.0);
+        for (int halvings = 0; halvings <= most_halvings; ++halvings, share /= 2) {
+            next_.motion = kicked_;
+            bodies_.drift(next_.motion, share);
+            joints_.linearize(next_.motion.frames, now_.joints);
+            if (joints_.widest_gap().share <= depth) break;
+        }
+        now_.motion.frames = next_.motion.frames;
         find_contacts_again(clamp(2 * depth, tolerance::least_clearance, 2 * longest_correction));
     }
     uncorrected_ = deepest_overlap().size;
