@@ -272,10 +272,10 @@ private:
         while (direct_solvers_.size() < min(fresh.size(), direct_solver_count))
             direct_solvers_.emplace_back(surroundings_);
         // A large heap has a use for all threads.
-        const auto small = std::ranges::stable_partition(
-            fresh, [&](std::size_t index) { return islands_[index].bodies.size() > large_island; });
-        for (auto large = fresh.begin(); large != small.begin(); ++large)
-            take(*large, direct_solvers_.front());
+        const auto is_large = [&](std::size_t index) { return islands_[index].bodies.size() > large_island; };
+        const std::span small(std::stable_partition(fresh.begin(), fresh.end(), is_large), fresh.end());
+        for (const std::size_t large : std::span(fresh).first(fresh.size() - small.size()))
+            take(large, direct_solvers_.front());
         const std::size_t grain = (small.size() + direct_solver_count - 1) / direct_solver_count;
         if (!small.empty())
             parallel_for(small.size(), grain,

@@ -121,6 +121,7 @@ TEST_CASE("a particle that skims a floor bounces off a thin wall at the right mo
 TEST_CASE("a particle slides over the seams of a floor as over one plane") {
     const double size = GENERATE(0.0, 0.05);
     std::vector<Shape> tiles;
+    tiles.reserve(40);
     for (int tile = 0; tile < 40; ++tile)
         tiles.push_back({Box{{1, 1, 9}}, {{static_cast<double>(tile), -0.5, 0}}});
     const std::vector<std::vector<Shape>> floors{

@@ -63,7 +63,9 @@ void find_neighbors(const Pair& pair, std::span<const Pair> pairs, std::span<con
                     std::vector<const Mover*>& found) {
     found.clear();
     if (!movers[pair.b].is_collider || movers[pair.b].form->is_plane()) return;
-    for (const Pair& other : std::ranges::equal_range(pairs, pair.a, {}, &Pair::a)) {
+    const std::span pairs_of_body(std::ranges::lower_bound(pairs, pair.a, {}, &Pair::a),
+                                  std::ranges::upper_bound(pairs, pair.a, {}, &Pair::a));
+    for (const Pair& other : pairs_of_body) {
         if (movers[other.b].is_collider && other.b != pair.b) found.push_back(&movers[other.b]);
     }
 }
