@@ -21,6 +21,11 @@ std::filesystem::path baseline_of(const std::string& example) {
     return std::filesystem::path(SIM_SOURCE_DIR) / "tests/baselines" / example;
 }
 
+/// Holds the digest of the example's states, which changes if any bit of them does.
+std::filesystem::path digest_file_of(const std::string& example) {
+    return baseline_of(example).concat(".digest");
+}
+
 /// The example as `sim init` writes it, so a missing asset shows too.
 struct ExampleRuns : Runs {
     explicit ExampleRuns(const std::string& example) {
@@ -48,7 +53,8 @@ TEST_CASE("each example matches its baseline, on any threads and vectors, resume
     for (const batch::Example& example : batch::examples()) {
         DYNAMIC_SECTION(example.name) {
             ExampleRuns runs(example.name);
-            CHECK(runs.run("one", example_frames).manifest.status == formats::RunStatus::complete);
+            const formats::Manifest manifest = runs.run("one", example_frames).manifest;
+            CHECK(manifest.status == formats::RunStatus::complete);
 
             runs.options.threads = 2;
             runs.monitor.stop_at = 2 * example_frames / 3;
@@ -66,6 +72,7 @@ TEST_CASE("each example matches its baseline, on any threads and vectors, resume
             const batch::Findings findings = batch::diff(baseline_of(example.name), runs.at("one"), rules);
             INFO(batch::format_findings(findings));
             CHECK_FALSE(findings.differ());
+            CHECK(manifest.digest + '\n' == formats::read_file(digest_file_of(example.name)));
         }
     }
 }
@@ -79,6 +86,8 @@ TEST_CASE("write the baselines", "[.bless]") {
             REQUIRE(manifest.status == formats::RunStatus::complete);
             const formats::RunFolder run(runs.at("one")), baseline(baseline_of(example.name));
             remove_all(baseline.root());
+            formats::make_folder(baseline.root().parent_path());
+            formats::write_file(digest_file_of(example.name), manifest.digest + '\n');
             for (const auto& [name, type, presentation] : manifest.objects) {
                 if (run.read_statistics(name).columns.size() > 2) {
                     copy_sample(run.statistics_file(name), baseline.statistics_file(name), statistics_rows);
