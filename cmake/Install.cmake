@@ -5,8 +5,8 @@ include(CMakePackageConfigHelpers)
 set(public_settings
     cloth/settings.hpp
     core/errors.hpp
-    geometry/mesh.hpp
-    geometry/shape.hpp
+    geometry/mesh/mesh.hpp
+    geometry/shapes/shape.hpp
     math/matrix.hpp
     math/number.hpp
     math/rotation.hpp

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "kernels/core/bitmap.hpp"
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::scene {
 

@@ -1,8 +1,8 @@
 #include "scene/spawn.hpp"
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/bounds.hpp"
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
+#include "kernels/geometry/search/bounds.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::scene {

@@ -1,7 +1,7 @@
 #include "formats/assets/obj_reader.hpp"
 
 #include "formats/file.hpp"
-#include "kernels/geometry/mass.hpp"
+#include "kernels/geometry/shapes/mass.hpp"
 #include "support/catch.hpp"
 
 namespace sim::formats {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/file.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "render/pictures.hpp"
 #include "sample_run.hpp"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
 #include "render/raster/draw.hpp"

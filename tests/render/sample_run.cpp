@@ -6,7 +6,7 @@
 #include "formats/output_file.hpp"
 #include "formats/run/frame_csv.hpp"
 #include "formats/run/frame_obj.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "render/columns.hpp"
 #include "render/export/export.hpp"

@@ -13,7 +13,7 @@
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 
 namespace sim::formats {
 namespace {

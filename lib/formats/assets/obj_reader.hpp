@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::formats {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 #include "kernels/math/rotation.hpp"
 
 namespace sim::formats {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::formats {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/boids/steering.hpp"
-#include "kernels/geometry/collider.hpp"
-#include "kernels/geometry/nearby_items.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::boids {
 

@@ -4,7 +4,7 @@
 #include "kernels/boids/perception.hpp"
 #include "kernels/boids/steering.hpp"
 #include "kernels/core/step.hpp"
-#include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::boids {
 

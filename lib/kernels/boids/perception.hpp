@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kernels/boids/state.hpp"
-#include "kernels/geometry/neighbor_grid.hpp"
+#include "kernels/geometry/search/neighbor_grid.hpp"
 #include "kernels/parallel/vector_path.hpp"
 
 namespace sim::boids {

@@ -1,7 +1,7 @@
 // The members of another object, as a flock that chases, flees or follows it sees them.
 #pragma once
 
-#include "kernels/geometry/bvh.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 
 namespace sim::boids {
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/geometry/velocity_field.hpp"
+#include "kernels/fields/velocity_field.hpp"
 
 namespace sim::boids {
 

@@ -8,8 +8,8 @@
 #include "kernels/cloth/volume.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
-#include "kernels/geometry/selection.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/selection.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::cloth {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 
 namespace sim::cloth {
 

@@ -1,7 +1,7 @@
 // What cloth meets besides cloth: colliders, and bodies that it pushes in return.
 #pragma once
 
-#include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::cloth {
 

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/geometry/shape.hpp"
+#include "kernels/geometry/shapes/shape.hpp"
 #include "kernels/math/track.hpp"
 #include "kernels/sparse/linear_settings.hpp"
 

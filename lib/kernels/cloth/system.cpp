@@ -2,7 +2,7 @@
 
 #include "kernels/cloth/collision/tangles.hpp"
 #include "kernels/cloth/stepper.hpp"
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 
 namespace sim::cloth {
 namespace {

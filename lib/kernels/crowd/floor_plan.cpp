@@ -4,7 +4,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/text.hpp"
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::crowd {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "kernels/crowd/segment.hpp"
-#include "kernels/geometry/bvh.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 
 namespace sim::crowd {
 

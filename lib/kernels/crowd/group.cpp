@@ -6,7 +6,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/text.hpp"
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::crowd {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "kernels/geometry/neighbor_grid.hpp"
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
+#include "kernels/geometry/search/neighbor_grid.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::crowd {

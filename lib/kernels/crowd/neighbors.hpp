@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/neighbor_grid.hpp"
+#include "kernels/geometry/search/neighbor_grid.hpp"
 
 namespace sim::crowd {
 

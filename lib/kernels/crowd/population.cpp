@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "kernels/crowd/occupancy.hpp"
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::crowd {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/search/bounds.hpp"
 
 namespace sim::crowd {
 

@@ -3,8 +3,8 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/deform/bounded_squares.hpp"
-#include "kernels/geometry/subdivide.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/mesh/subdivide.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::deform {

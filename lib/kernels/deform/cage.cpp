@@ -5,7 +5,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/core/text.hpp"
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/parallel/parallel.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/selection.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/selection.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 
 namespace sim::deform {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/geometry/shape.hpp"
+#include "kernels/geometry/shapes/shape.hpp"
 #include "kernels/math/track.hpp"
 
 namespace sim::deform {

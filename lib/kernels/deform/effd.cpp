@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/bvh.hpp"
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::deform {

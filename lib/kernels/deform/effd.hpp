@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "kernels/deform/lattice.hpp"
-#include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/search/bounds.hpp"
 
 namespace sim::deform {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::deform {

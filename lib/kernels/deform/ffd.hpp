@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/deform/lattice.hpp"
-#include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/search/bounds.hpp"
 
 namespace sim::deform {
 

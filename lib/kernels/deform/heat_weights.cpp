@@ -3,8 +3,8 @@
 #include "kernels/deform/anchored_system.hpp"
 #include "kernels/deform/skin.hpp"
 #include "kernels/deform/surface.hpp"
-#include "kernels/geometry/bvh.hpp"
-#include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::deform {

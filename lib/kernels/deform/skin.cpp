@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::deform {

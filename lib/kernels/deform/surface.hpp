@@ -1,7 +1,7 @@
 // The Laplacian of a mesh.
 #pragma once
 
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/sparse/scalar_cholesky.hpp"
 
 namespace sim::deform {

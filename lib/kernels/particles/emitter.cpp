@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/mesh_surface.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 
 namespace sim::particles {
 

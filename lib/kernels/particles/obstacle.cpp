@@ -1,6 +1,6 @@
 #include "kernels/particles/obstacle.hpp"
 
-#include "kernels/geometry/primitive_distance.hpp"
+#include "kernels/geometry/shapes/primitive_distance.hpp"
 #include "kernels/particles/mesh_sweep.hpp"
 
 namespace sim::particles {

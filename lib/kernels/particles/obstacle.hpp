@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "kernels/geometry/collider.hpp"
-#include "kernels/geometry/nearby_items.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 #include "kernels/particles/part.hpp"
 
 namespace sim::particles {

@@ -2,8 +2,8 @@
 
 #include <cassert>
 
-#include "kernels/geometry/extent.hpp"
-#include "kernels/geometry/primitive_distance.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/geometry/shapes/primitive_distance.hpp"
 #include "kernels/particles/mesh_sweep.hpp"
 
 namespace sim::particles {

@@ -8,7 +8,7 @@
 #include <map>
 #include <optional>
 
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 
 namespace sim::particles {
 

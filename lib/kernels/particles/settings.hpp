@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/geometry/collider.hpp"
-#include "kernels/geometry/velocity_field.hpp"
+#include "kernels/fields/velocity_field.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::particles {
 

@@ -1,7 +1,7 @@
 #include "kernels/rigid/bodies.hpp"
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/mass.hpp"
+#include "kernels/geometry/shapes/mass.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::rigid {

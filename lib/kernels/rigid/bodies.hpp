@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "kernels/core/state.hpp"
-#include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::rigid {
 

@@ -2,7 +2,7 @@
 // other.
 #pragma once
 
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/rigid/collision/broad_phase.hpp"
 #include "kernels/rigid/island.hpp"
 

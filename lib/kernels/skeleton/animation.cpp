@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::skeleton {

@@ -1,6 +1,6 @@
 #include "kernels/skeleton/capsules.hpp"
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 
 namespace sim::skeleton {
 namespace {

@@ -1,7 +1,7 @@
 // A skeleton's body: a capsule about each bone.
 #pragma once
 
-#include "kernels/geometry/solid.hpp"
+#include "kernels/geometry/shapes/solid.hpp"
 #include "kernels/skeleton/skeleton.hpp"
 
 namespace sim::skeleton {

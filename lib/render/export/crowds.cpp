@@ -4,7 +4,7 @@
 #include <cassert>
 #include <set>
 
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 #include "render/columns.hpp"
 #include "render/stage/theme.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "formats/exports/vtk.hpp"
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/mass.hpp"
+#include "kernels/geometry/shapes/mass.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "render/columns.hpp"
 #include "render/export/crowds.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::render {
 

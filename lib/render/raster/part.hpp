@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 #include "kernels/math/rotation.hpp"
 #include "render/raster/color.hpp"
 

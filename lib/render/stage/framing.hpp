@@ -1,7 +1,7 @@
 // Where the stage, the camera and the lights go, from the survey of a run.
 #pragma once
 
-#include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/search/bounds.hpp"
 #include "render/raster/draw.hpp"
 #include "render/stage/survey.hpp"
 

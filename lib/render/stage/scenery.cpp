@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 #include "render/stage/theme.hpp"
 
 namespace sim::render {

@@ -1,7 +1,7 @@
 // A first look through a run, to learn where its motion goes before a camera is placed.
 #pragma once
 
-#include "kernels/geometry/shape.hpp"
+#include "kernels/geometry/shapes/shape.hpp"
 #include "render/stage/coloring.hpp"
 #include "render/take.hpp"
 

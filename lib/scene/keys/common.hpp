@@ -1,8 +1,8 @@
 // The types of keys that many objects have: rotations, tracks, distributions, shapes and files.
 #pragma once
 
-#include "kernels/geometry/collider.hpp"
-#include "kernels/geometry/shape.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
+#include "kernels/geometry/shapes/shape.hpp"
 #include "kernels/math/distribution.hpp"
 #include "kernels/math/track.hpp"
 #include "scene/keys/types.hpp"

@@ -1,7 +1,7 @@
 // The type of a key that holds a velocity field.
 #pragma once
 
-#include "kernels/geometry/velocity_field.hpp"
+#include "kernels/fields/velocity_field.hpp"
 #include "scene/keys/keys.hpp"
 
 namespace sim::scene {

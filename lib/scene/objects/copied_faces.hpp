@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::scene {
 

@@ -1,7 +1,7 @@
 #include "scene/objects/point_obstacles.hpp"
 
-#include "scene/objects/collider_system.hpp"
-#include "scene/objects/rigid_system.hpp"
+#include "scene/objects/collider/collider_system.hpp"
+#include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {

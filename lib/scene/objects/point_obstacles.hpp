@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::scene {
 

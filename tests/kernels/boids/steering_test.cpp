@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "flight.hpp"
-#include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
 #include "support/catch.hpp"
 
 namespace sim::boids {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "kernels/cloth/collision/cloth_contact.hpp"
-#include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
 #include "kernels/math/random.hpp"
 #include "rig.hpp"
 #include "support/one_result.hpp"

@@ -1,5 +1,5 @@
 // Cloth against colliders and bodies.
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "rig.hpp"
 

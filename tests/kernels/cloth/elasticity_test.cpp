@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/random.hpp"
 #include "rig.hpp"
 

@@ -1,7 +1,7 @@
 // The solvers pbd, explicit and implicit, against closed forms, and with all that the solvers share.
 #include "kernels/cloth/collision/tangles.hpp"
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "rig.hpp"
 #include "support/one_result.hpp"

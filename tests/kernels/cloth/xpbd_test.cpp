@@ -1,7 +1,7 @@
 // The default solver and the fabric, against closed forms.
 #include "kernels/cloth/solvers/bending.hpp"
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
 #include "rig.hpp"

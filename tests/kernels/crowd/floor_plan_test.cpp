@@ -2,7 +2,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/crowd/crowds.hpp"
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 
 namespace sim::crowd {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 
 #include "kernels/geometry/sample_shapes.hpp"
 

@@ -1,7 +1,7 @@
 #include "kernels/geometry/sample_shapes.hpp"
 
-#include "kernels/geometry/extent.hpp"
-#include "kernels/geometry/solid.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/geometry/shapes/solid.hpp"
 
 namespace sim::test {
 

@@ -1,4 +1,4 @@
-#include "kernels/geometry/neighbor_grid.hpp"
+#include "kernels/geometry/search/neighbor_grid.hpp"
 
 #include <algorithm>
 #include <tuple>

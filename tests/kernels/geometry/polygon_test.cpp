@@ -1,4 +1,4 @@
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 
 #include <algorithm>
 

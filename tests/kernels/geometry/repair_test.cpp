@@ -1,7 +1,7 @@
-#include "kernels/geometry/repair.hpp"
+#include "kernels/geometry/mesh/repair.hpp"
 
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/geometry/sample_shapes.hpp"
-#include "kernels/geometry/topology.hpp"
 
 namespace sim::test {
 namespace {

@@ -1,8 +1,8 @@
 // Small meshes and shapes for the geometry tests.
 #pragma once
 
-#include "kernels/geometry/mass.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/mass.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/random.hpp"
 #include "support/catch.hpp"
 

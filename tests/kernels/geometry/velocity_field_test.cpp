@@ -1,4 +1,4 @@
-#include "kernels/geometry/velocity_field.hpp"
+#include "kernels/fields/velocity_field.hpp"
 
 #include "support/catch.hpp"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "kernels/geometry/polygon.hpp"
+#include "kernels/geometry/mesh/polygon.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/morph/polygon/polygon_morph.hpp"

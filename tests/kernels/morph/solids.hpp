@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "kernels/geometry/sample_shapes.hpp"
 #include "kernels/morph/solid/solid_morph.hpp"
 

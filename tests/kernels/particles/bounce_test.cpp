@@ -1,4 +1,4 @@
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "spray.hpp"
 #include "support/catch.hpp"

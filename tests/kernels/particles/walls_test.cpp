@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "spray.hpp"
 #include "support/catch.hpp"

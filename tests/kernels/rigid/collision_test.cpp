@@ -1,7 +1,7 @@
 // The search for contacts against brute force, and every kind of shape at rest on every other.
 #include <algorithm>
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/rigid/collision/broad_phase.hpp"
 #include "kernels/rigid/collision/manifold.hpp"
 #include "kernels/rigid/sandbox.hpp"

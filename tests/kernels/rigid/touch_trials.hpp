@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/rigid/collision/touch.hpp"

@@ -1,5 +1,5 @@
 // Skeletons and animated meshes in scenes: their mistakes, and how they meet other objects.
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "support/scene.hpp"
 
 namespace sim::scene {

@@ -1,7 +1,7 @@
 // The object types `rigid`, `joint` and `contacts`.
 #include <numeric>
 
-#include "scene/objects/rigid_system.hpp"
+#include "scene/objects/rigid/rigid_system.hpp"
 #include "support/scene.hpp"
 
 namespace sim::scene {

@@ -1,6 +1,6 @@
 #include "kernels/cloth/collision/approach.hpp"
 
-#include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
 
 namespace sim::cloth {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cloth/collision/collect.hpp"
-#include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::cloth {
 namespace {

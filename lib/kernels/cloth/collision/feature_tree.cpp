@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "kernels/cloth/collision/collect.hpp"
-#include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/search/bounds.hpp"
 
 namespace sim::cloth {
 namespace {

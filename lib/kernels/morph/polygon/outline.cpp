@@ -1,8 +1,8 @@
 #include "kernels/morph/polygon/outline.hpp"
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/bvh.hpp"
-#include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/math/angles.hpp"
 
 namespace sim::morph {

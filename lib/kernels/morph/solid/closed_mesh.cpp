@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/carve.hpp"
-#include "kernels/geometry/extent.hpp"
-#include "kernels/geometry/repair.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/csg/clipping.hpp"
+#include "kernels/geometry/mesh/repair.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/morph/solid/seams.hpp"
 #include "kernels/morph/solid/slivers.hpp"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "kernels/geometry/shape.hpp"
+#include "kernels/geometry/shapes/shape.hpp"
 
 namespace sim::morph {
 

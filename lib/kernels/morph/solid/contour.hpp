@@ -1,7 +1,7 @@
 // The surface on which a lattice's values pass through zero, by marching cubes (Lorensen and Cline 1987).
 #pragma once
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 #include "kernels/morph/solid/lattice.hpp"
 
 namespace sim::morph {

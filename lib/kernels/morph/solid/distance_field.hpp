@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/core/function_ref.hpp"
-#include "kernels/geometry/solid.hpp"
+#include "kernels/geometry/shapes/solid.hpp"
 #include "kernels/morph/solid/lattice.hpp"
 
 namespace sim::morph {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
-#include "kernels/geometry/bvh.hpp"
-#include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/morph/solid/slivers.hpp"
 

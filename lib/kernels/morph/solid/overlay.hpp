@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::morph {
 

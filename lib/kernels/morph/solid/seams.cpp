@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/bvh.hpp"
-#include "kernels/geometry/closest.hpp"
-#include "kernels/geometry/extent.hpp"
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
+#include "kernels/geometry/search/bvh.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 
 namespace sim::morph {
 namespace {

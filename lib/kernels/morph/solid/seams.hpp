@@ -1,7 +1,7 @@
 // Closing the seams of a combined shape's surface, whose cuts leave corners on the sides of other triangles.
 #pragma once
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::morph {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 
 namespace sim::morph {
 namespace {

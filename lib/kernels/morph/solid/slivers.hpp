@@ -2,7 +2,7 @@
 // Kobbelt 2001, "A robust procedure to eliminate degenerate faces from triangle meshes").
 #pragma once
 
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 
 namespace sim::morph {
 

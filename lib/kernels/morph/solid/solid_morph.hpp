@@ -4,7 +4,7 @@
 #include <optional>
 #include <variant>
 
-#include "kernels/geometry/shape.hpp"
+#include "kernels/geometry/shapes/shape.hpp"
 
 namespace sim::morph {
 

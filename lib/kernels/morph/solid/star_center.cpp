@@ -3,7 +3,7 @@
 // = 1 that maximum is within μ of the best radius, which proves an empty kernel to be so.
 #include "kernels/morph/solid/star_center.hpp"
 
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::morph {

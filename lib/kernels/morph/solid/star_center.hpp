@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/geometry/mesh.hpp"
+#include "kernels/geometry/mesh/mesh.hpp"
 
 namespace sim::morph {
 

@@ -1,7 +1,7 @@
 // Each vertex of the merged mesh travels from its place on one solid to its place on the other (Kent, Carlson
 // and Parent 1992).
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/math/cubics.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/morph/solid/closed_mesh.hpp"

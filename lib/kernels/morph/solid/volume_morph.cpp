@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/math/polar.hpp"
 #include "kernels/morph/solid/closed_mesh.hpp"
 #include "kernels/morph/solid/contour.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/extent.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/rigid/collision/shape_faces.hpp"
 
 namespace sim::rigid {

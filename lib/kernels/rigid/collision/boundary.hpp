@@ -3,7 +3,7 @@
 // keeps no outline. The solid is asked whether a point of its carrier lies on it.
 #pragma once
 
-#include "kernels/geometry/bvh.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/rigid/collision/feature.hpp"
 
 namespace sim::rigid {

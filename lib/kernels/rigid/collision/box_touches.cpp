@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/geometry/closest.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
 #include "kernels/rigid/collision/touch.hpp"
 
 namespace sim::rigid {

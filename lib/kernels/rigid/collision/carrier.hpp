@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "kernels/geometry/solid.hpp"
+#include "kernels/geometry/shapes/solid.hpp"
 
 namespace sim::rigid {
 

@@ -1,6 +1,6 @@
 #include "kernels/rigid/collision/distance_grid.hpp"
 
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 
 namespace sim::rigid {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/rigid/collision/boundary.hpp"
 #include "kernels/rigid/collision/mesh_features.hpp"
 

@@ -2,7 +2,7 @@
 // so a concave shape needs no decomposition.
 #pragma once
 
-#include "kernels/geometry/bvh.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/rigid/bodies.hpp"
 #include "kernels/rigid/collision/distance_grid.hpp"
 

@@ -1,7 +1,7 @@
 // The features of a mesh. They are made as they are needed, from the mesh's own triangles and tree.
 #pragma once
 
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "kernels/rigid/collision/feature.hpp"
 
 namespace sim::rigid {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "kernels/geometry/bounds.hpp"
+#include "kernels/geometry/search/bounds.hpp"
 
 namespace sim::rigid {
 

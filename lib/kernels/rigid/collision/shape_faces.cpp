@@ -1,7 +1,7 @@
 #include "kernels/rigid/collision/shape_faces.hpp"
 
-#include "kernels/geometry/extent.hpp"
-#include "kernels/geometry/mesh_surface.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 
 namespace sim::rigid {
 namespace {

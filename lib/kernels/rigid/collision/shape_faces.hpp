@@ -1,7 +1,7 @@
 // The faces of the plain shapes that a combined shape is made of, before they cut each other.
 #pragma once
 
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/rigid/collision/carrier.hpp"
 
 namespace sim::rigid {

@@ -8,7 +8,7 @@
 // those rigid, rounding would hold the door fast, and the chain's tension would be infinite.
 #pragma once
 
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/rigid/collision/form.hpp"
 #include "kernels/rigid/direct/body_frame.hpp"
 #include "kernels/rigid/direct/constraint_solver.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/rigid/heap/slabs.hpp"
 

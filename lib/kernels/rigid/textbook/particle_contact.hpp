@@ -1,7 +1,7 @@
 // Keeps the particles of a shape-matched body out of the colliders, by moving them (Müller et al. 2007).
 #pragma once
 
-#include "kernels/geometry/collider.hpp"
+#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::rigid {
 

@@ -1,5 +1,5 @@
 // Shape-matched bodies as the rest of a scene sees them.
-#include "kernels/geometry/topology.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/rigid/textbook/each_body.hpp"
 #include "kernels/rigid/textbook/particle_contact.hpp"

@@ -1,8 +1,8 @@
 #include "kernels/rigid/textbook/vertex_cloud.hpp"
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/mesh_surface.hpp"
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::rigid {

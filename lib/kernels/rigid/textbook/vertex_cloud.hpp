@@ -1,7 +1,7 @@
 // A body as the textbook solvers see it: the vertices of its mesh.
 #pragma once
 
-#include "kernels/geometry/bvh.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/rigid/solver.hpp"
 
 namespace sim::rigid {

@@ -1,6 +1,6 @@
 #include "random_world.hpp"
 
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::rigid::sandbox {

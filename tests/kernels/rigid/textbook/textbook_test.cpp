@@ -1,4 +1,4 @@
-#include "kernels/geometry/tessellate.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/rigid/solver.hpp"

@@ -1,0 +1,186 @@
+#include "kernels/geometry/csg/clipping.hpp"
+
+#include <algorithm>
+
+#include "kernels/geometry/shapes/extent.hpp"
+
+namespace sim {
+namespace {
+
+/// Surfaces closer than this share of the size of the whole are one surface.
+constexpr double contact_width = 1e-9;
+/// A fragment looks this many such widths to each side.
+constexpr double probe_widths = 16;
+
+/// Convex: a fragment, or with two corners a cut.
+using Outline = std::vector<Vec3>;
+
+struct Knife {
+    Vec3 point;
+    Vec3 normal;
+    double width;
+
+    double height(const Vec3& corner) const {
+        const double exact = dot(corner - point, normal);
+        return abs(exact) > width ? exact : 0;
+    }
+
+    /// The part on the side that the normal points to; empty if nothing is beyond the knife.
+    Outline front_of(const Outline& outline) const {
+        Outline kept;
+        if (std::ranges::none_of(outline, [&](const Vec3& corner) { return height(corner) > 0; }))
+            return kept;
+        for (std::size_t i = 0; i < outline.size(); ++i) {
+            const Vec3 &from = outline[i], &to = outline[(i + 1) % outline.size()];
+            const double before = height(from), after = height(to);
+            if (before >= 0) kept.push_back(from);
+            const bool way_back = outline.size() == 2 && i == 1;
+            if (before * after < 0 && !way_back) kept.push_back(mix(from, to, before / (before - after)));
+        }
+        return kept;
+    }
+
+    /// Where a triangle meets the knife, if that is a line.
+    Outline section(const std::array<Vec3, 3>& corners) const {
+        Outline cut;
+        for (int k = 0; k < 3; ++k) {
+            const Vec3 &from = corners[k], &to = corners[(k + 1) % 3];
+            const double before = height(from), after = height(to);
+            if (before == 0) cut.push_back(from);
+            if (before * after < 0) cut.push_back(mix(from, to, before / (before - after)));
+        }
+        return cut.size() == 2 ? cut : Outline{};
+    }
+};
+
+struct Fragment {
+    Outline outline;
+    std::vector<Outline> cuts;  ///< still to be made
+};
+
+Fragment front_of(const Fragment& fragment, const Knife& knife) {
+    Fragment front{knife.front_of(fragment.outline), {}};
+    for (const Outline& cut : fragment.cuts) {
+        Outline kept = knife.front_of(cut);
+        if (kept.size() == 2 && distance(kept[0], kept[1]) > knife.width)
+            front.cuts.push_back(std::move(kept));
+    }
+    return front;
+}
+
+class Carver {
+public:
+    Carver(std::span<const MeshSurface> parts, Membership is_inside, double width)
+        : parts_(parts), is_inside_(is_inside), width_(width) {}
+
+    void add_part(std::uint32_t part) {
+        part_ = part;
+        near_parts_.clear();
+        for (std::uint32_t other = 0; other < parts_.size(); ++other) {
+            if (parts_[other].bounds().overlaps(parts_[part].bounds().grown(probe_widths * width_))) {
+                near_parts_.push_back(other);
+            }
+        }
+        for (std::uint32_t triangle = 0; triangle < parts_[part].triangles().size(); ++triangle) {
+            normal_ = parts_[part].normal(triangle);
+            if (normal_ != Vec3{}) add_triangle(parts_[part].corners(triangle));
+        }
+    }
+
+    Mesh finish() const {
+        const Grouping places = weld(loose_.vertices);
+        Mesh mesh;
+        for (const std::uint32_t first : places.first_of) mesh.vertices.push_back(loose_.vertices[first]);
+        mesh.triangles = welded_triangles(loose_.triangles, places);
+        return mesh;
+    }
+
+private:
+    /// Its front is to the left of the line.
+    Knife knife_along(const Vec3& from, const Vec3& to) const {
+        return {from, normalized(cross(normal_, to - from)), width_};
+    }
+
+    Fragment with_cuts(const std::array<Vec3, 3>& corners) const {
+        Fragment whole{{corners.begin(), corners.end()}, {}};
+        const Bounds bounds = bounds_of(corners);
+        const Knife plane{corners[0], normal_, width_};
+        for (const std::uint32_t other : near_parts_) {
+            if (other == part_) continue;
+            parts_[other].bvh().for_each_near(bounds.grown(width_), [&](std::uint32_t triangle) {
+                Outline cut = plane.section(parts_[other].corners(triangle));
+                if (!cut.empty()) whole.cuts.push_back(std::move(cut));
+            });
+        }
+        for (int k = 0; k < 3 && !whole.cuts.empty(); ++k) {
+            whole.cuts = front_of(whole, knife_along(corners[k], corners[(k + 1) % 3])).cuts;
+        }
+        return whole;
+    }
+
+    void add_triangle(const std::array<Vec3, 3>& corners) {
+        std::vector<Fragment> pending{with_cuts(corners)};
+        while (!pending.empty()) {
+            Fragment fragment = std::move(pending.back());
+            pending.pop_back();
+            if (fragment.outline.size() < 3) continue;
+            if (fragment.cuts.empty()) {
+                keep_if_on_surface(std::move(fragment.outline));
+                continue;
+            }
+            // Neighbours in the list are neighbours in space, so the middle one halves the work.
+            const auto middle = fragment.cuts.begin() + std::ssize(fragment.cuts) / 2;
+            const Knife knife = knife_along(middle->front(), middle->back());
+            fragment.cuts.erase(middle);
+            pending.push_back(front_of(fragment, knife));
+            pending.push_back(front_of(fragment, {knife.point, -knife.normal, width_}));
+        }
+    }
+
+    void keep_if_on_surface(Outline outline) {
+        Vec3 middle;
+        for (const Vec3& corner : outline)
+            middle += (corner - outline[0]) / static_cast<double>(outline.size());
+        middle += outline[0];
+        const Vec3 probe = normal_ * (probe_widths * width_);
+        std::vector<std::uint32_t> behind, ahead;
+        for (const std::uint32_t other : near_parts_) {
+            const bool is_behind = other == part_ || parts_[other].contains(middle - probe);
+            const bool is_ahead = other != part_ && parts_[other].contains(middle + probe);
+            if (other < part_ && is_behind != is_ahead)
+                return;  // of surfaces that coincide, the first is drawn
+            if (is_behind) behind.push_back(other);
+            if (is_ahead) ahead.push_back(other);
+        }
+        const bool solid_ahead = is_inside_(ahead);
+        if (solid_ahead == is_inside_(behind)) return;
+        if (solid_ahead) std::ranges::reverse(outline);
+        const auto first = static_cast<std::uint32_t>(loose_.vertices.size());
+        loose_.vertices.insert(loose_.vertices.end(), outline.begin(), outline.end());
+        for (std::uint32_t k = 2; k < outline.size(); ++k)
+            loose_.triangles.push_back({first, first + k - 1, first + k});
+    }
+
+    std::span<const MeshSurface> parts_;
+    Membership is_inside_;
+    double width_;
+    Mesh loose_;
+    // Of the triangle in hand:
+    std::uint32_t part_ = 0;
+    std::vector<std::uint32_t> near_parts_;
+    Vec3 normal_;
+};
+
+}  // namespace
+
+Mesh carve(std::span<const MeshSurface> parts, std::size_t drawn_count, Membership is_inside) {
+    Bounds whole;
+    for (const MeshSurface& part : parts) whole.add(part.bounds());
+    // Far from the origin the rounding of the coordinates is the coarser limit.
+    constexpr double rounding = 1e-14;
+    Carver carver(parts, is_inside, contact_width * length(whole.size()) + rounding * length(whole.center()));
+    for (std::uint32_t part = 0; part < drawn_count; ++part) carver.add_part(part);
+    return carver.finish();
+}
+
+}  // namespace sim

@@ -1,0 +1,110 @@
+// A bounding volume hierarchy over any items that have bounds: triangles, edges, bodies.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "kernels/geometry/search/bounds.hpp"
+
+namespace sim {
+
+class Bvh {
+public:
+    /// A leaf holds items()[first] up to items()[first + count]. Any other node has a count of 0, and its
+    /// children are nodes `first` and `first + 1`.
+    struct Node {
+        Bounds bounds;
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+    };
+
+    Bvh() = default;
+    /// The tree depends on the bounds alone, not on the number of threads.
+    explicit Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size = 4);
+
+    /// Keeps the tree and takes new bounds for the same items.
+    void refit(std::span<const Bounds> item_bounds);
+
+    /// The root comes first, and a node before its children. Empty if there are no items.
+    std::span<const Node> nodes() const { return nodes_; }
+    std::span<const std::uint32_t> items() const { return items_; }
+
+    /// Calls `visit(item)` for the items of each leaf that is reached through nodes for whose bounds
+    /// `enter(bounds)` is true.
+    template <class Enter, class Visit>
+    void traverse(const Enter& enter, const Visit& visit) const {
+        traverse(OwnBounds{nodes_.data()}, enter, visit);
+    }
+
+    /// The same, with `bounds_of(index)` in place of the bounds of each node.
+    template <class BoundsOf, class Enter, class Visit>
+    void traverse(const BoundsOf& bounds_of, const Enter& enter, const Visit& visit) const {
+        std::uint32_t stack[max_depth + 1];
+        int size = 0;
+        if (!nodes_.empty()) stack[size++] = 0;
+        while (size > 0) {
+            const Node& node = nodes_[stack[--size]];
+            if (!enter(bounds_of(stack[size]))) continue;
+            for (std::uint32_t i = 0; i < node.count; ++i) visit(items_[node.first + i]);
+            if (node.count > 0) continue;
+            stack[size++] = node.first + 1;
+            stack[size++] = node.first;
+        }
+    }
+
+    /// Visits every item whose bounds overlap `region`, and others that share its leaf.
+    template <class Visit>
+    void for_each_near(const Bounds& region, const Visit& visit) const {
+        traverse([&](const Bounds& bounds) { return bounds.overlaps(region); }, visit);
+    }
+
+    /// Visits the items of the leaves within the root of `squared_reach` from `point`, nearer ones first.
+    /// `visit(item)` may lower `squared_reach` as it finds things.
+    template <class Visit>
+    void for_each_within(const Vec3& point, const double& squared_reach, const Visit& visit) const {
+        for_each_within(OwnBounds{nodes_.data()}, point, squared_reach, visit);
+    }
+
+    /// The same, with `bounds_of(index)` in place of the bounds of each node.
+    template <class BoundsOf, class Visit>
+    void for_each_within(const BoundsOf& bounds_of, const Vec3& point, const double& squared_reach,
+                         const Visit& visit) const {
+        struct Entry {
+            std::uint32_t node;
+            double squared_distance;
+        };
+        const auto entry_for = [&](std::uint32_t node) {
+            return Entry{node, bounds_of(node).squared_distance_to(point)};
+        };
+        Entry stack[max_depth + 1];
+        int size = 0;
+        if (!nodes_.empty()) stack[size++] = entry_for(0);
+        while (size > 0) {
+            for (Entry entry = stack[--size]; entry.squared_distance <= squared_reach;) {
+                const Node& node = nodes_[entry.node];
+                for (std::uint32_t i = 0; i < node.count; ++i) visit(items_[node.first + i]);
+                if (node.count > 0) break;
+                entry = entry_for(node.first);
+                Entry farther = entry_for(node.first + 1);
+                if (farther.squared_distance < entry.squared_distance) std::swap(entry, farther);
+                stack[size] = farther;
+                size += int{farther.squared_distance <= squared_reach};
+            }
+        }
+    }
+
+private:
+    static constexpr int max_depth = 64;
+
+    struct OwnBounds {
+        const Node* nodes;
+        const Bounds& operator()(std::uint32_t node) const { return nodes[node].bounds; }
+    };
+
+    std::vector<Node> nodes_;
+    std::vector<std::uint32_t> items_;
+};
+
+}  // namespace sim

@@ -1,0 +1,122 @@
+#include "kernels/geometry/shapes/solid.hpp"
+
+#include "kernels/geometry/mesh/mesh_surface.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/geometry/shapes/primitive_distance.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
+
+namespace sim {
+namespace {
+
+using SolidPointer = std::shared_ptr<const Solid>;
+
+template <class Form>
+class PrimitiveSolid final : public Solid {
+public:
+    PrimitiveSolid(const Shape& shape, const Form& form)
+        : Solid(shape, bounds_of(shape)),
+          form_(form),
+          axes_(to_matrix(shape.pose.rotation)),
+          is_turned_(shape.pose.rotation != Quat{}) {}
+
+    SurfaceDistance distance_to(const Vec3& point, double /*reach*/) const override {
+        const Vec3 offset = point - shape().pose.position;
+        if (!is_turned_) return sim::distance_to(form_, offset);
+        const SurfaceDistance local = sim::distance_to(form_, offset * axes_);
+        return {local.distance, axes_ * local.normal};
+    }
+
+private:
+    Form form_;
+    Mat3 axes_;
+    bool is_turned_;
+};
+
+class MeshSolid final : public Solid {
+public:
+    MeshSolid(const Shape& shape, MeshSurface surface)
+        : Solid(shape, surface.bounds()), surface_(std::move(surface)) {}
+
+    SurfaceDistance distance_to(const Vec3& point, double reach) const override {
+        return surface_.distance_to(point, reach);
+    }
+    const MeshSurface* surface() const override { return &surface_; }
+
+private:
+    MeshSurface surface_;
+};
+
+/// The least of the parts' distances for a union, and the greatest for the other two, with the sign turned
+/// for the parts that are taken away (Ricci 1973).
+class CombinedSolid final : public Solid {
+public:
+    CombinedSolid(const Shape& shape, OpenMesh open, std::vector<std::string>& notices)
+        : Solid(shape, bounds_of(shape)) {
+        for (const Shape& part : parts_of(shape)) {
+            const OpenMesh part_open = is_taken_away(parts_.size()) ? OpenMesh::capped : open;
+            parts_.push_back(make_solid(placed(part, shape.pose), notices, part_open));
+        }
+    }
+
+    SurfaceDistance distance_to(const Vec3& point, double reach) const override {
+        return std::holds_alternative<Union>(shape().form) ? least(point, reach) : greatest(point, reach);
+    }
+
+private:
+    bool is_taken_away(std::size_t part) const {
+        return part > 0 && std::holds_alternative<Difference>(shape().form);
+    }
+
+    SurfaceDistance least(const Vec3& point, double reach) const {
+        SurfaceDistance best;
+        for (const SolidPointer& part : parts_) {
+            if (part->bounds().squared_distance_to(point) > square(max(best.distance, 0.0))) continue;
+            const SurfaceDistance found = part->distance_to(point, min(reach, best.distance));
+            if (found.distance < best.distance) best = found;
+        }
+        return best;
+    }
+
+    SurfaceDistance greatest(const Vec3& point, double reach) const {
+        SurfaceDistance best{-infinity};
+        for (std::size_t part = 0; part < parts_.size() && best.distance <= max(reach, 0.0); ++part) {
+            // A part that is taken away matters only where it is nearer than the surface found so far.
+            SurfaceDistance found =
+                parts_[part]->distance_to(point, is_taken_away(part) ? -best.distance : reach);
+            if (is_taken_away(part)) found = {-found.distance, -found.normal};
+            if (found.distance > best.distance) best = found;
+        }
+        return best;
+    }
+
+    std::vector<SolidPointer> parts_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Solid> make_solid(const Shape& shape, std::vector<std::string>& notices,
+                                        OpenMesh open) {
+    const auto of_triangles = [&](std::vector<std::string>& repairs) -> SolidPointer {
+        return std::make_shared<MeshSolid>(
+            shape, MeshSurface(repair(tessellate(shape), open, name_of(shape), repairs)));
+    };
+    std::vector<std::string> known_to_be_a_sheet;
+    return std::visit(FormCases{[&](const MeshShape&) { return of_triangles(notices); },
+                                [&](const Grid&) { return of_triangles(known_to_be_a_sheet); },
+                                [&]<class Form>(const Form& form) -> SolidPointer {
+                                    if constexpr (requires { form.shapes; }) {
+                                        return std::make_shared<CombinedSolid>(shape, open, notices);
+                                    } else {
+                                        return std::make_shared<PrimitiveSolid<Form>>(shape, form);
+                                    }
+                                }},
+                      shape.form);
+}
+
+std::shared_ptr<const Solid> refitted(const Solid& solid, std::span<const Vec3> vertices) {
+    MeshSurface surface = *solid.surface();
+    surface.refit(vertices);
+    return std::make_shared<MeshSolid>(solid.shape(), std::move(surface));
+}
+
+}  // namespace sim

@@ -1,0 +1,217 @@
+#include "scene/objects/animated_mesh/deformer_keys.hpp"
+
+#include <filesystem>
+
+#include "kernels/core/limits.hpp"
+#include "scene/keys/choice.hpp"
+
+namespace sim::scene {
+namespace {
+
+void declare_deformer_axes(Keys& keys, Pose& axes) {
+    keys.optional("position", axes.position, Vector("m"),
+                  "The origin that it works about, in the shape's axes.");
+    keys.optional("rotation", axes.rotation, Rotation(), "Turns the axes that it works in.");
+}
+
+Choice<DeformerKeys>::Option barr_option(deform::Barr::Kind kind, std::string_view rate_help) {
+    const auto declare = [kind, rate_help](Keys& keys, DeformerKeys& value) {
+        auto& barr = std::get<deform::Barr>(value);
+        const bool is_taper = kind == deform::Barr::Kind::taper;
+        keys.required(is_taper ? "rate" : "rate_deg", barr.rate, Animated(Number(is_taper ? "1/m" : "°/m")),
+                      rate_help);
+        keys.optional("from", barr.from, Number("m"),
+                      "The y at which it starts; by default it has no start.");
+        keys.optional("to", barr.to, Number("m"),
+                      "The y at which it ends. What is beyond goes as that section does.");
+        keys.optional(
+            "form", barr.form, Words{"global", "local"},
+            "`global` moves the points; `local` turns and scales the edges, and fits the points to them.");
+        declare_deformer_axes(keys, barr.axes);
+    };
+    return {[kind](DeformerKeys& value) { value = deform::Barr{kind}; },
+            [kind](const DeformerKeys& value) {
+                const auto* barr = std::get_if<deform::Barr>(&value);
+                return barr != nullptr && barr->kind == kind;
+            },
+            declare};
+}
+
+void declare_squash(Keys& keys, deform::Squash& squash) {
+    keys.required("factor", squash.factor, Animated(Number().above(0)), "Of lengths along y.");
+    declare_deformer_axes(keys, squash.axes);
+}
+
+/// A whole number, or "all".
+struct IndexOrAll {
+    static Integer number() { return {0, limits::most_lattice_points}; }
+
+    static void read(const Node& node, std::optional<std::uint32_t>& index) {
+        if (node.json().text() == nullptr) return number().read(node, index.emplace());
+        if (node.text() != "all") node.fail_expecting("a whole number or \"all\"");
+        index.reset();
+    }
+    static Json write(const std::optional<std::uint32_t>& index) {
+        return index ? Json(*index) : Json("all");
+    }
+    static Json schema(Json& definitions) {
+        return any_of("whole number or \"all\"",
+                      {number().schema(definitions), Words{"all"}.schema(definitions)});
+    }
+};
+
+void declare_lattice_moves(Keys& keys, std::vector<deform::LatticeMove>& moves) {
+    const Record<deform::LatticeMove> type([](Keys& own, deform::LatticeMove& move) {
+        own.required("index", move.index, list_of(3, IndexOrAll()),
+                     "[i, j, k] of a control point; \"all\" takes a whole row.");
+        own.required("offset", move.offset, Animated(Vector("m")), "From its place at rest.");
+    });
+    keys.optional("moves", moves, List(type), "The control points that move. Moves of one point add up.");
+}
+
+void declare_ffd(Keys& keys, deform::Ffd& ffd) {
+    keys.optional("min", ffd.min, Vector("m"), "A corner of the lattice; by default that of the mesh.");
+    keys.optional("max", ffd.max, Vector("m"), "The opposite corner.");
+    keys.optional("resolution", ffd.resolution, list_of(3, Integer(2, deform::most_bezier_points)),
+                  "Control points along x, y and z.");
+    declare_lattice_moves(keys, ffd.moves);
+}
+
+void declare_cells(Keys& keys, deform::LatticeSize& cells, std::string_view help) {
+    keys.optional("cells", cells, list_of(3, Integer(1, 1000)), help);
+}
+
+void declare_box_lattice(Keys& keys, deform::BoxLattice& box) {
+    keys.required("min", box.min, Vector("m"), "A corner.");
+    keys.required("max", box.max, Vector("m"), "The opposite corner.");
+    declare_cells(keys, box.cells, "Along x, y and z. There are 3 × cells + 1 control points along each.");
+}
+
+void declare_cylinder_lattice(Keys& keys, deform::CylinderLattice& cylinder) {
+    keys.required("radius", cylinder.radius, Number("m").above(0), "The outer radius.");
+    keys.optional("inner_radius", cylinder.inner_radius, Number("m").at_least(0), "That of its hole.");
+    keys.required("height", cylinder.height, Number("m").above(0), "The full height.");
+    declare_cells(keys, cylinder.cells, "Outward (i), upward (j), and round from +x toward +z (k).");
+}
+
+void declare_point_lattice(Keys& keys, deform::PointLattice& listed) {
+    keys.required("points", listed.points, List(Vector("m")),
+                  "3 × cells + 1 along each axis, with i changing fastest.");
+    declare_cells(keys, listed.cells, "Along i, j and k.");
+}
+
+struct LatticeType {
+    static Choice<decltype(deform::Lattice::form)> choice(deform::Lattice& lattice) {
+        return Choice<decltype(deform::Lattice::form)>()
+            .option<deform::BoxLattice>("box", "Evenly spaced.", declare_box_lattice)
+            .option<deform::CylinderLattice>("cylinder", "About y, and centred on the origin.",
+                                             declare_cylinder_lattice)
+            .option<deform::PointLattice>("points", "Of any shape.", declare_point_lattice)
+            .with_common_keys([&lattice](Keys& keys) {
+                declare_pose(keys, lattice.pose);
+                declare_lattice_moves(keys, lattice.moves);
+            });
+    }
+
+    static void read(const Node& node, deform::Lattice& lattice) { choice(lattice).read(node, lattice.form); }
+    static Json write(deform::Lattice lattice) { return choice(lattice).write(lattice.form); }
+    static Json schema(Json& definitions) {
+        deform::Lattice defaults;
+        return choice(defaults).schema(definitions);
+    }
+};
+
+void declare_effd(Keys& keys, deform::Effd& effd) {
+    keys.required("lattices", effd.lattices, List(LatticeType(), 1, limits::most_lattices),
+                  "Control points that start at one place move as one, which joins lattices.");
+}
+
+void declare_cage(Keys& keys, deform::Cage& cage) {
+    keys.required("rest", cage.rest, MeshFile(),
+                  "A closed OBJ mesh around the shape, in the units of the shape's file.");
+    keys.required("posed", cage.posed, MeshFile(), "The same with its vertices moved.");
+    keys.optional("blend", cage.blend, Animated(Number()), "From 0 for `rest` to 1 for `posed`, or beyond.");
+}
+
+void declare_handle(Keys& keys, deform::Handle& handle) {
+    keys.optional("vertices", handle.vertices, List(Integer(0, UINT32_MAX)),
+                  "The indices of vertices to drag.");
+    keys.optional("inside", handle.inside, AnyShape(),
+                  "Drags the vertices that start inside this shape, in world space.");
+    keys.optional("offset", handle.offset, Animated(Vector("m")), "How far, in the shape's axes.");
+}
+
+void declare_grip(Keys& keys, LaplacianKeys::Grip& grip) {
+    declare_handle(keys, grip);
+    keys.optional("rotation", grip.rotation, Animated(Rotation()), "About the middle of its vertices.");
+    keys.optional("follow", grip.follow, Record<Follow>(declare_follow),
+                  "It keeps its first place on a collider or a joint.");
+}
+
+void declare_laplacian(Keys& keys, LaplacianKeys& edit) {
+    keys.required("handles", edit.handles, List(Record<LaplacianKeys::Grip>(declare_grip), 1),
+                  "What is held or dragged. Where two overlap, the later one holds.");
+    keys.optional("weights", edit.weights, Words{"cotangent", "uniform"},
+                  "`cotangent` gives one result however the surface is cut into triangles.");
+}
+
+void declare_skin(Keys& keys, SkinKeys& own) {
+    keys.required("skeleton", own.skeleton, Text(),
+                  "An object's name. The mesh is modelled round its rest pose.");
+    keys.optional("method", own.skin.method, Words{"linear", "dual_quaternion"},
+                  "`dual_quaternion` keeps the girth of a joint that twists or bends.");
+    keys.optional("weights", own.weights, File(),
+                  "A table of vertex, joint and weight, or with a column for each joint. Without it they are "
+                  "computed.");
+    keys.optional("max_influences", own.skin.max_influences, Integer(1, 32),
+                  "Joints at one vertex, of computed weights.");
+    keys.check(!own.weights || own.skin.max_influences == deform::Skin().max_influences, "max_influences",
+               "weights from a file are used as they are");
+}
+
+void declare_blend_target(Keys& keys, deform::BlendShapes::Target& target) {
+    keys.required("file", target.mesh, MeshFile(), "An OBJ file with the shape's vertices, moved.");
+    keys.optional("name", target.name, Text(), "Its statistic is weight_NAME; by default the file's name.");
+    if (target.name.empty()) target.name = std::filesystem::path(target.mesh.file).stem().string();
+    keys.optional("weight", target.weight, Animated(Number()),
+                  "With handles, what it stays near if they leave it free.");
+}
+
+void declare_blend_shapes(Keys& keys, deform::BlendShapes& blend) {
+    keys.required(
+        "targets", blend.targets,
+        List(Record<deform::BlendShapes::Target>(declare_blend_target), 1, limits::most_blend_targets),
+        "Each adds its difference from the shape, times its weight.");
+    keys.optional("handles", blend.handles, List(Record<deform::Handle>(declare_handle)),
+                  "Dragged vertices, from which the weights are solved.");
+    keys.optional("min_weight", blend.min_weight, Number(),
+                  "The least that a solved weight may be; by default any.");
+    keys.optional("max_weight", blend.max_weight, Number(), "The greatest.");
+    keys.optional("regularization", blend.regularization, Number().between(1e-12, 1e6),
+                  "How hard solved weights are pulled to `weight`, as a share of the handles' pull.");
+}
+
+}  // namespace
+
+void declare_deformers(Keys& keys, std::vector<DeformerKeys>& deformers) {
+    using Kind = deform::Barr::Kind;
+    const auto types =
+        Choice<DeformerKeys>()
+            .add("twist", "Turns each section about y.",
+                 barr_option(Kind::twist, "For each metre along y, right-handed."))
+            .add("taper", "Widens or narrows along y.",
+                 barr_option(Kind::taper, "Widths are 1 + rate × y of what they were."))
+            .add("bend", "Curves the y axis toward +x.", barr_option(Kind::bend, "For each metre along y."))
+            .option<deform::Squash>("squash", "Squashes or stretches, and keeps the volume.", declare_squash)
+            .option<deform::Ffd>("ffd", "Free-form deformation of a box by one Bézier lattice.", declare_ffd)
+            .option<deform::Effd>("effd", "The same by cylindrical, joined or free lattices.", declare_effd)
+            .option<deform::Cage>("cage", "Follows a coarse mesh, by mean value coordinates.", declare_cage)
+            .option<LaplacianKeys>("laplacian", "Drags some vertices, and keeps the surface's detail.",
+                                   declare_laplacian)
+            .option<SkinKeys>("skin", "Follows a skeleton.", declare_skin)
+            .option<deform::BlendShapes>("blend_shapes", "Mixes other versions of the mesh.",
+                                         declare_blend_shapes);
+    keys.optional("deformers", deformers, List(types), "Applied in order, in the shape's axes.");
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,198 @@
+// The object type `boids`.
+#include <algorithm>
+
+#include "kernels/boids/flock.hpp"
+#include "kernels/core/errors.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "scene/keys/spawn.hpp"
+#include "scene/keys/types.hpp"
+#include "scene/objects/boids/boids_keys.hpp"
+#include "scene/objects/copied_faces.hpp"
+#include "scene/objects/motion_statistics.hpp"
+#include "scene/objects/point_motions.hpp"
+#include "scene/objects/point_obstacles.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// A dart of length 1, as distances ahead of a boid, above it and to its right.
+constexpr std::array<Vec3, 4> dart_vertices{{{0.6, 0, 0}, {-0.4, 0, -0.3}, {-0.4, 0, 0.3}, {-0.3, 0.2, 0}}};
+constexpr std::array<Triangle, 4> dart_triangles{{{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}}};
+
+class FlockSystem final : public System {
+public:
+    /// An object that a behaviour reacts to.
+    struct Watched {
+        std::size_t behavior;
+        const Object* object;
+        bool moves_first;  ///< it has already taken the step when the flock takes it
+    };
+
+    FlockSystem(boids::Model flock, PointObstacles obstacles)
+        : model(std::move(flock)),
+          obstacles_(std::move(obstacles)),
+          quarries_(model.settings.behaviors.size()) {}
+
+    Phase phase() const override { return Phase::agents; }
+    void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
+
+    void state_was_replaced() override { boids::check_state(model, state, count); }
+
+    void step(const Step& step) override {
+        for (const Watched& each : watched) {
+            quarries_[each.behavior] = quarry_of(*each.object, each.moves_first ? step.duration : 0);
+        }
+        boids::step(model, state, scratch_, {obstacles_.gather(), quarries_}, step);
+    }
+
+    const boids::Model model;
+    boids::State state;
+    std::size_t count = 0;
+    std::vector<Watched> watched;
+
+private:
+    /// The object's elements as they were `seconds` ago. One at rest faces along its own x axis.
+    static boids::Quarry quarry_of(const Object& object, double seconds) {
+        std::vector<boids::Quarry::Member> members;
+        for (const auto& [pose, velocity] : object.motions().value_or(std::vector<Motion>{})) {
+            const Vec3 heading = normalized(velocity);
+            members.push_back(
+                {pose.position - velocity * seconds, velocity,
+                 squared_length(heading) > 0.5 ? heading : rotate(pose.rotation, Vec3{1, 0, 0})});
+        }
+        return boids::Quarry(std::move(members));
+    }
+
+    PointObstacles obstacles_;
+    std::vector<boids::Quarry> quarries_;
+    boids::Scratch scratch_;
+};
+
+class BoidsObject final : public Object {
+public:
+    void declare(Keys& keys) override {
+        keys.required("spawn", spawn_, SpawnOf{SpawnOf::points}, "Where the boids start.");
+        keys.optional(
+            "velocity", velocity_, Vector("m/s"),
+            "Of each boid that the spawn gives none. One at rest sets off at min_speed in any direction.");
+        declare_flock(keys, settings_);
+        keys.optional("meets_bodies", meets_bodies_, Boolean(),
+                      "Whether `avoid_obstacles` counts rigid bodies among the colliders.");
+        keys.optional("size", size_, Number("m").above(0),
+                      "The length of a boid in OBJ frames; null for a quarter of the perception radius.");
+    }
+
+    System& build(Setup& setup) override {
+        system_ = &setup.add_system<FlockSystem>(boids::Model(settings_, setup.random().branch("steering")),
+                                                 PointObstacles(setup, meets_bodies_));
+        settings_ = system_->model.settings;
+        if (settings_.separation_radius > settings_.perception_radius)
+            setup.notice("only neighbours push a boid away, so separation ends at perception_radius");
+        size_ = size_.value_or(settings_.perception_radius / 4);
+
+        std::vector<Vec3> positions(spawn_.count()), velocities(spawn_.count());
+        spawn_.for_each(setup.random(), [&](std::size_t id, const SpawnItem& item) {
+            positions[id] = item.position;
+            velocities[id] = item.velocity.value_or(velocity_);
+        });
+        note_wrapped_starts(setup, positions);
+        system_->state = boids::initial_state(system_->model, std::move(positions), std::move(velocities));
+        system_->count = system_->state.size();
+        return *system_;
+    }
+
+    void connect(Setup& setup) override {
+        for (std::size_t index = 0; index < settings_.behaviors.size(); ++index) {
+            const auto watch_quarry = [&](const auto& how) {
+                if constexpr (requires { how.object; }) watch(setup, index, how.object);
+            };
+            std::visit(watch_quarry, settings_.behaviors[index].kind);
+        }
+    }
+
+    formats::Presentation presentation() const override {
+        return {.form = formats::Presentation::Form::glyphs};
+    }
+    Json describe() const override { return Json::object({{"boids", count()}}); }
+
+    formats::Table table() const override {
+        formats::Table table;
+        const std::vector<Vec3> position = positions(), velocity = velocities();
+        table.add_vectors("", count(), [&](std::size_t id) { return position[id]; });
+        table.add_vectors("v", count(), [&](std::size_t id) { return velocity[id]; });
+        return table;
+    }
+
+    formats::FrameMesh mesh() const override {
+        if (!faces_)
+            faces_ =
+                copied_faces({{dart_triangles.begin(), dart_triangles.end()}}, dart_vertices.size(), count());
+        formats::FrameMesh frame{{}, faces_};
+        frame.vertices.resize(count() * dart_vertices.size());
+        const boids::State& state = system_->state;
+        parallel_for(count(), 1024, [&](std::size_t index) {
+            const Mat3 axes = boids::axes_of(state.velocity[index]) * size_.value_or(0);
+            Vec3* corner = &frame.vertices[state.id[index] * dart_vertices.size()];
+            for (const Vec3& vertex : dart_vertices) *corner++ = state.position[index] + vertex * axes;
+        });
+        return frame;
+    }
+
+    std::vector<formats::Statistic> statistics() const override {
+        const boids::Statistics flock = boids::statistics(system_->state);
+        StatisticsRow row{{"polarization", flock.polarization},
+                          {"mean_speed", flock.mean_speed},
+                          {"mean_neighbors", flock.mean_neighbors}};
+        const boids::State& state = system_->state;
+        const auto add = [&](PlaceSums& sums, std::size_t index) {
+            sums.add(state.id[index], state.position[index]);
+        };
+        sum_places(count(), add).append_to(row);
+        return row;
+    }
+
+    std::optional<std::vector<Motion>> motions() const override {
+        return motions_of_points(positions(), velocities());
+    }
+
+private:
+    std::size_t count() const { return system_->count; }
+    std::vector<Vec3> positions() const { return system_->state.by_id(system_->state.position); }
+    std::vector<Vec3> velocities() const { return system_->state.by_id(system_->state.velocity); }
+
+    void note_wrapped_starts(const Setup& setup, std::span<const Vec3> positions) const {
+        if (!settings_.bounds || settings_.bounds->mode != boids::BoundsMode::wrap) return;
+        const auto outside = std::ranges::count_if(
+            positions,
+            [box = settings_.bounds->box](const Vec3& position) { return !box.contains(position); });
+        if (outside > 0)
+            setup.notice("boids that start outside the bounds are wrapped into them: " +
+                         std::to_string(outside));
+    }
+
+    void watch(const Setup& setup, std::size_t behavior, const std::string& name) {
+        const std::string key = "behaviors." + std::to_string(behavior) + ".object";
+        const Object& object = setup.find(name, key);
+        if (&object == this) throw InvalidSetting(key, "must name another object, not the flock itself");
+        if (!object.motions()) {
+            throw InvalidSetting(key, "\"" + name + "\" is of a type that has no members to follow or flee");
+        }
+        system_->watched.push_back({behavior, &object, setup.is_stepped_before(object, *system_)});
+    }
+
+    Spawn spawn_;
+    Vec3 velocity_;
+    boids::Settings settings_;
+    bool meets_bodies_ = true;
+    std::optional<double> size_;
+
+    FlockSystem* system_ = nullptr;
+    mutable std::shared_ptr<const Faces> faces_;  ///< made for the first mesh; a run may write none
+};
+
+}  // namespace
+
+std::unique_ptr<Object> make_boids() { return std::make_unique<BoidsObject>(); }
+
+}  // namespace sim::scene

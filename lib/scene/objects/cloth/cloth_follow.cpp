@@ -1,0 +1,69 @@
+#include "scene/objects/cloth/cloth_follow.hpp"
+
+#include "kernels/core/errors.hpp"
+#include "kernels/geometry/mesh/closest.hpp"
+
+namespace sim::scene {
+namespace {
+
+Mat3 corners_of_triangle(const formats::FrameMesh& mesh, std::uint32_t triangle) {
+    const auto [a, b, c] = mesh.faces->triangles[triangle];
+    return {mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]};
+}
+
+Mat3 axes_of_triangle(const Mat3& corners) {
+    const Vec3 along = normalized(corners.y - corners.x),
+               normal = normalized(cross(along, corners.z - corners.x));
+    return {along, cross(normal, along), normal};
+}
+
+}  // namespace
+
+PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold> holds,
+                       std::uint32_t pin)
+    : followed_(&followed),
+      id_(id),
+      is_surface_(followed.presentation().form == formats::Presentation::Form::surface) {
+    for (cloth::Hold& hold : holds) {
+        if (hold.pin == pin) seats_.push_back({&hold});
+    }
+    if (!is_surface_) {
+        if (!followed.motions()) throw InvalidSetting("object", "a pin cannot follow an object of this type");
+        const std::optional<Motion> motion = followed.motion_of(id);
+        if (!motion) throw InvalidSetting("id", "the object has no id " + std::to_string(id));
+        for (Seat& seat : seats_) seat.local = motion->pose.to_local(seat.hold->first_place);
+        return;
+    }
+    if (!followed.keeps_its_triangles())
+        throw InvalidSetting("object", "a pin cannot follow a surface that has new triangles in each frame");
+    if (id > 0) throw InvalidSetting("id", "on a surface, a pin follows the nearest triangle");
+    const formats::FrameMesh mesh = followed.mesh();
+    for (Seat& seat : seats_) {
+        const Vec3& place = seat.hold->first_place;
+        double least = infinity;
+        for (std::uint32_t triangle = 0; triangle < mesh.faces->triangles.size(); ++triangle) {
+            const Mat3 corners = corners_of_triangle(mesh, triangle);
+            const TrianglePoint nearest = closest_on_triangle(place, corners.x, corners.y, corners.z);
+            const Vec3 away = place - nearest.position;
+            if (squared_length(away) >= least || axes_of_triangle(corners).z == Vec3{}) continue;
+            least = squared_length(away);
+            seat = {seat.hold, triangle, nearest.weights, axes_of_triangle(corners) * away};
+        }
+    }
+}
+
+void PinCarrier::carry() const {
+    if (is_surface_) {
+        const formats::FrameMesh mesh = followed_->mesh();
+        for (const Seat& seat : seats_) {
+            const Mat3 corners = corners_of_triangle(mesh, seat.triangle);
+            seat.hold->place = seat.weights * corners + seat.local * axes_of_triangle(corners);
+        }
+    } else if (const std::optional<Motion> motion = followed_->motion_of(id_)) {
+        for (const Seat& seat : seats_) seat.hold->place = motion->pose.to_world(seat.local);
+    } else {
+        throw Divergence("what a pin follows has left the scene");
+    }
+}
+
+}  // namespace sim::scene

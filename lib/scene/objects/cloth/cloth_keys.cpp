@@ -1,0 +1,121 @@
+#include "scene/objects/cloth/cloth_keys.hpp"
+
+#include "scene/keys/choice.hpp"
+#include "scene/keys/common.hpp"
+#include "scene/objects/cloth/cloth_solver_keys.hpp"
+
+namespace sim::scene {
+namespace {
+
+Number cloth_density() { return Number("kg/m²").between(1e-6, 1e6); }
+
+/// Only a preset has values to fall back on.
+template <bool IsPreset>
+void declare_fabric(Keys& keys, cloth::Fabric& fabric) {
+    const auto key = [&](std::string_view name, double& value, const Number& number, std::string_view help) {
+        IsPreset ? keys.optional(name, value, number, help) : keys.required(name, value, number, help);
+    };
+    const Number stiffness = Number("N/m").between(1e-6, 1e15);
+    key("area_density", fabric.area_density, cloth_density(), "Mass for each square metre at rest.");
+    key("stretch", fabric.stretch, stiffness,
+        "A strip pulled along its length strains by force / (width × stretch).");
+    key("shear", fabric.shear, stiffness,
+        "Against the warp and the weft skewing. Half of `stretch` is isotropic.");
+    key("bend", fabric.bend, Number("N·m").between(0, 1e9),
+        "A strip bends like a beam of rigidity width × bend.");
+}
+
+void declare_springs(Keys& keys, cloth::Springs& springs) {
+    const Number stiffness = Number("N/m").between(0, 1e15);
+    keys.required("area_density", springs.area_density, cloth_density(),
+                  "Mass for each square metre at rest.");
+    keys.required("structural_stiffness", springs.structural_stiffness, stiffness.at_least(1e-6),
+                  "Of each spring along an edge, other than the diagonal of a quad.");
+    keys.optional("shear_stiffness", springs.shear_stiffness, stiffness,
+                  "Of the spring along each diagonal of a quad.");
+    keys.optional(
+        "bend_stiffness", springs.bend_stiffness, stiffness,
+        "Of each spring that skips a vertex along a row of quads, or joins the tips of two triangles.");
+}
+
+Choice<cloth::Material> cloth_materials() {
+    return Choice<cloth::Material>()
+        .option<cloth::Fabric>("fabric", "Measured constants, which hold at any resolution.",
+                               declare_fabric<false>)
+        .option<cloth::Fabric>("cotton", "A fabric, from the table of C-IPC.", declare_fabric<true>,
+                               cloth::cotton)
+        .option<cloth::Fabric>("wool", "A fabric, from the table of C-IPC.", declare_fabric<true>,
+                               cloth::wool)
+        .option<cloth::Fabric>("denim", "A fabric, from ARCSim's 11 oz sample.", declare_fabric<true>,
+                               cloth::denim)
+        .option<cloth::Springs>(
+            "springs",
+            "Provot's springs. Their stiffness is each one's own, so the cloth changes with its mesh.",
+            declare_springs);
+}
+
+void declare_pin(Keys& keys, FollowingPin& pin) {
+    keys.optional("vertices", pin.vertices, List(Integer(0, UINT32_MAX)), "The indices of vertices to hold.");
+    keys.optional("inside", pin.inside, AnyShape(),
+                  "Holds the vertices that start inside this shape, in world space.");
+    keys.optional("offset", pin.offset, Animated(Vector("m")),
+                  "Moves the pin from its place, in world axes.");
+    keys.optional("follow", pin.follow, Record<Follow>(declare_follow),
+                  "The pin keeps its first place on this object, or on its nearest triangle.");
+}
+
+void declare_wind(Keys& keys, cloth::Wind& wind) {
+    keys.optional("velocity", wind.velocity, Animated(Vector("m/s")), "Of the air.");
+    keys.optional("air_density", wind.air_density, Number("kg/m³").at_least(0), "Of the air.");
+    keys.optional("drag", wind.drag, Number().at_least(0),
+                  "The drag coefficient of a sheet that faces the flow.");
+    keys.optional("lift", wind.lift, Number().at_least(0),
+                  "The lift coefficient is this times the sine and the cosine of the angle of attack.");
+    keys.optional("gusts", wind.gusts, Number().between(0, 10),
+                  "The root mean square of the gusts, over the wind's speed.");
+    keys.optional("gust_size", wind.gust_size, Number("m").above(0), "About how far a gust extends.");
+}
+
+/// The keys of a wind, or its velocity alone.
+struct WindOrVelocity {
+    static Record<cloth::Wind> record() { return Record<cloth::Wind>(declare_wind); }
+
+    static void read(const Node& node, cloth::Wind& wind) {
+        if (node.json().members() != nullptr && !node.find("keys")) return record().read(node, wind);
+        Animated(Vector("m/s")).read(node, wind.velocity);
+    }
+    static Json write(const cloth::Wind& wind) { return record().write(wind); }
+    static Json schema(Json& definitions) {
+        return any_of("wind, or its velocity",
+                      {record().schema(definitions), Animated(Vector("m/s")).schema(definitions)});
+    }
+};
+
+}  // namespace
+
+void declare_cloth(Keys& keys, cloth::Settings& settings, std::vector<FollowingPin>& pins) {
+    keys.required("shape", settings.shape, AnyShape(), "A grid, a mesh or a sphere: the cloth at rest.");
+    declare_pose(keys, settings.pose);
+    keys.optional("velocity", settings.velocity, Vector("m/s"), "At the start.");
+    keys.optional("material", settings.material, cloth_materials(), "What it is made of; cotton by default.");
+    keys.optional("friction", settings.friction, Number().at_least(0), "Coulomb's coefficient.");
+    keys.optional("thickness", settings.thickness, Number("m").above(0),
+                  "How far it stays from what it touches.");
+    keys.optional("damping", settings.damping, Number("1/s").at_least(0),
+                  "Slows every velocity by e^(−damping·t).");
+    keys.optional("weld", settings.weld, Boolean(), "Vertices at one position act as one.");
+    keys.optional("pins", pins, List(Record<FollowingPin>(declare_pin)),
+                  "What holds it. Where two overlap, the later one holds.");
+    keys.optional("wind", settings.wind, WindOrVelocity(), "Without it there is no air.");
+    keys.optional("self_collision", settings.self_collision, Boolean(),
+                  "Keeps it from passing through itself.");
+    keys.optional("cloth_collision", settings.cloth_collision, Boolean(),
+                  "Keeps it from passing through the other cloths that have this too.");
+    keys.optional("tear_strain", settings.tear_strain, Number().above(0),
+                  "It tears where an edge is this much longer than at rest. Without it, it never tears.");
+    keys.optional("volume_ratio", settings.volume_ratio, Number().between(1e-3, 1e3),
+                  "A closed mesh holds this multiple of its volume at rest, until it tears.");
+    declare_cloth_solver(keys, settings);
+}
+
+}  // namespace sim::scene

@@ -1,0 +1,81 @@
+// The object type `collider`.
+#include "kernels/geometry/shapes/tessellate.hpp"
+#include "scene/keys/common.hpp"
+#include "scene/objects/collider/collider_system.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+class ColliderObject final : public Object {
+public:
+    void declare(Keys& keys) override {
+        keys.required("shape", shape_, AnyShape(), "What is solid.");
+        keys.optional("position", position_, Animated(Vector("m")), "Where the shape's origin is.");
+        keys.optional("rotation", rotation_, Animated(Rotation()), "About that origin.");
+        declare_surface(keys, surface_);
+    }
+
+    System& build(Setup& setup) override {
+        Collider collider{.surface = surface_};
+        std::vector<std::string> notices;
+        under_key("shape", [&] {
+            collider.solid = make_solid(shape_, notices);
+            mesh_ = std::make_shared<const Mesh>(tessellate(shape_));
+        });
+        setup.notice(notices);
+        system_ = &setup.shared<ColliderSystem>();
+        index_ = system_->add(setup.name(), std::move(collider), position_, rotation_);
+        return *system_;
+    }
+
+    formats::Presentation presentation() const override {
+        return {.form = formats::Presentation::Form::posed,
+                .still = system_->is_still(index_),
+                .scenery = true,
+                .endless = std::holds_alternative<Plane>(shape_.form)};
+    }
+
+    Json describe() const override {
+        return Json::object({{"vertices", mesh_->vertices.size()}, {"triangles", mesh_->triangles.size()}});
+    }
+
+    formats::Table table() const override {
+        formats::Table table;
+        table.add_poses(1, [&](std::size_t) { return system_->pose(index_); });
+        return table;
+    }
+
+    formats::FrameMesh mesh() const override {
+        formats::FrameMesh frame{mesh_->vertices, mesh_};
+        for (Vec3& vertex : frame.vertices) vertex = system_->pose(index_).to_world(vertex);
+        return frame;
+    }
+
+    std::vector<formats::Statistic> statistics() const override {
+        if (system_->is_still(index_)) return {};
+        const auto& [place, turn] = system_->pose(index_);
+        return {{"x", place.x},   {"y", place.y},   {"z", place.z},  {"qw", turn.w},
+                {"qx", turn.v.x}, {"qy", turn.v.y}, {"qz", turn.v.z}};
+    }
+
+    std::optional<std::vector<Motion>> motions() const override {
+        return std::vector<Motion>{{system_->pose(index_), system_->colliders()[index_].velocity}};
+    }
+
+private:
+    Shape shape_;
+    Track<Vec3> position_;
+    Track<Quat> rotation_;
+    Surface surface_;
+
+    std::shared_ptr<const Mesh> mesh_;
+    ColliderSystem* system_ = nullptr;
+    std::size_t index_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Object> make_collider() { return std::make_unique<ColliderObject>(); }
+
+}  // namespace sim::scene

@@ -1,0 +1,232 @@
+#include "scene/objects/crowd/crowd_keys.hpp"
+
+#include "formats/assets/wkt_reader.hpp"
+#include "scene/keys/choice.hpp"
+#include "scene/keys/common.hpp"
+#include "scene/keys/spawn.hpp"
+
+namespace sim::scene {
+namespace {
+
+List<FlatVector> floor_polygon() { return List(FlatVector("m"), 3); }
+
+/// A polygon, or an object with a file or with an outline and holes.
+class WalkableArea {
+public:
+    static void read(const Node& node, CrowdKeys::Walkable& walkable) {
+        Parts parts;
+        if (node.json().members() == nullptr) {
+            floor_polygon().read(node, parts.points.emplace());
+        } else {
+            Record<Parts>(declare).read(node, parts);
+        }
+        if (!parts.file) {
+            walkable = {"", {{*parts.points, parts.holes}}};
+            return;
+        }
+        walkable = {parts.file->name, {}};
+        for (const formats::WktPolygon& rings : formats::parse_wkt(parts.file->text, parts.file->path)) {
+            walkable.regions.push_back({rings.front(), {rings.begin() + 1, rings.end()}});
+        }
+    }
+
+    static Json write(const CrowdKeys::Walkable& walkable) {
+        if (!walkable.file.empty()) return Json::object({{"file", walkable.file}});
+        const crowd::Region& region = walkable.regions.front();
+        if (region.holes.empty()) return floor_polygon().write(region.outline);
+        return Record<Parts>(declare).write({std::nullopt, region.outline, region.holes});
+    }
+
+    static Json schema(Json& definitions) {
+        return any_of("polygon or object",
+                      {floor_polygon().schema(definitions), Record<Parts>(declare).schema(definitions)});
+    }
+
+private:
+    struct Parts {
+        std::optional<TextFile> file;
+        std::optional<crowd::Polygon> points;
+        std::vector<crowd::Polygon> holes;
+    };
+
+    static void declare(Keys& keys, Parts& parts) {
+        keys.exclusive("file", "points");
+        keys.exclusive("file", "holes");
+        keys.optional("file", parts.file, File(), "Polygons with their holes, as WKT.");
+        keys.optional("points", parts.points, floor_polygon(), "The outline, if there is no file.");
+        keys.optional("holes", parts.holes, many(floor_polygon()), "Polygons inside that outline.");
+        keys.check(parts.file || parts.points, "file", "give a file or points");
+    }
+};
+
+/// One goal, or a list of them.
+class CrowdGoals {
+public:
+    static void read(const Node& node, std::vector<CrowdKeys::Goal>& goals) {
+        if (node.json().items() != nullptr) return List(one(), 1).read(node, goals);
+        Node goal = node;
+        goal.has_default = false;
+        one().read(goal, goals.emplace_back());
+    }
+    static Json write(const std::vector<CrowdKeys::Goal>& goals) {
+        return goals.size() == 1 ? one().write(goals.front()) : List(one()).write(goals);
+    }
+    static Json schema(Json& definitions) {
+        const Json goal = define(definitions, "goal", [&] { return one().schema(definitions); });
+        return any_of("goal or list of goals", {goal, list_schema("", goal, 1, SIZE_MAX)});
+    }
+
+private:
+    static Choice<CrowdKeys::Goal> one() {
+        const auto point = [](Keys& keys, CrowdKeys::PointGoal& goal) {
+            keys.required("position", goal.position, FlatVector("m"), "Where.");
+        };
+        const auto exit = [](Keys& keys, CrowdKeys::Exit& goal) {
+            keys.required("points", goal.points, floor_polygon(), "Its corners.");
+        };
+        return Choice<CrowdKeys::Goal>()
+            .option<CrowdKeys::PointGoal>("point", "A place to go to and stay at.", point)
+            .option<CrowdKeys::Antipode>("antipode", "The start, mirrored through the origin.")
+            .option<CrowdKeys::Exit>("exit", "Removes each of the group whose centre enters it.", exit);
+    }
+};
+
+void declare_waypoint(Keys& keys, crowd::Waypoint& waypoint) {
+    keys.required("position", waypoint.position, FlatVector("m"), "Where.");
+    keys.optional("radius", waypoint.radius, Number("m").above(0), "It is passed on coming this near.");
+}
+
+void declare_crowd_source(Keys& keys, crowd::Source& source) {
+    keys.required("rate", source.rate, Number("people/s").above(0), "One whose place is taken waits for it.");
+    keys.optional("start", source.start, Number("s").at_least(0), "When the first appears.");
+}
+
+void declare_crowd_group(Keys& keys, CrowdKeys::Group& group) {
+    keys.required("spawn", group.spawn, SpawnOf{SpawnOf::people},
+                  "Where the people start. Random places overlap neither walls nor people.");
+    keys.optional(
+        "goal", group.goals, CrowdGoals(),
+        "Of a list, the nearest on foot is taken. Only a spawn whose items all have goals needs none.");
+    keys.optional("waypoints", group.waypoints, List(Record<crowd::Waypoint>(declare_waypoint)),
+                  "Places to pass, in order, before the goal.");
+    keys.optional("source", group.source, Record<crowd::Source>(declare_crowd_source),
+                  "Lets the people appear one after another; without it all are there from the start.");
+    keys.optional("radius", group.radius, Drawn(Number("m").above(0)), "Of each body.");
+    keys.optional("speed", group.speed, Drawn(Number("m/s").at_least(0)), "When unhindered.");
+    keys.optional("delay", group.delay, Drawn(Number("s").at_least(0)), "Before setting off.");
+}
+
+template <class Avoidance>
+void declare_avoidance(Keys& keys, Avoidance& solver) {
+    keys.optional("neighbor_distance", solver.neighbor_distance, Number("m").above(0),
+                  "Nobody further away is avoided.");
+    keys.optional("max_neighbors", solver.max_neighbors, Integer(0, crowd::most_neighbors),
+                  "Only this many, the nearest, are avoided.");
+    keys.optional("time_horizon", solver.time_horizon, Number("s").above(0),
+                  "For how long a velocity avoids other people.");
+    keys.optional("obstacle_time_horizon", solver.obstacle_time_horizon, Number("s").above(0),
+                  "For how long it avoids walls, and always for a step. A long one slows people at doors.");
+}
+
+void declare_rvo(Keys& keys, crowd::Rvo& rvo) {
+    declare_avoidance(keys, rvo);
+    keys.optional("responsibility", rvo.responsibility, Number().above(0).at_most(1),
+                  "Each one's share of avoiding the other; 1 is the plain velocity obstacle.");
+    keys.optional("samples", rvo.samples, Integer(8, 65536), "Velocities tried in each step.");
+    keys.optional(
+        "caution", rvo.caution, Number("m").above(0),
+        "A collision in t seconds weighs as much as straying from the wished velocity by caution / t.");
+}
+
+void declare_social_force(Keys& keys, crowd::SocialForce& forces) {
+    keys.optional("mass", forces.mass, Number("kg").above(0), "Of each person.");
+    keys.optional("relaxation_time", forces.relaxation_time, Number("s").above(0),
+                  "To take up the wished velocity.");
+    keys.optional("strength", forces.strength, Number("N").at_least(0),
+                  "The repulsion of two who just touch.");
+    keys.optional("range", forces.range, Number("m").above(0), "Over which that falls by a factor e.");
+    keys.optional("rear_weight", forces.rear_weight, Number().between(0, 1),
+                  "The share of it that is felt from somebody behind.");
+    keys.optional("wall_strength", forces.wall_strength, Number("N").at_least(0),
+                  "The repulsion of a wall that is just touched.");
+    keys.optional("wall_range", forces.wall_range, Number("m").above(0),
+                  "Over which that falls by a factor e.");
+    keys.optional("body_stiffness", forces.body_stiffness, Number("N/m").at_least(0), "Against overlap.");
+    keys.optional("friction", forces.friction, Number("kg/(m·s)").at_least(0),
+                  "Against sliding, for each metre of overlap.");
+    keys.optional("speed_limit", forces.speed_limit, Number().at_least(1),
+                  "Nobody is pushed to more than this multiple of their speed.");
+}
+
+void declare_discomfort(Keys& keys, crowd::Discomfort& discomfort) {
+    keys.required("points", discomfort.area, floor_polygon(), "Its corners.");
+    keys.optional("level", discomfort.level, Number().between(0, 1e6), "Overlapping areas add up.");
+}
+
+void declare_continuum(Keys& keys, crowd::Continuum& continuum) {
+    const Number density = Number("people/m²").at_least(0), weight = Number().between(0, 1e6);
+    keys.optional("cell_size", continuum.cell_size, Number("m").above(0),
+                  "Of the fields. A door should be this much wider than a body.");
+    keys.optional("update_interval", continuum.update_interval, Number("s").at_least(0),
+                  "Between computations of the potentials.");
+    keys.optional("min_density", continuum.min_density, density, "Below it people walk freely.");
+    keys.optional("max_density", continuum.max_density, density, "Above it they go with the flow.");
+    keys.optional("length_weight", continuum.length_weight, weight, "The cost of a metre.");
+    keys.optional("time_weight", continuum.time_weight, weight, "The cost of a second.");
+    keys.optional("discomfort_weight", continuum.discomfort_weight, weight,
+                  "The cost of a second at a discomfort of 1.");
+    keys.optional("discomfort", continuum.discomfort, List(Record<crowd::Discomfort>(declare_discomfort)),
+                  "Areas that people would rather avoid.");
+}
+
+Choice<crowd::Solver> crowd_solvers() {
+    return Choice<crowd::Solver>()
+        .option<crowd::Orca>(
+            "orca", "Optimal reciprocal collision avoidance: the fastest. Nobody exceeds their speed.",
+            declare_avoidance<crowd::Orca>)
+        .option<crowd::Rvo>("rvo", "Reciprocal velocity obstacles, by sampled velocities.", declare_rvo)
+        .option<crowd::SocialForce>(
+            "social_force", "Helbing's forces, with values that give the measured flow through doors.",
+            declare_social_force)
+        .option<crowd::SocialForce>("panic",
+                                    "The social force with the values of Helbing, Farkas and Vicsek 2000.",
+                                    declare_social_force, crowd::SocialForce::panic())
+        .option<crowd::Continuum>(
+            "continuum",
+            "People follow a potential that weighs length, time and discomfort, so they avoid jams.",
+            declare_continuum);
+}
+
+Choice<CrowdKeys::Measure> crowd_measures() {
+    const auto line = [](Keys& keys, CrowdKeys::Line& measure) {
+        keys.required("points", measure.points, list_of(2, FlatVector("m")), "Its ends.");
+        keys.check(measure.points[0] != measure.points[1], "points", "the two ends are one point");
+    };
+    const auto area = [](Keys& keys, CrowdKeys::Area& measure) {
+        keys.required("points", measure.points, floor_polygon(), "Its corners.");
+    };
+    return Choice<CrowdKeys::Measure>()
+        .option<CrowdKeys::Line>("line", "NAME_crossings counts the people who have crossed it, either way.",
+                                 line)
+        .option<CrowdKeys::Area>("area", "NAME_density and NAME_speed are of the people inside it.", area);
+}
+
+}  // namespace
+
+void CrowdKeys::declare(Keys& keys) {
+    keys.optional("walkable", walkable, WalkableArea(), "Where people can be; without it, the whole plane.");
+    keys.optional("obstacles", obstacles, many(floor_polygon()),
+                  "Polygons in either winding, which may overlap.");
+    keys.required("groups", groups, Named(Record<Group>(declare_crowd_group), 1),
+                  "Ids run through them in the order of their names.");
+    keys.optional("navigation", navigation, Words{"shortest", "direct"},
+                  "Around obstacles and out of deadlocks, or straight at the goal with nothing added.");
+    keys.optional("solver", solver, crowd_solvers(), "How people avoid each other.");
+    keys.optional("measure", measures, Named(crowd_measures()), "Lines and areas for the statistics.");
+    keys.check(!measures.contains("mean") || !std::holds_alternative<Area>(measures.at("mean")),
+               "measure.mean", "the crowd has a statistic mean_speed already; give this area another name");
+    keys.optional("stop_when_empty", stop_when_empty, Boolean(),
+                  "Ends the run when the last person has left.");
+}
+
+}  // namespace sim::scene

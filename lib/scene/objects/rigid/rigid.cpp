@@ -1,0 +1,199 @@
+// The object type `rigid`.
+#include <map>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "scene/keys/common.hpp"
+#include "scene/keys/spawn.hpp"
+#include "scene/objects/copied_faces.hpp"
+#include "scene/objects/motion_statistics.hpp"
+#include "scene/objects/rigid/rigid_system.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+/// Draws the places of a random spawn so that no two of its bodies' bounding boxes overlap.
+class FreePlaces {
+public:
+    explicit FreePlaces(const Vec3& box_size) : scale_{1 / box_size.x, 1 / box_size.y, 1 / box_size.z} {}
+
+    Vec3 draw(const Spawn& spawn, Random random) {
+        constexpr int most_draws = 2000;
+        for (int count = 0; count < most_draws; ++count) {
+            const Vec3 place = spawn.draw(random);
+            if (take(scaled(place, scale_))) return place;
+        }
+        throw InvalidSetting("spawn.count", "there is room for only about " + std::to_string(taken_.size()) +
+                                                " bodies at random; enlarge the region, or use a grid");
+    }
+
+private:
+    using Cell = std::array<double, 3>;
+
+    /// In units of the box, a cell of which holds one body at most.
+    bool take(const Vec3& place) {
+        const Cell cell{floor(place.x), floor(place.y), floor(place.z)};
+        for (int near = 0; near < 27; ++near) {
+            const std::array<int, 3> offset{near % 3 - 1, near / 3 % 3 - 1, near / 9 - 1};
+            const auto found = taken_.find({cell[0] + offset[0], cell[1] + offset[1], cell[2] + offset[2]});
+            if (found == taken_.end()) continue;
+            const Vec3 apart = abs(found->second - place);
+            if (apart.x < 1 && apart.y < 1 && apart.z < 1) return false;
+        }
+        taken_[cell] = place;
+        return true;
+    }
+
+    Vec3 scale_;
+    std::map<Cell, Vec3> taken_;
+};
+
+class RigidObject final : public Object {
+public:
+    void declare(Keys& keys) override {
+        keys.required("shape", body_.shape, AnyShape(),
+                      "What is solid. A mesh may be concave, and a union is one body.");
+        keys.exclusive("mass", "density");
+        if (keys.given("mass")) density_.reset();
+        keys.optional("density", density_, Number("kg/m³").above(0), "The same throughout the body.");
+        keys.optional("mass", body_.mass, Number("kg").above(0), "Of each body, in place of the density.");
+        keys.check(density_ || body_.mass, "density", "give a density or a mass");
+        declare_pose(keys, pose_);
+        keys.optional("velocity", velocity_, Vector("m/s"), "Of the centre of mass, at the start.");
+        keys.optional("angular_velocity", angular_velocity_, Vector("rad/s"), "In world axes, at the start.");
+        declare_surface(keys, body_.surface);
+        keys.optional("linear_damping", body_.linear_damping, Number("1/s").at_least(0),
+                      "Slows the velocity by e^(−d·t).");
+        keys.optional("angular_damping", body_.angular_damping, Number("1/s").at_least(0),
+                      "Slows the spin likewise.");
+        keys.optional(
+            "spawn", spawn_, SpawnOf{SpawnOf::bodies},
+            "Places many of this body, relative to `position`. An item's own rotation and velocities "
+            "replace the object's. Bodies placed at random do not overlap each other.");
+    }
+
+    System& build(Setup& setup) override {
+        system_ = &setup.shared<RigidSystem>();
+        body_.density = density_.value_or(0);
+        std::vector<std::string> notices;
+        system_->add_kind(setup.name(), rigid::BodyKind(body_, notices));
+        setup.notice(notices);
+        under_key("shape", [&] { mesh_ = std::make_shared<const Mesh>(tessellate(body_.shape)); });
+        gravity_ = setup.settings().gravity;
+        kind_index_ = system_->ranges().size() - 1;
+        add_bodies(setup.random());
+        first_ = system_->ranges().back().first;
+        count_ = system_->ranges().back().count;
+        return *system_;
+    }
+
+    formats::Presentation presentation() const override {
+        return {.form = formats::Presentation::Form::posed, .soft = system_->has_soft_bodies()};
+    }
+
+    Json describe() const override {
+        const Mat3& inertia = kind().inertia;
+        return Json::object({{"bodies", count_},
+                             {"vertices", mesh_->vertices.size()},
+                             {"triangles", mesh_->triangles.size()},
+                             {"mass", kind().mass},
+                             {"center_of_mass", Vector::write(kind().center)},
+                             {"inertia", Json::array({Vector::write(inertia.x), Vector::write(inertia.y),
+                                                      Vector::write(inertia.z)})}});
+    }
+
+    formats::Table table() const override {
+        const rigid::BodyState& state = system_->state();
+        formats::Table table;
+        table.add_poses(count_, [&](std::size_t row) { return state.pose[first_ + row]; });
+        table.add_vectors("v", count_, [&](std::size_t row) { return state.velocity[first_ + row]; });
+        table.add_vectors("w", count_, [&](std::size_t row) { return state.angular_velocity[first_ + row]; });
+        return table;
+    }
+
+    formats::FrameMesh mesh() const override {
+        const std::vector<Vec3>& own = mesh_->vertices;
+        formats::FrameMesh frame{std::vector<Vec3>(count_ * own.size()), all_faces()};
+        parallel_for(count_, 1 + 8192 / own.size(), [&](std::size_t row) {
+            const Pose& pose = system_->state().pose[first_ + row];
+            const std::span vertices = std::span(frame.vertices).subspan(row * own.size(), own.size());
+            std::copy(own.begin(), own.end(), vertices.begin());
+            system_->solver().deform(first_ + row, vertices);
+            for (Vec3& vertex : vertices) vertex = pose.to_world(vertex);
+        });
+        return frame;
+    }
+
+    std::vector<formats::Statistic> statistics() const override {
+        const rigid::Statistics sum =
+            rigid::statistics(system_->model().bodies, system_->state(), gravity_, first_, count_);
+        StatisticsRow row{{"kinetic_energy", sum.kinetic_energy},
+                          {"potential_energy", sum.potential_energy},
+                          {"momentum_x", sum.momentum.x},
+                          {"momentum_y", sum.momentum.y},
+                          {"momentum_z", sum.momentum.z},
+                          {"angular_momentum_x", sum.angular_momentum.x},
+                          {"angular_momentum_y", sum.angular_momentum.y},
+                          {"angular_momentum_z", sum.angular_momentum.z},
+                          {"max_penetration", sum.max_penetration},
+                          {"max_speed", sum.max_speed}};
+        append_poses(row, std::span(system_->state().pose).subspan(first_, count_));
+        return row;
+    }
+
+    std::optional<std::vector<Motion>> motions() const override {
+        std::vector<Motion> motions;
+        for (std::size_t body = first_; body < first_ + count_; ++body) {
+            motions.push_back({system_->state().pose[body], system_->state().velocity[body]});
+        }
+        return motions;
+    }
+
+private:
+    const rigid::BodyKind& kind() const { return system_->model().bodies.kinds[kind_index_]; }
+
+    void add_bodies(const Random& random) {
+        const auto add = [&](std::size_t /*index*/, const SpawnItem& item) {
+            system_->add_body({pose_.position + item.position, item.rotation.value_or(pose_.rotation)},
+                              item.velocity.value_or(velocity_),
+                              item.angular_velocity.value_or(angular_velocity_));
+        };
+        if (!spawn_) return add(0, {});
+        if (system_->model().bodies.count() + spawn_->count() > limits::most_rigid_bodies) {
+            throw InvalidSetting("spawn", "a scene may have " + std::to_string(limits::most_rigid_bodies) +
+                                              " rigid bodies at most");
+        }
+        if (!spawn_->is_random()) return spawn_->for_each(random, add);
+        FreePlaces places(kind().solid->bounds().placed({{}, pose_.rotation}).size());
+        for (std::size_t index = 0; index < spawn_->count(); ++index)
+            add(index, {places.draw(*spawn_, random.branch(index))});
+    }
+
+    /// Made when first asked for, since a run of many bodies seldom writes their meshes.
+    std::shared_ptr<const Faces> all_faces() const {
+        if (count_ == 1) return mesh_;
+        if (!all_faces_) all_faces_ = copied_faces(*mesh_, mesh_->vertices.size(), count_);
+        return all_faces_;
+    }
+
+    rigid::BodySettings body_;
+    std::optional<double> density_ = body_.density;
+    Pose pose_;
+    Vec3 velocity_, angular_velocity_;
+    std::optional<Spawn> spawn_;
+
+    RigidSystem* system_ = nullptr;
+    std::size_t kind_index_ = 0, first_ = 0, count_ = 0;
+    Vec3 gravity_;
+    std::shared_ptr<const Mesh> mesh_;
+    mutable std::shared_ptr<const Faces> all_faces_;
+};
+
+}  // namespace
+
+std::unique_ptr<Object> make_rigid() { return std::make_unique<RigidObject>(); }
+
+}  // namespace sim::scene

@@ -1,0 +1,166 @@
+#include "scene/objects/rigid/rigid_system.hpp"
+
+#include <algorithm>
+
+#include "scene/blame.hpp"
+#include "scene/keys/choice.hpp"
+#include "scene/keys/types.hpp"
+#include "scene/objects/collider/collider_system.hpp"
+#include "scene/setup.hpp"
+
+namespace sim::scene {
+namespace {
+
+constexpr double notable_overlap_share = 0.1;  // of a body's size
+
+void declare_contact_solver(Keys& keys, rigid::ContactSettings& solver) {
+    keys.optional("substeps", solver.substeps, Integer(1, 10'000),
+                  "The fewest in each step. Each group of touching bodies takes as many more as its own "
+                  "error asks for.");
+    keys.optional(
+        "sleeping", solver.sleeping, Boolean(),
+        "Bodies that have been still and in balance for half a second stop until something disturbs them.");
+}
+
+void declare_penalty(Keys& keys, rigid::PenaltySettings& solver) {
+    keys.optional("stiffness", solver.stiffness, Number("N/m").above(0),
+                  "Of the spring at each vertex. Left out, it is mass × (100 m/s / width)² for each body.");
+}
+
+void declare_barrier(Keys& keys, rigid::BarrierSettings& solver) {
+    keys.optional(
+        "stiffness", solver.stiffness, Number("N·m").above(0),
+        "The force at a vertex times its gap. Left out, it is mass × 20 m/s² × width for each body.");
+}
+
+void declare_shape_matching(Keys& keys, rigid::ShapeMatchingSettings& solver) {
+    keys.optional(
+        "stiffness", solver.stiffness, Number().above(0).at_most(1),
+        "The share of the way back to its place that a vertex goes in 1/60 s. Under 1 bodies are soft.");
+    keys.optional("linear_share", solver.linear_share, Number().between(0, 0.99),
+                  "At 0 a soft body dents where it is hit; near 1 the whole of it squashes and wobbles.");
+}
+
+Choice<rigid::SolverSettings> rigid_solvers() {
+    return Choice<rigid::SolverSettings>()
+        .option<rigid::ContactSettings>("contact", "Many contacts at once: stacks, heaps and joints.",
+                                        declare_contact_solver)
+        .option<rigid::ImpulseSettings>(
+            "impulse", "Textbook: one impulse at the mean of the vertices inside a collider.")
+        .option<rigid::PenaltySettings>("penalty", "Textbook: a spring at each vertex inside a collider.",
+                                        declare_penalty)
+        .option<rigid::BarrierSettings>("barrier", "Textbook: a logarithmic barrier that no vertex crosses.",
+                                        declare_barrier)
+        .option<rigid::ShapeMatchingSettings>(
+            "shape_matching", "Textbook: vertices collide alone, and are pulled back into shape.",
+            declare_shape_matching);
+}
+
+}  // namespace
+
+void RigidSystem::add_kind(std::string owner, rigid::BodyKind kind) {
+    model_.bodies.kinds.push_back(std::move(kind));
+    ranges_.push_back({std::move(owner), static_cast<std::uint32_t>(model_.bodies.count())});
+}
+
+std::uint32_t RigidSystem::add_body(const Pose& pose, const Vec3& velocity, const Vec3& angular_velocity) {
+    model_.bodies.kind_of.push_back(static_cast<std::uint32_t>(ranges_.size() - 1));
+    state_.add(pose, velocity, angular_velocity);
+    return ranges_.back().first + ranges_.back().count++;
+}
+
+std::size_t RigidSystem::add_joint(const rigid::JointSettings& joint) {
+    model_.joints.emplace_back(joint, model_.bodies, state_);
+    return model_.joints.size() - 1;
+}
+
+bool RigidSystem::has_soft_bodies() const {
+    const auto* matching = std::get_if<rigid::ShapeMatchingSettings>(&settings_);
+    return matching != nullptr && (matching->stiffness < 1 || matching->linear_share > 0);
+}
+
+const RigidSystem::Range* RigidSystem::range_of(std::string_view owner) const {
+    const auto found = std::ranges::lower_bound(ranges_, owner, {}, &Range::owner);
+    return found == ranges_.end() || found->owner != owner ? nullptr : &*found;
+}
+
+MovingBody RigidSystem::moving_body(std::size_t body) const {
+    const rigid::BodyKind& kind = model_.bodies[body];
+    const Pose &start = start_poses_[body], &end = state_.pose[body];
+    const Vec3 turn =
+        end.rotation == start.rotation ? Vec3{} : to_rotation_vector(end.rotation * inverse(start.rotation));
+    return {{kind.solid, kind.surface, start, (end.position - start.position) / step_duration_,
+             turn / step_duration_},
+            start.to_world(kind.center),
+            1 / kind.mass,
+            kind.inverse_inertia_at(start.rotation)};
+}
+
+void RigidSystem::correct(std::size_t body, const BodyCorrection& correction) {
+    rigid::displace(model_.bodies[body], state_.pose[body], correction.shift,
+                    from_rotation_vector(correction.turn));
+    state_.velocity[body] += correction.velocity;
+    state_.angular_velocity[body] += correction.angular_velocity;
+    solver_->body_was_disturbed(body);
+}
+
+void RigidSystem::declare(Keys& keys) {
+    keys.optional("rigid_solver", settings_, rigid_solvers(), "How all rigid bodies are moved.");
+}
+
+void RigidSystem::start(Setup& setup) {
+    colliders_ = &setup.shared<ColliderSystem>();
+    steps_per_frame_ = static_cast<std::uint64_t>(setup.settings().time.steps_per_frame);
+    step_duration_ = setup.settings().time.step_duration();
+    start_poses_ = state_.pose;
+    under_key("rigid_solver",
+              [&] { solver_ = rigid::make_solver(settings_, model_, state_, colliders_->colliders()); });
+    if (!std::holds_alternative<rigid::ContactSettings>(settings_) && model_.bodies.count() > 1) {
+        setup.notice("rigid_solver: this solver moves bodies against colliders only, so the " +
+                     std::to_string(model_.bodies.count()) +
+                     " bodies pass through each other; \"contact\" lets them collide");
+    }
+    solver_->survey(state_, colliders_->colliders());
+    for (const Range& range : ranges_) {
+        for (std::uint32_t member = 0; member < range.count; ++member) {
+            const std::uint32_t body = range.first + member;
+            if (state_.penetration[body] < notable_overlap_share * model_.bodies[body].size) continue;
+            setup.notice(quoted_name(body) +
+                         " starts deep in another body or a collider, and will be pushed out");
+            break;
+        }
+    }
+}
+
+std::string RigidSystem::quoted_name(std::size_t index) const {
+    if (index >= model_.bodies.count()) return '"' + colliders_->owner(index - model_.bodies.count()) + '"';
+    const Range& range = ranges_[model_.bodies.kind_of[index]];
+    return '"' + range.owner + (range.count > 1 ? "." + std::to_string(index - range.first) : "") + '"';
+}
+
+void RigidSystem::step(const Step& step) {
+    start_poses_ = state_.pose;
+    try {
+        solver_->step(state_, colliders_->colliders(), step);
+    } catch (const rigid::BodyDivergence& divergence) {
+        const Range& range = ranges_[model_.bodies.kind_of[divergence.body]];
+        std::string cause = divergence.what();
+        if (divergence.other) {
+            cause += ", between " + quoted_name(divergence.body) + " and " + quoted_name(*divergence.other);
+        } else if (range.count > 1) {
+            cause += ", at " + quoted_name(divergence.body);
+        }
+        throw ObjectDivergence(range.owner, Divergence(cause));
+    }
+    if (step.index % steps_per_frame_ == 0) reports_.clear();
+    reports_.insert(reports_.end(), solver_->contact_reports().begin(), solver_->contact_reports().end());
+}
+
+void RigidSystem::list_fields(const StateVisitor& visit) {
+    state_.list_fields(visit);
+    solver_->list_fields(visit);
+}
+
+std::unique_ptr<System> make_rigid_system() { return std::make_unique<RigidSystem>(); }
+
+}  // namespace sim::scene

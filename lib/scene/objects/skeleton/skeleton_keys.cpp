@@ -1,0 +1,174 @@
+#include "scene/objects/skeleton/skeleton_keys.hpp"
+
+#include "formats/text.hpp"
+#include "kernels/core/limits.hpp"
+#include "scene/keys/choice.hpp"
+
+namespace sim::scene {
+namespace {
+
+void declare_angles(Keys& keys, std::string_view min_key, double& low, std::string_view max_key,
+                    double& high) {
+    keys.optional(min_key, low, Number("°").between(-180, 180),
+                  "The least angle about the axis, right-handed.");
+    keys.optional(max_key, high, Number("°").between(-180, 180), "The greatest.");
+    keys.check(low <= high, max_key, "cannot be below the least angle");
+}
+
+void declare_hinge_limit(Keys& keys, skeleton::Hinge& hinge) {
+    keys.required("axis", hinge.axis, Direction(), "In the parent's axes.");
+    declare_angles(keys, "min_deg", hinge.min_deg, "max_deg", hinge.max_deg);
+}
+
+void declare_cone_limit(Keys& keys, skeleton::Cone& cone) {
+    keys.optional("axis", cone.axis, Direction(),
+                  "In the parent's axes. By default, along the joint's bone.");
+    keys.optional("swing_deg", cone.swing_deg, Number("°").between(0, 180), "How far that axis can tilt.");
+    declare_angles(keys, "min_twist_deg", cone.min_twist_deg, "max_twist_deg", cone.max_twist_deg);
+}
+
+void declare_joint_traits(Keys& keys, SkeletonKeys::Traits& traits) {
+    keys.optional(
+        "limits", traits.limits,
+        Choice<skeleton::Limit>()
+            .option<skeleton::Unlimited>("none", "It turns freely.")
+            .option<skeleton::Hinge>("hinge", "It turns about one axis.", declare_hinge_limit)
+            .option<skeleton::Cone>("cone", "It twists about an axis, which tilts.", declare_cone_limit),
+        "They bind keys, clips, inverse kinematics and fitting alike.");
+    keys.optional("radius", traits.radius, Number("m").above(0),
+                  "Of this joint's bones; by default the skeleton's.");
+}
+
+void declare_skeleton_joint(Keys& keys, SkeletonKeys::Joint& joint) {
+    keys.required("name", joint.name, Text(), "Its own, among the skeleton's joints.");
+    keys.check(!joint.name.empty() && joint.name.find_first_of("{}\n\r") == std::string::npos &&
+                   formats::trim_blanks(joint.name) == joint.name,
+               "name", "a joint's name is one line, without braces, or blanks at its ends");
+    keys.optional("parent", joint.parent, Text(), "Another joint's name. Without it this is a root.");
+    keys.optional("offset", joint.offset, Vector("m"), "From the parent, at rest.");
+    keys.optional("tip", joint.tip, Vector("m"),
+                  "The end of a bone that leads to no joint, in the joint's axes.");
+    keys.optional("rotation", joint.rotation, Animated(Rotation()), "In the parent's axes.");
+    keys.optional("position", joint.position, Animated(Vector("m")),
+                  "Replaces the offset, for a joint that moves.");
+    declare_joint_traits(keys, joint);
+}
+
+void declare_joint_override(Keys& keys, SkeletonKeys::Traits& traits) {
+    keys.required("joint", traits.name, Text(), "Its name in the file.");
+    declare_joint_traits(keys, traits);
+}
+
+Choice<skeleton::IkSolver> ik_solvers() {
+    using Solver = skeleton::IkSolver;
+    const auto option = [](Solver::Method method) -> Choice<Solver>::Option {
+        return {[method](Solver& solver) { solver = {method}; },
+                [method](const Solver& solver) { return solver.method == method; },
+                [](Keys& keys, Solver& solver) {
+                    keys.optional("iterations", solver.iterations, Integer(1, 100'000),
+                                  "The most from one start.");
+                    keys.optional("tolerance", solver.tolerance, Number("m").above(0),
+                                  "It stops this near the target.");
+                }};
+    };
+    return Choice<Solver>()
+        .add("jacobian", "Damped least squares: it shares the turn among the joints.",
+             option(Solver::Method::jacobian))
+        .add("ccd", "Cyclic coordinate descent: one joint at a time, from the last.",
+             option(Solver::Method::ccd));
+}
+
+void declare_effector(Keys& keys, SkeletonKeys::Effector& effector) {
+    keys.required("root", effector.root, Text(), "The first joint that turns.");
+    keys.required("effector", effector.effector, Text(), "The joint that reaches.");
+    keys.optional("offset", effector.offset, Vector("m"), "The point that reaches, in that joint's axes.");
+    keys.required("target", effector.target, Animated(Vector("m")), "In world space.");
+    keys.optional("solver", effector.solver, ik_solvers(), "Chains that share a joint need the same.");
+}
+
+void declare_attachment(Keys& keys, MarkerKeys::Attachment& attachment) {
+    keys.required("marker", attachment.marker, Text(), "Its name in the table.");
+    keys.required("joint", attachment.joint, Text(), "The joint that carries it.");
+    keys.optional("offset", attachment.offset, Vector("m"), "Where it sits, in that joint's axes.");
+}
+
+void declare_markers(Keys& keys, MarkerKeys& markers) {
+    keys.required("file", markers.file, File(),
+                  "A table of time, and NAME_x, NAME_y, NAME_z; or of time, name, x, y, z.");
+    keys.optional("scale", markers.scale, Number().above(0), "Metres for each unit of the table.");
+    keys.optional("fps", markers.fps, Number("1/s").between(1e-6, 1e9),
+                  "For a table that has `frame` in place of `time`.");
+    keys.optional(
+        "attach", markers.attach, List(Record<MarkerKeys::Attachment>(declare_attachment)),
+        "Where the markers sit. One that is not listed sits on the joint of its name, if there is one.");
+    keys.optional("smoothing", markers.cleaning.smoothing, Number("s").between(0, 1),
+                  "The deviation of the Gaussian window over which the paths are smoothed.");
+    keys.optional("longest_gap", markers.cleaning.longest_gap, Number("s").at_least(0),
+                  "Gaps up to this are filled. During a longer one the fit does without the marker.");
+    keys.optional(
+        "fit_lengths", markers.fit_lengths, Boolean(),
+        "A bone with a marker on each of its two joints gets their median distance for its length.");
+}
+
+void declare_loop(Keys& keys, skeleton::Loop& loop) {
+    const Number seconds = Number("s").at_least(0);
+    keys.optional("from", loop.from, seconds, "Where in the clip each new round starts.");
+    keys.optional("to", loop.to, seconds, "Where it ends, in the same pose; by default with the clip.");
+    keys.optional("blend", loop.blend, seconds,
+                  "If the two poses differ, the one is led to the other over this time.");
+    keys.optional("travel", loop.travel, Boolean(),
+                  "Each round starts where, in x and z, the last one ended.");
+}
+
+/// The keys of a loop, or true or false.
+struct LoopOrFlag {
+    static Record<skeleton::Loop> record() { return Record<skeleton::Loop>(declare_loop); }
+
+    static void read(const Node& node, skeleton::Playback& playback) {
+        if (node.json().members() != nullptr) return record().read(node, playback.loop.emplace());
+        if (node.boolean()) playback.loop.emplace();
+    }
+    static Json write(const skeleton::Playback& playback) {
+        return playback.loop ? record().write(*playback.loop) : Json(false);
+    }
+    static Json schema(Json& definitions) {
+        return any_of("true, false, or a loop", {Boolean::schema(definitions), record().schema(definitions)});
+    }
+};
+
+}  // namespace
+
+void declare_skeleton(Keys& keys, SkeletonKeys& all) {
+    keys.optional("file", all.file, File(), "A BVH file: the joints, and the clip that they play.");
+    keys.optional("joints", all.joints,
+                  List(Record<SkeletonKeys::Joint>(declare_skeleton_joint), 0, limits::most_joints),
+                  "The joints and their keys, in place of a file.");
+    keys.check(all.file || !all.joints.empty(), "joints", "a skeleton needs `joints` or a `file`");
+    keys.check(!all.file || all.joints.empty(), "joints",
+               "the file has the joints; `overrides` gives them limits");
+    keys.optional("scale", all.scale, Number().above(0),
+                  "Metres for each unit of the file, or of the joints' places.");
+    keys.optional("overrides", all.overrides, List(Record<SkeletonKeys::Traits>(declare_joint_override)),
+                  "Limits and radii for the joints of a file.");
+    keys.check(all.file || all.overrides.empty(), "overrides",
+               "listed joints have their own `limits` and `radius`");
+    keys.optional("markers", all.markers, Record<MarkerKeys>(declare_markers),
+                  "Measured paths, to which the joints are fitted. The fit is then the clip.");
+    const bool has_clip = all.file || all.markers;
+    keys.optional("clip_start", all.playback.start, Number("s"),
+                  "The time in the clip at frame 0. A clip holds its ends.");
+    keys.check(has_clip || all.playback.start == 0, "clip_start", "needs a clip: a `file` or `markers`");
+    keys.optional("loop", all.playback, LoopOrFlag(), "Repeats the clip.");
+    keys.check(has_clip || !all.playback.loop, "loop", "needs a clip: a `file` or `markers`");
+    keys.optional("position", all.placement.position, Animated(Vector("m")), "Moves the whole.");
+    keys.optional("rotation", all.placement.rotation, Animated(Rotation()),
+                  "Turns the whole about that position.");
+    keys.optional("ik", all.ik, List(Record<SkeletonKeys::Effector>(declare_effector), 0, limits::most_goals),
+                  "Joints that reach for targets, on top of the keys or the clip.");
+    keys.optional("radius", all.radius, Number("m").above(0),
+                  "Of the bones' capsules; by default an eighth of their mean length.");
+    keys.optional("collides", all.collides, Boolean(), "Makes the capsules colliders.");
+    declare_surface(keys, all.surface);
+}
+
+}  // namespace sim::scene
