@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "batch/run/write_queue.hpp"
+#include "batch/folder/write_queue.hpp"
 #include "batch/stopwatch.hpp"
 #include "formats/run/frame_csv.hpp"
 #include "formats/run/frame_obj.hpp"

@@ -4,10 +4,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "batch/describe.hpp"
 #include "batch/diff/diff.hpp"
 #include "batch/diff/report.hpp"
-#include "batch/examples.hpp"
+#include "batch/folder/examples.hpp"
+#include "batch/run/describe.hpp"
 #include "batch/run/memory.hpp"
 #include "batch/shell.hpp"
 #include "batch/version.hpp"

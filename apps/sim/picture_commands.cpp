@@ -1,10 +1,10 @@
 #include "picture_commands.hpp"
 
+#include "export/export.hpp"
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
 #include "kernels/parallel/parallel.hpp"
-#include "render/export/export.hpp"
 
 namespace sim::app {
 namespace {
@@ -49,7 +49,7 @@ ValueFlag number_flag(const std::string& name, const std::string& help, const Nu
 
 /// Runs `write(notify)` on the session's threads, and reports the file.
 int write_and_report(const std::filesystem::path& out, Session& session,
-                     FunctionRef<void(render::Notify)> write) {
+                     FunctionRef<void(recording::Notify)> write) {
     const batch::Stopwatch stopwatch;
     with_threads(session.thread_count(),
                  [&] { write([&](const std::string& notice) { session.terminal.notice(notice); }); });
@@ -105,13 +105,14 @@ std::vector<ValueFlag> render_flags(render::RenderOptions& options) {
 int render_command(const std::filesystem::path& folder, const std::filesystem::path& out,
                    const render::RenderOptions& options, Session& session) {
     return write_and_report(
-        out, session, [&](render::Notify notify) { render::render_folder(folder, out, options, notify); });
+        out, session, [&](recording::Notify notify) { render::render_folder(folder, out, options, notify); });
 }
 
 int export_command(const std::filesystem::path& folder, const std::filesystem::path& out,
                    const std::vector<std::string>& objects, Session& session) {
-    return write_and_report(
-        out, session, [&](render::Notify notify) { render::export_folder(folder, out, objects, notify); });
+    return write_and_report(out, session, [&](recording::Notify notify) {
+        exports::export_folder(folder, out, objects, notify);
+    });
 }
 
 }  // namespace sim::app

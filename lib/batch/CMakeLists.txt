@@ -5,4 +5,4 @@ target_link_libraries(sim_batch PUBLIC sim::scene PRIVATE Threads::Threads)
 target_compile_definitions(sim_batch PRIVATE SIM_VERSION="${PROJECT_VERSION}")
 
 # `sim init` works without the checkout, so scenes/ is compiled in.
-sim_embed_files(sim_batch FUNCTION sim::batch::example_files HEADER batch/examples.hpp FOLDER ${PROJECT_SOURCE_DIR}/scenes)
+sim_embed_files(sim_batch FUNCTION sim::batch::example_files HEADER batch/folder/examples.hpp FOLDER ${PROJECT_SOURCE_DIR}/scenes)

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/source.hpp"
+#include "scene/keys/source.hpp"
 
 namespace sim::batch {
 

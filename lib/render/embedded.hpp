@@ -7,7 +7,7 @@
 
 namespace sim::render {
 
-/// Those in page/assets/, and "typeface". The build generates this function.
+/// Those in assets/, and "typeface". The build generates this function.
 formats::EmbeddedFiles embedded_files();
 
 inline std::string_view embedded_file(std::string_view name) {

@@ -1,21 +1,37 @@
-// Stills, sheets, numbered series and films of a staged run.
+// Stills, sheets, numbered series and films of a run, with their captions.
 #pragma once
 
+#include <span>
+#include <string>
+#include "formats/images/image.hpp"
+#include "recording/coloring.hpp"
 #include "render/stage/stage.hpp"
 
 namespace sim::render {
+
+/// Such as "1.25 s", with enough decimals to tell a frame from the next.
+std::string time_label(double seconds, double fps);
+
+/// In the top left corner. A line too long for the picture loses its start.
+void draw_caption(formats::Image& image, std::span<const std::string> lines);
+
+/// In the bottom left corner.
+void draw_legend(formats::Image& image, const Legend& legend);
+
+/// The panels, all of one size, row by row.
+formats::Image make_sheet(std::span<const formats::Image> panels, int columns);
 
 inline constexpr PictureSize film_size{640, 400};
 
 /// One picture of a sheet.
 struct Panel {
-    const Take* take;
+    const FrameSelection* selection;
     int frame;
     std::vector<std::string> caption;
 };
 
 /// With the frame's time as its caption.
-Panel timed_panel(const Take& take, int frame);
+Panel timed_panel(const FrameSelection& selection, int frame);
 
 /// How the panels of a sheet are laid out.
 struct SheetPlan {
@@ -34,20 +50,44 @@ formats::Image draw_sheet(const Stage& stage, std::span<const Panel> panels,
                           std::optional<int> row_length = std::nullopt);
 
 /// The frames in one picture, as under a stroboscope. The earlier are paler.
-formats::Image draw_overlay(const Stage& stage, const Take& take, std::span<const int> frames);
+formats::Image draw_overlay(const Stage& stage, const FrameSelection& selection, std::span<const int> frames);
 
 /// The name of a series with a number in place of its %d or %04d. None for a name without one.
 std::optional<std::filesystem::path> numbered_name(const std::filesystem::path& pattern, std::size_t number);
 
-/// Draws a frame of a take. It is called from several threads.
+/// Draws a frame of a selection. It is called from several threads.
 using DrawFrame = FunctionRef<formats::Image(int)>;
 
-/// A PNG for each frame of the take, numbered from 0 without gaps, as video tools want them.
-void write_series(const Stage& stage, const Take& take, const std::filesystem::path& pattern, Notify notify);
-void write_series(DrawFrame draw, const Take& take, const std::filesystem::path& pattern, Notify notify);
+/// A PNG for each frame of the selection, numbered from 0 without gaps, as video tools want them.
+void write_series(const Stage& stage, const FrameSelection& selection, const std::filesystem::path& pattern,
+                  Notify notify);
+void write_series(DrawFrame draw, const FrameSelection& selection, const std::filesystem::path& pattern,
+                  Notify notify);
 
 /// The bytes of a GIF.
-std::string draw_film(const Stage& stage, const Take& take, Notify notify);
-std::string draw_film(DrawFrame draw, const Take& take, double speed, Notify notify);
+std::string draw_film(const Stage& stage, const FrameSelection& selection, Notify notify);
+std::string draw_film(DrawFrame draw, const FrameSelection& selection, double speed, Notify notify);
+
+/// Pictures of a run whose frames are images already. They need no stage: they are fitted to a size, side by
+/// side if the run has several, and laid on the backdrop. Its const functions may be called from several
+/// threads.
+class Slides {
+public:
+    /// Throws InputError if an option is one for a camera.
+    Slides(const FrameSelection& selection, const RenderOptions& options);
+
+    /// The size asked for, or else the images' own, enlarged if that is under 640 pixels wide.
+    PictureSize full_size() const;
+    /// The size asked for, or else one of the images' shape that is this wide.
+    PictureSize size_for(int width) const;
+
+    formats::Image draw(const Panel& panel, PictureSize size) const;
+    formats::Image draw_sheet(std::span<const Panel> panels,
+                              std::optional<int> row_length = std::nullopt) const;
+
+private:
+    RenderOptions options_;
+    PictureSize own_size_{0, 0};
+};
 
 }  // namespace sim::render

@@ -4,13 +4,11 @@
 
 #include "formats/errors.hpp"
 #include "formats/images/png.hpp"
-#include "render/output.hpp"
-#include "render/page/page.hpp"
+#include "recording/output.hpp"
+#include "render/page.hpp"
 #include "render/pictures.hpp"
-#include "render/slides.hpp"
-#include "render/sources.hpp"
-#include "render/spread.hpp"
-#include "render/sweep.hpp"
+#include "render/stage/frame_selection.hpp"
+#include "render/sweep_sheet.hpp"
 
 namespace sim::render {
 namespace {
@@ -22,33 +20,35 @@ std::string title_of(const std::filesystem::path& folder) {
     return std::filesystem::weakly_canonical(folder).filename().string();
 }
 
-std::vector<int> frames_of_png(const Take& take, const RenderOptions& options) {
-    return options.at ? std::vector{take.frame_at(*options.at)}
-                      : spread(take.frames, options.panels.value_or(usual_panels));
+std::vector<int> frames_of_png(const FrameSelection& selection, const RenderOptions& options) {
+    return options.at ? std::vector{selection.frame_at(*options.at)}
+                      : spread(selection.frames, options.panels.value_or(usual_panels));
 }
 
-std::vector<Panel> panels_of_png(const Take& take, const RenderOptions& options) {
+std::vector<Panel> panels_of_png(const FrameSelection& selection, const RenderOptions& options) {
     std::vector<Panel> panels;
-    for (const int frame : frames_of_png(take, options)) panels.push_back(timed_panel(take, frame));
+    for (const int frame : frames_of_png(selection, options)) panels.push_back(timed_panel(selection, frame));
     return panels;
 }
 
-std::string draw_png(const Stage& stage, const Take& take) {
+std::string draw_png(const Stage& stage, const FrameSelection& selection) {
     const RenderOptions& options = stage.options();
-    return formats::format_png(options.overlay ? draw_overlay(stage, take, frames_of_png(take, options))
-                                               : draw_sheet(stage, panels_of_png(take, options)));
+    return formats::format_png(options.overlay
+                                   ? draw_overlay(stage, selection, frames_of_png(selection, options))
+                                   : draw_sheet(stage, panels_of_png(selection, options)));
 }
 
-void render_images(const Take& take, const std::filesystem::path& out, const std::string& kind,
+void render_images(const FrameSelection& selection, const std::filesystem::path& out, const std::string& kind,
                    const RenderOptions& options, Notify notify) {
-    const Slides slides(take, options);
+    const Slides slides(selection, options);
     const PictureSize size = kind == ".gif" ? slides.size_for(film_size.width) : slides.full_size();
-    const auto draw = [&](int frame) { return slides.draw(timed_panel(take, frame), size); };
-    if (kind == ".png" && numbered_name(out, 0)) return write_series(draw, take, out, notify);
-    write_output(out, kind == ".png"   ? formats::format_png(slides.draw_sheet(panels_of_png(take, options)))
-                      : kind == ".gif" ? draw_film(draw, take, options.speed, notify)
-                                       : make_slides_page(take, options,
-                                                          title_of(take.recording->folder().root()), notify));
+    const auto draw = [&](int frame) { return slides.draw(timed_panel(selection, frame), size); };
+    if (kind == ".png" && numbered_name(out, 0)) return write_series(draw, selection, out, notify);
+    write_output(out,
+                 kind == ".png"   ? formats::format_png(slides.draw_sheet(panels_of_png(selection, options)))
+                 : kind == ".gif" ? draw_film(draw, selection, options.speed, notify)
+                                  : make_slides_page(selection, options,
+                                                     title_of(selection.recording->folder().root()), notify));
 }
 
 void render_run(const std::filesystem::path& folder, const std::filesystem::path& out,
@@ -61,20 +61,20 @@ void render_run(const std::filesystem::path& folder, const std::filesystem::path
         throw InputError("--size is for pictures; the page of a run fits the browser's window");
     const Recording recording(folder);
     recording.notify_unless_complete(notify);
-    const Take take(recording, options);
-    if (shows_images(take)) return render_images(take, out, kind, options, notify);
+    const FrameSelection selection(recording, options);
+    if (shows_images(selection)) return render_images(selection, out, kind, options, notify);
     for (const RecordedObject& object : recording.objects()) {
         if (object.presentation.has_image && std::ranges::count(options.hidden, object.name) == 0)
             notify("the images of \"" + object.name +
                    "\" are left out; --hide the objects with meshes to see them");
     }
-    const Stage stage({&take, 1}, options);
+    const Stage stage({&selection, 1}, options);
     for (const std::string& name : stage.glazed())
         notify('"' + name + "\" would hide the motion, so it is drawn as glass");
-    if (series) return write_series(stage, take, out, notify);
-    write_output(out, kind == ".png"   ? draw_png(stage, take)
-                      : kind == ".gif" ? draw_film(stage, take, notify)
-                                       : make_run_page(stage, take, title_of(folder), notify));
+    if (series) return write_series(stage, selection, out, notify);
+    write_output(out, kind == ".png"   ? draw_png(stage, selection)
+                      : kind == ".gif" ? draw_film(stage, selection, notify)
+                                       : make_run_page(stage, selection, title_of(folder), notify));
 }
 
 void render_sweep(const formats::SweepFolder& folder, const std::filesystem::path& out,

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "kernels/core/function_ref.hpp"
-#include "scene/assets.hpp"
+#include "scene/keys/assets.hpp"
+#include "scene/keys/source.hpp"
 #include "scene/object.hpp"
 #include "scene/settings.hpp"
-#include "scene/source.hpp"
 #include "scene/system.hpp"
 
 namespace sim::scene {

@@ -1,5 +1,5 @@
 // Every scene in scenes/ is a regression test and a resume test. scripts/bless writes the baselines.
-#include "batch/examples.hpp"
+#include "batch/folder/examples.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include <atomic>
 
 #include "batch/folder/folder_lock.hpp"
-#include "batch/run/write_queue.hpp"
+#include "batch/folder/write_queue.hpp"
 #include "formats/errors.hpp"
 #include "formats/output_file.hpp"
 #include "formats/run/run_folder.hpp"

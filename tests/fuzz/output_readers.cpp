@@ -4,10 +4,10 @@
 
 #include "batch/diff/diff.hpp"
 #include "batch/diff/report.hpp"
-#include "batch/run/checkpoint.hpp"
+#include "batch/folder/checkpoint.hpp"
 #include "batch/sweep/sweep.hpp"
+#include "export/export.hpp"
 #include "reader.hpp"
-#include "render/export/export.hpp"
 #include "render/render.hpp"
 #include "scene/world.hpp"
 #include "support/folders.hpp"
@@ -140,7 +140,7 @@ private:
         } else if (how == "gif") {
             render::render_folder(folder, out, {.size = render::PictureSize{32, 32}}, ignore);
         } else {
-            render::export_folder(folder, out, {}, ignore);
+            exports::export_folder(folder, out, {}, ignore);
         }
     }
 

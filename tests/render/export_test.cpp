@@ -184,7 +184,7 @@ TEST_CASE("a soft body is shown as its OBJ frames have it, not as its first mesh
         return mesh;
     };
     write_sample_run(studio.run(), {cubes}, 2);
-    const render::Recording recording(studio.run());
+    const recording::Recording recording(studio.run());
     CHECK(recording.figure(recording.objects().front(), 2).world_vertices() == cubes.mesh(2).vertices);
 }
 

@@ -4,7 +4,7 @@
 
 #include "formats/file.hpp"
 #include "formats/json.hpp"
-#include "render/page/thinning.hpp"
+#include "render/thinning.hpp"
 #include "sample_run.hpp"
 #include "support/catch.hpp"
 

@@ -86,8 +86,8 @@ TEST_CASE("colours follow a column over the range of the whole run") {
     write_sample_run(studio.run(), {sample_sheet()}, 1);
     const Recording recording(studio.run());
     RenderOptions options{.color = "speed"};
-    const Take take(recording, options);
-    const Stage stage({&take, 1}, options);
+    const FrameSelection selection(recording, options);
+    const Stage stage({&selection, 1}, options);
     const ValueRange range = stage.coloring().legend().range.value_or(ValueRange{});
     CHECK((range.low == 0 && range.high == 2.5));
     const Part sheet = stage.parts(take, 0).front();

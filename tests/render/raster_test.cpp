@@ -3,8 +3,8 @@
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
+#include "render/lettering.hpp"
 #include "render/raster/draw.hpp"
-#include "render/raster/lettering.hpp"
 #include "render/raster/vertex_sky.hpp"
 #include "support/catch.hpp"
 

@@ -2,21 +2,21 @@
 
 #include <png.h>
 
+#include "export/export.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
 #include "formats/run/frame_csv.hpp"
 #include "formats/run/frame_obj.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
-#include "render/columns.hpp"
-#include "render/export/export.hpp"
+#include "recording/recording.hpp"
 
 namespace sim::test {
 namespace {
 
 using formats::FrameMesh;
 using formats::Table;
-using render::Form;
+using recording::Form;
 
 /// Copies of a mesh, placed by `pose_of(copy)`.
 FrameMesh copies_of(const Mesh& mesh, std::size_t count, const std::function<Pose(int)>& pose_of) {
@@ -108,7 +108,7 @@ SampleObject sample_walkers(const std::string& other_group) {
     };
     const auto mesh = [=](int frame) {
         const Mesh glyph{{{{0, 1, 2}}}, {{0.3, 0, 0}, {-0.2, 0, -0.2}, {-0.2, 0, 0.2}}};
-        const std::vector<Vec3> places = render::world_vectors(table(frame), "", true);
+        const std::vector<Vec3> places = recording::world_vectors(table(frame), "", true);
         return copies_of(glyph, places.size(), [&](int row) { return Pose{places[row]}; });
     };
     const formats::FloorPlan plan{
@@ -150,8 +150,8 @@ std::string Studio::render(const std::string& name, const render::RenderOptions&
 }
 
 std::string Studio::export_as(const std::string& name, const std::vector<std::string>& objects) {
-    render::export_folder(run(), path() / name, objects,
-                          [&](const std::string& text) { notices += text + '\n'; });
+    exports::export_folder(run(), path() / name, objects,
+                           [&](const std::string& text) { notices += text + '\n'; });
     return formats::read_file(path() / name);
 }
 

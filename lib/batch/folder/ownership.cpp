@@ -4,10 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "batch/folder/checkpoint.hpp"
 #include "batch/folder/run_identity.hpp"
 #include "batch/folder/signatures.hpp"
-#include "batch/run/checkpoint.hpp"
-#include "batch/run/statistics_files.hpp"
+#include "batch/folder/statistics_files.hpp"
 #include "batch/version.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"

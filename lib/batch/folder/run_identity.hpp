@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
+#include "batch/folder/frame_writer.hpp"
 #include "batch/folder/input_files.hpp"
-#include "batch/run/frame_writer.hpp"
 #include "formats/run/manifest.hpp"
 #include "scene/world.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "batch/run/frame_writer.hpp"
+#include "batch/folder/frame_writer.hpp"
 #include "formats/file.hpp"
 #include "formats/number_text.hpp"
 #include "kernels/core/limits.hpp"

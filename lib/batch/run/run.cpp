@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "batch/folder/checkpoint.hpp"
 #include "batch/folder/earlier_run.hpp"
 #include "batch/folder/folder_lock.hpp"
-#include "batch/run/checkpoint.hpp"
+#include "batch/folder/frame_writer.hpp"
+#include "batch/folder/statistics_files.hpp"
 #include "batch/run/estimates.hpp"
-#include "batch/run/frame_writer.hpp"
 #include "batch/run/memory.hpp"
-#include "batch/run/statistics_files.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"

@@ -7,8 +7,8 @@
 
 #include "batch/monitor.hpp"
 #include "formats/run/manifest.hpp"
-#include "scene/assets.hpp"
-#include "scene/source.hpp"
+#include "scene/keys/assets.hpp"
+#include "scene/keys/source.hpp"
 
 namespace sim::batch {
 

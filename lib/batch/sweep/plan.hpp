@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/source.hpp"
+#include "scene/keys/source.hpp"
 
 namespace sim::batch {
 

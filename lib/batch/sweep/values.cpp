@@ -9,7 +9,7 @@
 #include "formats/text.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/math/functions.hpp"
-#include "scene/source.hpp"
+#include "scene/keys/source.hpp"
 
 namespace sim::batch {
 namespace {

@@ -3,8 +3,7 @@
 //     #include "kernels/thing/arithmetic.hpp"        // all ordinary headers first
 //
 //     #define HWY_TARGET_INCLUDE "kernels/thing/thing_simd.cpp"
-//     #include "kernels/parallel/each_vector_path.hpp"
-//     #include "kernels/parallel/lanes.hpp"
+//     //     #include "kernels/parallel/lanes.hpp"
 //
 //     HWY_BEFORE_NAMESPACE();
 //     namespace sim::thing::HWY_NAMESPACE {

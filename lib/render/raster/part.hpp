@@ -7,9 +7,11 @@
 
 #include "kernels/geometry/mesh/mesh.hpp"
 #include "kernels/math/rotation.hpp"
-#include "render/raster/color.hpp"
+#include "recording/color.hpp"
 
 namespace sim::render {
+
+using namespace recording;
 
 inline constexpr Vec3f upward{0, 1, 0};
 

@@ -4,8 +4,8 @@
 
 #include <optional>
 
+#include "recording/normals.hpp"
 #include "render/raster/lighting.hpp"
-#include "render/raster/normals.hpp"
 
 namespace sim::render {
 

@@ -1,7 +1,7 @@
 #include "render/stage/framing.hpp"
 
 #include "kernels/math/functions.hpp"
-#include "render/stage/theme.hpp"
+#include "recording/theme.hpp"
 
 namespace sim::render {
 namespace {

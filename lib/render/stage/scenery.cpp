@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/geometry/mesh/polygon.hpp"
-#include "render/stage/theme.hpp"
+#include "recording/theme.hpp"
 
 namespace sim::render {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/math/functions.hpp"
-#include "render/spread.hpp"
+#include "render/stage/frame_selection.hpp"
 #include "render/stage/scenery.hpp"
 #include "render/stage/walkers.hpp"
 
@@ -31,9 +31,10 @@ double samples_seen(const DepthBuffer& buffer, std::uint32_t primitives) {
 }
 
 /// Flat drawings are seen from the front and without perspective, unless a bearing is asked for.
-RenderOptions facing_drawings(const Take& take, RenderOptions options) {
+RenderOptions facing_drawings(const FrameSelection& selection, RenderOptions options) {
     const auto is_flat = [](const RecordedObject* object) { return object->presentation.flat; };
-    if (options.azimuth || options.elevation || !std::ranges::all_of(take.objects, is_flat)) return options;
+    if (options.azimuth || options.elevation || !std::ranges::all_of(selection.objects, is_flat))
+        return options;
     options.azimuth = options.elevation = 0;
     options.field_of_view = options.field_of_view.value_or(0);
     return options;
@@ -41,32 +42,34 @@ RenderOptions facing_drawings(const Take& take, RenderOptions options) {
 
 }  // namespace
 
-Stage::Stage(std::span<const Take> takes, const RenderOptions& options)
-    : options_(options), survey_(takes, options), framing_(survey_, facing_drawings(takes.front(), options)) {
-    glaze_what_hides(takes.front());
+Stage::Stage(std::span<const FrameSelection> selections, const RenderOptions& options)
+    : options_(options),
+      survey_(selections, options),
+      framing_(survey_, facing_drawings(selections.front(), options)) {
+    glaze_what_hides(selections.front());
 }
 
-void Stage::glaze_what_hides(const Take& take) {
-    ObjectList props = take.objects;
+void Stage::glaze_what_hides(const FrameSelection& selection) {
+    ObjectList props = selection.objects;
     std::erase_if(props, [](const RecordedObject* object) {
         return !object->presentation.scenery || object->presentation.endless;
     });
     if (props.empty()) return;
     double unhindered = 0, seen_past_all = 0;
     std::vector<double> seen_past_one(props.size());
-    for (const int frame : spread(take.frames, 5)) {
+    for (const int frame : spread(selection.frames, 5)) {
         DepthBuffer actors(framing_.shot({320, 200}, Quality::film).camera, DepthBuffer::Keep::primitives);
         std::uint32_t count = 0;
-        for (const RecordedObject* object : take.objects) {
+        for (const RecordedObject* object : selection.objects) {
             if (object->presentation.scenery) continue;
-            const Part part = object_part(take, *object, frame, {});
+            const Part part = object_part(selection, *object, frame, {});
             actors.draw(part, count);
             count += std::uint32_t(part.primitive_count());
         }
         unhindered += samples_seen(actors, count);
         DepthBuffer with_all = actors;
         for (std::size_t i = 0; i < props.size(); ++i) {
-            const Part part = object_part(take, *props[i], frame, {});
+            const Part part = object_part(selection, *props[i], frame, {});
             DepthBuffer with_one = actors;
             with_one.draw(part, count);
             with_all.draw(part, count);
@@ -89,13 +92,14 @@ Finish Stage::finish_of(const RecordedObject& object) const {
     }
 }
 
-formats::Table Stage::table_for_colors(const Take& take, const RecordedObject& object, int frame) const {
-    return coloring().needs_table(object) ? take.recording->table(object, frame) : formats::Table{};
+formats::Table Stage::table_for_colors(const FrameSelection& selection, const RecordedObject& object,
+                                       int frame) const {
+    return coloring().needs_table(object) ? selection.recording->table(object, frame) : formats::Table{};
 }
 
-Part Stage::object_part(const Take& take, const RecordedObject& object, int frame,
+Part Stage::object_part(const FrameSelection& selection, const RecordedObject& object, int frame,
                         const formats::Table& table) const {
-    const Figure figure = take.recording->figure(object, frame);
+    const Figure figure = selection.recording->figure(object, frame);
     if (object.presentation.endless) {
         const std::optional<Plane> plane = plane_of(figure);
         if (!plane || (is_level(*plane) && plane->offset == survey_.ground)) return {};
@@ -121,13 +125,13 @@ Part Stage::object_part(const Take& take, const RecordedObject& object, int fram
     return part;
 }
 
-std::vector<Part> Stage::parts(const Take& take, int frame) const {
+std::vector<Part> Stage::parts(const FrameSelection& selection, int frame) const {
     std::vector<Part> parts;
-    for (const RecordedObject* object : take.objects) {
-        const formats::Table table = table_for_colors(take, *object, frame);
-        parts.push_back(object_part(take, *object, frame, table));
+    for (const RecordedObject* object : selection.objects) {
+        const formats::Table table = table_for_colors(selection, *object, frame);
+        parts.push_back(object_part(selection, *object, frame, table));
         if (!object->presentation.on_floor) continue;
-        parts.push_back(trails_.part(*take.recording, *object, frame, table, parts.back().colors,
+        parts.push_back(trails_.part(*selection.recording, *object, frame, table, parts.back().colors,
                                      framing_.space(), options_.trail));
         for (Part& part : floor_plan_parts(object->presentation.floor_plan, framing_.space()))
             parts.push_back(std::move(part));

@@ -8,7 +8,7 @@ namespace sim::render {
 /// Its const functions may be called from several threads.
 class Stage {
 public:
-    Stage(std::span<const Take> takes, const RenderOptions& options);
+    Stage(std::span<const FrameSelection> selections, const RenderOptions& options);
 
     const RenderOptions& options() const { return options_; }
     const Framing& framing() const { return framing_; }
@@ -17,16 +17,17 @@ public:
     const std::set<std::string>& glazed() const { return glazed_; }
 
     /// Everything at one frame.
-    std::vector<Part> parts(const Take& take, int frame) const;
+    std::vector<Part> parts(const FrameSelection& selection, int frame) const;
 
     /// One object's mesh. `table` is the frame's, if the colouring needs it. Empty for the ground.
-    Part object_part(const Take& take, const RecordedObject& object, int frame,
+    Part object_part(const FrameSelection& selection, const RecordedObject& object, int frame,
                      const formats::Table& table) const;
-    formats::Table table_for_colors(const Take& take, const RecordedObject& object, int frame) const;
+    formats::Table table_for_colors(const FrameSelection& selection, const RecordedObject& object,
+                                    int frame) const;
 
 private:
     Finish finish_of(const RecordedObject& object) const;
-    void glaze_what_hides(const Take& take);
+    void glaze_what_hides(const FrameSelection& selection);
 
     RenderOptions options_;
     Survey survey_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/spread.hpp"
+#include "render/stage/frame_selection.hpp"
 
 namespace sim::render {
 namespace {
@@ -36,26 +36,27 @@ std::vector<Vec3> outline_of(const Figure& figure) {
 
 }  // namespace
 
-Survey::Survey(std::span<const Take> takes, const RenderOptions& options) : coloring(options) {
-    for (const Take& take : takes) {
-        coloring.observe(*take.recording);
-        const std::size_t size = look_at_frame(take, take.frames.back());
-        const std::size_t affordable = vertices_to_survey / takes.size() / (size + 1);
+Survey::Survey(std::span<const FrameSelection> selections, const RenderOptions& options)
+    : coloring(options.color, options.color_range) {
+    for (const FrameSelection& selection : selections) {
+        coloring.observe(*selection.recording);
+        const std::size_t size = look_at_frame(selection, selection.frames.back());
+        const std::size_t affordable = vertices_to_survey / selections.size() / (size + 1);
         std::vector<int> frames =
-            spread(take.frames, clamp(affordable, fewest_surveyed_frames, most_surveyed_frames));
+            spread(selection.frames, clamp(affordable, fewest_surveyed_frames, most_surveyed_frames));
         frames.pop_back();
-        for (const int frame : frames) look_at_frame(take, frame);
+        for (const int frame : frames) look_at_frame(selection, frame);
     }
     coloring.require_column();
 }
 
-std::size_t Survey::look_at_frame(const Take& take, int frame) {
+std::size_t Survey::look_at_frame(const FrameSelection& selection, int frame) {
     std::size_t read = 0, frame_triangles = 0, frame_balls = 0;
-    for (const RecordedObject* object : take.objects) {
+    for (const RecordedObject* object : selection.objects) {
         const formats::Presentation& presentation = object->presentation;
-        if (presentation.still && frame != take.frames.back()) continue;
-        const Figure figure = take.recording->figure(*object, frame);
-        if (coloring.needs_table(*object)) coloring.observe(take.recording->table(*object, frame));
+        if (presentation.still && frame != selection.frames.back()) continue;
+        const Figure figure = selection.recording->figure(*object, frame);
+        if (coloring.needs_table(*object)) coloring.observe(selection.recording->table(*object, frame));
         read +=
             vertices_like_a_file + (figure.poses.empty() ? figure.mesh.vertices.size() : figure.poses.size());
         if (figure.mesh.faces) {
@@ -66,13 +67,14 @@ std::size_t Survey::look_at_frame(const Take& take, int frame) {
 
         if (presentation.endless) {
             const std::optional<Plane> plane = plane_of(figure);
-            if (plane && frame == take.frames.back()) note_plane(*object, *plane);
+            if (plane && frame == selection.frames.back()) note_plane(*object, *plane);
             continue;
         }
         const std::vector<Vec3> outline = outline_of(figure);
         std::vector<Vec3>& points = presentation.scenery && presentation.still ? props : action;
         points.insert(points.end(), outline.begin(), outline.end());
-        if (presentation.on_floor && frame == take.frames.back()) note_floor_plan(presentation.floor_plan);
+        if (presentation.on_floor && frame == selection.frames.back())
+            note_floor_plan(presentation.floor_plan);
     }
     triangles = max(triangles, frame_triangles);
     balls = max(balls, frame_balls);

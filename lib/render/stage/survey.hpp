@@ -2,14 +2,14 @@
 #pragma once
 
 #include "kernels/geometry/shapes/shape.hpp"
-#include "render/stage/coloring.hpp"
-#include "render/take.hpp"
+#include "recording/coloring.hpp"
+#include "render/stage/frame_selection.hpp"
 
 namespace sim::render {
 
 struct Survey {
-    /// Several takes, such as the runs of a sweep, get one camera and one scale of colours.
-    Survey(std::span<const Take> takes, const RenderOptions& options);
+    /// Several selections, such as the runs of a sweep, get one camera and one scale of colours.
+    Survey(std::span<const FrameSelection> selections, const RenderOptions& options);
 
     std::vector<Vec3> action;      ///< outermost points of what is simulated, all along its motion; m
     std::vector<Vec3> props;       ///< the same of scenery that has an end
@@ -22,7 +22,7 @@ struct Survey {
 
 private:
     /// Returns the number of vertices and poses that were read.
-    std::size_t look_at_frame(const Take& take, int frame);
+    std::size_t look_at_frame(const FrameSelection& selection, int frame);
     void note_plane(const RecordedObject& object, const Plane& plane);
     void note_floor_plan(const formats::FloorPlan& plan);
 };

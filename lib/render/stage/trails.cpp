@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "render/columns.hpp"
+#include "recording/recording.hpp"
+#include "recording/theme.hpp"
 #include "render/stage/scenery.hpp"
-#include "render/stage/theme.hpp"
 
 namespace sim::render {
 namespace {

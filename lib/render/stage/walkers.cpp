@@ -1,7 +1,7 @@
 #include "render/stage/walkers.hpp"
 
 #include "kernels/math/functions.hpp"
-#include "render/columns.hpp"
+#include "recording/recording.hpp"
 #include "render/stage/scenery.hpp"
 
 namespace sim::render {

@@ -1,9 +1,9 @@
 // The types of keys that many objects have: rotations, tracks, distributions, shapes and files.
 #pragma once
 
+#include "kernels/core/distribution.hpp"
 #include "kernels/geometry/shapes/collider.hpp"
 #include "kernels/geometry/shapes/shape.hpp"
-#include "kernels/math/distribution.hpp"
 #include "kernels/math/track.hpp"
 #include "scene/keys/types.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "scene/assets.hpp"
-#include "scene/source.hpp"
+#include "scene/keys/assets.hpp"
+#include "scene/keys/source.hpp"
 
 namespace sim::scene {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scene/keys/keys.hpp"
-#include "scene/spawn.hpp"
+#include "scene/keys/placement.hpp"
 
 namespace sim::scene {
 

@@ -1,5 +1,5 @@
+#include "kernels/core/distribution.hpp"
 #include "kernels/core/errors.hpp"
-#include "kernels/math/distribution.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/track.hpp"
 #include "support/catch.hpp"

@@ -6,7 +6,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
-#include "kernels/math/polar.hpp"
+#include "kernels/math/dense.hpp"
 #include "kernels/morph/solid/closed_mesh.hpp"
 #include "kernels/morph/solid/contour.hpp"
 #include "kernels/morph/solid/distance_field.hpp"

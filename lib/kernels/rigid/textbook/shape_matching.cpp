@@ -11,8 +11,8 @@
 #include <numeric>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/math/dense.hpp"
 #include "kernels/math/functions.hpp"
-#include "kernels/math/polar.hpp"
 #include "kernels/rigid/textbook/particle_contact.hpp"
 
 namespace sim::rigid {

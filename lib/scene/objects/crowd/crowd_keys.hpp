@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "kernels/core/distribution.hpp"
 #include "kernels/crowd/settings.hpp"
-#include "kernels/math/distribution.hpp"
-#include "scene/spawn.hpp"
+#include "scene/keys/placement.hpp"
 
 namespace sim::scene {
 

@@ -1,0 +1,212 @@
+// A run as animated glTF. Posed objects move as nodes, and all others deform through morph targets.
+#include <algorithm>
+
+#include "export/crowds.hpp"
+#include "export/exporters.hpp"
+#include "export/primitives.hpp"
+#include "formats/errors.hpp"
+#include "formats/exports/gltf.hpp"
+#include "recording/coloring.hpp"
+#include "recording/normals.hpp"
+#include "recording/output.hpp"
+
+namespace sim::exports {
+namespace {
+
+/// Vertices keep their order, so each has one normal. A mesh with more than this share of its corners on
+/// sharp edges looks better flat.
+constexpr double most_sharp_corners = 0.2;
+constexpr float sharp_cosine = 0.85F;
+
+/// Of unit length, even for a vertex that no triangle uses.
+std::vector<Vec3f> vertex_normals(std::span<const Vec3f> vertices, std::span<const Triangle> triangles) {
+    std::vector<Vec3f> normals(vertices.size(), Vec3f{0, 1, 0});
+    const std::vector<CornerNormals> corners = corner_normals(vertices, triangles, -1);
+    for (std::size_t corner = 0; corner < 3 * triangles.size(); ++corner) {
+        const Vec3f& normal = corners[corner / 3][corner % 3];
+        if (abs(length(normal) - 1) < 1e-4F) normals[triangles[corner / 3][corner % 3]] = normal;
+    }
+    return normals;
+}
+
+bool looks_round(std::span<const Vec3f> vertices, std::span<const Triangle> triangles) {
+    const std::vector<Vec3f> normals = vertex_normals(vertices, triangles);
+    double sharp = 0;
+    for (const auto& [a, b, c] : triangles) {
+        const Vec3f facet = normalized(cross(vertices[b] - vertices[a], vertices[c] - vertices[a]));
+        for (const std::uint32_t vertex : {a, b, c})
+            sharp += double(dot(facet, normals[vertex]) < sharp_cosine);
+    }
+    return sharp < most_sharp_corners * 3 * double(triangles.size());
+}
+
+std::vector<Vec3f> in_single_precision(std::span<const Vec3> vertices) {
+    std::vector<Vec3f> rounded(vertices.size());
+    std::ranges::transform(vertices, rounded.begin(), &Vec3::as<float>);
+    return rounded;
+}
+
+/// An object at one frame.
+struct MeshSample {
+    formats::FrameMesh mesh;
+    /// Of a crowd, the group of each person; of anything else, the one material.
+    std::vector<std::size_t> piece_materials{0};
+    std::vector<std::uint64_t> ids;  ///< of a crowd's people
+
+    bool can_morph_into(const MeshSample& other) const {
+        return mesh.vertices.size() == other.mesh.vertices.size() && ids == other.ids &&
+               bool(mesh.faces) == bool(other.mesh.faces) &&
+               (!mesh.faces || mesh.faces->triangles == other.mesh.faces->triangles);
+    }
+};
+
+formats::GltfActor::Shape shape_from(const formats::FrameMesh& mesh, bool with_normals) {
+    formats::GltfActor::Shape shape{in_single_precision(mesh.vertices)};
+    if (with_normals) shape.normals = vertex_normals(shape.positions, mesh.faces->triangles);
+    return shape;
+}
+
+formats::GltfActor plan_actor(const RecordedObject& crowd, const PlanLayer& layer) {
+    const MeshSample sample{layer.mesh()};
+    const formats::GltfMaterial material{"plan." + layer.name, layer.color};
+    return {.name = layer.part_name(crowd),
+            .primitives = gltf_primitives(sample.mesh, {&material, 1}, sample.piece_materials),
+            .shapes = {shape_from(sample.mesh, false)}};
+}
+
+/// Makes the actors of one object.
+class ObjectAnimation {
+public:
+    ObjectAnimation(const ExportJob& job, const RecordedObject& object, std::span<const int> frames,
+                    const Color& color)
+        : recording_(job.recording),
+          object_(object),
+          frames_(frames.first(object.presentation.still ? 1 : frames.size())),
+          groups_(group_names(job, object, frames_)) {
+        for (std::size_t number = 0; number < groups_.size(); ++number)
+            materials_.push_back({groups_[number], groups_.size() == 1 ? color : series_color(number)});
+        if (groups_.empty()) materials_.push_back({"", color});
+    }
+
+    /// None unless it is rigid, with as many copies at every frame.
+    std::optional<formats::GltfActor> posed() const {
+        if (!object_.is_rigid()) return std::nullopt;
+        formats::GltfActor actor = actor_of({object_.rest_mesh.value()}, 0);
+        for (const int frame : frames_) {
+            const std::vector<Pose> poses = recording_.figure(object_, frame).poses;
+            if (frame == frames_.front()) actor.copies.resize(poses.size());
+            if (poses.size() != actor.copies.size()) return std::nullopt;
+            for (std::size_t copy = 0; copy < poses.size(); ++copy) actor.copies[copy].push_back(poses[copy]);
+        }
+        return actor;
+    }
+
+    /// A glTF mesh cannot change its triangles, so a tear, a birth or an exit starts a new actor.
+    std::vector<formats::GltfActor> deforming() const {
+        std::vector<formats::GltfActor> actors;
+        MeshSample before;
+        for (std::size_t time = 0; time < frames_.size(); ++time) {
+            MeshSample now = read(frames_[time]);
+            const bool goes_on = before.can_morph_into(now);
+            if (!goes_on && !before.mesh.vertices.empty()) actors.back().vanishes = halfway_to(time);
+            if (!goes_on && !now.mesh.vertices.empty()) {
+                actors.push_back(actor_of(now, time));
+                if (time > 0) actors.back().appears = halfway_to(time);
+            } else if (!now.mesh.vertices.empty()) {
+                if (actors.back().shapes.size() > formats::most_morph_targets)
+                    actors.push_back(successor_of(actors.back()));
+                std::vector<formats::GltfActor::Shape>& shapes = actors.back().shapes;
+                shapes.push_back(shape_from(now.mesh, !shapes.front().normals.empty()));
+            }
+            before = std::move(now);
+        }
+        for (formats::GltfActor& actor : actors) {
+            if (actor.appears || actor.vanishes)
+                actor.name += "@" + std::to_string(frames_[actor.first_time]);
+        }
+        return actors;
+    }
+
+private:
+    float seconds(std::size_t time) const { return float(recording_.time(frames_[time])); }
+
+    /// An actor comes and goes between frames, so that a player whose clock rounds otherwise still agrees.
+    float halfway_to(std::size_t time) const { return (seconds(time - 1) + seconds(time)) / 2; }
+
+    MeshSample read(int frame) const {
+        MeshSample sample{recording_.world_mesh(object_, frame)};
+        if (groups_.empty() || sample.mesh.vertices.empty()) return sample;
+        formats::Table table = recording_.table(object_, frame);
+        sample.piece_materials = group_numbers(object_, table, groups_);
+        sample.ids = std::move(table.ids);
+        if (sample.piece_materials.empty() ||
+            sample.mesh.vertices.size() % sample.piece_materials.size() != 0) {
+            throw InputError(recording_.folder().frames_folder(object_.name).string() + ": frame " +
+                             std::to_string(frame) + " does not have a row for each person");
+        }
+        return sample;
+    }
+
+    formats::GltfActor actor_of(const MeshSample& sample, std::size_t time) const {
+        const formats::FrameMesh& mesh = sample.mesh;
+        const bool is_round = mesh.faces && object_.presentation.form != Form::glyphs &&
+                              looks_round(in_single_precision(mesh.vertices), mesh.faces->triangles);
+        return {.name = object_.name,
+                .primitives = gltf_primitives(mesh, materials_, sample.piece_materials),
+                .first_time = time,
+                .shapes = {shape_from(mesh, is_round)}};
+    }
+
+    /// Takes over from an actor that has all the morph targets it may. It starts from that one's last shape,
+    /// at that shape's time, so the motion has no jump.
+    formats::GltfActor successor_of(formats::GltfActor& full) const {
+        const std::size_t time = full.first_time + full.shapes.size() - 1;
+        full.vanishes = seconds(time);
+        return {.name = full.name,
+                .primitives = full.primitives,
+                .first_time = time,
+                .shapes = {full.shapes.back()},
+                .appears = full.vanishes};
+    }
+
+    const Recording& recording_;
+    const RecordedObject& object_;
+    std::span<const int> frames_;
+    std::vector<std::string> groups_;
+    std::vector<formats::GltfMaterial> materials_;
+};
+
+}  // namespace
+
+void export_gltf(const ExportJob& job) {
+    const std::vector<int> frames = job.recording.frames(job.objects, Files::meshes);
+    Coloring coloring;
+    coloring.observe(job.recording);
+
+    std::vector<formats::GltfActor> actors;
+    for (const RecordedObject* object : job.objects) {
+        const ObjectAnimation animation(job, *object, frames, coloring.object_color(*object));
+        if (std::optional<formats::GltfActor> posed = animation.posed()) {
+            actors.push_back(std::move(*posed));
+            continue;
+        }
+        const formats::Presentation& presentation = object->presentation;
+        if (presentation.form == Form::posed && !presentation.soft && !presentation.still &&
+            frames.size() > 1)
+            job.notify('"' + object->name +
+                       "\" is written as morph targets; --formats obj,csv would give it node animation");
+        std::ranges::move(animation.deforming(), std::back_inserter(actors));
+    }
+    for (const RecordedObject* object : job.objects) {
+        for (const PlanLayer& layer : plan_layers(*object)) actors.push_back(plan_actor(*object, layer));
+    }
+    if (actors.empty())
+        throw InputError(job.recording.folder().root().string() + ": has no vertex in any frame");
+
+    std::vector<float> times(frames.size());
+    std::ranges::transform(frames, times.begin(),
+                           [&](int frame) { return float(job.recording.time(frame)); });
+    write_output(job.out, formats::format_glb(actors, times));
+}
+
+}  // namespace sim::exports

@@ -1,0 +1,140 @@
+// A run as a ParaView series: a grid for each object and frame, with the frame's columns at its vertices.
+#include <algorithm>
+#include <functional>
+
+#include "export/crowds.hpp"
+#include "export/exporters.hpp"
+#include "formats/exports/vtk.hpp"
+#include "kernels/core/errors.hpp"
+#include "kernels/geometry/shapes/mass.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "recording/output.hpp"
+#include "recording/recording.hpp"
+
+namespace sim::exports {
+namespace {
+
+/// The table gives the velocity of a body's centre of mass, so that centre is needed for a vertex's.
+Vec3 center_of_rest_mesh(const RecordedObject& object) {
+    if (!object.rest_mesh || object.presentation.scenery) return {};
+    const auto mesh =
+        std::make_shared<const Mesh>(Mesh{*object.rest_mesh->faces, object.rest_mesh->vertices});
+    std::vector<std::string> repairs;  // the run has already told of them
+    try {
+        return mass_properties({MeshShape{mesh}}, repairs).center;
+    } catch (const InvalidSetting&) {
+        return {};  // a mesh without a volume turns about its origin
+    }
+}
+
+/// Whether the column is already told by the positions and velocities of the vertices.
+bool is_motion_column(std::string_view name) {
+    constexpr std::array<std::string_view, 10> names{"x", "y", "z", "vx", "vy", "vz", "qw", "qx", "qy", "qz"};
+    return std::ranges::count(names, name) > 0;
+}
+
+std::vector<formats::PointField> point_fields(const RecordedObject& object, const formats::Table& table,
+                                              std::span<const Vec3> vertices, const Vec3& local_center,
+                                              std::span<const std::string> groups) {
+    const std::size_t rows = table.row_count();
+    if (rows == 0 ? !vertices.empty() : vertices.size() % rows != 0) return {};
+    std::vector<formats::PointField> fields;
+    const auto row_of = [&](std::size_t vertex) { return vertex / (vertices.size() / rows); };
+    if (find_column(table, "vx") != nullptr) {
+        const std::vector<Vec3> velocities = world_vectors(table, "v", object.presentation.on_floor);
+        const std::vector<Vec3> spins = world_vectors(table, "w", false);
+        const std::vector<Pose> poses = poses_in(table);
+        formats::PointField& field = fields.emplace_back(formats::PointField{"velocity", 3});
+        for (std::size_t vertex = 0; vertex < vertices.size(); ++vertex) {
+            const std::size_t row = row_of(vertex);
+            Vec3 velocity = velocities.at(row);
+            if (!spins.empty() && !poses.empty())
+                velocity += cross(spins[row], vertices[vertex] - poses[row].to_world(local_center));
+            field.values.insert(field.values.end(), {velocity.x, velocity.y, velocity.z});
+        }
+    }
+    const auto add_field = [&](const std::string& name, const auto& value_of_row) {
+        std::vector<double> values(vertices.size());
+        for (std::size_t vertex = 0; vertex < values.size(); ++vertex)
+            values[vertex] = value_of_row(row_of(vertex));
+        fields.push_back({name, 1, std::move(values)});
+    };
+    add_field("id", [&](std::size_t row) { return double(table.id(row)); });
+    if (!groups.empty()) {
+        const std::vector<std::size_t> numbers = group_numbers(object, table, groups);
+        add_field("group", [&](std::size_t row) { return double(numbers.at(row)); });
+    }
+    for (const formats::Table::Column& column : table.columns) {
+        if (column.labels.empty() && !is_motion_column(column.name) &&
+            (groups.empty() || column.name != "group"))
+            add_field(column.name, [&](std::size_t row) { return column.values[row]; });
+    }
+    return fields;
+}
+
+/// An object, or a layer of a floor plan.
+struct SeriesPart {
+    std::string name;
+    bool is_still = false;  ///< one grid serves every frame
+    std::function<std::string(int frame)> format_grid;
+};
+
+SeriesPart object_series(const ExportJob& job, const RecordedObject& object, std::span<const int> frames) {
+    if (!object.has_tables() && !object.presentation.still)
+        job.notify('"' + object.name +
+                   "\" gets no velocities; for them, run the scene with --formats obj,csv");
+    const Recording& recording = job.recording;
+    const Vec3 center = center_of_rest_mesh(object);
+    const std::vector<std::string> groups = group_names(job, object, frames);
+    std::vector<std::string> legend = groups;
+    for (std::string& name : legend) name.insert(0, "group ");
+    return {object.name, object.presentation.still, [&recording, &object, center, groups, legend](int frame) {
+                const formats::FrameMesh mesh = recording.world_mesh(object, frame);
+                const formats::Table table =
+                    object.has_tables() ? recording.table(object, frame) : formats::Table{};
+                return formats::format_vtu(mesh, point_fields(object, table, mesh.vertices, center, groups),
+                                           legend);
+            }};
+}
+
+std::vector<SeriesPart> series_parts(const ExportJob& job, std::span<const int> frames) {
+    std::vector<SeriesPart> parts;
+    for (const RecordedObject* object : job.objects) parts.push_back(object_series(job, *object, frames));
+    for (const RecordedObject* object : job.objects) {
+        for (const PlanLayer& layer : plan_layers(*object))
+            parts.push_back(
+                {layer.part_name(*object), true, [layer](int) { return formats::format_vtu(layer.mesh()); }});
+    }
+    return parts;
+}
+
+}  // namespace
+
+void export_series(const ExportJob& job) {
+    const Recording& recording = job.recording;
+    const std::vector<int> frames = recording.frames(job.objects, Files::meshes);
+    const std::vector<SeriesPart> parts = series_parts(job, frames);
+    const std::filesystem::path folder = job.out.stem().string() + "_frames";
+
+    std::vector<formats::SeriesEntry> entries;
+    std::vector<std::pair<const SeriesPart*, int>> grids;
+    std::vector<std::filesystem::path> paths;
+    for (const int frame : frames) {
+        for (std::size_t number = 0; number < parts.size(); ++number) {
+            const SeriesPart& part = parts[number];
+            const std::filesystem::path file =
+                folder /
+                recording.folder().frame_file(part.name, part.is_still ? 0 : frame, "vtu").filename();
+            entries.push_back({recording.time(frame), number, part.name, file.generic_string()});
+            if (part.is_still && frame != frames.front()) continue;
+            grids.emplace_back(&part, frame);
+            paths.push_back(job.out.parent_path() / file);
+        }
+    }
+    const SideFiles side_files(recording, std::move(paths), formats::StampSyntax::xml);
+    parallel_for(grids.size(), 1,
+                 [&](std::size_t i) { side_files.write(i, grids[i].first->format_grid(grids[i].second)); });
+    write_output(job.out, formats::format_pvd(entries));
+}
+
+}  // namespace sim::exports

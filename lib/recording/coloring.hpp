@@ -1,0 +1,69 @@
+// Which colour each object, or each of its rows, has. The answer is the same at every frame of a run.
+#pragma once
+
+#include <set>
+
+#include "recording/color.hpp"
+#include "recording/recording.hpp"
+
+namespace sim::recording {
+
+struct ValueRange {
+    double low = infinity;
+    double high = -infinity;
+};
+
+/// What the colours mean: a ramp over `range` if there is one, and else the `swatches`.
+struct Legend {
+    struct Swatch {
+        std::string label;
+        Color color;
+    };
+
+    std::string title;
+    std::optional<ValueRange> range;
+    std::vector<Swatch> swatches;
+};
+
+/// For objects and groups, in turn.
+Color series_color(std::size_t index);
+
+/// From low at 0 to high at 1.
+Color ramp_color(double fraction);
+
+class Coloring {
+public:
+    /// With a `column`, its values decide the colours; `range` is then that of the ramp.
+    explicit Coloring(std::optional<std::string> column = {}, std::optional<ValueRange> range = {})
+        : column_(std::move(column)), fixed_range_(range) {}
+
+    bool needs_table(const RecordedObject& object) const;
+
+    /// Learns all objects, shown or not, so that each keeps its colour whichever are left out.
+    void observe(const Recording& run);
+    /// Learns the values or labels in a frame's table.
+    void observe(const formats::Table& table);
+
+    /// Throws InputError if the column asked for was never observed.
+    void require_column() const;
+
+    Color object_color(const RecordedObject& object) const;
+
+    /// One for the whole object, or one for each row. `copies` is the number of its poses.
+    std::vector<Color> colors(const RecordedObject& object, const formats::Table& table,
+                              std::size_t copies) const;
+
+    Legend legend() const;
+
+private:
+    std::optional<formats::Table::Column> deciding_column(const formats::Table& table) const;
+    Color label_color(const std::string& label) const;
+
+    std::optional<std::string> column_;
+    std::optional<ValueRange> fixed_range_;
+    ValueRange range_;
+    bool column_found_ = false;
+    std::set<std::string> actors_, labels_, columns_seen_;
+};
+
+}  // namespace sim::recording

@@ -1,0 +1,202 @@
+#include "recording/recording.hpp"
+#include <algorithm>
+#include "formats/file.hpp"
+#include "formats/number_text.hpp"
+#include "formats/text.hpp"
+#include "recording/recording.hpp"
+
+namespace sim::recording {
+namespace {
+
+/// Far beyond any run, and low enough that squares of lengths stay finite in single precision.
+constexpr double farthest_coordinate = 1e18;
+
+bool is_in_range(const Vec3& point) { return length(point) < farthest_coordinate; }
+
+}  // namespace
+
+const formats::Table::Column* find_column(const formats::Table& table, std::string_view name) {
+    const auto found = std::ranges::find(table.columns, name, &formats::Table::Column::name);
+    return found == table.columns.end() ? nullptr : &*found;
+}
+
+std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& prefix, bool on_floor) {
+    const auto *x = find_column(table, prefix + "x"), *y = find_column(table, prefix + "y"),
+               *z = find_column(table, prefix + "z");
+    if (x == nullptr || y == nullptr) return {};
+    std::vector<Vec3> vectors(table.row_count());
+    for (std::size_t row = 0; row < vectors.size(); ++row) {
+        vectors[row] = on_floor ? Vec3{x->values[row], 0, -y->values[row]}
+                                : Vec3{x->values[row], y->values[row], z == nullptr ? 0 : z->values[row]};
+    }
+    return vectors;
+}
+
+std::vector<Pose> poses_in(const formats::Table& table) {
+    const std::vector<Vec3> positions = world_vectors(table, "", false),
+                            axes = world_vectors(table, "q", false);
+    const formats::Table::Column* cosines = find_column(table, "qw");
+    std::vector<Pose> poses(cosines == nullptr ? 0 : min(positions.size(), axes.size()));
+    for (std::size_t row = 0; row < poses.size(); ++row)
+        poses[row] = {positions[row], {cosines->values[row], axes[row]}};
+    return poses;
+}
+
+std::vector<Vec3> Figure::world_vertices() const {
+    if (poses.empty()) return mesh.vertices;
+    std::vector<Vec3> vertices;
+    vertices.reserve(poses.size() * mesh.vertices.size());
+    for (const Pose& pose : poses) {
+        for (const Vec3& vertex : mesh.vertices) vertices.push_back(pose.to_world(vertex));
+    }
+    return vertices;
+}
+
+Recording::Recording(const std::filesystem::path& root) : folder_(root) {
+    if (!formats::is_present(folder_.manifest_file()))
+        throw InputError(root.string() + ": is not a run folder; name the --out of a run or a sweep");
+    const formats::Manifest manifest = folder_.read_manifest();
+    status_ = manifest.status;
+    fps_ = manifest.fps;
+    for (const formats::Manifest::Object& entry : manifest.objects) {
+        RecordedObject object{entry, folder_.mesh_frames(entry.name), folder_.table_frames(entry.name)};
+        if (entry.presentation.has_image) object.image_frames = folder_.image_frames(entry.name);
+        object.rest_mesh = find_rest_mesh(object);
+        objects_.push_back(std::move(object));
+    }
+}
+
+void Recording::notify_unless_complete(Notify notify) const {
+    if (status_ == formats::RunStatus::complete) return;
+    notify(folder_.root().string() + " is not complete; its status is " + std::string(name_of(status_)));
+}
+
+std::optional<formats::FrameMesh> Recording::find_rest_mesh(const RecordedObject& object) const {
+    if (object.presentation.form != Form::posed || object.mesh_frames.empty() ||
+        !std::ranges::includes(object.table_frames, object.mesh_frames))
+        return std::nullopt;
+    const int frame = object.mesh_frames.front();
+    const std::vector<Pose> poses = poses_in(folder_.read_table(object.name, frame));
+    formats::FrameMesh mesh = folder_.read_mesh(object.name, frame);
+    if (poses.empty() || !mesh.faces || mesh.vertices.size() % poses.size() != 0) return std::nullopt;
+
+    mesh.vertices.resize(mesh.vertices.size() / poses.size());
+    for (Vec3& vertex : mesh.vertices) vertex = poses.front().to_local(vertex);
+    Faces faces{{}, mesh.faces->uvs};
+    for (std::size_t i = 0; i < mesh.faces->triangles.size(); ++i) {
+        if (std::ranges::max(mesh.faces->triangles[i]) >= mesh.vertices.size()) continue;
+        faces.triangles.push_back(mesh.faces->triangles[i]);
+        if (!mesh.faces->uv_triangles.empty()) faces.uv_triangles.push_back(mesh.faces->uv_triangles[i]);
+    }
+    mesh.faces = std::make_shared<const Faces>(std::move(faces));
+    return mesh;
+}
+
+const RecordedObject& Recording::object(const std::string& name, const std::string& flag) const {
+    std::vector<std::string> names;
+    for (const RecordedObject& object : objects_) {
+        if (object.name == name) return object;
+        names.push_back(object.name);
+    }
+    throw InputError(flag + ": the run has no object " + formats::excerpt(name) + "; it has " +
+                     formats::listed(names));
+}
+
+std::vector<int> Recording::frames(const ObjectList& objects, Files files) const {
+    // In the order of Files.
+    static constexpr struct {
+        std::vector<int> RecordedObject::*frames;
+        const char *name, *formats;
+    } kinds[] = {{&RecordedObject::mesh_frames, "OBJ", "obj,csv"},
+                 {&RecordedObject::table_frames, "CSV or npy", "obj,csv"},
+                 {&RecordedObject::image_frames, "PNG", "png"}};
+    const auto& kind = kinds[static_cast<int>(files)];
+    std::optional<std::vector<int>> common;
+    for (const RecordedObject* object : objects) {
+        const std::vector<int>& own = object->*kind.frames;
+        if (own.empty()) {
+            throw MissingFrames(folder_.root().string() + ": has no " + kind.name + " frames of \"" +
+                                object->name + "\"; run the scene with --formats " + kind.formats);
+        }
+        if (object->presentation.still) continue;
+        if (!common) common = own;
+        std::erase_if(*common, [&](int frame) { return !std::ranges::binary_search(own, frame); });
+    }
+    if (common && common->empty())
+        throw InputError(folder_.root().string() +
+                         ": has no frame with all of its objects; run it with --resume");
+    return common.value_or(std::vector{0});
+}
+
+Figure Recording::figure(const RecordedObject& object, int frame) const {
+    if (object.presentation.still) frame = 0;
+    Figure figure;
+    if (object.is_rigid()) figure.poses = poses_in(folder_.read_table(object.name, frame));
+    figure.mesh = figure.poses.empty() ? folder_.read_mesh(object.name, frame) : *object.rest_mesh;
+    const auto is_sound = [](const Pose& pose) {
+        return is_in_range(pose.position) && abs(length(pose.rotation) - 1) < 1e-3;
+    };
+    if (!std::ranges::all_of(figure.mesh.vertices, is_in_range) ||
+        !std::ranges::all_of(figure.poses, is_sound)) {
+        throw InputError(folder_.frames_folder(object.name).string() + ": frame " + std::to_string(frame) +
+                         " has a position or a rotation out of range");
+    }
+    return figure;
+}
+
+formats::FrameMesh Recording::world_mesh(const RecordedObject& object, int frame) const {
+    return folder_.read_mesh(object.name, object.presentation.still ? 0 : frame);
+}
+
+formats::Table Recording::statistics(const RecordedObject& object) const {
+    const bool written = formats::is_present(folder_.statistics_file(object.name));
+    return written ? folder_.read_statistics(object.name) : formats::Table{};
+}
+
+formats::Table Recording::table(const RecordedObject& object, int frame) const {
+    return folder_.read_table(object.name, object.presentation.still ? 0 : frame);
+}
+
+SweepTable::SweepTable(formats::SweepFolder sweep) : folder(std::move(sweep)) {
+    const std::string file = folder.results_file().string();
+    if (!formats::is_present(file))
+        throw InputError(file + ": is missing; finish the sweep with --resume and without --shard");
+    static_cast<formats::SweepResults&>(*this) = folder.read_results();
+    status_column = std::ranges::find(columns, "status") - columns.begin();
+    const auto is_whole = [&](const std::vector<std::string>& row) {
+        const double run = row.size() == columns.size() ? formats::exact_number(row[0]).value_or(-1) : -1;
+        return run >= 0 && run < 1e9;
+    };
+    if (status_column == 0 || status_column == columns.size() || rows.empty() ||
+        !std::ranges::all_of(rows, is_whole))
+        throw InputError(file + ": is not the table of a sweep");
+}
+
+std::vector<std::string> SweepTable::cells(std::size_t column) const {
+    std::vector<std::string> texts(rows.size());
+    std::ranges::transform(rows, texts.begin(),
+                           [&](const std::vector<std::string>& row) { return row[column]; });
+    return texts;
+}
+
+std::optional<std::vector<double>> SweepTable::numbers(std::size_t column) const {
+    if (columns[column] == "digest") return std::nullopt;  // its digits may spell a number by chance
+    std::vector<double> values;
+    for (const std::string& cell : cells(column)) {
+        const std::optional<double> number = formats::exact_number(cell.empty() ? "nan" : cell);
+        if (!number) return std::nullopt;
+        values.push_back(*number);
+    }
+    return values;
+}
+
+std::optional<formats::RunFolder> SweepTable::usable_run(std::size_t row, Notify notify) const {
+    formats::RunFolder run = folder.run(int(formats::exact_number(rows[row][0]).value_or(0)));
+    // The folder of a missing run may hold one of another scene.
+    const std::string& status = rows[row][status_column];
+    if (status != "failed" && status != "missing" && formats::is_present(run.manifest_file())) return run;
+    notify(run.root().string() + ": failed or is missing, and is left out");
+    return std::nullopt;
+}
+
+}  // namespace sim::recording

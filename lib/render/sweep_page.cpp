@@ -1,0 +1,60 @@
+// The page of a sweep.
+#include "formats/errors.hpp"
+#include "formats/images/png.hpp"
+#include "formats/number_text.hpp"
+#include "render/page.hpp"
+#include "render/stage/frame_selection.hpp"
+
+namespace sim::render {
+namespace {
+
+using formats::Json;
+
+Json row_data(const std::vector<std::string>& cells) { return Json::Array(cells.begin(), cells.end()); }
+
+}  // namespace
+
+std::string make_sweep_page(const formats::SweepFolder& folder, const RenderOptions& options,
+                            const std::string& title, Notify notify) {
+    const SweepTable table(folder);
+    const double bytes = options.megabytes * 1e6;
+    std::string notes, sheet;
+    const auto note = [&](const std::string& text) {
+        notify(text);
+        notes += text + ". ";
+    };
+    // The plots need only the table, so a sweep that wrote no frames still gets them.
+    try {
+        sheet = formats::base64(formats::format_png(draw_sweep_sheet(folder, options, note)));
+    } catch (const MissingFrames&) {
+        note("the page has no pictures; for them, run the sweep with --formats obj,csv");
+    }
+    if (double(sheet.size()) > bytes / 2) {
+        sheet.clear();
+        note("the pictures are left out, as they would take over half of --max-mb");
+    }
+
+    for (std::size_t count = table.rows.size(); count > 0;) {
+        Json rows = Json::array();
+        for (const int row : spread(table.rows.size(), count)) rows.push_back(row_data(table.rows[row]));
+        const std::string thinned = "thinned to " + formats::number_text(options.megabytes) +
+                                    " MB (--max-mb): the page holds " + std::to_string(count) + " of the " +
+                                    std::to_string(table.rows.size()) + " runs";
+        const bool is_thinned = count < table.rows.size();
+        std::string page = assemble_page("sweep", {"common.js", "plot.js", "sweep.js"}, title,
+                                         Json::object({{"note", is_thinned ? notes + thinned : notes},
+                                                       {"theme", page_theme()},
+                                                       {"columns", row_data(table.columns)},
+                                                       {"rows", rows},
+                                                       {"sheet", sheet}}));
+        if (double(page.size()) <= bytes) {
+            if (is_thinned) notify(thinned);
+            return page;
+        }
+        count = count * 2 / 3;
+    }
+    throw InputError("--max-mb: not one run of this sweep fits in " +
+                     formats::number_text(options.megabytes) + " MB");
+}
+
+}  // namespace sim::render

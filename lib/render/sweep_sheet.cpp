@@ -1,0 +1,79 @@
+#include "render/sweep_sheet.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "formats/errors.hpp"
+#include "formats/number_text.hpp"
+#include "render/pictures.hpp"
+#include "render/stage/frame_selection.hpp"
+
+namespace sim::render {
+namespace {
+
+constexpr int most_sweep_panels = 36;
+constexpr int longest_grid_side = 9;  ///< panels
+
+/// 0.6000000000000001 is 0.6 in a caption.
+std::string caption_value(const std::string& cell) {
+    const std::optional<double> number = formats::exact_number(cell);
+    return number && cell.size() >= 12 ? formats::rounded_text(*number, 6) : cell;
+}
+
+std::vector<std::string> caption_of(const SweepTable& table, const std::vector<std::string>& row) {
+    constexpr std::string_view common_start = "objects.";
+    std::vector<std::string> lines;
+    for (std::size_t column = 1; column < table.status_column; ++column) {
+        const std::string& path = table.columns[column];
+        lines.push_back(path.substr(path.starts_with(common_start) ? common_start.size() : 0) + " = " +
+                        caption_value(row[column]));
+    }
+    if (row[table.status_column] != "complete") lines.push_back(row[table.status_column]);
+    return lines;
+}
+
+/// Where several paths are varied, a row of the sheet goes once through the values of the last.
+std::optional<int> grid_row_length(const SweepTable& table) {
+    if (table.status_column < 3) return std::nullopt;
+    const std::vector<std::string> cells = table.cells(table.status_column - 1);
+    const auto again = std::find(cells.begin() + 1, cells.end(), cells.front());
+    const auto length = int(again - cells.begin());
+    const bool repeats = again != cells.end() && std::equal(again, cells.end(), cells.begin());
+    const bool fits =
+        length > 1 && length <= longest_grid_side && int(cells.size()) <= length * longest_grid_side;
+    return repeats && fits ? std::optional(length) : std::nullopt;
+}
+
+}  // namespace
+
+formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const RenderOptions& options,
+                                Notify notify) {
+    const SweepTable table(folder);
+    const std::vector<int> rows = spread(table.rows.size(), options.panels.value_or(most_sweep_panels));
+    if (rows.size() < table.rows.size()) {
+        notify("the sheet shows " + std::to_string(rows.size()) + " of the " +
+               std::to_string(table.rows.size()) + " runs; --panels sets how many");
+    }
+
+    std::deque<Recording> recordings;
+    std::vector<FrameSelection> selections;
+    selections.reserve(rows.size());
+    std::vector<Panel> panels;
+    for (const int index : rows) {
+        const std::optional<formats::RunFolder> run = table.usable_run(index, notify);
+        if (!run) continue;
+        FrameSelection& selection = selections.emplace_back(recordings.emplace_back(run->root()), options);
+        // A run that ended before the frame asked for shows its last.
+        const int wanted = options.at.value_or(RenderOptions::last_frame);
+        selection.frames = {
+            selection.frame_at(wanted > selection.frames.back() ? RenderOptions::last_frame : wanted)};
+        panels.push_back({&selection, selection.frames.back(), caption_of(table, table.rows[index])});
+    }
+    if (selections.empty()) throw InputError(folder.root().string() + ": has no run to show");
+    const auto row_length = panels.size() == table.rows.size() ? grid_row_length(table) : std::nullopt;
+    if (std::ranges::all_of(selections, shows_images))
+        return Slides(selections.front(), options).draw_sheet(panels, row_length);
+    return draw_sheet(Stage(selections, options), panels, row_length);
+}
+
+}  // namespace sim::render
