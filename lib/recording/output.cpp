@@ -1,4 +1,5 @@
 #include "recording/output.hpp"
+
 #include <algorithm>
 #include <cassert>
 #include <map>
@@ -10,7 +11,6 @@
 #include "formats/run/run_folder.hpp"
 #include "formats/text.hpp"
 #include "kernels/core/limits.hpp"
-#include "recording/output.hpp"
 
 namespace sim::recording {
 namespace {

@@ -1,9 +1,9 @@
 #include "recording/recording.hpp"
+
 #include <algorithm>
 #include "formats/file.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
-#include "recording/recording.hpp"
 
 namespace sim::recording {
 namespace {

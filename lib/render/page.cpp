@@ -1,5 +1,6 @@
 // The page of a run whose frames are images.
 #include "render/page.hpp"
+
 #include "formats/errors.hpp"
 #include "formats/hash.hpp"
 #include "formats/images/png.hpp"

@@ -1,4 +1,5 @@
 #include "render/pictures.hpp"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -12,7 +13,6 @@
 #include "recording/output.hpp"
 #include "recording/theme.hpp"
 #include "render/lettering.hpp"
-#include "render/pictures.hpp"
 #include "render/stage/frame_selection.hpp"
 
 namespace sim::render {

@@ -90,7 +90,7 @@ TEST_CASE("colours follow a column over the range of the whole run") {
     const Stage stage({&selection, 1}, options);
     const ValueRange range = stage.coloring().legend().range.value_or(ValueRange{});
     CHECK((range.low == 0 && range.high == 2.5));
-    const Part sheet = stage.parts(take, 0).front();
+    const Part sheet = stage.parts(selection, 0).front();
     CHECK(sheet.color(0, 0) == ramp_color(1));
     CHECK(sheet.color(0, 1) == ramp_color(0.5));
 

@@ -1,8 +1,8 @@
 #include "kernels/math/dense.hpp"
+
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 #include <Eigen/SVD>
-#include "kernels/math/dense.hpp"
 
 namespace sim {
 

@@ -1,8 +1,8 @@
 #include "render/stage/frame_selection.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include "formats/errors.hpp"
-#include "render/stage/frame_selection.hpp"
 
 namespace sim::render {
 
