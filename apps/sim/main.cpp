@@ -163,9 +163,9 @@ private:
                        append_to(scene_.assignments));
         add_text(command, "--every K|last", scene_.every, "Write frame 0, every Kth frame and the last");
         add_text(command, "--formats LIST", scene_.formats,
-                 "Of obj, csv, npy and png, or none (default: obj,csv)");
+                 "The formats of frames: obj, csv, npy and png, or none (default: obj,csv)");
         add_count(command, "--threads N", session_.threads, 1, most_threads,
-                  "Threads for one run (default: the cores at hand)");
+                  "The number of threads for one run (default: the cores at hand)");
         command.add_flag("--json", session_.json, "Print a summary on stdout");
         add_verbosity(command);
     }
@@ -174,7 +174,8 @@ private:
         add_text(command, "-o,--out DIR", run_.out, "The folder to write")->required();
         add_scene_flags(command);
         command.add_flag("--resume", run_.resume, "Go on from what the folder holds");
-        add_value(command, "--checkpoint-seconds S", "Wall time between checkpoints (default: 30)",
+        add_value(command, "--checkpoint-seconds S",
+                  "The seconds of wall time between checkpoints (default: 30)",
                   [this](const std::string& text) {
                       run_.checkpoint_seconds = formats::exact_number(text).value_or(-1);
                       if (run_.checkpoint_seconds >= 0) return;
@@ -203,16 +204,20 @@ private:
   sim diff out/a out/b --atol 1e-6 --atol 'ball.v*=1e-3' --ignore '*.obj'
   sim diff baseline out/a --subset)",
                                         [this] { return diff_command(diff_a_, diff_b_, rules_, session_); });
-        add_text(command, "A", diff_a_, "The baseline")->required();
-        add_text(command, "B", diff_b_, "What is compared with it")->required();
-        add_repeatable(command, "--atol [GLOB=]X", "Absolute tolerance, for all or for OBJECT.COLUMN",
+        add_text(command, "A", diff_a_, "The baseline: a run, a sweep or a file")->required();
+        add_text(command, "B", diff_b_, "The run, sweep or file that is compared with the baseline")
+            ->required();
+        add_repeatable(command, "--atol [GLOB=]X",
+                       "The absolute tolerance, for all numbers or for OBJECT.COLUMN",
                        [this](const std::string& text) { rules_.add_absolute(text); });
-        add_repeatable(command, "--rtol [GLOB=]X", "Relative tolerance, likewise",
+        add_repeatable(command, "--rtol [GLOB=]X",
+                       "The relative tolerance, for all numbers or for OBJECT.COLUMN",
                        [this](const std::string& text) { rules_.add_relative(text); });
         add_repeatable(command, "--ignore GLOB", "Leave out an OBJECT.COLUMN, an object or a path",
                        [this](const std::string& text) { rules_.add_ignored(text); });
         command.add_flag("--subset", rules_.subset, "Compare only the files, columns and rows that A holds");
-        add_count(command, "--threads N", session_.threads, 1, most_threads, "Default: the cores at hand");
+        add_count(command, "--threads N", session_.threads, 1, most_threads,
+                  "The number of threads (default: the cores at hand)");
         command.add_flag("--json", session_.json, "Print the report as JSON");
         add_verbosity(command);
     }
@@ -230,24 +235,26 @@ private:
         const auto add_axis = [this](batch::AxisFlag::Kind kind) {
             return [this, kind](const std::string& text) { sweep_.axes.push_back({kind, text}); };
         };
-        add_repeatable(command, "--vary PATH=VALUES", "a,b,c or [JSON] or 0..9 or lin:A:B:N or log:A:B:N",
+        add_repeatable(command, "--vary PATH=VALUES",
+                       "Vary a value over a,b,c or [JSON] or 0..9 or lin:A:B:N or log:A:B:N",
                        add_axis(batch::AxisFlag::Kind::vary));
-        add_repeatable(command, "--table FILE.csv", "A PATH for each column and a run for each row",
+        add_repeatable(command, "--table FILE.csv",
+                       "Vary values by a table, with a PATH for each column and a run for each row",
                        add_axis(batch::AxisFlag::Kind::table));
         add_run_flags(command);
         add_count(command, "--jobs N", sweep_.jobs, 1, most_jobs,
-                  "Runs side by side, or the tasks of a Slurm array");
+                  "The number of runs side by side, or of tasks in a Slurm array");
         add_value(command, "--shard I/N", "Do only the runs whose number is I modulo N",
                   [this](const std::string& text) { sweep_.shard = batch::parse_shard(text); });
         command.add_flag("--validated", sweep_.validates_own_runs_only,
                          "Check only the shard's own runs first");
-        add_value(command, "--executor local|slurm", "Where the runs happen",
+        add_value(command, "--executor local|slurm", "Compute the runs on this machine or through Slurm",
                   [this](const std::string& text) {
                       if (text != "local" && text != "slurm")
                           throw InputError("--executor " + text + ": expected local or slurm");
                       sweep_.executor = text == "slurm" ? batch::Executor::slurm : batch::Executor::local;
                   });
-        add_repeatable(command, "--sbatch-arg ARG", "Passed on to sbatch",
+        add_repeatable(command, "--sbatch-arg ARG", "Pass an argument on to sbatch",
                        append_to(sweep_.sbatch_arguments));
         command.add_flag("--dry-run", dry_run_,
                          "Validate, print the runs or the job script, and write nothing");
@@ -257,7 +264,7 @@ private:
         add_text(command, "dir", folder_, "A run folder or a sweep folder")->required();
         add_text(command, "-o,--out FILE", out_file_, "The file to write: " + kinds)->required();
         add_count(command, "--threads N", session_.threads, 1, most_threads,
-                  "Threads (default: the cores at hand)");
+                  "The number of threads (default: the cores at hand)");
         add_verbosity(command);
     }
 
@@ -294,8 +301,8 @@ private:
   sim init
   sim init cloth my-scenes)",
                                         [this] { return init_command(example_, example_folder_, session_); });
-        add_text(command, "example", example_, "Its name; none lists them");
-        add_text(command, "dir", example_folder_, "Where to write it (default: here)");
+        add_text(command, "example", example_, "The example's name; without one, the examples are listed");
+        add_text(command, "dir", example_folder_, "The folder to write the example into (default: here)");
         add_verbosity(command);
     }
 
@@ -303,7 +310,7 @@ private:
         add_command("schema", "Print the JSON Schema of scenes", R"(
   sim schema > scene.schema.json)",
                     [this] { return schema_command(markdown_); })
-            .add_flag("--markdown", markdown_, "Print the reference of every key instead");
+            .add_flag("--markdown", markdown_, "Print the reference of every key, in Markdown");
     }
 
     void add_manual() {

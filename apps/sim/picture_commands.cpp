@@ -70,20 +70,20 @@ std::vector<ValueFlag> render_flags(render::RenderOptions& options) {
     };
     return {
         {"--at N|last", "Draw this one frame instead of a sheet", take_frame},
-        number_flag("--from N", "Leave out the frames before this, also when framing", frame_rule,
-                    options.from),
-        number_flag("--to N", "Leave out the frames after this", frame_rule, options.to),
-        number_flag("--panels N", "Pictures on a sheet (default: 6 frames, or 36 runs)", {1, 400, true},
-                    options.panels),
-        numbers_flag("--size WIDTHxHEIGHT", "Pixels of the picture, or of each panel",
+        number_flag("--from N", "Leave out the frames before N, also when framing", frame_rule, options.from),
+        number_flag("--to N", "Leave out the frames after N", frame_rule, options.to),
+        number_flag("--panels N", "The number of pictures on a sheet (default: 6 frames, or 36 runs)",
+                    {1, 400, true}, options.panels),
+        numbers_flag("--size WIDTHxHEIGHT", "The size of the picture, or of each panel, in pixels",
                      {16, 8192, true, 2, 'x'},
                      [&](FlagNumbers size) {
                          options.size = {int(size[0]), int(size[1])};
                      }),
-        number_flag("--azimuth DEGREES", "Look from here: 0 is +z, 90 is +x", {-360, 360}, options.azimuth),
+        number_flag("--azimuth DEGREES", "Look from this azimuth: 0 is +z, 90 is +x", {-360, 360},
+                    options.azimuth),
         number_flag("--elevation DEGREES", "Look from this far above the horizon", {-90, 90},
                     options.elevation),
-        number_flag("--fov DEGREES", "Vertical field of view; 0 for parallel rays", {0, 120},
+        number_flag("--fov DEGREES", "The vertical field of view; 0 for parallel rays", {0, 120},
                     options.field_of_view),
         numbers_flag("--look-at X,Y,Z", "Put this point in the middle", {-1e12, 1e12, false, 3},
                      [&](FlagNumbers point) {
@@ -94,7 +94,8 @@ std::vector<ValueFlag> render_flags(render::RenderOptions& options) {
          [&](const std::string& name) { options.color = name; }},
         numbers_flag("--color-range LOW:HIGH", "The ends of the colour scale", {-1e300, 1e300, false, 2, ':'},
                      take_range),
-        number_flag("--trail SECONDS", "The trails of a crowd (default: 3)", {0, 1e6}, options.trail),
+        number_flag("--trail SECONDS", "The length of a crowd's trails, in seconds (default: 3)", {0, 1e6},
+                    options.trail),
         number_flag("--speed FACTOR", "Play a film or page this fast (default: 1, real time)", {1e-4, 1e4},
                     options.speed),
         number_flag("--max-mb MEGABYTES", "Thin a page to this size (default: 20)", {0.1, 400},

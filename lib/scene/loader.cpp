@@ -66,13 +66,13 @@ struct SceneObjects {
 void declare_contents(Keys& keys, Contents& contents) {
     declare(keys, contents.settings);
     for (const auto& system : contents.systems) system->declare(keys);
-    keys.required("objects", contents.objects, SceneObjects(), "What is simulated.");
+    keys.required("objects", contents.objects, SceneObjects(), "The objects that are simulated, by name.");
 }
 
 /// An editor's key, which a run neither uses nor keeps.
 void declare_with_schema_key(Keys& keys, Contents& contents) {
     std::optional<std::string> schema;
-    keys.optional("$schema", schema, Text(), "For editors: a file that holds the output of `sim schema`.");
+    keys.optional("$schema", schema, Text(), "A file that holds the output of `sim schema`, for editors.");
     declare_contents(keys, contents);
 }
 

@@ -28,17 +28,18 @@ struct FrameInterval {
 
 void declare_time(Keys& keys, TimeSettings& time) {
     keys.exclusive("fps", "frame_time");
-    keys.optional("fps", time.fps, Number("1/s").between(1e-6, 1e9), "Frames a second.");
+    keys.optional("fps", time.fps, Number("1/s").between(1e-6, 1e9), "The number of frames each second.");
     keys.optional("frame_time", time.frame_time, Number("s").between(1e-9, 1e6),
                   "The time between frames, in place of `fps`.");
     if (time.frame_time) time.fps.reset();
     keys.check(time.fps || time.frame_time, "fps", "give fps or frame_time");
     keys.optional("steps_per_frame", time.steps_per_frame, Integer(1, limits::most_steps_per_frame),
-                  "Fixed steps of the world in each frame.");
+                  "The number of fixed steps in each frame.");
     keys.optional("frames", time.frames, Integer(0, limits::most_frames),
                   "The last frame; frame 0 is the initial state.");
-    keys.optional("preroll_frames", time.preroll_frames, Integer(0, limits::most_frames),
-                  "Stepped before frame 0, with animation held and nothing written.");
+    keys.optional(
+        "preroll_frames", time.preroll_frames, Integer(0, limits::most_frames),
+        "The number of frames that are stepped before frame 0, with animation held and nothing written.");
 }
 
 void declare_output(Keys& keys, OutputSettings& output) {
@@ -47,7 +48,7 @@ void declare_output(Keys& keys, OutputSettings& output) {
     std::ranges::sort(output.formats);
     output.formats.erase(std::unique(output.formats.begin(), output.formats.end()), output.formats.end());
     keys.optional("every", output, FrameInterval(),
-                  "Frame files are written for frame 0, for multiples of this and for the last frame.");
+                  "The interval between frames that are written. Frame 0 and the last frame always are.");
 }
 
 }  // namespace
@@ -56,11 +57,13 @@ void declare(Keys& keys, SceneSettings& scene) {
     constexpr std::int64_t largest_exact_integer = (std::int64_t{1} << 53) - 1;
     const int newest = SceneSettings().version;
     keys.optional("version", scene.version, Integer(1, newest), "The version of the scene format.");
-    keys.optional("time", scene.time, Record<TimeSettings>(declare_time), "The clock.");
+    keys.optional("time", scene.time, Record<TimeSettings>(declare_time),
+                  "The frame rate, the step and the length of the run.");
     keys.optional("gravity", scene.gravity, Vector("m/s²"), "The acceleration of free fall.");
     keys.optional("seed", scene.seed, Integer(0, largest_exact_integer),
-                  "With an object's name, decides all its chance.");
-    keys.optional("output", scene.output, Record<OutputSettings>(declare_output), "What is written.");
+                  "The seed of all random numbers, together with each object's name.");
+    keys.optional("output", scene.output, Record<OutputSettings>(declare_output),
+                  "The frame files that are written.");
 }
 
 }  // namespace sim::scene

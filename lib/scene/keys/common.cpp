@@ -22,11 +22,12 @@ void declare_rotation_forms(Keys& keys, RotationForms& forms) {
     keys.exclusive("quaternion", "euler_deg");
     keys.exclusive("order", "quaternion");
     keys.exclusive("order", "axis");
-    keys.optional("axis", forms.axis, Direction(), "With `angle_deg`: the axis of a right-handed turn.");
-    keys.optional("angle_deg", forms.angle_deg, Number("°"), "The angle about `axis`.");
+    keys.optional("axis", forms.axis, Direction(), "The axis of a right-handed rotation by `angle_deg`.");
+    keys.optional("angle_deg", forms.angle_deg, Number("°"), "The angle of rotation about `axis`.");
     keys.optional("quaternion", forms.quaternion, list_of(4, Number()),
-                  "Or [w, x, y, z], of any length but zero.");
-    keys.optional("euler_deg", forms.euler_deg, Vector("°"), "Or angles about the fixed x, y and z axes.");
+                  "The rotation as a quaternion [w, x, y, z], of any length but zero.");
+    keys.optional("euler_deg", forms.euler_deg, Vector("°"),
+                  "The rotation as angles about the fixed x, y and z axes.");
     keys.optional("order", forms.order, orders, "The order in which `euler_deg` are applied.");
     keys.check(keys.given("axis") == keys.given("angle_deg"), "", "axis and angle_deg go together");
     keys.check(keys.given("euler_deg") || !keys.given("order"), "order", "order goes with euler_deg");
@@ -51,13 +52,14 @@ struct DistributionForms {
 
 Record<DistributionForms> distribution_forms(const Number& number) {
     return Record<DistributionForms>([number](Keys& keys, DistributionForms& forms) {
-        keys.optional("uniform", forms.uniform, list_of(2, number), "The lowest and the highest value.");
+        keys.optional("uniform", forms.uniform, list_of(2, number),
+                      "The lowest and the highest value of a uniform distribution.");
         keys.optional("normal", forms.normal, list_of(2, Number()),
-                      "Or the mean and the standard deviation.");
+                      "The mean and the standard deviation of a normal distribution.");
         keys.optional("lognormal", forms.lognormal, list_of(2, Number().at_least(0)),
-                      "Or the mean and the standard deviation, of the value and not of its logarithm.");
-        keys.optional("min", forms.min, number, "A draw below this is drawn again.");
-        keys.optional("max", forms.max, number, "A draw above this is drawn again.");
+                      "The mean and the standard deviation of a log-normal value, not of its logarithm.");
+        keys.optional("min", forms.min, number, "The lowest value allowed. A lower draw is drawn again.");
+        keys.optional("max", forms.max, number, "The highest value allowed. A higher draw is drawn again.");
         const int given = (forms.uniform ? 1 : 0) + (forms.normal ? 1 : 0) + (forms.lognormal ? 1 : 0);
         keys.check(given == 1, "", "give one of uniform, normal and lognormal");
         keys.check(!forms.uniform || (*forms.uniform)[0] <= (*forms.uniform)[1], "uniform",
@@ -110,14 +112,16 @@ template <class Type, class Value>
 Record<Track<Value>> Animated<Type, Value>::keyed() const {
     using Key = typename Track<Value>::Key;
     const Record<Key> key_type([this](Keys& keys, Key& key) {
-        keys.required("time", key.time, Number("s"), "When the track has this value.");
-        keys.required("value", key.value, type_, "The value then.");
+        keys.required("time", key.time, Number("s"), "The time of the key.");
+        keys.required("value", key.value, type_, "The track's value at the key's time.");
     });
     return Record<Track<Value>>([key_type](Keys& keys, Track<Value>& track) {
-        keys.required("keys", track.keys, List(key_type, 1),
-                      "In order of time. The first and last values hold before and after.");
+        keys.required(
+            "keys", track.keys, List(key_type, 1),
+            "The track's keys, in order of time. The first and last values hold before and after them.");
         keys.optional("interpolation", track.interpolation, Words{"linear", "step", "smooth", "spline"},
-                      "`smooth` slows to a stop at every key; `spline` passes through them without a jolt.");
+                      "The interpolation between keys. `smooth` slows to a stop at every key; `spline` "
+                      "passes through them without a jolt.");
         for (std::size_t i = 1; i < track.keys.size(); ++i) {
             if (track.keys[i].time > track.keys[i - 1].time) continue;
             keys.check(false, "keys." + std::to_string(i) + ".time", "must be later than the key before it");
@@ -194,15 +198,17 @@ void File::read(const Node& node, TextFile& file) {
 }
 
 void declare_pose(Keys& keys, Pose& pose) {
-    keys.optional("position", pose.position, Vector("m"), "Where the shape's origin is.");
-    keys.optional("rotation", pose.rotation, Rotation(), "About that origin.");
+    keys.optional("position", pose.position, Vector("m"), "The position of the shape's origin.");
+    keys.optional("rotation", pose.rotation, Rotation(), "The shape's rotation about its origin.");
 }
 
 void declare_surface(Keys& keys, Surface& surface) {
-    keys.optional("friction", surface.friction, Number().at_least(0),
-                  "Coulomb's coefficient. A contact has the geometric mean of its two.");
-    keys.optional("restitution", surface.restitution, Number().between(0, 1),
-                  "Rebound speed over impact speed. A contact has the larger of its two.");
+    keys.optional(
+        "friction", surface.friction, Number().at_least(0),
+        "Coulomb's coefficient of friction. A contact uses the geometric mean of its two surfaces' values.");
+    keys.optional(
+        "restitution", surface.restitution, Number().between(0, 1),
+        "The ratio of rebound speed to impact speed. A contact uses the larger of its two surfaces' values.");
 }
 
 }  // namespace sim::scene

@@ -8,23 +8,25 @@ namespace sim::scene {
 namespace {
 
 void declare_uniform_flow(Keys& keys, UniformFlow& flow) {
-    keys.required("velocity", flow.velocity, Animated(Vector("m/s")), "The velocity.");
+    keys.required("velocity", flow.velocity, Animated(Vector("m/s")), "The flow's velocity.");
 }
 
 void declare_vortex_flow(Keys& keys, VortexFlow& flow) {
-    keys.optional("center", flow.center, Animated(Vector("m")), "A point of the axis.");
-    keys.optional("axis", flow.axis, Direction(), "The flow is right-handed about it.");
-    keys.optional("radius", flow.radius, Number("m").above(0), "From the axis to where the flow is fastest.");
-    keys.optional("speed", flow.speed, Number("m/s"), "The speed there.");
+    keys.optional("center", flow.center, Animated(Vector("m")), "A point on the vortex's axis.");
+    keys.optional("axis", flow.axis, Direction(),
+                  "The direction of the vortex's axis, about which the flow is right-handed.");
+    keys.optional("radius", flow.radius, Number("m").above(0),
+                  "The distance from the axis at which the flow is fastest.");
+    keys.optional("speed", flow.speed, Number("m/s"), "The flow's speed at `radius`.");
 }
 
 void declare_grid_flow(Keys& keys, GridFlow& flow) {
-    keys.required("min", flow.bounds.low, Vector("m"), "Where the first node is.");
-    keys.required("max", flow.bounds.high, Vector("m"), "Where the last node is.");
+    keys.required("min", flow.bounds.low, Vector("m"), "The position of the grid's first node.");
+    keys.required("max", flow.bounds.high, Vector("m"), "The position of the grid's last node.");
     keys.required("resolution", flow.resolution, list_of(3, Integer(1, limits::most_flow_nodes_per_axis)),
-                  "Nodes along x, y and z.");
+                  "The number of nodes along x, y and z.");
     keys.required("velocities", flow.velocities, List(Vector("m/s"), 1),
-                  "One for each node; x changes fastest, then y.");
+                  "The velocity at each node; x changes fastest, then y.");
     std::size_t nodes = 1;
     for (int axis = 0; axis < 3; ++axis) {
         nodes *= flow.resolution[axis];
@@ -37,10 +39,12 @@ void declare_grid_flow(Keys& keys, GridFlow& flow) {
 
 Choice<Flow> flow_choice() {
     return Choice<Flow>()
-        .option<UniformFlow>("uniform", "The same everywhere.", declare_uniform_flow)
-        .option<VortexFlow>("vortex", "Turns like a solid near its axis, and slows as 1 / distance far away.",
-                            declare_vortex_flow)
-        .option<GridFlow>("grid", "Interpolated between the nodes of a lattice, and held beyond them.",
+        .option<UniformFlow>("uniform", "A flow that is the same everywhere.", declare_uniform_flow)
+        .option<VortexFlow>(
+            "vortex", "A vortex that turns like a solid near its axis, and slows as 1 / distance far away.",
+            declare_vortex_flow)
+        .option<GridFlow>("grid",
+                          "A flow that is interpolated between the nodes of a grid, and held beyond them.",
                           declare_grid_flow);
 }
 

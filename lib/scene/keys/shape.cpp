@@ -11,37 +11,40 @@ using ShapeForm = decltype(Shape::form);
 Number positive_length() { return Number("m").above(0); }
 
 void declare_plane(Keys& keys, Plane& plane) {
-    keys.optional("normal", plane.normal, Direction(), "Points out of the solid.");
-    keys.optional("offset", plane.offset, Number("m"), "From the origin to the surface, along the normal.");
+    keys.optional("normal", plane.normal, Direction(), "The plane's normal, which points out of the solid.");
+    keys.optional("offset", plane.offset, Number("m"),
+                  "The distance from the origin to the plane, along its normal.");
 }
 
 void declare_sphere(Keys& keys, Sphere& sphere) {
-    keys.required("radius", sphere.radius, positive_length(), "The radius.");
+    keys.required("radius", sphere.radius, positive_length(), "The sphere's radius.");
 }
 
 void declare_box(Keys& keys, Box& box) {
-    keys.required("size", box.size, Vector(positive_length()), "The full lengths of its edges.");
+    keys.required("size", box.size, Vector(positive_length()), "The full lengths of the box's edges.");
 }
 
 void declare_capsule(Keys& keys, Capsule& capsule) {
-    keys.required("radius", capsule.radius, positive_length(), "The radius.");
-    keys.required("length", capsule.length, Number("m").at_least(0), "Between the centres of the caps.");
+    keys.required("radius", capsule.radius, positive_length(), "The capsule's radius.");
+    keys.required("length", capsule.length, Number("m").at_least(0),
+                  "The distance between the centres of the capsule's caps.");
 }
 
 void declare_cylinder(Keys& keys, Cylinder& cylinder) {
-    keys.required("radius", cylinder.radius, positive_length(), "The radius.");
-    keys.required("height", cylinder.height, positive_length(), "The full height.");
+    keys.required("radius", cylinder.radius, positive_length(), "The cylinder's radius.");
+    keys.required("height", cylinder.height, positive_length(), "The cylinder's full height.");
 }
 
 void declare_mesh(Keys& keys, MeshShape& mesh) {
-    keys.required("file", mesh, MeshFile(), "An OBJ file.");
-    keys.optional("scale", mesh.scale, Number().above(0), "Metres for each unit of the file.");
+    keys.required("file", mesh, MeshFile(), "The OBJ file that holds the mesh.");
+    keys.optional("scale", mesh.scale, Number().above(0),
+                  "The length of one unit of the mesh's file, in metres.");
 }
 
 void declare_grid(Keys& keys, Grid& grid) {
-    keys.required("size", grid.size, FlatVector(positive_length()), "Along x and z.");
+    keys.required("size", grid.size, FlatVector(positive_length()), "The sheet's lengths along x and z.");
     keys.required("resolution", grid.resolution, list_of(2, Integer(2, limits::most_grid_vertices / 2)),
-                  "Vertices along x and z. Vertex j·nx + i is the ith along x in the jth row.");
+                  "The number of vertices along x and z. Vertex j·nx + i is the ith along x in the jth row.");
     keys.check(std::int64_t{grid.resolution[0]} * grid.resolution[1] <= limits::most_grid_vertices,
                "resolution",
                "a grid has at most " + std::to_string(limits::most_grid_vertices) + " vertices");
@@ -49,23 +52,25 @@ void declare_grid(Keys& keys, Grid& grid) {
 
 template <class Combination>
 void declare_parts(Keys& keys, Combination& combination) {
-    keys.required("shapes", combination.shapes, List(AnyShape(), 1), "The parts.");
+    keys.required("shapes", combination.shapes, List(AnyShape(), 1), "The shapes that are combined.");
 }
 
 Choice<ShapeForm> shape_choice(Pose& pose) {
     return Choice<ShapeForm>()
-        .option<Plane>("plane", "Solid where normal·x < offset.", declare_plane)
+        .option<Plane>("plane", "A half-space, solid where normal·x < offset.", declare_plane)
         .option<Sphere>("sphere", "A ball about the origin.", declare_sphere)
-        .option<Box>("box", "Centred on the origin.", declare_box)
-        .option<Capsule>("capsule", "Along y.", declare_capsule)
-        .option<Cylinder>("cylinder", "Along y.", declare_cylinder)
-        .option<MeshShape>("mesh",
-                           "As a solid it has its winding repaired and its holes capped, with a notice.",
-                           declare_mesh)
+        .option<Box>("box", "A box centred on the origin.", declare_box)
+        .option<Capsule>("capsule", "A capsule along y.", declare_capsule)
+        .option<Cylinder>("cylinder", "A cylinder along y.", declare_cylinder)
+        .option<MeshShape>(
+            "mesh",
+            "A triangle mesh. As a solid it has its winding repaired and its holes capped, with a notice.",
+            declare_mesh)
         .option<Grid>("grid", "A flat sheet in y = 0.", declare_grid)
-        .option<Union>("union", "What is in any of the parts.", declare_parts<Union>)
-        .option<Intersection>("intersection", "What is in all of the parts.", declare_parts<Intersection>)
-        .option<Difference>("difference", "The first part minus the rest.", declare_parts<Difference>)
+        .option<Union>("union", "The space that is in any of the shapes.", declare_parts<Union>)
+        .option<Intersection>("intersection", "The space that is in all of the shapes.",
+                              declare_parts<Intersection>)
+        .option<Difference>("difference", "The first shape minus the rest.", declare_parts<Difference>)
         .with_common_keys([&pose](Keys& keys) { declare_pose(keys, pose); });
 }
 

@@ -78,34 +78,35 @@ public:
         : kind_(kind), flat_(kind == SpawnOf::people), place_{flat_, Number("m")} {}
 
     void operator()(Keys& keys, SpawnItem& item) const {
-        keys.required("position", item.position, place_, "Where it starts.");
+        keys.required("position", item.position, place_, "The element's initial position.");
         keys.optional("velocity", item.velocity, SpawnVector{flat_, Number("m/s")},
-                      "Its own first velocity.");
+                      "The element's own initial velocity.");
         if (kind_ == SpawnOf::bodies) {
-            keys.optional("rotation", item.rotation, Rotation(), "Its own rotation.");
+            keys.optional("rotation", item.rotation, Rotation(), "The element's own initial rotation.");
             keys.optional("angular_velocity", item.angular_velocity, Vector("rad/s"),
-                          "Its own spin, in world axes.");
+                          "The element's own initial angular velocity, in world axes.");
         }
         if (kind_ == SpawnOf::people)
-            keys.optional("goal", item.goal, place_, "A point of its own to go to.");
+            keys.optional("goal", item.goal, place_,
+                          "A point that this person goes to, in place of the group's goal.");
     }
 
     void operator()(Keys& keys, ListSpawn& list) const {
         keys.required("items", list.items, List(ListedItem(*this), 1, limits::most_spawned),
-                      "One for each element.");
+                      "The elements, one to an item.");
     }
 
     void operator()(Keys& keys, TableSpawn& table) const {
         keys.required("file", table, SpawnFile{{}, kind_},
-                      "A row for each element, with columns as in the object's frame CSV; only the position "
-                      "is required.");
+                      "A CSV file with a row for each element, and columns as in the object's frame CSV; "
+                      "only the position is required.");
     }
 
     void operator()(Keys& keys, GridSpawn& grid) const {
         keys.required("count", grid.count, GridCounts(flat_ ? 2 : 3),
-                      "Along each axis. Ids run along x first.");
+                      "The number of elements along each axis. Ids run along x first.");
         keys.required("spacing", grid.spacing, GridSpacing{{flat_, Number("m").at_least(0)}},
-                      "From one element to the next.");
+                      "The distance from one element to the next, along each axis.");
         keys.optional("center", grid.center, place_, "The middle of the grid.");
         keys.check(1.0 * grid.count[0] * grid.count[1] * grid.count[2] <= limits::most_spawned, "count",
                    "a spawn places at most " + std::to_string(limits::most_spawned));
@@ -115,27 +116,27 @@ public:
     requires requires(Round round) { round.radius; }
     void operator()(Keys& keys, Round& round) const {
         declare_count(keys, round.count);
-        keys.optional("center", round.center, place_, "The centre.");
-        keys.required("radius", round.radius, Number("m").above(0), "The radius.");
+        keys.optional("center", round.center, place_, "The centre of the circle or the ball.");
+        keys.required("radius", round.radius, Number("m").above(0), "The radius of the circle or the ball.");
     }
 
     void operator()(Keys& keys, BoxSpawn& box) const {
         declare_count(keys, box.count);
-        keys.required("min", box.min, place_, "The lowest corner.");
-        keys.required("max", box.max, place_, "The highest corner.");
+        keys.required("min", box.min, place_, "The box's lowest corner.");
+        keys.required("max", box.max, place_, "The box's highest corner.");
         keys.check(max(box.min, box.max) == box.max, "max", "is below min on some axis");
     }
 
     void operator()(Keys& keys, PolygonSpawn& polygon) const {
         declare_count(keys, polygon.count);
         keys.required("points", polygon.points, List(place_, 3),
-                      "The corners, in either winding and in one plane.");
+                      "The polygon's corners, in either winding and in one plane.");
         keys.check(polygon.is_flat(), "points", "the corners are not in one plane");
     }
 
 private:
     static void declare_count(Keys& keys, std::uint32_t& count) {
-        keys.required("count", count, Integer(1, limits::most_spawned), "How many.");
+        keys.required("count", count, Integer(1, limits::most_spawned), "The number of elements.");
     }
 
     SpawnOf::Kind kind_;
@@ -146,13 +147,15 @@ private:
 Choice<SpawnForm> spawn_choice(SpawnOf::Kind kind) {
     const SpawnKeys declare(kind);
     return Choice<SpawnForm>()
-        .option<ListSpawn>("list", "As listed.", declare)
-        .option<TableSpawn>("csv", "From a table.", declare)
-        .option<GridSpawn>("grid", "In rows.", declare)
-        .option<CircleSpawn>("circle", "Evenly on the rim of a level circle, from +x.", declare)
-        .option<BoxSpawn>("box", "At random in a box.", declare)
-        .option<SphereSpawn>("sphere", "At random in a ball, or in a disc on a floor plan.", declare)
-        .option<PolygonSpawn>("polygon", "At random in a polygon.", declare);
+        .option<ListSpawn>("list", "Elements that are listed one by one.", declare)
+        .option<TableSpawn>("csv", "Elements that are read from a table.", declare)
+        .option<GridSpawn>("grid", "Elements on a regular grid.", declare)
+        .option<CircleSpawn>("circle", "Elements spaced evenly on the rim of a level circle, from +x.",
+                             declare)
+        .option<BoxSpawn>("box", "Elements at random places in a box.", declare)
+        .option<SphereSpawn>("sphere", "Elements at random places in a ball, or in a disc on a floor plan.",
+                             declare)
+        .option<PolygonSpawn>("polygon", "Elements at random places in a polygon.", declare);
 }
 
 }  // namespace

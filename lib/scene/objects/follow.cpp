@@ -8,9 +8,11 @@
 namespace sim::scene {
 
 void declare_follow(Keys& keys, Follow& follow) {
-    keys.required("object", follow.object, Text(), "The name of the object.");
-    keys.optional("id", follow.id, Integer(0, UINT32_MAX), "Which of the object's bodies, if it has many.");
-    keys.optional("joint", follow.joint, Text(), "Which joint of a skeleton, by name.");
+    keys.required("object", follow.object, Text(), "The name of the object that is followed.");
+    keys.optional("id", follow.id, Integer(0, UINT32_MAX),
+                  "The id of the body that is followed, if the object has many.");
+    keys.optional("joint", follow.joint, Text(),
+                  "The name of the joint that is followed, if the object is a skeleton.");
     keys.check(!follow.joint || follow.id == 0, "id", "give a `joint` or an `id`, not both");
 }
 

@@ -42,14 +42,15 @@ public:
     void declare(Keys& keys) override {
         keys.required("shape", shape_, AnyShape(), "The mesh at rest.");
         keys.optional("subdivisions", subdivisions_, Integer(0, 10),
-                      "How often each triangle is cut in four, so that a coarse shape can curve. New "
-                      "vertices come last.");
+                      "The number of times that each triangle is cut in four, so that a coarse shape can "
+                      "curve. New vertices come last.");
         keys.optional("position", position_, Animated(Vector("m")),
-                      "Where the shape's origin is, once it is deformed.");
-        keys.optional("rotation", rotation_, Animated(Rotation()), "About that origin.");
+                      "The position of the deformed shape's origin.");
+        keys.optional("rotation", rotation_, Animated(Rotation()),
+                      "The deformed shape's rotation about its origin.");
         declare_deformers(keys, deformers_);
         keys.optional("collides", collides_, Boolean(),
-                      "Makes it a collider, whose surface carries what touches it.");
+                      "Whether the mesh is a collider, whose surface carries what touches it.");
         declare_surface(keys, surface_);
     }
 

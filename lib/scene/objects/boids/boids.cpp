@@ -72,10 +72,10 @@ private:
 class BoidsObject final : public Object {
 public:
     void declare(Keys& keys) override {
-        keys.required("spawn", spawn_, SpawnOf{SpawnOf::points}, "Where the boids start.");
-        keys.optional(
-            "velocity", velocity_, Vector("m/s"),
-            "Of each boid that the spawn gives none. One at rest sets off at min_speed in any direction.");
+        keys.required("spawn", spawn_, SpawnOf{SpawnOf::points}, "The boids' initial places.");
+        keys.optional("velocity", velocity_, Vector("m/s"),
+                      "The initial velocity of each boid that the spawn gives none. One at rest sets off at "
+                      "`min_speed` in any direction.");
         declare_flock(keys, settings_);
         keys.optional("meets_bodies", meets_bodies_, Boolean(),
                       "Whether `avoid_obstacles` counts rigid bodies among the colliders.");

@@ -12,7 +12,7 @@ Number flock_scale(std::string_view unit) { return Number(unit).between(1e-9, 1e
 
 template <class Kind>
 void declare_target(Keys& keys, Kind& how) {
-    keys.required("target", how.target, Animated(Vector("m")), "The point.");
+    keys.required("target", how.target, Animated(Vector("m")), "The target point.");
 }
 
 template <class Kind>
@@ -23,7 +23,7 @@ void declare_quarry(Keys& keys, Kind& how) {
 
 void declare_notice_radius(Keys& keys, std::optional<double>& radius) {
     keys.optional("radius", radius, Number("m").above(0),
-                  "What is farther away is ignored; null for no limit.");
+                  "The distance beyond which a boid ignores the target; null for no limit.");
 }
 
 void declare_flee(Keys& keys, boids::Flee& how) {
@@ -33,8 +33,9 @@ void declare_flee(Keys& keys, boids::Flee& how) {
 
 void declare_arrive(Keys& keys, boids::Arrive& how) {
     declare_target(keys, how);
-    keys.optional("slowing_radius", how.slowing_radius, Number("m").at_least(0),
-                  "Within it, the speed is in proportion to the distance.");
+    keys.optional(
+        "slowing_radius", how.slowing_radius, Number("m").at_least(0),
+        "The distance from the target within which a boid's speed is in proportion to that distance.");
 }
 
 template <class Kind>
@@ -45,59 +46,66 @@ void declare_chase(Keys& keys, Kind& how) {
 
 void declare_offset_pursue(Keys& keys, boids::OffsetPursue& how) {
     declare_quarry(keys, how);
-    keys.optional("offset", how.offset, Vector("m"), "Ahead of the object, above it and to its right.");
+    keys.optional("offset", how.offset, Vector("m"),
+                  "The station's offset: ahead of the object, above it and to its right.");
 }
 
 void declare_follow_leader(Keys& keys, boids::FollowLeader& how) {
     declare_quarry(keys, how);
-    keys.optional("distance", how.distance, Number("m").above(0), "How far behind the leader to keep.");
+    keys.optional("distance", how.distance, Number("m").above(0), "The distance to keep behind the leader.");
     keys.optional("clearance", how.clearance, Number("m").at_least(0),
                   "The radius of the lane ahead of the leader that followers leave.");
 }
 
 void declare_avoid_obstacles(Keys& keys, boids::AvoidObstacles& how) {
     keys.optional("clearance", how.clearance, Number("m").above(0),
-                  "The radius of the cylinder; null for the separation radius.");
+                  "The radius of the cylinder ahead that is kept clear; null for the separation radius.");
     keys.optional("look_ahead", how.look_ahead, Number("s").at_least(0),
-                  "The flight that the cylinder covers, beyond the room needed to turn.");
+                  "The time of flight that the cylinder ahead covers, beyond the room needed to turn.");
 }
 
 void declare_wander(Keys& keys, boids::Wander& how) {
-    keys.optional("turn_rate_deg", how.turn_rate_deg, Number("degrees/s").at_least(0), "In a strong bend.");
-    keys.optional("period", how.period, Number("s").at_least(1e-6), "From one bend to the next.");
+    keys.optional("turn_rate_deg", how.turn_rate_deg, Number("degrees/s").at_least(0),
+                  "A boid's rate of turn in a strong bend.");
+    keys.optional("period", how.period, Number("s").at_least(1e-6), "The time from one bend to the next.");
 }
 
 void declare_follow_path(Keys& keys, boids::FollowPath& how) {
-    keys.required("points", how.points, List(Vector("m"), 2), "In the order of travel.");
-    keys.optional("radius", how.radius, Number("m").above(0), "How far from the line a boid may be.");
+    keys.required("points", how.points, List(Vector("m"), 2), "The path's points, in the order of travel.");
+    keys.optional("radius", how.radius, Number("m").above(0),
+                  "The distance from the path within which a boid may stray.");
     keys.optional("closed", how.closed, Boolean(), "Whether the last point leads on to the first.");
 }
 
 void declare_follow_flow(Keys& keys, boids::FollowFlow& how) {
-    keys.required("field", how.field, Flows(), "The velocity to match.");
+    keys.required("field", how.field, Flows(), "The velocity field to match.");
 }
 
 struct AnyBehavior {
     static auto choice(double& weight) {
         using namespace boids;
         return Choice<decltype(Behavior::kind)>()
-            .option<Seek>("seek", "Full speed toward a point.", declare_target<Seek>)
-            .option<Flee>("flee", "Full speed away from a point.", declare_flee)
-            .option<Arrive>("arrive", "Toward a point, to stop there.", declare_arrive)
-            .option<Pursue>("pursue", "Seeks the place where an object will be.", declare_chase<Pursue>)
-            .option<Evade>("evade", "Flees the place where an object will be.", declare_chase<Evade>)
-            .option<OffsetPursue>("offset_pursue", "Keeps a station beside an object.", declare_offset_pursue)
-            .option<FollowLeader>("follow_leader", "Keeps behind an object, and out of its way.",
+            .option<Seek>("seek", "Boids fly at full speed toward a point.", declare_target<Seek>)
+            .option<Flee>("flee", "Boids fly at full speed away from a point.", declare_flee)
+            .option<Arrive>("arrive", "Boids fly toward a point, and stop there.", declare_arrive)
+            .option<Pursue>("pursue", "Boids seek the place where an object will be.", declare_chase<Pursue>)
+            .option<Evade>("evade", "Boids flee the place where an object will be.", declare_chase<Evade>)
+            .option<OffsetPursue>("offset_pursue", "Boids keep a station beside an object.",
+                                  declare_offset_pursue)
+            .option<FollowLeader>("follow_leader", "Boids keep behind an object, and out of its way.",
                                   declare_follow_leader)
             .option<AvoidObstacles>("avoid_obstacles",
-                                    "Turns from colliders in a cylinder ahead, before all else.",
+                                    "Boids turn from colliders in a cylinder ahead, before all else.",
                                     declare_avoid_obstacles)
-            .option<Wander>("wander", "Full speed on a course that bends at random.", declare_wander)
-            .option<FollowPath>("follow_path", "Travels along a line, and stops at the end of an open one.",
+            .option<Wander>("wander", "Boids fly at full speed on a course that bends at random.",
+                            declare_wander)
+            .option<FollowPath>("follow_path",
+                                "Boids travel along a path, and stop at the end of an open one.",
                                 declare_follow_path)
-            .option<FollowFlow>("follow_flow", "Matches the velocity of a field.", declare_follow_flow)
+            .option<FollowFlow>("follow_flow", "Boids match the velocity of a field.", declare_follow_flow)
             .with_common_keys([&weight](Keys& keys) {
-                keys.optional("weight", weight, Number().at_least(0), "Scales the acceleration asked for.");
+                keys.optional("weight", weight, Number().at_least(0),
+                              "The factor on the acceleration that the behaviour asks for.");
             });
     }
 
@@ -113,14 +121,17 @@ struct AnyBehavior {
 
 void declare_rule_weights(Keys& keys, boids::RuleWeights& weights) {
     const Number weight = Number().at_least(0);
-    keys.optional("separation", weights.separation, weight, "Keeping away from close neighbours.");
-    keys.optional("alignment", weights.alignment, weight, "Matching the neighbours' mean velocity.");
-    keys.optional("cohesion", weights.cohesion, weight, "Moving toward the neighbours' centre.");
+    keys.optional("separation", weights.separation, weight,
+                  "The weight of keeping away from close neighbours.");
+    keys.optional("alignment", weights.alignment, weight,
+                  "The weight of matching the neighbours' mean velocity.");
+    keys.optional("cohesion", weights.cohesion, weight,
+                  "The weight of moving toward the neighbours' centre.");
 }
 
 void declare_flock_bounds(Keys& keys, boids::FlockBounds& bounds) {
-    keys.required("min", bounds.box.low, Vector("m"), "The lowest corner.");
-    keys.required("max", bounds.box.high, Vector("m"), "The highest corner.");
+    keys.required("min", bounds.box.low, Vector("m"), "The lowest corner of the bounds.");
+    keys.required("max", bounds.box.high, Vector("m"), "The highest corner of the bounds.");
     keys.optional("mode", bounds.mode, Words{"wrap", "steer"},
                   "Whether space repeats beyond the walls, or boids turn before them.");
 }
@@ -129,24 +140,28 @@ void declare_flock_bounds(Keys& keys, boids::FlockBounds& bounds) {
 
 void declare_flock(Keys& keys, boids::Settings& flock) {
     keys.optional("perception_radius", flock.perception_radius, flock_scale("m"),
-                  "Every boid nearer than this, and in view, is a neighbour.");
-    keys.optional("separation_radius", flock.separation_radius, Number("m").at_least(0),
-                  "Neighbours nearer than this push a boid away; null for 0.4 of the perception radius.");
+                  "The distance within which every boid in view is a neighbour.");
+    keys.optional(
+        "separation_radius", flock.separation_radius, Number("m").at_least(0),
+        "The distance within which neighbours push a boid away; null for 0.4 of the perception radius.");
     keys.optional("field_of_view_deg", flock.field_of_view_deg, Number("degrees").above(0).at_most(360),
                   "The full angle of the cone about the heading in which a boid sees.");
     keys.optional("weights", flock.weights, Record<boids::RuleWeights>(declare_rule_weights),
-                  "Each scales the acceleration that one of the three rules asks for.");
+                  "The factors on the accelerations that the three flocking rules ask for.");
     keys.optional(
         "combine", flock.combine, Words{"priority", "weighted"},
-        "By priority, separation, the behaviours, alignment and cohesion each take what is left of the "
-        "acceleration, in that order. Weighted, they are added up.");
-    keys.optional("min_speed", flock.min_speed, Number("m/s").at_least(0), "A boid never flies slower.");
-    keys.optional("max_speed", flock.max_speed, flock_scale("m/s"), "A boid never flies faster.");
+        "The way that steering is combined. By priority, separation, the behaviours, alignment and cohesion "
+        "each take what is left of the acceleration, in that order. Weighted, they are added up.");
+    keys.optional("min_speed", flock.min_speed, Number("m/s").at_least(0),
+                  "The speed below which a boid never flies.");
+    keys.optional("max_speed", flock.max_speed, flock_scale("m/s"),
+                  "The speed above which a boid never flies.");
     keys.optional("max_acceleration", flock.max_acceleration, Number("m/s²").above(0),
-                  "The most that all steering together can do.");
+                  "The largest acceleration that all steering together can give.");
     keys.optional("bounds", flock.bounds, Record<boids::FlockBounds>(declare_flock_bounds),
-                  "A box to stay in; null for none.");
-    keys.optional("behaviors", flock.behaviors, List(AnyBehavior()), "Steering beyond the three rules.");
+                  "A box that the boids stay in; null for none.");
+    keys.optional("behaviors", flock.behaviors, List(AnyBehavior()),
+                  "The steering behaviours beyond the three flocking rules.");
 }
 
 }  // namespace sim::scene

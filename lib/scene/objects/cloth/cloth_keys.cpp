@@ -16,38 +16,39 @@ void declare_fabric(Keys& keys, cloth::Fabric& fabric) {
         IsPreset ? keys.optional(name, value, number, help) : keys.required(name, value, number, help);
     };
     const Number stiffness = Number("N/m").between(1e-6, 1e15);
-    key("area_density", fabric.area_density, cloth_density(), "Mass for each square metre at rest.");
+    key("area_density", fabric.area_density, cloth_density(),
+        "The fabric's mass for each square metre at rest.");
     key("stretch", fabric.stretch, stiffness,
-        "A strip pulled along its length strains by force / (width × stretch).");
+        "The stretching stiffness. A strip pulled along its length strains by force / (width × stretch).");
     key("shear", fabric.shear, stiffness,
-        "Against the warp and the weft skewing. Half of `stretch` is isotropic.");
+        "The shear stiffness, against the warp and the weft skewing. Half of `stretch` is isotropic.");
     key("bend", fabric.bend, Number("N·m").between(0, 1e9),
-        "A strip bends like a beam of rigidity width × bend.");
+        "The bending stiffness. A strip bends like a beam of rigidity width × bend.");
 }
 
 void declare_springs(Keys& keys, cloth::Springs& springs) {
     const Number stiffness = Number("N/m").between(0, 1e15);
     keys.required("area_density", springs.area_density, cloth_density(),
-                  "Mass for each square metre at rest.");
+                  "The cloth's mass for each square metre at rest.");
     keys.required("structural_stiffness", springs.structural_stiffness, stiffness.at_least(1e-6),
-                  "Of each spring along an edge, other than the diagonal of a quad.");
+                  "The stiffness of each spring along an edge, other than the diagonal of a quad.");
     keys.optional("shear_stiffness", springs.shear_stiffness, stiffness,
-                  "Of the spring along each diagonal of a quad.");
-    keys.optional(
-        "bend_stiffness", springs.bend_stiffness, stiffness,
-        "Of each spring that skips a vertex along a row of quads, or joins the tips of two triangles.");
+                  "The stiffness of the spring along each diagonal of a quad.");
+    keys.optional("bend_stiffness", springs.bend_stiffness, stiffness,
+                  "The stiffness of each spring that skips a vertex along a row of quads, or joins the tips "
+                  "of two triangles.");
 }
 
 Choice<cloth::Material> cloth_materials() {
     return Choice<cloth::Material>()
-        .option<cloth::Fabric>("fabric", "Measured constants, which hold at any resolution.",
+        .option<cloth::Fabric>("fabric", "A fabric of measured constants, which hold at any resolution.",
                                declare_fabric<false>)
-        .option<cloth::Fabric>("cotton", "A fabric, from the table of C-IPC.", declare_fabric<true>,
-                               cloth::cotton)
-        .option<cloth::Fabric>("wool", "A fabric, from the table of C-IPC.", declare_fabric<true>,
-                               cloth::wool)
-        .option<cloth::Fabric>("denim", "A fabric, from ARCSim's 11 oz sample.", declare_fabric<true>,
-                               cloth::denim)
+        .option<cloth::Fabric>("cotton", "Cotton, with the constants from the table of C-IPC.",
+                               declare_fabric<true>, cloth::cotton)
+        .option<cloth::Fabric>("wool", "Wool, with the constants from the table of C-IPC.",
+                               declare_fabric<true>, cloth::wool)
+        .option<cloth::Fabric>("denim", "Denim, with the constants of ARCSim's 11 oz sample.",
+                               declare_fabric<true>, cloth::denim)
         .option<cloth::Springs>(
             "springs",
             "Provot's springs. Their stiffness is each one's own, so the cloth changes with its mesh.",
@@ -57,23 +58,25 @@ Choice<cloth::Material> cloth_materials() {
 void declare_pin(Keys& keys, FollowingPin& pin) {
     keys.optional("vertices", pin.vertices, List(Integer(0, UINT32_MAX)), "The indices of vertices to hold.");
     keys.optional("inside", pin.inside, AnyShape(),
-                  "Holds the vertices that start inside this shape, in world space.");
+                  "A shape in world space. The vertices that start inside it are held.");
     keys.optional("offset", pin.offset, Animated(Vector("m")),
-                  "Moves the pin from its place, in world axes.");
+                  "The pin's displacement from its place, in world axes.");
     keys.optional("follow", pin.follow, Record<Follow>(declare_follow),
-                  "The pin keeps its first place on this object, or on its nearest triangle.");
+                  "An object on which, or on whose nearest triangle, the pin keeps its initial place.");
 }
 
 void declare_wind(Keys& keys, cloth::Wind& wind) {
-    keys.optional("velocity", wind.velocity, Animated(Vector("m/s")), "Of the air.");
-    keys.optional("air_density", wind.air_density, Number("kg/m³").at_least(0), "Of the air.");
+    keys.optional("velocity", wind.velocity, Animated(Vector("m/s")), "The wind's velocity.");
+    keys.optional("air_density", wind.air_density, Number("kg/m³").at_least(0), "The air's density.");
     keys.optional("drag", wind.drag, Number().at_least(0),
                   "The drag coefficient of a sheet that faces the flow.");
-    keys.optional("lift", wind.lift, Number().at_least(0),
-                  "The lift coefficient is this times the sine and the cosine of the angle of attack.");
+    keys.optional(
+        "lift", wind.lift, Number().at_least(0),
+        "The factor that gives the lift coefficient, times the sine and the cosine of the angle of attack.");
     keys.optional("gusts", wind.gusts, Number().between(0, 10),
                   "The root mean square of the gusts, over the wind's speed.");
-    keys.optional("gust_size", wind.gust_size, Number("m").above(0), "About how far a gust extends.");
+    keys.optional("gust_size", wind.gust_size, Number("m").above(0),
+                  "The distance over which a gust extends, roughly.");
 }
 
 /// The keys of a wind, or its velocity alone.
@@ -96,25 +99,28 @@ struct WindOrVelocity {
 void declare_cloth(Keys& keys, cloth::Settings& settings, std::vector<FollowingPin>& pins) {
     keys.required("shape", settings.shape, AnyShape(), "A grid, a mesh or a sphere: the cloth at rest.");
     declare_pose(keys, settings.pose);
-    keys.optional("velocity", settings.velocity, Vector("m/s"), "At the start.");
-    keys.optional("material", settings.material, cloth_materials(), "What it is made of; cotton by default.");
-    keys.optional("friction", settings.friction, Number().at_least(0), "Coulomb's coefficient.");
+    keys.optional("velocity", settings.velocity, Vector("m/s"), "The cloth's initial velocity.");
+    keys.optional("material", settings.material, cloth_materials(),
+                  "The cloth's material; cotton by default.");
+    keys.optional("friction", settings.friction, Number().at_least(0),
+                  "The cloth's coefficient of Coulomb friction.");
     keys.optional("thickness", settings.thickness, Number("m").above(0),
-                  "How far it stays from what it touches.");
+                  "The separation that the cloth keeps from what it touches.");
     keys.optional("damping", settings.damping, Number("1/s").at_least(0),
-                  "Slows every velocity by e^(−damping·t).");
-    keys.optional("weld", settings.weld, Boolean(), "Vertices at one position act as one.");
+                  "The rate of damping: every velocity decays by e^(−damping·t).");
+    keys.optional("weld", settings.weld, Boolean(), "Whether vertices at one position act as one.");
     keys.optional("pins", pins, List(Record<FollowingPin>(declare_pin)),
-                  "What holds it. Where two overlap, the later one holds.");
-    keys.optional("wind", settings.wind, WindOrVelocity(), "Without it there is no air.");
+                  "The pins that hold the cloth. Where two overlap, the later one holds.");
+    keys.optional("wind", settings.wind, WindOrVelocity(),
+                  "The wind on the cloth. Without it there is no air.");
     keys.optional("self_collision", settings.self_collision, Boolean(),
-                  "Keeps it from passing through itself.");
+                  "Whether the cloth is kept from passing through itself.");
     keys.optional("cloth_collision", settings.cloth_collision, Boolean(),
-                  "Keeps it from passing through the other cloths that have this too.");
+                  "Whether the cloth is kept from passing through the other cloths that have this too.");
     keys.optional("tear_strain", settings.tear_strain, Number().above(0),
-                  "It tears where an edge is this much longer than at rest. Without it, it never tears.");
+                  "The strain of an edge at which the cloth tears; by default it never tears.");
     keys.optional("volume_ratio", settings.volume_ratio, Number().between(1e-3, 1e3),
-                  "A closed mesh holds this multiple of its volume at rest, until it tears.");
+                  "The multiple of its volume at rest that a closed mesh holds, until it tears.");
     declare_cloth_solver(keys, settings);
 }
 

@@ -10,36 +10,40 @@ namespace {
 Integer repetitions() { return {1, 1'000'000}; }
 
 void declare_cloth_substeps(Keys& keys, std::optional<int>& substeps) {
-    keys.optional("substeps", substeps, repetitions(),
-                  "In each step. Without it they are chosen from the mesh and the material.");
+    keys.optional(
+        "substeps", substeps, repetitions(),
+        "The number of substeps in each step; by default it is chosen from the mesh and the material.");
 }
 
 void declare_xpbd(Keys& keys, cloth::Xpbd& xpbd) { declare_cloth_substeps(keys, xpbd.substeps); }
 
 void declare_pbd(Keys& keys, cloth::Pbd& pbd) {
     declare_cloth_substeps(keys, pbd.substeps);
-    keys.optional("iterations", pbd.iterations, repetitions(),
-                  "In each substep. Without it there are enough to reach the material's stiffness.");
+    keys.optional(
+        "iterations", pbd.iterations, repetitions(),
+        "The number of iterations in each substep; by default enough to reach the material's stiffness.");
     keys.optional("stiffness", pbd.stiffness, Number().between(0, 1),
-                  "The share of an edge's or a spring's error that a substep takes away. Without it, what "
+                  "The share of an edge's or a spring's error that a substep takes away; by default what "
                   "matches the material.");
     keys.optional("bend_stiffness", pbd.bend_stiffness, Number().between(0, 1),
-                  "The same for the hinges and the bend springs of a material that has them.");
+                  "The share of a hinge's or a bend spring's error that a substep takes away; by default "
+                  "what matches the material.");
 }
 
 void declare_explicit(Keys& keys, cloth::Explicit& solver) {
     declare_cloth_substeps(keys, solver.substeps);
     keys.optional("strain_limit", solver.strain_limit, Number().at_least(0),
-                  "What is stretched by more is pulled back. null is none, which is the default for a cloth "
-                  "with a tear_strain or a volume_ratio.");
+                  "The strain beyond which an edge is pulled back. null is none, which is the default for a "
+                  "cloth with a tear_strain or a volume_ratio.");
 }
 
 void declare_linear_solver(Keys& keys, sparse::LinearSettings& linear) {
     if (linear.is_direct()) return;
-    keys.optional("iterations", linear.iterations, repetitions(), "The most for one system.");
+    keys.optional("iterations", linear.iterations, repetitions(),
+                  "The most iterations for one linear system.");
     if (linear.method != sparse::Method::chebyshev) return;
     keys.optional("spectral_radius", linear.spectral_radius, Number().between(0, 0.999999),
-                  "Of Jacobi's iteration. Without it a bound is taken from each matrix.");
+                  "The spectral radius of Jacobi's iteration; by default a bound is taken from each matrix.");
 }
 
 Choice<sparse::LinearSettings> linear_solvers() {
@@ -54,7 +58,7 @@ Choice<sparse::LinearSettings> linear_solvers() {
     add("cholesky", Method::cholesky, "Sparse Cholesky: exact, and the fastest for most cloth.");
     add("lu", Method::lu, "Sparse LU: exact, and slower.");
     add("cg", Method::conjugate_gradients, "Conjugate gradients, which need far less memory.");
-    add("jacobi", Method::jacobi, "Jacobi's iteration.");
+    add("jacobi", Method::jacobi, "The Jacobi iteration.");
     add("gauss_seidel", Method::gauss_seidel, "The Gauss–Seidel iteration, on one thread.");
     add("chebyshev", Method::chebyshev, "Jacobi's iteration with Chebyshev's acceleration.");
     return choice;
@@ -63,14 +67,15 @@ Choice<sparse::LinearSettings> linear_solvers() {
 void declare_implicit(Keys& keys, cloth::Implicit& implicit) {
     declare_cloth_substeps(keys, implicit.substeps);
     keys.optional("contact_substeps", implicit.contact_substeps, repetitions(),
-                  "The fewest in a step in which the cloth may touch something, or holds a volume. Without "
-                  "it they are chosen from the mesh.");
+                  "The fewest substeps in a step in which the cloth may touch something, or holds a volume; "
+                  "by default they are chosen from the mesh.");
     keys.optional("iterations", implicit.iterations, repetitions(),
                   "The most Newton iterations in a substep.");
-    keys.optional(
-        "tolerance", implicit.tolerance, Number("m/s²").above(0),
-        "They end at this residual, which estimates the root mean square error of the accelerations.");
-    keys.optional("linear_solver", implicit.linear, linear_solvers(), "Solves the system of each iteration.");
+    keys.optional("tolerance", implicit.tolerance, Number("m/s²").above(0),
+                  "The residual at which Newton's iterations end. It estimates the root mean square error of "
+                  "the accelerations.");
+    keys.optional("linear_solver", implicit.linear, linear_solvers(),
+                  "The solver for the linear system of each Newton iteration.");
 }
 
 }  // namespace
@@ -94,7 +99,7 @@ void declare_cloth_solver(Keys& keys, cloth::Settings& settings) {
             .option<cloth::Implicit>("implicit",
                                      "Implicit Euler by Newton's method: for stiff materials and long steps.",
                                      declare_implicit),
-        "How it is stepped.");
+        "The method by which the cloth is stepped.");
 }
 
 }  // namespace sim::scene

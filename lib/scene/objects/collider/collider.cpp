@@ -10,9 +10,10 @@ namespace {
 class ColliderObject final : public Object {
 public:
     void declare(Keys& keys) override {
-        keys.required("shape", shape_, AnyShape(), "What is solid.");
-        keys.optional("position", position_, Animated(Vector("m")), "Where the shape's origin is.");
-        keys.optional("rotation", rotation_, Animated(Rotation()), "About that origin.");
+        keys.required("shape", shape_, AnyShape(), "The collider's solid shape.");
+        keys.optional("position", position_, Animated(Vector("m")), "The position of the collider's origin.");
+        keys.optional("rotation", rotation_, Animated(Rotation()),
+                      "The collider's rotation about its origin.");
         declare_surface(keys, surface_);
     }
 

@@ -25,20 +25,22 @@ void declare_line_pair(Keys& keys, morph::LinePair& pair) {
     keys.required(
         "from", pair.from, list_of(2, place_in_image()),
         "The two ends of a line in the first image. x is to the right and y down, from the top left corner.");
-    keys.required("to", pair.to, list_of(2, place_in_image()), "Where they are in the second.");
+    keys.required("to", pair.to, list_of(2, place_in_image()),
+                  "The two ends of the line in the second image.");
 }
 
 void declare_line_warp(Keys& keys, morph::LineSettings& lines) {
     keys.optional("pairs", lines.pairs,
                   List(Record<morph::LinePair>(declare_line_pair), 0, limits::most_feature_pairs),
-                  "Features that go together. Without any, the images only dissolve.");
+                  "The pairs of feature lines. Without any, the images only dissolve.");
     keys.optional(
         "softness", lines.softness, Number("pixels").between(1e-3, 1e4),
         "The a of a line's weight, (length^p / (a + distance))^b. More is smoother and less exact.");
-    keys.optional("falloff", lines.falloff, Number().between(0, 4),
-                  "Its b. More leaves a pixel to the nearest line.");
+    keys.optional(
+        "falloff", lines.falloff, Number().between(0, 4),
+        "The b of a line's weight, (length^p / (a + distance))^b. More leaves a pixel to the nearest line.");
     keys.optional("length_weight", lines.length_weight, Number().between(0, 1),
-                  "Its p. At 0 all lines count alike.");
+                  "The p of a line's weight, (length^p / (a + distance))^b. At 0 all lines count alike.");
     keys.optional(
         "motion", lines.motion, Words{"straight", "turning"},
         "Whether a line's ends move straight, or it turns about its middle and so does not shrink.");
@@ -49,7 +51,7 @@ void declare_grid_warp(Keys& keys, morph::GridSettings& grid) {
     const List<Row> rows(Row(place_in_image(), 2, limits::longest_control_grid), 2,
                          limits::longest_control_grid);
     keys.required("from", grid.from, rows, "Rows of control points over the first image.");
-    keys.required("to", grid.to, rows, "Where they are in the second.");
+    keys.required("to", grid.to, rows, "Rows of control points over the second image.");
     keys.optional("interpolation", grid.interpolation, Words{"spline", "linear"},
                   "Whether the grid's lines curve through the points, or run straight between them.");
 }
@@ -63,7 +65,7 @@ class ImageMorphObject final : public Object {
 public:
     void declare(Keys& keys) override {
         keys.required("from", from_, ImageFile(), "The first image: PNG or JPEG.");
-        keys.required("to", to_, ImageFile(), "The second, of the same size.");
+        keys.required("to", to_, ImageFile(), "The second image, of the same size as the first.");
         declare_blend(keys, blend_);
         keys.optional(
             "dissolve", dissolve_, Animated(Number().between(0, 1)),
@@ -73,7 +75,7 @@ public:
             Choice<morph::ImageMethod>()
                 .option<morph::LineSettings>("lines", "Pairs of lines (Beier and Neely).", declare_line_warp)
                 .option<morph::GridSettings>("grid", "A control grid over each image.", declare_grid_warp),
-            "How features are moved.");
+            "The method by which features are moved.");
     }
 
     System& build(Setup& setup) override {

@@ -15,7 +15,8 @@ namespace {
 void declare_star_morph(Keys& keys, morph::StarSettings& star) {
     keys.optional("from_center", star.from_center, Vector("m"),
                   "A point that sees the whole surface of `from`; null to have one found.");
-    keys.optional("to_center", star.to_center, Vector("m"), "The same of `to`.");
+    keys.optional("to_center", star.to_center, Vector("m"),
+                  "A point that sees the whole surface of `to`; null to have one found.");
     keys.optional(
         "interpolation", star.interpolation, Words{"linear", "hermite"},
         "Whether a vertex moves straight, or on a curve that leaves and arrives along the normals.");
@@ -23,15 +24,15 @@ void declare_star_morph(Keys& keys, morph::StarSettings& star) {
 
 void declare_feature_pair(Keys& keys, morph::FeaturePair& pair) {
     keys.required("from", pair.from, Vector("m"), "A point in or on the first solid, in the world's axes.");
-    keys.required("to", pair.to, Vector("m"), "The point of the second that it becomes.");
+    keys.required("to", pair.to, Vector("m"), "The matching point in or on the second solid.");
 }
 
 void declare_volume_morph(Keys& keys, morph::VolumeSettings& volume) {
     keys.optional("resolution", volume.resolution, Integer(4, limits::finest_volume_morph),
-                  "Cells along the longest side of the solids.");
+                  "The number of cells along the longest side of the solids.");
     keys.optional("pairs", volume.pairs,
                   List(Record<morph::FeaturePair>(declare_feature_pair), 0, limits::most_feature_pairs),
-                  "Features that go together.");
+                  "The pairs of matching feature points.");
     keys.optional(
         "align", volume.align, Boolean(),
         "Whether the solids are brought to one centre and size, and turned to fit the pairs, before they "
@@ -49,18 +50,19 @@ class MeshMorphObject final : public Object {
 public:
     void declare(Keys& keys) override {
         keys.required("from", from_, AnyShape(), "The first solid.");
-        keys.required("to", to_, AnyShape(), "The second.");
+        keys.required("to", to_, AnyShape(), "The second solid.");
         declare_blend(keys, blend_);
-        keys.optional(
-            "method", method_,
-            Choice<morph::SolidMethod>()
-                .option<morph::StarSettings>("star",
-                                             "Exact, and every frame has the same faces. Each solid "
-                                             "needs a centre that sees its whole surface.",
-                                             declare_star_morph)
-                .option<morph::VolumeSettings>("volume", "Blends distance fields, for solids of any kind.",
-                                               declare_volume_morph),
-            "How the solids are matched.");
+        keys.optional("method", method_,
+                      Choice<morph::SolidMethod>()
+                          .option<morph::StarSettings>(
+                              "star",
+                              "A morph of star-shaped solids: exact, and every frame has the same faces. "
+                              "Each solid needs a centre that sees its whole surface.",
+                              declare_star_morph)
+                          .option<morph::VolumeSettings>(
+                              "volume", "A blend of signed distance fields, for solids of any kind.",
+                              declare_volume_morph),
+                      "The method by which the solids are matched.");
     }
 
     System& build(Setup& setup) override {

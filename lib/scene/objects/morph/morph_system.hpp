@@ -16,8 +16,9 @@ inline Track<double> usual_blend() {
 }
 
 inline void declare_blend(Keys& keys, Track<double>& blend) {
-    keys.optional("blend", blend, Animated(Number().between(0, 1)),
-                  "0 is `from`, and 1 is `to`. A spline that swings beyond them is held there.");
+    keys.optional(
+        "blend", blend, Animated(Number().between(0, 1)),
+        "The morph's progress: 0 is `from`, and 1 is `to`. A spline that swings beyond them is held there.");
 }
 
 /// A `Frame` lists its fields. It is kept as state, so that the digest vouches for it.

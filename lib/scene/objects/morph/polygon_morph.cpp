@@ -16,18 +16,18 @@ public:
         const List polygon(FlatVector("m"), 3, limits::most_morph_corners);
         const Integer corner(0, limits::most_morph_corners - 1);
         keys.required("from", settings_.from, polygon, "The corners of the first polygon, in order.");
-        keys.required("to", settings_.to, polygon, "Those of the second.");
+        keys.required("to", settings_.to, polygon, "The corners of the second polygon, in order.");
         declare_blend(keys, blend_);
         keys.optional("method", settings_.method, Words{"intrinsic", "linear"},
-                      "`intrinsic` blends the lengths of edges and the turns at corners; `linear` moves each "
-                      "corner along a straight line.");
-        keys.optional(
-            "correspondence", settings_.correspondence, Words{"in_order", "least_work"},
-            "Which points go together; null for `in_order` if the counts are equal and no pair is given.");
+                      "The method of blending. `intrinsic` blends the lengths of edges and the turns at "
+                      "corners; `linear` moves each corner along a straight line.");
+        keys.optional("correspondence", settings_.correspondence, Words{"in_order", "least_work"},
+                      "The rule that matches the polygons' points; null for `in_order` if the counts are "
+                      "equal and no pair is given.");
         keys.optional("pairs", settings_.pairs, many(list_of(2, corner)),
-                      "Each is a corner of `from` and one of `to` that go together. The rest are found.");
+                      "Pairs of a corner of `from` and its match in `to`. The other matches are found.");
         keys.optional("bend_stiffness", settings_.bend_stiffness, Number("1/rad").between(0, 1e6),
-                      "For `least_work`: how much like corners count beside like lengths.");
+                      "The weight of like corners beside like lengths, for `least_work`.");
         keys.optional(
             "anchor", settings_.anchor, corner,
             "The corner of `from` that moves along a straight line; null for the outline's centroid.");

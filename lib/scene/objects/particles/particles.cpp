@@ -32,56 +32,68 @@ struct EmitterShape {
 
     static constexpr auto declare_point = [](Keys& keys) {
         int only = 0;
-        keys.required("type", only, Words{"point"}, "A point has no other keys.");
+        keys.required("type", only, Words{"point"}, "A point emitter, which has no other keys.");
     };
 };
 
 void declare_emitter(Keys& keys, particles::Settings& settings) {
-    keys.optional("emitter", settings.emitter, EmitterShape(), "Where particles are born, evenly.");
+    keys.optional("emitter", settings.emitter, EmitterShape(),
+                  "The point or shape over which particles are born, evenly.");
     keys.optional("emit_from", settings.emitter.from, Words{"volume", "surface"},
-                  "Which part of a shape; null for its volume if it has one.");
-    keys.optional("position", settings.position, Animated(Vector("m")), "Where the emitter's origin is.");
-    keys.optional("rotation", settings.rotation, Animated(Rotation()), "Turns the emitter and the velocity.");
-    keys.optional("rate", settings.rate, Animated(Number("1/s").at_least(0)), "Births per second.");
+                  "The part of the emitter's shape that emits; null for its volume if it has one.");
+    keys.optional("position", settings.position, Animated(Vector("m")),
+                  "The position of the emitter's origin.");
+    keys.optional("rotation", settings.rotation, Animated(Rotation()),
+                  "The rotation of the emitter and of `velocity`.");
+    keys.optional("rate", settings.rate, Animated(Number("1/s").at_least(0)),
+                  "The number of births each second.");
     keys.optional("emission", settings.emission, Words{"steady", "random"},
                   "Whether births are evenly spaced in time, or a Poisson process.");
 }
 
 void declare_newborn(Keys& keys, particles::Settings& settings) {
-    const std::string_view either_way = "Each particle's differs by up to this, evenly and either way.";
     keys.optional("lifetime", settings.lifetime.mean, Number("s").above(0),
                   "The age at which a particle is removed.");
-    keys.optional("lifetime_spread", settings.lifetime.spread, Number("s").at_least(0), either_way);
+    keys.optional("lifetime_spread", settings.lifetime.spread, Number("s").at_least(0),
+                  "The most by which a particle's lifetime differs from `lifetime`, evenly and either way.");
     keys.optional("size", settings.size.mean, Number("m").at_least(0),
                   "The diameter with which a particle collides.");
-    keys.optional("size_spread", settings.size.spread, Number("m").at_least(0), either_way);
-    keys.optional("mass", settings.mass.mean, Number("kg").above(0), "Drag slows a heavier particle less.");
-    keys.optional("mass_spread", settings.mass.spread, Number("kg").at_least(0), either_way);
-    keys.optional("velocity", settings.velocity, Vector("m/s"), "At birth, in the emitter's axes.");
+    keys.optional("size_spread", settings.size.spread, Number("m").at_least(0),
+                  "The most by which a particle's size differs from `size`, evenly and either way.");
+    keys.optional("mass", settings.mass.mean, Number("kg").above(0),
+                  "A particle's mass. Drag slows a heavier particle less.");
+    keys.optional("mass_spread", settings.mass.spread, Number("kg").at_least(0),
+                  "The most by which a particle's mass differs from `mass`, evenly and either way.");
+    keys.optional("velocity", settings.velocity, Vector("m/s"),
+                  "A particle's velocity at birth, in the emitter's axes.");
     keys.optional("velocity_spread", settings.velocity_spread, Number("m/s").at_least(0),
                   "The radius of a ball from which a velocity is drawn evenly and added.");
-    keys.optional("normal_speed", settings.normal_speed, Number("m/s"),
-                  "Added along the outward normal of the emitter; from a point, in any direction.");
+    keys.optional(
+        "normal_speed", settings.normal_speed, Number("m/s"),
+        "The speed that is added along the emitter's outward normal; from a point, in any direction.");
 }
 
 void declare_attractor(Keys& keys, particles::Attractor& attractor) {
-    keys.required("position", attractor.position, Animated(Vector("m")), "What particles are pulled toward.");
+    keys.required("position", attractor.position, Animated(Vector("m")),
+                  "The point toward which particles are pulled.");
     keys.optional("strength", attractor.strength, Number("m³/s²"),
-                  "From afar, the acceleration is this over the squared distance. A negative one repels.");
+                  "The attractor's strength: from afar, the acceleration is this over the squared distance. "
+                  "A negative one repels.");
     keys.optional("radius", attractor.radius, Number("m").at_least(1e-9),
-                  "Within it the pull fades to zero.");
+                  "The distance within which the pull fades to zero.");
 }
 
 void declare_particle_forces(Keys& keys, particles::Settings& settings) {
     keys.optional("drag", settings.drag, Number("kg/s").at_least(0),
-                  "The force is drag × (wind − velocity), so a velocity decays by e^(−t drag / mass).");
+                  "The coefficient of linear drag. The force is drag × (wind − velocity), so a velocity "
+                  "decays by e^(−t drag / mass).");
     keys.optional("wind", settings.wind, Flows(),
                   "The velocity of the air, vortices included; it acts through drag.");
     keys.optional("attractors", settings.attractors, List(Record<particles::Attractor>(declare_attractor)),
-                  "Points that pull or push.");
+                  "Points that pull or push the particles.");
     declare_surface(keys, settings.surface);
     keys.optional("solver", settings.solver, Words{"verlet", "semi_implicit"},
-                  "Velocity Verlet is of second order, and semi-implicit Euler of first.");
+                  "The integrator. Velocity Verlet is of second order, and semi-implicit Euler of first.");
 }
 
 class ParticleSystem final : public System {

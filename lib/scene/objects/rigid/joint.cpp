@@ -19,12 +19,14 @@ struct MotorKeys {
 };
 
 void declare_motor(Keys& keys, MotorKeys& motor) {
-    keys.required("speed", motor.speed, Animated(Number("rad/s or m/s")),
-                  "Of the first body relative to the second, about or along the axis. Zero makes a brake.");
+    keys.required(
+        "speed", motor.speed, Animated(Number("rad/s or m/s")),
+        "The speed of the first body relative to the second, about or along the axis. Zero makes a brake.");
     keys.optional("max_torque", motor.max_torque, Number("N·m").at_least(0),
-                  "For a hinge; no limit if left out.");
-    keys.optional("max_force", motor.max_force, Number("N").at_least(0),
-                  "For a slider or a distance; no limit if left out.");
+                  "The largest torque of a hinge's motor; by default there is no limit.");
+    keys.optional(
+        "max_force", motor.max_force, Number("N").at_least(0),
+        "The largest force of a slider's or a distance joint's motor; by default there is no limit.");
 }
 
 /// Square, and open at its ends.
@@ -44,19 +46,18 @@ class JointObject final : public Object {
 public:
     void declare(Keys& keys) override {
         keys.required("kind", kind_, Words{"ball", "hinge", "slider", "fixed", "distance"},
-                      "What the joint leaves free.");
+                      "The kind of joint, which decides what motion it leaves free.");
         keys.required(
             "bodies", names_, List(Text(), 1, 2),
             "Two rigid objects, or one for a joint to the world. \"links.3\" is member 3 of a spawn.");
-        keys.optional(
-            "anchor", anchor_, Vector("m"),
-            "Where the joint is at the start. Left out, it is at the first body's centre of mass. A distance "
-            "joint runs from here, on the second body or the world, to `end`.");
+        keys.optional("anchor", anchor_, Vector("m"),
+                      "The joint's initial position. Left out, it is at the first body's centre of mass. A "
+                      "distance joint runs from here, on the second body or the world, to `end`.");
         keys.optional("end", end_, Vector("m"),
                       "A distance joint's point on the first body. Left out, each end is at its body's "
                       "centre of mass.");
         keys.optional("axis", axis_, Direction(),
-                      "Of a hinge or a slider, or of a ball joint's cone, at the start.");
+                      "The initial axis of a hinge or a slider, or of a ball joint's cone.");
         keys.optional(
             "limits", limits_, list_of(2, Number("m")),
             "The least and the most that a slider moves from its start, or the shortest and longest length "
@@ -64,14 +65,13 @@ public:
         keys.optional("limits_deg", limits_deg_, list_of(2, Number("degrees")),
                       "The least and the most that a hinge turns from its start.");
         keys.optional("cone_deg", cone_deg_, Number("degrees").above(0).at_most(180),
-                      "How far a ball joint's axis may swing.");
+                      "The largest angle by which a ball joint's axis may swing.");
         keys.optional("motor", motor_, Record<MotorKeys>(declare_motor),
-                      "Drives a hinge, a slider or a distance.");
+                      "A motor that drives a hinge, a slider or a distance joint.");
         keys.optional("collide", collide_, Boolean(), "Whether the two bodies collide with each other.");
-        keys.optional(
-            "count", count_, Integer(1, limits::most_rigid_bodies),
-            "Repeats the joint along a spawn: each copy joins the next members, and has the same place on "
-            "its first body.");
+        keys.optional("count", count_, Integer(1, limits::most_rigid_bodies),
+                      "The number of copies of the joint along a spawn: each copy joins the next members, "
+                      "and has the same place on its first body.");
         check_keys_suit_kind(keys);
     }
 

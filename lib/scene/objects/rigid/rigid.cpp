@@ -55,24 +55,26 @@ class RigidObject final : public Object {
 public:
     void declare(Keys& keys) override {
         keys.required("shape", body_.shape, AnyShape(),
-                      "What is solid. A mesh may be concave, and a union is one body.");
+                      "The body's solid shape. A mesh may be concave, and a union is one body.");
         keys.exclusive("mass", "density");
         if (keys.given("mass")) density_.reset();
-        keys.optional("density", density_, Number("kg/m³").above(0), "The same throughout the body.");
-        keys.optional("mass", body_.mass, Number("kg").above(0), "Of each body, in place of the density.");
+        keys.optional("density", density_, Number("kg/m³").above(0),
+                      "The body's density, which is the same throughout.");
+        keys.optional("mass", body_.mass, Number("kg").above(0),
+                      "The mass of each body, in place of the density.");
         keys.check(density_ || body_.mass, "density", "give a density or a mass");
         declare_pose(keys, pose_);
-        keys.optional("velocity", velocity_, Vector("m/s"), "Of the centre of mass, at the start.");
-        keys.optional("angular_velocity", angular_velocity_, Vector("rad/s"), "In world axes, at the start.");
+        keys.optional("velocity", velocity_, Vector("m/s"), "The initial velocity of the centre of mass.");
+        keys.optional("angular_velocity", angular_velocity_, Vector("rad/s"),
+                      "The initial angular velocity, in world axes.");
         declare_surface(keys, body_.surface);
         keys.optional("linear_damping", body_.linear_damping, Number("1/s").at_least(0),
-                      "Slows the velocity by e^(−d·t).");
+                      "The rate d at which the velocity decays, by e^(−d·t).");
         keys.optional("angular_damping", body_.angular_damping, Number("1/s").at_least(0),
-                      "Slows the spin likewise.");
-        keys.optional(
-            "spawn", spawn_, SpawnOf{SpawnOf::bodies},
-            "Places many of this body, relative to `position`. An item's own rotation and velocities "
-            "replace the object's. Bodies placed at random do not overlap each other.");
+                      "The rate d at which the angular velocity decays, by e^(−d·t).");
+        keys.optional("spawn", spawn_, SpawnOf{SpawnOf::bodies},
+                      "The places of many such bodies, relative to `position`. An item's own rotation and "
+                      "velocities replace the object's. Bodies placed at random do not overlap each other.");
     }
 
     System& build(Setup& setup) override {

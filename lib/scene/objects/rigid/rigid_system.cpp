@@ -14,23 +14,24 @@ namespace {
 constexpr double notable_overlap_share = 0.1;  // of a body's size
 
 void declare_contact_solver(Keys& keys, rigid::ContactSettings& solver) {
-    keys.optional("substeps", solver.substeps, Integer(1, 10'000),
-                  "The fewest in each step. Each group of touching bodies takes as many more as its own "
-                  "error asks for.");
     keys.optional(
-        "sleeping", solver.sleeping, Boolean(),
-        "Bodies that have been still and in balance for half a second stop until something disturbs them.");
+        "substeps", solver.substeps, Integer(1, 10'000),
+        "The fewest substeps in each step. Each island takes as many more as its own error asks for.");
+    keys.optional("sleeping", solver.sleeping, Boolean(),
+                  "Whether bodies that have been still and in balance for half a second sleep until "
+                  "something disturbs them.");
 }
 
 void declare_penalty(Keys& keys, rigid::PenaltySettings& solver) {
     keys.optional("stiffness", solver.stiffness, Number("N/m").above(0),
-                  "Of the spring at each vertex. Left out, it is mass × (100 m/s / width)² for each body.");
+                  "The stiffness of the spring at each vertex. Left out, it is mass × (100 m/s / width)² for "
+                  "each body.");
 }
 
 void declare_barrier(Keys& keys, rigid::BarrierSettings& solver) {
-    keys.optional(
-        "stiffness", solver.stiffness, Number("N·m").above(0),
-        "The force at a vertex times its gap. Left out, it is mass × 20 m/s² × width for each body.");
+    keys.optional("stiffness", solver.stiffness, Number("N·m").above(0),
+                  "The barrier's stiffness: the force at a vertex times its separation. Left out, it is mass "
+                  "× 20 m/s² × width for each body.");
 }
 
 void declare_shape_matching(Keys& keys, rigid::ShapeMatchingSettings& solver) {
@@ -38,12 +39,14 @@ void declare_shape_matching(Keys& keys, rigid::ShapeMatchingSettings& solver) {
         "stiffness", solver.stiffness, Number().above(0).at_most(1),
         "The share of the way back to its place that a vertex goes in 1/60 s. Under 1 bodies are soft.");
     keys.optional("linear_share", solver.linear_share, Number().between(0, 0.99),
-                  "At 0 a soft body dents where it is hit; near 1 the whole of it squashes and wobbles.");
+                  "The share of linear deformation: at 0 a soft body dents where it is hit; near 1 the whole "
+                  "of it squashes and wobbles.");
 }
 
 Choice<rigid::SolverSettings> rigid_solvers() {
     return Choice<rigid::SolverSettings>()
-        .option<rigid::ContactSettings>("contact", "Many contacts at once: stacks, heaps and joints.",
+        .option<rigid::ContactSettings>("contact",
+                                        "A solver for many contacts at once: stacks, heaps and joints.",
                                         declare_contact_solver)
         .option<rigid::ImpulseSettings>(
             "impulse", "Textbook: one impulse at the mean of the vertices inside a collider.")
@@ -105,7 +108,8 @@ void RigidSystem::correct(std::size_t body, const BodyCorrection& correction) {
 }
 
 void RigidSystem::declare(Keys& keys) {
-    keys.optional("rigid_solver", settings_, rigid_solvers(), "How all rigid bodies are moved.");
+    keys.optional("rigid_solver", settings_, rigid_solvers(),
+                  "The method by which all rigid bodies are stepped.");
 }
 
 void RigidSystem::start(Setup& setup) {

@@ -7,55 +7,61 @@
 namespace sim::scene {
 namespace {
 
-void declare_angles(Keys& keys, std::string_view min_key, double& low, std::string_view max_key,
-                    double& high) {
+/// `motion` is what the angles measure, for the help.
+void declare_angles(Keys& keys, const std::string& motion, std::string_view min_key, double& low,
+                    std::string_view max_key, double& high) {
     keys.optional(min_key, low, Number("°").between(-180, 180),
-                  "The least angle about the axis, right-handed.");
-    keys.optional(max_key, high, Number("°").between(-180, 180), "The greatest.");
+                  "The least " + motion + " about the axis, right-handed.");
+    keys.optional(max_key, high, Number("°").between(-180, 180),
+                  "The greatest " + motion + " about the axis, right-handed.");
     keys.check(low <= high, max_key, "cannot be below the least angle");
 }
 
 void declare_hinge_limit(Keys& keys, skeleton::Hinge& hinge) {
-    keys.required("axis", hinge.axis, Direction(), "In the parent's axes.");
-    declare_angles(keys, "min_deg", hinge.min_deg, "max_deg", hinge.max_deg);
+    keys.required("axis", hinge.axis, Direction(), "The hinge's axis, in the parent's axes.");
+    declare_angles(keys, "angle", "min_deg", hinge.min_deg, "max_deg", hinge.max_deg);
 }
 
 void declare_cone_limit(Keys& keys, skeleton::Cone& cone) {
     keys.optional("axis", cone.axis, Direction(),
-                  "In the parent's axes. By default, along the joint's bone.");
-    keys.optional("swing_deg", cone.swing_deg, Number("°").between(0, 180), "How far that axis can tilt.");
-    declare_angles(keys, "min_twist_deg", cone.min_twist_deg, "max_twist_deg", cone.max_twist_deg);
+                  "The cone's axis, in the parent's axes; by default along the joint's bone.");
+    keys.optional("swing_deg", cone.swing_deg, Number("°").between(0, 180),
+                  "The largest angle by which the cone's axis can tilt.");
+    declare_angles(keys, "twist", "min_twist_deg", cone.min_twist_deg, "max_twist_deg", cone.max_twist_deg);
 }
 
 void declare_joint_traits(Keys& keys, SkeletonKeys::Traits& traits) {
     keys.optional(
         "limits", traits.limits,
         Choice<skeleton::Limit>()
-            .option<skeleton::Unlimited>("none", "It turns freely.")
-            .option<skeleton::Hinge>("hinge", "It turns about one axis.", declare_hinge_limit)
-            .option<skeleton::Cone>("cone", "It twists about an axis, which tilts.", declare_cone_limit),
-        "They bind keys, clips, inverse kinematics and fitting alike.");
+            .option<skeleton::Unlimited>("none", "The joint turns freely.")
+            .option<skeleton::Hinge>("hinge", "The joint turns about one axis.", declare_hinge_limit)
+            .option<skeleton::Cone>("cone", "The joint twists about an axis, which tilts within a cone.",
+                                    declare_cone_limit),
+        "The joint's limits, which bind keys, clips, inverse kinematics and fitting alike.");
     keys.optional("radius", traits.radius, Number("m").above(0),
-                  "Of this joint's bones; by default the skeleton's.");
+                  "The radius of this joint's bones; by default the skeleton's.");
 }
 
 void declare_skeleton_joint(Keys& keys, SkeletonKeys::Joint& joint) {
-    keys.required("name", joint.name, Text(), "Its own, among the skeleton's joints.");
+    keys.required("name", joint.name, Text(), "The joint's name, which no other joint of the skeleton has.");
     keys.check(!joint.name.empty() && joint.name.find_first_of("{}\n\r") == std::string::npos &&
                    formats::trim_blanks(joint.name) == joint.name,
                "name", "a joint's name is one line, without braces, or blanks at its ends");
-    keys.optional("parent", joint.parent, Text(), "Another joint's name. Without it this is a root.");
-    keys.optional("offset", joint.offset, Vector("m"), "From the parent, at rest.");
+    keys.optional("parent", joint.parent, Text(),
+                  "The name of the parent joint. A joint without one is a root.");
+    keys.optional("offset", joint.offset, Vector("m"), "The joint's offset from its parent, at rest.");
     keys.optional("tip", joint.tip, Vector("m"),
                   "The end of a bone that leads to no joint, in the joint's axes.");
-    keys.optional("rotation", joint.rotation, Animated(Rotation()), "In the parent's axes.");
+    keys.optional("rotation", joint.rotation, Animated(Rotation()),
+                  "The joint's rotation, in the parent's axes.");
     keys.optional("position", joint.position, Animated(Vector("m")),
-                  "Replaces the offset, for a joint that moves.");
+                  "The position of a joint that moves, in place of its offset.");
     declare_joint_traits(keys, joint);
 }
 
 void declare_joint_override(Keys& keys, SkeletonKeys::Traits& traits) {
-    keys.required("joint", traits.name, Text(), "Its name in the file.");
+    keys.required("joint", traits.name, Text(), "The joint's name in the file.");
     declare_joint_traits(keys, traits);
 }
 
@@ -66,9 +72,9 @@ Choice<skeleton::IkSolver> ik_solvers() {
                 [method](const Solver& solver) { return solver.method == method; },
                 [](Keys& keys, Solver& solver) {
                     keys.optional("iterations", solver.iterations, Integer(1, 100'000),
-                                  "The most from one start.");
+                                  "The most iterations from one starting pose.");
                     keys.optional("tolerance", solver.tolerance, Number("m").above(0),
-                                  "It stops this near the target.");
+                                  "The distance from the target at which the solver stops.");
                 }};
     };
     return Choice<Solver>()
@@ -79,45 +85,51 @@ Choice<skeleton::IkSolver> ik_solvers() {
 }
 
 void declare_effector(Keys& keys, SkeletonKeys::Effector& effector) {
-    keys.required("root", effector.root, Text(), "The first joint that turns.");
-    keys.required("effector", effector.effector, Text(), "The joint that reaches.");
-    keys.optional("offset", effector.offset, Vector("m"), "The point that reaches, in that joint's axes.");
-    keys.required("target", effector.target, Animated(Vector("m")), "In world space.");
-    keys.optional("solver", effector.solver, ik_solvers(), "Chains that share a joint need the same.");
+    keys.required("root", effector.root, Text(), "The first joint of the chain that turns.");
+    keys.required("effector", effector.effector, Text(), "The joint that reaches for the target.");
+    keys.optional("offset", effector.offset, Vector("m"),
+                  "The point that reaches for the target, in the effector's axes.");
+    keys.required("target", effector.target, Animated(Vector("m")), "The target's position, in world space.");
+    keys.optional("solver", effector.solver, ik_solvers(),
+                  "The solver of inverse kinematics. Chains that share a joint need the same one.");
 }
 
 void declare_attachment(Keys& keys, MarkerKeys::Attachment& attachment) {
-    keys.required("marker", attachment.marker, Text(), "Its name in the table.");
-    keys.required("joint", attachment.joint, Text(), "The joint that carries it.");
-    keys.optional("offset", attachment.offset, Vector("m"), "Where it sits, in that joint's axes.");
+    keys.required("marker", attachment.marker, Text(), "The marker's name in the table.");
+    keys.required("joint", attachment.joint, Text(), "The joint that carries the marker.");
+    keys.optional("offset", attachment.offset, Vector("m"), "The marker's position, in its joint's axes.");
 }
 
 void declare_markers(Keys& keys, MarkerKeys& markers) {
     keys.required("file", markers.file, File(),
                   "A table of time, and NAME_x, NAME_y, NAME_z; or of time, name, x, y, z.");
-    keys.optional("scale", markers.scale, Number().above(0), "Metres for each unit of the table.");
+    keys.optional("scale", markers.scale, Number().above(0),
+                  "The length of one unit of the table, in metres.");
     keys.optional("fps", markers.fps, Number("1/s").between(1e-6, 1e9),
-                  "For a table that has `frame` in place of `time`.");
-    keys.optional(
-        "attach", markers.attach, List(Record<MarkerKeys::Attachment>(declare_attachment)),
-        "Where the markers sit. One that is not listed sits on the joint of its name, if there is one.");
+                  "The frame rate of a table that has `frame` in place of `time`.");
+    keys.optional("attach", markers.attach, List(Record<MarkerKeys::Attachment>(declare_attachment)),
+                  "The markers' places on the skeleton. One that is not listed sits on the joint of its "
+                  "name, if there is one.");
     keys.optional("smoothing", markers.cleaning.smoothing, Number("s").between(0, 1),
                   "The deviation of the Gaussian window over which the paths are smoothed.");
     keys.optional("longest_gap", markers.cleaning.longest_gap, Number("s").at_least(0),
-                  "Gaps up to this are filled. During a longer one the fit does without the marker.");
+                  "The longest gap in a marker's path that is filled. During a longer one the fit does "
+                  "without the marker.");
     keys.optional(
         "fit_lengths", markers.fit_lengths, Boolean(),
-        "A bone with a marker on each of its two joints gets their median distance for its length.");
+        "Whether a bone with a marker on each of its two joints gets their median distance for its length.");
 }
 
 void declare_loop(Keys& keys, skeleton::Loop& loop) {
     const Number seconds = Number("s").at_least(0);
-    keys.optional("from", loop.from, seconds, "Where in the clip each new round starts.");
-    keys.optional("to", loop.to, seconds, "Where it ends, in the same pose; by default with the clip.");
+    keys.optional("from", loop.from, seconds, "The time in the clip at which each new round starts.");
+    keys.optional(
+        "to", loop.to, seconds,
+        "The time in the clip at which each round ends, in the same pose; by default the clip's end.");
     keys.optional("blend", loop.blend, seconds,
-                  "If the two poses differ, the one is led to the other over this time.");
+                  "The time over which the loop's last pose is led to its first, if they differ.");
     keys.optional("travel", loop.travel, Boolean(),
-                  "Each round starts where, in x and z, the last one ended.");
+                  "Whether each round starts where, in x and z, the last one ended.");
 }
 
 /// The keys of a loop, or true or false.
@@ -147,27 +159,28 @@ void declare_skeleton(Keys& keys, SkeletonKeys& all) {
     keys.check(!all.file || all.joints.empty(), "joints",
                "the file has the joints; `overrides` gives them limits");
     keys.optional("scale", all.scale, Number().above(0),
-                  "Metres for each unit of the file, or of the joints' places.");
+                  "The length of one unit of the file, or of the joints' places, in metres.");
     keys.optional("overrides", all.overrides, List(Record<SkeletonKeys::Traits>(declare_joint_override)),
                   "Limits and radii for the joints of a file.");
     keys.check(all.file || all.overrides.empty(), "overrides",
                "listed joints have their own `limits` and `radius`");
     keys.optional("markers", all.markers, Record<MarkerKeys>(declare_markers),
-                  "Measured paths, to which the joints are fitted. The fit is then the clip.");
+                  "Measured paths of markers, to which the joints are fitted. The fit is then the clip.");
     const bool has_clip = all.file || all.markers;
     keys.optional("clip_start", all.playback.start, Number("s"),
                   "The time in the clip at frame 0. A clip holds its ends.");
     keys.check(has_clip || all.playback.start == 0, "clip_start", "needs a clip: a `file` or `markers`");
-    keys.optional("loop", all.playback, LoopOrFlag(), "Repeats the clip.");
+    keys.optional("loop", all.playback, LoopOrFlag(), "A part of the clip that repeats.");
     keys.check(has_clip || !all.playback.loop, "loop", "needs a clip: a `file` or `markers`");
-    keys.optional("position", all.placement.position, Animated(Vector("m")), "Moves the whole.");
+    keys.optional("position", all.placement.position, Animated(Vector("m")),
+                  "The position of the whole skeleton.");
     keys.optional("rotation", all.placement.rotation, Animated(Rotation()),
-                  "Turns the whole about that position.");
+                  "The rotation of the whole skeleton about `position`.");
     keys.optional("ik", all.ik, List(Record<SkeletonKeys::Effector>(declare_effector), 0, limits::most_goals),
                   "Joints that reach for targets, on top of the keys or the clip.");
     keys.optional("radius", all.radius, Number("m").above(0),
-                  "Of the bones' capsules; by default an eighth of their mean length.");
-    keys.optional("collides", all.collides, Boolean(), "Makes the capsules colliders.");
+                  "The radius of the bones' capsules; by default an eighth of their mean length.");
+    keys.optional("collides", all.collides, Boolean(), "Whether the bones' capsules are colliders.");
     declare_surface(keys, all.surface);
 }
 
