@@ -25,6 +25,18 @@ struct Container {
     TemporaryFolder folder;
 };
 
+/// What tasks 1 and then 0 return, or how they end, in one worker at a time.
+std::vector<std::string> results_of(FunctionRef<std::string(int)> work) {
+    std::vector<std::string> results;
+    const auto note = [&](const batch::TaskResult& result) {
+        results.push_back(result.text);
+        return true;
+    };
+    batch::Monitor monitor;
+    batch::run_in_workers(std::vector{1, 0}, 1, work, note, monitor);
+    return results;
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(Container, "without a quota, the machine's memory and cores count") {
@@ -74,14 +86,7 @@ TEST_CASE_METHOD(Container, "work that fills the quota is ended, and work within
         if (is_too_much != 0) std::this_thread::sleep_for(std::chrono::minutes(1));
         return filled.substr(filled.find_first_not_of('y'), 1);
     };
-    std::vector<std::string> results;
-    const auto note = [&](const batch::TaskResult& result) {
-        results.push_back(result.text);
-        return true;
-    };
-    batch::Monitor monitor;
-    batch::run_in_workers(std::vector{1, 0}, 1, fill, note, monitor);
-    CHECK(results == std::vector<std::string>{"out of memory", "x"});
+    CHECK(results_of(fill) == std::vector<std::string>{"out of memory", "x"});
 }
 
 TEST_CASE_METHOD(Container, "a sweep has no more runs side by side than fit in the quota, unless told to") {
@@ -116,14 +121,7 @@ TEST_CASE("a worker that has nothing to save ends at a signal, and another goes 
         std::raise(SIGTERM);
         return std::to_string(batch::stop_signal());
     };
-    std::vector<std::string> results;
-    const auto note = [&](const batch::TaskResult& result) {
-        results.push_back(result.text);
-        return true;
-    };
-    batch::Monitor monitor;
-    batch::run_in_workers(std::vector{1, 0}, 1, work, note, monitor);
-    CHECK(results == std::vector<std::string>{"exit status 143", "15"});
+    CHECK(results_of(work) == std::vector<std::string>{"exit status 143", "15"});
 }
 
 }  // namespace sim::test

@@ -1,3 +1,4 @@
+#include "batch/folder/earlier_run.hpp"
 #include "formats/errors.hpp"
 #include "formats/output_file.hpp"
 #include "formats/run/run_folder.hpp"
@@ -58,6 +59,27 @@ TEST_CASE_METHOD(Runs, "what a killed run wrote after its checkpoint is dropped"
     formats::write_file(at("out/frames/sheet/.sheet_000010.obj.tmp"), "half");
     formats::write_file(at("out/.sim.lock"), "");
     CHECK(resume("out", 6).first_frame == 5);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+}
+
+TEST_CASE_METHOD(Runs, "a run that ends while it clears another scene's run is resumed") {
+    run("out", 3);
+    scene.assignments = {"gravity.1=-1"};
+    run("whole", 3);
+    const std::string name =
+        GENERATE("checkpoint", "checksums.sim", "stats/sheet.csv", "frames/sheet/sheet_000002.obj");
+    scene::Assets assets;
+    scene::World world(scene.source(), assets);
+    const batch::RunIdentity next = batch::identify(world);
+    batch::EarlierRun earlier(formats::RunFolder(at("out")), &next);
+    earlier.examine();
+    // A folder that is not empty cannot be removed, so the clearing ends where this file stood.
+    rename(at("out/" + name), at("aside"));
+    formats::make_folder(at("out/" + name + "/x"));
+    CHECK_THROWS_AS(earlier.remove(), OutputError);
+    remove_all(at("out/" + name));
+    rename(at("aside"), at("out/" + name));
+    resume("out", 3);
     CHECK(differences(at("whole"), at("out")) == no_files);
 }
 

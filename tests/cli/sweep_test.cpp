@@ -1,6 +1,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "batch/folder/folder_lock.hpp"
 #include "formats/output_file.hpp"
 #include "formats/run/run_folder.hpp"
 #include "program.hpp"
@@ -119,6 +120,13 @@ TEST_CASE_METHOD(Program, "two sweeps in which no run got anywhere leave nothing
         "sweep scene.json --set time.preroll_frames=9 --frames 2 --vary gravity.1=-1e30,";
     for (const char* rest : {"-1e29 --out a", "-1e29 --out b"}) REQUIRE(sim(wild + rest) == 1);
     CHECK(sim("diff a b") == 2);
+
+    const auto earlier = contents_of(at("s"));
+    for (const char* folder : {"s", "s --shard 0/2"}) {
+        CHECK(sim(failing + folder, "ulimit -v 300000") == 1);
+        CHECK_THAT(err, mentions("keeps its earlier sweep"));
+        CHECK((contents_of(at("s")) == earlier));
+    }
     CHECK_THAT(err, mentions("nothing to compare"));
     for (const char* rest : {"-1 --out a", "-1 --out b"}) REQUIRE(sim(wild + rest) == 1);
     CHECK(sim("diff a b") == 0);
@@ -181,6 +189,21 @@ TEST_CASE_METHOD(Program, "a scene that gets its process killed while it is vali
     CHECK_THAT(err, mentions("run 1 (objects.heap.spawn.count=5000000) failed: its process crashed: killed"));
 }
 #endif
+
+TEST_CASE_METHOD(Program, "a sweep that ends while it clears another is resumed") {
+    const std::string other = "sweep scene.json --vary seed=1,2,3 --frames 2 --out ";
+    REQUIRE(sim(other + "whole") == 0);
+    REQUIRE(sim(six_runs + "s") == 0);
+    {
+        // The clearing ends at a run that someone else holds.
+        const batch::FolderLock lock(at("s/runs/000001"));
+        REQUIRE(sim(other + "s") == 2);
+        REQUIRE_FALSE(exists(at("s/runs/000000")));
+    }
+    CHECK(sim(other + "s --resume") == 0);
+    CHECK(differences(at("whole"), at("s")) == no_files);
+    CHECK(sim(six_runs + "s --resume") == 2);
+}
 
 TEST_CASE_METHOD(Program, "a sweep that is stopped says what is missing, and has one writer until then") {
     start("sweep scene.json --vary time.frames=2,900000,2 --formats none --jobs 1 --out s",

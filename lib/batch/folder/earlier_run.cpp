@@ -172,11 +172,19 @@ void EarlierRun::remove_frames(FunctionRef<bool(const RunFile&)> keep) {
 
 void EarlierRun::remove() {
     using enum RunFile::Kind;
-    // Whenever this is killed, the manifest still names what is left and claims nothing about it. The
-    // checkpoint goes first, which makes room for that manifest on a full disk.
-    remove_own_files([](const RunFile& file) { return file.kind == checkpoint || file.is_temporary; });
-    if (const auto& earlier = records_.manifest)
-        force_manifest(folder_, {.sim_version = earlier->sim_version, .objects = earlier->objects});
+    // The first change is a manifest that still names what is left and claims nothing about it. So whenever
+    // this is killed, the folder holds either the whole earlier run or one that any scene may resume.
+    remove_own_files([](const RunFile& file) { return file.is_temporary; });
+    if (const auto& earlier = records_.manifest) {
+        const formats::Manifest blank{.sim_version = earlier->sim_version, .objects = earlier->objects};
+        try {
+            force_manifest(folder_, blank);
+        } catch (const OutputError&) {
+            // The checkpoint's blocks make room on a full disk.
+            remove_own_files([](const RunFile& file) { return file.kind == checkpoint; });
+            force_manifest(folder_, blank);
+        }
+    }
     const bool spares_scene = next_ != nullptr && next_->inputs.includes(folder_.resolved_file());
     remove_own_files([&](const RunFile& file) {
         return file.kind == RunFile::Kind::manifest ? next_ == nullptr

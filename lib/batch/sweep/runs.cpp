@@ -1,5 +1,6 @@
 #include "batch/sweep/runs.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,6 +23,12 @@ namespace {
 
 using Verdict = RunReport::Verdict;
 
+/// An empty folder that stands while a sweep clears the one before it. If that sweep is killed, the mark
+/// tells its resume that the runs of another scene were meant to go.
+std::filesystem::path clearing_mark(const formats::SweepFolder& folder) {
+    return folder.runs_folder() / ".clearing";
+}
+
 /// A worker's notices go back to the sweep with its report.
 class NoticeCollector : public Monitor {
 public:
@@ -40,6 +47,7 @@ SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
       source_(options.scene.source()),
       plan_(options.axes),
       folder_(options.run.out),
+      is_half_cleared_(formats::is_present(clearing_mark(folder_))),
       fingerprints_(plan_.run_count()),
       memory_left_(physical_room(options.system_root).left) {
     for (int run = 0; run < plan_.run_count(); ++run) {
@@ -115,7 +123,7 @@ void SweepRuns::validate_run(int run, int jobs, RunReport& report) {
     if (!is_own(run)) return;
     EarlierRun earlier(folder_.run(run), &identity);
     earlier.protect(identity.inputs);
-    const bool resumes = options_.run.resume && earlier.exists();
+    const bool resumes = options_.run.resume && earlier.exists() && !is_left_over(run, report.fingerprint);
     const bool goes_on = resumes && earlier.can_resume(source);
     if (!goes_on) earlier.examine();
     if (!resumes) earlier.require_clear_way();
@@ -133,12 +141,6 @@ int SweepRuns::most_side_by_side() const {
                                                    : runs);
 }
 
-void SweepRuns::check_table() {
-    is_table_changed_ = examine_table(folder_, inputs_) == TableState::changed;
-    if (is_table_changed_ && (!options_.run.resume || options_.shard))
-        refuse_to_replace(folder_.results_file());
-}
-
 void SweepRuns::check_earlier_sweep() {
     require_room_for_folder(folder_.root());
     require_room_for_folder(folder_.runs_folder());
@@ -146,13 +148,12 @@ void SweepRuns::check_earlier_sweep() {
         throw InputError(folder_.root().string() +
                          ": holds a single run; name another folder for this sweep");
     }
-    check_table();
     for (const int run : folder_.runs()) {
         if (monitor_.wants_stop()) return;
         if (!is_own(run)) continue;
         const std::optional<formats::Manifest> earlier = RunRecords(folder_.run(run)).manifest;
         if (!earlier) continue;
-        if (options_.run.resume && run >= plan_.run_count()) {
+        if (options_.run.resume && !is_half_cleared_ && run >= plan_.run_count()) {
             throw InputError(folder_.root().string() + ": cannot be resumed: it holds run " +
                              std::to_string(run) + ", and this sweep has " +
                              std::to_string(plan_.run_count()) + " runs; leave out --resume to start again");
@@ -164,7 +165,9 @@ void SweepRuns::check_earlier_sweep() {
 }
 
 void SweepRuns::protect_inputs() {
-    check_table();
+    is_table_changed_ = examine_table(folder_, inputs_) == TableState::changed;
+    if (is_table_changed_ && (!options_.run.resume || options_.shard))
+        refuse_to_replace(folder_.results_file());
     for (const int run : folder_.runs()) {
         if (monitor_.wants_stop()) return;
         if (!is_own(run)) continue;
@@ -175,16 +178,30 @@ void SweepRuns::protect_inputs() {
     }
 }
 
+bool SweepRuns::is_left_over(int run, const std::string& fingerprint) const {
+    return is_half_cleared_ && read_outcome(folder_.run(run), fingerprint).status == "missing";
+}
+
+bool SweepRuns::would_only_clear() const {
+    const auto is_own_run = [&](int run) { return is_own(run); };
+    const auto has_failed = [&](int run) { return failed_.contains(run); };
+    return !own_runs_.empty() && std::ranges::all_of(own_runs_, has_failed) &&
+           (formats::is_present(folder_.results_file()) || std::ranges::any_of(folder_.runs(), is_own_run));
+}
+
 void SweepRuns::set_table_aside() {
     if (std::exchange(is_table_changed_, false)) kept_.set_aside(folder_.results_file());
 }
 
 void SweepRuns::clear(FunctionRef<bool(int run)> is_doomed) {
     formats::make_folder(folder_.runs_folder());
+    // A disk too full for the mark is no reason to refuse a clearing, which makes room.
+    if (!options_.run.resume && !options_.shard) ::mkdir(clearing_mark(folder_).c_str(), 0777);
     set_table_aside();
     remove_table(folder_);
     for (const int run : folder_.runs()) {
-        if (!is_own(run) || !is_doomed(run)) continue;
+        const std::string fingerprint = run < plan_.run_count() ? fingerprints_[run] : "";
+        if (!is_own(run) || !(is_doomed(run) || is_left_over(run, fingerprint))) continue;
         const formats::RunFolder folder = folder_.run(run);
         if (std::error_code error; is_directory(folder.root(), error)) {
             FolderLock lock(folder.root());
@@ -198,6 +215,7 @@ void SweepRuns::clear(FunctionRef<bool(int run)> is_doomed) {
         }
         ::rmdir(folder.root().c_str());
     }
+    if (!options_.shard) ::rmdir(clearing_mark(folder_).c_str());
 }
 
 void SweepRuns::check_disk() const { warn_of_a_small_disk(folder_.root(), disk_bytes_, monitor_); }

@@ -26,6 +26,8 @@ public:
     /// such as a crash or a lack of memory, has failed. Changes nothing.
     void validate();
     bool has_failed_runs() const { return !failed_.empty(); }
+    /// Whether no run can begin, so that an earlier sweep would be cleared for nothing.
+    bool would_only_clear() const;
     /// This shard's runs, or as many of the largest as fit in memory unless --jobs is given.
     int most_side_by_side() const;
     /// Moves a table that has been changed out of a resumed sweep's way.
@@ -45,8 +47,9 @@ private:
     scene::Source source_of(int run) const;
     bool is_own(int run) const { return !options_.shard || options_.shard->includes(run); }
     void check_earlier_sweep();
-    void check_table();
-    /// Against the inputs of every run, since one may read the frames of another.
+    /// Whether the run's folder holds what a sweep was clearing when it was killed.
+    bool is_left_over(int run, const std::string& fingerprint) const;
+    /// Refuses to replace the table or a run if any run reads it, since one may read the frames of another.
     void protect_inputs();
 
     // In a worker.
@@ -63,6 +66,7 @@ private:
     scene::Source source_;
     SweepPlan plan_;
     formats::SweepFolder folder_;
+    bool is_half_cleared_;
     scene::Assets assets_;  ///< each worker fills its own copy
     InputFiles inputs_;
     bool is_table_changed_ = false;

@@ -67,6 +67,7 @@ private:
     void compute_here() {
         summary_.parallelism =
             share_cores(available_cores(), runs_.most_side_by_side(), options_.jobs, options_.threads);
+        if (runs_.would_only_clear()) return keep_earlier_runs("failed");
         begin_writing();
         clear();
         runs_.check_disk();
@@ -89,8 +90,13 @@ private:
         begin_writing();
         runs_.check_disk();
         if (sweep_on_slurm(job, array, runs_, monitor_)) return gather();
+        keep_earlier_runs("missing");
+    }
+
+    /// `status` is that of all the runs, none of which began.
+    void keep_earlier_runs(const std::string& status) {
         summary_.has_kept_earlier_runs = true;
-        summary_.runs_by_status["missing"] = runs_.plan().run_count();
+        summary_.runs_by_status[status] = static_cast<int>(runs_.own_runs().size());
     }
 
     void gather() {

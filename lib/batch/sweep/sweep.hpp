@@ -40,7 +40,7 @@ Parallelism share_cores(int cores, int runs, std::optional<int> jobs, std::optio
 struct SweepSummary {
     std::map<std::string, int> runs_by_status;
     bool was_stopped = false;
-    bool has_kept_earlier_runs = false;  ///< and their table, because no Slurm task began a run
+    bool has_kept_earlier_runs = false;  ///< and their table, because no run began
     Parallelism parallelism;
     double load_seconds = 0;  ///< validating
     double step_seconds = 0;  ///< inside the solvers, summed over the runs on this machine
