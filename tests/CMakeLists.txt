@@ -53,6 +53,7 @@ target_compile_definitions(fuzz_readers PRIVATE SIM_SOURCE_DIR="${PROJECT_SOURCE
 target_link_libraries(fuzz_readers PRIVATE sim::batch sim::render sim::export -fsanitize=fuzzer)
 
 if(NOT SIM_SANITIZE)
+    add_test(NAME layout COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layout/run)
     add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/run $<TARGET_FILE:sim>)
     add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 endif()

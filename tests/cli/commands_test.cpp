@@ -2,10 +2,12 @@
 
 #include <csignal>
 #include <fstream>
+#include <sstream>
 
 #include "formats/json.hpp"
 #include "formats/run/run_folder.hpp"
 #include "program.hpp"
+#include "support/help.hpp"
 
 namespace sim::test {
 
@@ -68,6 +70,19 @@ TEST_CASE_METHOD(Program, "an example is written, checked and run without the ch
     REQUIRE(sim("help sweep") == 0);
     CHECK_THAT(out, mentions("Examples:"));
     CHECK(sim("--version", "export SIM_SIMD=wide") == 2);
+}
+
+TEST_CASE_METHOD(Program, "the help of each flag stands alone") {
+    REQUIRE(sim("manual") == 0);
+    std::istringstream page(out);
+    int flags = 0;
+    for (std::string line, flag, help; std::getline(page, line);) {
+        if (line != ".TP" || !std::getline(std::getline(page, flag), help)) continue;
+        INFO(flag << ": " << help);
+        CHECK(stands_alone(help));
+        ++flags;
+    }
+    CHECK(flags > 50);
 }
 
 TEST_CASE_METHOD(Program, "divergence exits 3, and a diff 0 or 1") {

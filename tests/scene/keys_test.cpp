@@ -1,6 +1,10 @@
+#include <map>
+#include <sstream>
+
 #include "scene/keys/common.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/reference.hpp"
+#include "support/help.hpp"
 #include "support/scene.hpp"
 
 namespace sim::scene {
@@ -149,6 +153,24 @@ TEST_CASE("the schema lets editors accept comments and trailing commas") {
         REQUIRE(root.find(key) != nullptr);
         CHECK((*root.find(key) == Json(true)));
     }
+}
+
+TEST_CASE("the help of each key stands alone, and no key of another name has the same") {
+    std::map<std::string, std::string> names_by_help;
+    std::istringstream page(reference_page());
+    for (std::string row; std::getline(page, row);) {
+        if (!row.starts_with("| `")) continue;
+        INFO(row);
+        const std::size_t start = row.rfind(" | ") + 3, bold = row.find("**");
+        const std::string help = row.substr(start, row.size() - 2 - start),
+                          path = row.substr(3, row.find('`', 3) - 3);
+        // The options of a choice are all rows of the key `type`, with their names in bold.
+        const std::string name =
+            bold != row.npos ? row.substr(bold, row.rfind("**") - bold) : path.substr(path.rfind('.') + 1);
+        CHECK((test::stands_alone(help) && help.ends_with('.')));
+        CHECK(names_by_help.try_emplace(help, name).first->second == name);
+    }
+    CHECK(names_by_help.size() > 400);
 }
 
 TEST_CASE("the manual's reference is what the declarations give") {
