@@ -5,6 +5,7 @@ option(SIM_BUILD_PROGRAM "Build the program, and not only the solvers' library" 
 option(SIM_BUILD_TESTS "Build the tests, which need the program" ${SIM_BUILD_PROGRAM})
 option(SIM_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 option(SIM_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(SIM_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -32,6 +32,8 @@ foreach(folder IN LISTS folders)
         target_link_libraries(test_${name} PRIVATE sim::batch)
         target_compile_definitions(test_${name} PRIVATE SIM_PROGRAM="$<TARGET_FILE:sim>")
         add_dependencies(test_${name} sim)
+    elseif(library STREQUAL "threads")
+        target_link_libraries(test_${name} PRIVATE sim::batch)
     elseif(library STREQUAL "render")
         # Pictures and exports are tested on the same sample runs.
         target_link_libraries(test_${name} PRIVATE sim::render sim::export)

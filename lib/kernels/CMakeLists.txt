@@ -9,6 +9,11 @@ target_link_libraries(sim_kernels PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> TBB::
 # Eigen's own vector code and cache-size probing would make its sums depend on the processor.
 target_compile_definitions(sim_kernels PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_CPUID)
 
+if(SIM_SANITIZE_THREADS)
+    # ForkJoin, in that file, says why.
+    set_property(SOURCE parallel/parallel.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=thread -DSIM_SANITIZE_THREADS)
+endif()
+
 # Highway's headers alone: loading its shared library calibrates a timer for 6 ms, more than a small run takes.
 add_library(sim_highway INTERFACE)
 target_include_directories(sim_highway SYSTEM INTERFACE ${HIGHWAY_INCLUDE_DIRS})

@@ -1,7 +1,4 @@
-#include <atomic>
-
 #include "batch/folder/folder_lock.hpp"
-#include "batch/folder/write_queue.hpp"
 #include "formats/errors.hpp"
 #include "formats/output_file.hpp"
 #include "formats/run/run_folder.hpp"
@@ -74,25 +71,6 @@ TEST_CASE_METHOD(Runs, "a run that diverges keeps the frames before, and is not 
     const batch::RunSummary again = resume("out", 50);
     CHECK(again.manifest.cause == manifest.cause);
     CHECK(again.step_seconds == 0);
-}
-
-TEST_CASE("the write queue does every job, holds few at a time, and passes on a failure") {
-    const int helpers = GENERATE(0, 3);
-    std::atomic<int> done = 0;
-    int most_behind = 0;
-    batch::WriteQueue queue(helpers);
-    for (int submitted = 1; submitted <= 500; ++submitted) {
-        queue.submit(1, [&] { ++done; });
-        most_behind = std::max(most_behind, submitted - done);
-    }
-    queue.finish_all();
-    CHECK(done == 500);
-    CHECK(most_behind <= 10 * helpers);
-    const auto fail = [&] {
-        queue.submit(1, [] { throw OutputError("full"); });
-        queue.finish_all();
-    };
-    CHECK_THROWS_AS(fail(), OutputError);
 }
 
 }  // namespace sim::test
