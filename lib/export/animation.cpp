@@ -18,7 +18,7 @@ namespace {
 constexpr double most_sharp_corners = 0.2;
 constexpr float sharp_cosine = 0.85F;
 
-/// Of unit length, even for a vertex that no triangle uses.
+/// The normals are of unit length, even for a vertex that no triangle uses.
 std::vector<Vec3f> vertex_normals(std::span<const Vec3f> vertices, std::span<const Triangle> triangles) {
     std::vector<Vec3f> normals(vertices.size(), Vec3f{0, 1, 0});
     const std::vector<CornerNormals> corners = corner_normals(vertices, triangles, -1);
@@ -49,7 +49,7 @@ std::vector<Vec3f> in_single_precision(std::span<const Vec3> vertices) {
 /// An object at one frame.
 struct MeshSample {
     formats::FrameMesh mesh;
-    /// Of a crowd, the group of each person; of anything else, the one material.
+    /// A crowd has a material for each person's group, and anything else has one.
     std::vector<std::size_t> piece_materials{0};
     std::vector<std::uint64_t> ids;  ///< of a crowd's people
 

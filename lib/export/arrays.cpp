@@ -141,7 +141,7 @@ void add_run(formats::NpzWriter& archive, const std::string& prefix, const Recor
     }
 }
 
-/// As numbers where every cell is one or is empty, and else as text.
+/// Adds each column as numbers where every cell is one or is empty, and else as text.
 void add_results(formats::NpzWriter& archive, const SweepTable& table) {
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         const std::string name = "results/" + table.columns[column];

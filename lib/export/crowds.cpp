@@ -11,7 +11,7 @@
 namespace sim::exports {
 namespace {
 
-/// In metres. Layers in one plane would flicker through each other in a viewer.
+/// The height between layers, in metres. Layers in one plane would flicker through each other in a viewer.
 constexpr double plan_layer_gap = 0.01;
 
 /// Null unless the object is a crowd and the table has rows.

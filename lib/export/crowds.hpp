@@ -19,7 +19,7 @@ struct PlanLayer {
     formats::FrameMesh mesh() const;
 };
 
-/// Those that have a polygon; none for an object that is no crowd.
+/// The layers that have a polygon; none for an object that is no crowd.
 std::vector<PlanLayer> plan_layers(const RecordedObject& object);
 
 /// The groups that have a member in any of the frames, by name. None for an object that is no crowd, and

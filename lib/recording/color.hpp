@@ -11,7 +11,7 @@ namespace sim::recording {
 /// Red, green and blue in linear light; white is 1.
 using Color = Vec3f;
 
-/// From sRGB as the web writes it, 0xRRGGBB.
+/// Converts from sRGB as the web writes it, 0xRRGGBB.
 Color color_of(std::uint32_t hexadecimal);
 
 /// Part of the way to white, by steps that look even. Mixing the light itself would turn a colour grey.
@@ -20,7 +20,7 @@ inline Color paler(const Color& color, float amount) {
     return scaled(root, root);
 }
 
-/// To sRGB. What is brighter than white is white.
+/// Converts to sRGB. What is brighter than white is white.
 formats::Pixel pixel_of(const Color& color);
 
 }  // namespace sim::recording

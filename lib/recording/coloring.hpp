@@ -25,10 +25,10 @@ struct Legend {
     std::vector<Swatch> swatches;
 };
 
-/// For objects and groups, in turn.
+/// The colour of an object or a group, by its turn.
 Color series_color(std::size_t index);
 
-/// From low at 0 to high at 1.
+/// The colour scale, from low at 0 to high at 1.
 Color ramp_color(double fraction);
 
 class Coloring {

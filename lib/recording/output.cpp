@@ -4,6 +4,7 @@
 #include <cassert>
 #include <map>
 #include <set>
+
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/hash.hpp"
@@ -96,7 +97,7 @@ void write_output(const std::filesystem::path& out, std::string_view bytes) {
 void require_outside_runs(const fs::path& out) {
     std::error_code error;
     const fs::path spelled = absolute(out, error).parent_path();
-    // As it is spelled too, for the frames/ of a run may be a link to another disk.
+    // The path counts as it is spelled too, for the frames/ of a run may be a link to another disk.
     for (const fs::path& parent : {weakly_canonical(spelled, error), spelled.lexically_normal()}) {
         const formats::SweepFolder sweep(parent);
         if (parent / out.filename() == sweep.results_file() && !sweep.runs().empty())

@@ -6,12 +6,13 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "formats/exports/stamp.hpp"
 #include "recording/recording.hpp"
 
 namespace sim::recording {
 
-/// Its extension, in lower case. Throws InputError unless that is one of `kinds`.
+/// The extension of `out`, in lower case. Throws InputError unless that is one of `kinds`.
 std::string kind_of_output(const std::filesystem::path& out, const std::vector<std::string>& kinds);
 
 // These throw OutputError.

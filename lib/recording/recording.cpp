@@ -1,6 +1,7 @@
 #include "recording/recording.hpp"
 
 #include <algorithm>
+
 #include "formats/file.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
@@ -103,7 +104,7 @@ const RecordedObject& Recording::object(const std::string& name, const std::stri
 }
 
 std::vector<int> Recording::frames(const ObjectList& objects, Files files) const {
-    // In the order of Files.
+    // The kinds are in the order of Files.
     static constexpr struct {
         std::vector<int> RecordedObject::*frames;
         const char *name, *formats;

@@ -13,10 +13,11 @@ namespace sim::recording {
 /// Null if the table has none of that name.
 const formats::Table::Column* find_column(const formats::Table& table, std::string_view name);
 
-/// From the columns PREFIXx, PREFIXy and PREFIXz, or those of a floor plan. None if they are missing.
+/// The vectors in the columns PREFIXx, PREFIXy and PREFIXz, or those of a floor plan. None if they are
+/// missing.
 std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& prefix, bool on_floor);
 
-/// From the columns x, y, z, qw, qx, qy and qz. None if they are missing.
+/// The poses in the columns x, y, z, qw, qx, qy and qz. None if they are missing.
 std::vector<Pose> poses_in(const formats::Table& table);
 
 using Form = formats::Presentation::Form;
@@ -29,7 +30,7 @@ struct Figure {
     formats::FrameMesh mesh;
     std::vector<Pose> poses;  ///< a copy of the mesh for each; none if the mesh is in world space as it is
 
-    /// Of all copies, in the order of the frame's OBJ file.
+    /// The vertices of all copies, in the order of the frame's OBJ file.
     std::vector<Vec3> world_vertices() const;
 };
 
@@ -54,7 +55,8 @@ class MissingFrames : public InputError {
     using InputError::InputError;
 };
 
-/// Its functions throw InputError, and may be called from several threads.
+/// A run folder that is open for reading. Its functions throw InputError, and may be called from several
+/// threads.
 class Recording {
 public:
     explicit Recording(const std::filesystem::path& root);
@@ -96,7 +98,7 @@ struct SweepTable : formats::SweepResults {
     explicit SweepTable(formats::SweepFolder sweep);
 
     std::vector<std::string> cells(std::size_t column) const;
-    /// With NaN for an empty cell. None if the column holds text.
+    /// A column's numbers, with NaN for an empty cell. None if the column holds text.
     std::optional<std::vector<double>> numbers(std::size_t column) const;
 
     /// None, with a notice, if the row's run failed or is missing: one such run should not cost the rest.

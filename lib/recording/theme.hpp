@@ -16,11 +16,11 @@ inline constexpr std::uint32_t wall = 0x566070;
 inline constexpr std::uint32_t obstacle = 0xcfd4db;
 inline constexpr std::uint32_t exit = 0xcfe9d6;
 
-/// For objects and groups, in turn.
+/// Objects and groups take these colours in turn.
 inline constexpr std::array<std::uint32_t, 8> series{0x3d84c6, 0xe8734f, 0x3aa58f, 0xedb445,
                                                      0x8a72c2, 0xd9668f, 0x86b356, 0x5fb9d6};
 
-/// For numbers, from low to high. It brightens steadily, so it also reads in grey.
+/// The colour scale of numbers, from low to high. It brightens steadily, so it also reads in grey.
 inline constexpr std::array<std::uint32_t, 5> ramp{0x35357f, 0x2d72ad, 0x2aa598, 0x93c65b, 0xf7c844};
 
 }  // namespace sim::recording::theme

@@ -7,7 +7,7 @@
 
 namespace sim::render {
 
-/// Those in assets/, and "typeface". The build generates this function.
+/// The files in assets/, and "typeface". The build generates this function.
 formats::EmbeddedFiles embedded_files();
 
 inline std::string_view embedded_file(std::string_view name) {

@@ -19,7 +19,7 @@ void check_lettering(FT_Error error) {
         throw OutputError("FreeType cannot use the built-in typeface: error " + std::to_string(error));
 }
 
-/// Without hinting, so that letters keep their shapes and may start within a pixel.
+/// The typeface is drawn without hinting, so that letters keep their shapes and may start within a pixel.
 class Typeface {
 public:
     Typeface() {
@@ -31,7 +31,7 @@ public:
                                            FT_Long(bytes.size()), 0, &face_));
     }
 
-    /// In pixels.
+    /// The width of a letter, in pixels.
     float advance(char32_t code_point, float size) {
         check_lettering(FT_Load_Char(face_, code_point, FT_LOAD_NO_SCALE));
         return float(face_->glyph->metrics.horiAdvance) * size / float(face_->units_per_EM);

@@ -8,7 +8,7 @@
 
 namespace sim::render {
 
-/// In pixels. `text` is UTF-8, and `size` the height of the em in pixels.
+/// The text's width in pixels. `text` is UTF-8, and `size` the height of the em in pixels.
 float text_width(std::string_view text, float size);
 
 /// `start` is the left end of the baseline. A letter that the typeface lacks shows as a box.

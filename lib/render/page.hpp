@@ -41,7 +41,7 @@ public:
         return add_bytes(formats::bytes_of(array));
     }
 
-    /// In characters of the page.
+    /// The characters that the blobs take in the page.
     std::size_t size() const { return size_; }
     /// Leaves none.
     formats::Json take() { return std::move(texts_); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/images/bitmap_file.hpp"
@@ -20,7 +21,7 @@ namespace {
 
 constexpr int gutter_width = 6;  ///< pixels
 
-/// In pixels; the other measures of the lettering are multiples of it.
+/// The em in pixels; the other measures of the lettering are multiples of it.
 float em_of(const formats::Image& image) {
     return floor(max(13.F, min(image.width, image.height * 2) / 56.F));
 }
@@ -65,7 +66,7 @@ constexpr int sheet_width = 1440;
 constexpr int narrowest_panel = 240;
 constexpr double most_sheet_pixels = 2e8;
 
-// In hundredths of a second. Browsers stretch a shorter delay to ten.
+// A GIF's delays are in hundredths of a second. Browsers stretch a shorter delay to ten.
 constexpr int shortest_delay = 2;
 constexpr int pause_at_end = 60;
 constexpr std::size_t palette_samples = 5;

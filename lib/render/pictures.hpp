@@ -3,19 +3,20 @@
 
 #include <span>
 #include <string>
+
 #include "formats/images/image.hpp"
 #include "recording/coloring.hpp"
 #include "render/stage/stage.hpp"
 
 namespace sim::render {
 
-/// Such as "1.25 s", with enough decimals to tell a frame from the next.
+/// A time such as "1.25 s", with enough decimals to tell a frame from the next.
 std::string time_label(double seconds, double fps);
 
-/// In the top left corner. A line too long for the picture loses its start.
+/// Writes the lines in the top left corner. A line too long for the picture loses its start.
 void draw_caption(formats::Image& image, std::span<const std::string> lines);
 
-/// In the bottom left corner.
+/// Draws the legend in the bottom left corner.
 void draw_legend(formats::Image& image, const Legend& legend);
 
 /// The panels, all of one size, row by row.
@@ -30,7 +31,7 @@ struct Panel {
     std::vector<std::string> caption;
 };
 
-/// With the frame's time as its caption.
+/// A panel whose caption is the frame's time.
 Panel timed_panel(const FrameSelection& selection, int frame);
 
 /// How the panels of a sheet are laid out.

@@ -14,7 +14,7 @@ namespace {
 
 using formats::Json;
 
-/// Of one object at one frame. The viewer draws on the processor, and must keep up.
+/// The most vertices of one object at one frame. The viewer draws on the processor, and must keep up.
 constexpr std::size_t most_page_vertices = 130'000;
 constexpr std::size_t fewest_page_vertices = 60;
 /// Objects are thinned rather than leave fewer frames than this.

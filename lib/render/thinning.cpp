@@ -25,7 +25,7 @@ std::size_t piece_size_of(const Part& part, std::size_t least) {
     return in_pieces ? size : 0;
 }
 
-/// Without the triangles that lose a corner or have two made one.
+/// The faces with their new indices, less the triangles that lose a corner or have two made one.
 std::shared_ptr<const Faces> renumbered(const Faces& faces, std::span<const std::uint32_t> new_index) {
     Faces kept;
     for (const Triangle& triangle : faces.triangles) {

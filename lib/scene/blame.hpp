@@ -6,7 +6,7 @@
 
 namespace sim::scene {
 
-/// From a shared system that knows which of its objects diverged.
+/// Thrown by a shared system that knows which of its objects diverged.
 struct ObjectDivergence : Divergence {
     ObjectDivergence(std::string name, const Divergence& cause)
         : Divergence(cause), object(std::move(name)) {}

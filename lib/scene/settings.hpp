@@ -18,7 +18,7 @@ struct TimeSettings {
     int frames = 200;
     int preroll_frames = 0;
 
-    /// In seconds; the frame may be fractional.
+    /// The time of a frame, in seconds; the frame may be fractional.
     double time_of(double frame) const { return fps ? frame / *fps : frame * *frame_time; }
     double step_duration() const { return time_of(1) / steps_per_frame; }
 };

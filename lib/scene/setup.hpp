@@ -51,7 +51,7 @@ public:
     void notice(const std::string& text) const { notifier()(text); }
     void notice(const std::vector<std::string>& texts) const;
 
-    /// The same for later, while the world is stepped. Not for use inside a parallel loop.
+    /// Gives notices later, while the world is stepped. It must not be called inside a parallel loop.
     std::function<void(const std::string&)> notifier() const;
 
 private:

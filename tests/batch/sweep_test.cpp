@@ -5,7 +5,6 @@
 #include <csignal>
 
 #include "batch/shell.hpp"
-#include "batch/sweep/run_report.hpp"
 #include "batch/sweep/slurm.hpp"
 #include "batch/sweep/values.hpp"
 #include "batch/sweep/workers.hpp"

@@ -5,7 +5,7 @@
 #include "kernels/math/random.hpp"
 #include "render/lettering.hpp"
 #include "render/raster/draw.hpp"
-#include "render/raster/vertex_sky.hpp"
+#include "render/raster/lighting.hpp"
 #include "support/catch.hpp"
 
 using namespace sim;

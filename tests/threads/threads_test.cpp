@@ -6,6 +6,7 @@
 #include "formats/errors.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/parallel/pretended_threads.hpp"
+#include "scene/world.hpp"
 
 namespace sim::test {
 namespace {
@@ -17,7 +18,8 @@ struct ThreadedScene {
 
     std::string digest() const {
         scene::Assets assets;
-        scene::World world(batch::SceneFlags{SIM_SOURCE_DIR "/" + name + ".json", assignments}.source(), assets);
+        scene::World world(batch::SceneFlags{SIM_SOURCE_DIR "/" + name + ".json", assignments}.source(),
+                           assets);
         while (world.frame() < frames) {
             world.advance();
             for (const scene::NamedObject& object : world.objects()) world.statistics(object);
@@ -35,12 +37,15 @@ const ThreadedScene threaded_scenes[] = {
     {"benchmarks/cloth_hang", 2},
     {"benchmarks/cloth_fold", 6, {"objects.sheet.shape.resolution=[48,48]"}},
     {"benchmarks/cloth_implicit", 1},
-    {"benchmarks/cloth_implicit", 1, {"objects.sheet.shape.resolution=[40,40]", "objects.sheet.pins.0.vertices=[0]", "objects.sheet.solver={type: implicit, linear_solver: cg}"}},
+    {"benchmarks/cloth_implicit",
+     1,
+     {"objects.sheet.shape.resolution=[40,40]", "objects.sheet.pins.0.vertices=[0]",
+      "objects.sheet.solver={type: implicit, linear_solver: cg}"}},
     {"scenes/cloth_bunny", 20},
     {"scenes/cloth_hammock", 30},
     {"scenes/cape", 3, {"time.preroll_frames=0"}},
     {"benchmarks/boids", 2, {"objects.birds.spawn.count=10000"}},
-    {"scenes/predator", 3, {"objects.flock.spawn.count=4000"}},
+    {"scenes/predator", 3, {"objects.birds.spawn.count=4000"}},
     {"benchmarks/crowd", 2},
     {"benchmarks/crowd", 1, {"objects.people.solver=rvo"}},
     {"benchmarks/building_social_force", 1, {"time.fps=10", "time.steps_per_frame=1"}},
@@ -67,7 +72,8 @@ TEST_CASE("each solver gives on two threads what it gives with its blocks taken 
             with_pretended_threads({2, backward}, [&] { wanted = scene.digest(); });
             CHECK(shared_loops >= scene.frames);
 
-            // Left to itself the program shares only long loops, but nested ones too. Threads that stand by share every outer loop.
+            // Left to itself the program shares only long loops, but nested ones too. Threads that stand by
+            // share every outer loop.
             with_threads(2, [&] { CHECK(scene.digest() == wanted); });
             with_threads(2, [&] { with_threads_standing_by([&] { CHECK(scene.digest() == wanted); }); });
         }

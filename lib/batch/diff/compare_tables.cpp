@@ -180,7 +180,7 @@ private:
         return place;
     }
 
-    /// Of a row of a sweep's table, whose varied values and status are no result.
+    /// Whether a row of a sweep's table has more than its varied values and its status.
     bool holds_a_result(std::size_t status) const {
         constexpr std::string_view unfinished[] = {"diverged", "failed", "interrupted", "missing", "running"};
         return std::ranges::count(unfinished, a_.row()[status].text) == 0 &&

@@ -80,7 +80,8 @@ std::string quantities_text(const Findings& findings) {
     return shown > most_shown ? text + "    and " + std::to_string(shown - most_shown) + " more\n" : text;
 }
 
-/// Of the quantity that differs most among those with the most frames, since --every may leave some with few.
+/// Tells how a difference grows. It takes the largest among the quantities with the most frames, since
+/// --every may leave some with few.
 std::string growth_text(const Findings& findings) {
     const auto& [name, quantity] = *std::ranges::max_element(findings.quantities, {}, [](const auto& named) {
         const Quantity& each = named.second;

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "batch/folder/kept_files.hpp"
 #include "batch/folder/ownership.hpp"
 #include "batch/folder/run_identity.hpp"
+#include "batch/folder/user_files.hpp"
 #include "kernels/core/function_ref.hpp"
 
 namespace sim::batch {

@@ -12,7 +12,7 @@ namespace sim::batch {
 
 /// Small, because a run may have millions.
 struct RunFile {
-    /// In the order in which a run is removed, so that what tells a file outlasts it.
+    /// A run's files are removed in this order, so that what tells a file outlasts it.
     enum class Kind : std::uint8_t { checkpoint, frame, statistics, checksums, resolved, manifest };
 
     Kind kind = Kind::frame;
@@ -28,11 +28,11 @@ struct RunFile {
         return {frame, std::string(formats::frame_extensions[extension])};
     }
     std::filesystem::path path_in(const formats::RunFolder& folder) const;
-    /// Its path within the folder.
+    /// The file's path within the folder.
     std::filesystem::path name() const { return path_in(formats::RunFolder("")); }
 };
 
-/// By kind, and frames as a run lists them: by number, object and format. They point into `objects`.
+/// The files are sorted by kind, and frames by number, object and format. They point into `objects`.
 std::vector<RunFile> find_run_files(const formats::RunFolder& folder, const std::set<std::string>& objects);
 
 }  // namespace sim::batch

@@ -17,7 +17,7 @@ Json without_frame_count(Json resolved) {
     return resolved;
 }
 
-/// Such as `objects` or a crowd's `groups`, whose keys are the user's and not the version's.
+/// Whether the keys are the user's and not the version's, as in `objects` or a crowd's `groups`.
 bool is_list_of_names(const Json& value) {
     return std::ranges::all_of(*value.members(),
                                [](const Json::Member& member) { return member.value.members() != nullptr; });

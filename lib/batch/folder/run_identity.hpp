@@ -5,7 +5,7 @@
 #include <string>
 
 #include "batch/folder/frame_writer.hpp"
-#include "batch/folder/input_files.hpp"
+#include "batch/folder/user_files.hpp"
 #include "formats/run/manifest.hpp"
 #include "scene/world.hpp"
 
@@ -22,16 +22,16 @@ struct RunIdentity {
 
 RunIdentity identify(scene::World& world);
 
-/// For `Manifest::scene_hash`.
+/// The hash that a manifest keeps as `scene_hash`.
 std::string hash_of_scene(const formats::Json& resolved);
 
-/// Between two resolved scenes, apart from their lengths: "objects.ball.friction was 0.5 and is 0.3". Empty
-/// if there is no change.
+/// The first difference between two resolved scenes, apart from their lengths: "objects.ball.friction was 0.5
+/// and is 0.3". Empty if there is no change.
 std::string first_change(const formats::Json& before, const formats::Json& now);
 
-/// The same where another version may have resolved `before`. That version may lack keys or have others, and
-/// may make other automatic choices or tune a solver otherwise; none of that counts, unless `source` gives
-/// the key.
+/// The first change where another version may have resolved `before`. That version may lack keys or have
+/// others, and may make other automatic choices or tune a solver otherwise; none of that counts, unless
+/// `source` gives the key.
 std::string first_change_across_versions(const formats::Json& before, const formats::Json& now,
                                          const scene::Source& source);
 

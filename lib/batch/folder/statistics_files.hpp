@@ -27,7 +27,7 @@ public:
     std::string hash() const;
     /// Goes on after this frame, if the lines on disk up to there have this hash. Changes nothing on disk.
     bool resume(int last_frame, const std::string& hash);
-    /// After `resume`. Throws OutputError.
+    /// Cuts the files back to the frame that `resume` was given. Throws OutputError.
     void drop_later_rows();
 
 private:

@@ -1,5 +1,7 @@
 #include "batch/folder/write_queue.hpp"
 
+#include <cassert>
+
 namespace sim::batch {
 
 WriteQueue::~WriteQueue() {
@@ -46,6 +48,7 @@ void WriteQueue::help() {
 }
 
 void WriteQueue::do_next_job(std::unique_lock<std::mutex>& lock) {
+    assert(lock.owns_lock() && !waiting_.empty());
     Job job = std::move(waiting_.front());
     waiting_.pop_front();
     ++running_;

@@ -12,7 +12,7 @@ namespace sim::batch {
 /// threads. The world is of no more use afterwards.
 formats::Json describe(scene::World& world, int threads);
 
-/// The same for a person to read.
+/// The description as text for a person to read.
 std::string format_description(const formats::Json& description);
 
 }  // namespace sim::batch

@@ -23,7 +23,7 @@ constexpr double trifling_bytes = 8e6;
 /// takes the most.
 constexpr double most_growth_in_a_step = 16;
 
-/// In bytes.
+/// The memory that this process has taken, in bytes.
 struct ProcessSize {
     double address_space = 0;
     double held = 0;  ///< in memory, and not of any file

@@ -21,7 +21,7 @@ public:
     using InputError::InputError;
 };
 
-/// Under the tightest of several limits, in bytes.
+/// The memory that is left under the tightest of several limits, in bytes.
 struct MemoryRoom {
     double left = std::numeric_limits<double>::infinity();
     double limit = std::numeric_limits<double>::infinity();
@@ -32,7 +32,7 @@ struct MemoryRoom {
 /// quota of each control group around it, v1 or v2. /proc and /sys are looked for in `root`.
 MemoryRoom physical_room(const std::filesystem::path& root = "/");
 
-/// The same, and under `ulimit -v` and `-d`.
+/// The physical room, further bounded by `ulimit -v` and `-d`.
 MemoryRoom memory_room(const std::filesystem::path& root = "/");
 
 /// An allocation beyond the physical room succeeds, and the system kills whoever then fills it. While this

@@ -238,7 +238,7 @@ private:
         monitor_.progress(world_->frame(), identity_.frames, "frames");
     }
 
-    /// In this order, so that neither the checkpoint nor the manifest is ever ahead of the files.
+    /// Writes in this order, so that neither the checkpoint nor the manifest is ever ahead of the files.
     void save(FrameWriter& frames) {
         Stopwatch lap;
         Checkpoint checkpoint{statistics_->hash(), frames.finish_all()};

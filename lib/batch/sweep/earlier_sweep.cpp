@@ -85,7 +85,7 @@ std::filesystem::path slurm_log_file(const std::filesystem::path& log_folder, in
 bool is_slurm_log(const std::filesystem::path& path) {
     if (starts_like(path, slurm_log_title)) return true;
     if (!is_plain_file(path)) return false;
-    // Those of 0.1.0 have no title, and end with the words of a sweep or of Slurm.
+    // The logs of 0.1.0 have no title, and end with the words of a sweep or of Slurm.
     std::ifstream file(path);
     std::string last;
     for (std::string line; std::getline(file, line);) last = line;

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "batch/folder/input_files.hpp"
+#include "batch/folder/user_files.hpp"
 #include "formats/run/run_folder.hpp"
 #include "kernels/core/function_ref.hpp"
 
@@ -18,7 +18,7 @@ enum class TableState { absent, own, changed };
 TableState examine_table(const formats::SweepFolder& folder, const InputFiles& inputs);
 
 // These throw OutputError.
-/// For a table that is sim's own.
+/// Removes the table, which must be sim's own, and its checksum.
 void remove_table(const formats::SweepFolder& folder);
 void note_table(const formats::SweepFolder& folder, std::uint64_t checksum);
 

@@ -53,7 +53,7 @@ struct Shard {
     bool includes(int run) const { return run % count == index; }
 };
 
-/// From "I/N". Throws InputError.
+/// Reads "I/N". Throws InputError.
 Shard parse_shard(const std::string& text);
 
 }  // namespace sim::batch

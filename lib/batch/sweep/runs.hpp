@@ -3,11 +3,10 @@
 
 #include <set>
 
-#include "batch/folder/input_files.hpp"
-#include "batch/folder/kept_files.hpp"
+#include "batch/folder/user_files.hpp"
 #include "batch/sweep/results.hpp"
-#include "batch/sweep/run_report.hpp"
 #include "batch/sweep/sweep.hpp"
+#include "batch/sweep/workers.hpp"
 
 namespace sim::batch {
 
@@ -18,7 +17,7 @@ public:
 
     const SweepPlan& plan() const { return plan_; }
     const formats::SweepFolder& folder() const { return folder_; }
-    /// Those of this shard, or all.
+    /// The runs of this shard, or all runs if there are no shards.
     const std::vector<int>& own_runs() const { return own_runs_; }
 
     /// Builds each run's scene in a worker, which loads every asset, and looks at the folders of this shard's
@@ -34,7 +33,7 @@ public:
     void set_table_aside();
     /// Removes the table, and those earlier runs of this shard that `is_doomed` names.
     void clear(FunctionRef<bool(int run)> is_doomed);
-    /// Once the table is written again.
+    /// Deletes or reports the table that was set aside, once the new one is written.
     void settle_kept_table() { kept_.settle(monitor_); }
     /// Warns if the runs that are left will not fit on the disk.
     void check_disk() const;
@@ -52,7 +51,7 @@ private:
     /// Refuses to replace the table or a run if any run reads it, since one may read the frames of another.
     void protect_inputs();
 
-    // In a worker.
+    // These two run in a worker.
     void validate_run(int run, int jobs, RunReport& report);
     void compute_run(int run, int threads, RunReport& report);
 

@@ -1,4 +1,5 @@
-// A job array on a Slurm cluster, through sbatch, squeue, scontrol and scancel.
+// A job array on a Slurm cluster, through sbatch, squeue, scontrol and scancel. They are called so that the
+// user's settings for them do not get in the way.
 #pragma once
 
 #include <filesystem>
@@ -9,8 +10,24 @@
 #include <vector>
 
 #include "batch/monitor.hpp"
+#include "batch/shell.hpp"
 
 namespace sim::batch {
+
+/// Runs the command for `cluster`, or for the usual one if that is empty, without the variables of the
+/// environment that would filter or reshape its work.
+ShellResult call_slurm(std::vector<std::string> words, const std::string& cluster,
+                       const std::string& input = "");
+
+/// The same, tried a few times, since a busy controller fails a call now and then.
+ShellResult call_slurm_patiently(const std::vector<std::string>& words, const std::string& cluster);
+
+/// Throws InputError for one that would keep the sweep from following its job.
+void require_harmless_sbatch_arguments(const std::vector<std::string>& arguments);
+
+/// The most tasks that an array may have on any cluster that sbatch may choose with these arguments. Throws
+/// InputError where there is no Slurm.
+int slurm_array_limit(const std::vector<std::string>& sbatch_arguments);
 
 /// "0-2,5" for 0, 1, 2 and 5.
 std::string format_ranges(const std::set<int>& numbers);

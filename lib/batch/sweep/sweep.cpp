@@ -6,7 +6,7 @@
 #include "batch/stopwatch.hpp"
 #include "batch/sweep/earlier_sweep.hpp"
 #include "batch/sweep/runs.hpp"
-#include "batch/sweep/slurm_commands.hpp"
+#include "batch/sweep/slurm.hpp"
 #include "batch/sweep/slurm_sweep.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"

@@ -39,7 +39,7 @@ public:
             const auto last = formats::parse_number(item.substr(dots + 2), false);
             if (first && last) return add_whole_numbers(*first, *last);
         }
-        // Such as .5, which JSON lacks.
+        // This takes numbers that JSON lacks, such as .5.
         const std::optional<double> number = formats::parse_number(item, false);
         values.push_back(number ? Json(*number) : scene::parse_value(item));
     }

@@ -8,7 +8,7 @@
 
 namespace sim::batch {
 
-/// From `a,b,c`, a JSON list, `0..49`, `lin:FIRST:LAST:COUNT` or `log:FIRST:LAST:COUNT`; a range may be one
+/// Reads `a,b,c`, a JSON list, `0..49`, `lin:FIRST:LAST:COUNT` or `log:FIRST:LAST:COUNT`; a range may be one
 /// item among others. Throws InputError, whose message starts with `origin`. `runs_each` is how many
 /// runs each value stands for.
 std::vector<formats::Json> parse_values(const std::string& text, const std::string& origin,

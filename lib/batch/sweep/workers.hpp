@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "batch/monitor.hpp"
 #include "kernels/core/function_ref.hpp"
@@ -21,5 +22,24 @@ struct TaskResult {
 /// must have no other threads.
 void run_in_workers(std::span<const int> tasks, int workers, FunctionRef<std::string(int)> work,
                     FunctionRef<bool(const TaskResult&)> on_result, Monitor& monitor);
+
+/// What a worker tells its sweep about one run, which it has validated or computed.
+struct RunReport {
+    enum class Verdict { sound, bad_input, failed, crashed };
+
+    Verdict verdict = Verdict::sound;
+    std::string cause;  ///< of any other verdict
+    std::string fingerprint;
+    double disk_bytes = 0;  ///< that are yet to be written
+    double memory_bytes = 0;
+    double step_seconds = 0;
+    std::vector<std::string> notices;
+    std::vector<std::string> inputs;  ///< the paths of the files that the scene reads
+};
+
+/// In the worker: the report that `work` fills in, or in which its exception is noted, as a task's result.
+std::string report_on(FunctionRef<void(RunReport&)> work);
+
+RunReport read_report(const TaskResult& result);
 
 }  // namespace sim::batch

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "kernels/geometry/skeleton.hpp"
 #include "kernels/math/vector.hpp"
-#include "kernels/skeleton/joint.hpp"
 
 namespace sim::formats {
 

@@ -9,7 +9,7 @@ namespace sim::limits {
 
 // Text
 
-/// Of lists and objects in JSON, and of the parts of an override's path; the readers recurse.
+/// Bounds the depth of JSON, and of an override's path, because the readers recurse.
 inline constexpr std::size_t deepest_nesting = 100;
 /// Bytes. A file's name holds 255, and a frame adds its number.
 inline constexpr std::size_t longest_name = 200;
@@ -18,13 +18,13 @@ inline constexpr double largest_number = 1e30;
 
 // Files
 
-/// Of a scene, or of a sweep's table.
+/// Bounds a scene's file, or a sweep's table.
 inline constexpr std::size_t most_scene_bytes = 250'000'000;
 inline constexpr std::size_t most_asset_bytes = 2'000'000'000;
-/// From a pipe or a device, whose size shows only as it is read.
+/// Bounds a pipe or a device, whose size shows only as it is read.
 inline constexpr std::size_t most_piped_bytes = 250'000'000;
 inline constexpr std::size_t longest_table_line = 100'000;
-/// In a sweep; a run's folder has six digits.
+/// A run's folder in a sweep has six digits.
 inline constexpr int most_runs = 1'000'000;
 
 // Time
@@ -41,11 +41,11 @@ inline constexpr std::int64_t most_spawned = 20'000'000;
 inline constexpr std::int64_t most_grid_vertices = 16'000'000;
 /// All that the spawns of a scene place, and the vertices of all its grids, together.
 inline constexpr std::int64_t most_elements = 50'000'000;
-/// In a scene, and joints in one object. Each body takes a few kilobytes with its contacts.
+/// Bounds a scene's bodies, and one object's joints. Each body takes a few kilobytes with its contacts.
 inline constexpr std::size_t most_rigid_bodies = 5'000'000;
-/// In one crowd. Slots are counted in single precision, which is exact up to here.
+/// One crowd's slots are counted in single precision, which is exact up to here.
 inline constexpr std::size_t most_people = std::size_t{1} << 24;
-/// Alive at once in one object; they take 2.5 GB.
+/// So many particles, alive at once in one object, take 2.5 GB.
 inline constexpr std::int64_t most_particles = 30'000'000;
 inline constexpr std::int64_t most_flow_nodes_per_axis = 100'000;
 
@@ -55,12 +55,12 @@ inline constexpr std::size_t most_morph_corners = 10'000;
 /// The product of two polygons' counts of corners, between two given pairs. The search takes 12 bytes for
 /// each.
 inline constexpr std::size_t most_corner_pairs = 4'000'000;
-/// Of lines in an image, or of points in a solid. Each is weighed at every pixel or node.
+/// Each pair of lines in an image, or of points in a solid, is weighed at every pixel or node.
 inline constexpr std::size_t most_feature_pairs = 1000;
 /// Places in an image are in single precision, which at this side still tells a five-hundredth of a pixel.
 inline constexpr std::size_t longest_image_side = 16'384;
 inline constexpr std::size_t most_image_pixels = 100'000'000;
-/// Of the end of a line or a control point, from the image's corner.
+/// Bounds the distance of a line's end or a control point from the image's corner.
 inline constexpr double farthest_pixel = 100'000;
 inline constexpr std::size_t longest_control_grid = 1000;
 /// Cells along a side. The fields then take up to 2 GB while they are made.

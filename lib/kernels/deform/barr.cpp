@@ -1,7 +1,6 @@
 #include "kernels/deform/barr.hpp"
 
 #include "kernels/core/errors.hpp"
-#include "kernels/deform/anchored_system.hpp"
 #include "kernels/deform/surface.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/parallel/parallel.hpp"

@@ -3,9 +3,18 @@
 // the weight that the others leave, so all of them sum to 1.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "kernels/deform/deformer.hpp"
 
 namespace sim::deform {
+
+/// The x, each of whose entries is from `low` to `high`, for which ½ xᵀA x − bᵀx is least. A is dense and
+/// positive definite; if rounding has made it singular this throws Divergence. The method is an active set
+/// (Stark and Parker 1995, "Bounded-variable least-squares").
+std::vector<double> minimize_within(std::span<const double> matrix, std::span<const double> right, double low,
+                                    double high);
 
 struct BlendShapes {
     struct Target {

@@ -15,15 +15,18 @@ namespace {
 /// A point within this share of the cage's size is on it, where the coordinates are those in the triangle.
 constexpr double on_cage_share = 1e-7;
 
-/// Interpolates values that are given at a cage's vertices. Each thread has its own.
+/// Interpolates values that are given at a cage's vertices; each thread has its own. The value at a point is
+/// the mean over all directions of the value where that ray meets the cage, weighted by 1 / distance. The
+/// sphere's normal integrates to zero, so the same mean of the cage's own places is the point, and affine
+/// maps are reproduced.
 class MeanValues {
 public:
     MeanValues(const MeshSurface& cage, const MeshEdges& edges, std::span<const Vec3> values)
         : cage_(cage),
           edges_(edges),
           values_(values),
-          ways_(values.size()),
-          gaps_(values.size()),
+          directions_(values.size()),
+          distances_(values.size()),
           arcs_(edges.edges.size()) {}
 
     Vec3 at(const Vec3& point) {
@@ -38,8 +41,8 @@ public:
             const Triangle& corners = cage_.triangles()[triangle];
             const Vec3 weights = weights_of(triangle);
             for (int k = 0; k < 3; ++k) {
-                sum += values_[corners[k]] * (weights[k] / gaps_[corners[k]]);
-                total += weights[k] / gaps_[corners[k]];
+                sum += values_[corners[k]] * (weights[k] / distances_[corners[k]]);
+                total += weights[k] / distances_[corners[k]];
             }
         }
         return sum / total;
@@ -48,13 +51,13 @@ public:
 private:
     /// Onto the unit sphere about the point. An edge becomes an arc, kept as its normal times its angle.
     void project_from(const Vec3& point) {
-        for (std::size_t vertex = 0; vertex < ways_.size(); ++vertex) {
-            gaps_[vertex] = distance(cage_.vertices()[vertex], point);
-            ways_[vertex] = (cage_.vertices()[vertex] - point) / gaps_[vertex];
+        for (std::size_t vertex = 0; vertex < directions_.size(); ++vertex) {
+            distances_[vertex] = distance(cage_.vertices()[vertex], point);
+            directions_[vertex] = (cage_.vertices()[vertex] - point) / distances_[vertex];
         }
         for (std::size_t edge = 0; edge < arcs_.size(); ++edge) {
-            const Vec3 &from = ways_[edges_.edges[edge].vertices[0]],
-                       &to = ways_[edges_.edges[edge].vertices[1]];
+            const Vec3 &from = directions_[edges_.edges[edge].vertices[0]],
+                       &to = directions_[edges_.edges[edge].vertices[1]];
             arcs_[edge] = normalized(cross(from, to)) * math::atan2(length(cross(from, to)), dot(from, to));
         }
     }
@@ -62,7 +65,7 @@ private:
     /// The integral of the sphere's normal over the triangle's image, as a sum of the ways to its corners.
     Vec3 weights_of(std::size_t triangle) const {
         const Triangle& corners = cage_.triangles()[triangle];
-        const Mat3 ways{ways_[corners[0]], ways_[corners[1]], ways_[corners[2]]};
+        const Mat3 ways{directions_[corners[0]], directions_[corners[1]], directions_[corners[2]]};
         if (abs(determinant(ways)) < 1e-12) return {};  // it is seen edge on
         Vec3 mean;
         for (std::size_t k = 0; k < 3; ++k) {
@@ -75,8 +78,8 @@ private:
     const MeshSurface& cage_;
     const MeshEdges& edges_;
     std::span<const Vec3> values_;
-    std::vector<Vec3> ways_;
-    std::vector<double> gaps_;
+    std::vector<Vec3> directions_;
+    std::vector<double> distances_;
     std::vector<Vec3> arcs_;
 };
 

@@ -29,7 +29,7 @@ public:
 
     /// May throw Divergence.
     virtual void apply(double time, std::span<Vec3> vertices) = 0;
-    /// Those of the last call, always with the same names.
+    /// The readings of the last call, always with the same names.
     virtual std::vector<Reading> readings() const { return {}; }
 };
 
@@ -54,7 +54,7 @@ struct Handle {
 /// Rising, each once. `key` is the handle's, for errors.
 std::vector<std::uint32_t> vertices_of(const Handle& handle, const std::string& key, const Binding& binding);
 
-/// For a lattice that holds `inside` of the mesh's vertices: none is an error, and only some a notice.
+/// Throws if a lattice holds none of the mesh's vertices, and gives a notice if it holds only some.
 void report_coverage(std::size_t inside, const Binding& binding);
 
 }  // namespace sim::deform

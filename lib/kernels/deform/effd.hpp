@@ -6,7 +6,7 @@
 
 #include <variant>
 
-#include "kernels/deform/lattice.hpp"
+#include "kernels/deform/ffd.hpp"
 #include "kernels/geometry/search/bounds.hpp"
 
 namespace sim::deform {
@@ -16,7 +16,7 @@ struct BoxLattice {
     LatticeSize cells{1, 1, 1};
 };
 
-/// About y, and centred on the origin. Index i runs outward, j upward, and k round from +x toward +z.
+/// A cylinder about y, centred on the origin. Index i runs outward, j upward, and k round from +x toward +z.
 struct CylinderLattice {
     double radius = 0, inner_radius = 0, height = 0;  ///< m
     LatticeSize cells{1, 1, 4};

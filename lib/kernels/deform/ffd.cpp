@@ -38,6 +38,28 @@ private:
 
 }  // namespace
 
+std::vector<std::uint32_t> points_of(const LatticeMove& move, const LatticeSize& size,
+                                     const std::string& key) {
+    LatticeSize first{}, end = size;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (!move.index[axis]) continue;
+        first[axis] = *move.index[axis];
+        end[axis] = first[axis] + 1;
+        if (first[axis] < size[axis]) continue;
+        throw InvalidSetting(
+            key + ".index." + std::to_string(axis),
+            "the lattice's points along this axis are 0 to " + std::to_string(size[axis] - 1));
+    }
+    std::vector<std::uint32_t> points;
+    for (std::uint32_t k = first[2]; k < end[2]; ++k) {
+        for (std::uint32_t j = first[1]; j < end[1]; ++j) {
+            for (std::uint32_t i = first[0]; i < end[0]; ++i)
+                points.push_back((k * size[1] + j) * size[0] + i);
+        }
+    }
+    return points;
+}
+
 std::unique_ptr<Deformer> bind(Ffd& settings, const Binding& binding) {
     const Bounds whole = bounds_of(binding.mesh.vertices);
     const Bounds box{settings.min.value_or(whole.low), settings.max.value_or(whole.high)};
@@ -49,9 +71,9 @@ std::unique_ptr<Deformer> bind(Ffd& settings, const Binding& binding) {
     settings.min = box.low;
     settings.max = box.high;
     const Vec3 slack = box.size() * lattice_tolerance;
-    const Bounds roomy{box.low - slack, box.high + slack};
+    const Bounds padded{box.low - slack, box.high + slack};
     report_coverage(
-        std::ranges::count_if(binding.mesh.vertices, [&](const Vec3& at) { return roomy.contains(at); }),
+        std::ranges::count_if(binding.mesh.vertices, [&](const Vec3& at) { return padded.contains(at); }),
         binding);
     return std::make_unique<FreeForm>(settings);
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "kernels/deform/anchored_system.hpp"
 #include "kernels/deform/surface.hpp"
 #include "kernels/parallel/parallel.hpp"
 

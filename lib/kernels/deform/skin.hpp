@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/deform/deformer.hpp"
-#include "kernels/skeleton/skeleton.hpp"
+#include "kernels/geometry/skeleton.hpp"
 
 namespace sim::deform {
 
@@ -27,7 +27,7 @@ struct Skin {
     std::optional<SkinWeights> weights;        ///< computed if there are none
 };
 
-/// To the skeleton at rest.
+/// Binds the mesh to the skeleton at rest.
 std::unique_ptr<Deformer> bind(const Skin& settings, const Binding& binding);
 
 /// Bone heat (Baran and Popović 2007, "Automatic rigging and animation of 3D characters"): a joint's weight

@@ -25,7 +25,8 @@ public:
     /// The vertices at a time, in the shape's axes. May throw Divergence.
     void evaluate(double time, std::vector<Vec3>& vertices);
 
-    /// Those of the last evaluation. A name that an earlier deformer has taken gets the deformer's index.
+    /// The readings of the last evaluation. A name that an earlier deformer has taken gets the deformer's
+    /// index.
     std::vector<Reading> readings() const;
 
 private:

@@ -6,7 +6,7 @@
 
 namespace sim {
 
-/// From the direction of `a` to that of `b`, between −π and π.
+/// The angle from the direction of `a` to that of `b`, between −π and π.
 inline double angle_between(const Vec2& a, const Vec2& b) { return math::atan2(cross(a, b), dot(a, b)); }
 
 inline Vec2 turned_left(const Vec2& vector, double angle) {

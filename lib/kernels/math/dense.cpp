@@ -1,5 +1,7 @@
 #include "kernels/math/dense.hpp"
 
+#include <cassert>
+
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 #include <Eigen/SVD>
@@ -7,6 +9,7 @@
 namespace sim {
 
 bool solve_positive_definite(std::span<double> matrix, std::span<double> right) {
+    assert(matrix.size() == square(right.size()));
     const auto size = static_cast<Eigen::Index>(right.size());
     Eigen::Map<Eigen::MatrixXd> by_columns(matrix.data(), size, size);
     const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>, Eigen::Upper> factor(by_columns);

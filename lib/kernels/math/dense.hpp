@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+
 #include "kernels/math/matrix.hpp"
 
 namespace sim {

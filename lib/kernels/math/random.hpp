@@ -19,10 +19,10 @@ public:
     Random branch(std::string_view label) const;
 
     std::uint64_t bits() { return mixed(state_ += increment); }
-    /// In [0, 1).
+    /// Draws evenly from [0, 1).
     double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
     double uniform(double low, double high) { return low + (high - low) * uniform(); }
-    /// With mean 0 and deviation 1.
+    /// Draws with mean 0 and deviation 1.
     double normal();
     Vec3 in_box(const Vec3& low, const Vec3& high);
     Vec3 in_unit_ball();

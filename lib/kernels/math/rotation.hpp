@@ -67,7 +67,7 @@ Quat from_matrix(const Mat3& rotation);
 /// Right-handed about the unit vector `axis`, in radians.
 Quat from_axis_angle(const Vec3& axis, double angle);
 
-/// About the direction of `turn`, by its length in radians.
+/// The rotation about the direction of `turn`, by its length in radians.
 Quat from_rotation_vector(const Vec3& turn);
 
 /// The inverse of from_rotation_vector, along the shorter arc.
@@ -76,7 +76,7 @@ Vec3 to_rotation_vector(const Quat& rotation);
 /// Radians about the fixed x, y and z axes, applied in `order`, such as "zxy".
 Quat from_euler(const Vec3& angles, std::string_view order);
 
-/// At constant angular speed along the shorter arc.
+/// Interpolates at constant angular speed along the shorter arc.
 Quat slerp(const Quat& from, const Quat& to, double fraction);
 
 /// A rotation about the origin, then a translation.

@@ -1,13 +1,18 @@
 #include "kernels/parallel/buckets.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim {
 
+// Each block counts its keys. A running sum over the buckets, and within each over the blocks, then gives
+// every block its own places in every bucket. So the blocks write without meeting, and the order does not
+// depend on them.
 void Buckets::sort(std::span<const std::uint32_t> keys, std::size_t bucket_count) {
+    assert(std::ranges::all_of(keys, [&](std::uint32_t key) { return key < bucket_count; }));
     constexpr std::size_t most_blocks = 32, cache_line = 16;
     const std::size_t grain = std::max({std::size_t{512}, keys.size() / most_blocks + 1, 8 * bucket_count});
     const std::size_t blocks = (keys.size() + grain - 1) / grain, stride = bucket_count + cache_line;

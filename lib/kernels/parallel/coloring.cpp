@@ -2,11 +2,13 @@
 
 #include <array>
 #include <bit>
+#include <cassert>
 #include <numeric>
 
 namespace sim {
 
 Coloring color_constraints(std::span<const std::uint32_t> nodes, std::size_t arity, std::size_t node_count) {
+    assert(arity > 0 && nodes.size() % arity == 0);
     Coloring coloring{.starts = {0}};
     std::vector<std::uint32_t> waiting(nodes.size() / arity);
     std::iota(waiting.begin(), waiting.end(), 0);

@@ -49,7 +49,7 @@ void grow(LargeArray<Element>& array, std::size_t size) {
 /// Leaves the elements with these indices, which ascend.
 template <class Element>
 void keep_only(std::span<const std::uint32_t> kept, LargeArray<Element>& array) {
-    // In waves through a buffer that stays in the cache. A wave overwrites only what has been read.
+    // Elements move in waves through a buffer that stays cached. A wave overwrites only what has been read.
     LargeArray<Element> wave(std::min(kept.size(), 32 * copying_grain));
     for (std::size_t first = 0; first < kept.size(); first += wave.size()) {
         const std::size_t count = std::min(wave.size(), kept.size() - first);

@@ -54,9 +54,9 @@ int cores_in_affinity_mask() {
     return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
-/// Tells ThreadSanitizer of the order that oneTBB keeps, which it cannot see: a task begins after the fork, and ends
-/// before the join. Tasks stay unordered among themselves, so their races are found. This file is compiled without
-/// that sanitizer, because oneTBB's inline code leans on the same unseen order.
+/// Tells ThreadSanitizer of the order that oneTBB keeps, which it cannot see: a task begins after the fork,
+/// and ends before the join. Tasks stay unordered among themselves, so their races are found. This file is
+/// compiled without that sanitizer, because oneTBB's inline code leans on the same unseen order.
 class ForkJoin {
 public:
     ForkJoin() { release(fork_); }
@@ -86,8 +86,8 @@ private:
 /// Isolated, so that a thread that waits here takes up no unrelated task, such as one that stands by.
 void share_blocks(std::size_t first, std::size_t end, FunctionRef<void(std::size_t)> block) {
     ForkJoin tasks;
-const auto task = [&](std::size_t index) { tasks.run([&] { block(index); }); };
-tbb::this_task_arena::isolate([&] { tbb::parallel_for(first, end, task); });
+    const auto task = [&](std::size_t index) { tasks.run([&] { block(index); }); };
+    tbb::this_task_arena::isolate([&] { tbb::parallel_for(first, end, task); });
 }
 
 /// Starting TBB takes a millisecond, and waking a thread tens of microseconds, which is more than a small
@@ -118,10 +118,11 @@ public:
     }
 
 private:
-    /// A shorter loop would gain less than waking a thread costs. A shared loop counts as long sooner, because it has sped up.
-static constexpr std::chrono::microseconds long_alone{150}, long_when_shared{100};
+    /// A shorter loop would gain less than waking a thread costs. A shared loop counts as long sooner,
+    /// because it has sped up.
+    static constexpr std::chrono::microseconds long_alone{150}, long_when_shared{100};
     /// Keeps the short loops between the long ones of a step from putting the threads to sleep.
-static constexpr int loops_after_a_long_one = 32;
+    static constexpr int loops_after_a_long_one = 32;
 
     int size_;
     int loops_to_share_ = 0;
@@ -172,7 +173,7 @@ void work_with_team(FunctionRef<void()> work) {
     tbb::this_task_arena::isolate([&] {
         Team team(size);
         ForkJoin tasks;
-tbb::task_group members;
+        tbb::task_group members;
         for (int member = 1; member < size; ++member) {
             members.run([&, member] {
                 const PoolScope nested_loops({.serial = true});
@@ -201,7 +202,7 @@ int available_cores() {
 
 void with_threads(int threads, FunctionRef<void()> work) {
     assert(threads >= 1);
-Arena arena(threads);
+    Arena arena(threads);
     const PoolScope scope(threads > 1 ? Pool{.arena = &arena} : Pool{.serial = true});
     work();
 }
@@ -219,7 +220,7 @@ int thread_count() {
 
 void parallel_blocks(std::size_t count, std::size_t grain, FunctionRef<void(std::size_t, std::size_t)> body) {
     assert(grain > 0);
-const std::size_t blocks = (count + grain - 1) / grain;
+    const std::size_t blocks = (count + grain - 1) / grain;
     const auto block = [&](std::size_t index) { body(index * grain, std::min(count, (index + 1) * grain)); };
     if (blocks <= 1 || pool.serial) {
         for (std::size_t index = 0; index < blocks; ++index) block(index);

@@ -1,5 +1,6 @@
 #include "kernels/parallel/team.hpp"
 
+#include <cassert>
 #include <optional>
 #include <thread>
 
@@ -33,6 +34,7 @@ std::optional<std::uint32_t> take_block(std::atomic<std::uint64_t>& range, bool 
 }  // namespace
 
 void Team::run(std::uint32_t count, FunctionRef<void(std::size_t)> block) {
+    assert(unfinished_.load(std::memory_order_relaxed) == 0);
     block_ = &block;
     unfinished_.store(count, std::memory_order_relaxed);
     const std::uint64_t size = shares_.size();

@@ -12,7 +12,7 @@ namespace {
 /// s. Corrections fade this fast unless the targets need them, so a limb stays as near as it can to its clip.
 constexpr double fading_time = 0.25;
 
-/// From the effector's joint up to its root.
+/// The joints that turn for an effector, from its own up to its root.
 std::vector<std::uint32_t> chain_of(const Effector& effector, const Skeleton& skeleton) {
     std::vector<std::uint32_t> chain;
     if (effector.offset != Vec3{}) chain.push_back(effector.joint);

@@ -9,7 +9,7 @@
 
 namespace sim::skeleton {
 
-/// In the parent's axes.
+/// A joint's keyed pose, in its parent's axes.
 struct JointTracks {
     Track<Vec3> position;
     Track<Quat> rotation;

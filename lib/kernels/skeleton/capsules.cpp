@@ -48,7 +48,7 @@ Capsules::Capsules(const Skeleton& skeleton, std::span<const Pose> poses, std::s
 Pose Capsules::pose(std::size_t index, std::span<const Pose> poses) const {
     const Part& part = parts_[index];
     const Vec3 span = part.span(poses);
-    // In two turns, for rounding would spin a bone that points down about its axis.
+    // The rotation is made of two, for rounding would spin a bone that points down about its axis.
     return poses[part.joint] *
            Pose{span / 2, turn_between(part.first_span, span) * turn_between({0, 1, 0}, part.first_span)};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/shapes/solid.hpp"
-#include "kernels/skeleton/skeleton.hpp"
+#include "kernels/geometry/skeleton.hpp"
 
 namespace sim::skeleton {
 
@@ -18,7 +18,7 @@ public:
     Pose pose(std::size_t index, std::span<const Pose> poses) const;
     std::shared_ptr<const Solid> solid(std::size_t index, std::span<const Pose> poses) const;
 
-    /// Of all the capsules, in the world.
+    /// The vertices of all the capsules, in the world.
     std::vector<Vec3> vertices(std::span<const Pose> poses) const;
     const std::shared_ptr<const Faces>& faces() const { return faces_; }
 

@@ -1,6 +1,7 @@
 #include "kernels/skeleton/clip.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/text.hpp"
@@ -15,6 +16,7 @@ std::size_t Clip::nearest_frame(double time) const {
 }
 
 std::vector<Pose> Clip::at(double time) const {
+    assert(!times.empty() && poses.size() % times.size() == 0);
     const std::size_t next = std::ranges::upper_bound(times, time) - times.begin();
     const std::span<const Pose> before = frame(next == 0 ? 0 : next - 1);
     std::vector<Pose> local(before.begin(), before.end());

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/skeleton/skeleton.hpp"
+#include "kernels/geometry/skeleton.hpp"
 
 namespace sim::skeleton {
 

@@ -2,8 +2,8 @@
 // points of a skeleton to their targets is least.
 #pragma once
 
+#include "kernels/geometry/skeleton.hpp"
 #include "kernels/skeleton/joint_limit.hpp"
-#include "kernels/skeleton/skeleton.hpp"
 
 namespace sim::skeleton {
 

@@ -1,11 +1,14 @@
 #include "kernels/skeleton/joint_limit.hpp"
 
+#include <cassert>
+
 #include "kernels/math/functions.hpp"
 
 namespace sim::skeleton {
 namespace {
 
-/// From −π to π.
+/// The twist angle of the swing–twist decomposition, from −π to π. Projecting the quaternion's vector part on
+/// the axis leaves the twist's (cos θ/2, sin θ/2), up to a common factor.
 double twist_about(const Vec3& axis, const Quat& rotation) {
     const double along = dot(rotation.v, axis);
     return 2 * math::atan2(rotation.w < 0 ? -along : along, abs(rotation.w));
@@ -19,6 +22,7 @@ double within(double angle, double min_deg, double max_deg) {
 }
 
 Quat within_cone(const Cone& cone, const Quat& rotation) {
+    assert(cone.axis);
     const Vec3& axis = *cone.axis;
     const double twist = twist_about(axis, rotation), widest = radians(cone.swing_deg);
     const Vec3 swing = to_rotation_vector(rotation * from_axis_angle(axis, -twist));

@@ -1,6 +1,7 @@
 #include "kernels/sparse/block_matrix.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 
 #include "kernels/parallel/parallel.hpp"
@@ -17,6 +18,7 @@ BlockMatrix::BlockMatrix(std::vector<std::vector<std::uint32_t>> neighbors) {
         std::vector<std::uint32_t>& columns = neighbors[row];
         columns.push_back(row);
         std::ranges::sort(columns);
+        assert(columns.back() < neighbors.size());
         columns_.insert(columns_.end(), columns.begin(), std::unique(columns.begin(), columns.end()));
         starts_.push_back(columns_.size());
     }
@@ -30,6 +32,7 @@ void BlockMatrix::reset_row(std::size_t row, double diagonal) {
 }
 
 double inner_product(std::span<const Vec3> a, std::span<const Vec3> b) {
+    assert(a.size() == b.size());
     const auto of_block = [&](std::size_t begin, std::size_t end) {
         double sum = 0;
         for (std::size_t row = begin; row < end; ++row) sum += dot(a[row], b[row]);

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "kernels/sparse/front_tree.hpp"
-#include "kernels/sparse/methods.hpp"
+#include "kernels/sparse/linear_solver.hpp"
 
 namespace sim::sparse {
 namespace {
@@ -39,6 +39,9 @@ public:
     }
 
 private:
+    /// A front is the matrix's entries in the separator's own columns, plus its children's Schur complements.
+    /// Eliminating the own block of [A Bᵀ; B C] gives those columns of the factor L, and leaves C − B A⁻¹Bᵀ
+    /// for the parent.
     void gather_front(std::size_t index) const {
         const Separator& separator = order().separators[index];
         const Front& front = cleared_front(index);
@@ -86,6 +89,8 @@ private:
         vector[3 * place + 2] = value.z;
     }
 
+    /// Solves L y = b for the own rows. What they take off the later rows goes to the parent, as the
+    /// complement does.
     void solve_forward(std::size_t index, std::span<const Vec3> right) {
         const Separator& separator = order().separators[index];
         double* const vector = vector_of(index);
@@ -101,6 +106,7 @@ private:
         substitute_forward(front_of(index), factor_of(index), vector);
     }
 
+    /// Solves Lᵀx = y for the own rows. The later rows are an ancestor's, and so are solved already.
     void solve_backward(std::size_t index, std::span<Vec3> solution) {
         const Separator& separator = order().separators[index];
         double* const vector = vector_of(index);

@@ -29,7 +29,7 @@ public:
     }
 
 private:
-    /// At the median along the direction. The rows stay in ascending order.
+    /// Cuts at the median along the direction. The rows stay in ascending order.
     Cut cut_across(const Rows& rows, const Vec3& direction) {
         const auto key = [&](std::uint32_t row) { return std::pair(dot(places_[row], direction), row); };
         Rows ordered = rows;

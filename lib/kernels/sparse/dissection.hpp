@@ -14,7 +14,7 @@ namespace sim::sparse {
 
 /// Rows that are eliminated together: a cut, or a part too small to cut.
 struct Separator {
-    /// Its own rows, then the later ones that they and its descendants' reach, in the order of elimination.
+    /// The separator's own rows, then the later ones that its subtree reaches, in the order of elimination.
     std::vector<std::uint32_t> rows;
     std::size_t own = 0;                ///< how many of the rows are its own; none between loose pieces
     std::vector<std::size_t> children;  ///< none or two

@@ -1,6 +1,7 @@
 #include "kernels/sparse/front_tree.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <memory>
 
 #include "kernels/parallel/parallel.hpp"
@@ -24,6 +25,7 @@ FrontTree::FrontTree(Dissection order, Front (*shape_of)(const Separator&), std:
     for (std::size_t index = 0; index < stores_.size(); ++index) {
         const Separator& separator = order_.separators[index];
         const Front front = shape_of(separator);
+        assert(front.pivots <= front.size && front.size % 3 == 0 && front.pivots % 3 == 0);
         stores_[index] = {front, 0, factor_end, vector_end};
         factor_end += front.factor_count();
         vector_end += vector_count * front.padded_size();

@@ -29,4 +29,9 @@ public:
 
 std::unique_ptr<LinearSolver> make_linear_solver(const LinearSettings& settings, const LinearSystem& system);
 
+// These are the direct methods among which make_linear_solver chooses.
+std::unique_ptr<LinearSolver> make_cholesky(const LinearSystem& system);
+std::unique_ptr<LinearSolver> make_lu(const BlockMatrix& matrix);
+std::unique_ptr<LinearSolver> make_iterative(const LinearSettings& settings, const LinearSystem& system);
+
 }  // namespace sim::sparse

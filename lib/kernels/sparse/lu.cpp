@@ -1,7 +1,7 @@
 // Eigen's supernodal LU. Its header is slow to compile, so no other file includes it.
 #include <Eigen/SparseLU>
 
-#include "kernels/sparse/methods.hpp"
+#include "kernels/sparse/linear_solver.hpp"
 
 namespace sim::sparse {
 namespace {

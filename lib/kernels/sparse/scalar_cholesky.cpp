@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 
 namespace sim::sparse {
 namespace {
 
+/// Smaller parts would save less arithmetic than their bookkeeping costs.
 constexpr std::size_t most_uncut_scalars = 24;
 
 std::size_t in_threes(std::size_t count) { return (count + 2) / 3 * 3; }
@@ -71,6 +73,7 @@ void ScalarCholesky::gather_front(std::size_t index, std::span<const Row> rows) 
 }
 
 void ScalarCholesky::solve(std::span<Vec3> vector) {
+    assert(is_positive_ && vector.size() == order().rank.size());
     from_the_leaves([&](std::size_t index) { solve_forward(index, vector); });
     from_the_root([&](std::size_t index) { solve_backward(index, vector); });
 }

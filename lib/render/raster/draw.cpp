@@ -20,7 +20,7 @@ struct Fragment {
     Vec3f sum;  ///< of their places on the screen
 };
 
-/// For a pixel with an edge in it.
+/// The mean colour of the samples of a pixel that has an edge in it.
 Color mixed_color(const DepthBuffer& buffer, const Shader& shader, int across, int x, int y) {
     std::array<Fragment, most_samples> fragments;
     int count = 0;

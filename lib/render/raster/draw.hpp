@@ -1,5 +1,5 @@
-// From parts to a picture. Visibility is sampled several times in each pixel, and each primitive that shows
-// in a pixel is shaded once there.
+// Draws parts into a picture. Visibility is sampled several times in each pixel, and each primitive that
+// shows in a pixel is shaded once there.
 #pragma once
 
 #include <span>
@@ -21,7 +21,7 @@ class Painter {
 public:
     explicit Painter(Shot shot);
 
-    /// The same bytes on any number of threads, from which it may also be called.
+    /// Gives the same bytes on any number of threads, from which it may also be called.
     formats::Image draw(std::span<const Part> parts) const;
 
 private:

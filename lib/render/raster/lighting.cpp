@@ -10,7 +10,7 @@ namespace {
 
 constexpr int filter_width = 4;  ///< samples of a shadow map, each way
 constexpr int tile_width = 4;
-/// In samples. A surface is lifted by about the filter's reach so that it does not shade itself.
+/// A surface is lifted by this many samples, about the filter's reach, so that it does not shade itself.
 constexpr float surface_lift = 2;
 
 constexpr double golden_angle = 2.399963229728653;
@@ -56,6 +56,14 @@ float gather_light(const std::vector<ShadowMap>& lamps, const Vec3f& point, cons
     }
     return sum;
 }
+
+/// The cosine between the normals of corners that may share the light at their vertex.
+constexpr float alike_normals = 0.99F;
+
+struct VertexLight {
+    Vec3f normal;
+    float front, back;
+};
 
 }  // namespace
 
@@ -126,6 +134,36 @@ Lighting::Received Lighting::at(const Vec3f& point, const Vec3f& normal, float s
     return {sun_light * (sun / level_sun_) + sky_light * sky + scattered_light +
                 ground_light * (0.5F - 0.5F * normal.y),
             sun / float(sun_.size())};
+}
+
+VertexSky::VertexSky(const Part& part, std::span<const CornerNormals> normals, const Lighting& lighting) {
+    if (normals.empty() || part.placements.size() != 1) return;
+    const Placement& placement = part.placements.front();
+    const std::vector<Vec3f>& at = part.vertices;
+    std::vector<std::optional<VertexLight>> lights(at.size());
+    const auto light_at = [&](std::uint32_t vertex, const Vec3f& normal) {
+        std::optional<VertexLight>& light = lights[vertex];
+        if (light) return *light;
+        const Vec3f point = placement.position + rotate(placement.rotation, at[vertex]) * placement.scale;
+        const Vec3f outward = rotate(placement.rotation, normal);
+        return light.emplace(
+            VertexLight{normal, lighting.sky_at(point, outward), lighting.sky_at(point, -outward)});
+    };
+    const auto sides_of = [&](const Triangle& triangle, const CornerNormals& own) -> std::optional<Sides> {
+        Sides sides;
+        for (int corner = 0; corner < 3; ++corner) {
+            const float edge = distance(at[triangle[corner]], at[triangle[(corner + 1) % 3]]);
+            if (edge * placement.scale > lighting.sky_blur()) return std::nullopt;
+            const VertexLight light = light_at(triangle[corner], own[corner]);
+            if (dot(light.normal, own[corner]) < alike_normals) return std::nullopt;
+            sides.front[corner] = light.front;
+            sides.back[corner] = light.back;
+        }
+        return sides;
+    };
+    faces_.reserve(normals.size());
+    for (std::size_t face = 0; face < normals.size(); ++face)
+        faces_.push_back(sides_of(part.faces->triangles[face], normals[face]));
 }
 
 }  // namespace sim::render

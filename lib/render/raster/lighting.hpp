@@ -3,9 +3,11 @@
 // Shadow maps: Williams 1978, filtered as in Reeves, Salesin and Cook 1987.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "recording/normals.hpp"
 #include "render/raster/depth_buffer.hpp"
 
 namespace sim::render {
@@ -25,7 +27,7 @@ public:
     ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing, int size);
 
     const Vec3f& direction() const { return depth_.camera().axes.z; }
-    /// About how wide the edge of a shadow is, in stage units.
+    /// The rough width of a shadow's edge, in stage units.
     float blur() const { return 1.5F * lift_; }
 
     /// The share of the lamp that is seen from a point of a surface.
@@ -60,6 +62,28 @@ public:
 private:
     std::vector<ShadowMap> sun_, sky_;
     float level_sun_ = 0, level_sky_ = 0;  ///< what open level ground receives from each bundle
+};
+
+/// The sky's light on a fine mesh, taken at its vertices. That is many times cheaper than at each pixel, and
+/// loses nothing where triangles are no larger than the blur of the sky's shadows.
+class VertexSky {
+public:
+    /// `normals` are those of the part's triangles, or none if it is flat.
+    VertexSky(const Part& part, std::span<const CornerNormals> normals, const Lighting& lighting);
+
+    /// The sky's light at the three corners of a triangle. None if it is large, lies along a sharp edge or is
+    /// one of copies.
+    std::optional<Vec3f> at_corners(std::size_t face, bool from_behind) const {
+        if (faces_.empty() || !faces_[face]) return std::nullopt;
+        return from_behind ? faces_[face]->back : faces_[face]->front;
+    }
+
+private:
+    struct Sides {
+        Vec3f front, back;
+    };
+
+    std::vector<std::optional<Sides>> faces_;
 };
 
 }  // namespace sim::render

@@ -9,7 +9,8 @@ namespace sim::render {
 /// The share of the light that the lines take from the pixel at a point of a plane.
 float ruling(const Camera& camera, const Ground& ground, const Vec3f& point, const Vec3f& normal);
 
-/// The same for the ground at every pixel, row by row. It fades away from the middle of the stage.
+/// The share of the light that the lines take from the ground at every pixel, row by row. It fades away from
+/// the middle of the stage.
 std::vector<float> ground_ruling(const Camera& camera, const Ground& ground);
 
 }  // namespace sim::render

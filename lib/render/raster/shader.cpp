@@ -22,7 +22,7 @@ constexpr float sheen_strength = 0.10F;
 
 constexpr int sky_lattice_step = 4;  ///< pixels
 
-/// Of the point in the triangle that is about nearest to `point`.
+/// The barycentric coordinates of the point in the triangle that is about nearest to `point`.
 Vec3f barycentric(const Vec3f& point, const Vec3f& a, const Vec3f& b, const Vec3f& c, const Vec3f& normal) {
     const auto weight = [&](const Vec3f& from, const Vec3f& to) {
         return max(dot(cross(to - from, point - from), normal), 1e-20F);

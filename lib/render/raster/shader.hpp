@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "render/raster/draw.hpp"
-#include "render/raster/vertex_sky.hpp"
+#include "render/raster/lighting.hpp"
 
 namespace sim::render {
 

@@ -1,7 +1,9 @@
 #include "render/stage/frame_selection.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
+
 #include "formats/errors.hpp"
 
 namespace sim::render {
@@ -36,6 +38,7 @@ int FrameSelection::frame_at(int wanted) const {
 
 std::vector<int> spread(std::span<const int> items, std::size_t count) {
     if (items.size() <= count) return {items.begin(), items.end()};
+    assert(count > 0);
     if (count == 1) return {items.back()};
     std::vector<int> chosen(count);
     for (std::size_t i = 0; i < count; ++i)

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <vector>
+
 #include "render/stage/options.hpp"
 
 namespace sim::render {
@@ -23,9 +24,9 @@ struct FrameSelection {
 /// A selection has either meshes or, if it has none, images.
 inline bool shows_images(const FrameSelection& selection) { return !selection.objects.front()->has_mesh(); }
 
-/// At most `count` of the items, evenly spaced, with the last and, if there is room, the first.
+/// Picks at most `count` of the items, evenly spaced, with the last and, if there is room, the first.
 std::vector<int> spread(std::span<const int> items, std::size_t count);
-/// The same of the numbers below `size`.
+/// Picks likewise among the numbers below `size`.
 std::vector<int> spread(std::size_t size, std::size_t count);
 
 }  // namespace sim::render

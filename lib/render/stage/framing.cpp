@@ -124,7 +124,7 @@ PictureSize Framing::picture_size(PictureSize usual) const {
 }
 
 LightPlan Framing::plan_lights(PictureSize size, Quality quality) const {
-    // From behind the left shoulder; on a map, from the top left.
+    // The sun shines from behind the left shoulder; on a map, from the top left.
     LightPlan plan{{bearing_.azimuth - radians(is_overhead() ? 135 : 52), radians(54)}};
 
     // Every lamp draws every triangle, so heavy scenes get fewer lamps.

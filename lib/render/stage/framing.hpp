@@ -7,7 +7,7 @@
 
 namespace sim::render {
 
-/// From metres to stage units.
+/// The map from metres to stage units.
 struct StageSpace {
     Vec3 center;        ///< m
     double radius = 1;  ///< m in a stage unit

@@ -1,4 +1,4 @@
-// Parts that no frame file holds as they are drawn: planes cut to the stage, and floor plans.
+// Parts that no frame file holds as they are drawn: planes cut to the stage, floor plans and walkers.
 #pragma once
 
 #include "render/stage/framing.hpp"
@@ -30,5 +30,9 @@ private:
     std::vector<Vec3f> vertices_;
     Faces faces_;
 };
+
+/// Replaces a part's glyphs, one for each row of `table`, by a token for each. A glyph's first vertex is its
+/// tip, which gives its radius and heading. The part stays as it is if it does not go with the table.
+void make_tokens(Part& part, const formats::Table& table, const StageSpace& space);
 
 }  // namespace sim::render

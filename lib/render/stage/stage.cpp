@@ -5,7 +5,6 @@
 #include "kernels/math/functions.hpp"
 #include "render/stage/frame_selection.hpp"
 #include "render/stage/scenery.hpp"
-#include "render/stage/walkers.hpp"
 
 namespace sim::render {
 namespace {
@@ -17,7 +16,7 @@ constexpr double hidden_by_one = 0.06;
 /// In a larger crowd each walker is a few pixels, and its own glyph will do.
 constexpr std::size_t most_triangles_for_tokens = 16'000;
 
-/// In stage units. Particles have no size, so they get one at which they neither vanish nor merge.
+/// Particles have no size, so they get a radius, in stage units, at which they neither vanish nor merge.
 float ball_radius_for(std::size_t count) {
     return float(clamp(0.11 / math::cbrt(double(count)), 0.0022, 0.016));
 }

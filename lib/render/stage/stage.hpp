@@ -5,7 +5,7 @@
 
 namespace sim::render {
 
-/// Its const functions may be called from several threads.
+/// Turns the frames of a run into parts to draw. Its const functions may be called from several threads.
 class Stage {
 public:
     Stage(std::span<const FrameSelection> selections, const RenderOptions& options);

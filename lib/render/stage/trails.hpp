@@ -21,7 +21,7 @@ struct Footprints {
 /// May be used from several threads.
 class Trails {
 public:
-    /// Of the last `seconds`. `colors` has one for each row of `table`, or one for all.
+    /// The trails of the last `seconds`. `colors` has one for each row of `table`, or one for all.
     Part part(const Recording& recording, const RecordedObject& object, int frame,
               const formats::Table& table, std::span<const Color> colors, const StageSpace& space,
               double seconds) const;

@@ -1,7 +1,7 @@
 // The key `follow`, which a cloth's pins and a mesh's handles have.
 #pragma once
 
-#include "kernels/skeleton/joint.hpp"
+#include "kernels/geometry/skeleton.hpp"
 #include "scene/object.hpp"
 
 namespace sim::scene {

@@ -1,6 +1,6 @@
 // Each deformer against a closed form or an exact property.
 #include "../geometry/sample_shapes.hpp"
-#include "kernels/deform/bounded_squares.hpp"
+#include "kernels/deform/blend_shapes.hpp"
 #include "kernels/deform/stack.hpp"
 #include "kernels/geometry/mesh/subdivide.hpp"
 #include "kernels/math/functions.hpp"

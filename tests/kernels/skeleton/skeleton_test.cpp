@@ -3,7 +3,7 @@
 #include "kernels/math/random.hpp"
 #include "kernels/skeleton/animation.hpp"
 #include "kernels/skeleton/capsules.hpp"
-#include "kernels/skeleton/marker_fit.hpp"
+#include "kernels/skeleton/markers.hpp"
 #include "support/catch.hpp"
 
 namespace sim::skeleton {

@@ -18,7 +18,7 @@ public:
     /// After `bind`: the collider is this mesh's from now on.
     void drive(Collider& collider, Setup& setup);
 
-    /// In the shape's axes.
+    /// The deformed vertices, in the shape's axes.
     const std::vector<Vec3>& vertices() const { return vertices_; }
     const Motion& motion() const { return motion_; }
     std::vector<formats::Statistic> readings() const;

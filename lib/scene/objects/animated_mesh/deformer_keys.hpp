@@ -27,7 +27,7 @@ using DeformerKeys = std::variant<deform::Barr, deform::Squash, deform::Ffd, def
 /// The key `deformers`.
 void declare_deformers(Keys& keys, std::vector<DeformerKeys>& deformers);
 
-/// From a table with the columns vertex, joint and weight, or with a row for each vertex and a column for
+/// Reads a table with the columns vertex, joint and weight, or with a row for each vertex and a column for
 /// each joint. Throws InputError, naming the line, for weights that do not match the mesh or the joints.
 deform::SkinWeights read_skin_weights(const TextFile& file, std::span<const skeleton::Joint> joints,
                                       std::size_t vertex_count);

@@ -25,7 +25,7 @@ crowd::Goals goals_of(const CrowdKeys::Group& group) {
     return goals;
 }
 
-/// Those of a random spawn are still to be placed.
+/// The people of a random spawn are still to be placed.
 std::vector<crowd::Person> people_of(const CrowdKeys::Group& group, const Random& random) {
     std::vector<crowd::Person> people(group.spawn.count());
     const auto draw = [&](const char* key, const Distribution& distribution, double crowd::Person::*trait) {

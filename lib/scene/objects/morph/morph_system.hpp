@@ -8,7 +8,7 @@
 
 namespace sim::scene {
 
-/// From 0 to 1 over the first second.
+/// A blend from 0 to 1 over the first second.
 inline Track<double> usual_blend() {
     Track<double> track;
     track.keys = {{0, 0}, {1, 1}};

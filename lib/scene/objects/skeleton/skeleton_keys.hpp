@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/skeleton/animation.hpp"
-#include "kernels/skeleton/marker_fit.hpp"
+#include "kernels/skeleton/markers.hpp"
 #include "scene/keys/common.hpp"
 
 namespace sim::scene {

@@ -1,6 +1,7 @@
-#include "kernels/skeleton/skeleton.hpp"
+#include "kernels/geometry/skeleton.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/core/errors.hpp"
 
@@ -38,6 +39,7 @@ std::vector<Pose> Skeleton::rest() const {
 }
 
 std::vector<Pose> Skeleton::place(std::span<const Pose> local, const Pose& placement) const {
+    assert(local.size() == size());
     std::vector<Pose> poses(size());
     for (const std::uint32_t joint : order_) {
         const std::optional<std::uint32_t>& parent = joints_[joint].parent;

@@ -1,15 +1,26 @@
 // A tree of joints, and forward kinematics. A joint's *local* pose is in its parent's axes.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "kernels/math/rotation.hpp"
-#include "kernels/skeleton/joint.hpp"
+#include "kernels/math/vector.hpp"
 
 namespace sim::skeleton {
 
-/// From a joint, which carries it, to one of its children or to its tip.
+/// One joint of a skeleton at rest, where every rotation is zero.
+struct Joint {
+    std::string name;
+    std::optional<std::uint32_t> parent;  ///< none for a root
+    Vec3 offset;                          ///< m from the parent, in its axes
+    std::optional<Vec3> tip;              ///< m to the end of a last bone, in the joint's own axes
+};
+
+/// A bone runs from a joint, which carries it, to one of its children or to its tip.
 struct Bone {
     std::uint32_t joint = 0;
     std::optional<std::uint32_t> child;

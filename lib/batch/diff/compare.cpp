@@ -1,7 +1,11 @@
-#include <algorithm>
-
 #include "batch/diff/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+
 #include "formats/file.hpp"
+#include "formats/images/bitmap_file.hpp"
+#include "formats/number_text.hpp"
 #include "formats/run/frame_obj.hpp"
 
 namespace sim::batch {
@@ -69,8 +73,78 @@ private:
 
 }  // namespace
 
+ColumnComparison::ColumnComparison(const Place& column, const Tolerance& tolerance, Findings& findings)
+    : mismatch_{column},
+      tolerance_(tolerance),
+      findings_(findings),
+      quantity_(findings.quantities[column.object + '.' + column.column]) {}
+
+void ColumnComparison::move_to(int run, int frame, double id) {
+    mismatch_.place.run = run;
+    mismatch_.place.frame = frame;
+    mismatch_.place.id = id;
+}
+
+void ColumnComparison::count_equal(std::size_t count) {
+    quantity_.compared += count;
+    const int frame = mismatch_.place.frame;
+    if (frame >= 0) quantity_.growth.add({frame, frame, 0});
+}
+
+void ColumnComparison::compare(double a, double b) {
+    ++quantity_.compared;
+    if (!std::isfinite(a) || !std::isfinite(b)) {
+        return add_defect("is not finite: A has " + formats::number_text(a) + " and B has " +
+                          formats::number_text(b));
+    }
+    mismatch_.a = a;
+    mismatch_.b = b;
+    mismatch_.allowed = tolerance_.absolute + tolerance_.relative * std::max(std::abs(a), std::abs(b));
+    const double size = mismatch_.size();
+    const int frame = mismatch_.place.frame;
+    quantity_.largest = std::max(quantity_.largest, size);
+    if (frame >= 0) quantity_.growth.add({frame, frame, size});
+    if (size <= mismatch_.allowed) return;
+    ++quantity_.mismatches;
+    findings_.add(mismatch_);
+}
+
 Findings compare_meshes(const FilePair& files, const DiffRules& rules) {
     return MeshComparison(files, rules).findings;
+}
+
+Findings compare_images(const FilePair& files, const DiffRules& rules) {
+    const std::string a_bytes = formats::read_file(files.a), b_bytes = formats::read_file(files.b);
+    const Bitmap a = formats::parse_bitmap(a_bytes, files.a.string());
+    const Bitmap b = a_bytes == b_bytes ? a : formats::parse_bitmap(b_bytes, files.b.string());
+    Findings findings{.files = 1};
+    if (a.width != b.width || a.height != b.height) {
+        const auto size_of = [](const Bitmap& of) {
+            return std::to_string(of.width) + 'x' + std::to_string(of.height);
+        };
+        findings.add(Defect{files.place, "A has " + size_of(a) + " pixels and B has " + size_of(b)});
+        return findings;
+    }
+    constexpr const char* channels[] = {"red", "green", "blue", "alpha"};
+    Place place = files.place;
+    place.image_width = a.width;
+    for (std::size_t channel = 0; channel < std::size(channels); ++channel) {
+        place.column = channels[channel];
+        if (rules.ignores_column(place.object, place.column, findings.used_patterns)) continue;
+        ColumnComparison column(place, rules.tolerance(place.object, place.column, findings.used_patterns),
+                                findings);
+        std::size_t equal = 0;
+        for (std::size_t pixel = 0; pixel < a.pixels.size(); ++pixel) {
+            if (a.pixels[pixel][channel] == b.pixels[pixel][channel]) {
+                ++equal;
+                continue;
+            }
+            column.move_to(place.run, place.frame, static_cast<double>(pixel));
+            column.compare(a.pixels[pixel][channel], b.pixels[pixel][channel]);
+        }
+        column.count_equal(equal);
+    }
+    return findings;
 }
 
 }  // namespace sim::batch
