@@ -70,6 +70,13 @@ Quat from_axis_angle(const Vec3& axis, double angle);
 /// The rotation about the direction of `turn`, by its length in radians.
 Quat from_rotation_vector(const Vec3& turn);
 
+/// from_rotation_vector, but for a small angle by the series of the tangent, which is many times faster.
+inline Quat turn_by(const Vec3& turn) {
+    const double half = squared_length(turn) / 4;  // the half angle, squared
+    if (half > 0.01) return from_rotation_vector(turn);
+    return normalized(Quat{1, turn * (0.5 + half * (1.0 / 6 + half * (1.0 / 15 + half * 17 / 630)))});
+}
+
 /// The inverse of from_rotation_vector, along the shorter arc.
 Vec3 to_rotation_vector(const Quat& rotation);
 

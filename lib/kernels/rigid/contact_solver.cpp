@@ -21,8 +21,8 @@ constexpr std::size_t bodies_worth_a_team = 256;
 /// The most lone islands that are solved at once.
 constexpr std::size_t direct_solver_count = 64;
 
-/// A deforming collider's form is made anew whenever it may have moved by this share of a nearby body's size,
-/// but no more often than this in a step.
+/// A deforming collider's shape is made anew whenever it may have moved by this share of a nearby body's
+/// size, but no more often than this in a step.
 constexpr double deformation_share = 0.5, most_deformation_parts = 16;
 
 struct Verdict {
@@ -31,7 +31,7 @@ struct Verdict {
 };
 
 /// Brings contacts into the order of their pairs, given that those before `sorted_count` are.
-void sort_by_pair(Contacts& contacts, std::size_t sorted_count, Contacts& spare) {
+void sort_by_pair(ContactCache& contacts, std::size_t sorted_count, ContactCache& spare) {
     const auto by_pair = [&](std::uint32_t a, std::uint32_t b) {
         return contacts.keys[a].pair < contacts.keys[b].pair;
     };
@@ -41,10 +41,10 @@ void sort_by_pair(Contacts& contacts, std::size_t sorted_count, Contacts& spare)
     std::stable_sort(middle, order.end(), by_pair);
     std::inplace_merge(order.begin(), middle, order.end(), by_pair);
     spare.keys.clear();
-    spare.patches.clear();
+    spare.manifolds.clear();
     for (const std::uint32_t index : order) {
         spare.keys.push_back(contacts.keys[index]);
-        spare.patches.push_back(contacts.patches[index]);
+        spare.manifolds.push_back(contacts.manifolds[index]);
     }
     std::swap(contacts, spare);
 }
@@ -54,9 +54,9 @@ public:
     ContactSolver(const ContactSettings& settings, const Model& model, std::size_t collider_count)
         : settings_(settings),
           model_(model),
-          forms_(make_forms(model.bodies)),
+          shapes_(make_collision_shapes(model.bodies)),
           obstacles_(collider_count),
-          surroundings_{model, settings_, forms_, obstacles_},
+          surroundings_{model, settings_, shapes_, obstacles_},
           history_{
               {}, std::vector<JointState>(model.joints.size()), std::vector<Activity>(model.bodies.count())},
           heap_(model, surroundings_, collider_count) {}
@@ -75,7 +75,7 @@ public:
 
     void list_fields(const StateVisitor& visit) override {
         visit("contact pairs", history_.contacts.keys);
-        visit("contacts", history_.contacts.patches);
+        visit("contacts", history_.contacts.manifolds);
         visit("joint forces", history_.joints);
         visit("activity", history_.activity);
         obstacles_.list_fields(visit);
@@ -90,13 +90,13 @@ public:
 
 private:
     bool is_deep(const BodyState& state, std::size_t body) const {
-        return state.penetration[body] > skin_share * model_.bodies[body].size;
+        return state.penetration[body] > collision::skin_share * model_.bodies[body].size;
     }
 
     void take_step(BodyState& state, std::span<const Collider> colliders, const Step& step) {
         reports_.clear();
         obstacles_.note_velocities(colliders, step.duration);
-        std::span<const Mover> bodies = heap_.place_bodies(state, history_.activity);
+        std::span<const SweptBody> bodies = heap_.place_bodies(state, history_.activity);
         double wanted = 1;
         for (const Collider& collider : colliders) {
             const double allowed = deformation_share * least_size_near(collider, bodies, step);
@@ -112,9 +112,9 @@ private:
     }
 
     void advance(BodyState& state, const Step& step) {
-        const BroadPhase& broad_phase = heap_.find_pairs(step);
+        const collision::BroadPhase& broad_phase = heap_.find_pairs(step);
         parallel_for(2, model_.bodies.count() > bodies_worth_a_team ? 1 : 2, [&](std::size_t job) {
-            job == 0 ? neighborhoods_.find(model_, heap_.movers(), broad_phase, history_.activity, step)
+            job == 0 ? neighborhoods_.find(model_, heap_.swept_bodies(), broad_phase, history_.activity, step)
                      : keep_start(state);
         });
         islands_.clear();
@@ -129,7 +129,7 @@ private:
             while (advance_lone_islands(step)) spread_routes();
         } else {
             history_.contacts.keys.clear();
-            history_.contacts.patches.clear();
+            history_.contacts.manifolds.clear();
         }
         store_lone_islands(state, first_report);
         finish_step(state, step);
@@ -167,14 +167,14 @@ private:
         heap_.find_contacts(start_history_.contacts, routes_, step);
         // A neighbourhood that must cut the step into pieces does so alone, unless it is most of the scene.
         int pieces = 1;
-        for (const auto& [body, wanted] : heap_.hasty()) {
+        for (const auto& [body, wanted] : heap_.subdivisions()) {
             if (2 * std::size_t{neighborhoods_[neighborhoods_.index_of(body)].bodies} > routes_.size())
                 pieces = max(pieces, wanted);
         }
-        for (const auto& [body, wanted] : heap_.hasty()) {
+        for (const auto& [body, wanted] : heap_.subdivisions()) {
             if (wanted > pieces) routes_[body] = alone;
         }
-        if (!heap_.hasty().empty()) spread_routes();
+        if (!heap_.subdivisions().empty()) spread_routes();
         heap_.advance(state, history_, routes_, step, pieces, reports_);
         if (pieces > 1) join_what_the_pieces_brought_together();
         measure_the_rest(state, step);
@@ -205,9 +205,9 @@ private:
         bool any_gains = false;
         for (std::size_t index = 0; index < errors_.size() && !any_gains; ++index)
             any_gains = errors_[index].gains_energy(step);
-        const Contacts& before = start_history_.contacts;
+        const ContactCache& before = start_history_.contacts;
         for (std::size_t index = 0; index < before.keys.size() && any_gains; ++index)
-            errors_[neighborhoods_.index_of(before.keys[index].pair.a)].add_spring(before.patches[index]);
+            errors_[neighborhoods_.index_of(before.keys[index].pair.a)].add_spring(before.manifolds[index]);
     }
 
     /// Sends those that have erred on their own, and refines the others no more than they need.
@@ -299,15 +299,15 @@ private:
                 reports_.begin() + static_cast<std::ptrdiff_t>(first_report), reports_.end(),
                 [&](const ContactReport& report) { return routes_[report.body] != with_the_rest; }),
             reports_.end());
-        Contacts& contacts = history_.contacts;
+        ContactCache& contacts = history_.contacts;
         std::size_t kept = 0;
         for (std::size_t index = 0; index < contacts.keys.size(); ++index) {
             if (routes_[contacts.keys[index].pair.a] != with_the_rest) continue;
             contacts.keys[kept] = contacts.keys[index];
-            contacts.patches[kept++] = contacts.patches[index];
+            contacts.manifolds[kept++] = contacts.manifolds[index];
         }
         contacts.keys.resize(kept);
-        contacts.patches.resize(kept);
+        contacts.manifolds.resize(kept);
         for (const Island& island : islands_) island.store(state, history_, reports_);
         if (!std::ranges::is_sorted(contacts.keys, std::less(), &ContactKey::pair))
             sort_by_pair(contacts, kept, start_history_.contacts);
@@ -325,13 +325,13 @@ private:
                 activity.is_tangled = is_deep(state, body);
             activity.is_disturbed = 0;
             if (!settings_.sleeping) return;
-            const Form& form = forms_[model_.bodies.kind_of[body]];
+            const CollisionShape& shape = shapes_[model_.bodies.kind_of[body]];
             const auto speed_in = [&](const BodyState& at) {
-                return length(at.velocity[body]) + length(at.angular_velocity[body]) * form.reach;
+                return length(at.velocity[body]) + length(at.angular_velocity[body]) * shape.reach;
             };
             const double speed = speed_in(state);
             const bool is_still =
-                square(speed) < square(still_speed_share) * gravity * form.size &&
+                square(speed) < square(still_speed_share) * gravity * shape.size &&
                 speed - speed_in(start_state_) <= still_force_share * gravity * step.duration;
             activity.still_time = is_still ? min(activity.still_time + microseconds, time_to_fall_asleep) : 0;
         });
@@ -339,8 +339,8 @@ private:
 
     const ContactSettings settings_;
     const Model& model_;
-    const std::vector<Form> forms_;
-    Obstacles obstacles_;
+    const std::vector<CollisionShape> shapes_;
+    collision::SweptColliders obstacles_;
     const Surroundings surroundings_;
     History history_;
 

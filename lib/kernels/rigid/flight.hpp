@@ -5,13 +5,6 @@
 
 namespace sim::rigid {
 
-/// from_rotation_vector, but for a small angle by the series of the tangent, which is many times faster.
-inline Quat turn_by(const Vec3& turn) {
-    const double half = squared_length(turn) / 4;  // the half angle, squared
-    if (half > 0.01) return from_rotation_vector(turn);
-    return normalized(Quat{1, turn * (0.5 + half * (1.0 / 6 + half * (1.0 / 15 + half * 17 / 630)))});
-}
-
 /// e^(−damping · t) and its first two integrals over t.
 struct Decay {
     double factor, once, twice;

@@ -26,7 +26,7 @@ void Island::load(const BodyState& scene_state, const History& scene_history) {
                 other < scene_count ? place_among(bodies, other) : other - scene_count + count;
             if (here == no_body) continue;
             history.contacts.keys.push_back({{index, here}, next->point_count});
-            history.contacts.patches.push_back(scene_history.contacts.patches[next - keys.begin()]);
+            history.contacts.manifolds.push_back(scene_history.contacts.manifolds[next - keys.begin()]);
         }
     }
     for (const std::uint32_t joint : joints) history.joints.push_back(scene_history.joints[joint]);
@@ -45,11 +45,11 @@ void Island::store(BodyState& scene_state, History& scene_history,
     }
     for (std::size_t index = 0; index < joints.size(); ++index)
         scene_history.joints[joints[index]] = history.joints[index];
-    Contacts& contacts = scene_history.contacts;
+    ContactCache& contacts = scene_history.contacts;
     for (const auto& [pair, point_count] : history.contacts.keys)
         contacts.keys.push_back({{bodies[pair.a], in_scene(pair.b, scene_count)}, point_count});
-    contacts.patches.insert(contacts.patches.end(), history.contacts.patches.begin(),
-                            history.contacts.patches.end());
+    contacts.manifolds.insert(contacts.manifolds.end(), history.contacts.manifolds.begin(),
+                              history.contacts.manifolds.end());
     for (ContactReport report : reports) {
         report.body = bodies[report.body];
         report.other = in_scene(report.other, scene_count);
@@ -59,9 +59,10 @@ void Island::store(BodyState& scene_state, History& scene_history,
 
 BodyPair Island::bodies_of(const Joint& joint) const { return places_among(bodies, joint.bodies); }
 
-std::uint32_t Island::in_scene(std::uint32_t mover, std::size_t scene_body_count) const {
-    return mover < bodies.size() ? bodies[mover]
-                                 : static_cast<std::uint32_t>(mover - bodies.size() + scene_body_count);
+std::uint32_t Island::in_scene(std::uint32_t swept_body, std::size_t scene_body_count) const {
+    return swept_body < bodies.size()
+               ? bodies[swept_body]
+               : static_cast<std::uint32_t>(swept_body - bodies.size() + scene_body_count);
 }
 
 }  // namespace sim::rigid

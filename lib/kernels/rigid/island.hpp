@@ -2,7 +2,7 @@
 // if need be.
 #pragma once
 
-#include "kernels/rigid/collision/contacts.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/direct/joint_constraints.hpp"
 #include "kernels/rigid/solver.hpp"
 
@@ -24,7 +24,7 @@ struct Activity {
 
 /// What the `contact` solver carries from step to step.
 struct History {
-    Contacts contacts;
+    ContactCache contacts;
     std::vector<JointState> joints;
     std::vector<Activity> activity;  ///< by body
 };
@@ -46,7 +46,7 @@ struct Island {
     /// The numbers here of a joint's bodies.
     BodyPair bodies_of(const Joint& joint) const;
     /// The number in a scene of so many bodies, of a body or a collider here.
-    std::uint32_t in_scene(std::uint32_t mover, std::size_t scene_body_count) const;
+    std::uint32_t in_scene(std::uint32_t swept_body, std::size_t scene_body_count) const;
 };
 
 }  // namespace sim::rigid

@@ -32,10 +32,11 @@ HeapError first_error(const Island& island, const Model& model) {
     }
     for (const Joint& joint : model.joints) {
         // No step leaves a joint so far open, so it began that way.
-        if (const double gap = joint_gap_share(joint, model.bodies, island.state); gap > 0.5)
-            error.excuse(gap);
+        if (const double joint_error = joint_error_share(joint, model.bodies, island.state);
+            joint_error > 0.5)
+            error.excuse(joint_error);
     }
-    for (const Contact& contact : island.history.contacts.patches) error.add_spring(contact);
+    for (const PersistentManifold& contact : island.history.contacts.manifolds) error.add_spring(contact);
     return error;
 }
 
@@ -46,7 +47,7 @@ HeapError try_as_heap(Island& island, const Neighborhood& neighborhood, const Mo
     heap.find_pairs(step);
     heap.find_contacts(island.history.contacts, {}, step);
     // An error may come of contacts that were not foreseen, as well as of soft ones.
-    const int pieces = Haste(0, heap.pieces_wanted() << refinement).pieces;
+    const int pieces = collision::Subdivision(0, heap.pieces_wanted() << refinement).pieces;
     heap.advance(island.state, island.history, {}, step, pieces, island.reports);
     island.paths.assign(heap.paths().begin(), heap.paths().begin() + std::ssize(island.bodies));
     for (std::uint32_t body = 0; body < island.bodies.size(); ++body)
@@ -60,7 +61,7 @@ enum class Outcome { done, direct_for_now, failed };
 Outcome advance_as_heap(Island& island, const Neighborhood& neighborhood, Route route, const StepStart& start,
                         const Surroundings& surroundings) {
     const Model model = model_of(island, surroundings.model);
-    HeapSolver heap(model, surroundings, surroundings.obstacles.movers().size());
+    HeapSolver heap(model, surroundings, surroundings.obstacles.swept_bodies().size());
     island.load(start.state, start.history);
     const HeapError first = first_error(island, model);
     for (auto refinement = min<std::uint8_t>(neighborhood.refinement + (route == alone_after_error ? 1 : 0),

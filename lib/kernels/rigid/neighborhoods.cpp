@@ -14,16 +14,16 @@ constexpr std::uint32_t pairs_per_weld = 8;
 constexpr std::size_t small_scene = 256;
 constexpr float plain_mass_ratio = 8;
 
-bool is_plain(const Mover& mover) {
-    if (mover.deforming != nullptr) return true;  // there is no exact answer to be had
-    if (!mover.form->is_convex() || (mover.is_collider && mover.spin_rate > 0)) return false;
-    return !std::holds_alternative<Cylinder>(mover.form->parts.front().solid->shape().form);
+bool is_plain(const SweptBody& swept_body) {
+    if (swept_body.deforming != nullptr) return true;  // there is no exact answer to be had
+    if (!swept_body.shape->is_convex() || (swept_body.is_collider && swept_body.spin_rate > 0)) return false;
+    return !std::holds_alternative<Cylinder>(swept_body.shape->parts.front().solid->shape().form);
 }
 
 /// The sweeps do not bounce what would land again within two steps.
-bool has_hops_too_short(const Mover& body, const Step& step) {
+bool has_hops_too_short(const SweptBody& body, const Step& step) {
     return body.surface.restitution > 0 &&
-           length(step.gravity) * square(step.duration) > 0.1 * body.form->size;
+           length(step.gravity) * square(step.duration) > 0.1 * body.shape->size;
 }
 
 inline void absorb(Neighborhood& whole, const Neighborhood& part) {
@@ -55,8 +55,9 @@ bool Neighborhood::is_direct(std::size_t scene_body_count) const {
     return has_failed() || (is_sparse() && (has_erred || !suits_sweeps));
 }
 
-void Neighborhoods::find(const Model& model, std::span<const Mover> movers, const BroadPhase& broad_phase,
-                         std::span<const Activity> activity, const Step& step) {
+void Neighborhoods::find(const Model& model, std::span<const SweptBody> swept_bodies,
+                         const collision::BroadPhase& broad_phase, std::span<const Activity> activity,
+                         const Step& step) {
     const std::size_t body_count = model.bodies.count();
     const std::span<const Pair> pairs = broad_phase.near_pairs();
     DisjointSets sets(body_count);
@@ -85,7 +86,7 @@ void Neighborhoods::find(const Model& model, std::span<const Mover> movers, cons
             own = {.bodies = 1,
                    .lightest = mass,
                    .heaviest = mass,
-                   .is_plain = is_plain(movers[body]) && !has_hops_too_short(movers[body], step)};
+                   .is_plain = is_plain(swept_bodies[body]) && !has_hops_too_short(swept_bodies[body], step)};
         }
         own.pairs = pairs_of_[body];
         own.refinement = activity[body].refinement;
@@ -95,11 +96,11 @@ void Neighborhoods::find(const Model& model, std::span<const Mover> movers, cons
         absorb(all_[index_of_[body]], own);
     }
     for (const auto& [a, b] : with_colliders_) {
-        const bool moves = !movers[b].is_at_rest;
+        const bool moves = !swept_bodies[b].is_at_rest;
         absorb(all_[index_of_[a]], {.is_near_collider = true,
                                     .is_awake = moves,
                                     .is_driven = moves,
-                                    .is_plain = is_plain(movers[b])});
+                                    .is_plain = is_plain(swept_bodies[b])});
     }
     for (const Joint& joint : model.joints) {
         const bool turns = joint.motor && joint.motor->speed.at(step.time_at(0.5)) != 0;

@@ -2,8 +2,9 @@
 // other.
 #pragma once
 
+#include "kernels/collision/broad_phase.hpp"
 #include "kernels/geometry/mesh/topology.hpp"
-#include "kernels/rigid/collision/broad_phase.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/island.hpp"
 
 namespace sim::rigid {
@@ -35,8 +36,8 @@ struct Neighborhood {
 
 class Neighborhoods {
 public:
-    void find(const Model& model, std::span<const Mover> movers, const BroadPhase& broad_phase,
-              std::span<const Activity> activity, const Step& step);
+    void find(const Model& model, std::span<const SweptBody> swept_bodies,
+              const collision::BroadPhase& broad_phase, std::span<const Activity> activity, const Step& step);
     /// Joins those whose bodies' paths meet, if one of the two is among `suspects`. Returns whether any did.
     bool join_where_paths_meet(std::span<const Bounds> paths, std::span<const std::uint32_t> suspects);
 

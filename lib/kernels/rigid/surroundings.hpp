@@ -1,7 +1,8 @@
 // What all islands of a step share.
 #pragma once
 
-#include "kernels/rigid/collision/obstacles.hpp"
+#include "kernels/collision/swept_colliders.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/solver.hpp"
 
 namespace sim::rigid {
@@ -16,8 +17,8 @@ inline Step part_of(const Step& step, int index, int count) {
 struct Surroundings {
     const Model& model;
     const ContactSettings& settings;
-    std::span<const Form> forms;  ///< by kind of body
-    const Obstacles& obstacles;
+    std::span<const CollisionShape> shapes;  ///< by kind of body
+    const collision::SweptColliders& obstacles;
 };
 
 }  // namespace sim::rigid

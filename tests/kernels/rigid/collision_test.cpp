@@ -1,13 +1,16 @@
 // The search for contacts against brute force, and every kind of shape at rest on every other.
 #include <algorithm>
 
+#include "kernels/collision/broad_phase.hpp"
+#include "kernels/collision/solid/manifold.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
-#include "kernels/rigid/collision/broad_phase.hpp"
-#include "kernels/rigid/collision/manifold.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/sandbox.hpp"
 
 namespace sim::rigid::sandbox {
 namespace {
+
+using namespace collision;
 
 Shape as_mesh(Mesh mesh) { return {MeshShape{std::make_shared<const Mesh>(std::move(mesh))}}; }
 
@@ -23,14 +26,14 @@ std::vector<Shape> metre_high_shapes() {
             {Union{{post, other_post}}}};
 }
 
-double least_gap(const Form& a, const Pose& pose, const Form& b, double margin) {
-    std::vector<Touch> touches;
-    find_touches(a, pose, b, {}, {margin, 1}, touches);
-    return touches.empty() ? infinity : std::ranges::min(touches, {}, &Touch::gap).gap;
+double least_separation(const CollisionShape& a, const Pose& pose, const CollisionShape& b, double margin) {
+    std::vector<ContactPoint> contacts;
+    find_contact_points(a, pose, b, {}, {margin, 1}, contacts);
+    return contacts.empty() ? infinity : std::ranges::min(contacts, {}, &ContactPoint::separation).separation;
 }
 
 /// The distance from `b` to the nearest of many points on the surface of `a`.
-double sampled_gap(const Shape& a, const Pose& pose, const Solid& b) {
+double sampled_separation(const Shape& a, const Pose& pose, const Solid& b) {
     constexpr int parts = 40;
     const Mesh mesh = tessellate(a);
     double least = infinity;
@@ -91,7 +94,7 @@ TEST_CASE("a body is held by all three walls of a concave corner") {
     CHECK(distance(world.position(0), Vec3{0.5, 0.5, 0.5}) < 2e-3);
 }
 
-TEST_CASE("the least gap between two shapes is what sampling their surfaces finds", "[slow]") {
+TEST_CASE("the least separation between two shapes is what sampling their surfaces finds", "[slow]") {
     const Shape brick{Box{{0.6, 1, 1.4}}}, mesh = as_mesh(tessellate(brick)),
                                            globe = as_mesh(geodesic_sphere(0.5, 4));
     using Shapes = std::pair<Shape, Shape>;
@@ -100,32 +103,33 @@ TEST_CASE("the least gap between two shapes is what sampling their surfaces find
     Sandbox world;
     world.add({a}, {});
     world.add({b}, {});
-    const std::vector<Form> forms = make_forms(world.model.bodies);
+    const std::vector<CollisionShape> shapes = make_collision_shapes(world.model.bodies);
     const Solid &solid_a = *world.model.bodies[0].solid, &solid_b = *world.model.bodies[1].solid;
     Random random(7);
     for (int trial = 0; trial < 8; ++trial) {
         Pose pose{normalized(random_vector(random, 1)) * 2.5, from_rotation_vector(random_vector(random, 3))};
-        double gap = 0;
+        double separation = 0;
         for (int approach = 0; approach < 5; ++approach) {
-            pose.position -= normalized(pose.position) * max(gap - 0.01, 0.0);
-            gap = min(sampled_gap(a, pose, solid_b), sampled_gap(b, inverse(pose), solid_a));
+            pose.position -= normalized(pose.position) * max(separation - 0.01, 0.0);
+            separation =
+                min(sampled_separation(a, pose, solid_b), sampled_separation(b, inverse(pose), solid_a));
         }
-        CAPTURE(a.form.index(), b.form.index(), trial, gap);
-        CHECK(abs(least_gap(forms[0], pose, forms[1], gap + 0.05) - gap) < 0.012);
+        CAPTURE(a.form.index(), b.form.index(), trial, separation);
+        CHECK(abs(least_separation(shapes[0], pose, shapes[1], separation + 0.05) - separation) < 0.012);
     }
 }
 
-TEST_CASE("a manifold keeps the deepest touch and the corners of its patch") {
-    std::vector<Touch> touches;
+TEST_CASE("a manifold keeps the deepest contact point and the corners of its manifold") {
+    std::vector<ContactPoint> contacts;
     for (const double x : {-1.0, 0.0, 1.0}) {
-        for (const double z : {-1.0, 0.0, 1.0}) touches.push_back({{x, 0, z}, {0, 1, 0}, -1e-4 * (x + z)});
+        for (const double z : {-1.0, 0.0, 1.0}) contacts.push_back({{x, 0, z}, {0, 1, 0}, -1e-4 * (x + z)});
     }
-    touches.push_back({{5, 0, 0}, {1, 0, 0}, 0});
-    std::span<Touch> left = touches;
+    contacts.push_back({{5, 0, 0}, {1, 0, 0}, 0});
+    std::span<ContactPoint> left = contacts;
     const Manifold manifold = take_manifold(left, 1);
     REQUIRE(manifold.count == 4);
-    CHECK(manifold.touches[0]->point == Vec3{1, 0, 1});
-    for (const Touch* touch : manifold.touches) CHECK(squared_length(touch->point) == 2);
+    CHECK(manifold.points[0]->point == Vec3{1, 0, 1});
+    for (const ContactPoint* contact : manifold.points) CHECK(squared_length(contact->point) == 2);
     CHECK(left.size() == 1);
 }
 
@@ -133,23 +137,23 @@ TEST_CASE("the broad phase lists every pair that may touch, once, as bodies wand
     Sandbox world;
     world.add({cube(1)}, {});
     world.add_collider();
-    std::vector<Form> forms = make_forms(world.model.bodies);
-    for (const Collider& collider : world.colliders) forms.push_back(ColliderForm().update(collider, true));
+    std::vector<CollisionShape> shapes = make_collision_shapes(world.model.bodies);
+    for (const Collider& collider : world.colliders) shapes.push_back(ColliderShape().update(collider, true));
     Random random(2);
-    std::vector<Mover> movers(60, {.form = forms.data()});
-    for (Mover& mover : movers) mover.center = random_vector(random, 3);
-    movers.push_back({.form = &forms[1], .is_collider = true, .is_at_rest = true});
+    std::vector<SweptBody> swept_bodies(60, {.shape = shapes.data()});
+    for (SweptBody& swept_body : swept_bodies) swept_body.center = random_vector(random, 3);
+    swept_bodies.push_back({.shape = &shapes[1], .is_collider = true, .is_at_rest = true});
     BroadPhase broad_phase({{0, 1}}, 1);
     for (int count = 0; count < 20; ++count) {
-        for (Mover& mover : std::span(movers).first(60)) {
-            mover.velocity = random_vector(random, 4);
-            mover.pose.position = mover.center += mover.velocity * world.step.duration;
+        for (SweptBody& swept_body : std::span(swept_bodies).first(60)) {
+            swept_body.velocity = random_vector(random, 4);
+            swept_body.pose.position = swept_body.center += swept_body.velocity * world.step.duration;
         }
-        broad_phase.update(movers, world.step);
+        broad_phase.update(swept_bodies, world.step);
         std::vector<Pair> expected, found;
-        const auto may_touch = [&](const Pair& pair) { return broad_phase.may_touch(pair, movers); };
+        const auto may_touch = [&](const Pair& pair) { return broad_phase.may_touch(pair, swept_bodies); };
         for (std::uint32_t a = 0; a < 60; ++a) {
-            for (std::uint32_t b = max(a + 1, 2U); b < movers.size(); ++b) {
+            for (std::uint32_t b = max(a + 1, 2U); b < swept_bodies.size(); ++b) {
                 if (may_touch({a, b})) expected.push_back({a, b});
             }
         }

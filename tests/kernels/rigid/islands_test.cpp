@@ -44,7 +44,7 @@ TEST_CASE("a fast body changes no bit of a heap that it does not touch") {
     CHECK(calm.state.pose == hectic.state.pose);
 }
 
-TEST_CASE("a blow passes within one step along bodies that were not near each other") {
+TEST_CASE("an impact passes within one step along bodies that were not near each other") {
     Sandbox world;
     world.step.gravity = {};
     world.add({.shape = ball(0.05), .surface = {0, 1}}, {}, {0, 0, 0});

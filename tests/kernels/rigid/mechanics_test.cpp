@@ -8,7 +8,7 @@ namespace {
 
 using test::near;
 
-double widest_joint_gap(const Sandbox& world) {
+double largest_joint_error(const Sandbox& world) {
     double widest = 0;
     for (const Joint& joint : world.model.joints)
         widest = max(widest, read_joint(joint, world.model.bodies, world.state).separation);
@@ -86,7 +86,7 @@ TEST_CASE("a light chain swings a load a thousand times as heavy as a link, and 
     for (int count = 0; count < 120; ++count) {
         world.run(1);
         REQUIRE(world.energy() == near(0, 0.01 * 10 * g * 0.75));
-        REQUIRE(widest_joint_gap(world) < 1e-5);
+        REQUIRE(largest_joint_error(world) < 1e-5);
     }
 }
 
@@ -104,7 +104,7 @@ TEST_CASE("a piston follows its crank at an engine's speed") {
     const double angle = rate * 7 / 60;
     CHECK(world.position(2).x ==
           near(arm * math::cos(angle) + sqrt(square(rod) - square(arm * math::sin(angle))), 1e-5));
-    CHECK(widest_joint_gap(world) < 1e-6);
+    CHECK(largest_joint_error(world) < 1e-6);
 }
 
 TEST_CASE("a door swings on three hinges as on one") {
@@ -131,7 +131,7 @@ TEST_CASE("a chain that is pulled straight between two walls stays nearly so") {
     world.run(40);
     CHECK(world.position(2).y == near(0, 0.002));
     CHECK(world.energy() < 0);
-    CHECK(widest_joint_gap(world) < 1e-5);
+    CHECK(largest_joint_error(world) < 1e-5);
 }
 
 TEST_CASE("a taut bridge of planks makes no energy", "[slow]") {
@@ -162,7 +162,7 @@ TEST_CASE("a Newton's cradle sends off its last ball alone, swing after swing") 
     CHECK(world.energy() == near(energy, 0.002 * energy));
 }
 
-TEST_CASE("a light link between taut rods is not flung aside to close their gap") {
+TEST_CASE("a light link between taut rods is not flung aside to close their separation") {
     const double offset = GENERATE(0.001, 0.003, 0.01);
     const Vec3 link{offset, -0.5, 0}, load{0, -1, 0};
     const double rod = length(link) - 0.002;

@@ -1,36 +1,36 @@
 // Flush solids are one surface, and what stands on them is not.
-#include "kernels/rigid/collision/seams.hpp"
+#include "kernels/collision/solid/seams.hpp"
 
+#include "kernels/rigid/contact_trials.hpp"
 #include "kernels/rigid/sandbox.hpp"
-#include "kernels/rigid/touch_trials.hpp"
 
 namespace sim::rigid::trials {
 namespace {
 
-/// The touches with several solids, as separate colliders or as the parts of one.
+/// The contact points with several solids, as separate colliders or as the parts of one.
 class Paving {
 public:
     Paving(const std::vector<Shape>& shapes, bool is_one_union) {
         for (const Shape& shape : is_one_union ? std::vector{Shape{Union{shapes}}} : shapes)
-            forms_.push_back(collider_form(shape));
+            shapes_.push_back(collider_shape(shape));
     }
 
-    std::vector<Touch> touches(const Form& body, const Pose& pose, double margin) const {
-        std::vector<Touch> all;
-        for (const Form& form : forms_) {
-            std::vector<PlacedForm> neighbors;
-            for (const Form& other : forms_) {
-                if (&other != &form) neighbors.push_back({&other});
+    std::vector<ContactPoint> contacts(const CollisionShape& body, const Pose& pose, double margin) const {
+        std::vector<ContactPoint> all;
+        for (const CollisionShape& shape : shapes_) {
+            std::vector<PlacedShape> neighbors;
+            for (const CollisionShape& other : shapes_) {
+                if (&other != &shape) neighbors.push_back({&other});
             }
-            std::vector<Touch> own = touches_of(body, pose, form, margin);
-            drop_hidden_touches({&body, pose}, {&form}, neighbors, {margin, body.size}, own);
+            std::vector<ContactPoint> own = contacts_of(body, pose, shape, margin);
+            drop_hidden_contacts({&body, pose}, {&shape}, neighbors, {margin, body.size}, own);
             all.insert(all.end(), own.begin(), own.end());
         }
         return all;
     }
 
 private:
-    std::vector<Form> forms_;
+    std::vector<CollisionShape> shapes_;
 };
 
 Shape tile_at(double x, double z, double top = 0) { return {Box{{3, 0.5, 3}}, {{x, top - 0.25, z}}}; }
@@ -42,23 +42,23 @@ TEST_CASE("four flush tiles touch a body as a plane does, however it lies on the
     std::vector<Shape> tiles{tile_at(-1.5, -1.5), tile_at(1.5, -1.5), tile_at(-1.5, 1.5), tile_at(1.5, 1.5)};
     for (Shape& tile : tiles) tile = are_meshes ? as_mesh(tessellate(tile)) : tile;
     const Paving paving(tiles, is_one_union);
-    const Form ground = collider_form({Plane{}});
+    const CollisionShape ground = collider_shape({Plane{}});
     Random random(6);
     for (int trial = 0; trial < 300; ++trial) {
         const int kind = trial % (lens + 1);
-        const Form body = body_form(any_shape(kind, random));
-        const double gap = std::array{0.0, -2e-4, -3e-3, 2e-3, 0.1}[trial % 5] * body.size;
+        const CollisionShape body = body_shape(any_shape(kind, random));
+        const double separation = std::array{0.0, -2e-4, -3e-3, 2e-3, 0.1}[trial % 5] * body.size;
         const double aside = std::array{0.0, 1e-4, 0.01, 0.3}[trial % 4];
         Pose pose{{0, 2, 0}, trial % 3 == 0 ? Quat{} : any_rotation(random)};
-        pose.position += Vec3{aside * random.uniform(-1, 1), gap, aside * random.uniform(-1, 1)} -
-                         least_of(touches_of(body, pose, ground, 4)).point;
-        const std::vector<Touch> touches = paving.touches(body, pose, 0.3 * body.size);
-        CAPTURE(are_meshes, is_one_union, trial, kind, gap, aside);
-        CHECK(abs(least_of(touches).gap - gap) < 1e-6);
-        for (const Touch& touch : touches) {
-            const Vec3 foot = touch.point_on_second();
-            CAPTURE(foot.x, foot.y, foot.z, touch.normal.x, touch.normal.z, touch.gap);
-            CHECK(touch.normal.y > 0.99999);
+        pose.position += Vec3{aside * random.uniform(-1, 1), separation, aside * random.uniform(-1, 1)} -
+                         least_of(contacts_of(body, pose, ground, 4)).point;
+        const std::vector<ContactPoint> contacts = paving.contacts(body, pose, 0.3 * body.size);
+        CAPTURE(are_meshes, is_one_union, trial, kind, separation, aside);
+        CHECK(abs(least_of(contacts).separation - separation) < 1e-6);
+        for (const ContactPoint& contact : contacts) {
+            const Vec3 foot = contact.point_on_second();
+            CAPTURE(foot.x, foot.y, foot.z, contact.normal.x, contact.normal.z, contact.separation);
+            CHECK(contact.normal.y > 0.99999);
         }
     }
 }
@@ -69,21 +69,21 @@ TEST_CASE("a kerb, a wall and a ramp on a floor stand in the way of what slides 
     const Shape wall{Box{{1, 2, 3}}, {{0.5, 1, 0}}};
     for (const Shape& shape :
          {sandbox::cube(1), as_mesh(tessellate(sandbox::cube(1))), Shape{Cylinder{0.5, 1}}}) {
-        const Form body = body_form(shape);
+        const CollisionShape body = body_shape(shape);
         const auto nearest_ahead = [&](const Shape& obstacle, const Shape& floor) {
-            std::vector<Touch> touches =
-                Paving({floor, obstacle}, is_one_union).touches(body, {{-0.51, 0.5 - sunk, 0}}, 0.1);
-            std::erase_if(touches, [](const Touch& touch) { return touch.normal.x > -0.01; });
-            return least_of(touches);
+            std::vector<ContactPoint> contacts =
+                Paving({floor, obstacle}, is_one_union).contacts(body, {{-0.51, 0.5 - sunk, 0}}, 0.1);
+            std::erase_if(contacts, [](const ContactPoint& contact) { return contact.normal.x > -0.01; });
+            return least_of(contacts);
         };
         CAPTURE(is_one_union, sunk, shape.form.index());
         for (const Shape& floor : {tile_at(-1.5, 0), tile_at(0, 0), Shape{Plane{}}}) {
             for (const Shape& obstacle : {wall, tile_at(1.5, 0, 0.005)}) {
-                const Touch touch = nearest_ahead(obstacle, floor);
-                CHECK(abs(touch.gap - 0.01) + distance(touch.normal, Vec3{-1, 0, 0}) < 1e-9);
+                const ContactPoint contact = nearest_ahead(obstacle, floor);
+                CHECK(abs(contact.separation - 0.01) + distance(contact.normal, Vec3{-1, 0, 0}) < 1e-9);
             }
         }
-        CHECK(nearest_ahead(tile_at(1.5, 0, 2e-4), tile_at(-1.5, 0)).gap == infinity);
+        CHECK(nearest_ahead(tile_at(1.5, 0, 2e-4), tile_at(-1.5, 0)).separation == infinity);
         const Quat slope = sandbox::about_z(20);
         const Shape ramp{Box{{2, 0.5, 3}}, {rotate(slope, Vec3{0.5, -0.25, 0}), slope}};
         CHECK(distance(nearest_ahead(ramp, tile_at(-1.5, 0)).normal, rotate(slope, Vec3{0, 1, 0})) < 1e-9);
@@ -94,9 +94,10 @@ TEST_CASE("a face is filled, and a table's feet and a pipe's end are not") {
     const Shape top{Box{{1, 0.2, 1}}, {{0, 0.4, 0}}};
     Union table{{top}};
     for (const double x : {-0.4, 0.4}) table.shapes.push_back({Box{{0.1, 1, 1}}, {{x, 0, 0}}});
-    const Form floor = collider_form(GENERATE(Shape{Plane{}}, tile_at(0, 0), Shape{Grid{{3, 3}, {3, 3}}}));
+    const CollisionShape floor =
+        collider_shape(GENERATE(Shape{Plane{}}, tile_at(0, 0), Shape{Grid{{3, 3}, {3, 3}}}));
     const auto fills = [&](const Shape& shape) {
-        const Form body = body_form(shape);
+        const CollisionShape body = body_shape(shape);
         return is_filled({&body, {{0, 0.4999, 0}}}, {&floor}, {0, -1e-4, 0}, body.size);
     };
     CHECK(fills({Cylinder{0.5, 1}}));

@@ -23,7 +23,7 @@ double ConstraintSolver::wanted_friction(const Constraint& constraint) {
 double ConstraintSolver::residual() {
     double largest = 0;
     const auto note = [&](const RowState& state, double allowed, double leeway) {
-        const double off = abs(state.impulse - allowed), unit = tolerance_ * state.mass + leeway;
+        const double off = abs(state.impulse - allowed), unit = tolerance_ * state.effective_mass + leeway;
         if (!(off <= largest * unit)) largest = off < infinity ? off / unit : infinity;
     };
     for (const Constraint& constraint : constraints_) {
@@ -49,7 +49,7 @@ bool ConstraintSolver::choose_active_set(double leeway) {
     };
     for (const Constraint& constraint : constraints_) {
         for (std::uint32_t row = constraint.first; row < constraint.friction; ++row) {
-            const double wanted = states_[row].wanted(), margin = leeway * states_[row].mass;
+            const double wanted = states_[row].wanted(), margin = leeway * states_[row].effective_mass;
             const double low = rows_[row].low, high = rows_[row].high;
             choose(states_[row], wanted > low - margin && wanted < high + margin && low < high, 0,
                    clamp(wanted, low, high));
@@ -60,7 +60,8 @@ bool ConstraintSolver::choose_active_set(double leeway) {
         for (RowState& state : friction_of(constraint)) {
             state.direction = turns ? state.wanted() / wanted : 0;
             const double weight =
-                turns ? min(state.mass * constraint.limit / (wanted - constraint.limit), state.stiffness / 2)
+                turns ? min(state.effective_mass * constraint.limit / (wanted - constraint.limit),
+                            state.stiffness / 2)
                       : 0;
             choose(state, sticks, weight, constraint.limit * state.direction);
         }

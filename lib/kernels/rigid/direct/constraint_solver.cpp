@@ -77,15 +77,15 @@ void ConstraintSolver::find_effective_masses() {
         const double inverse_mass = dot(jacobian[0], jacobian[0]) + dot(jacobian[1], jacobian[1]);
         const double compliance =
             rows_[row].compliance > 0 ? max(rows_[row].compliance, least_compliance * inverse_mass) : 0;
-        states_[row] = {.mass = inverse_mass > 0 ? 1 / (inverse_mass + compliance) : 0,
+        states_[row] = {.effective_mass = inverse_mass > 0 ? 1 / (inverse_mass + compliance) : 0,
                         .compliance = compliance,
                         .factored_weight = states_[row].factored_weight};
     }
     // The rows of friction share one mass, or their limit would not be round.
     for (const Constraint& constraint : constraints_) {
         double least = infinity;
-        for (const RowState& state : friction_of(constraint)) least = min(least, state.mass);
-        for (RowState& state : friction_of(constraint)) state.mass = least;
+        for (const RowState& state : friction_of(constraint)) least = min(least, state.effective_mass);
+        for (RowState& state : friction_of(constraint)) state.effective_mass = least;
     }
 }
 
@@ -95,8 +95,8 @@ void ConstraintSolver::set_compliance(double share) {
             const bool always_holds = row < constraint.friction && rows_[row].low == -infinity;
             const double own = share * constraint.mass_share * (always_holds ? equality_compliance_share : 1);
             RowState& state = states_[row];
-            state.stiffness =
-                state.compliance > 0 ? 1 / state.compliance : state.mass / max(own, least_compliance);
+            state.stiffness = state.compliance > 0 ? 1 / state.compliance
+                                                   : state.effective_mass / max(own, least_compliance);
         }
     }
 }
@@ -124,7 +124,7 @@ double ConstraintSolver::update_friction_limits() {
                      change = limit - constraint.limit;
         if (slips(constraint) || squared_friction > square(limit))
             largest = max(largest, abs(change) / (friction_precision * limit +
-                                                  tolerance_ * states_[constraint.friction].mass));
+                                                  tolerance_ * states_[constraint.friction].effective_mass));
         // A limit that overshoots, because friction unloads its own contact, goes to where the secant says.
         const double last = constraint.last_change;
         const bool overshoots = change * last < 0;

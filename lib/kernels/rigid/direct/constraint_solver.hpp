@@ -63,19 +63,19 @@ private:
         double last_change = 0;  ///< of the limit
     };
     struct RowState {
-        double mass = 0;        ///< kg: the effective mass of the row by itself
-        double stiffness = 0;   ///< 1/R
-        double compliance = 0;  ///< the row's own; if it has any, that is R and λ stays zero
-        double multiplier = 0;  ///< λ
-        double error = 0;       ///< J v − target
-        double along_step = 0;  ///< J times the Newton step
-        double impulse = 0;     ///< γ
-        double weight = 0;      ///< −dγ/d(error); for friction that slips, across the slip only
-        double direction = 0;   ///< the row's part of the unit vector of friction that slips
+        double effective_mass = 0;  ///< kg: the effective mass of the row by itself
+        double stiffness = 0;       ///< 1/R
+        double compliance = 0;      ///< the row's own; if it has any, that is R and λ stays zero
+        double multiplier = 0;      ///< λ
+        double error = 0;           ///< J v − target
+        double along_step = 0;      ///< J times the Newton step
+        double impulse = 0;         ///< γ
+        double weight = 0;          ///< −dγ/d(error); for friction that slips, across the slip only
+        double direction = 0;       ///< the row's part of the unit vector of friction that slips
         double factored_weight = 0;
 
         /// The impulse that would mend the error, if the row were alone and had no bounds.
-        double wanted() const { return impulse - (error + compliance * impulse) * mass; }
+        double wanted() const { return impulse - (error + compliance * impulse) * effective_mass; }
         void take_as_multiplier() { multiplier = compliance > 0 ? 0 : impulse; }
     };
     struct Slope {

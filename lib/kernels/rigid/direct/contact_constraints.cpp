@@ -8,7 +8,7 @@ namespace {
 /// A lever under this share of the size resists no twisting.
 constexpr double least_lever_share = 1e-4;
 /// A point succeeds another only if their normals are within this cosine (45°).
-constexpr double heir_cosine = 0.7;
+constexpr double match_cosine = 0.7;
 /// Impulses are reported as one within this share of the size, and this cosine of their normals.
 constexpr double same_place_share = 0.1, same_place_cosine = 0.99;
 
@@ -88,17 +88,17 @@ void fit_limit_to_slip(ContactManifold& manifold, const IslandMotion& motion) {
     manifold.friction_share = force * sqrt(square(ratio) + square(lever)) / ratio;
 }
 
-ContactPoint* nearest_heir(const ContactPoint& point, const Vec3& shift, std::span<ContactManifold> heirs,
-                           ContactManifold*& owner) {
-    ContactPoint* nearest = nullptr;
+ManifoldPoint* nearest_match(const ManifoldPoint& point, const Vec3& shift,
+                             std::span<ContactManifold> successors, ContactManifold*& owner) {
+    ManifoldPoint* nearest = nullptr;
     double least = infinity;
-    for (ContactManifold& manifold : heirs) {
-        for (ContactPoint& candidate : manifold.points()) {
+    for (ContactManifold& manifold : successors) {
+        for (ManifoldPoint& candidate : manifold.points()) {
             const double likeness = dot(candidate.normal, point.normal);
             // The walls of a corner may all be met at one place.
             const double apart = squared_length(candidate.position - point.position - shift) +
                                  (1 - likeness) * square(manifold.size);
-            if (likeness < heir_cosine || apart >= least) continue;
+            if (likeness < match_cosine || apart >= least) continue;
             least = apart;
             nearest = &candidate;
             owner = &manifold;
@@ -109,7 +109,7 @@ ContactPoint* nearest_heir(const ContactPoint& point, const Vec3& shift, std::sp
 
 }  // namespace
 
-double normal_velocity(const ContactManifold& manifold, const ContactPoint& point,
+double normal_velocity(const ContactManifold& manifold, const ManifoldPoint& point,
                        const IslandMotion& motion) {
     return dot(relative_velocity(manifold.bodies, point.position, motion) - point.surface_velocity,
                point.normal);
@@ -119,14 +119,14 @@ Vec3 slip_of(const ContactManifold& manifold, const IslandMotion& motion) {
     return relative_velocity(manifold.bodies, manifold.center, motion) - manifold.center_velocity;
 }
 
-void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(const ContactPoint&)> rule,
+void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(const ManifoldPoint&)> rule,
               const FrictionRule& friction, const IslandBodies& bodies, const IslandMotion& motion,
               ConstraintSolver& solver) {
     const auto [first, second] = manifold.bodies;
     const BodyFrame &a = motion.frames[first], &b = frame_of(motion.frames, second);
     const std::size_t rows_before = solver.rows().size();
     manifold.friction_row = no_row;
-    for (ContactPoint& point : manifold.points()) {
+    for (ManifoldPoint& point : manifold.points()) {
         const std::optional<PointRule> asked = rule(point);
         point.row = asked ? static_cast<std::uint32_t>(solver.rows().size()) : no_row;
         if (!asked) continue;
@@ -162,7 +162,7 @@ void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(co
 }
 
 void read_impulses(ContactManifold& manifold, const ConstraintSolver& solver) {
-    for (ContactPoint& point : manifold.points())
+    for (ManifoldPoint& point : manifold.points())
         point.impulse = point.row == no_row ? 0 : solver.rows()[point.row].impulse;
     manifold.impulse = {};
     if (manifold.friction_row == no_row) return;
@@ -180,38 +180,38 @@ double friction_impulse(const ContactManifold& manifold) {
 double collider_work(const ContactManifold& manifold) {
     double work = dot(manifold.impulse.sliding, manifold.center_velocity) +
                   manifold.impulse.twisting * dot(manifold.surface_spin, manifold.storage[0].normal);
-    for (const ContactPoint& point : manifold.points())
+    for (const ManifoldPoint& point : manifold.points())
         work += point.impulse * dot(point.surface_velocity, point.normal);
     return work;
 }
 
-const ContactManifold* hand_over(const ContactManifold& old, const Vec3& shift,
-                                 std::span<ContactManifold> heirs) {
-    ContactManifold* chief_heir = nullptr;
+const ContactManifold* transfer_warm_start(const ContactManifold& old, const Vec3& shift,
+                                           std::span<ContactManifold> successors) {
+    ContactManifold* chief_match = nullptr;
     std::pair<double, double> largest;
-    for (const ContactPoint& point : old.points()) {
+    for (const ManifoldPoint& point : old.points()) {
         if (point.force == 0 && point.carried == 0) continue;
         ContactManifold* owner = nullptr;
-        ContactPoint* heir = nearest_heir(point, shift, heirs, owner);
-        if (heir == nullptr) continue;
-        heir->force += point.force;
-        heir->carried += point.carried;
-        heir->rise = max(heir->rise, min(heir->gap, 0.0) - point.gap);
+        ManifoldPoint* match = nearest_match(point, shift, successors, owner);
+        if (match == nullptr) continue;
+        match->force += point.force;
+        match->carried += point.carried;
+        match->rise = max(match->rise, min(match->separation, 0.0) - point.separation);
         if (std::pair(point.carried, point.force) <= largest) continue;
         largest = {point.carried, point.force};
-        chief_heir = owner;
+        chief_match = owner;
     }
-    if (chief_heir == nullptr) return nullptr;
-    chief_heir->force = chief_heir->force + old.force;
-    chief_heir->carried = chief_heir->carried + old.carried;
-    chief_heir->sticking = old.sticking;
-    return chief_heir;
+    if (chief_match == nullptr) return nullptr;
+    chief_match->force = chief_match->force + old.force;
+    chief_match->carried = chief_match->carried + old.carried;
+    chief_match->sticking = old.sticking;
+    return chief_match;
 }
 
-void recall(const Contacts& contacts, const IslandMotion& motion, Proximity& proximity) {
+void recall(const ContactCache& contacts, const IslandMotion& motion, Proximity& proximity) {
     for (std::size_t index = 0; index < contacts.keys.size(); ++index) {
         const auto& [pair, count] = contacts.keys[index];
-        const Contact& contact = contacts.patches[index];
+        const PersistentManifold& contact = contacts.manifolds[index];
         ContactManifold old{.count = count,
                             .force = {contact.friction_force.as<double>(), contact.twist_torque},
                             .sticking = {-contact.surface_acceleration.as<double>()}};
@@ -220,20 +220,20 @@ void recall(const Contacts& contacts, const IslandMotion& motion, Proximity& pro
                                   .normal = contact.normal.as<double>(),
                                   .force = contact.forces[point]};
         }
-        hand_over(old, motion.frames[pair.a].principal.position,
-                  proximity.manifolds_of(proximity.find(pair)));
+        transfer_warm_start(old, motion.frames[pair.a].principal.position,
+                            proximity.manifolds_of(proximity.find(pair)));
     }
 }
 
-void remember(const Proximity& proximity, const IslandMotion& motion, Contacts& contacts) {
+void remember(const Proximity& proximity, const IslandMotion& motion, ContactCache& contacts) {
     contacts.keys.clear();
-    contacts.patches.clear();
+    contacts.manifolds.clear();
     for (const ContactManifold& manifold : proximity.manifolds) {
-        if (manifold.storage[0].gap > skin_share * manifold.size) continue;
+        if (manifold.storage[0].separation > collision::skin_share * manifold.size) continue;
         const auto [a, b] = manifold.bodies;
         const Vec3& center = motion.frames[a].principal.position;
         contacts.keys.push_back({manifold.pair, manifold.count});
-        Contact& contact = contacts.patches.emplace_back();
+        PersistentManifold& contact = contacts.manifolds.emplace_back();
         contact.normal = manifold.storage[0].normal.as<float>();
         contact.friction = static_cast<float>(manifold.surface.friction);
         contact.restitution = static_cast<float>(manifold.surface.restitution);
@@ -244,8 +244,9 @@ void remember(const Proximity& proximity, const IslandMotion& motion, Contacts& 
         contact.surface_acceleration = -manifold.sticking.slip_rate.as<float>();
         contact.spread = static_cast<float>(manifold.spread);
         for (std::size_t index = 0; index < manifold.count; ++index) {
-            const ContactPoint& point = manifold.storage[index];
-            contact.points[index] = {(point.position - center).as<float>(), static_cast<float>(point.gap)};
+            const ManifoldPoint& point = manifold.storage[index];
+            contact.points[index] = {(point.position - center).as<float>(),
+                                     static_cast<float>(point.separation)};
             contact.forces[index] = static_cast<float>(point.force);
         }
     }
@@ -253,8 +254,8 @@ void remember(const Proximity& proximity, const IslandMotion& motion, Contacts& 
 
 void ImpulseLog::add(const ContactManifold& manifold) {
     double load = 0;
-    for (const ContactPoint& point : manifold.points()) load += max(point.impulse, 0.0);
-    for (const ContactPoint& point : manifold.points()) {
+    for (const ManifoldPoint& point : manifold.points()) load += max(point.impulse, 0.0);
+    for (const ManifoldPoint& point : manifold.points()) {
         if (point.impulse == 0) continue;
         Vec3 impulse = point.normal * point.impulse;
         if (point.impulse > 0) impulse += manifold.impulse.sliding * (point.impulse / load);

@@ -12,8 +12,8 @@
 
 namespace sim::rigid {
 
-/// m/s at which the two part.
-double normal_velocity(const ContactManifold& manifold, const ContactPoint& point,
+/// m/s at which the two separate.
+double normal_velocity(const ContactManifold& manifold, const ManifoldPoint& point,
                        const IslandMotion& motion);
 /// m/s of the first relative to the second, at the centre of pressure of the last solve.
 Vec3 slip_of(const ContactManifold& manifold, const IslandMotion& motion);
@@ -34,7 +34,7 @@ struct FrictionRule {
 };
 
 /// The points for which `rule` gives nothing take no part.
-void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(const ContactPoint&)> rule,
+void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(const ManifoldPoint&)> rule,
               const FrictionRule& friction, const IslandBodies& bodies, const IslandMotion& motion,
               ConstraintSolver& solver);
 
@@ -45,14 +45,14 @@ double friction_impulse(const ContactManifold& manifold);
 /// J that a collider's motion put in, in the last solve.
 double collider_work(const ContactManifold& manifold);
 
-/// Gives each point's load to the nearest of `heirs` that faces the same way, once moved by `shift`. Returns
-/// the manifold that got the largest, and the friction with it, or null.
-const ContactManifold* hand_over(const ContactManifold& old, const Vec3& shift,
-                                 std::span<ContactManifold> heirs);
+/// Gives each point's load to the nearest of `successors` that faces the same way, once moved by `shift`.
+/// Returns the manifold that got the largest, and the friction with it, or null.
+const ContactManifold* transfer_warm_start(const ContactManifold& old, const Vec3& shift,
+                                           std::span<ContactManifold> successors);
 
 /// From and to the form in which contacts last from step to step.
-void recall(const Contacts& contacts, const IslandMotion& motion, Proximity& proximity);
-void remember(const Proximity& proximity, const IslandMotion& motion, Contacts& contacts);
+void recall(const ContactCache& contacts, const IslandMotion& motion, Proximity& proximity);
+void remember(const Proximity& proximity, const IslandMotion& motion, ContactCache& contacts);
 
 /// Sums the impulses of a step's substeps, for each place at which a pair presses.
 class ImpulseLog {

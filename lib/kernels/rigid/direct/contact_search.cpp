@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/rigid/collision/contact_area.hpp"
+#include "kernels/collision/solid/contact_area.hpp"
 
 namespace sim::rigid {
 namespace {
@@ -16,9 +16,9 @@ constexpr double foresight = 1.5;
 constexpr std::size_t few_bodies = 24;
 
 /// No more than the distance between the two. Beyond `enough` it need not be close.
-double distance_between(const Mover& body, const Mover& other, double enough) {
-    return other.form->distance_to(other.pose.to_local(body.center), body.form->reach + enough).distance -
-           body.form->reach;
+double distance_between(const SweptBody& body, const SweptBody& other, double enough) {
+    return other.shape->distance_to(other.pose.to_local(body.center), body.shape->reach + enough).distance -
+           body.shape->reach;
 }
 
 }  // namespace
@@ -39,10 +39,10 @@ void ContactSearch::exclude(std::vector<Pair> pairs) {
     std::sort(excluded_.begin(), excluded_.end());
 }
 
-Mover ContactSearch::mover(std::uint32_t index, const IslandMotion& motion, double time) const {
+SweptBody ContactSearch::swept_body(std::uint32_t index, const IslandMotion& motion, double time) const {
     if (index >= bodies_.count()) return obstacles_.at(index - bodies_.count(), time);
     const BodyFrame& frame = motion.frames[index];
-    return {.form = &bodies_.form(index),
+    return {.shape = &bodies_.shape(index),
             .surface = bodies_.kind(index).surface,
             .pose = bodies_.pose(index, frame),
             .center = frame.principal.position,
@@ -50,7 +50,7 @@ Mover ContactSearch::mover(std::uint32_t index, const IslandMotion& motion, doub
             .spin = frame.spin(motion.velocities[index])};
 }
 
-Vec3 ContactSearch::surface_velocity_at(const Mover& collider, const Vec3& point) const {
+Vec3 ContactSearch::surface_velocity_at(const SweptBody& collider, const Vec3& point) const {
     if (collider.deforming == nullptr) return collider.velocity_at(point);
     const Vec3 at_start = collider.deforming->pose.to_world(collider.pose.to_local(point));
     return collider.velocity_at(point) + collider.deforming->deformation_velocity_at(at_start);
@@ -124,18 +124,20 @@ void ContactSearch::find_body_partners(std::uint32_t body) {
 
 void ContactSearch::examine(const Pair& pair, const IslandMotion& motion, const Outlook& outlook,
                             Proximity& found) {
-    const Mover a = mover(pair.a, motion, outlook.time), b = mover(pair.b, motion, outlook.time);
+    const SweptBody a = swept_body(pair.a, motion, outlook.time),
+                    b = swept_body(pair.b, motion, outlook.time);
     const auto first = static_cast<std::uint32_t>(found.manifolds.size());
     NearPair& near = found.pairs.emplace_back(
-        NearPair{.pair = pair, .size = min(a.form->size, b.form->size), .first = first, .end = first});
+        NearPair{.pair = pair, .size = min(a.shape->size, b.shape->size), .first = first, .end = first});
     if (b.is_collider && !b.is_at_rest) {
         near.surface_velocity = b.velocity_at(a.center);
-        near.surface_swing = b.spin_rate * (a.form->reach + found.clearances[pair.a]) + b.deformation_speed();
+        near.surface_swing =
+            b.spin_rate * (a.shape->reach + found.clearances[pair.a]) + b.deformation_speed();
     }
-    if (b.form->is_plane() && b.spin_rate == 0)
-        near.plane_normal = rotate(b.pose.rotation, b.form->parts[0].solid->distance_to({}).normal);
+    if (b.shape->is_plane() && b.spin_rate == 0)
+        near.plane_normal = rotate(b.pose.rotation, b.shape->parts[0].solid->distance_to({}).normal);
 
-    // A deforming collider has the form that it began the step with, which has since moved by up to this.
+    // A deforming collider has the shape that it began the step with, which has since moved by up to this.
     const double stale = b.deformation_speed() * outlook.time, speed = speed_of(near, motion);
     const double wanted = (foresight * speed + length(gravity) * outlook.seconds) * outlook.seconds +
                           outlook.least_share * near.size;
@@ -145,32 +147,33 @@ void ContactSearch::examine(const Pair& pair, const IslandMotion& motion, const 
     near.clearance = max(margin, apart);
     if (apart >= margin) return;
 
-    touches_.clear();
-    find_touches(*a.form, a.pose, *b.form, b.pose, {margin + stale, near.size}, touches_);
-    if (b.is_collider && !b.form->is_plane() && !touches_.empty()) {
+    contacts_.clear();
+    find_contact_points(*a.shape, a.pose, *b.shape, b.pose, {margin + stale, near.size}, contacts_);
+    if (b.is_collider && !b.shape->is_plane() && !contacts_.empty()) {
         neighbors_.clear();
         for (const std::uint32_t other : partners_) {
             if (other < bodies_.count() || other == pair.b) continue;
-            const Mover neighbor = mover(other, motion, outlook.time);
-            neighbors_.push_back({neighbor.form, neighbor.pose});
+            const SweptBody neighbor = swept_body(other, motion, outlook.time);
+            neighbors_.push_back({neighbor.shape, neighbor.pose});
         }
         if (!neighbors_.empty())
-            drop_hidden_touches({a.form, a.pose}, {b.form, b.pose}, neighbors_, {margin, near.size},
-                                touches_);
+            drop_hidden_contacts({a.shape, a.pose}, {b.shape, b.pose}, neighbors_, {margin, near.size},
+                                 contacts_);
     }
-    for (Touch& touch : touches_) {
-        const Vec3 surface = surface_velocity_at(b, touch.point);
-        touch.closing = -dot(a.velocity_at(touch.point) - surface, touch.normal) * outlook.seconds;
-        if (stale > 0) touch.gap -= dot(surface - b.velocity_at(touch.point), touch.normal) * outlook.time;
+    for (collision::ContactPoint& contact : contacts_) {
+        const Vec3 surface = surface_velocity_at(b, contact.point);
+        contact.closing = -dot(a.velocity_at(contact.point) - surface, contact.normal) * outlook.seconds;
+        if (stale > 0)
+            contact.separation -= dot(surface - b.velocity_at(contact.point), contact.normal) * outlook.time;
     }
     add_manifolds(near, a, b, speed, found);
     near.end = static_cast<std::uint32_t>(found.manifolds.size());
 }
 
-void ContactSearch::add_manifolds(const NearPair& pair, const Mover& a, const Mover& b, double speed,
+void ContactSearch::add_manifolds(const NearPair& pair, const SweptBody& a, const SweptBody& b, double speed,
                                   Proximity& found) {
-    for (std::span<Touch> left = touches_; !left.empty();) {
-        const Manifold taken = take_manifold(left, pair.size);
+    for (std::span<collision::ContactPoint> left = contacts_; !left.empty();) {
+        const collision::Manifold taken = take_manifold(left, pair.size);
         ContactManifold& manifold = found.manifolds.emplace_back();
         manifold.pair = pair.pair;
         manifold.bodies = {pair.pair.a, b.is_collider ? no_body : pair.pair.b};
@@ -179,16 +182,16 @@ void ContactSearch::add_manifolds(const NearPair& pair, const Mover& a, const Mo
         if (b.is_collider && !b.is_at_rest) {
             manifold.surface_spin = b.spin;
             manifold.surface_gain =
-                obstacles_.speeding_up(pair.pair.b - bodies_.count(), taken.touches[0]->point - b.center);
+                obstacles_.speeding_up(pair.pair.b - bodies_.count(), taken.points[0]->point - b.center);
         }
         manifold.size = pair.size;
-        manifold.spread = spread_of(taken, {a.form, a.pose}, {b.form, b.pose}, pair.size);
+        manifold.spread = spread_of(taken, {a.shape, a.pose}, {b.shape, b.pose}, pair.size);
         manifold.speed = speed;
         for (std::size_t index = 0; index < taken.count; ++index) {
-            const Touch& touch = *taken.touches[index];
-            manifold.storage[index] = {touch.point, touch.normal,
-                                       b.is_collider ? surface_velocity_at(b, touch.point) : Vec3{},
-                                       touch.gap};
+            const collision::ContactPoint& contact = *taken.points[index];
+            manifold.storage[index] = {contact.point, contact.normal,
+                                       b.is_collider ? surface_velocity_at(b, contact.point) : Vec3{},
+                                       contact.separation};
         }
     }
 }

@@ -3,18 +3,19 @@
 // than that (conservative advancement, Mirtich 1996).
 #pragma once
 
-#include "kernels/rigid/collision/obstacles.hpp"
+#include "kernels/collision/swept_colliders.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/direct/island_bodies.hpp"
 
 namespace sim::rigid {
 
 inline constexpr std::uint32_t no_row = UINT32_MAX;
 
-struct ContactPoint {
+struct ManifoldPoint {
     Vec3 position;
     Vec3 normal;                 ///< from the second of the pair to the first
     Vec3 surface_velocity;       ///< m/s, if the second is a collider
-    double gap = 0;              ///< m; negative where they overlap
+    double separation = 0;       ///< m; negative where they overlap
     double force = 0;            ///< N that it has lately borne
     double carried = 0;          ///< N·s of the substep's first kick
     double rise = 0;             ///< m of overlap that the substep has undone
@@ -45,13 +46,13 @@ struct Sticking {
 struct ContactManifold {
     Pair pair;
     BodyPair bodies{};  ///< the same, with `no_body` for a collider
-    std::array<ContactPoint, most_points> storage;
+    std::array<ManifoldPoint, most_points> storage;
     std::uint32_t count = 0;
     Surface surface;
     Vec3 surface_spin;  ///< rad/s, if the second is a collider
     Vec3 surface_gain;  ///< m/s² likewise, by which it speeds up
     double size = 0;    ///< m, of the smaller body
-    double spread = 1;  ///< see Contact::spread
+    double spread = 1;  ///< see PersistentManifold::spread
     double speed = 0;   ///< m/s: the most that one surface moves past the other
 
     Friction force, carried, impulse;  ///< as those of a point
@@ -63,8 +64,8 @@ struct ContactManifold {
     double friction_share = 1;     ///< of the coefficient
     std::uint32_t friction_row = no_row;
 
-    std::span<ContactPoint> points() { return std::span(storage).first(count); }
-    std::span<const ContactPoint> points() const { return std::span(storage).first(count); }
+    std::span<ManifoldPoint> points() { return std::span(storage).first(count); }
+    std::span<const ManifoldPoint> points() const { return std::span(storage).first(count); }
 };
 
 /// Two that may meet soon.
@@ -91,7 +92,7 @@ struct Proximity {
 
 class ContactSearch {
 public:
-    ContactSearch(const IslandBodies& bodies, const Obstacles& obstacles)
+    ContactSearch(const IslandBodies& bodies, const collision::SweptColliders& obstacles)
         : bodies_(bodies), obstacles_(obstacles) {}
 
     /// These pairs never collide.
@@ -116,18 +117,19 @@ public:
 private:
     void find_body_partners(std::uint32_t body);
     void examine(const Pair& pair, const IslandMotion& motion, const Outlook& outlook, Proximity& found);
-    void add_manifolds(const NearPair& pair, const Mover& a, const Mover& b, double speed, Proximity& found);
-    Mover mover(std::uint32_t index, const IslandMotion& motion, double time) const;
-    Vec3 surface_velocity_at(const Mover& collider, const Vec3& point) const;
+    void add_manifolds(const NearPair& pair, const SweptBody& a, const SweptBody& b, double speed,
+                       Proximity& found);
+    SweptBody swept_body(std::uint32_t index, const IslandMotion& motion, double time) const;
+    Vec3 surface_velocity_at(const SweptBody& collider, const Vec3& point) const;
 
     const IslandBodies& bodies_;
-    const Obstacles& obstacles_;
+    const collision::SweptColliders& obstacles_;
     std::vector<Pair> excluded_;
     std::vector<Bounds> bounds_;
     Bvh tree_;
     std::vector<std::uint32_t> partners_;  ///< of one body
-    std::vector<PlacedForm> neighbors_;
-    std::vector<Touch> touches_;
+    std::vector<collision::PlacedShape> neighbors_;
+    std::vector<collision::ContactPoint> contacts_;
 };
 
 }  // namespace sim::rigid

@@ -10,7 +10,7 @@ namespace {
 /// Of the smallest body's size in a step, and of the top speed. It is far below the speed at which a body
 /// sleeps.
 constexpr double speed_precision = 1e-7;
-/// A squeezed body, or a strained joint, may give by this share of the size.
+/// A squeezed body, or a strained joint, may yield by this share of the size.
 constexpr double most_squeeze = 0.1;
 constexpr double most_remembered_substeps = 1 << 16;
 /// A body that turns farther in a substep is bounded by its sphere.
@@ -18,7 +18,7 @@ constexpr double slight_turn = 0.3;
 
 }  // namespace
 
-void DirectSolver::Fault::note(double other_size, const Pair& other_pair) {
+void DirectSolver::ErrorEstimate::note(double other_size, const Pair& other_pair) {
     if (!(other_size <= size)) *this = {std::isnan(other_size) ? infinity : other_size, other_pair};
 }
 
@@ -28,8 +28,8 @@ void DirectSolver::advance(Island& island, const Step& step) {
     const double first_overlap = uncorrected_;
     while (time_ < step.duration) take_substep();
 
-    const Fault overlap = deepest_overlap();
-    if (is_squeezed_ && overlap.size > max(most_squeeze, first_overlap + tolerance::gap))
+    const ErrorEstimate overlap = deepest_overlap();
+    if (is_squeezed_ && overlap.size > max(most_squeeze, first_overlap + tolerance::separation))
         diverge(overlap.pair, "colliders, motors or joints force a body where it cannot go");
     store();
 }
@@ -41,7 +41,7 @@ void DirectSolver::load(Island& island, const Step& step) {
     time_ = 0;
     tries_ = 0;
     is_squeezed_ = false;
-    bodies_.load(island, model.bodies, surroundings_.forms, now_.motion);
+    bodies_.load(island, model.bodies, surroundings_.shapes, now_.motion);
     tolerance_ = speed_precision * (bodies_.least_size() / step.duration + bodies_.top_speed(now_.motion));
     std::uint32_t substeps = surroundings_.settings.substeps.value_or(1);
     island.paths.clear();
@@ -56,7 +56,7 @@ void DirectSolver::load(Island& island, const Step& step) {
     for (const std::uint32_t index : island.joints) {
         const Joint& joint = model.joints[index];
         const auto [a, b] = island.bodies_of(joint);
-        joints_.add(joint, {a, b}, model.bodies, surroundings_.forms);
+        joints_.add(joint, {a, b}, model.bodies, surroundings_.shapes);
         if (!joint.collide && b != no_body) excluded.push_back({min(a, b), max(a, b)});
     }
     now_.joints = island.history.joints;
@@ -75,7 +75,7 @@ void DirectSolver::store() {
         for (const std::uint32_t body : manifold.bodies) {
             if (body != no_body)
                 island.state.penetration[body] =
-                    max(-manifold.storage[0].gap, island.state.penetration[body]);
+                    max(-manifold.storage[0].separation, island.state.penetration[body]);
         }
     }
     remember(now_.proximity, now_.motion, island.history.contacts);
@@ -95,7 +95,7 @@ void DirectSolver::find_contacts_again(double least_share) {
     std::swap(now_.proximity, next_.proximity);
     find_contacts(now_, time_, least_share);
     for (const ContactManifold& old : next_.proximity.manifolds)
-        hand_over(old, {}, now_.proximity.manifolds_of(now_.proximity.find(old.pair)));
+        transfer_warm_start(old, {}, now_.proximity.manifolds_of(now_.proximity.find(old.pair)));
 }
 
 /// Returns false if the rows contradict each other.
@@ -119,7 +119,7 @@ void DirectSolver::accept(double seconds) {
     const double share = is_wary_ ? 1 : min(1.0, 2 * seconds / substep_);
     joints_.note_forces(solver_, next_.joints, seconds, share);
     for (ContactManifold& manifold : next_.proximity.manifolds) {
-        for (ContactPoint& point : manifold.points()) {
+        for (ManifoldPoint& point : manifold.points()) {
             const double mean = (point.carried + point.impulse) / seconds;
             point.force = mean > 0 ? mix(point.force, mean, share) : 0;
             point.carried = 0;
@@ -131,7 +131,7 @@ void DirectSolver::accept(double seconds) {
     for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
         Bounds& path = island_->paths[body];
         path.add(bodies_.bounds(body, next_.motion.frames[body]));
-        const double reach = bodies_.form(body).reach;
+        const double reach = bodies_.shape(body).reach;
         if (bodies_.swing_speed(body, kicked_.velocities[body]) * seconds < slight_turn * reach) continue;
         for (const Snapshot* end : {&now_, &next_}) {
             const Vec3& center = end->motion.frames[body].principal.position;

@@ -4,9 +4,9 @@
 // A substep is a kick, a drift and a kick (RATTLE, Andersen 1983), with all constraints solved at once in
 // each kick. The first kick lets every gap just close by the end of the drift. The contacts are then found
 // anew, and the second kick takes out the speeds that they forbid. A substep ends where an impact begins,
-// which is taken in an instant. It is taken again, shorter, if it makes energy, leaves an overlap or a gap
-// that it did not foresee, fails to close a joint, or has two kicks that differ much. All of that depends on
-// the island's state alone.
+// which is taken in an instant. It is taken again, shorter, if it makes energy, leaves an overlap or a
+// separation that it did not foresee, fails to close a joint, or has two kicks that differ much. All of that
+// depends on the island's state alone.
 #pragma once
 
 #include "kernels/rigid/direct/contact_constraints.hpp"
@@ -33,14 +33,14 @@ private:
         std::vector<JointState> joints;
     };
     /// The worst of a substep's errors, in tolerances, and the pair or the body that has it.
-    struct Fault {
+    struct ErrorEstimate {
         double size = 0;
         Pair pair{0, no_body};
 
         void note(double other_size, const Pair& other_pair);
     };
     struct Trial {
-        Fault error;
+        ErrorEstimate error;
         double first_impact = infinity;  ///< s, if the substep would pass one
         bool is_jammed = false;
         bool may_blame_curves = false;  ///< whether a wary try of the same length might pass
@@ -55,13 +55,13 @@ private:
     [[noreturn]] void diverge(const Pair& pair, const char* cause) const;
 
     // In overlaps.cpp.
-    Fault deepest_overlap() const;
+    ErrorEstimate deepest_overlap() const;
     bool needs_correction() const;
     void correct_positions();
 
     // In impacts.cpp.
     double least_approach(const ContactManifold& manifold) const;
-    bool strikes(const ContactManifold& manifold, const ContactPoint& point,
+    bool strikes(const ContactManifold& manifold, const ManifoldPoint& point,
                  const IslandMotion& motion) const;
     bool is_struck() const;
     bool is_under_load(const ContactManifold& manifold) const;
@@ -78,7 +78,7 @@ private:
     void kick_first(double seconds, Trial& trial);
     void add_first_kick(ContactManifold& manifold, double seconds);
     void drift(double seconds, Trial& trial);
-    void measure_gaps(double seconds, Trial& trial);
+    void measure_separations(double seconds, Trial& trial);
     void note_sticking(ContactManifold& manifold, double load, double seconds) const;
     void expect_slip_rate(ContactManifold& manifold, double seconds) const;
     void kick_second(double seconds);

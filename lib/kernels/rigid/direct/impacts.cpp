@@ -4,16 +4,16 @@
 // no impact makes energy.
 //
 // Joints, inelastic contacts and contacts under load take part, so a ball bounces off a slab as off the floor
-// under it. Bodies that merely touch are struck in their turn (Smith et al. 2012), so a blow passes along a
-// row of balls.
+// under it. Bodies that merely touch are struck in their turn (Smith et al. 2012), so an impact passes along
+// a row of balls.
 #include "kernels/rigid/direct/direct_solver.hpp"
 #include "kernels/rigid/direct/tolerances.hpp"
 
 namespace sim::rigid {
 namespace {
 
-/// A blow is passed on this often, and once more for each body. A light body between heavy ones would rattle
-/// for thousands of turns, so all that touches then takes part at once, which ends it.
+/// An impact is passed on this often, and once more for each body. A light body between heavy ones would
+/// rattle for thousands of turns, so all that touches then takes part at once, which ends it.
 constexpr std::uint32_t most_impact_turns = 128;
 
 /// Of the size.
@@ -22,8 +22,8 @@ constexpr double lowest_hop = 2e-3;
 /// Of the lighter body's weight.
 constexpr double least_load_share = 0.2;
 
-bool touches(const ContactManifold& manifold, const ContactPoint& point) {
-    return point.gap <= tolerance::touching * manifold.size;
+bool is_touching(const ContactManifold& manifold, const ManifoldPoint& point) {
+    return point.separation <= tolerance::touching * manifold.size;
 }
 
 }  // namespace
@@ -37,15 +37,15 @@ double DirectSolver::least_approach(const ContactManifold& manifold) const {
                                             : max(of_hop, tolerance::kicks * manifold.size / substep_);
 }
 
-bool DirectSolver::strikes(const ContactManifold& manifold, const ContactPoint& point,
+bool DirectSolver::strikes(const ContactManifold& manifold, const ManifoldPoint& point,
                            const IslandMotion& motion) const {
     return -normal_velocity(manifold, point, motion) > least_approach(manifold);
 }
 
 bool DirectSolver::is_struck() const {
     return std::ranges::any_of(now_.proximity.manifolds, [&](const ContactManifold& manifold) {
-        return std::ranges::any_of(manifold.points(), [&](const ContactPoint& point) {
-            return touches(manifold, point) && strikes(manifold, point, now_.motion);
+        return std::ranges::any_of(manifold.points(), [&](const ManifoldPoint& point) {
+            return is_touching(manifold, point) && strikes(manifold, point, now_.motion);
         });
     });
 }
@@ -53,7 +53,7 @@ bool DirectSolver::is_struck() const {
 /// As when one body lies on the other. Balls that hang side by side are not, whatever rounding says.
 bool DirectSolver::is_under_load(const ContactManifold& manifold) const {
     double load = 0, lighter = infinity;
-    for (const ContactPoint& point : manifold.points()) load += point.force;
+    for (const ManifoldPoint& point : manifold.points()) load += point.force;
     for (const std::uint32_t body : manifold.bodies)
         lighter = body == no_body ? lighter : min(lighter, bodies_.kind(body).mass);
     return load > lighter * (least_load_share * length(step_.gravity) + 1000 * tolerance_ / step_.duration);
@@ -65,13 +65,13 @@ bool DirectSolver::take_impact(bool takes_all) {
     solver_.clear();
     joints_.add_impact(solver_, clock_at(time_));
     for (ContactManifold& manifold : manifolds) {
-        const auto is_hit = [&](const ContactPoint& point) {
-            return touches(manifold, point) && strikes(manifold, point, now_.motion);
+        const auto is_hit = [&](const ManifoldPoint& point) {
+            return is_touching(manifold, point) && strikes(manifold, point, now_.motion);
         };
         const bool holds = takes_all || manifold.surface.restitution == 0 || is_under_load(manifold) ||
                            std::ranges::any_of(manifold.points(), is_hit);
-        const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
-            if (touches(manifold, point) && holds) return PointRule{};
+        const auto rule = [&](const ManifoldPoint& point) -> std::optional<PointRule> {
+            if (is_touching(manifold, point) && holds) return PointRule{};
             return {};
         };
         add_rows(manifold, rule, {}, bodies_, now_.motion, solver_);
@@ -82,14 +82,14 @@ bool DirectSolver::take_impact(bool takes_all) {
     double most_restitution = 0;
     for (const ContactManifold& manifold : manifolds) {
         if (std::ranges::any_of(manifold.points(),
-                                [](const ContactPoint& point) { return point.impulse > 0; }))
+                                [](const ManifoldPoint& point) { return point.impulse > 0; }))
             most_restitution = max(most_restitution, manifold.surface.restitution);
     }
     if (most_restitution == 0) return true;
     solver_.clear();
     joints_.add_impact(solver_, clock_at(time_));
     for (ContactManifold& manifold : manifolds) {
-        const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
+        const auto rule = [&](const ManifoldPoint& point) -> std::optional<PointRule> {
             if (point.row == no_row) return {};
             return PointRule{.least = point.impulse * manifold.surface.restitution,
                              .guess = point.impulse * manifold.surface.restitution};
@@ -110,7 +110,7 @@ bool DirectSolver::take_impacts() {
         const bool is_last = turns == most_impact_turns + bodies_.count();
         goes_on = take_impact(is_last) && !is_last;
         for (ContactManifold& manifold : now_.proximity.manifolds) {
-            for (ContactPoint& point : manifold.points()) {
+            for (ManifoldPoint& point : manifold.points()) {
                 if (point.force > 0 &&
                     normal_velocity(manifold, point, now_.motion) > least_approach(manifold))
                     point.force = 0;
@@ -121,16 +121,16 @@ bool DirectSolver::take_impacts() {
 }
 
 /// The seconds after which the first body that is hopping is well on its way down. A longer substep would
-/// take its landing for the closing of a gap, without a bounce.
+/// take its landing for the closing of a separation, without a bounce.
 double DirectSolver::time_to_descent() const {
     double first = infinity;
     for (const ContactManifold& manifold : now_.proximity.manifolds) {
         const double fall = abs(dot(step_.gravity, manifold.storage[0].normal)),
                      least = least_approach(manifold);
         if (manifold.surface.restitution == 0 || fall == 0) continue;
-        for (const ContactPoint& point : manifold.points()) {
+        for (const ManifoldPoint& point : manifold.points()) {
             const double rising = normal_velocity(manifold, point, now_.motion);
-            const double landing = sqrt(square(rising) + 2 * fall * max(point.gap, 0.0));
+            const double landing = sqrt(square(rising) + 2 * fall * max(point.separation, 0.0));
             if (rising >= -least && landing > 2 * least) first = min(first, (rising + 0.75 * landing) / fall);
         }
     }
@@ -143,16 +143,17 @@ double DirectSolver::time_to_descent() const {
 double DirectSolver::time_to_impact(const IslandMotion* kicked, double seconds) const {
     double first = infinity;
     for (const ContactManifold& manifold : now_.proximity.manifolds) {
-        for (const ContactPoint& point : manifold.points()) {
-            if (touches(manifold, point) || !strikes(manifold, point, now_.motion)) continue;
+        for (const ManifoldPoint& point : manifold.points()) {
+            if (is_touching(manifold, point) || !strikes(manifold, point, now_.motion)) continue;
             const double approach = -normal_velocity(manifold, point, now_.motion);
             const double mean = kicked != nullptr ? -normal_velocity(manifold, point, *kicked) : approach;
-            if (kicked != nullptr && point.gap - mean * seconds > -tolerance::touching * manifold.size / 2)
+            if (kicked != nullptr &&
+                point.separation - mean * seconds > -tolerance::touching * manifold.size / 2)
                 continue;
             const double acceleration = 2 * (mean - approach) / seconds;
-            first =
-                min(first, 2 * point.gap /
-                               (approach + sqrt(max(square(approach) + 2 * acceleration * point.gap, 0.0))));
+            first = min(first, 2 * point.separation /
+                                   (approach +
+                                    sqrt(max(square(approach) + 2 * acceleration * point.separation, 0.0))));
         }
     }
     return first;

@@ -5,22 +5,22 @@
 namespace sim::rigid {
 namespace {
 
-Vec3 swing_about_axes(const BodyKind& kind, const Form& form) {
-    const Bounds box = form.bounds.placed(inverse(Pose{kind.center, kind.axes}));
+Vec3 swing_about_axes(const BodyKind& kind, const CollisionShape& shape) {
+    const Bounds box = shape.bounds.placed(inverse(Pose{kind.center, kind.axes}));
     const Vec3 far = max(abs(box.low), abs(box.high));
     Vec3 swing{length(Vec2{far.y, far.z}), length(Vec2{far.z, far.x}), length(Vec2{far.x, far.y})};
-    const Shape& shape = kind.solid->shape();
+    const Shape& geometry = kind.solid->shape();
     const bool is_round =
-        std::holds_alternative<Cylinder>(shape.form) || std::holds_alternative<Capsule>(shape.form);
-    const Vec3 shape_axis = rotate(inverse(kind.axes) * shape.pose.rotation, Vec3{0, 1, 0});
+        std::holds_alternative<Cylinder>(geometry.form) || std::holds_alternative<Capsule>(geometry.form);
+    const Vec3 shape_axis = rotate(inverse(kind.axes) * geometry.pose.rotation, Vec3{0, 1, 0});
     for (int axis = 0; axis < 3; ++axis)
-        swing[axis] = is_round && abs(shape_axis[axis]) > 1 - 1e-12 ? 0 : min(swing[axis], form.swing);
+        swing[axis] = is_round && abs(shape_axis[axis]) > 1 - 1e-12 ? 0 : min(swing[axis], shape.swing);
     return swing;
 }
 
 }  // namespace
 
-void IslandBodies::load(const Island& island, const Bodies& model, std::span<const Form> forms,
+void IslandBodies::load(const Island& island, const Bodies& model, std::span<const CollisionShape> shapes,
                         IslandMotion& motion) {
     members_.clear();
     motion.frames.resize(island.bodies.size());
@@ -29,9 +29,9 @@ void IslandBodies::load(const Island& island, const Bodies& model, std::span<con
     least_size_ = infinity;
     for (std::size_t body = 0; body < island.bodies.size(); ++body) {
         const BodyKind& kind = model[island.bodies[body]];
-        const Form& form = forms[model.kind_of[island.bodies[body]]];
+        const CollisionShape& shape = shapes[model.kind_of[island.bodies[body]]];
         const Vec3 roots{1 / sqrt(kind.moments.x), 1 / sqrt(kind.moments.y), 1 / sqrt(kind.moments.z)};
-        members_.push_back({&kind, &form, roots, swing_about_axes(kind, form)});
+        members_.push_back({&kind, &shape, roots, swing_about_axes(kind, shape)});
         mass_ += kind.mass;
         least_size_ = min(least_size_, kind.size);
 
@@ -66,14 +66,14 @@ Pose IslandBodies::pose(std::size_t body, const BodyFrame& frame) const {
 }
 
 Bounds IslandBodies::bounds(std::size_t body, const BodyFrame& frame) const {
-    const Bounds round = Bounds{frame.principal.position, frame.principal.position}.grown(form(body).reach);
-    return form(body).swing > 0 ? round.shared_with(form(body).bounds.placed(pose(body, frame))) : round;
+    const Bounds round = Bounds{frame.principal.position, frame.principal.position}.grown(shape(body).reach);
+    return shape(body).swing > 0 ? round.shared_with(shape(body).bounds.placed(pose(body, frame))) : round;
 }
 
 double IslandBodies::swing_speed(std::size_t body, const Vector6& velocity) const {
     const Member& member = members_[body];
     const Vec3 spin = scaled(angular_part(velocity), member.inverse_root_moments);
-    return min(dot(abs(spin), member.swing), length(spin) * member.form->swing);
+    return min(dot(abs(spin), member.swing), length(spin) * member.shape->swing);
 }
 
 double IslandBodies::top_speed(const IslandMotion& motion) const {
@@ -81,7 +81,7 @@ double IslandBodies::top_speed(const IslandMotion& motion) const {
     for (std::size_t body = 0; body < members_.size(); ++body) {
         const BodyFrame& frame = motion.frames[body];
         const Vector6& velocity = motion.velocities[body];
-        top = max(top, length(frame.linear(velocity)) + length(frame.spin(velocity)) * form(body).reach);
+        top = max(top, length(frame.linear(velocity)) + length(frame.spin(velocity)) * shape(body).reach);
     }
     return top;
 }

@@ -13,12 +13,13 @@ struct IslandMotion {
 
 class IslandBodies {
 public:
-    void load(const Island& island, const Bodies& model, std::span<const Form> forms, IslandMotion& motion);
+    void load(const Island& island, const Bodies& model, std::span<const CollisionShape> shapes,
+              IslandMotion& motion);
     void store(const IslandMotion& motion, BodyState& state) const;
 
     std::uint32_t count() const { return static_cast<std::uint32_t>(members_.size()); }
     const BodyKind& kind(std::size_t body) const { return *members_[body].kind; }
-    const Form& form(std::size_t body) const { return *members_[body].form; }
+    const CollisionShape& shape(std::size_t body) const { return *members_[body].shape; }
     double mass() const { return mass_; }
     double least_size() const { return least_size_; }
 
@@ -41,7 +42,7 @@ public:
 private:
     struct Member {
         const BodyKind* kind;
-        const Form* form;
+        const CollisionShape* shape;
         Vec3 inverse_root_moments;
         Vec3 swing;  ///< m/rad, about each principal axis
     };

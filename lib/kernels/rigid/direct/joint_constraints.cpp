@@ -10,14 +10,14 @@ namespace {
 constexpr double reached_share = 1e-5;
 
 /// On a spring that closes a loop, the whole island would swing by this many radians in a step. So under its
-/// weight it gives by 3 nm, at 60 steps a second. Its damper lets it take a step to get there.
+/// weight it stretches by 3 nm, at 60 steps a second. Its damper lets it take a step to get there.
 constexpr double loop_frequency = 1000;
 
 /// Of the size: the shortest that a motor winds a distance joint, whose direction would be lost at zero.
 constexpr double shortest_winch = 1e-3;
 /// Of the size: a joint that is open by less is left to the kicks, and a spring that is stretched by less to
 /// its load.
-constexpr double notable_gap_share = 1e-4, notable_stretch_share = 1e-2;
+constexpr double notable_violation_share = 1e-4, notable_stretch_share = 1e-2;
 /// Beside the springs of loops, other limits must be stiffer than usual, or their impulses would settle
 /// slowly.
 constexpr double looped_mass_share = 1e-5;
@@ -95,8 +95,8 @@ double JointConstraints::Member::low_limit() const {
     return joint->limits.low > 0 ? joint->limits.low : -infinity;  // a rope's ends may pass each other
 }
 
-double JointConstraints::Member::notable_gap() const {
-    return (closes_loop ? notable_stretch_share : notable_gap_share) * size;
+double JointConstraints::Member::notable_violation() const {
+    return (closes_loop ? notable_stretch_share : notable_violation_share) * size;
 }
 
 /// Calls `visit(joint, place, row)` with the index of the joint, the row's place within it, and its index.
@@ -119,11 +119,11 @@ void JointConstraints::clear(std::size_t body_count, double island_mass, double 
 }
 
 void JointConstraints::add(const Joint& joint, const BodyPair& bodies, const Bodies& model,
-                           std::span<const Form> forms) {
+                           std::span<const CollisionShape> shapes) {
     Member member{&joint, bodies, infinity, infinity};
     for (const std::uint32_t body : joint.bodies) {
         if (body == the_world) continue;
-        member.lever = min(member.lever, forms[model.kind_of[body]].reach);
+        member.lever = min(member.lever, shapes[model.kind_of[body]].reach);
         member.size = min(member.size, model[body].size);
         member.mass_share = min(member.mass_share, model[body].mass / island_mass_);
     }
@@ -144,7 +144,7 @@ double JointConstraints::spring_energy() const {
     double sum = 0;
     for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
         const Row& row = rows_[index];
-        if (is_spring(joint, row)) sum += square(row.gap());
+        if (is_spring(joint, row)) sum += square(row.violation());
     });
     return island_mass_ * square(loop_frequency / step_duration_) * sum / 2;
 }
@@ -289,7 +289,7 @@ void JointConstraints::note_forces(const ConstraintSolver& solver, std::span<Joi
     });
 }
 
-double JointConstraints::gap_work(double duration) const {
+double JointConstraints::violation_work(double duration) const {
     double work = 0;
     for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
         const Row& row = rows_[index];
@@ -339,7 +339,8 @@ void JointConstraints::add_correction(ConstraintSolver& solver) const {
         const double size = members_[joint].size;
         if (own.kind == RowKind::motor) return {.low = 0, .high = 0};
         // Taking out the stretch that a load has made would give the load energy.
-        const bool is_left = members_[joint].closes_loop && abs(own.value) < members_[joint].notable_gap();
+        const bool is_left =
+            members_[joint].closes_loop && abs(own.value) < members_[joint].notable_violation();
         if (own.kind == RowKind::limit) return {.target = min(-own.value, is_left ? 0 : size), .low = 0};
         return {.target = is_left ? 0 : clamp(-own.value, -size, size)};
     });
@@ -348,18 +349,18 @@ void JointConstraints::add_correction(ConstraintSolver& solver) const {
 bool JointConstraints::needs_correction() const {
     bool any = false;
     for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
-        any = any || rows_[index].gap() > members_[joint].notable_gap();
+        any = any || rows_[index].violation() > members_[joint].notable_violation();
     });
     return any;
 }
 
-JointConstraints::Gap JointConstraints::widest_gap() const {
-    Gap widest;
+JointConstraints::Violation JointConstraints::largest_violation() const {
+    Violation widest;
     for_each_row([&](std::size_t joint, std::size_t /*place*/, std::size_t index) {
         const Row& row = rows_[index];
-        const double gap = row.gap();
-        if (gap > widest.share * members_[joint].size)
-            widest = {gap / members_[joint].size, members_[joint].bodies};
+        const double violation = row.violation();
+        if (violation > widest.share * members_[joint].size)
+            widest = {violation / members_[joint].size, members_[joint].bodies};
     });
     return widest;
 }

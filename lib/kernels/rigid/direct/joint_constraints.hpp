@@ -9,7 +9,7 @@
 #pragma once
 
 #include "kernels/geometry/mesh/topology.hpp"
-#include "kernels/rigid/collision/form.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/direct/body_frame.hpp"
 #include "kernels/rigid/direct/constraint_solver.hpp"
 #include "kernels/rigid/joint.hpp"
@@ -46,7 +46,8 @@ class JointConstraints {
 public:
     void clear(std::size_t body_count, double island_mass, double step_duration);
     /// `bodies` index the frames.
-    void add(const Joint& joint, const BodyPair& bodies, const Bodies& model, std::span<const Form> forms);
+    void add(const Joint& joint, const BodyPair& bodies, const Bodies& model,
+             std::span<const CollisionShape> shapes);
     bool empty() const { return members_.empty(); }
     bool has_loops() const { return has_loops_; }
 
@@ -65,16 +66,16 @@ public:
     /// Moves the forces that share of the way to the mean of the two kicks.
     void note_forces(const ConstraintSolver& solver, std::span<JointState> states, double duration,
                      double share) const;
-    /// J that the rigid joints' forces do as their slight gaps open or close. In a taut loop that is far more
-    /// than a substep may make, and would hide what it does make.
-    double gap_work(double duration) const;
+    /// J that the rigid joints' forces do as their slight violations open or close. In a taut loop that is
+    /// far more than a substep may make, and would hide what it does make.
+    double violation_work(double duration) const;
     /// N·s, of all motors.
     double motor_impulse(const ConstraintSolver& solver) const;
     /// J that the motors put in, in a kick that changed the velocities so.
     double motor_work(const ConstraintSolver& solver, std::span<const Vector6> before,
                       std::span<const Vector6> after) const;
 
-    /// What holds against a blow. A motor of limited strength gives no impulse in an instant.
+    /// What holds against an impact. A motor of limited strength gives no impulse in an instant.
     void add_impact(ConstraintSolver& solver, double time) const;
     /// Rows whose speeds are the displacements that close the joints, by no more than the bodies' size.
     void add_correction(ConstraintSolver& solver) const;
@@ -82,11 +83,11 @@ public:
     /// J, in the joints that close loops.
     double spring_energy() const;
 
-    struct Gap {
+    struct Violation {
         double share = 0;  ///< of the size
         BodyPair bodies{};
     };
-    Gap widest_gap() const;
+    Violation largest_violation() const;
     /// Whether any is open by more than the kicks can close, or than a load can stretch it.
     bool needs_correction() const;
 
@@ -101,7 +102,7 @@ private:
         double carried = 0;  ///< N·s, of the first kick
 
         /// m by which it is broken.
-        double gap() const {
+        double violation() const {
             return kind == RowKind::lock ? abs(value) : kind == RowKind::limit ? max(-value, 0.0) : 0;
         }
     };
@@ -117,7 +118,7 @@ private:
         double coordinate_unit() const;
         double low_limit() const;
         /// m
-        double notable_gap() const;
+        double notable_violation() const;
     };
     struct Geometry;
 

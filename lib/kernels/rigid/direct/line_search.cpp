@@ -89,7 +89,7 @@ double ConstraintSolver::search_line(std::span<const Vector6> velocities, double
 void ConstraintSolver::minimize(std::span<Vector6> velocities) {
     double enough = infinity;
     for (const RowState& state : states_)
-        enough = state.mass > 0 ? min(enough, state.mass * square(tolerance_)) : enough;
+        enough = state.effective_mass > 0 ? min(enough, state.effective_mass * square(tolerance_)) : enough;
     for (int count = 0; count < most_newton_steps; ++count) {
         evaluate(0);
         const double decrement = find_step(velocities);

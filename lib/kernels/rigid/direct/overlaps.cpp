@@ -13,12 +13,12 @@ constexpr int most_corrections = 32, most_halvings = 10;
 
 }  // namespace
 
-/// Or the widest gap of a joint, as a share of the size.
-DirectSolver::Fault DirectSolver::deepest_overlap() const {
-    const auto [gap, bodies] = joints_.widest_gap();
-    Fault deepest{gap, {bodies[0], bodies[1]}};
+/// Or the largest error of a joint, as a share of the size.
+DirectSolver::ErrorEstimate DirectSolver::deepest_overlap() const {
+    const auto [violation, bodies] = joints_.largest_violation();
+    ErrorEstimate deepest{violation, {bodies[0], bodies[1]}};
     for (const ContactManifold& manifold : now_.proximity.manifolds)
-        deepest.note(-manifold.storage[0].gap / manifold.size, manifold.pair);
+        deepest.note(-manifold.storage[0].separation / manifold.size, manifold.pair);
     return deepest;
 }
 
@@ -28,8 +28,8 @@ bool DirectSolver::needs_correction() const {
     return joints_.needs_correction() ||
            std::ranges::any_of(now_.proximity.manifolds, [&](const ContactManifold& manifold) {
                const double share = clamp(manifold.speed * step_.duration / manifold.size,
-                                          2 * tolerance::slop, 2 * tolerance::gap);
-               return -manifold.storage[0].gap > share * manifold.size;
+                                          2 * tolerance::slop, 2 * tolerance::separation);
+               return -manifold.storage[0].separation > share * manifold.size;
            });
 }
 
@@ -47,9 +47,10 @@ void DirectSolver::correct_positions() {
         solver_.clear();
         joints_.add_correction(solver_);
         for (ContactManifold& manifold : now_.proximity.manifolds) {
-            const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
-                const double out =
-                    point.gap > 0 ? -point.gap : max(-point.gap - tolerance::slop * manifold.size / 2, 0.0);
+            const auto rule = [&](const ManifoldPoint& point) -> std::optional<PointRule> {
+                const double out = point.separation > 0
+                                       ? -point.separation
+                                       : max(-point.separation - tolerance::slop * manifold.size / 2, 0.0);
                 return PointRule{min(out, longest_correction * manifold.size) -
                                  dot(point.surface_velocity, point.normal)};
             };
@@ -63,7 +64,7 @@ void DirectSolver::correct_positions() {
             next_.motion = kicked_;
             bodies_.drift(next_.motion, share);
             joints_.linearize(next_.motion.frames, now_.joints);
-            if (joints_.widest_gap().share <= depth) break;
+            if (joints_.largest_violation().share <= depth) break;
         }
         now_.motion.frames = next_.motion.frames;
         find_contacts_again(clamp(2 * depth, tolerance::least_clearance, 2 * longest_correction));

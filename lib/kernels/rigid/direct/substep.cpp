@@ -19,7 +19,7 @@ constexpr double jointed_turn = 0.2;
 constexpr int most_aims = 6;
 
 /// An overlap is undone at no more than this share of the speed at which the surfaces pass each other. That
-/// is enough to follow the chord of any curve that the gap's tolerance allows.
+/// is enough to follow the chord of any curve that the separation's tolerance allows.
 constexpr double chord_slope = 0.2;
 /// Two bodies ride on each other if they differ by less than this share of a turn that is not lost in
 /// rounding.
@@ -78,7 +78,7 @@ std::pair<double, double> DirectSolver::find_substep() {
 }
 
 void DirectSolver::take_substep() {
-    if (deepest_overlap().size > uncorrected_ + 2 * tolerance::gap) correct_positions();
+    if (deepest_overlap().size > uncorrected_ + 2 * tolerance::separation) correct_positions();
     if (take_impacts() && search_.trusted_seconds(now_.proximity, now_.motion) < substep_)
         find_contacts_again(tolerance::least_clearance);
     const auto [seconds, error] = find_substep();
@@ -97,7 +97,7 @@ DirectSolver::Trial DirectSolver::try_substep(double seconds) {
     if (trial.error.size > 1 || trial.first_impact < seconds || trial.is_jammed) return trial;
 
     find_contacts(next_, time_ + seconds, tolerance::least_clearance);
-    measure_gaps(seconds, trial);
+    measure_separations(seconds, trial);
     if (trial.error.size > 1) return trial;
     kick_second(seconds);
     measure_kicks(seconds, trial);
@@ -121,12 +121,12 @@ void DirectSolver::kick_first(double seconds, Trial& trial) {
 
     joints_.note_first_kick(solver_);
     work_ = joints_.motor_work(solver_, now_.motion.velocities, kicked_.velocities) +
-            joints_.spring_energy() + joints_.gap_work(seconds);
+            joints_.spring_energy() + joints_.violation_work(seconds);
     outer_force_ = bodies_.mass() * length(step_.gravity) + joints_.motor_impulse(solver_) / (seconds / 2);
     double largest = 0;
     for (const ContactManifold& manifold : now_.proximity.manifolds) {
         work_ += collider_work(manifold);
-        for (const ContactPoint& point : manifold.points()) {
+        for (const ManifoldPoint& point : manifold.points()) {
             if (point.surface_velocity != Vec3{}) outer_force_ += point.impulse / (seconds / 2);
             largest = max(largest, point.impulse);
         }
@@ -141,16 +141,18 @@ void DirectSolver::kick_first(double seconds, Trial& trial) {
 /// that it caused.
 void DirectSolver::add_first_kick(ContactManifold& manifold, double seconds) {
     const double share = is_wary_ ? 0 : seconds / 2;
-    const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
-        if (point.gap > tolerance::touching * manifold.size && strikes(manifold, point, now_.motion))
+    const auto rule = [&](const ManifoldPoint& point) -> std::optional<PointRule> {
+        if (point.separation > tolerance::touching * manifold.size && strikes(manifold, point, now_.motion))
             return {};
-        if (point.gap > 0) return PointRule{.target = -point.gap / seconds, .guess = point.force * share};
-        const double depth = max(-point.gap - tolerance::slop * manifold.size, 0.0);
+        if (point.separation > 0)
+            return PointRule{.target = -point.separation / seconds, .guess = point.force * share};
+        const double depth = max(-point.separation - tolerance::slop * manifold.size, 0.0);
         const double chord = is_wary_ ? 0 : min(depth / seconds, chord_slope * manifold.speed);
         // What is still this deep could not be moved out. Pushing on gives it the load to be held by
         // friction.
-        const double squeeze =
-            depth > 4 * tolerance::gap * manifold.size ? tolerance::gap * manifold.size / step_.duration : 0;
+        const double squeeze = depth > 4 * tolerance::separation * manifold.size
+                                   ? tolerance::separation * manifold.size / step_.duration
+                                   : 0;
         follows_curves_ = follows_curves_ || chord > tolerance_;
         return PointRule{.target = chord + squeeze, .guess = point.force * share};
     };
@@ -173,27 +175,28 @@ void DirectSolver::drift(double seconds, Trial& trial) {
     }
     // A miss says little of the next substep unless it is too wide.
     if (miss > tolerance::joint) {
-        const BodyPair bodies = joints_.widest_gap().bodies;
+        const BodyPair bodies = joints_.largest_violation().bodies;
         trial.error.note(min(miss / (10 * tolerance::joint), 2.0), {bodies[0], bodies[1]});
     }
 }
 
-/// Hands the loads on to the new contacts, and compares their gaps with what the first kick foresaw. No error
-/// counts for more than the pair has moved, for a shorter substep would not mend it.
-void DirectSolver::measure_gaps(double seconds, Trial& trial) {
+/// Hands the loads on to the new contacts, and compares their separations with what the first kick foresaw.
+/// No error counts for more than the pair has moved, for a shorter substep would not mend it.
+void DirectSolver::measure_separations(double seconds, Trial& trial) {
     const auto note = [&](const NearPair& pair, double error) {
         trial.error.note(
-            min(error, 2 * search_.speed_of(pair, kicked_) * seconds) / (tolerance::gap * pair.size),
+            min(error, 2 * search_.speed_of(pair, kicked_) * seconds) / (tolerance::separation * pair.size),
             pair.pair);
     };
     for (const NearPair& pair : next_.proximity.pairs) {
         double foreseen = 0, found = 0;
         for (const ContactManifold& manifold : next_.proximity.manifolds_of(&pair))
-            found = min(found, manifold.storage[0].gap);
+            found = min(found, manifold.storage[0].separation);
         if (found == 0) continue;
         for (const ContactManifold& manifold : now_.proximity.manifolds_of(now_.proximity.find(pair.pair))) {
-            for (const ContactPoint& point : manifold.points())
-                foreseen = min(foreseen, point.gap + normal_velocity(manifold, point, kicked_) * seconds);
+            for (const ManifoldPoint& point : manifold.points())
+                foreseen =
+                    min(foreseen, point.separation + normal_velocity(manifold, point, kicked_) * seconds);
         }
         note(pair, foreseen - found);
     }
@@ -201,22 +204,23 @@ void DirectSolver::measure_gaps(double seconds, Trial& trial) {
         for (ContactManifold old : now_.proximity.manifolds_of(&pair)) {
             double load = 0;
             bool was_open = false;
-            for (ContactPoint& point : old.points()) {
+            for (ManifoldPoint& point : old.points()) {
                 load += point.carried = point.impulse;
-                was_open = was_open || (point.impulse > 0 && point.gap > tolerance::gap * pair.size);
+                was_open =
+                    was_open || (point.impulse > 0 && point.separation > tolerance::separation * pair.size);
             }
             old.carried = old.impulse;
             note_sticking(old, load, seconds);
             const bool follows_second =
-                old.bodies[1] != no_body && bodies_.form(old.pair.b).reach < bodies_.form(old.pair.a).reach;
+                old.bodies[1] != no_body && bodies_.shape(old.pair.b).reach < bodies_.shape(old.pair.a).reach;
             const std::uint32_t smaller = old.bodies[follows_second ? 1 : 0];
-            const ContactManifold* heir =
-                hand_over(old, kicked_.frames[smaller].linear(kicked_.velocities[smaller]) * seconds,
-                          next_.proximity.manifolds_of(next_.proximity.find(pair.pair)));
-            // With no heir, it has slid off an edge, or else been stopped by the plane of something that it
+            const ContactManifold* match = transfer_warm_start(
+                old, kicked_.frames[smaller].linear(kicked_.velocities[smaller]) * seconds,
+                next_.proximity.manifolds_of(next_.proximity.find(pair.pair)));
+            // With no match, it has slid off an edge, or else been stopped by the plane of something that it
             // would miss.
-            if (load > 0 && (heir != nullptr || was_open))
-                note(pair, heir != nullptr ? heir->storage[0].gap : infinity);
+            if (load > 0 && (match != nullptr || was_open))
+                note(pair, match != nullptr ? match->storage[0].separation : infinity);
         }
     }
 }
@@ -229,12 +233,13 @@ void DirectSolver::note_sticking(ContactManifold& manifold, double load, double 
     if (load == 0 || manifold.friction_row == no_row) return;
     manifold.sticking.slip = slip_of(manifold, kicked_);
 
-    const auto motion_of = [&](std::uint32_t mover) {
-        if (mover < bodies_.count())
-            return next_.motion.frames[mover].principal * inverse(now_.motion.frames[mover].principal);
-        const Obstacles& obstacles = surroundings_.obstacles;
-        return obstacles.at(mover - bodies_.count(), time_ + seconds).pose *
-               inverse(obstacles.at(mover - bodies_.count(), time_).pose);
+    const auto motion_of = [&](std::uint32_t swept_body) {
+        if (swept_body < bodies_.count())
+            return next_.motion.frames[swept_body].principal *
+                   inverse(now_.motion.frames[swept_body].principal);
+        const collision::SweptColliders& obstacles = surroundings_.obstacles;
+        return obstacles.at(swept_body - bodies_.count(), time_ + seconds).pose *
+               inverse(obstacles.at(swept_body - bodies_.count(), time_).pose);
     };
     const Pose of_a = motion_of(manifold.pair.a), of_b = motion_of(manifold.pair.b);
     const double turn = length(of_b.rotation.v),
@@ -275,9 +280,9 @@ void DirectSolver::kick_second(double seconds) {
     joints_.add_second_kick(solver_, {seconds, 0.5, clock_at(time_ + seconds)});
     for (ContactManifold& manifold : next_.proximity.manifolds) {
         // It may take back what the first kick gave, so that undoing an overlap leaves no speed behind.
-        const auto rule = [&](const ContactPoint& point) -> std::optional<PointRule> {
-            const bool holds = point.carried > 0 ? point.gap <= tolerance::gap * manifold.size
-                                                 : point.gap <= tolerance::touching * manifold.size &&
+        const auto rule = [&](const ManifoldPoint& point) -> std::optional<PointRule> {
+            const bool holds = point.carried > 0 ? point.separation <= tolerance::separation * manifold.size
+                                                 : point.separation <= tolerance::touching * manifold.size &&
                                                        !strikes(manifold, point, motion);
             if (!holds) return {};
             return PointRule{.least = -point.carried, .guess = point.carried};
@@ -315,7 +320,7 @@ void DirectSolver::measure_energy(double seconds, Trial& trial) const {
     // Lifting a body out of an overlap only gives back what it got by sinking in.
     double rise = 0;
     for (const ContactManifold& manifold : next_.proximity.manifolds) {
-        for (const ContactPoint& point : manifold.points()) rise += point.carried > 0 ? point.rise : 0;
+        for (const ManifoldPoint& point : manifold.points()) rise += point.carried > 0 ? point.rise : 0;
     }
     made -= outer_force_ * rise;
     const double least_speed = joint_push * bodies_.least_size() / step_.duration + 10 * tolerance_;

@@ -3,9 +3,9 @@
 
 namespace sim::rigid::tolerance {
 
-/// The most that a gap may differ at the end of a substep from what was foreseen. On a curved surface that is
-/// the height of the chord's arc, so it sets the substeps of whatever rolls, rocks or whirls.
-inline constexpr double gap = 1e-3;
+/// The most that a separation may differ at the end of a substep from what was foreseen. On a curved surface
+/// that is the height of the chord's arc, so it sets the substeps of whatever rolls, rocks or whirls.
+inline constexpr double separation = 1e-3;
 /// Surfaces this near are touching. An impact may be taken this much early.
 inline constexpr double touching = 1e-4;
 /// An overlap this shallow is left alone, so that rounding cannot wedge a body that just fits.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/parallel/vector_path.hpp"
-#include "kernels/rigid/collision/contacts.hpp"
-#include "kernels/rigid/heap/patch.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
+#include "kernels/rigid/heap/contact_constraint.hpp"
 
 namespace sim::rigid {
 
@@ -15,11 +15,11 @@ struct Bundle {
     std::uint32_t point_count;  ///< the most of any lane
     bool bounces;               ///< whether any lane has restitution
     bool holds;                 ///< and whether any has none
-    bool has_struck;            ///< whether any has bounced in the last Pass::bounce
+    bool has_impact;            ///< whether any has bounced in the last Pass::bounce
     bool is_carried;            ///< whether the surface under any lane turns
     bool is_unsettled;          ///< whether the last hold changed any impact much
-    /// A Patch of eight lanes.
-    alignas(32) std::array<std::byte, sizeof(Patch<float>) * lane_count> patch;
+    /// A ContactConstraint of eight lanes.
+    alignas(32) std::array<std::byte, sizeof(ContactConstraint<float>) * lane_count> constraint;
 };
 
 /// Contacts packed into bundles by colour, to be solved in that order.
@@ -44,20 +44,20 @@ struct ContactImpulses {
 };
 
 enum class Pass {
-    set_up,      ///< reads the contacts
-    bounce,      ///< takes the impacts with restitution that fall in the coming substep
-    brace,       ///< makes ready to hold
-    hold,        ///< passes the impacts on to what holds the bodies, and gives them back their rebound
-    release,     ///< ends the holding
-    warm_start,  ///< applies the impulses of the step before, in the first substep
-    part,        ///< keeps the bodies apart, before they move
-    rest,        ///< takes the push out again, and adds friction, after they have moved
-    finish,      ///< writes the gaps and forces back to the contacts
+    prepare,       ///< reads the contacts
+    bounce,        ///< takes the impacts with restitution that fall in the coming substep
+    brace,         ///< makes ready to hold
+    hold,          ///< passes the impacts on to what holds the bodies, and gives them back their rebound
+    release,       ///< ends the holding
+    warm_start,    ///< applies the impulses of the step before, in the first substep
+    solve_biased,  ///< keeps the bodies apart, before they move
+    relax,         ///< takes the push out again, and adds friction, after they have moved
+    finish,        ///< writes the separations and forces back to the contacts
 };
 
 struct BundleContext {
     SolverBodies& bodies;
-    std::span<Contact> contacts;
+    std::span<PersistentManifold> contacts;
     std::span<ContactImpulses> impulses;  ///< by contact, or empty if nobody asks
     Substep substep;
 };

@@ -1,6 +1,6 @@
 #include "kernels/rigid/heap/bundles.hpp"
+#include "kernels/rigid/heap/contact_constraint_setup.hpp"
 #include "kernels/rigid/heap/impact.hpp"
-#include "kernels/rigid/heap/patch_setup.hpp"
 
 #define HWY_TARGET_INCLUDE "kernels/rigid/heap/bundles_simd.cpp"
 #include "kernels/parallel/each_vector_path.hpp"
@@ -10,8 +10,8 @@ HWY_BEFORE_NAMESPACE();
 namespace sim::rigid::HWY_NAMESPACE {
 using namespace sim::HWY_NAMESPACE;
 
-/// One sweep suits a resting patch. In an impact it would favour the first point and set the body spinning,
-/// so sweeps go on while one moves the bodies by more than this share of their size in a substep.
+/// One sweep suits a resting manifold. In an impact it would favour the first point and set the body
+/// spinning, so sweeps go on while one moves the bodies by more than this share of their size in a substep.
 constexpr double settled_share = 1e-4;
 constexpr int most_sweeps = 10;
 /// Bodies are held until a sweep changes no rebound by more than this share.
@@ -19,9 +19,9 @@ constexpr double held_share = 1e-4;
 
 using Indices = std::array<std::uint32_t, lane_count>;
 
-inline Patch<Floats>& patch_of(Bundle& bundle) {
-    static_assert(sizeof(Patch<Floats>) == sizeof(Bundle::patch));
-    return *reinterpret_cast<Patch<Floats>*>(bundle.patch.data());
+inline ContactConstraint<Floats>& constraint_of(Bundle& bundle) {
+    static_assert(sizeof(ContactConstraint<Floats>) == sizeof(Bundle::constraint));
+    return *reinterpret_cast<ContactConstraint<Floats>*>(bundle.constraint.data());
 }
 
 /// The four floats from `first` on, of each lane's element.
@@ -60,8 +60,8 @@ inline void load_inertia(const SolverBodies& bodies, const Indices& indices, Mat
     inverse_mass = first[3];
 }
 
-inline void set_up(Bundle& bundle, const BundleContext& context) {
-    static constexpr Contact unused{.normal = {0, 1, 0}, .size = 1};
+inline void prepare(Bundle& bundle, const BundleContext& context) {
+    static constexpr PersistentManifold unused{.normal = {0, 1, 0}, .size = 1};
     std::array<const float*, lane_count> contacts;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
         contacts[lane] = reinterpret_cast<const float*>(
@@ -75,78 +75,81 @@ inline void set_up(Bundle& bundle, const BundleContext& context) {
         vector = vector_of(row);
         number = row[3];
     };
-    PatchSource<Floats> source;
-    read(offsetof(Contact, normal), source.normal, source.friction);
-    read(offsetof(Contact, apart), source.apart, source.restitution);
-    read(offsetof(Contact, friction_force), source.friction_force, source.twist_torque);
-    read(offsetof(Contact, surface_velocity), source.surface_velocity, source.size);
-    source.surface_spin = vector_of(row_at(offsetof(Contact, surface_spin)));
+    ManifoldSource<Floats> source;
+    read(offsetof(PersistentManifold, normal), source.normal, source.friction);
+    read(offsetof(PersistentManifold, apart), source.apart, source.restitution);
+    read(offsetof(PersistentManifold, friction_force), source.friction_force, source.twist_torque);
+    read(offsetof(PersistentManifold, surface_velocity), source.surface_velocity, source.size);
+    source.surface_spin = vector_of(row_at(offsetof(PersistentManifold, surface_spin)));
     Vector3<Floats> acceleration;
-    read(offsetof(Contact, surface_acceleration), acceleration, source.spread);
-    const std::array<Floats, 4> forces = row_at(offsetof(Contact, forces));
+    read(offsetof(PersistentManifold, surface_acceleration), acceleration, source.spread);
+    const std::array<Floats, 4> forces = row_at(offsetof(PersistentManifold, forces));
     for (std::size_t index = 0; index < bundle.point_count; ++index) {
-        read(offsetof(Contact, points) + index * sizeof(Contact::Point), source.offsets[index],
-             source.gaps[index]);
+        read(offsetof(PersistentManifold, points) + index * sizeof(PersistentManifold::Point),
+             source.offsets[index], source.separations[index]);
         source.forces[index] = forces[index];
     }
     load_inertia(context.bodies, bundle.a, source.scaling_a, source.inverse_mass_a);
     load_inertia(context.bodies, bundle.b, source.scaling_b, source.inverse_mass_b);
 
-    Patch<Floats>& patch = patch_of(bundle);
-    set_up_patch(patch, source, bundle.point_count, context.substep);
+    ContactConstraint<Floats>& constraint = constraint_of(bundle);
+    prepare_constraint(constraint, source, bundle.point_count, context.substep);
     bundle.is_carried = any(squared_length(acceleration) > Floats(0));
-    if (bundle.is_carried) set_up_carrying(patch.friction, acceleration, Floats(context.substep.duration));
+    if (bundle.is_carried)
+        prepare_carrying(constraint.friction, acceleration, Floats(context.substep.duration));
     bundle.bounces = any(source.restitution > Floats(0));
-    bundle.has_struck = false;
+    bundle.has_impact = false;
     bundle.holds = (bits_of(source.restitution == Floats(0)) & ((1U << bundle.lanes_used) - 1)) != 0;
-    if (bundle.bounces) set_up_bounce(patch.bounce, source, context.substep);
-    if (bundle.bounces || !context.impulses.empty()) patch.sums = {};
+    if (bundle.bounces) prepare_restitution(constraint.bounce, source, context.substep);
+    if (bundle.bounces || !context.impulses.empty()) constraint.sums = {};
 }
 
-inline void update_gaps(Bundle& bundle, const BundleContext& context) {
-    measure_gaps(patch_of(bundle), bundle.point_count, gather(context.bodies.shift, bundle.a),
-                 gather(context.bodies.shift, bundle.b), Floats(context.substep.elapsed));
+inline void update_separations(Bundle& bundle, const BundleContext& context) {
+    measure_separations(constraint_of(bundle), bundle.point_count, gather(context.bodies.shift, bundle.a),
+                        gather(context.bodies.shift, bundle.b), Floats(context.substep.elapsed));
 }
 
-inline bool is_unsettled(const Patch<Floats>& patch, const Floats& change, const Floats& inverse_substep) {
-    return any(change * (patch.inverse_mass_a + patch.inverse_mass_b) >
-               patch.size * inverse_substep * Floats(settled_share));
+inline bool is_unsettled(const ContactConstraint<Floats>& constraint, const Floats& change,
+                         const Floats& inverse_substep) {
+    return any(change * (constraint.inverse_mass_a + constraint.inverse_mass_b) >
+               constraint.size * inverse_substep * Floats(settled_share));
 }
 
-inline void part(Patch<Floats>& patch, std::size_t count, const Floats& inverse_substep, Motion<Floats>& a,
-                 Motion<Floats>& b) {
-    Aim<Floats> aims[most_points];
+inline void solve_biased(ContactConstraint<Floats>& constraint, std::size_t count,
+                         const Floats& inverse_substep, Motion<Floats>& a, Motion<Floats>& b) {
+    NormalTarget<Floats> targets[most_points];
     for (std::size_t index = 0; index < count; ++index)
-        aims[index] = aim_to_part(patch, patch.points[index], inverse_substep);
+        targets[index] = biased_target(constraint, constraint.points[index], inverse_substep);
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-        const Floats change = press(patch, count, aims, a, b);
-        if (count == 1 || !is_unsettled(patch, change, inverse_substep)) break;
+        const Floats change = solve_normal(constraint, count, targets, a, b);
+        if (count == 1 || !is_unsettled(constraint, change, inverse_substep)) break;
     }
 }
 
-inline void rest(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep,
-                 Motion<Floats>& a, Motion<Floats>& b) {
-    Patch<Floats>& patch = patch_of(bundle);
+inline void relax(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep,
+                  Motion<Floats>& a, Motion<Floats>& b) {
+    ContactConstraint<Floats>& constraint = constraint_of(bundle);
     const std::size_t count = bundle.point_count;
-    Floats gaps_before[most_points];
+    Floats separations_before[most_points];
     for (std::size_t index = 0; index < count && bundle.bounces; ++index)
-        gaps_before[index] = patch.points[index].gap;
-    update_gaps(bundle, context);
+        separations_before[index] = constraint.points[index].separation;
+    update_separations(bundle, context);
     for (std::size_t index = 0; index < 2 && bundle.is_carried; ++index)
-        patch.friction.arms[index].surface_speed += patch.friction.surface_gain[index];
-    Aim<Floats> aims[most_points];
+        constraint.friction.jacobian[index].surface_speed += constraint.friction.surface_gain[index];
+    NormalTarget<Floats> targets[most_points];
     for (std::size_t index = 0; index < count; ++index)
-        aims[index] = aim_to_rest(patch.points[index], inverse_substep);
+        targets[index] = relaxed_target(constraint.points[index], inverse_substep);
     for (std::size_t index = 0; index < count && bundle.bounces; ++index) {
-        const auto is_spared = is_about_to_strike(patch, patch.points[index], gaps_before[index], a, b);
-        aims[index].mass = select(is_spared, Floats(0), aims[index].mass);
+        const auto is_spared =
+            is_about_to_bounce(constraint, constraint.points[index], separations_before[index], a, b);
+        targets[index].effective_mass = select(is_spared, Floats(0), targets[index].effective_mass);
     }
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-        const Floats change = press(patch, count, aims, a, b);
-        rub(patch, count, a, b);
-        if (count == 1 || !is_unsettled(patch, change, inverse_substep)) break;
+        const Floats change = solve_normal(constraint, count, targets, a, b);
+        solve_friction(constraint, count, a, b);
+        if (count == 1 || !is_unsettled(constraint, change, inverse_substep)) break;
     }
-    if (!context.impulses.empty()) patch.add_to_sums(count);
+    if (!context.impulses.empty()) constraint.add_to_sums(count);
 }
 
 /// Gives bodies the velocity that an impact after `time` leaves them with.
@@ -165,14 +168,14 @@ inline void rebound(const Indices& indices, const Motion<Floats>& velocity, cons
 }
 
 inline void bounce(Bundle& bundle, const BundleContext& context) {
-    update_gaps(bundle, context);
+    update_separations(bundle, context);
     Motion<Floats> a = gather(context.bodies.velocity, bundle.a),
                    b = gather(context.bodies.velocity, bundle.b);
     const Floats never(context.substep.duration);
-    const Floats time = time_to_strike(patch_of(bundle), bundle.point_count, a, b, never);
-    bundle.has_struck = any(time < never);
-    if (!bundle.has_struck) return;
-    strike(patch_of(bundle), bundle.point_count, time, never, a, b);
+    const Floats time = time_of_impact(constraint_of(bundle), bundle.point_count, a, b, never);
+    bundle.has_impact = any(time < never);
+    if (!bundle.has_impact) return;
+    solve_impact(constraint_of(bundle), bundle.point_count, time, never, a, b);
     rebound(bundle.a, a, time, context.bodies);
     rebound(bundle.b, b, time, context.bodies);
     std::array<float, lane_count> times;
@@ -185,60 +188,63 @@ inline void bounce(Bundle& bundle, const BundleContext& context) {
 }
 
 inline void brace(Bundle& bundle, const SolverBodies& bodies) {
-    Patch<Floats>& patch = patch_of(bundle);
-    if (!bundle.bounces) patch.bounce.restitution = Floats(0);
-    for (std::size_t index = 0; index < most_points && !bundle.has_struck; ++index)
-        patch.bounce.blows[index] = Floats(0);
-    brace(patch, bundle.point_count, gather(bodies.velocity, bundle.a), gather(bodies.velocity, bundle.b));
+    ContactConstraint<Floats>& constraint = constraint_of(bundle);
+    if (!bundle.bounces) constraint.bounce.restitution = Floats(0);
+    for (std::size_t index = 0; index < most_points && !bundle.has_impact; ++index)
+        constraint.bounce.impact_impulses[index] = Floats(0);
+    brace(constraint, bundle.point_count, gather(bodies.velocity, bundle.a),
+          gather(bodies.velocity, bundle.b));
 }
 
 inline void hold(Bundle& bundle, SolverBodies& bodies, Motion<Floats>& a, Motion<Floats>& b) {
-    bundle.is_unsettled = any(hold(patch_of(bundle), bundle.point_count, a, b) > Floats(held_share));
+    bundle.is_unsettled = any(hold(constraint_of(bundle), bundle.point_count, a, b) > Floats(held_share));
     for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane)
         bodies.share_moment(bundle.a[lane], bundle.b[lane]);
 }
 
 inline void release(Bundle& bundle, const BundleContext& context) {
-    if (!context.impulses.empty()) patch_of(bundle).add_to_sums(bundle.point_count);
-    release(patch_of(bundle), bundle.point_count);
+    if (!context.impulses.empty()) constraint_of(bundle).add_to_sums(bundle.point_count);
+    release(constraint_of(bundle), bundle.point_count);
 }
 
 inline void finish(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep) {
-    const Patch<Floats>& patch = patch_of(bundle);
-    const PatchFriction<Floats>& friction = patch.friction;
+    const ContactConstraint<Floats>& constraint = constraint_of(bundle);
+    const FrictionConstraint<Floats>& friction = constraint.friction;
     const auto sideways = [&](const Floats* impulse) {
         return friction.tangent[0] * impulse[0] + friction.tangent[1] * impulse[1];
     };
-    std::array<std::array<float, 4>, lane_count> gaps, forces, rubbing;
-    std::array<Floats, 4> gap_columns, force_columns;
+    std::array<std::array<float, 4>, lane_count> separations, forces, friction_rows;
+    std::array<Floats, 4> separation_columns, force_columns;
     for (std::size_t index = 0; index < most_points; ++index) {
         const bool is_used = index < bundle.point_count;
-        gap_columns[index] = is_used ? patch.points[index].gap : Floats(Contact::Point().gap);
-        force_columns[index] = is_used ? patch.points[index].impulse * inverse_substep : Floats(0);
+        separation_columns[index] =
+            is_used ? constraint.points[index].separation : Floats(PersistentManifold::Point().separation);
+        force_columns[index] = is_used ? constraint.points[index].impulse * inverse_substep : Floats(0);
     }
     const Vector3<Floats> force = sideways(friction.impulse) * inverse_substep;
-    store_rows(gap_columns, [&](std::size_t lane) { return gaps[lane].data(); });
+    store_rows(separation_columns, [&](std::size_t lane) { return separations[lane].data(); });
     store_rows(force_columns, [&](std::size_t lane) { return forces[lane].data(); });
     store_rows({force.x, force.y, force.z, friction.twist_impulse * inverse_substep},
-               [&](std::size_t lane) { return rubbing[lane].data(); });
+               [&](std::size_t lane) { return friction_rows[lane].data(); });
     for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
-        Contact& contact = context.contacts[bundle.contact[lane]];
+        PersistentManifold& contact = context.contacts[bundle.contact[lane]];
         const float first_depth = contact.depth();
         for (std::size_t index = 0; index < most_points; ++index)
-            contact.points[index].gap = gaps[lane][index];
+            contact.points[index].separation = separations[lane][index];
         context.bodies.note_depth(bundle.a[lane], bundle.b[lane], contact.depth(), first_depth);
         contact.forces = forces[lane];
-        contact.friction_force = {rubbing[lane][0], rubbing[lane][1], rubbing[lane][2]};
-        contact.twist_torque = rubbing[lane][3];
+        contact.friction_force = {friction_rows[lane][0], friction_rows[lane][1], friction_rows[lane][2]};
+        contact.twist_torque = friction_rows[lane][3];
     }
     if (context.impulses.empty()) return;
 
-    const Vector3<Floats> sum = sideways(patch.sums.tangent);
-    store_rows(std::to_array(patch.sums.normal), [&](std::size_t lane) { return forces[lane].data(); });
-    store_rows({sum.x, sum.y, sum.z, Floats(0)}, [&](std::size_t lane) { return rubbing[lane].data(); });
+    const Vector3<Floats> sum = sideways(constraint.sums.tangent);
+    store_rows(std::to_array(constraint.sums.normal), [&](std::size_t lane) { return forces[lane].data(); });
+    store_rows({sum.x, sum.y, sum.z, Floats(0)},
+               [&](std::size_t lane) { return friction_rows[lane].data(); });
     for (std::size_t lane = 0; lane < bundle.lanes_used; ++lane) {
-        context.impulses[bundle.contact[lane]] = {forces[lane],
-                                                  {rubbing[lane][0], rubbing[lane][1], rubbing[lane][2]}};
+        context.impulses[bundle.contact[lane]] = {
+            forces[lane], {friction_rows[lane][0], friction_rows[lane][1], friction_rows[lane][2]}};
     }
 }
 
@@ -258,8 +264,8 @@ SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const Bundl
     const Floats inverse_substep(1 / context.substep.duration);
     SolverBodies& bodies = context.bodies;
     switch (pass) {
-        case Pass::set_up:
-            for (Bundle& bundle : bundles) set_up(bundle, context);
+        case Pass::prepare:
+            for (Bundle& bundle : bundles) prepare(bundle, context);
             break;
         case Pass::bounce:
             for (Bundle& bundle : bundles) {
@@ -278,17 +284,17 @@ SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const Bundl
             break;
         case Pass::warm_start:
             update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
-                apply_impulses(patch_of(bundle), bundle.point_count, a, b);
+                apply_impulses(constraint_of(bundle), bundle.point_count, a, b);
             });
             break;
-        case Pass::part:
+        case Pass::solve_biased:
             update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
-                part(patch_of(bundle), bundle.point_count, inverse_substep, a, b);
+                solve_biased(constraint_of(bundle), bundle.point_count, inverse_substep, a, b);
             });
             break;
-        case Pass::rest:
+        case Pass::relax:
             update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
-                rest(bundle, context, inverse_substep, a, b);
+                relax(bundle, context, inverse_substep, a, b);
             });
             break;
         case Pass::finish:

@@ -16,12 +16,12 @@ constexpr double firm_frequency_ratio = 2;
 /// An impact is passed on from body to body this many times in a substep; what is left of it is inelastic.
 constexpr int most_impact_rounds = 32;
 
-/// Holding passes a blow down a column of n bodies in about n² sweeps. Its effort is counted in bundles
-/// swept: so much in each substep, and so much more in a step for blows that come in no more than a few
+/// Holding passes an impact down a column of n bodies in about n² sweeps. Its effort is counted in bundles
+/// swept: so much in each substep, and so much more in a step for impacts that come in no more than a few
 /// bundles.
-constexpr std::size_t most_holding_sweeps = 200, holding_effort = 2000, lone_blow_effort = 300'000;
+constexpr std::size_t most_holding_sweeps = 200, holding_effort = 2000, lone_impact_effort = 300'000;
 constexpr std::size_t joint_effort = 16;  // in bundles
-constexpr std::ptrdiff_t lone_blow_bundles = 2;
+constexpr std::ptrdiff_t lone_impact_bundles = 2;
 
 }  // namespace
 
@@ -36,12 +36,12 @@ std::ptrdiff_t GroupSolver::count_bundles(bool Bundle::*flag) {
     return count;
 }
 
-void GroupSolver::set_up_contacts(const GroupState& state, const BundleContext& context) {
+void GroupSolver::prepare_contacts(const GroupState& state, const BundleContext& context) {
     slabs_.resize(max(slabs_.size(), slab_count_));
     parallel_for(slab_count_, 1, [&](std::size_t slab) {
         const Slots slots = slab + 1 < slab_count_ ? slots_of(slab, slab + 2) : slots_of(0, slab_count_);
         slabs_[slab].fill(plan_.contacts[group_.first_slab + slab], state.contacts.keys, plan_.slots, slots);
-        run_pass(Pass::set_up, slabs_[slab].bundles(), context);
+        run_pass(Pass::prepare, slabs_[slab].bundles(), context);
     });
 }
 
@@ -88,9 +88,9 @@ void GroupSolver::take_impacts(const BundleContext& context) {
         const bool may_hold = is_held && max(sweeps_left, spare_sweeps) >= 2;
         if (may_hold) std::fill(bodies_.moment.begin() + first, bodies_.moment.begin() + end, no_moment);
         run_contacts(Pass::bounce, context);
-        const std::ptrdiff_t struck = count_bundles(&Bundle::has_struck);
+        const std::ptrdiff_t struck = count_bundles(&Bundle::has_impact);
         if (struck == 0) return;
-        if (may_hold && struck <= lone_blow_bundles && spare_sweeps >= 2) {
+        if (may_hold && struck <= lone_impact_bundles && spare_sweeps >= 2) {
             spare_effort_ -= effort * hold_bodies(context, spare_sweeps);
         } else if (may_hold && sweeps_left >= 2) {
             sweeps_left -= hold_bodies(context, sweeps_left);
@@ -106,21 +106,21 @@ void GroupSolver::take_substeps(const GroupState& state, const Substep& substep,
         parallel_for(group_.is_large ? slab_count_ - 1 : 1, 1,
                      [&](std::size_t slab) { work(slots_of(slab, slab + 1)); });
     };
-    BundleContext context{bodies_, state.contacts.patches, state.impulses, substep};
+    BundleContext context{bodies_, state.contacts.manifolds, state.impulses, substep};
     for_bodies([&](const Slots& slots) { integrator.load(slots, state.bodies); });
-    joints_.load(joint_indices_, model_, forms_, state.bodies, plan_.slots, state.joints, bodies_, substep);
-    set_up_contacts(state, context);
+    joints_.load(joint_indices_, model_, shapes_, state.bodies, plan_.slots, state.joints, bodies_, substep);
+    prepare_contacts(state, context);
     const bool bounces = count_bundles(&Bundle::bounces) > 0;
     for (int index = 0; index < count; ++index) {
         if (bounces) take_impacts(context);
         for_bodies([&](const Slots& slots) { integrator.accelerate(slots); });
         if (index == 0) run_contacts(Pass::warm_start, context);
         joints_.kick_before_move(bodies_, substep, piece_.time_at((index + 0.5) / count));
-        run_contacts(Pass::part, context);
+        run_contacts(Pass::solve_biased, context);
         for_bodies([&](const Slots& slots) { integrator.move(slots); });
         context.substep.elapsed = (index + 1) * substep.duration;
         joints_.kick_after_move(bodies_, substep, piece_.time_at((index + 1.0) / count));
-        run_contacts(Pass::rest, context);
+        run_contacts(Pass::relax, context);
     }
     run_contacts(Pass::finish, context);
     for_bodies([&](const Slots& slots) { integrator.store(slots, state.bodies, state.accounts); });
@@ -132,7 +132,7 @@ void GroupSolver::solve(std::size_t group, const GroupState& state, const Step& 
     slab_count_ = group_.last_slab + 1 - group_.first_slab;
     joint_indices_ = plan_.joints[group];
     piece_ = piece;
-    spare_effort_ = lone_blow_effort / pieces;
+    spare_effort_ = lone_impact_effort / pieces;
 
     const int whole_count = static_cast<int>(group_.substeps);
     // With fewer in a piece, a gyroscope would sink.

@@ -13,7 +13,7 @@ namespace sim::rigid {
 /// What a step changes.
 struct GroupState {
     BodyState& bodies;
-    Contacts& contacts;
+    ContactCache& contacts;
     std::span<JointState> joints;
     std::span<ContactImpulses> impulses;  ///< by contact, or empty
     std::span<BodyAccount> accounts;      ///< by body
@@ -22,8 +22,9 @@ struct GroupState {
 /// Holds only scratch. Several may work at once, on different groups.
 class GroupSolver {
 public:
-    GroupSolver(const Model& model, std::span<const Form> forms, const IslandPlan& plan, SolverBodies& bodies)
-        : model_(model), forms_(forms), plan_(plan), bodies_(bodies) {}
+    GroupSolver(const Model& model, std::span<const CollisionShape> shapes, const IslandPlan& plan,
+                SolverBodies& bodies)
+        : model_(model), shapes_(shapes), plan_(plan), bodies_(bodies) {}
 
     /// Solves the group with this index in the plan. `piece` is one of `pieces` equal parts of a step, whose
     /// substeps are shared out among them.
@@ -33,14 +34,14 @@ private:
     /// Those of the group's slabs from `first` up to `end`, counted from its first.
     Slots slots_of(std::size_t first, std::size_t end) const;
     std::ptrdiff_t count_bundles(bool Bundle::*flag);
-    void set_up_contacts(const GroupState& state, const BundleContext& context);
+    void prepare_contacts(const GroupState& state, const BundleContext& context);
     void run_contacts(Pass pass, const BundleContext& context);
     int hold_bodies(const BundleContext& context, int most_sweeps);
     void take_impacts(const BundleContext& context);
     void take_substeps(const GroupState& state, const Substep& substep, int count);
 
     const Model& model_;
-    std::span<const Form> forms_;
+    std::span<const CollisionShape> shapes_;
     const IslandPlan& plan_;
     SolverBodies& bodies_;
     IslandGroup group_;

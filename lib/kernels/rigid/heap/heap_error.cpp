@@ -12,8 +12,8 @@ constexpr double allowed_overlap = 0.03, allowed_overlap_when_large = 0.08;
 constexpr double allowed_miss = 0.25;
 /// Bodies that start in each other may press this much deeper somewhere as they part.
 constexpr double untangling_allowance = 3;
-/// A joint's gap counts this many times.
-constexpr double joint_gap_weight = 4;
+/// A joint's error counts this many times.
+constexpr double joint_error_weight = 4;
 /// Of the kinetic energy, and of that which would lift each body by its size. Springs give back some of the
 /// latter.
 constexpr double allowed_gain = 5e-3, allowed_lift = 2e-3;
@@ -26,8 +26,8 @@ constexpr double short_stop_share = 0.2, short_stop_load = 2;
 
 }  // namespace
 
-double joint_gap_share(const Joint& joint, const Bodies& model, const BodyState& state) {
-    return joint_gap_weight * read_joint(joint, model, state).separation / model[joint.bodies[0]].size;
+double joint_error_share(const Joint& joint, const Bodies& model, const BodyState& state) {
+    return joint_error_weight * read_joint(joint, model, state).separation / model[joint.bodies[0]].size;
 }
 
 void HeapError::note(std::uint32_t body, double share_of_size) {
@@ -54,12 +54,12 @@ void HeapError::add_body(std::uint32_t body, const BodyKind& kind, const BodyAcc
 }
 
 void HeapError::add_joint(const Joint& joint, const Bodies& model, const BodyState& state) {
-    note(joint.bodies[0], joint_gap_share(joint, model, state));
+    note(joint.bodies[0], joint_error_share(joint, model, state));
 }
 
-void HeapError::add_spring(const Contact& contact) {
+void HeapError::add_spring(const PersistentManifold& contact) {
     for (std::size_t index = 0; index < most_points; ++index)
-        gained_ += contact.forces[index] * min(contact.points[index].gap, 0.0F);
+        gained_ += contact.forces[index] * min(contact.points[index].separation, 0.0F);
 }
 
 bool HeapError::has_stopped_giants(const Neighborhood& neighborhood) const {

@@ -19,7 +19,7 @@ public:
     /// Whether it has gained enough for `add_spring` to matter.
     bool gains_energy(const Step& step) const { return energy_error(step) > 0.1; }
     /// For each contact as the step began: a spring that is squeezed has energy to give back.
-    void add_spring(const Contact& contact);
+    void add_spring(const PersistentManifold& contact);
 
     /// In tolerances.
     double size(const Neighborhood& neighborhood, const Step& step) const;
@@ -40,6 +40,6 @@ private:
 };
 
 /// How far a joint is open, as a share of its first body's size.
-double joint_gap_share(const Joint& joint, const Bodies& model, const BodyState& state);
+double joint_error_share(const Joint& joint, const Bodies& model, const BodyState& state);
 
 }  // namespace sim::rigid

@@ -19,10 +19,10 @@ void add_velocity(PackedMotion& motion, const BodyFrame& frame, const Vector6& c
 
 }  // namespace
 
-void HeapJoints::load(std::span<const std::uint32_t> joints, const Model& model, std::span<const Form> forms,
-                      const BodyState& start, std::span<const std::uint32_t> slot_of,
-                      std::span<const JointState> states, const SolverBodies& bodies,
-                      const Substep& substep) {
+void HeapJoints::load(std::span<const std::uint32_t> joints, const Model& model,
+                      std::span<const CollisionShape> shapes, const BodyState& start,
+                      std::span<const std::uint32_t> slot_of, std::span<const JointState> states,
+                      const SolverBodies& bodies, const Substep& substep) {
     joints_ = joints;
     if (empty()) return;
     bodies_.clear();
@@ -47,7 +47,7 @@ void HeapJoints::load(std::span<const std::uint32_t> joints, const Model& model,
     pairs_.clear();
     for (const std::uint32_t joint : joints) {
         pairs_.push_back(places_among(bodies_, model.joints[joint].bodies));
-        constraints_.add(model.joints[joint], pairs_.back(), model.bodies, forms);
+        constraints_.add(model.joints[joint], pairs_.back(), model.bodies, shapes);
         states_.push_back(states[joint]);
         states_.back().curvatures = {};  // each substep mends the error of the last, which comes to the same
     }

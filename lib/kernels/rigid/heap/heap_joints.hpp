@@ -11,9 +11,10 @@ namespace sim::rigid {
 class HeapJoints {
 public:
     /// `joints` index the model's and `states`. The bodies have been loaded into their slots.
-    void load(std::span<const std::uint32_t> joints, const Model& model, std::span<const Form> forms,
-              const BodyState& start, std::span<const std::uint32_t> slot_of,
-              std::span<const JointState> states, const SolverBodies& bodies, const Substep& substep);
+    void load(std::span<const std::uint32_t> joints, const Model& model,
+              std::span<const CollisionShape> shapes, const BodyState& start,
+              std::span<const std::uint32_t> slot_of, std::span<const JointState> states,
+              const SolverBodies& bodies, const Substep& substep);
     void store(std::span<JointState> states) const;
     bool empty() const { return joints_.empty(); }
 

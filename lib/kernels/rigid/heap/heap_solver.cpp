@@ -33,41 +33,44 @@ HeapSolver::HeapSolver(const Model& model, const Surroundings& surroundings, std
     : model_(model),
       surroundings_(surroundings),
       colliders_(collider_count),
-      deformed_forms_(collider_count),
-      movers_(model.bodies.count() + collider_count),
+      deformed_shapes_(collider_count),
+      swept_bodies_(model.bodies.count() + collider_count),
       broad_phase_(joined_pairs(model), collider_count),
       bodies_(model.bodies.count()),
       group_solvers_(min(group_solver_count, model.bodies.count() + 1),
-                     GroupSolver(model, surroundings.forms, plan_, bodies_)) {}
+                     GroupSolver(model, surroundings.shapes, plan_, bodies_)) {}
 
-std::span<const Mover> HeapSolver::place_bodies(const BodyState& state, std::span<const Activity> activity) {
+std::span<const SweptBody> HeapSolver::place_bodies(const BodyState& state,
+                                                    std::span<const Activity> activity) {
     const Bodies& bodies = model_.bodies;
     parallel_for(bodies.count(), 256, [&](std::size_t body) {
         const Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
-        movers_[body] = {.form = &surroundings_.forms[bodies.kind_of[body]],
-                         .surface = bodies[body].surface,
-                         .pose = state.pose[body],
-                         .center = state.pose[body].to_world(bodies[body].center),
-                         .velocity = velocity,
-                         .spin = spin,
-                         .spin_rate = length(spin),
-                         .is_at_rest = activity[body].still_time >= time_to_fall_asleep &&
-                                       velocity == Vec3{} && spin == Vec3{},
-                         .is_disturbed = activity[body].is_disturbed != 0};
-        check_speed(movers_[body]);
+        swept_bodies_[body] = {.shape = &surroundings_.shapes[bodies.kind_of[body]],
+                               .surface = bodies[body].surface,
+                               .pose = state.pose[body],
+                               .center = state.pose[body].to_world(bodies[body].center),
+                               .velocity = velocity,
+                               .spin = spin,
+                               .spin_rate = length(spin),
+                               .is_at_rest = activity[body].still_time >= time_to_fall_asleep &&
+                                             velocity == Vec3{} && spin == Vec3{},
+                               .is_disturbed = activity[body].is_disturbed != 0};
+        check_speed(swept_bodies_[body]);
     });
-    return std::span(movers_).first(bodies.count());
+    return std::span(swept_bodies_).first(bodies.count());
 }
 
 void HeapSolver::place_colliders(const Step& step, double delay) {
     const std::size_t first = model_.bodies.count();
     for (std::size_t index = 0; index < colliders_.size(); ++index) {
-        Mover& mover = movers_[first + index] = surroundings_.obstacles.movers()[index];
-        if (delay == 0 || mover.is_at_rest) continue;
+        SweptBody& swept_body = swept_bodies_[first + index] = surroundings_.obstacles.swept_bodies()[index];
+        if (delay == 0 || swept_body.is_at_rest) continue;
         const Collider& collider = colliders_[index] =
             surroundings_.obstacles.colliders()[index].after(delay);
-        const bool is_near = least_size_near(collider, std::span(movers_).first(first), step) < infinity;
-        mover = mover_for(collider, is_near ? deformed_forms_[index].update(collider, true) : *mover.form);
+        const bool is_near =
+            least_size_near(collider, std::span(swept_bodies_).first(first), step) < infinity;
+        swept_body = swept_collider(
+            collider, is_near ? deformed_shapes_[index].update(collider, true) : *swept_body.shape);
     }
 }
 
@@ -78,32 +81,34 @@ void HeapSolver::measure_overlaps(std::span<double> penetration) {
     for (std::size_t index = 0; index < found_.keys.size(); ++index) {
         const auto [a, b] = found_.keys[index].pair;
         for (const std::uint32_t body : {a, b < penetration.size() ? b : a})
-            penetration[body] = max(double{found_.patches[index].depth()}, penetration[body]);
+            penetration[body] = max(double{found_.manifolds[index].depth()}, penetration[body]);
     }
 }
 
-const BroadPhase& HeapSolver::find_pairs(const Step& step) {
+const collision::BroadPhase& HeapSolver::find_pairs(const Step& step) {
     place_colliders(step, 0);
-    broad_phase_.update(movers_, step);
+    broad_phase_.update(swept_bodies_, step);
     paths_.clear();
     return broad_phase_;
 }
 
-void HeapSolver::find_contacts(const Contacts& before, std::span<const std::uint8_t> is_apart,
+void HeapSolver::find_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart,
                                const Step& step) {
-    narrow_phase_.find_contacts(movers_, broad_phase_, is_apart, before, step, found_);
-    hasty_.assign(narrow_phase_.hasty().begin(), narrow_phase_.hasty().end());
+    narrow_phase_.find_contacts(swept_bodies_, broad_phase_, is_apart, before, step, found_);
+    subdivisions_.assign(narrow_phase_.subdivisions().begin(), narrow_phase_.subdivisions().end());
     for (const Joint& joint : model_.joints) {
         for (const std::uint32_t body : joint.bodies) {
             if (body == the_world || (!is_apart.empty() && is_apart[body] != 0)) continue;
-            const double pieces = movers_[body].spin_rate * step.duration / jointed_turn_in_piece;
-            if (pieces > 1) hasty_.emplace_back(body, pieces);
+            const double pieces = swept_bodies_[body].spin_rate * step.duration / jointed_turn_in_piece;
+            if (pieces > 1) subdivisions_.emplace_back(body, pieces);
         }
     }
 }
 
 int HeapSolver::pieces_wanted() const {
-    return hasty_.empty() ? 1 : std::ranges::max(hasty_, {}, &Haste::pieces).pieces;
+    return subdivisions_.empty()
+               ? 1
+               : std::ranges::max(subdivisions_, {}, &collision::Subdivision::pieces).pieces;
 }
 
 void HeapSolver::advance(BodyState& state, History& history, std::span<const std::uint8_t> is_apart,
@@ -119,15 +124,15 @@ void HeapSolver::advance(BodyState& state, History& history, std::span<const std
         while (pieces > 1) {
             place_bodies(state, history.activity);
             place_colliders(piece, index * piece.duration);
-            broad_phase_.update(movers_, piece);
+            broad_phase_.update(swept_bodies_, piece);
             find_contacts(history.contacts, is_apart, piece);
-            if (pieces_wanted() <= 2 || 2 * pieces > Haste::most_pieces) break;
+            if (pieces_wanted() <= 2 || 2 * pieces > collision::Subdivision::most_pieces) break;
             piece = part_of(step, index *= 2, pieces *= 2);
         }
         parallel_for(pieces > 1 ? paths_.size() : 0, 1024,
                      [&](std::size_t body) { paths_[body].add(broad_phase_.swept()[body]); });
-        plan_islands(model_, surroundings_.settings, movers_, found_.keys, is_apart, step, history.activity,
-                     plan_);
+        plan_islands(model_, surroundings_.settings, swept_bodies_, found_.keys, is_apart, step,
+                     history.activity, plan_);
         if (model_.reports_contacts) assume_resting_impulses(piece.duration);
         take_piece(state, history, piece, pieces);
         if (model_.reports_contacts) report_contacts(reports);
@@ -144,20 +149,20 @@ bool HeapSolver::note_surprises(const BodyState& state, const Step& piece) {
     const auto solved = plan_.bodies.order().first(plan_.bodies.start(plan_.slab_count));
     parallel_for(solved.size(), 1024, [&](std::size_t index) {
         const std::uint32_t body = solved[index];
-        const Mover& before = movers_[body];
+        const SweptBody& before = swept_bodies_[body];
         // Merely to be slowed down leads nowhere new.
         const auto departure = [](const Vec3& now, const Vec3& then) {
             return min(squared_length(now), squared_length(now - then));
         };
         const double squared_speed =
             departure(state.velocity[body], before.velocity) +
-            departure(state.angular_velocity[body], before.spin) * square(before.form->swing);
+            departure(state.angular_velocity[body], before.spin) * square(before.shape->swing);
         is_surprised_[body] =
-            squared_speed * square(piece.duration) > square(surprise_share * before.form->size);
+            squared_speed * square(piece.duration) > square(surprise_share * before.shape->size);
         if (is_surprised_[body] == 0) return;
         // From farther off than its own width, it could have passed right through something.
         const double beyond =
-            sqrt(departure(state.velocity[body], before.velocity)) * piece.duration - before.form->size;
+            sqrt(departure(state.velocity[body], before.velocity)) * piece.duration - before.shape->size;
         accounts_[body].missed = max(accounts_[body].missed, static_cast<float>(beyond));
     });
     return std::ranges::count(is_surprised_, 1) > 0;
@@ -172,25 +177,27 @@ void HeapSolver::look_for_missed_contacts(BodyState& state, std::span<const Acti
     const Step instant{.duration = 0};
     place_bodies(state, activity);
     place_colliders(instant, delay);
-    broad_phase_.update(movers_, instant);
+    broad_phase_.update(swept_bodies_, instant);
     const std::span<const Pair> pairs = broad_phase_.near_pairs();
-    const auto is_set = [](std::span<const std::uint8_t> flags, std::uint32_t mover) {
-        return mover < flags.size() && flags[mover] != 0;
+    const auto is_set = [](std::span<const std::uint8_t> flags, std::uint32_t swept_body) {
+        return swept_body < flags.size() && flags[swept_body] != 0;
     };
     depths_.assign(pairs.size(), 0);
     known_depths_ = state.penetration;
     parallel_blocks(pairs.size(), 256, [&](std::size_t begin, std::size_t end) {
-        std::vector<Touch> touches;
+        std::vector<collision::ContactPoint> contacts;
         for (std::size_t index = begin; index < end; ++index) {
             const auto [a, b] = pairs[index];
             if (!(is_set(is_surprised_, a) || is_set(is_surprised_, b)) || is_set(is_apart, a) ||
                 is_set(is_apart, b))
                 continue;
-            touches.clear();
-            find_touches(*movers_[a].form, movers_[a].pose, *movers_[b].form, movers_[b].pose,
-                         {0, min(movers_[a].form->size, movers_[b].form->size)}, touches);
-            for (const Touch& touch : touches)
-                depths_[index] = max(depths_[index], static_cast<float>(-touch.gap));
+            contacts.clear();
+            find_contact_points(*swept_bodies_[a].shape, swept_bodies_[a].pose, *swept_bodies_[b].shape,
+                                swept_bodies_[b].pose,
+                                {0, min(swept_bodies_[a].shape->size, swept_bodies_[b].shape->size)},
+                                contacts);
+            for (const collision::ContactPoint& contact : contacts)
+                depths_[index] = max(depths_[index], static_cast<float>(-contact.separation));
         }
     });
     for (std::size_t index = 0; index < pairs.size(); ++index) {
@@ -237,9 +244,9 @@ void HeapSolver::take_piece(BodyState& state, History& history, const Step& piec
 
 /// Sleeping bodies go on pressing as they last did. The solver overwrites the rest.
 void HeapSolver::assume_resting_impulses(double duration) {
-    impulses_.resize(found_.patches.size());
+    impulses_.resize(found_.manifolds.size());
     for (std::size_t index = 0; index < impulses_.size(); ++index) {
-        const Contact& contact = found_.patches[index];
+        const PersistentManifold& contact = found_.manifolds[index];
         impulses_[index] = {contact.forces, contact.friction_force * static_cast<float>(duration)};
         for (float& impulse : impulses_[index].normal) impulse *= static_cast<float>(duration);
     }
@@ -247,7 +254,7 @@ void HeapSolver::assume_resting_impulses(double duration) {
 
 void HeapSolver::report_contacts(std::vector<ContactReport>& reports) const {
     for (std::size_t index = 0; index < impulses_.size(); ++index) {
-        const Contact& contact = found_.patches[index];
+        const PersistentManifold& contact = found_.manifolds[index];
         const auto& [pair, point_count] = found_.keys[index];
         const auto& [pushes, friction] = impulses_[index];
         const float load = std::accumulate(pushes.begin(), pushes.end(), 0.0F);
@@ -255,7 +262,7 @@ void HeapSolver::report_contacts(std::vector<ContactReport>& reports) const {
             if (pushes[point] == 0) continue;
             const Vec3f impulse = contact.normal * pushes[point] + friction * (pushes[point] / load);
             reports.push_back({pair.a, pair.b,
-                               movers_[pair.a].center + contact.points[point].offset.as<double>(),
+                               swept_bodies_[pair.a].center + contact.points[point].offset.as<double>(),
                                contact.normal.as<double>(), impulse.as<double>()});
         }
     }

@@ -2,7 +2,8 @@
 // fly.
 #pragma once
 
-#include "kernels/rigid/collision/narrow_phase.hpp"
+#include "kernels/collision/narrow_phase.hpp"
+#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/heap/group_solver.hpp"
 #include "kernels/rigid/surroundings.hpp"
 
@@ -16,19 +17,19 @@ public:
     HeapSolver(const HeapSolver&) = delete;
     HeapSolver& operator=(const HeapSolver&) = delete;
 
-    std::span<const Mover> place_bodies(const BodyState& state, std::span<const Activity> activity);
+    std::span<const SweptBody> place_bodies(const BodyState& state, std::span<const Activity> activity);
     /// Once the obstacles are placed too: raises each body's penetration to that of its deepest overlap.
     void measure_overlaps(std::span<double> penetration);
-    const BroadPhase& find_pairs(const Step& step);
+    const collision::BroadPhase& find_pairs(const Step& step);
     /// Bodies and then colliders.
-    std::span<const Mover> movers() const { return movers_; }
+    std::span<const SweptBody> swept_bodies() const { return swept_bodies_; }
 
     /// Leaves out the bodies that are apart, here and in `advance`; for none, pass no flags.
-    void find_contacts(const Contacts& before, std::span<const std::uint8_t> is_apart, const Step& step);
-    /// The most pieces that any of `hasty` asks for.
+    void find_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart, const Step& step);
+    /// The most pieces that any of `subdivisions` asks for.
     int pieces_wanted() const;
     /// The bodies for which the step should be cut into pieces, each with its own search for contacts.
-    std::span<const Haste> hasty() const { return hasty_; }
+    std::span<const collision::Subdivision> subdivisions() const { return subdivisions_; }
 
     /// `history.contacts` is replaced by those of the bodies that were not apart. A piece that turns out too
     /// long is cut again.
@@ -51,12 +52,12 @@ private:
     const Model& model_;
     const Surroundings surroundings_;
     std::vector<Collider> colliders_;  ///< at the start of the piece
-    std::vector<ColliderForm> deformed_forms_;
-    std::vector<Mover> movers_;
-    BroadPhase broad_phase_;
-    NarrowPhase narrow_phase_;
-    std::vector<Haste> hasty_;
-    Contacts found_;
+    std::vector<collision::ColliderShape> deformed_shapes_;
+    std::vector<SweptBody> swept_bodies_;
+    collision::BroadPhase broad_phase_;
+    collision::NarrowPhase narrow_phase_;
+    std::vector<collision::Subdivision> subdivisions_;
+    ContactCache found_;
     IslandPlan plan_;
     SolverBodies bodies_;
     std::vector<GroupSolver> group_solvers_;

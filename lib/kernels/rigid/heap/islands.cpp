@@ -14,8 +14,8 @@ constexpr std::uint32_t fewest_substeps = 4, fewest_substeps_with_joints = 16;
 constexpr std::uint32_t most_substeps = 128, most_substeps_when_large = 32;
 constexpr std::uint32_t bodies_per_group = 256;
 
-/// How far contacts may give under their load, as a share of the bodies' size. A few bodies can form a free
-/// column, which buckles unless it is stiff; thousands brace each other, and so do joints.
+/// How far contacts may compress under their load, as a share of the bodies' size. A few bodies can form a
+/// free column, which buckles unless it is stiff; thousands brace each other, and so do joints.
 constexpr double strain_per_body = 1.25e-6, least_strain = 2.5e-4, most_strain = 3e-3;
 
 /// A change of stiffness jolts a stack, so an island keeps its substeps until it needs less than this share.
@@ -35,7 +35,7 @@ struct IslandSurvey {
 };
 
 /// Contacts are springs of some angular frequency ω on the masses that they join, so under the weight of n
-/// such masses they give by n g / ω². Each halving of the substep doubles the ω that can be solved.
+/// such masses they compress by n g / ω². Each halving of the substep doubles the ω that can be solved.
 std::uint32_t substeps_for(const IslandSurvey& island, const Step& step) {
     const double count = island.bodies, body_weight = length(step.gravity) * island.size / count;
     const double potential = max(island.high - island.low + body_weight, island.joints * body_weight) / 2;
@@ -96,7 +96,8 @@ Grouping connect_bodies(const Model& model, std::span<const ContactKey> contacts
     return sets.groups();
 }
 
-std::vector<IslandSurvey> survey(const Model& model, const Grouping& grouping, std::span<const Mover> movers,
+std::vector<IslandSurvey> survey(const Model& model, const Grouping& grouping,
+                                 std::span<const SweptBody> swept_bodies,
                                  std::span<const ContactKey> contacts, std::span<const double> potentials,
                                  std::span<const std::uint8_t> is_apart, const Step& step,
                                  std::span<const Activity> activity) {
@@ -121,7 +122,7 @@ std::vector<IslandSurvey> survey(const Model& model, const Grouping& grouping, s
         if (contact.point_count == 0 || contact.pair.b < model.bodies.count()) continue;
         IslandSurvey& island = islands[grouping.group_of[contact.pair.a]];
         island.touches_collider = true;
-        island.is_awake |= !movers[contact.pair.b].is_at_rest;
+        island.is_awake |= !swept_bodies[contact.pair.b].is_at_rest;
     }
     for (const Joint& joint : model.joints) {
         IslandSurvey& island = islands[grouping.group_of[joint.bodies[0]]];
@@ -132,7 +133,7 @@ std::vector<IslandSurvey> survey(const Model& model, const Grouping& grouping, s
 }
 
 /// Given the group of each body; one past the last stands for flying, and two for sleeping.
-void sort_bodies(std::span<const Mover> movers, IslandPlan& plan) {
+void sort_bodies(std::span<const SweptBody> swept_bodies, IslandPlan& plan) {
     const std::size_t count = plan.group_of.size(), groups = plan.groups.size();
     plan.slab_of.resize(count);
     if (std::ranges::any_of(plan.groups, &IslandGroup::is_large)) plan.bodies.sort(plan.group_of, groups + 2);
@@ -141,7 +142,8 @@ void sort_bodies(std::span<const Mover> movers, IslandPlan& plan) {
         IslandGroup& group = plan.groups[index];
         group.first_slab = group.last_slab = plan.slab_count;
         if (group.is_large)
-            group.last_slab += cut_into_slabs(plan.bodies[index], movers, group.first_slab, plan.slab_of);
+            group.last_slab +=
+                cut_into_slabs(plan.bodies[index], swept_bodies, group.first_slab, plan.slab_of);
         plan.slab_count = group.last_slab + 1;
     }
     parallel_for(count, 1024, [&](std::size_t body) {
@@ -180,16 +182,18 @@ void sort_constraints(std::span<const ContactKey> contacts, std::span<const Join
 
 }  // namespace
 
-void plan_islands(const Model& model, const ContactSettings& settings, std::span<const Mover> movers,
-                  std::span<const ContactKey> contacts, std::span<const std::uint8_t> is_apart,
-                  const Step& step, std::span<Activity> activity, IslandPlan& plan) {
+void plan_islands(const Model& model, const ContactSettings& settings,
+                  std::span<const SweptBody> swept_bodies, std::span<const ContactKey> contacts,
+                  std::span<const std::uint8_t> is_apart, const Step& step, std::span<Activity> activity,
+                  IslandPlan& plan) {
     GroupFiller filler(plan.groups);
     const Grouping grouping = connect_bodies(model, contacts);
     plan.potentials.resize(model.bodies.count());
-    parallel_for(model.bodies.count(), 512,
-                 [&](std::size_t body) { plan.potentials[body] = -dot(step.gravity, movers[body].center); });
+    parallel_for(model.bodies.count(), 512, [&](std::size_t body) {
+        plan.potentials[body] = -dot(step.gravity, swept_bodies[body].center);
+    });
     std::vector<IslandSurvey> islands =
-        survey(model, grouping, movers, contacts, plan.potentials, is_apart, step, activity);
+        survey(model, grouping, swept_bodies, contacts, plan.potentials, is_apart, step, activity);
     parallel_for(islands.size(), 1024, [&](std::size_t index) {
         IslandSurvey& island = islands[index];
         if (island.is_alone() || !island.is_awake || island.is_apart) return;
@@ -214,7 +218,7 @@ void plan_islands(const Model& model, const ContactSettings& settings, std::span
             plan.group_of[body] = flying + 1;
         }
     });
-    sort_bodies(movers, plan);
+    sort_bodies(swept_bodies, plan);
     sort_constraints(contacts, model.joints, plan);
 }
 

@@ -22,12 +22,12 @@ struct Spread {
     double reach = 0;  ///< m, summed
 };
 
-Spread spread_of(std::span<const std::uint32_t> bodies, std::span<const Mover> movers) {
+Spread spread_of(std::span<const std::uint32_t> bodies, std::span<const SweptBody> swept_bodies) {
     const auto of_block = [&](std::size_t begin, std::size_t end) {
         Spread spread;
         for (const std::uint32_t body : bodies.subspan(begin, end - begin)) {
-            spread.centers.add(movers[body].center);
-            spread.reach += movers[body].form->reach;
+            spread.centers.add(swept_bodies[body].center);
+            spread.reach += swept_bodies[body].shape->reach;
         }
         return spread;
     };
@@ -40,9 +40,9 @@ Spread spread_of(std::span<const std::uint32_t> bodies, std::span<const Mover> m
 
 }  // namespace
 
-std::uint32_t cut_into_slabs(std::span<const std::uint32_t> bodies, std::span<const Mover> movers,
+std::uint32_t cut_into_slabs(std::span<const std::uint32_t> bodies, std::span<const SweptBody> swept_bodies,
                              std::uint32_t first_slab, std::span<std::uint32_t> slab_of) {
-    const Spread spread = spread_of(bodies, movers);
+    const Spread spread = spread_of(bodies, swept_bodies);
     const Vec3 sides = spread.centers.size();
     const int axis = largest_axis({sides.x * square(longer_side), sides.y, sides.z * longer_side});
     const double count = static_cast<double>(bodies.size()), width = 2 * spread.reach / count;
@@ -52,7 +52,7 @@ std::uint32_t cut_into_slabs(std::span<const std::uint32_t> bodies, std::span<co
     const double low = spread.centers.low[axis], per_length = (cut_bins - 1) / (sides[axis] + width);
     parallel_for(bodies.size(), 256, [&](std::size_t index) {
         const std::uint32_t body = bodies[index];
-        slab_of[body] = static_cast<std::uint32_t>((movers[body].center[axis] - low) * per_length);
+        slab_of[body] = static_cast<std::uint32_t>((swept_bodies[body].center[axis] - low) * per_length);
     });
     std::array<std::uint32_t, cut_bins> bins{};
     for (const std::uint32_t body : bodies) ++bins[slab_of[body]];

@@ -11,8 +11,8 @@ namespace {
 
 /// d, as a share of the body's size. A body rests about this far from the surface.
 constexpr double barrier_range = 0.01;
-/// Stopping the energy E takes a gap of about d·exp(−E/ρ), which a fast body would need more digits for than
-/// there are. At this share of d an impulse takes over.
+/// Stopping the energy E takes a separation of about d·exp(−E/ρ), which a fast body would need more digits
+/// for than there are. At this share of d an impulse takes over.
 constexpr double least_share_of_range = 0.01;
 /// By default ρ is the work of this acceleration over the body's size. One vertex then stops a fall on Earth
 /// from seven times that size unaided.
@@ -22,14 +22,15 @@ void advance_by_barrier(VertexBody& body, const BarrierSettings& settings) {
     const double strength =
         settings.stiffness.value_or(body.kind().mass * barrier_acceleration * body.kind().size);
     const double range = barrier_range * body.kind().size;
-    const auto force = [&](double gap) {
-        if (gap <= 0) throw Divergence("a body was forced through the barrier; use rigid_solver \"contact\"");
-        return strength * (1 / gap - 1 / range);
+    const auto force = [&](double separation) {
+        if (separation <= 0)
+            throw Divergence("a body was forced through the barrier; use rigid_solver \"contact\"");
+        return strength * (1 / separation - 1 / range);
     };
     advance_by_forces(body, {.range = range,
-                             .least_gap = least_share_of_range * range,
+                             .least_separation = least_share_of_range * range,
                              .force = force,
-                             .stiffness = [&](double gap) { return strength / square(gap); }});
+                             .stiffness = [&](double separation) { return strength / square(separation); }});
 }
 
 /// Well within its range the barrier would throw the body off.
@@ -40,7 +41,7 @@ void require_clear_start(const Model& model, BodyState start, std::span<const Co
         VertexBody body(model.bodies[index], clouds[model.bodies.kind_of[index]], start, index, colliders,
                         step);
         body.sense(barrier_range * body.kind().size / 2);
-        if (body.touches().empty()) continue;
+        if (body.contacts().empty()) continue;
         throw InvalidSetting(
             "",
             "the barrier needs a start that is clear of every collider by 1% of the body's width, but body " +

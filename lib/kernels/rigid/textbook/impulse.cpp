@@ -21,15 +21,15 @@ constexpr double longest_rocking = 1e-3;  // s
 /// Restitution fades out below the speed of a fall this long, or a body would never come to rest.
 constexpr double fading_fall = 0.02;  // s
 
-/// A contact at the mean of those of the touches that move inwards.
-std::optional<VertexTouch> mean_collision(const VertexBody& body, std::span<const VertexTouch> touches) {
-    VertexTouch mean{.surface = touches.front().surface};
+/// A contact at the mean of those of the contact points that move inwards.
+std::optional<VertexContact> mean_collision(const VertexBody& body, std::span<const VertexContact> contacts) {
+    VertexContact mean{.surface = contacts.front().surface};
     double count = 0;
-    for (const VertexTouch& touch : touches) {
-        if (dot(body.velocity_of(touch), touch.normal) >= 0) continue;
-        mean.arm += touch.arm;
-        mean.normal += touch.normal;
-        mean.surface_velocity += touch.surface_velocity;
+    for (const VertexContact& contact : contacts) {
+        if (dot(body.velocity_of(contact), contact.normal) >= 0) continue;
+        mean.arm += contact.arm;
+        mean.normal += contact.normal;
+        mean.surface_velocity += contact.surface_velocity;
         ++count;
     }
     if (count == 0) return std::nullopt;
@@ -39,7 +39,7 @@ std::optional<VertexTouch> mean_collision(const VertexBody& body, std::span<cons
     return mean;
 }
 
-void bounce(VertexBody& body, const VertexTouch& contact) {
+void bounce(VertexBody& body, const VertexContact& contact) {
     const Vec3 velocity = body.velocity_of(contact);
     const double approach = -dot(velocity, contact.normal);
     if (approach <= 0) return;
@@ -52,11 +52,11 @@ void bounce(VertexBody& body, const VertexTouch& contact) {
     body.apply_impulse(contact.arm, inverse(body.response_at(contact.arm)) * (wanted - velocity));
 }
 
-/// The touches are those of one collider.
-void resolve_collision(VertexBody& body, std::span<const VertexTouch> touches) {
-    if (const std::optional<VertexTouch> contact = mean_collision(body, touches)) bounce(body, *contact);
-    const VertexTouch& deepest = *std::ranges::min_element(touches, {}, &VertexTouch::gap);
-    if (deepest.gap < 0) body.shift(deepest.normal * -deepest.gap);
+/// The contact points are those of one collider.
+void resolve_collision(VertexBody& body, std::span<const VertexContact> contacts) {
+    if (const std::optional<VertexContact> contact = mean_collision(body, contacts)) bounce(body, *contact);
+    const VertexContact& deepest = *std::ranges::min_element(contacts, {}, &VertexContact::separation);
+    if (deepest.separation < 0) body.shift(deepest.normal * -deepest.separation);
 }
 
 void advance_by_impulses(VertexBody& body) {
@@ -64,12 +64,12 @@ void advance_by_impulses(VertexBody& body) {
     body.sense(skin);
     while (body.seconds_left() > 0) {
         const double room = max(body.clearance(), 0.0) + deepest_entry * body.kind().size;
-        const double longest = body.touches().empty() ? infinity : longest_rocking;
+        const double longest = body.contacts().empty() ? infinity : longest_rocking;
         body.fly(min(body.seconds_left(), min(longest, room / body.top_speed())));
         body.sense(skin);
-        for (std::span rest = body.touches(); !rest.empty();) {
-            const auto count =
-                static_cast<std::size_t>(std::ranges::count(rest, rest[0].collider, &VertexTouch::collider));
+        for (std::span rest = body.contacts(); !rest.empty();) {
+            const auto count = static_cast<std::size_t>(
+                std::ranges::count(rest, rest[0].collider, &VertexContact::collider));
             resolve_collision(body, rest.first(count));
             rest = rest.subspan(count);
         }

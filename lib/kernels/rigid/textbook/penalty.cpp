@@ -17,8 +17,8 @@ void advance_by_penalty(VertexBody& body, const PenaltySettings& settings) {
     // cushion.
     const double margin = min(kind.mass * length(body.step().gravity) / stiffness, 1e-3 * kind.size);
     advance_by_forces(body, {.range = margin,
-                             .force = [&](double gap) { return stiffness * (margin - gap); },
-                             .stiffness = [&](double /*gap*/) { return stiffness; }});
+                             .force = [&](double separation) { return stiffness * (margin - separation); },
+                             .stiffness = [&](double /*separation*/) { return stiffness; }});
 }
 
 }  // namespace

@@ -44,25 +44,25 @@ VertexBody::VertexBody(const BodyKind& kind, const VertexCloud& cloud, BodyState
       inverse_inertia_(kind.inverse_inertia_at(state.pose[index].rotation)) {}
 
 void VertexBody::sense(double reach) {
-    touches_.clear();
+    contacts_.clear();
     clearance_ = infinity;
     const Mat3 turn = to_matrix(state_.pose[index_].rotation);
     const Vec3 center = state_.pose[index_].to_world(kind_.center);
     for (std::size_t index = 0; index < colliders_.size(); ++index) {
         const Collider collider = colliders_[index].after(step_.duration - seconds_left_);
         const auto may_touch = [&](const Bounds& bounds) {
-            const double gap =
+            const double separation =
                 collider.distance_to(center + turn * bounds.center()).distance - length(bounds.size()) / 2;
-            if (gap > reach) clearance_ = min(clearance_, gap);
-            return gap <= reach;
+            if (separation > reach) clearance_ = min(clearance_, separation);
+            return separation <= reach;
         };
         cloud_.tree.traverse(may_touch, [&](std::uint32_t vertex) {
             const Vec3 arm = turn * cloud_.offsets[vertex];
-            const auto [gap, normal] = collider.distance_to(center + arm);
-            clearance_ = min(clearance_, gap);
-            if (gap >= reach) return;
-            touches_.push_back({index, arm, normal, gap, collider.velocity_at(center + arm),
-                                combine(kind_.surface, collider.surface)});
+            const auto [separation, normal] = collider.distance_to(center + arm);
+            clearance_ = min(clearance_, separation);
+            if (separation >= reach) return;
+            contacts_.push_back({index, arm, normal, separation, collider.velocity_at(center + arm),
+                                 combine(kind_.surface, collider.surface)});
         });
     }
 }
@@ -74,9 +74,9 @@ double VertexBody::top_speed() const {
            fastest_surface(colliders_, center, cloud_.radius + speed * seconds_left_);
 }
 
-Vec3 VertexBody::velocity_of(const VertexTouch& touch) const {
-    return state_.velocity[index_] + cross(state_.angular_velocity[index_], touch.arm) -
-           touch.surface_velocity;
+Vec3 VertexBody::velocity_of(const VertexContact& contact) const {
+    return state_.velocity[index_] + cross(state_.angular_velocity[index_], contact.arm) -
+           contact.surface_velocity;
 }
 
 Mat3 VertexBody::response_at(const Vec3& arm) const {

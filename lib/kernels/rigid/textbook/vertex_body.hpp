@@ -8,11 +8,11 @@
 namespace sim::rigid {
 
 /// In world axes.
-struct VertexTouch {
+struct VertexContact {
     std::size_t collider = 0;
     Vec3 arm;               ///< r: m from the centre of mass to the vertex
     Vec3 normal;            ///< n: out of the collider
-    double gap = 0;         ///< φ: m from the collider; negative inside it
+    double separation = 0;  ///< φ: m from the collider; negative inside it
     Vec3 surface_velocity;  ///< m/s of the collider there
     Surface surface;        ///< of the two together
 };
@@ -28,14 +28,14 @@ public:
 
     /// Finds the vertices that are within `reach` of a collider, in the order of the colliders.
     void sense(double reach);
-    std::span<const VertexTouch> touches() const { return touches_; }
+    std::span<const VertexContact> contacts() const { return contacts_; }
     /// m: at the last `sense`, no vertex was nearer than this to a collider.
     double clearance() const { return clearance_; }
     /// m/s: while the body flies, no vertex nears a collider faster than this.
     double top_speed() const;
 
     /// v + ω × r, relative to the collider.
-    Vec3 velocity_of(const VertexTouch& touch) const;
+    Vec3 velocity_of(const VertexContact& contact) const;
     /// K = 1/M − [r]× I⁻¹ [r]×: an impulse j at the arm r changes the velocity there by K j.
     Mat3 response_at(const Vec3& arm) const;
     /// 1/kg: dᵀ K d, for the unit vector d.
@@ -56,7 +56,7 @@ private:
     double seconds_left_;
     int flights_ = 0;
     Mat3 inverse_inertia_;  ///< in world axes: R I₀⁻¹ Rᵀ
-    std::vector<VertexTouch> touches_;
+    std::vector<VertexContact> contacts_;
     double clearance_ = infinity;
 };
 

@@ -1,0 +1,157 @@
+#include "kernels/collision/collision_shape.hpp"
+
+#include <algorithm>
+
+#include "kernels/collision/features/boundary.hpp"
+#include "kernels/collision/features/mesh_features.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
+
+namespace sim::collision {
+namespace {
+
+/// m: the tree of parts takes one that has no end to be this large.
+constexpr double unbounded_part_reach = 1e100;
+
+Part primitive_part(const Shape& shape) {
+    Part part{.pose = shape.pose};
+    if (const auto* sphere = std::get_if<Sphere>(&shape.form)) {
+        part.kind = Part::Kind::round;
+        part.radius = sphere->radius;
+    } else if (const auto* capsule = std::get_if<Capsule>(&shape.form)) {
+        part.kind = Part::Kind::round;
+        part.radius = capsule->radius;
+        part.half.y = capsule->length / 2;
+    } else if (const auto* cylinder = std::get_if<Cylinder>(&shape.form)) {
+        part.kind = Part::Kind::cylinder;
+        part.radius = cylinder->radius;
+        part.half.y = cylinder->height / 2;
+    } else if (const auto* box = std::get_if<Box>(&shape.form)) {
+        part.kind = Part::Kind::box;
+        part.half = box->size / 2;
+    } else if (const auto* plane = std::get_if<Plane>(&shape.form)) {
+        part.kind = Part::Kind::plane;
+        const Vec3 across = any_perpendicular(plane->normal);
+        const Mat3 axes{across, plane->normal, cross(across, plane->normal)};
+        part.pose = shape.pose * Pose{plane->normal * plane->offset, from_matrix(transpose(axes))};
+    }
+    return part;
+}
+
+void add_features(Part& part, OpenMesh open) {
+    if (part.kind == Part::Kind::round) {
+        part.boundary =
+            make_round_boundary(part.pose.to_world(-part.half), part.pose.to_world(part.half), part.radius);
+        return;
+    }
+    if (part.solid->surface() == nullptr) {
+        part.boundary = make_boundary(*part.solid, open);
+        if (part.boundary) return;
+        // What is cut from a shell has no inside by which to tell its faces.
+        std::vector<std::string> repeated;
+        const Shape cut{MeshShape{std::make_shared<const Mesh>(tessellate(part.solid->shape()))}};
+        part.solid = make_solid(cut, repeated, open);
+    }
+    part.mesh = std::make_shared<const MeshFeatures>(*part.solid->surface());
+    part.grid = DistanceGrid::of(part.solid);
+}
+
+void add_parts(const std::shared_ptr<const Solid>& solid, OpenMesh open, std::vector<Part>& parts) {
+    const Shape& shape = solid->shape();
+    if (const auto* members = std::get_if<Union>(&shape.form)) {
+        for (Shape member : members->shapes) {
+            member.pose = shape.pose * member.pose;
+            std::vector<std::string> repeated;  // making the whole solid has named the same repairs
+            add_parts(make_solid(member, repeated, open), open, parts);
+        }
+        return;
+    }
+    if (solid->bounds().is_empty()) return;
+    parts.push_back(primitive_part(shape));
+    parts.back().solid = solid;
+    add_features(parts.back(), open);
+}
+
+CollisionShape collision_shape_of(const std::shared_ptr<const Solid>& solid, OpenMesh open) {
+    CollisionShape shape{.bounds = solid->bounds()};
+    add_parts(solid, open, shape.parts);
+    if (shape.parts.size() < 2) return shape;
+    std::vector<Bounds> bounds;
+    for (const Part& part : shape.parts)
+        bounds.push_back(part.solid->bounds().shared_with(Bounds{{}, {}}.grown(unbounded_part_reach)));
+    shape.tree = Bvh(bounds);
+    return shape;
+}
+
+/// To the farthest point of a feature, or a little more; nothing for one that is farthest at its ends.
+double reach_of(const Feature& feature, const Part& part, const Vec3& center) {
+    const Vec3 offset = feature.origin - center;
+    if (feature.role == Feature::Role::corner) return length(offset) + feature.radius;
+    if (feature.role == Feature::Role::rim) {
+        const double radius = part.boundary->rims[feature.index].radius,
+                     rough = distance(feature.center, center) + feature.extent;
+        if (radius == 0) return rough;
+        return min(rough,
+                   length(Vec2{dot(offset, feature.axis), length(cross(offset, feature.axis)) + radius}));
+    }
+    if (feature.core != Core::point || feature.radius < 0) return 0;
+    // A sphere about the centre itself is as far everywhere.
+    const double farthest = length(offset) + feature.radius;
+    if (length(offset) < 1e-3 * feature.radius) return farthest;
+    const Vec3 way = normalized(offset);
+    return part.boundary->has_face_at(*part.solid, feature.origin + way * feature.radius, way) ? farthest : 0;
+}
+
+double reach_of(const Part& part, const Vec3& center) {
+    double reach = 0;
+    if (part.mesh) {
+        for (const Vec3& vertex : part.mesh->surface().vertices())
+            reach = max(reach, distance(vertex, center));
+    } else {
+        for (const Feature& feature : part.boundary->features)
+            reach = max(reach, reach_of(feature, part, center));
+    }
+    return reach;
+}
+
+}  // namespace
+
+SurfaceDistance CollisionShape::distance_to(const Vec3& point, double within, const Part* left_out) const {
+    SurfaceDistance best;
+    double squared_within = square(within);
+    const auto try_part = [&](std::uint32_t index) {
+        const Part& part = parts[index];
+        if (&part == left_out || part.solid->bounds().squared_distance_to(point) > squared_within) return;
+        const SurfaceDistance found = part.solid->distance_to(point, within);
+        if (found.distance >= best.distance) return;
+        best = found;
+        squared_within = min(squared_within, square(max(found.distance, 0.0)));
+    };
+    if (parts.size() == 1) try_part(0);
+    tree.for_each_within(point, squared_within, try_part);
+    return best;
+}
+
+CollisionShape make_body_shape(const std::shared_ptr<const Solid>& solid, const Vec3& center, double size) {
+    CollisionShape shape = collision_shape_of(solid, OpenMesh::capped);
+    shape.size = size;
+    for (const Part& part : shape.parts) shape.reach = max(shape.reach, reach_of(part, center));
+    shape.swing = shape.is_ball() ? 0 : shape.reach;
+    return shape;
+}
+
+const CollisionShape& ColliderShape::update(const Collider& collider, bool is_near_a_body) {
+    if (is_lasting_ && !collider.deformation && collider.solid == solid_) return shape_;
+    is_lasting_ = !collider.deformation;
+    solid_ = collider.solid_now();
+    if (is_lasting_) {
+        last_mesh_ = nullptr;
+        return shape_ = collision_shape_of(solid_, OpenMesh::shell);
+    }
+    shape_ = {.bounds = solid_->bounds()};
+    if (!is_near_a_body) return shape_;
+    last_mesh_ = std::make_shared<const MeshFeatures>(*solid_->surface(), last_mesh_.get());
+    shape_.parts.push_back({.solid = solid_, .mesh = last_mesh_});
+    return shape_;
+}
+
+}  // namespace sim::collision

@@ -1,0 +1,47 @@
+// The contacts of a step, from the pairs that may touch and the contacts of the step before.
+//
+// Contacts are speculative: they are made before the surfaces meet, and stop them at the separation. Those of
+// a fast pair are taken where it will first touch, found by conservative advancement (Mirtich 1996), so that
+// a body neither passes through a wall nor catches on a corner that it would have missed.
+#pragma once
+
+#include "kernels/collision/broad_phase.hpp"
+#include "kernels/collision/contact_cache.hpp"
+
+namespace sim::collision {
+
+/// What follows a violent impact cannot be foreseen from the velocities before it, nor what a fast spin
+/// brings round.
+struct Subdivision {
+    static constexpr double most_pieces = 1024;
+
+    std::uint32_t body;
+    int pieces;  ///< into which the step should be cut
+
+    Subdivision(std::uint32_t index, double wanted)
+        : body(index), pieces(static_cast<int>(std::ceil(min(wanted, most_pieces)))) {}
+};
+
+class NarrowPhase {
+public:
+    /// Fills `found`, leaving out the pairs that have a body whose flag is set, if there are flags.
+    void find_contacts(std::span<const SweptBody> swept_bodies, const BroadPhase& broad_phase,
+                       std::span<const std::uint8_t> is_apart, const ContactCache& before, const Step& step,
+                       ContactCache& found);
+
+    /// Of the last search, those that need more than one piece.
+    std::span<const Subdivision> subdivisions() const { return subdivisions_; }
+
+private:
+    struct Block {
+        ContactCache cache;
+        std::vector<ContactPoint> contacts;
+        std::vector<const SweptBody*> neighbors;
+        std::size_t start = 0;
+        std::vector<Subdivision> subdivisions;
+    };
+    std::vector<Block> blocks_;
+    std::vector<Subdivision> subdivisions_;
+};
+
+}  // namespace sim::collision

@@ -1,0 +1,82 @@
+#include "kernels/collision/solid/manifold.hpp"
+
+#include <algorithm>
+
+#include "kernels/collision/features/near_pairs.hpp"
+
+namespace sim::collision {
+namespace {
+
+/// Normals within this cosine (8°) make one manifold.
+constexpr double manifold_cosine = 0.99;
+/// Beside the deepest contact point, within this share of the size, normals within `spot_cosine` add nothing.
+constexpr double spot_share = 0.1;
+constexpr double spot_cosine = 0.85;
+/// Gaps that differ by less than this share of the size count as level.
+constexpr double level_share = 2e-3;
+/// A point must widen the manifold by this share of the size.
+constexpr double least_spread_share = 5e-3;
+
+/// Moves the contact points that `belongs` accepts to the front, in their order, and narrows `contacts` to
+/// the rest.
+template <class Belongs>
+std::span<ContactPoint> take_front(std::span<ContactPoint>& contacts, const Belongs& belongs) {
+    const std::span<ContactPoint> front = bring_forward(contacts, belongs);
+    contacts = contacts.subspan(front.size());
+    return front;
+}
+
+/// How far `point` lies outside what the manifold spans so far.
+double spread_by(const Manifold& manifold, const Vec3& point) {
+    const Vec3 &normal = manifold.points[0]->normal, &first = manifold.points[0]->point;
+    if (manifold.count == 1) return length(cross(point - first, normal));
+    const auto left_of = [&](const Vec3& from, const Vec3& to, const Vec3& other) {
+        return dot(cross(to - from, other - from), normal) / distance(from, to);
+    };
+    const Vec3& second = manifold.points[1]->point;
+    if (manifold.count == 2) return abs(left_of(first, second, point));
+    const Vec3& third = manifold.points[2]->point;
+    const double outside = left_of(first, second, third) > 0 ? -1 : 1;
+    return max(outside * left_of(first, second, point),
+               max(outside * left_of(second, third, point), outside * left_of(third, first, point)));
+}
+
+}  // namespace
+
+Manifold take_manifold(std::span<ContactPoint>& contacts, double size) {
+    if (contacts.size() == 1) {
+        const Manifold only{{contacts.data()}, 1};
+        contacts = {};
+        return only;
+    }
+    std::swap(contacts.front(), *std::ranges::min_element(contacts, {}, &ContactPoint::separation));
+    const ContactPoint& deepest = contacts.front();
+    const std::span<ContactPoint> coplanar = take_front(contacts, [&](const ContactPoint& contact) {
+        return &contact == &deepest || dot(contact.normal, deepest.normal) > manifold_cosine;
+    });
+    take_front(contacts, [&](const ContactPoint& contact) {
+        return dot(contact.normal, deepest.normal) > spot_cosine &&
+               squared_length(contact.point - deepest.point) < square(spot_share * size);
+    });
+
+    // Each further point is the one that the body would meet first by tilting: far out, and little higher.
+    Manifold manifold{{&deepest}, 1};
+    while (manifold.count < min(most_points, coplanar.size())) {
+        const ContactPoint* best = nullptr;
+        double best_merit = 0;
+        for (const ContactPoint& contact : coplanar.subspan(1)) {
+            const double spread = spread_by(manifold, contact.point);
+            const double higher =
+                contact.separation - deepest.separation - max(0.0, contact.closing - deepest.closing);
+            const double merit = spread / (max(higher, 0.0) + level_share * size);
+            if (spread < least_spread_share * size || merit <= best_merit) continue;
+            best = &contact;
+            best_merit = merit;
+        }
+        if (best == nullptr) break;
+        manifold.points[manifold.count++] = best;
+    }
+    return manifold;
+}
+
+}  // namespace sim::collision

@@ -1,0 +1,50 @@
+// A body or a collider as the search for contacts sees it during one step.
+#pragma once
+
+#include "kernels/collision/collision_shape.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace sim::collision {
+
+struct SweptBody {
+    const CollisionShape* shape = nullptr;
+    Surface surface;
+    Pose pose;
+    Vec3 center;  ///< m: of mass, or a collider's origin
+    Vec3 velocity;
+    Vec3 spin;
+    double spin_rate = 0;  ///< rad/s, the length of `spin`
+    bool is_collider = false;
+    bool is_at_rest = false;    ///< asleep, or a collider that stands still
+    bool is_disturbed = false;  ///< moved by something other than the solver, so its old contacts are void
+    const Collider* deforming =
+        nullptr;  ///< a collider that changes shape; `shape` is its shape at the start
+
+    double deformation_speed() const { return deforming != nullptr ? deforming->deformation_speed() : 0; }
+    Vec3 velocity_at(const Vec3& point) const { return velocity + cross(spin, point - center); }
+
+    /// Where its present velocities take it.
+    Pose pose_after(double seconds) const {
+        if (spin_rate == 0) return {pose.position + velocity * seconds, pose.rotation};
+        const Quat turn = from_rotation_vector(spin * seconds);
+        return {center + velocity * seconds + rotate(turn, pose.position - center), turn * pose.rotation};
+    }
+};
+
+/// Throws Divergence unless the squares of its speeds fit single precision.
+inline void check_speed(const SweptBody& swept_body) {
+    constexpr double fastest = 1e15;
+    if (!(squared_length(swept_body.velocity) < square(fastest) && swept_body.spin_rate < fastest))
+        throw Divergence("a speed has passed 1e15");
+}
+
+/// Two swept bodies by index, the lesser first. Bodies come before colliders.
+struct Pair {
+    std::uint32_t a = 0, b = 0;
+
+    std::uint64_t key() const { return std::uint64_t{a} << 32U | b; }
+    friend bool operator<(const Pair& left, const Pair& right) { return left.key() < right.key(); }
+    bool operator==(const Pair&) const = default;
+};
+
+}  // namespace sim::collision

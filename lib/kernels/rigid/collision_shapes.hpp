@@ -1,0 +1,25 @@
+// The rigid bodies as the collision layer sees them, and the names from that layer that the solver uses most.
+#pragma once
+
+#include "kernels/collision/contact_cache.hpp"
+#include "kernels/rigid/bodies.hpp"
+
+namespace sim::rigid {
+
+using collision::CollisionShape;
+using collision::ContactCache;
+using collision::ContactKey;
+using collision::most_points;
+using collision::Pair;
+using collision::PersistentManifold;
+using collision::SweptBody;
+
+/// Returns one shape for each kind of body.
+inline std::vector<CollisionShape> make_collision_shapes(const Bodies& bodies) {
+    std::vector<CollisionShape> shapes;
+    for (const BodyKind& kind : bodies.kinds)
+        shapes.push_back(collision::make_body_shape(kind.solid, kind.center, kind.size));
+    return shapes;
+}
+
+}  // namespace sim::rigid
