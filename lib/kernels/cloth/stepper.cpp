@@ -132,7 +132,7 @@ void Stepper::gather() {
         substeps_ = max(substeps_, substeps_for(*member));
         shift_total += shift_count(cloth);
         if (members_.size() == 1 && !collide(cloth, cloth)) continue;
-        if (!member->trees) member->trees.emplace(cloth.model());
+        if (!member->trees) member->trees = trees_of(cloth.model());
         sheets_.push_back({&cloth, &*member->trees, member->first_shift});
     }
     shifts_.resize(shift_total);

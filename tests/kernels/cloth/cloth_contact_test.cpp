@@ -50,7 +50,7 @@ TEST_CASE("the trees find every vertex that comes near a triangle, and every edg
         paths.start.push_back(rest + random.in_unit_ball() * 0.2);
         paths.move.push_back(Vec3{5, 0, 0} + random.in_unit_ball() * 0.1);
     }
-    FeatureTrees trees(model);
+    FeatureTrees trees = trees_of(model);
     trees.refit(paths, 0);
     std::vector<FeaturePair> pairs;
     trees.find_pairs(trees, 0.03, pairs);

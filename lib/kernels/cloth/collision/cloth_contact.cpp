@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/cloth/collision/collect.hpp"
 #include "kernels/geometry/shapes/collider.hpp"
+#include "kernels/parallel/collect.hpp"
 
 namespace sim::cloth {
 namespace {
@@ -42,6 +42,20 @@ Approach foreseen_approach(const FeaturePair& pair, const PairPoints& start, con
 }
 
 }  // namespace
+
+FeatureTrees trees_of(const Model& model) {
+    FeatureTree<1>::Features vertices;
+    FeatureTree<2>::Features edges;
+    FeatureTree<3>::Features triangles;
+    for (std::uint32_t particle = 0; particle < model.particle_count(); ++particle) {
+        if (model.mass[particle] > 0) vertices.push_back({particle});
+    }
+    edges.reserve(model.edges.size());
+    triangles.reserve(model.elements.size());
+    for (const Edge& edge : model.edges) edges.push_back(edge.particles);
+    for (const Element& element : model.elements) triangles.push_back(element.particles);
+    return {model.rest, std::move(vertices), std::move(edges), std::move(triangles)};
+}
 
 bool collide(const Cloth& one, const Cloth& other) {
     if (&one == &other) return one.settings().self_collision;

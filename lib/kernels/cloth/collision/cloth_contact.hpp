@@ -19,6 +19,8 @@ struct Sheet {
     std::uint32_t first_shift = 0;
 };
 
+FeatureTrees trees_of(const Model& model);
+
 /// Whether two cloths collide; they may be the same one.
 bool collide(const Cloth& one, const Cloth& other);
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/cloth/collision/cloth_contact.hpp"
-#include "kernels/cloth/collision/collect.hpp"
+#include "kernels/parallel/collect.hpp"
 
 namespace sim::cloth {
 namespace {

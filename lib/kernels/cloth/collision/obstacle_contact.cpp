@@ -1,6 +1,6 @@
 #include "kernels/cloth/collision/obstacle_contact.hpp"
 
-#include "kernels/cloth/collision/collect.hpp"
+#include "kernels/parallel/collect.hpp"
 
 namespace sim::cloth {
 namespace {

@@ -1,8 +1,8 @@
 #include "kernels/cloth/collision/tangles.hpp"
 
-#include "kernels/cloth/collision/collect.hpp"
 #include "kernels/geometry/mesh/closest.hpp"
 #include "kernels/geometry/search/bvh.hpp"
+#include "kernels/parallel/collect.hpp"
 
 namespace sim::cloth {
 

@@ -1,7 +1,10 @@
 // Built from the top down by the binned surface area heuristic (Wald 2007).
 #include "kernels/geometry/search/bvh.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <cassert>
 #include <utility>
 
 namespace sim {
@@ -54,10 +57,29 @@ int cheapest_cut(const std::array<BvhBin, bin_count>& bins) {
     return best;
 }
 
-/// Puts the entries of the first child first, and returns how many they are.
-std::size_t split_entries(std::span<BvhEntry> entries) {
+Bounds places_of(std::span<const BvhEntry> entries) {
     Bounds places;
     for (const BvhEntry& entry : entries) places.add(Vec3{entry.place(0), entry.place(1), entry.place(2)});
+    return places;
+}
+
+/// Orders entries along the axis on which they spread most, and those at one place by their items.
+auto order_along_spread(std::span<const BvhEntry> entries) {
+    return [axis = largest_axis(places_of(entries).size())](const BvhEntry& a, const BvhEntry& b) {
+        return std::pair(a.place(axis), a.item) < std::pair(b.place(axis), b.item);
+    };
+}
+
+// Each way to split puts the entries of the first child first, and returns how many they are.
+
+std::size_t split_at_power_of_two(std::span<BvhEntry> entries) {
+    const std::size_t left = std::bit_ceil(entries.size()) / 2;
+    std::ranges::nth_element(entries, entries.begin() + left, order_along_spread(entries));
+    return left;
+}
+
+std::size_t split_by_surface_area(std::span<BvhEntry> entries) {
+    const Bounds places = places_of(entries);
     const int axis = largest_axis(places.size());
     const double low = places.low[axis], per_length = bin_count / places.size()[axis];
     if (!std::isnormal(per_length)) return entries.size() / 2;
@@ -78,7 +100,8 @@ std::size_t split_entries(std::span<BvhEntry> entries) {
 
 }  // namespace
 
-Bvh::Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size) {
+Bvh::Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size, Split split) {
+    assert(split != Split::full_leaves || std::has_single_bit(leaf_size));
     if (item_bounds.empty()) return;
     std::vector<BvhEntry> entries;
     entries.reserve(item_bounds.size());
@@ -95,11 +118,18 @@ Bvh::Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size) {
         const auto [index, depth] = pending.back();
         pending.pop_back();
         const std::uint32_t first = nodes_[index].first, count = nodes_[index].count;
-        if (count <= max(leaf_size, 1U)) continue;
+        const std::span<BvhEntry> own = std::span(entries).subspan(first, count);
+        if (count <= max(leaf_size, 1U)) {
+            // The order that nth_element leaves is the standard library's choice.
+            if (split == Split::full_leaves) std::ranges::sort(own, order_along_spread(own));
+            continue;
+        }
         // Halving from here on ends within the depth that a traversal's stack holds.
         const bool too_deep = depth >= max_depth - 32;
-        const auto left = static_cast<std::uint32_t>(
-            too_deep ? count / 2 : split_entries(std::span(entries).subspan(first, count)));
+        const auto left = static_cast<std::uint32_t>(split == Split::full_leaves ? split_at_power_of_two(own)
+                                                     : too_deep                  ? count / 2
+                                                                : split_by_surface_area(own));
+        assert(left > 0 && left < count);
         const auto child = static_cast<std::uint32_t>(nodes_.size());
         nodes_[index] = {{}, child, 0};
         nodes_.push_back({{}, first, left});
@@ -113,6 +143,7 @@ Bvh::Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size) {
 }
 
 void Bvh::refit(std::span<const Bounds> item_bounds) {
+    assert(item_bounds.size() == items_.size());
     for (std::size_t index = nodes_.size(); index-- > 0;) {
         Node& node = nodes_[index];
         Bounds bounds;

@@ -1,4 +1,6 @@
-// A bounding volume hierarchy over any items that have bounds: triangles, edges, bodies.
+// The bounding volume hierarchy, over any items that have bounds: triangles, edges, bodies. It is searched by
+// a box, from a point, or against another tree. Those who bound their items by more than a box, such as a box
+// that moves, keep those volumes in an array beside the nodes and bring their own test.
 #pragma once
 
 #include <cstdint>
@@ -20,9 +22,16 @@ public:
         std::uint32_t count = 0;
     };
 
+    /// How the items of a node are divided between its children.
+    enum class Split {
+        surface_area,  ///< so that a search is cheapest
+        full_leaves,   ///< after a power of two, so that leaves of such a size fill the lanes of a vector
+    };
+
     Bvh() = default;
     /// The tree depends on the bounds alone, not on the number of threads.
-    explicit Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size = 4);
+    explicit Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size = 4,
+                 Split split = Split::surface_area);
 
     /// Keeps the tree and takes new bounds for the same items.
     void refit(std::span<const Bounds> item_bounds);
@@ -91,6 +100,55 @@ public:
                 if (farther.squared_distance < entry.squared_distance) std::swap(entry, farther);
                 stack[size] = farther;
                 size += int{farther.squared_distance <= squared_reach};
+            }
+        }
+    }
+
+    /// Calls `visit(leaf, other_leaf)` for the pairs of leaves that overlap, in the order of the items of
+    /// this tree and then of `other`. Only the nodes of this tree for which `enter(node)` is true take part,
+    /// and `test_for(node)` returns a function that tells whether a node of `other` overlaps that one.
+    ///
+    /// Both trees are descended together. Each node hands its children the front of `other`'s nodes that it
+    /// overlaps, so no leaf has to start from the root.
+    template <class Enter, class TestFor, class Visit>
+    void for_each_pair(const Bvh& other, const Enter& enter, const TestFor& test_for,
+                       const Visit& visit) const {
+        if (nodes_.empty() || other.nodes_.empty()) return;
+        struct Entry {
+            std::uint32_t node, begin, end;  ///< its parent's front lies between these places in `fronts`
+        };
+        std::vector<std::uint32_t> fronts{0};
+        Entry stack[max_depth + 1];
+        int size = 0;
+        stack[size++] = {0, 0, 1};
+        while (size > 0) {
+            const auto [index, begin, end] = stack[--size];
+            if (!enter(index)) continue;
+            if (fronts.size() < end + 2 * (end - begin)) fronts.resize(2 * (end + 2 * (end - begin)));
+            const auto overlaps = test_for(index);
+            std::uint32_t next_end = end;
+            bool is_above_leaves = false;
+            const auto offer = [&](std::uint32_t candidate) {
+                fronts[next_end] = candidate;
+                next_end += overlaps(candidate) ? 1 : 0;
+            };
+            for (std::uint32_t place = begin; place < end; ++place) {
+                const Node& theirs = other.nodes_[fronts[place]];
+                offer(theirs.count > 0 ? fronts[place] : theirs.first);
+                if (theirs.count > 0) continue;
+                offer(theirs.first + 1);
+                is_above_leaves = is_above_leaves || other.nodes_[theirs.first].count == 0 ||
+                                  other.nodes_[theirs.first + 1].count == 0;
+            }
+            if (next_end == end) continue;
+            const Node& node = nodes_[index];
+            if (node.count == 0) {
+                stack[size++] = {node.first + 1, end, next_end};
+                stack[size++] = {node.first, end, next_end};
+            } else if (is_above_leaves) {
+                stack[size++] = {index, end, next_end};
+            } else {
+                for (std::uint32_t place = end; place < next_end; ++place) visit(index, fronts[place]);
             }
         }
     }

@@ -3,7 +3,7 @@
 
 #include "kernels/parallel/parallel.hpp"
 
-namespace sim::cloth {
+namespace sim {
 
 /// Appends what `find(index, found)` adds for each index below `count` to `all`, in the order of the indices.
 template <class Item, class Find>
@@ -17,4 +17,4 @@ void collect(std::size_t count, std::size_t grain, std::vector<Item>& all, const
     for (const std::vector<Item>& found : blocks) all.insert(all.end(), found.begin(), found.end());
 }
 
-}  // namespace sim::cloth
+}  // namespace sim
