@@ -24,7 +24,8 @@ function(sim_configure_target target)
     endif()
 endfunction()
 
-# Adds the files to a target. A unity build joins the files of each folder.
+# Adds the files to a target. A unity build joins the files of each folder, except that it joins those files of a
+# library that include all of nlohmann/json, so that each library compiles that once.
 # A file named *_simd.cpp is compiled once per vector path (see kernels/parallel/lanes.hpp) and stays alone.
 function(sim_add_sources target)
     target_sources(${target} PRIVATE ${ARGN})
@@ -48,6 +49,10 @@ function(sim_add_sources target)
             cmake_path(GET source PARENT_PATH folder)
             string(REPLACE "${PROJECT_SOURCE_DIR}/" "" folder "${folder}/")
             string(MAKE_C_IDENTIFIER ${folder} group)
+            file(STRINGS ${source} json_include REGEX "^#include <nlohmann/json.hpp>")
+            if(json_include AND folder MATCHES "^lib/")
+                set(group json)
+            endif()
             set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
         endif()
     endforeach()

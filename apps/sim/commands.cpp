@@ -21,7 +21,6 @@
 namespace sim::app {
 namespace {
 
-using formats::Json;
 using formats::RunStatus;
 
 static_assert(batch::MemoryWatch::exit_status == exit_status::bad_input);
@@ -141,23 +140,14 @@ int run_command(const batch::SceneFlags& scene, batch::RunOptions options, Sessi
     const batch::RunSummary run = batch::run(source, assets, options, session.terminal);
     const int status = report_run(run, options.out.string(), session.terminal);
     show_times(run, options.threads, session.terminal);
-    if (session.json) {
-        print(formats::format_json(Json::object({{"status", name_of(run.manifest.status)},
-                                                 {"frames", run.manifest.frames},
-                                                 {"digest", run.manifest.digest},
-                                                 {"threads", options.threads},
-                                                 {"load_seconds", run.load_seconds},
-                                                 {"step_seconds", run.step_seconds},
-                                                 {"write_seconds", run.write_seconds()},
-                                                 {"total_seconds", run.total_seconds}})));
-    }
+    if (session.json) print(batch::summary_as_json(run, options.threads));
     return status;
 }
 
 int check_command(const batch::SceneFlags& scene, Session& session) {
     batch::catch_stop_signals();
     const batch::NothingToSave nothing_to_save;
-    Json description;
+    batch::Description description;
     const auto describe = [&] {
         scene::Assets assets;
         scene::World world(scene.source(), assets);
@@ -165,8 +155,8 @@ int check_command(const batch::SceneFlags& scene, Session& session) {
         description = batch::describe(world, session.thread_count());
     };
     with_threads(session.thread_count(), [&] { batch::within_memory(scene.file, describe); });
-    print(session.json ? formats::format_json(description) : batch::format_description(description));
-    warn_of_little_memory(*description.find("memory_bytes")->number(), session.terminal);
+    print(session.json ? description.json : description.text);
+    warn_of_little_memory(description.memory_bytes, session.terminal);
     return exit_status::done;
 }
 
@@ -181,8 +171,7 @@ int diff_command(const std::filesystem::path& a, const std::filesystem::path& b,
         session.terminal.warning("runs that have no result on either side, and so vouch for nothing: " +
                                  std::to_string(findings.runs_without_result));
     }
-    print(session.json ? formats::format_json(batch::findings_as_json(findings))
-                       : batch::format_findings(findings));
+    print(session.json ? batch::findings_as_json(findings) : batch::format_findings(findings));
     return findings.differ() ? exit_status::difference : exit_status::done;
 }
 
@@ -198,21 +187,12 @@ int sweep_command(batch::SweepOptions options, bool dry_run, Session& session) {
     }
     const batch::SweepSummary sweep = batch::sweep(options, session.terminal);
     const int status = report_sweep(sweep, options, session.terminal);
-    if (session.json) {
-        Json runs = Json::object();
-        for (const auto& [name, count] : sweep.runs_by_status) runs.set(name, count);
-        print(formats::format_json(Json::object({{"runs", runs},
-                                                 {"jobs", sweep.parallelism.jobs},
-                                                 {"threads", sweep.parallelism.threads},
-                                                 {"load_seconds", sweep.load_seconds},
-                                                 {"step_seconds", sweep.step_seconds},
-                                                 {"total_seconds", sweep.total_seconds}})));
-    }
+    if (session.json) print(batch::summary_as_json(sweep));
     return status;
 }
 
 int schema_command(bool markdown) {
-    print(markdown ? scene::reference_page() : formats::format_json(scene::schema()));
+    print(markdown ? scene::reference_page() : scene::schema());
     return exit_status::done;
 }
 

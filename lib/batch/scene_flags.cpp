@@ -10,14 +10,17 @@ scene::Source SceneFlags::source() const {
         source.overrides.push_back(scene::parse_override(assignment));
     }
     if (frames)
-        source.overrides.push_back({"time.frames", scene::parse_value(*frames), "--frames " + *frames});
-    if (every) source.overrides.push_back({"output.every", scene::parse_value(*every), "--every " + *every});
+        source.overrides.push_back({"time.frames", scene::value_as_json(*frames), "--frames " + *frames});
+    if (every)
+        source.overrides.push_back({"output.every", scene::value_as_json(*every), "--every " + *every});
     if (formats) {
-        formats::Json list = formats::Json::array();
+        std::vector<std::string> names;
         if (*formats != "none") {
-            for (const std::string& name : formats::split_list(*formats, ',')) list.push_back(name);
+            for (const std::string& name : formats::split_list(*formats, ','))
+                names.push_back(formats::json_string(name));
         }
-        source.overrides.push_back({"output.formats", list, "--formats " + *formats});
+        source.overrides.push_back(
+            {"output.formats", '[' + formats::listed(names) + ']', "--formats " + *formats});
     }
     return source;
 }

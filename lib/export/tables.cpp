@@ -50,7 +50,7 @@ std::string closing_comments(const RecordedObject& crowd, const GroupMembers& me
     for (const PlanLayer& layer : plan_layers(crowd))
         text += "# " + layer.name + ": " + formats::format_wkt(layer.polygons) + '\n';
     for (const auto& [name, ids] : members) {
-        text += "# group " + formats::format_compact_json(name) + ':';
+        text += "# group " + formats::json_string(name) + ':';
         for (const std::uint64_t id : ids) text += ' ' + std::to_string(id);
         text += '\n';
     }

@@ -1,131 +1,91 @@
 #include "formats/json.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <utility>
+#include <nlohmann/json.hpp>
+
+#include <cassert>
+#include <cmath>
+
+#include "formats/number_text.hpp"
 
 namespace sim::formats {
-
-Json::Json() = default;
-Json::Json(bool value) : value_(value) {}
-Json::Json(double value) : value_(value) {}
-Json::Json(std::string value) : value_(std::move(value)) {}
-Json::Json(std::string_view value) : value_(std::string(value)) {}
-Json::Json(const char* value) : value_(std::string(value)) {}
-Json::Json(Array items) : value_(std::move(items)) {}
-Json::Json(const Json& other) = default;
-Json::Json(Json&& other) noexcept = default;
-Json::~Json() = default;
-
-Json& Json::operator=(Json other) noexcept {
-    line = other.line;
-    value_ = std::move(other.value_);
-    return *this;
-}
-
-Json Json::array(std::initializer_list<Json> items) { return Array(items); }
-
-Json Json::object(std::initializer_list<Member> members) {
-    Json object;
-    object.value_ = Object(members);
-    return object;
-}
-
-const Json* Json::find(std::string_view key) const {
-    if (members() == nullptr) return nullptr;
-    const auto found = std::ranges::find(*members(), key, &Member::key);
-    return found == members()->end() ? nullptr : &found->value;
-}
-
-Json* Json::find(std::string_view key) { return const_cast<Json*>(std::as_const(*this).find(key)); }
-
-Json& Json::set(std::string_view key, Json value) {
-    if (Json* present = find(key)) return *present = std::move(value);
-    return std::get<Object>(value_).emplace_back(Member{std::string(key), std::move(value)}).value;
-}
-
-void Json::push_back(Json value) { std::get<Array>(value_).push_back(std::move(value)); }
-
-bool Json::operator==(const Json& other) const { return value_ == other.value_; }
-
 namespace {
 
-void append_json_string(std::string& out, const std::string& text) {
-    out += '"';
-    for (const char letter : text) {
-        if (letter == '"' || letter == '\\') out += '\\';
-        if (letter == '\n') {
-            out += "\\n";
-        } else if (static_cast<unsigned char>(letter) < 0x20) {
-            out.append(letter < 0x10 ? "\\u000" : "\\u001").append(1, "0123456789abcdef"[letter & 15]);
-        } else {
-            out += letter;
-        }
+/// nlohmann/json writes a whole double as 100000.0, which Python does not take for a count, and now and then
+/// a digit more than it needs. It ends a line with each number, so they are easy to find and to spell as our
+/// tables do.
+std::string indented(const Json& value) {
+    const std::string dumped = value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    std::string text;
+    text.reserve(dumped.size());
+    for (std::string_view rest = dumped; !rest.empty();) {
+        const std::size_t line_end = rest.find('\n');
+        const std::size_t end = line_end - (rest[line_end - 1] == ',' ? 1 : 0);
+        const std::size_t start = rest.rfind(' ', end - 1) + 1;
+        const std::string_view last = rest.substr(start, end - start);
+        const auto number = last.find_first_of(".e") != last.npos ? exact_number(last) : std::nullopt;
+        text.append(rest.substr(0, start)).append(number ? json_number(*number) : last);
+        text.append(rest.substr(end, line_end + 1 - end));
+        rest.remove_prefix(line_end + 1);
     }
-    out += '"';
-}
-
-void append_json_number(std::string& out, double number) {
-    if (!std::isfinite(number)) {
-        out += "null";
-    } else if (number == 0 && std::signbit(number)) {
-        out += "-0.0";  // "-0" would be read as the integer 0
-    } else {
-        // A count stays an integer for readers that tell 100000 from 1e+05.
-        char digits[32];
-        const bool whole = number == floor(number) && abs(number) < 0x1p53;
-        const auto written = whole ? std::to_chars(digits, std::end(digits), number, std::chars_format::fixed)
-                                   : std::to_chars(digits, std::end(digits), number);
-        out.append(digits, written.ptr);
-    }
-}
-
-bool holds_no_object(const Json& value) {
-    return value.members() == nullptr &&
-           (value.items() == nullptr || std::ranges::all_of(*value.items(), holds_no_object));
-}
-
-/// A negative depth keeps the value on one line.
-void append_json(std::string& out, const Json& value, int depth) {
-    if (value.is_null()) return void(out += "null");
-    if (value.boolean() != nullptr) return void(out += *value.boolean() ? "true" : "false");
-    if (value.number() != nullptr) return append_json_number(out, *value.number());
-    if (value.text() != nullptr) return append_json_string(out, *value.text());
-
-    const bool is_array = value.items() != nullptr;
-    const std::size_t size = is_array ? value.items()->size() : value.members()->size();
-    const bool on_one_line = depth < 0 || size == 0 || holds_no_object(value);
-    const auto break_line = [&](int level) {
-        out.append("\n").append(2 * static_cast<std::size_t>(level), ' ');
-    };
-    out += is_array ? '[' : '{';
-    for (std::size_t i = 0; i < size; ++i) {
-        if (i > 0) out += on_one_line ? ", " : ",";
-        if (!on_one_line) break_line(depth + 1);
-        if (!is_array) {
-            append_json_string(out, (*value.members())[i].key);
-            out += ": ";
-        }
-        append_json(out, is_array ? (*value.items())[i] : (*value.members())[i].value,
-                    on_one_line ? -1 : depth + 1);
-    }
-    if (!on_one_line) break_line(depth);
-    out += is_array ? ']' : '}';
+    return text;
 }
 
 }  // namespace
 
-std::string format_json(const Json& value) {
-    std::string out;
-    append_json(out, value, 0);
-    out += '\n';
-    return out;
+const Json* find_member(const Json& json, std::string_view key) {
+    const auto found = json.find(key);
+    return found == json.end() ? nullptr : &*found;
 }
 
-std::string format_compact_json(const Json& value) {
-    std::string out;
-    append_json(out, value, -1);
-    return out;
+Json& add_member(Json& object, std::string_view key) {
+    assert(object.is_object());
+    auto& members = object.get_ref<Json::object_t&>();
+    // The keys are const, so a vector that grew by itself would copy every value, however large.
+    if (members.size() == members.capacity()) {
+        Json::object_t grown;
+        grown.reserve(2 * members.size() + 2);
+        for (auto& [name, value] : members) grown.emplace_back(name, std::move(value));
+        members.swap(grown);
+    }
+    return members.emplace_back(key, nullptr).second;
+}
+
+std::string format_json(const Json& value) {
+    const std::string text = indented(value);
+    std::string folded;
+    std::string_view rest = text;
+    for (std::size_t open = rest.find("[\n"); open != rest.npos; open = rest.find("[\n")) {
+        // The list closes on the first line that is indented less than its first item.
+        const std::size_t indent = rest.find_first_not_of(' ', open + 2) - (open + 2) - 2;
+        const std::size_t close = rest.find('\n' + std::string(indent, ' ') + ']', open);
+        assert(close != rest.npos);
+        std::string_view list = rest.substr(open, close + indent + 2 - open);
+        if (list.find('{') != list.npos) list = "[";
+        folded.append(rest.substr(0, open)).append(on_one_line(list));
+        rest.remove_prefix(open + list.size());
+    }
+    return folded.append(rest);
+}
+
+std::string format_compact_json(const Json& value) { return on_one_line(indented(value)); }
+
+std::string on_one_line(std::string_view indented) {
+    std::string text;
+    for (std::size_t start = 0; start < indented.size();) {
+        const std::size_t end = std::min(indented.find('\n', start), indented.size());
+        if (text.ends_with(',')) text += ' ';
+        text += indented.substr(start, end - start);
+        start = indented.find_first_not_of(' ', end + 1);
+    }
+    return text;
+}
+
+std::string json_string(std::string_view text) { return format_compact_json(text); }
+
+std::string json_number(double number) {
+    assert(std::isfinite(number));
+    return number == 0 && std::signbit(number) ? "-0.0"
+                                               : number_text(number);  // "-0" would read as the integer 0
 }
 
 }  // namespace sim::formats

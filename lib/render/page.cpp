@@ -1,6 +1,8 @@
 // The page of a run whose frames are images.
 #include "render/page.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "formats/errors.hpp"
 #include "formats/hash.hpp"
 #include "formats/images/png.hpp"
@@ -76,7 +78,7 @@ std::size_t Blobs::add_bytes(std::string_view bytes) {
     const auto [known, is_new] = index_of_hash_.try_emplace(formats::hash_of(bytes), texts_.size());
     if (is_new) {
         texts_.emplace_back(formats::base64(bytes));
-        size_ += texts_.back().text()->size() + std::string_view("\"\", ").size();
+        size_ += texts_.back().size() + std::string_view("\"\", ").size();
     }
     return known->second;
 }
@@ -97,7 +99,7 @@ std::string make_slides_page(const FrameSelection& selection, const RenderOption
     const double fitting = bytes / double(encoded(selection.frames[selection.frames.size() / 2]).size());
     for (auto count = std::size_t(clamp(fitting, 1.0, double(selection.frames.size()))); count > 0;) {
         const std::vector<int> frames = spread(selection.frames, count);
-        Json::Array images(count);
+        Json::array_t images(count);
         parallel_for(count, 1, [&](std::size_t i) { images[i] = encoded(frames[i]); });
         const std::string note = count == selection.frames.size()
                                      ? ""
@@ -107,8 +109,8 @@ std::string make_slides_page(const FrameSelection& selection, const RenderOption
         Json data = Json::object({{"note", note},
                                   {"fps", selection.recording->fps()},
                                   {"speed", options.speed},
-                                  {"frames", Json::Array(frames.begin(), frames.end())}});
-        data.set("images", std::move(images));
+                                  {"frames", frames}});
+        data["images"] = std::move(images);
         std::string page = assemble_page("slides", {"common.js", "player.js", "slides.js"}, title, data);
         if (double(page.size()) <= bytes) {
             if (!note.empty()) notify(note);

@@ -44,13 +44,13 @@ public:
     /// The characters that the blobs take in the page.
     std::size_t size() const { return size_; }
     /// Leaves none.
-    formats::Json take() { return std::move(texts_); }
+    std::vector<std::string> take() { return std::move(texts_); }
 
 private:
     std::size_t add_bytes(std::string_view bytes);
 
     std::map<std::string, std::size_t> index_of_hash_;
-    formats::Json::Array texts_;
+    std::vector<std::string> texts_;
     std::size_t size_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // The page of one run, and the search for how much of the run fits into it.
-#include <algorithm>
+#include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
@@ -63,8 +64,8 @@ public:
                 losses.push_back("about 1 in " + std::to_string(thinner.keep_one_in()) + " vertices of \"" +
                                  entry.object->name + '"');
             objects.push_back(object_data(entry, frames, thinner, blobs));
-            objects.items()->back().set(
-                "statistics", statistics_data(entry.statistics, detail.statistics_rows, frames, blobs));
+            objects.back()["statistics"] =
+                statistics_data(entry.statistics, detail.statistics_rows, frames, blobs);
         }
         if (std::ranges::any_of(entries_, [&](const Entry& entry) {
                 return entry.statistics.row_count() > detail.statistics_rows;
@@ -80,11 +81,11 @@ public:
                                   {"fps", take_.recording->fps()},
                                   {"speed", stage_.options().speed},
                                   {"trail", stage_.options().trail},
-                                  {"frames", Json::Array(frames.begin(), frames.end())},
+                                  {"frames", frames},
                                   {"theme", page_theme()},
                                   {"view", view_data(stage_)}});
-        data.set("objects", std::move(objects));
-        data.set("blobs", blobs.take());
+        formats::add_member(data, "objects") = std::move(objects);
+        formats::add_member(data, "blobs") = blobs.take();
         return {assemble_page("run",
                               {"common.js", "plot.js", "camera.js", "parts.js", "raster.js", "viewer.js",
                                "player.js", "run.js"},
@@ -141,10 +142,10 @@ private:
         for (const Part& fixture : floor_plan_parts(presentation.floor_plan, space)) {
             if (!fixture.vertices.empty()) fixtures.push_back(part_data(fixture, blobs));
         }
-        data.set("ground", presentation.endless && parts.items()->front().is_null());
-        data.set("parts", std::move(parts));
-        data.set("footprints", std::move(footprints));
-        data.set("fixtures", std::move(fixtures));
+        data["ground"] = presentation.endless && parts.front().is_null();
+        data["parts"] = std::move(parts);
+        data["footprints"] = std::move(footprints);
+        data["fixtures"] = std::move(fixtures);
         return data;
     }
 

@@ -1,5 +1,7 @@
 #include "render/scene_data.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "render/stage/frame_selection.hpp"
@@ -59,11 +61,11 @@ Json part_data(const Part& part, Blobs& blobs) {
                               {"placements", blobs.add(part.placements)},
                               {"colors", blobs.add(colors)}});
     if (!part.faces) {
-        data.set("radius", part.ball_radius);
+        data["radius"] = part.ball_radius;
     } else if (part.vertices.size() <= UINT16_MAX) {
-        data.set("corners16", add_corners<std::uint16_t>(*part.faces, blobs));
+        data["corners16"] = add_corners<std::uint16_t>(*part.faces, blobs);
     } else {
-        data.set("corners32", add_corners<std::uint32_t>(*part.faces, blobs));
+        data["corners32"] = add_corners<std::uint32_t>(*part.faces, blobs);
     }
     return data;
 }

@@ -1,16 +1,17 @@
 // The page of a sweep.
+#include <nlohmann/json.hpp>
+
 #include "formats/errors.hpp"
 #include "formats/images/png.hpp"
 #include "formats/number_text.hpp"
 #include "render/page.hpp"
 #include "render/stage/frame_selection.hpp"
+#include "render/sweep_sheet.hpp"
 
 namespace sim::render {
 namespace {
 
 using formats::Json;
-
-Json row_data(const std::vector<std::string>& cells) { return Json::Array(cells.begin(), cells.end()); }
 
 }  // namespace
 
@@ -36,7 +37,7 @@ std::string make_sweep_page(const formats::SweepFolder& folder, const RenderOpti
 
     for (std::size_t count = table.rows.size(); count > 0;) {
         Json rows = Json::array();
-        for (const int row : spread(table.rows.size(), count)) rows.push_back(row_data(table.rows[row]));
+        for (const int row : spread(table.rows.size(), count)) rows.push_back(table.rows[row]);
         const std::string thinned = "thinned to " + formats::number_text(options.megabytes) +
                                     " MB (--max-mb): the page holds " + std::to_string(count) + " of the " +
                                     std::to_string(table.rows.size()) + " runs";
@@ -44,7 +45,7 @@ std::string make_sweep_page(const formats::SweepFolder& folder, const RenderOpti
         std::string page = assemble_page("sweep", {"common.js", "plot.js", "sweep.js"}, title,
                                          Json::object({{"note", is_thinned ? notes + thinned : notes},
                                                        {"theme", page_theme()},
-                                                       {"columns", row_data(table.columns)},
+                                                       {"columns", table.columns},
                                                        {"rows", rows},
                                                        {"sheet", sheet}}));
         if (double(page.size()) <= bytes) {

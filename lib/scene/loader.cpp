@@ -48,19 +48,15 @@ struct SceneObjects {
         }
     }
 
-    static Json write(const std::vector<NamedObject>& objects) {
-        Json::Object members;
+    static void write(Slot slot, const std::vector<NamedObject>& objects) {
         for (const NamedObject& entry : objects) {
-            Json written = Keys::write([&](Keys& keys) { entry.object->declare(keys); });
-            written.members()->insert(written.members()->begin(), {"type", entry.type});
-            members.push_back({entry.name, std::move(written)});
+            const Slot written = slot.add(entry.name);
+            written.add("type").set(entry.type);
+            Keys::write(written, [&](Keys& keys) { entry.object->declare(keys); });
         }
-        Json all = Json::object();
-        *all.members() = std::move(members);
-        return all;
     }
 
-    static Json schema(Json& definitions) { return Named(choice(), 1).schema(definitions); }
+    static void schema(Schema schema) { Named(choice(), 1).schema(schema); }
 };
 
 void declare_contents(Keys& keys, Contents& contents) {
@@ -141,19 +137,13 @@ std::vector<System*> load(Source source, Assets& assets, Contents& contents) {
     }
 }
 
-Json with_overrides(Source source) {
-    Assets unused;
-    Contents contents;
-    return Document(std::move(source), unused, contents.assets, contents.notices).root().json();
+std::string write_resolved(Contents& contents) {
+    return Keys::text_of([&](Keys& keys) { declare_contents(keys, contents); });
 }
 
-Json write_resolved(Contents& contents) {
-    return Keys::write([&](Keys& keys) { declare_contents(keys, contents); });
-}
-
-Json describe_scene(Json& definitions) {
+void describe_scene(Schema schema) {
     Contents defaults{.systems = make_shared_systems()};
-    return Keys::schema(definitions, [&](Keys& keys) { declare_with_schema_key(keys, defaults); });
+    Keys::schema(schema, [&](Keys& keys) { declare_with_schema_key(keys, defaults); });
 }
 
 }  // namespace sim::scene

@@ -1,6 +1,7 @@
 // From a scene's JSON to its objects and systems, and back.
 #pragma once
 
+#include "scene/keys/slot.hpp"
 #include "scene/world.hpp"
 
 namespace sim::scene {
@@ -9,12 +10,8 @@ namespace sim::scene {
 /// order in which they are stepped. Throws InputError.
 std::vector<System*> load(Source source, Assets& assets, Contents& contents);
 
-/// The scene as its user gives it, without any default. Throws InputError.
-formats::Json with_overrides(Source source);
+std::string write_resolved(Contents& contents);
 
-formats::Json write_resolved(Contents& contents);
-
-/// The schema of the whole scene, which refers to `definitions`.
-formats::Json describe_scene(formats::Json& definitions);
+void describe_scene(Schema schema);
 
 }  // namespace sim::scene

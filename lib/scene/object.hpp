@@ -4,11 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include "formats/json.hpp"
 #include "formats/run/presentation.hpp"
 #include "formats/run/table.hpp"
 #include "kernels/core/bitmap.hpp"
 #include "kernels/math/rotation.hpp"
+#include "scene/keys/slot.hpp"
 
 namespace sim::scene {
 
@@ -40,8 +40,8 @@ public:
     virtual void connect(Setup& /*setup*/) {}
 
     virtual formats::Presentation presentation() const = 0;
-    /// Counts and other facts for `sim check`, as a JSON object.
-    virtual formats::Json describe() const = 0;
+    /// Adds counts and other facts for `sim check`.
+    virtual void describe(Slot facts) const = 0;
 
     // The current frame. The columns and the statistics have the same names at every frame.
     virtual formats::Table table() const = 0;

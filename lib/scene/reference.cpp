@@ -1,5 +1,7 @@
 #include "scene/reference.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "scene/loader.hpp"
@@ -7,39 +9,35 @@
 namespace sim::scene {
 namespace {
 
-using formats::Json;
-
-std::string text_at(const Json& schema, std::string_view key) {
-    const Json* value = schema.find(key);
-    return value != nullptr ? *value->text() : "";
-}
+using formats::find_member;
+using Member = Json::object_t::value_type;
 
 /// The forms with keys of their own that a schema holds, through lists, maps and alternatives.
 void collect_records(const Json& schema, std::vector<const Json*>& records) {
-    if (schema.find("properties") != nullptr) return records.push_back(&schema);
+    if (schema.contains("properties")) return records.push_back(&schema);
     for (const std::string_view key : {"items", "additionalProperties"}) {
-        if (const Json* inner = schema.find(key)) collect_records(*inner, records);
+        if (const Json* inner = find_member(schema, key)) collect_records(*inner, records);
     }
-    if (const Json* forms = schema.find("anyOf")) {
-        for (const Json& form : *forms->items()) collect_records(form, records);
+    if (const Json* forms = find_member(schema, "anyOf")) {
+        for (const Json& form : *forms) collect_records(form, records);
     }
 }
 
 std::vector<const Json*> records_in(const Json& schema) {
     std::vector<const Json*> records;
     collect_records(schema, records);
-    std::erase_if(records, [](const Json* record) { return text_at(*record, "title") == "track"; });
+    std::erase_if(records, [](const Json* record) { return record->value("title", "") == "track"; });
     return records;
 }
 
-bool is_option(const Json& record) { return record.find("properties")->find("type") != nullptr; }
+bool is_option(const Json& record) { return record["properties"].contains("type"); }
 
 std::string default_cell(const Json& property) {
-    const Json* value = property.find("default");
+    const Json* value = find_member(property, "default");
     if (value == nullptr) return "required";
-    if (value->is_null() || value->find("quaternion") != nullptr) return "none";
-    if (const Json* type = value->find("type")) value = type;
-    return value->members() != nullptr ? "" : "`" + format_compact_json(*value) + "`";
+    if (value->is_null() || value->contains("quaternion")) return "none";
+    if (const Json* type = find_member(*value, "type")) value = type;
+    return value->is_object() ? "" : "`" + formats::format_compact_json(*value) + "`";
 }
 
 class ReferencePage {
@@ -49,9 +47,9 @@ public:
 
     void add_section(const std::string& heading, const Json& schema) {
         text_ += "\n## " + heading + "\n\n";
-        if (schema.find("description") != nullptr) text_ += text_at(schema, "description") + "\n\n";
+        if (schema.contains("description")) text_ += schema.value("description", "") + "\n\n";
         text_ += "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
-        if (schema.find("properties") != nullptr) return add_keys("", schema);
+        if (schema.contains("properties")) return add_keys("", schema);
         add_nested("", schema);
     }
 
@@ -67,59 +65,60 @@ private:
         text_ += " |\n";
     }
 
-    void add_keys(const std::string& prefix, const Json& record,
-                  FunctionRef<bool(const Json::Member&)> wanted) {
-        for (const Json::Member& member : *record.find("properties")->members()) {
-            if (member.key == "type" || !wanted(member)) continue;
-            const Json& property = member.value;
-            add_row("`" + prefix + member.key + "`", text_at(property, "title"), default_cell(property),
-                    text_at(property, "description"));
-            if (member.key != "objects") add_nested(prefix + member.key + ".", property);
+    void add_keys(const std::string& prefix, const Json& record, FunctionRef<bool(const Member&)> wanted) {
+        for (const Member& member : record["properties"].get_ref<const Json::object_t&>()) {
+            if (member.first == "type" || !wanted(member)) continue;
+            const Json& property = member.second;
+            add_row("`" + prefix + member.first + "`", property.value("title", ""), default_cell(property),
+                    property.value("description", ""));
+            if (member.first != "objects") add_nested(prefix + member.first + ".", property);
         }
     }
 
     void add_keys(const std::string& prefix, const Json& record) {
-        add_keys(prefix, record, [](const Json::Member&) { return true; });
+        add_keys(prefix, record, [](const Member&) { return true; });
     }
 
     /// Keys that all options of a choice have alike are listed once, first.
     void add_nested(const std::string& prefix, const Json& schema) {
         const std::vector<const Json*> records = records_in(schema);
-        const auto is_common = [&](const Json::Member& member) {
+        const auto is_common = [&](const Member& member) {
             return records.size() > 1 && std::ranges::all_of(records, [&](const Json* record) {
-                       const Json* property = record->find("properties")->find(member.key);
-                       return property != nullptr && *property == member.value;
+                       const Json* property = find_member(record->at("properties"), member.first);
+                       return property != nullptr && *property == member.second;
                    });
         };
         if (!records.empty()) add_keys(prefix, *records.front(), is_common);
         for (const Json* record : records) {
             if (is_option(*record))
-                add_row("`" + prefix + "type`", "**" + text_at(*record, "title") + "**", "",
-                        text_at(*record, "description"));
-            add_keys(prefix, *record, [&](const Json::Member& member) { return !is_common(member); });
+                add_row("`" + prefix + "type`", "**" + record->value("title", "") + "**", "",
+                        record->value("description", ""));
+            add_keys(prefix, *record, [&](const Member& member) { return !is_common(member); });
         }
     }
 
     std::string text_;
 };
 
-}  // namespace
-
-Json schema() {
-    Json definitions = Json::object();
-    Json scene = describe_scene(definitions);
-    scene.set("title", "A scene for sim");
-    scene.members()->insert(scene.members()->begin(),
-                            {"$schema", "https://json-schema.org/draft/2020-12/schema"});
+Json scene_schema() {
+    Json keys, definitions = Json::object();
+    describe_scene(Schema(keys, definitions));
+    Json scene = {{"$schema", "https://json-schema.org/draft/2020-12/schema"}};
+    scene.update(keys);
+    scene["title"] = "A scene for sim";
     // VS Code's JSON language service looks for these at the root; other validators ignore them.
-    scene.set("allowComments", true);
-    scene.set("allowTrailingCommas", true);
-    scene.set("$defs", std::move(definitions));
+    scene["allowComments"] = true;
+    scene["allowTrailingCommas"] = true;
+    scene["$defs"] = std::move(definitions);
     return scene;
 }
 
+}  // namespace
+
+std::string schema() { return formats::format_json(scene_schema()); }
+
 std::string reference_page() {
-    const Json scene = schema();
+    const Json scene = scene_schema();
     ReferencePage page(
         "# Scene reference\n\n"
         "Every key, from the same declarations that read it; `sim schema --markdown` prints this page.\n"
@@ -127,10 +126,11 @@ std::string reference_page() {
         "bold\n"
         "belong to that type; the keys of a list's items follow the list.\n");
     page.add_section("The scene", scene);
-    for (const Json* type : records_in(*scene.find("properties")->find("objects"))) {
-        page.add_section("`" + text_at(*type, "title") + "`", *type);
+    for (const Json* type : records_in(scene["properties"]["objects"])) {
+        page.add_section("`" + type->value("title", "") + "`", *type);
     }
-    for (const auto& [name, definition] : *scene.find("$defs")->members()) page.add_section(name, definition);
+    for (const auto& [name, definition] : scene["$defs"].get_ref<const Json::object_t&>())
+        page.add_section(name, definition);
     return page.text();
 }
 

@@ -3,12 +3,10 @@
 
 #include <string>
 
-#include "formats/json.hpp"
-
 namespace sim::scene {
 
 /// The JSON Schema of a scene.
-formats::Json schema();
+std::string schema();
 
 /// The manual's page of keys, in Markdown.
 std::string reference_page();

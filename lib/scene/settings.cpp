@@ -13,17 +13,14 @@ struct FrameInterval {
     static Integer number() { return {1, limits::most_frames}; }
 
     static void read(const Node& node, OutputSettings& output) {
-        if (node.json() == Json("last")) return output.every.reset();
-        if (node.json().number() == nullptr) node.fail_expecting("a whole number or \"last\"");
+        if (node.is_string() && node.text() == "last") return output.every.reset();
+        if (!node.is_number()) node.fail_expecting("a whole number or \"last\"");
         number().read(node, output.every.emplace());
     }
-    static Json write(const OutputSettings& output) {
-        return output.every ? Json(*output.every) : Json("last");
+    static void write(Slot slot, const OutputSettings& output) {
+        output.every ? Integer::write(slot, *output.every) : slot.set("last");
     }
-    static Json schema(Json& definitions) {
-        return any_of("whole number, or last",
-                      {number().schema(definitions), Words{"last"}.schema(definitions)});
-    }
+    static void schema(Schema schema) { schema.any_of("whole number, or last", number(), Words{"last"}); }
 };
 
 void declare_time(Keys& keys, TimeSettings& time) {

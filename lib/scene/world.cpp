@@ -21,7 +21,7 @@ Diverged::Diverged(const NamedObject& object, int frame, const std::string& caus
 
 World::World(Source source, Assets& assets) : stepped_(load(std::move(source), assets, contents_)) {}
 
-formats::Json World::resolved() { return write_resolved(contents_); }
+std::string World::resolved() { return write_resolved(contents_); }
 
 std::vector<std::string> World::take_notices() { return std::exchange(contents_.notices, {}); }
 

@@ -51,8 +51,8 @@ public:
     const std::vector<NamedObject>& objects() const { return contents_.objects; }
     const std::map<std::string, std::string>& assets() const { return contents_.assets; }
     const std::set<std::filesystem::path>& inputs() const { return contents_.inputs; }
-    /// The scene with every default and automatic choice filled in.
-    formats::Json resolved();
+    /// Gives the scene as JSON text, with every default and automatic choice filled in.
+    std::string resolved();
     /// What was assumed, repaired or warned of since the last call.
     std::vector<std::string> take_notices();
 

@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Diffs, "the report has the first frame, the worst element and t
     const std::string report = batch::format_findings(findings);
     CHECK_THAT(report, mentions("first at frame 17 of ball"));
     CHECK_THAT(report, mentions("Worst: ball.x, id 7, frame 50, in ball.csv\n    A has 0 and B has 1000"));
-    CHECK(*batch::findings_as_json(findings).find("mismatches")->number() == 79);
+    CHECK_THAT(batch::findings_as_json(findings), test::mentions("\n  \"mismatches\": 79,"));
 }
 
 TEST_CASE_METHOD(Diffs, "run folders are compared by their frames, statistics and status") {

@@ -1,7 +1,8 @@
 // Every scene in scenes/ is a regression test and a resume test. scripts/bless writes the baselines.
-#include "batch/folder/examples.hpp"
+#include <nlohmann/json.hpp>
 
 #include <set>
+#include "batch/folder/examples.hpp"
 
 #include "batch/diff/diff.hpp"
 #include "batch/diff/report.hpp"
@@ -105,9 +106,9 @@ TEST_CASE("each object type is in an example, and each example says what it show
     for (const batch::Example& example : batch::examples()) {
         INFO(example.name);
         CHECK_FALSE(example.description.empty());
-        const formats::Json json = ExampleRuns(example.name).scene.source().json;
-        for (const auto& [name, object] : *json.find("objects")->members()) {
-            used_types.insert(*object.find("type")->text());
+        const formats::Json json = *ExampleRuns(example.name).scene.source().json;
+        for (const formats::Json& object : json["objects"]) {
+            used_types.insert(object["type"].get<std::string>());
         }
     }
     for (const scene::ObjectType& type : scene::object_types()) {

@@ -1,4 +1,6 @@
 // sim deletes or replaces only files that it can show it wrote, and never one that the scene reads.
+#include <nlohmann/json.hpp>
+
 #include "batch/folder/run_identity.hpp"
 #include "formats/errors.hpp"
 #include "formats/output_file.hpp"
@@ -136,10 +138,11 @@ TEST_CASE_METHOD(UsedFolder, "a run's resolved.json serves as its scene only if 
 
 TEST_CASE("across versions, keys that came or went and automatic choices are no change of the scene") {
     const auto json = [](const std::string& text) { return formats::parse_json(text, ""); };
-    const scene::Source source{"", json(R"({"objects": {"a": {"mass": 2, "solver": {"sweeps": 4}}}})")};
-    const formats::Json now = json(
+    const scene::Source source =
+        scene::parse_source(R"({"objects": {"a": {"mass": 2, "solver": {"sweeps": 4}}}})", "");
+    const std::string now =
         R"({"seed": 0, "objects": {"a": {"mass": 2, "drag": 0, "size": null, "pins": [{"at": 1, "soft": false}],
-        "solver": {"type": "x", "sweeps": 4, "substeps": 8}}}})");
+        "solver": {"type": "x", "sweeps": 4, "substeps": 8}}}})";
     const auto [objects, change] = GENERATE(table<std::string, std::string>({
         {R"("a": {"mass": 2, "old": 1, "size": 3, "pins": [{"at": 1}], "solver": {"type": "x", "sweeps": 4, "substeps": 2}})",
          ""},

@@ -9,6 +9,7 @@
 #include "batch/sweep/values.hpp"
 #include "batch/sweep/workers.hpp"
 #include "formats/errors.hpp"
+#include "formats/text.hpp"
 #include "runs.hpp"
 
 namespace sim::test {
@@ -27,8 +28,7 @@ TEST_CASE("values are lists, JSON or ranges, with short decimals where those are
         {"log:1e-6:1e-2:5", "[1e-6, 1e-5, 1e-4, 1e-3, 1e-2]"},
         {"log:-8:-1:4", "[-8, -4, -2, -1]"},
     }));
-    CHECK(format_compact_json(formats::Json(batch::parse_values(text, ""))) ==
-          format_compact_json(formats::parse_json(wanted, "")));
+    CHECK('[' + formats::listed(batch::parse_values(text, "")) + ']' == scene::value_as_json(wanted));
 }
 
 TEST_CASE("bad values are refused") {

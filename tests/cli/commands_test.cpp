@@ -1,5 +1,7 @@
 #include <sys/stat.h>
 
+#include <nlohmann/json.hpp>
+
 #include <csignal>
 #include <fstream>
 #include <sstream>
@@ -16,8 +18,8 @@ TEST_CASE_METHOD(Program, "a run prints only what was asked for, and the last fl
                 "--quiet") == 0);
     CHECK(err.empty());
     const formats::Json summary = formats::parse_json(out, "");
-    CHECK(*summary.find("frames")->number() == 3);
-    CHECK(*summary.find("digest")->text() == formats::RunFolder(at("a")).read_manifest().digest);
+    CHECK(summary.at("frames").get<int>() == 3);
+    CHECK(summary.at("digest").get<std::string>() == formats::RunFolder(at("a")).read_manifest().digest);
 
     REQUIRE(sim("run --set gravity.1=-1 scene.json --set seed=1 --frames=3 -o b --threads 3 --verbose",
                 "export SIM_SIMD=baseline") == 0);
@@ -60,11 +62,11 @@ TEST_CASE_METHOD(Program, "an example is written, checked and run without the ch
     CHECK_THAT(out, mentions("cloth "));
     REQUIRE(sim("init cloth mine") == 0);
     REQUIRE(sim("check mine/cloth.json --json") == 0);
-    CHECK(*formats::parse_json(out, "").find("disk_bytes")->number() > 0);
+    CHECK(formats::parse_json(out, "").at("disk_bytes").get<double>() > 0);
     REQUIRE(sim("check scene.json") == 0);
     CHECK_THAT(out, mentions("sheet: cloth"));
     REQUIRE(sim("schema") == 0);
-    CHECK(formats::parse_json(out, "").find("properties") != nullptr);
+    CHECK(formats::parse_json(out, "").contains("properties"));
     CHECK(sim("-V") == 0);
     CHECK(sim("help") == 0);
     REQUIRE(sim("help sweep") == 0);
@@ -91,7 +93,7 @@ TEST_CASE_METHOD(Program, "divergence exits 3, and a diff 0 or 1") {
     REQUIRE(sim("scene.json --out a --frames 4") == 0);
     REQUIRE(sim("scene.json --out b --frames 4 --set gravity.1=-9.8") == 0);
     CHECK(sim("diff a b --json") == 1);
-    CHECK(formats::parse_json(out, "").find("worst")->find("column") != nullptr);
+    CHECK(formats::parse_json(out, "").at("worst").contains("column"));
     CHECK(sim("diff a b --atol 1e-2 --ignore '*.*energy'") == 0);
 }
 

@@ -1,24 +1,27 @@
 #include "formats/json.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "kernels/math/random.hpp"
 #include "support/catch.hpp"
 
 namespace sim::formats {
 namespace {
 
-Json json_of(const std::string& text) { return parse_json(text, "a.json"); }
+std::string json_of(const std::string& text) { return parse_json(text, "a.json").dump(); }
 
 TEST_CASE("JSON values keep their lines") {
-    const Json json = json_of("{\n\"a\": 1\n,\"b\": [2,\n3\n],\n/* x\n*/ \"c\":\n{}}");
-    CHECK(json.find("a")->line == 2);
-    CHECK(json.find("b")->items()->at(0).line == 3);
-    CHECK(json.find("b")->items()->at(1).line == 4);
-    CHECK(json.find("c")->line == 7);
+    JsonLines lines;
+    parse_json("{\n\"a\": 1\n,\"b\": [2,\n3\n],\n/* x\n*/ \"c\":\n{}}", "a.json", lines);
+    CHECK(lines.inside.at(0).line == 2);
+    CHECK(lines.inside.at(1).inside.at(0).line == 3);
+    CHECK(lines.inside.at(1).inside.at(1).line == 4);
+    CHECK(lines.inside.at(2).line == 7);
 }
 
 TEST_CASE("JSON may have comments and trailing commas, but not inside strings") {
     CHECK(json_of("[1, \"a\\\",]//\", /* ,] */ {\"b\": 2, // ,\n},]") ==
-          Json::array({1, "a\",]//", Json::object({{"b", 2}})}));
+          Json::array({1, "a\",]//", Json::object({{"b", 2}})}).dump());
     CHECK_THROWS_WITH(json_of("[,]"), test::mentions("a.json:1"));
     CHECK_THROWS_WITH(json_of("[1,,]"), test::mentions("a.json:1"));
 }
@@ -28,13 +31,13 @@ TEST_CASE("JSON as people type it reads as the clean text does") {
         {R"({'a': 'it\'s "b"', 'c': [True, False, None]})",
          R"({"a": "it's \"b\"", "c": [true, false, null]})"},
         {"{shape: plane, file: a/b.obj, 2: 5m}", R"({"shape": "plane", "file": "a/b.obj", "2": "5m"})"},
-        {"[.5, -.5, 5., +5, 1.E+3, −2e−2, 0]", "[0.5, -0.5, 5, 5, 1000, -0.02, 0]"},
+        {"[.5, -.5, 5., +5, 1.E+3, −2e−2, 0]", "[0.5, -0.5, 5, 5, 1000.0, -0.02, 0]"},
         {"[007, NaN, 1/60, 1e, -, 0x10]", R"(["007", "NaN", "1/60", "1e", "-", "0x10"])"},
         {"{“a”:\u00A0‘b’,\u200B„c“: 1}", R"({"a": "b", "c": 1})"},
         {"# it's\n[1, # \"two\n2// ]\n]//", "[1, 2]"},
     }));
     CHECK(json_of(typed) == json_of(clean));
-    CHECK(json_of(R"(["“a” # 'b'\u00A0"])") == Json::array({"“a” # 'b'\u00A0"}));
+    CHECK(json_of(R"(["“a” # 'b'\u00A0"])") == Json::array({"“a” # 'b'\u00A0"}).dump());
 }
 
 TEST_CASE("JSON that could mean several things is refused with the cause") {
@@ -58,7 +61,7 @@ TEST_CASE("JSON that could mean several things is refused with the cause") {
 TEST_CASE("JSON that is cut short anywhere is refused") {
     const std::string text = R"({a: [“b”, 'c\'', "\u00e9\\", /* d */ −.5e+1, {}], # e
         "f": None,})";
-    CHECK(json_of(text).find("a")->items()->size() == 5);
+    CHECK(parse_json(text, "").at("a").size() == 5);
     for (std::size_t size = 0; size < text.size(); ++size)
         CHECK_THROWS_WITH(json_of(text.substr(0, size)), test::mentions("not valid JSON"));
 }
@@ -68,6 +71,7 @@ TEST_CASE("bad JSON is named with its line") {
     CHECK_THROWS_WITH(json_of("{\"x\": [{\"a\": 1,\n\"a\": 2}]}"),
                       test::mentions("a.json:2: x.0.a: this key is repeated"));
     CHECK_THROWS_WITH(json_of("\n[1e999]"), test::mentions("a.json:2"));
+    CHECK_THROWS_WITH(json_of(std::string(9, '\0')), test::mentions("a.json:1"));
     CHECK_THROWS_WITH(json_of(""), test::mentions("a.json:1"));
     CHECK_THROWS_WITH(json_of(std::string(100'000, '[')), test::mentions("nested"));
 }
@@ -79,9 +83,25 @@ TEST_CASE("what is written as JSON reads back exactly") {
         numbers.push_back(std::ldexp(random.normal(), static_cast<int>(random.uniform(-80, 80))));
     const Json json =
         Json::object({{"ü \"\\\n\t\x01", numbers}, {"b", Json::array({true, Json(), Json::object()})}});
-    CHECK(json_of(format_json(json)) == json);
-    CHECK(format_compact_json(json_of(format_json(json))) == format_compact_json(json));
-    CHECK(format_compact_json(Json::array({100000, 0.1})) == "[100000, 0.1]");
+    const Json copy = parse_json(format_json(json), "");
+    CHECK((copy == json));
+    CHECK(format_compact_json(copy) == format_compact_json(json));
+}
+
+TEST_CASE("written JSON has counts as integers, and lists of numbers on one line") {
+    const Json json = {{"a", {{100000.0, 0.1}, {-0.0, 9007199254740991U}}},
+                       {"b [", {{{"c", "1.0, 2.0"}, {"d", {1e-4}}}}}};
+    CHECK(format_json(json) == R"({
+  "a": [[100000, 0.1], [-0.0, 9007199254740991]],
+  "b [": [
+    {
+      "c": "1.0, 2.0",
+      "d": [1e-04]
+    }
+  ]
+}
+)");
+    CHECK(format_compact_json(json["b ["]) == R"([{"c": "1.0, 2.0", "d": [1e-04]}])");
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Each format's parser by itself, behind the decoding of text.
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cstdlib>
 

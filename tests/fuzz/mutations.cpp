@@ -1,5 +1,7 @@
 #include "mutations.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <map>
 #include <random>
 #include <vector>
@@ -65,53 +67,49 @@ struct Container {
 };
 
 void find_containers(Json& json, const std::string& key, std::vector<Container>& found) {
-    if (json.items() != nullptr && !json.items()->empty()) {
-        found.push_back({&json, key});
-        for (Json& item : *json.items()) find_containers(item, key, found);
-    } else if (json.members() != nullptr && !json.members()->empty()) {
-        const Json* type = json.find("type");
-        found.push_back({&json, type != nullptr && type->text() != nullptr ? *type->text() : key});
-        for (Json::Member& member : *json.members()) find_containers(member.value, member.key, found);
-    }
+    if (!json.is_structured() || json.empty()) return;
+    found.push_back(
+        {&json, json.contains("type") && json["type"].is_string() ? json["type"].get<std::string>() : key});
+    for (const auto& inner : json.items())
+        find_containers(inner.value(), json.is_array() ? key : inner.key(), found);
 }
 
 /// What the seed scenes have to give.
 struct Grafts {
-    std::map<std::string, Json::Object> members_by_kind;
-    std::map<std::string, Json::Array> values_by_key;
+    std::map<std::string, std::vector<std::pair<std::string, Json>>> members_by_kind;
+    std::map<std::string, Json::array_t> values_by_key;
 
     Grafts() {
         for (Json& scene : resolved_seed_scenes()) {
             std::vector<Container> containers;
             find_containers(scene, "", containers);
             for (const auto& [json, kind] : containers) {
-                if (json->members() == nullptr) continue;
-                for (const Json::Member& member : *json->members()) {
-                    members_by_kind[kind].push_back(member);
-                    values_by_key[member.key].push_back(member.value);
+                if (!json->is_object()) continue;
+                for (const auto& [key, value] : json->get_ref<Json::object_t&>()) {
+                    members_by_kind[kind].emplace_back(key, value);
+                    values_by_key[key].push_back(value);
                 }
             }
         }
     }
 };
 
-template <class Items>
-void remove_one(Items& items, Dice& dice) {
-    items.erase(items.begin() + static_cast<std::ptrdiff_t>(dice() % items.size()));
+Json::iterator any_inside(Json& json, Dice& dice) {
+    return std::next(json.begin(), static_cast<std::ptrdiff_t>(dice() % json.size()));
 }
 
 void change_object(Json& object, const std::string& kind, Dice& dice) {
     static const Grafts grafts;
-    Json::Member& member = one_of(*object.members(), dice);
-    const auto values = grafts.values_by_key.find(member.key);
+    const Json::iterator member = any_inside(object, dice);
+    const auto values = grafts.values_by_key.find(member.key());
     const auto members = grafts.members_by_kind.find(kind);
     if (dice() % 3 == 0 && values != grafts.values_by_key.end()) {
-        member.value = one_of(values->second, dice);
+        *member = one_of(values->second, dice);
     } else if (dice() % 4 != 0 && members != grafts.members_by_kind.end()) {
         const auto& [key, value] = one_of(members->second, dice);
-        object.set(key, value);
+        object[key] = value;
     } else {
-        remove_one(*object.members(), dice);
+        object.erase(member);
     }
 }
 
@@ -126,12 +124,12 @@ std::optional<std::string> with_another_part(std::string_view text, Dice& dice) 
     find_containers(root, "", containers);
     if (containers.empty()) return std::nullopt;
     const auto& [json, kind] = one_of(containers, dice);
-    if (json->members() != nullptr) {
+    if (json->is_object()) {
         change_object(*json, kind, dice);
     } else if (dice() % 2 == 0) {
-        json->push_back(one_of(*json->items(), dice));
+        json->push_back(Json(*any_inside(*json, dice)));
     } else {
-        remove_one(*json->items(), dice);
+        json->erase(any_inside(*json, dice));
     }
     return formats::format_compact_json(root);
 }

@@ -130,7 +130,7 @@ private:
         if (how == "diff") {
             const batch::Findings findings = batch::diff(sound_ / run, folder, {});
             batch::format_findings(findings);
-            formats::format_json(batch::findings_as_json(findings));
+            batch::findings_as_json(findings);
         } else if (how == "resume") {
             remove_all(out);
             copy(folder, out, std::filesystem::copy_options::recursive);

@@ -1,4 +1,6 @@
 // Scenes, the files that they name and the flags that change them, each built and shown at frame 0.
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <memory>
 
@@ -28,17 +30,16 @@ bool is_modest_number(double number, std::string_view key) {
 
 /// Whether a scene is quick to build, and names no file outside its folder.
 bool is_modest(const formats::Json& value, std::string_view key = "") {
-    if (value.number()) return is_modest_number(*value.number(), key);
-    if (value.text())
-        return value.text()->find_first_of("/\\") == std::string::npos &&
-               (key != "method" || *value.text() != "volume");
-    if (value.items())
-        return std::ranges::all_of(*value.items(), [&](auto& item) { return is_modest(item, key); });
-    if (!value.members()) return true;
-    if (const auto* type = value.find("type"); type && *type == "volume" && !value.find("resolution"))
-        return false;
-    return std::ranges::all_of(*value.members(),
-                               [](auto& member) { return is_modest(member.value, member.key); });
+    if (value.is_number()) return is_modest_number(value.get<double>(), key);
+    if (value.is_string())
+        return value.get<std::string>().find_first_of("/\\") == std::string::npos &&
+               (key != "method" || value != "volume");
+    if (!value.is_structured()) return true;
+    if (value.contains("type") && value["type"] == "volume" && !value.contains("resolution")) return false;
+    for (const auto& inner : value.items()) {
+        if (!is_modest(inner.value(), value.is_array() ? key : inner.key())) return false;
+    }
+    return true;
 }
 
 void show_first_frame(scene::Source source, scene::Assets& assets) {
@@ -46,7 +47,8 @@ void show_first_frame(scene::Source source, scene::Assets& assets) {
     try {
         world.advance();
         for (const scene::NamedObject& named : world.objects()) {
-            named.object->describe();
+            formats::Json facts;
+            named.object->describe(scene::Slot(facts));
             named.object->table();
             named.object->mesh();
             world.statistics(named);
@@ -153,19 +155,19 @@ std::vector<formats::Json> resolved_seed_scenes() {
     scene::Assets assets;
     std::vector<formats::Json> scenes;
     for (const auto& file : seed_files(".json"))
-        scenes.push_back(scene::World(scene::read_source(file), assets).resolved());
+        scenes.push_back(formats::parse_json(scene::World(scene::read_source(file), assets).resolved(), ""));
     return scenes;
 }
 
 Reader scene_reader() {
     Reader reader{[](std::string_view bytes) {
         static scene::Assets assets;
-        scene::Source source{seed_folder / "input.json",
-                             formats::parse_json(formats::decode_text(bytes, "input"), "input")};
-        if (is_modest(source.json)) show_first_frame(std::move(source), assets);
+        scene::Source source =
+            scene::parse_source(formats::decode_text(bytes, "input"), seed_folder / "input.json");
+        if (is_modest(*source.json)) show_first_frame(std::move(source), assets);
     }};
     for (const auto& file : seed_files(".json"))
-        reader.seeds.push_back(formats::format_compact_json(scene::read_source(file).json));
+        reader.seeds.push_back(formats::format_compact_json(*scene::read_source(file).json));
     return reader;
 }
 

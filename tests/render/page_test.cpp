@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include <cstdlib>
 
 #include "formats/file.hpp"
@@ -64,8 +66,8 @@ TEST_CASE("a page needs no other file, and keeps names as text") {
     for (const char* unwanted : {"<img", "<link", "<i id", "http:", "https:"})
         CHECK(page.find(unwanted) == std::string::npos);
     const formats::Json data = data_of(page);
-    CHECK(*data.find("objects")->items()->front().find("name") == markup_name);
-    CHECK(*data.find("frames") == formats::Json::array({0, 1, 2, 3}));
+    CHECK(data.at("objects").at(0).at("name").get<std::string>() == markup_name);
+    CHECK(data.at("frames").dump() == "[0,1,2,3]");
     CHECK(*data.find("note") == "");
 }
 
@@ -74,9 +76,10 @@ TEST_CASE("a large run is thinned to the size asked for, and says so") {
     write_sample_run(studio.run(), {sample_sheet(16)}, 40);
     const std::string page = studio.render("a.html", {.megabytes = 0.07});
     CHECK((page.size() <= 70'000 && page.size() > 45'000));
-    CHECK_THAT(*data_of(page).find("note")->text(), mentions("0.07 MB") && mentions("vertices of \"sheet\""));
+    CHECK_THAT(data_of(page).at("note").get<std::string>(),
+               mentions("0.07 MB") && mentions("vertices of \"sheet\""));
     CHECK_THAT(studio.notices, mentions("thinned"));
-    CHECK(data_of(page).find("frames")->items()->back() == 40);
+    CHECK(data_of(page).at("frames").back().get<int>() == 40);
     CHECK_THROWS_WITH(studio.render("a.html", {.megabytes = 0.001}), mentions("--max-mb"));
 }
 
@@ -100,7 +103,7 @@ TEST_CASE("thinning keeps the same points, with their colours, while others come
 TEST_CASE("a sweep without frames still gets its plots") {
     Studio studio;
     studio.write_sweep("seed", false);
-    CHECK(data_of(studio.render("a.html")).find("rows")->items()->size() == 4);
+    CHECK(data_of(studio.render("a.html")).at("rows").size() == 4);
     CHECK_THAT(studio.notices, mentions("--formats"));
 }
 

@@ -21,8 +21,8 @@ Value read_as(const Type& type, const std::string& text, const std::string& tabl
     Assets assets;
     std::map<std::string, std::string> hashes;
     std::vector<std::string> notices;
-    Document document({folder.path() / "s.json", formats::parse_json("{\"k\": " + text + "}", "s.json")},
-                      assets, hashes, notices);
+    Document document(parse_source("{\"k\": " + text + "}", folder.path() / "s.json"), assets, hashes,
+                      notices);
     Value value{};
     type.read(*document.root().find("k"), value);
     return value;
@@ -148,11 +148,7 @@ TEST_CASE("every text of a scene is UTF-8, but for what an OBJ's reader skips") 
 }
 
 TEST_CASE("the schema lets editors accept comments and trailing commas") {
-    const Json root = schema();
-    for (const char* key : {"allowComments", "allowTrailingCommas"}) {
-        REQUIRE(root.find(key) != nullptr);
-        CHECK((*root.find(key) == Json(true)));
-    }
+    CHECK_THAT(schema(), mentions("\n  \"allowComments\": true,\n  \"allowTrailingCommas\": true,"));
 }
 
 TEST_CASE("the help of each key stands alone, and no key of another name has the same") {

@@ -34,7 +34,7 @@ void check_random_scene(int seed) {
     const std::string text = test::random_scene(Random(seed));
     INFO("seed " << seed << ": " << text);
     test::Scene straight(text, {}, random_scene_files);
-    const std::string resolved = formats::format_json(straight.world().resolved());
+    const std::string resolved = straight.world().resolved();
     const std::string saved = straight.run_to(seed % last_random_frame).world().save();
     const auto outcome = outcome_of(straight);
     CHECK(std::ranges::all_of(outcome.second, [](double number) { return std::isfinite(number); }));
@@ -45,7 +45,7 @@ void check_random_scene(int seed) {
 
     test::check_one_result([&] {
         test::Scene again(resolved, {}, random_scene_files);
-        CHECK((formats::format_json(again.world().resolved()) == resolved));
+        CHECK((again.world().resolved() == resolved));
         auto repeated = outcome_of(again);
         CHECK((repeated == outcome));
         return repeated;

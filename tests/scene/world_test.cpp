@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "formats/errors.hpp"
 #include "support/scene.hpp"
 
@@ -14,9 +16,9 @@ constexpr const char* sliding_floor = R"({"objects": {
     "post": {"type": "collider", "shape": {"type": "box", "size": [1, 2, 3]}, "rotation": {"euler_deg": [10, 20, 30]}}}})";
 
 std::string resolved_at(const std::vector<std::string>& assignments, const std::vector<std::string>& path) {
-    Json value = Scene(sliding_floor, assignments).world().resolved();
-    for (const std::string& key : path) value = *value.find(key);
-    return format_compact_json(value);
+    Json value = formats::parse_json(Scene(sliding_floor, assignments).world().resolved(), "");
+    for (const std::string& key : path) value = Json(value.at(key));
+    return formats::format_compact_json(value);
 }
 
 TEST_CASE("a mistake is named with its file, line, path and the nearest key") {
@@ -83,8 +85,8 @@ TEST_CASE("an override of one form of a value replaces another form") {
 
 TEST_CASE("the bare text of an override is kept whole") {
     for (const std::string text : {"a//b.obj", "a #2", "two words", "'a'", "007"})
-        CHECK(parse_value(text) == formats::Json(text));
-    CHECK(parse_value("\"5\"") == formats::Json("5"));
+        CHECK(value_as_json(text) == '"' + text + '"');
+    CHECK(value_as_json("\"5\"") == "\"5\"");
 }
 
 TEST_CASE("a path may have backslashes") {
@@ -139,7 +141,7 @@ TEST_CASE("a bad override is named") {
 
 TEST_CASE("the resolved scene reads back as itself and gives the same result") {
     Scene first(sliding_floor);
-    Scene second(format_json(first.world().resolved()));
+    Scene second(first.world().resolved());
     CHECK(second.world().resolved() == first.world().resolved());
     CHECK(second.run_to(5).world().digest() == first.run_to(5).world().digest());
 }

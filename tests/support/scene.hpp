@@ -17,7 +17,8 @@ public:
     explicit Scene(const std::string& text, const std::vector<std::string>& assignments = {},
                    const std::map<std::string, std::string>& files = {}) {
         for (const auto& [name, content] : files) formats::write_file(folder_.path() / name, content);
-        scene::Source source{folder_.path() / "scene.json", formats::parse_json(text, "scene.json")};
+        scene::Source source = scene::parse_source(text, "scene.json");
+        source.file = folder_.path() / "scene.json";
         for (const std::string& assignment : assignments)
             source.overrides.push_back(scene::parse_override(assignment));
         world_.emplace(std::move(source), assets_);

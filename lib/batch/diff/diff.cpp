@@ -1,5 +1,7 @@
 #include "batch/diff/diff.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <set>
 
 #include "batch/diff/compare.hpp"
@@ -18,10 +20,9 @@ using formats::is_present;
 /// Read leniently, so that a baseline outlives a change to the rest of the manifest.
 std::string status_in(const fs::path& manifest) {
     const formats::Json json = formats::parse_json(formats::read_file(manifest), manifest.string());
-    const formats::Json* status = json.find("status");
-    if (status == nullptr || status->text() == nullptr)
-        throw InputError(manifest.string() + ": has no status");
-    return *status->text();
+    const formats::Json* status = formats::find_member(json, "status");
+    if (status == nullptr || !status->is_string()) throw InputError(manifest.string() + ": has no status");
+    return status->get<std::string>();
 }
 
 /// A run that failed or was killed has left whatever it happened to, and frame 0 is only the scene. A
@@ -29,10 +30,11 @@ std::string status_in(const fs::path& manifest) {
 bool has_no_result(const fs::path& manifest) {
     try {
         const formats::Json json = formats::parse_json(formats::read_file(manifest), "");
-        const formats::Json *status = json.find("status"), *frames = json.find("frames");
+        const formats::Json *status = formats::find_member(json, "status"),
+                            *frames = formats::find_member(json, "frames");
         if (status == nullptr || *status == "complete") return false;
         return *status == "failed" || *status == "running" ||
-               (frames != nullptr && frames->number() != nullptr && *frames->number() < 1);
+               (frames != nullptr && frames->is_number() && *frames < 1);
     } catch (const InputError&) {
         return false;
     }

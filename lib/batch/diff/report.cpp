@@ -1,8 +1,11 @@
 #include "batch/diff/report.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <tuple>
 
+#include "formats/json.hpp"
 #include "formats/number_text.hpp"
 
 namespace sim::batch {
@@ -100,22 +103,22 @@ std::string growth_text(const Findings& findings) {
 
 Json place_as_json(const Place& place) {
     Json json = Json::object({{"file", place.file}});
-    if (place.run >= 0) json.set("run", place.run);
-    if (place.frame >= 0) json.set("frame", place.frame);
-    if (!place.object.empty()) json.set("object", place.object);
-    if (!place.column.empty()) json.set("column", place.column);
-    if (place.id >= 0) json.set("id", place.id);
-    if (place.image_width > 0) json.set("pixel", pixel_at(place));
+    if (place.run >= 0) json["run"] = place.run;
+    if (place.frame >= 0) json["frame"] = place.frame;
+    if (!place.object.empty()) json["object"] = place.object;
+    if (!place.column.empty()) json["column"] = place.column;
+    if (place.id >= 0) json["id"] = place.id;
+    if (place.image_width > 0) json["pixel"] = pixel_at(place);
     return json;
 }
 
 Json mismatch_as_json(const std::optional<Mismatch>& mismatch) {
     if (!mismatch) return {};
     Json json = place_as_json(mismatch->place);
-    json.set("a", mismatch->a);
-    json.set("b", mismatch->b);
-    json.set("difference", mismatch->size());
-    json.set("allowed", mismatch->allowed);
+    json["a"] = mismatch->a;
+    json["b"] = mismatch->b;
+    json["difference"] = mismatch->size();
+    json["allowed"] = mismatch->allowed;
     return json;
 }
 
@@ -155,26 +158,27 @@ std::string format_findings(const Findings& findings) {
            mismatch_text("Worst: ", *findings.worst) + quantities_text(findings) + growth_text(findings);
 }
 
-Json findings_as_json(const Findings& findings) {
+std::string findings_as_json(const Findings& findings) {
     Json defects = Json::array(), quantities = Json::object();
     for (const auto& [place, what] : findings.defects) {
         Json defect = place_as_json(place);
-        defect.set("what", what);
+        defect["what"] = what;
         defects.push_back(defect);
     }
     for (const auto& [name, quantity] : findings.quantities) {
-        if (quantity.largest > 0) quantities.set(name, quantity_as_json(quantity));
+        if (quantity.largest > 0) formats::add_member(quantities, name) = quantity_as_json(quantity);
     }
-    return Json::object({{"differ", findings.differ()},
-                         {"files", findings.files},
-                         {"numbers", total_of(findings, &Quantity::compared)},
-                         {"mismatches", total_of(findings, &Quantity::mismatches)},
-                         {"first_frame", findings.first_frame ? Json(findings.first_frame->frame) : Json()},
-                         {"first", mismatch_as_json(findings.first)},
-                         {"worst", mismatch_as_json(findings.worst)},
-                         {"defect_count", findings.defect_count},
-                         {"defects", defects},
-                         {"quantities", quantities}});
+    return formats::format_json(
+        {{"differ", findings.differ()},
+         {"files", findings.files},
+         {"numbers", total_of(findings, &Quantity::compared)},
+         {"mismatches", total_of(findings, &Quantity::mismatches)},
+         {"first_frame", findings.first_frame ? Json(findings.first_frame->frame) : Json()},
+         {"first", mismatch_as_json(findings.first)},
+         {"worst", mismatch_as_json(findings.worst)},
+         {"defect_count", findings.defect_count},
+         {"defects", defects},
+         {"quantities", quantities}});
 }
 
 }  // namespace sim::batch

@@ -4,12 +4,11 @@
 #include <string>
 
 #include "batch/diff/findings.hpp"
-#include "formats/json.hpp"
 
 namespace sim::batch {
 
 std::string format_findings(const Findings& findings);
 
-formats::Json findings_as_json(const Findings& findings);
+std::string findings_as_json(const Findings& findings);
 
 }  // namespace sim::batch

@@ -91,10 +91,10 @@ std::string EarlierRun::scene_change(const scene::Source& source) const {
     if (earlier && earlier->scene_hash == next_->manifest.scene_hash) return "";
     if (!resolved) return earlier ? "the scene has changed" : "";
     if (earlier && earlier->sim_version == next_->manifest.sim_version) {
-        const std::string change = first_change(*resolved, next_->resolved);
+        const std::string change = first_change(*resolved, next_->resolved_text);
         return change.empty() ? "the scene has changed" : change;
     }
-    return first_change_across_versions(*resolved, next_->resolved, source);
+    return first_change_across_versions(*resolved, next_->resolved_text, source);
 }
 
 bool EarlierRun::can_resume(const scene::Source& source) const {

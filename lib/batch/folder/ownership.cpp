@@ -1,5 +1,7 @@
 #include "batch/folder/ownership.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -23,12 +25,12 @@ using Kind = RunFile::Kind;
 constexpr std::string_view manifest_head = "{\n  \"format_version\": 1,\n  \"sim_version\": \"";
 constexpr std::string_view resolved_head = "{\n  \"version\": 1,\n  \"time\": {\n    \"fps\": ";
 
-std::optional<Json> read_json_if_whole(const std::filesystem::path& path) {
-    if (!is_plain_file(path)) return std::nullopt;
+std::shared_ptr<const Json> read_json_if_whole(const std::filesystem::path& path) {
+    if (!is_plain_file(path)) return nullptr;
     try {
-        return formats::parse_json(formats::read_file(path), "");
+        return std::make_shared<const Json>(formats::parse_json(formats::read_file(path), ""));
     } catch (const InputError&) {
-        return std::nullopt;
+        return nullptr;
     }
 }
 
@@ -42,9 +44,10 @@ std::optional<formats::Manifest> read_manifest_if_whole(const formats::RunFolder
     }
 }
 
-const Json* setting_in(const std::optional<Json>& resolved, std::string_view section, std::string_view key) {
-    const Json* found = resolved ? resolved->find(section) : nullptr;
-    return found != nullptr ? found->find(key) : nullptr;
+const Json* setting_in(const std::shared_ptr<const Json>& resolved, std::string_view section,
+                       std::string_view key) {
+    const Json* found = resolved ? formats::find_member(*resolved, section) : nullptr;
+    return found != nullptr ? formats::find_member(*found, key) : nullptr;
 }
 
 /// The frame files that the earlier run was to write, as far as its records tell.
@@ -55,7 +58,7 @@ public:
           every_(setting_in(records.resolved, "output", "every")) {
         const Json* frames = setting_in(records.resolved, "time", "frames");
         const double bound =
-            frames != nullptr && frames->number() != nullptr ? *frames->number() : limits::most_frames;
+            frames != nullptr && frames->is_number() ? frames->get<double>() : limits::most_frames;
         if (const auto& manifest = records.manifest) {
             for (const auto& object : manifest->objects) presentations_[object.name] = &object.presentation;
             reached_ = manifest->frames;
@@ -97,13 +100,13 @@ private:
 
     bool has_format(const RunFile& file) const {
         const std::string_view extension = formats::frame_extensions[file.extension];
-        const Json::Array* asked = formats_ != nullptr ? formats_->items() : nullptr;
         if (const formats::Presentation* shown = presentation_of(*file.object)) {
             if (shown->has_image != (extension == "png")) return false;
             if (extension == "obj" && shown->form == formats::Presentation::Form::none) return false;
         }
-        if (asked == nullptr) return true;
-        return extension == "png" ? !asked->empty() : std::ranges::count(*asked, Json(extension)) > 0;
+        if (formats_ == nullptr || !formats_->is_array()) return true;
+        return extension == "png" ? !formats_->empty()
+                                  : std::count(formats_->begin(), formats_->end(), Json(extension)) > 0;
     }
 
     bool has_frame(const std::string& object, int frame) const {
@@ -111,7 +114,7 @@ private:
         if (frame > last_ || (frame > 0 && shown != nullptr && shown->still)) return false;
         if (frame == 0 || every_ == nullptr || (has_closing_frame_ && (frame == last_ || frame == reached_)))
             return true;
-        return every_->number() != nullptr && std::fmod(frame, *every_->number()) == 0;
+        return every_->is_number() && std::fmod(frame, every_->get<double>()) == 0;
     }
 
     const Json *formats_, *every_;
@@ -184,7 +187,7 @@ private:
         if (file.kind == Kind::statistics) return looks_like_table(path, "frame,time");
         const bool has_hash = records_.manifest && !records_.manifest->scene_hash.empty();
         if (has_hash && records_.resolved)
-            return hash_of_scene(*records_.resolved) == records_.manifest->scene_hash;
+            return hash_of_scene(formats::read_file(path)) == records_.manifest->scene_hash;
         return starts_like(path, resolved_head);
     }
 
@@ -216,9 +219,9 @@ RunRecords::RunRecords(const formats::RunFolder& folder)
     if (has_run) resolved = read_json_if_whole(folder.resolved_file());
     if (manifest) {
         for (const formats::Manifest::Object& object : manifest->objects) objects.insert(object.name);
-    } else if (const Json* named = resolved ? resolved->find("objects") : nullptr;
-               named && named->members()) {
-        for (const auto& [name, object] : *named->members()) {
+    } else if (const Json* named = resolved ? formats::find_member(*resolved, "objects") : nullptr;
+               named && named->is_object()) {
+        for (const auto& [name, object] : named->get_ref<const Json::object_t&>()) {
             if (formats::is_object_name(name)) objects.insert(name);
         }
     }

@@ -1,6 +1,7 @@
 // Which files of a run folder sim can show that it wrote.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -19,7 +20,7 @@ struct RunRecords {
     /// A damaged manifest alone is no sign of a run: anyone may make an empty file.
     bool has_run = false;
     std::optional<formats::Manifest> manifest;
-    std::optional<formats::Json> resolved;
+    std::shared_ptr<const formats::Json> resolved;  ///< null unless the file is whole
     std::set<std::string> objects;
 };
 

@@ -1,26 +1,28 @@
 #include "batch/folder/run_identity.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "batch/version.hpp"
 #include "formats/hash.hpp"
-#include "scene/loader.hpp"
+#include "scene/keys/document.hpp"
 
 namespace sim::batch {
 namespace {
 
+using formats::find_member;
+using formats::format_compact_json;
 using formats::Json;
 
 Json without_frame_count(Json resolved) {
-    Json* time = resolved.find("time");
-    if (time != nullptr && time->members() != nullptr) time->set("frames", Json());
+    if (resolved.contains("time") && resolved["time"].is_object()) resolved["time"]["frames"] = nullptr;
     return resolved;
 }
 
 /// Whether the keys are the user's and not the version's, as in `objects` or a crowd's `groups`.
 bool is_list_of_names(const Json& value) {
-    return std::ranges::all_of(*value.members(),
-                               [](const Json::Member& member) { return member.value.members() != nullptr; });
+    return std::all_of(value.begin(), value.end(), [](const Json& member) { return member.is_object(); });
 }
 
 /// One value of a scene, in both resolved scenes and as the user gives it.
@@ -30,20 +32,20 @@ struct Setting {
     bool is_tuning = false;            ///< within a solver, and not its type
 
     Setting member(const std::string& key) const {
-        return {path.empty() ? key : path + '.' + key, before->find(key), now->find(key), given_at(key),
-                key != "type" && (is_tuning || path.ends_with("solver"))};
+        return {path.empty() ? key : path + '.' + key, find_member(*before, key), find_member(*now, key),
+                given_at(key), key != "type" && (is_tuning || path.ends_with("solver"))};
     }
 
     Setting item(std::size_t index) const {
-        const Json::Array* items = given != nullptr ? given->items() : nullptr;
-        return {path + '.' + std::to_string(index), &(*before->items())[index], &(*now->items())[index],
-                items != nullptr && index < items->size() ? &(*items)[index] : given, is_tuning};
+        const bool is_given = given != nullptr && given->is_array() && index < given->size();
+        return {path + '.' + std::to_string(index), &(*before)[index], &(*now)[index],
+                is_given ? &(*given)[index] : given, is_tuning};
     }
 
     /// A bare string is short for {"type": string}.
     const Json* given_at(const std::string& key) const {
         if (given == nullptr) return nullptr;
-        return given->text() != nullptr && key == "type" ? given : given->find(key);
+        return given->is_string() && key == "type" ? given : find_member(*given, key);
     }
 };
 
@@ -54,11 +56,10 @@ public:
     std::string change_in(const Setting& setting) const {
         const auto& [path, before, now, given, is_tuning] = setting;
         if (*before == *now) return "";
-        if (before->members() != nullptr && now->members() != nullptr) return change_in_members(setting);
+        if (before->is_object() && now->is_object()) return change_in_members(setting);
         if (spans_versions_) {
             if (given == nullptr && (is_tuning || before->is_null() || now->is_null())) return "";
-            if (before->items() != nullptr && now->items() != nullptr &&
-                before->items()->size() == now->items()->size()) {
+            if (before->is_array() && now->is_array() && before->size() == now->size()) {
                 return change_in_items(setting);
             }
         }
@@ -70,14 +71,14 @@ public:
 
 private:
     std::string change_in_items(const Setting& setting) const {
-        for (std::size_t index = 0; index < setting.now->items()->size(); ++index) {
+        for (std::size_t index = 0; index < setting.now->size(); ++index) {
             if (std::string change = change_in(setting.item(index)); !change.empty()) return change;
         }
         return "";
     }
 
     std::string change_in_members(const Setting& setting) const {
-        for (const auto& [key, value] : *setting.now->members()) {
+        for (const auto& [key, value] : setting.now->get_ref<const Json::object_t&>()) {
             const Setting member = setting.member(key);
             if (member.before == nullptr) {
                 if (!spans_versions_ || member.given != nullptr) return member.path + " is new";
@@ -86,8 +87,8 @@ private:
             }
         }
         if (spans_versions_ && !is_list_of_names(*setting.before)) return "";
-        for (const auto& [key, value] : *setting.before->members()) {
-            if (setting.now->find(key) == nullptr) return setting.member(key).path + " is gone";
+        for (const auto& [key, value] : setting.before->get_ref<const Json::object_t&>()) {
+            if (!setting.now->contains(key)) return setting.member(key).path + " is gone";
         }
         return "";
     }
@@ -95,8 +96,9 @@ private:
     bool spans_versions_;
 };
 
-std::string change_between(const Json& before, const Json& now, const Json* given) {
-    const Json old_scene = without_frame_count(before), new_scene = without_frame_count(now);
+std::string change_between(const Json& before, const std::string& now, const Json* given) {
+    const Json old_scene = without_frame_count(before),
+               new_scene = without_frame_count(formats::parse_json(now, ""));
     return SceneComparison(given != nullptr).change_in({"", &old_scene, &new_scene, given});
 }
 
@@ -104,11 +106,10 @@ std::string change_between(const Json& before, const Json& now, const Json* give
 
 RunIdentity identify(scene::World& world) {
     const scene::TimeSettings& time = world.settings().time;
-    RunIdentity run{.resolved = world.resolved(), .frames = time.frames};
-    run.resolved_text = format_json(run.resolved);
+    RunIdentity run{.resolved_text = world.resolved(), .frames = time.frames};
     run.manifest = {.sim_version = version(),
                     .fps = time.fps ? *time.fps : 1 / *time.frame_time,
-                    .scene_hash = hash_of_scene(run.resolved),
+                    .scene_hash = hash_of_scene(run.resolved_text),
                     .assets = world.assets()};
     for (const scene::NamedObject& named : world.objects()) {
         run.manifest.objects.push_back({named.name, named.type, named.object->presentation()});
@@ -118,13 +119,20 @@ RunIdentity identify(scene::World& world) {
     return run;
 }
 
-std::string hash_of_scene(const Json& resolved) {
-    return formats::hash_of(format_compact_json(without_frame_count(resolved)));
+std::string hash_of_scene(std::string_view resolved_text) {
+    constexpr std::string_view key = "\"frames\": ";  // `time` comes before any other object that has one
+    std::string text = formats::on_one_line(resolved_text);
+    if (const std::size_t at = text.find(key); at != text.npos)
+        text.replace(at, text.find_first_of(",}", at) - at, std::string(key) + "null");
+    return formats::hash_of(text);
 }
 
-std::string first_change(const Json& before, const Json& now) { return change_between(before, now, nullptr); }
+std::string first_change(const Json& before, const std::string& now) {
+    return change_between(before, now, nullptr);
+}
 
-std::string first_change_across_versions(const Json& before, const Json& now, const scene::Source& source) {
+std::string first_change_across_versions(const Json& before, const std::string& now,
+                                         const scene::Source& source) {
     const Json given = scene::with_overrides(source);
     return change_between(before, now, &given);
 }

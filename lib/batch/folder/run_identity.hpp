@@ -13,7 +13,6 @@ namespace sim::batch {
 
 struct RunIdentity {
     formats::Manifest manifest;  ///< as it is before frame 0
-    formats::Json resolved;
     std::string resolved_text;
     int frames = 0;
     std::map<std::string, FrameSchedule> schedules;  ///< by object
@@ -23,16 +22,16 @@ struct RunIdentity {
 RunIdentity identify(scene::World& world);
 
 /// The hash that a manifest keeps as `scene_hash`.
-std::string hash_of_scene(const formats::Json& resolved);
+std::string hash_of_scene(std::string_view resolved_text);
 
 /// The first difference between two resolved scenes, apart from their lengths: "objects.ball.friction was 0.5
 /// and is 0.3". Empty if there is no change.
-std::string first_change(const formats::Json& before, const formats::Json& now);
+std::string first_change(const formats::Json& before, const std::string& now);
 
 /// The first change where another version may have resolved `before`. That version may lack keys or have
 /// others, and may make other automatic choices or tune a solver otherwise; none of that counts, unless
 /// `source` gives the key.
-std::string first_change_across_versions(const formats::Json& before, const formats::Json& now,
+std::string first_change_across_versions(const formats::Json& before, const std::string& now,
                                          const scene::Source& source);
 
 }  // namespace sim::batch

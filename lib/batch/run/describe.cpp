@@ -1,6 +1,10 @@
 #include "batch/run/describe.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "batch/run/estimates.hpp"
+#include "batch/run/run.hpp"
+#include "batch/sweep/sweep.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
 
@@ -12,52 +16,73 @@ using formats::Json;
 
 /// Numbers keep six digits, unless they are whole.
 std::string fact_text(const Json& value) {
-    if (const std::string* text = value.text()) return *text;
-    if (const Json::Array* items = value.items()) {
+    if (value.is_string()) return value.get<std::string>();
+    if (value.is_array()) {
         std::vector<std::string> texts;
-        for (const Json& item : *items) texts.push_back(fact_text(item));
+        for (const Json& item : value) texts.push_back(fact_text(item));
         return '[' + formats::listed(texts) + ']';
     }
     std::string exact = formats::format_compact_json(value);
-    if (value.number() == nullptr || exact.find('.') == exact.npos) return exact;
-    return formats::rounded_text(*value.number(), 6);
-}
-
-}  // namespace
-
-Json describe(scene::World& world, int threads) {
-    const scene::TimeSettings& time = world.settings().time;
-    Json objects = Json::object();
-    for (const scene::NamedObject& named : world.objects()) {
-        Json facts = named.object->describe();
-        facts.members()->insert(facts.members()->begin(), {"type", named.type});
-        objects.members()->push_back({named.name, std::move(facts)});
-    }
-    Json assets = Json::object();
-    for (const auto& [name, hash] : world.assets()) assets.set(name, hash);
-    const double disk_bytes = estimate_disk_bytes(world);
-    return Json::object({{"frames", time.frames},
-                         {"seconds", time.time_of(time.frames)},
-                         {"step_duration", time.step_duration()},
-                         {"disk_bytes", disk_bytes},
-                         {"memory_bytes", estimate_memory_bytes(world, threads)},
-                         {"assets", assets},
-                         {"objects", objects}});
+    if (!value.is_number() || exact.find('.') == exact.npos) return exact;
+    return formats::rounded_text(value.get<double>(), 6);
 }
 
 std::string format_description(const Json& description) {
-    const auto fact = [&](const char* key) { return fact_text(*description.find(key)); };
+    const auto fact = [&](const char* key) { return fact_text(description[key]); };
     std::string text;
-    for (const auto& [name, facts] : *description.find("objects")->members()) {
-        text += name + ": " + *facts.find("type")->text() + '\n';
-        for (const auto& [key, value] : *facts.members()) {
+    for (const auto& [name, facts] : description["objects"].get_ref<const Json::object_t&>()) {
+        text += name + ": " + fact_text(facts["type"]) + '\n';
+        for (const auto& [key, value] : facts.get_ref<const Json::object_t&>()) {
             if (key != "type") text += "    " + key + ": " + fact_text(value) + '\n';
         }
     }
     return text + fact("frames") + " frames cover " + fact("seconds") + " s in steps of " +
            fact("step_duration") + " s. They take about " +
-           format_bytes(*description.find("disk_bytes")->number()) + " of disk and " +
-           format_bytes(*description.find("memory_bytes")->number()) + " of memory.\n";
+           format_bytes(description["disk_bytes"].get<double>()) + " of disk and " +
+           format_bytes(description["memory_bytes"].get<double>()) + " of memory.\n";
+}
+
+}  // namespace
+
+Description describe(scene::World& world, int threads) {
+    const scene::TimeSettings& time = world.settings().time;
+    Json objects = Json::object(), assets = Json::object();
+    for (const scene::NamedObject& named : world.objects()) {
+        const scene::Slot facts(formats::add_member(objects, named.name));
+        facts.add("type").set(named.type);
+        named.object->describe(facts);
+    }
+    for (const auto& [name, hash] : world.assets()) formats::add_member(assets, name) = hash;
+    const double disk_bytes = estimate_disk_bytes(world),
+                 memory_bytes = estimate_memory_bytes(world, threads);
+    const Json json = {{"frames", time.frames},
+                       {"seconds", time.time_of(time.frames)},
+                       {"step_duration", time.step_duration()},
+                       {"disk_bytes", disk_bytes},
+                       {"memory_bytes", memory_bytes},
+                       {"assets", std::move(assets)},
+                       {"objects", std::move(objects)}};
+    return {formats::format_json(json), format_description(json), memory_bytes};
+}
+
+std::string summary_as_json(const RunSummary& run, int threads) {
+    return formats::format_json({{"status", name_of(run.manifest.status)},
+                                 {"frames", run.manifest.frames},
+                                 {"digest", run.manifest.digest},
+                                 {"threads", threads},
+                                 {"load_seconds", run.load_seconds},
+                                 {"step_seconds", run.step_seconds},
+                                 {"write_seconds", run.write_seconds()},
+                                 {"total_seconds", run.total_seconds}});
+}
+
+std::string summary_as_json(const SweepSummary& sweep) {
+    return formats::format_json({{"runs", sweep.runs_by_status},
+                                 {"jobs", sweep.parallelism.jobs},
+                                 {"threads", sweep.parallelism.threads},
+                                 {"load_seconds", sweep.load_seconds},
+                                 {"step_seconds", sweep.step_seconds},
+                                 {"total_seconds", sweep.total_seconds}});
 }
 
 }  // namespace sim::batch

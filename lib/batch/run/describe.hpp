@@ -1,18 +1,27 @@
-// What `sim check` says about a scene.
+// What `sim check` says about a scene, and `--json` about a run or a sweep.
 #pragma once
 
 #include <string>
 
-#include "formats/json.hpp"
 #include "scene/world.hpp"
 
 namespace sim::batch {
 
-/// The frames, the assets, each object's facts, and estimates of memory and disk for a run on so many
-/// threads. The world is of no more use afterwards.
-formats::Json describe(scene::World& world, int threads);
+/// The frames, the assets, each object's facts, and estimates of memory and disk.
+struct Description {
+    std::string json;
+    std::string text;  ///< the same for a person to read
+    double memory_bytes = 0;
+};
 
-/// The description as text for a person to read.
-std::string format_description(const formats::Json& description);
+/// Describes a run on so many threads. The world is of no more use afterwards.
+Description describe(scene::World& world, int threads);
+
+struct RunSummary;
+struct SweepSummary;
+
+/// Each gives what `--json` prints.
+std::string summary_as_json(const RunSummary& run, int threads);
+std::string summary_as_json(const SweepSummary& sweep);
 
 }  // namespace sim::batch

@@ -14,10 +14,10 @@
 namespace sim::batch {
 namespace {
 
-formats::Json value_of_cell(const std::string& cell, bool decimal_commas) {
-    if (const std::optional<double> number = formats::parse_number(cell, decimal_commas)) return *number;
-
-    return scene::parse_value(cell);
+std::string value_of_cell(const std::string& cell, bool decimal_commas) {
+    if (const std::optional<double> number = formats::parse_number(cell, decimal_commas))
+        return formats::json_number(*number);
+    return scene::value_as_json(cell);
 }
 
 }  // namespace
@@ -78,9 +78,9 @@ std::vector<scene::Override> SweepPlan::overrides(int run) const {
         const std::size_t choice = run / stride % axis.size();
         for (std::size_t column = 0; column < axis.paths.size(); ++column) {
             const std::string& path = axis.paths[column];
-            const formats::Json& value = axis.values[choice * axis.paths.size() + column];
+            const std::string& value = axis.values[choice * axis.paths.size() + column];
             all.push_back({path, value,
-                           axis.table.empty() ? "--vary " + path + '=' + formats::format_compact_json(value)
+                           axis.table.empty() ? "--vary " + path + '=' + value
                                               : axis.table + ':' + std::to_string(axis.lines[choice])});
         }
     }
@@ -89,8 +89,7 @@ std::vector<scene::Override> SweepPlan::overrides(int run) const {
 
 std::string SweepPlan::title(int run) const {
     std::vector<std::string> values;
-    for (const scene::Override& change : overrides(run))
-        values.push_back(change.path + '=' + formats::format_compact_json(change.value));
+    for (const scene::Override& change : overrides(run)) values.push_back(change.path + '=' + change.value);
     return "run " + std::to_string(run) + " (" + formats::listed(values) + ')';
 }
 

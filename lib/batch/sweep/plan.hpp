@@ -29,9 +29,9 @@ public:
 private:
     struct Axis {
         std::vector<std::string> paths;
-        std::vector<formats::Json> values;  ///< for each choice, one for each path
-        std::string table;                  ///< its file; empty for --vary
-        std::vector<std::size_t> lines;     ///< of the choices in that file
+        std::vector<std::string> values;  ///< as JSON text; for each choice, one for each path
+        std::string table;                ///< its file; empty for --vary
+        std::vector<std::size_t> lines;   ///< of the choices in that file
 
         std::size_t size() const { return values.size() / paths.size(); }
     };

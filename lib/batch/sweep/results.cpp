@@ -3,6 +3,7 @@
 #include <map>
 
 #include "batch/sweep/earlier_sweep.hpp"
+#include "batch/sweep/values.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/hash.hpp"
@@ -101,13 +102,7 @@ std::string plan_header(const SweepPlan& plan) {
 
 std::string plan_cells(const SweepPlan& plan, int run) {
     std::string cells = std::to_string(run);
-    for (const scene::Override& change : plan.overrides(run)) {
-        const formats::Json& value = change.value;
-        cells += ',';
-        cells += value.number()
-                     ? formats::number_text(*value.number())
-                     : formats::csv_cell(value.text() ? *value.text() : formats::format_compact_json(value));
-    }
+    for (const scene::Override& change : plan.overrides(run)) cells += ',' + csv_cell_of_value(change.value);
     return cells;
 }
 

@@ -1,11 +1,14 @@
 #include "batch/sweep/values.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
+#include "formats/run/frame_csv.hpp"
 #include "formats/text.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/math/functions.hpp"
@@ -15,6 +18,7 @@ namespace sim::batch {
 namespace {
 
 using formats::Json;
+using formats::json_number;
 
 /// The short decimal that `value` misses by rounding error alone, so that lin:0:0.8:5 has 0.6 in it and
 /// equals `--set ...=0.6`.
@@ -41,10 +45,10 @@ public:
         }
         // This takes numbers that JSON lacks, such as .5.
         const std::optional<double> number = formats::parse_number(item, false);
-        values.push_back(number ? Json(*number) : scene::parse_value(item));
+        values.push_back(number ? json_number(*number) : scene::value_as_json(item));
     }
 
-    std::vector<Json> values;
+    std::vector<std::string> values;
 
 private:
     InputError mistake(const std::string& cause) const { return InputError(origin_ + ": " + cause); }
@@ -60,7 +64,7 @@ private:
         }
         const int count = checked_count(std::abs(last - first) + 1);
         for (int index = 0; index < count; ++index)
-            values.emplace_back(first + (last < first ? -index : index));
+            values.push_back(json_number(first + (last < first ? -index : index)));
     }
 
     void add_spaced(const std::vector<std::string>& parts) {
@@ -78,12 +82,13 @@ private:
             throw mistake("the ends of a log range have one sign, and neither is 0");
         }
         const int steps = checked_count(wanted) - 1;
-        values.emplace_back(first);
+        values.push_back(json_number(first));
         for (int index = 1; index < steps; ++index) {
             const double share = static_cast<double>(index) / steps;
-            values.emplace_back(is_linear ? linear(first, last, share) : geometric(first, last, share));
+            values.push_back(
+                json_number(is_linear ? linear(first, last, share) : geometric(first, last, share)));
         }
-        if (steps > 0) values.emplace_back(last);
+        if (steps > 0) values.push_back(json_number(last));
     }
 
     static constexpr double few_roundings = 4 * std::numeric_limits<double>::epsilon();
@@ -111,17 +116,26 @@ void check_run_count(double count, const std::string& origin) {
     throw InputError(origin + ": a sweep has at most " + std::to_string(limits::most_runs) + " runs");
 }
 
-std::vector<Json> parse_values(const std::string& text, const std::string& origin, int runs_each) {
+std::vector<std::string> parse_values(const std::string& text, const std::string& origin, int runs_each) {
     if (text.find_first_of("[{\"") == text.npos) {
         ValueList list(origin, runs_each);
         for (const std::string& item : formats::split_list(text, ',')) list.add(item);
         return std::move(list.values);
     }
-    Json list = scene::parse_value(text);
-    if (list.items() == nullptr) list = scene::parse_value('[' + text + ']');
-    if (list.items() == nullptr) throw InputError(origin + ": the values are not valid JSON");
-    if (list.items()->empty()) throw InputError(origin + ": there are no values");
-    return *list.items();
+    std::string json = scene::value_as_json(text);
+    if (!json.starts_with('[')) json = scene::value_as_json('[' + text + ']');
+    if (!json.starts_with('[')) throw InputError(origin + ": the values are not valid JSON");
+    std::vector<std::string> values;
+    for (const Json& value : formats::parse_json(json, origin))
+        values.push_back(formats::format_compact_json(value));
+    if (values.empty()) throw InputError(origin + ": there are no values");
+    return values;
+}
+
+std::string csv_cell_of_value(const std::string& json) {
+    const Json value = formats::parse_json(json, "");
+    if (value.is_number()) return formats::number_text(value.get<double>());
+    return formats::csv_cell(value.is_string() ? value.get<std::string>() : json);
 }
 
 }  // namespace sim::batch

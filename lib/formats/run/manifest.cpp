@@ -1,5 +1,7 @@
 #include "formats/run/manifest.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -43,8 +45,8 @@ Json joints_as_json(const std::vector<skeleton::Joint>& joints) {
     Json all = Json::array();
     for (const skeleton::Joint& joint : joints) {
         Json json = Json::object({{"name", joint.name}, {"offset", vector(joint.offset)}});
-        if (joint.parent) json.set("parent", *joint.parent);
-        if (joint.tip) json.set("tip", vector(*joint.tip));
+        if (joint.parent) json["parent"] = *joint.parent;
+        if (joint.tip) json["tip"] = vector(*joint.tip);
         all.push_back(std::move(json));
     }
     return all;
@@ -55,13 +57,13 @@ Json object_as_json(const Manifest::Object& object) {
     Json json =
         Json::object({{"type", object.type}, {"form", form_names[static_cast<int>(presentation.form)]}});
     for (const auto& [key, flag] : presentation_flags) {
-        if (presentation.*flag) json.set(key, true);
+        if (presentation.*flag) json[key] = true;
     }
     for (const auto& [key, part] : floor_plan_parts) {
         const auto& polygons = presentation.floor_plan.*part;
-        if (!polygons.empty()) json.set(key, polygons_as_json(polygons));
+        if (!polygons.empty()) json[key] = polygons_as_json(polygons);
     }
-    if (!presentation.joints.empty()) json.set("joints", joints_as_json(presentation.joints));
+    if (!presentation.joints.empty()) json["joints"] = joints_as_json(presentation.joints);
     return json;
 }
 
@@ -73,7 +75,7 @@ public:
         if (number(json, "format_version") != manifest_format) throw wrong("format_version");
         Manifest manifest{.sim_version = text(json, "sim_version"),
                           .status = static_cast<RunStatus>(choice(json, "status", status_names)),
-                          .cause = json.find("cause") != nullptr ? text(json, "cause") : "",
+                          .cause = json.contains("cause") ? text(json, "cause") : "",
                           .digest = text(json, "digest"),
                           .fps = number(json, "fps"),
                           .scene_hash = text(json, "scene_hash")};
@@ -81,10 +83,10 @@ public:
         if (!(frames >= -1 && frames <= std::numeric_limits<int>::max())) throw wrong("frames");
         if (!(manifest.fps > 0)) throw wrong("fps");
         manifest.frames = static_cast<int>(frames);
-        for (const auto& [name, hash] : need(member(json, "assets").members(), "assets")) {
-            manifest.assets[name] = need(hash.text(), "assets");
+        for (const auto& [name, hash] : need<Json::object_t>(member(json, "assets"), "assets")) {
+            manifest.assets[name] = need<std::string>(hash, "assets");
         }
-        for (const auto& [name, object] : need(member(json, "objects").members(), "objects")) {
+        for (const auto& [name, object] : need<Json::object_t>(member(json, "objects"), "objects")) {
             if (!is_object_name(name)) throw wrong("objects");
             manifest.objects.push_back({name, text(object, "type"), presentation(object)});
         }
@@ -98,17 +100,24 @@ private:
     }
 
     template <class Value>
-    const Value& need(const Value* value, std::string_view key) const {
+    const Value& need(const Json& json, std::string_view key) const {
+        const auto* value = json.get_ptr<const Value*>();
         if (value == nullptr) throw wrong(key);
         return *value;
     }
 
-    const Json& member(const Json& json, std::string_view key) const { return need(json.find(key), key); }
-    double number(const Json& json, std::string_view key) const {
-        return need(member(json, key).number(), key);
+    double as_number(const Json& json, std::string_view key) const {
+        if (!json.is_number()) throw wrong(key);
+        return json.get<double>();
     }
+
+    const Json& member(const Json& json, std::string_view key) const {
+        if (!json.contains(key)) throw wrong(key);
+        return *json.find(key);
+    }
+    double number(const Json& json, std::string_view key) const { return as_number(member(json, key), key); }
     std::string text(const Json& json, std::string_view key) const {
-        return need(member(json, key).text(), key);
+        return need<std::string>(member(json, key), key);
     }
 
     int choice(const Json& json, std::string_view key, std::span<const std::string_view> names) const {
@@ -119,26 +128,26 @@ private:
 
     FloorPlan::Polygon polygon(const Json& json, std::string_view key) const {
         FloorPlan::Polygon points;
-        for (const Json& point : need(json.items(), key)) {
-            const Json::Array& pair = need(point.items(), key);
+        for (const Json& point : need<Json::array_t>(json, key)) {
+            const Json::array_t& pair = need<Json::array_t>(point, key);
             if (pair.size() != 2) throw wrong(key);
-            points.push_back({need(pair[0].number(), key), need(pair[1].number(), key)});
+            points.push_back({as_number(pair[0], key), as_number(pair[1], key)});
         }
         return points;
     }
 
     Vec3 vector(const Json& json, std::string_view key) const {
-        const Json::Array& items = need(member(json, key).items(), key);
+        const Json::array_t& items = need<Json::array_t>(member(json, key), key);
         if (items.size() != 3) throw wrong(key);
-        return {need(items[0].number(), key), need(items[1].number(), key), need(items[2].number(), key)};
+        return {as_number(items[0], key), as_number(items[1], key), as_number(items[2], key)};
     }
 
-    std::vector<skeleton::Joint> joints(const Json::Array& items) const {
+    std::vector<skeleton::Joint> joints(const Json::array_t& items) const {
         std::vector<skeleton::Joint> all;
         for (const Json& json : items) {
             skeleton::Joint joint{.name = text(json, "name"), .offset = vector(json, "offset")};
-            if (json.find("tip") != nullptr) joint.tip = vector(json, "tip");
-            if (json.find("parent") != nullptr) {
+            if (json.contains("tip")) joint.tip = vector(json, "tip");
+            if (json.contains("parent")) {
                 const double parent = number(json, "parent");
                 if (!(parent >= 0 && parent < static_cast<double>(items.size()))) throw wrong("parent");
                 joint.parent = static_cast<std::uint32_t>(parent);
@@ -151,16 +160,17 @@ private:
     Presentation presentation(const Json& json) const {
         Presentation result{.form = static_cast<Presentation::Form>(choice(json, "form", form_names))};
         for (const auto& [key, flag] : presentation_flags) {
-            if (const Json* given = json.find(key)) result.*flag = need(given->boolean(), key);
+            if (const Json* given = find_member(json, key)) result.*flag = need<bool>(*given, key);
         }
         for (const auto& [key, part] : floor_plan_parts) {
-            const Json* given = json.find(key);
+            const Json* given = find_member(json, key);
             if (given == nullptr) continue;
-            for (const Json& points : need(given->items(), key)) {
+            for (const Json& points : need<Json::array_t>(*given, key)) {
                 (result.floor_plan.*part).push_back(polygon(points, key));
             }
         }
-        if (const Json* given = json.find("joints")) result.joints = joints(need(given->items(), "joints"));
+        if (const Json* given = find_member(json, "joints"))
+            result.joints = joints(need<Json::array_t>(*given, "joints"));
         return result;
     }
 
@@ -183,12 +193,12 @@ std::string format_manifest(const Manifest& manifest) {
                               {"digest", manifest.digest},
                               {"fps", manifest.fps},
                               {"scene_hash", manifest.scene_hash}});
-    if (!manifest.cause.empty()) json.set("cause", manifest.cause);
-    Json& assets = json.set("assets", Json::object());
-    for (const auto& [name, hash] : manifest.assets) assets.set(name, hash);
-    Json& objects = json.set("objects", Json::object());
+    if (!manifest.cause.empty()) json["cause"] = manifest.cause;
+    Json& assets = json["assets"] = Json::object();
+    for (const auto& [name, hash] : manifest.assets) add_member(assets, name) = hash;
+    Json& objects = json["objects"] = Json::object();
     for (const Manifest::Object& object : manifest.objects)
-        objects.members()->push_back({object.name, object_as_json(object)});
+        add_member(objects, object.name) = object_as_json(object);
     return format_json(json);
 }
 

@@ -25,7 +25,7 @@ protected:
     /// The option that the node names; none if it leaves that to the default.
     std::optional<std::size_t> named_option(const Node& node) const;
     void declare_type(Keys& keys, std::size_t option) const;
-    Json describe(Json& definitions, DeclareOption declare) const;
+    void describe(Schema schema, DeclareOption declare) const;
 
     std::vector<Label> labels_;
 };
@@ -71,12 +71,12 @@ public:
         Keys::read(node, [&](Keys& keys) { declare(keys, named ? *named : option_of(value), value); });
     }
 
-    Json write(Value value) const {
-        return Keys::write([&](Keys& keys) { declare(keys, option_of(value), value); });
+    void write(Slot slot, Value value) const {
+        Keys::write(slot, [&](Keys& keys) { declare(keys, option_of(value), value); });
     }
 
-    Json schema(Json& definitions) const {
-        return describe(definitions, [&](Keys& keys, std::size_t index) {
+    void schema(Schema schema) const {
+        describe(schema, [&](Keys& keys, std::size_t index) {
             Value defaults{};
             options_[index].start(defaults);
             declare(keys, index, defaults);

@@ -1,5 +1,7 @@
 #include "scene/keys/common.hpp"
 
+#include <nlohmann/json.hpp>
+
 namespace sim::scene {
 namespace {
 
@@ -35,7 +37,7 @@ void declare_rotation_forms(Keys& keys, RotationForms& forms) {
     if (keys.given("axis")) {
         forms.result = from_axis_angle(forms.axis, radians(forms.angle_deg));
     } else if (keys.given("euler_deg")) {
-        forms.result = from_euler(forms.euler_deg * radians(1), *orders.write(forms.order).text());
+        forms.result = from_euler(forms.euler_deg * radians(1), orders[forms.order]);
     } else {
         const auto [w, x, y, z] = forms.quaternion;
         forms.result = {w, {x, y, z}};
@@ -90,7 +92,7 @@ double limit_of_normal(const Node& node, const Distribution& normal, const Numbe
 }  // namespace
 
 void Rotation::read(const Node& node, Quat& value) {
-    if (node.json().members() == nullptr) {
+    if (!node.is_object()) {
         node.fail_expecting(
             R"(a rotation: {"axis": [x, y, z], "angle_deg": a}, {"euler_deg": [x, y, z]} or {"quaternion": [w, x, y, z]})");
     }
@@ -99,13 +101,12 @@ void Rotation::read(const Node& node, Quat& value) {
     value = forms.result;
 }
 
-Json Rotation::write(const Quat& value) {
-    return Json::object({{"quaternion", Json::array({value.w, value.v.x, value.v.y, value.v.z})}});
+void Rotation::write(Slot slot, const Quat& value) {
+    slot.add("quaternion").json() = {value.w, value.v.x, value.v.y, value.v.z};
 }
 
-Json Rotation::schema(Json& definitions) {
-    return define(definitions, "rotation",
-                  [&] { return Record<RotationForms>(declare_rotation_forms).schema(definitions); });
+void Rotation::schema(Schema schema) {
+    Defined{"rotation", Record<RotationForms>(declare_rotation_forms)}.schema(schema);
 }
 
 template <class Type, class Value>
@@ -132,23 +133,23 @@ Record<Track<Value>> Animated<Type, Value>::keyed() const {
 template <class Type, class Value>
 void Animated<Type, Value>::read(const Node& node, Track<Value>& track) const {
     // Of the constants only a rotation is an object, so any other object is a track, however it is spelled.
-    const bool may_be_constant = node.json().members() == nullptr || std::is_same_v<Value, Quat>;
+    const bool may_be_constant = !node.is_object() || std::is_same_v<Value, Quat>;
     if (!may_be_constant || node.find("keys") || node.find("interpolation")) return keyed().read(node, track);
     track.keys.resize(1);
     type_.read(node, track.keys[0].value);
 }
 
 template <class Type, class Value>
-Json Animated<Type, Value>::write(const Track<Value>& track) const {
-    return track.is_constant() ? type_.write(track.keys[0].value) : keyed().write(track);
+void Animated<Type, Value>::write(Slot slot, const Track<Value>& track) const {
+    track.is_constant() ? type_.write(slot, track.keys[0].value) : keyed().write(slot, track);
 }
 
 template <class Type, class Value>
-Json Animated<Type, Value>::schema(Json& definitions) const {
-    const Json constant = type_.schema(definitions);
-    Json keyed_form = keyed().schema(definitions);
-    keyed_form.set("title", "track");
-    return any_of("track of " + *constant.find("title")->text(), {constant, keyed_form});
+void Animated<Type, Value>::schema(Schema schema) const {
+    schema.any_of("", type_, keyed());
+    Json& json = schema.json();
+    json["title"] = "track of " + json["anyOf"][0]["title"].get<std::string>();
+    json["anyOf"][1]["title"] = "track";
 }
 
 template class Animated<Number, double>;
@@ -158,7 +159,7 @@ template class Animated<Rotation, Quat>;
 
 void Drawn::read(const Node& node, Distribution& value) const {
     value = {};
-    if (node.json().members() == nullptr) return number_.read(node, value.first);
+    if (!node.is_object()) return number_.read(node, value.first);
     DistributionForms forms;
     distribution_forms(number_).read(node, forms);
     using Kind = Distribution::Kind;
@@ -177,19 +178,17 @@ void Drawn::read(const Node& node, Distribution& value) const {
     }
 }
 
-Json Drawn::write(const Distribution& value) {
-    if (value.kind == Distribution::Kind::constant) return value.first;
-    const Json name = Words{"", "uniform", "normal", "lognormal"}.write(value.kind);
-    Json written = Json::object({{*name.text(), Json::array({value.first, value.second})}});
-    if (value.min > -infinity) written.set("min", value.min);
-    if (value.max < infinity) written.set("max", value.max);
-    return written;
+void Drawn::write(Slot slot, const Distribution& value) {
+    if (value.kind == Distribution::Kind::constant) return slot.set(value.first);
+    constexpr const char* names[] = {"", "uniform", "normal", "lognormal"};
+    slot.add(names[static_cast<int>(value.kind)]).json() = {value.first, value.second};
+    if (value.min > -infinity) slot.add("min").set(value.min);
+    if (value.max < infinity) slot.add("max").set(value.max);
 }
 
-Json Drawn::schema(Json& definitions) const {
-    const Json drawn =
-        define(definitions, "distribution", [&] { return distribution_forms(Number()).schema(definitions); });
-    return any_of("distribution of " + number_.title(), {number_.schema(definitions), drawn});
+void Drawn::schema(Schema schema) const {
+    schema.any_of("distribution of " + number_.title(), number_,
+                  Defined{"distribution", distribution_forms(Number())});
 }
 
 void File::read(const Node& node, TextFile& file) {

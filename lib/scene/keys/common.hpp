@@ -12,8 +12,8 @@ namespace sim::scene {
 /// A Quat, given as an axis and an angle, a quaternion or Euler angles.
 struct Rotation {
     static void read(const Node& node, Quat& value);
-    static Json write(const Quat& value);
-    static Json schema(Json& definitions);
+    static void write(Slot slot, const Quat& value);
+    static void schema(Schema schema);
 };
 
 /// A Track of what `Type` reads: `Animated(Vector("m"))`. Defined for Number, FlatVector, Vector and
@@ -24,8 +24,8 @@ public:
     explicit Animated(Type type) : type_(std::move(type)) {}
 
     void read(const Node& node, Track<Value>& track) const;
-    Json write(const Track<Value>& track) const;
-    Json schema(Json& definitions) const;
+    void write(Slot slot, const Track<Value>& track) const;
+    void schema(Schema schema) const;
 
 private:
     Record<Track<Value>> keyed() const;
@@ -43,8 +43,8 @@ public:
     explicit Drawn(const Number& number) : number_(number) {}
 
     void read(const Node& node, Distribution& value) const;
-    static Json write(const Distribution& value);
-    Json schema(Json& definitions) const;
+    static void write(Slot slot, const Distribution& value);
+    void schema(Schema schema) const;
 
 private:
     Number number_;
@@ -53,8 +53,8 @@ private:
 /// A Shape. Its meshes are read from their files.
 struct AnyShape {
     static void read(const Node& node, Shape& shape);
-    static Json write(const Shape& shape);
-    static Json schema(Json& definitions);
+    static void write(Slot slot, const Shape& shape);
+    static void schema(Schema schema);
 };
 
 struct TextFile {
@@ -66,16 +66,14 @@ struct TextFile {
 /// A TextFile, given by its name.
 struct File {
     static void read(const Node& node, TextFile& file);
-    static Json write(const TextFile& file) { return file.name; }
-    static Json schema(Json& /*definitions*/) {
-        return Json::object({{"title", "file name"}, {"type", "string"}});
-    }
+    static void write(Slot slot, const TextFile& file) { slot.set(file.name); }
+    static void schema(Schema schema) { schema.plain("file name", "string"); }
 };
 
 /// The mesh and the name of a MeshShape, given by the name of an OBJ file.
 struct MeshFile : File {
     static void read(const Node& node, MeshShape& shape);
-    static Json write(const MeshShape& shape) { return shape.file; }
+    static void write(Slot slot, const MeshShape& shape) { slot.set(shape.file); }
 };
 
 /// The keys `position` and `rotation`.

@@ -1,6 +1,9 @@
 #include "scene/keys/document.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
+#include <cassert>
 #include <charconv>
 
 #include "formats/errors.hpp"
@@ -10,43 +13,30 @@
 namespace sim::scene {
 namespace {
 
-Json* child_of(Json& parent, const std::string& part) {
-    Json::Array* items = parent.items();
-    if (items == nullptr) return parent.find(part);
-    const auto index = as_index(part);
-    return index && *index < items->size() ? &(*items)[*index] : nullptr;
-}
-
 std::string joined_path(const std::string& head, const std::string& tail) {
     return head.empty() || tail.empty() ? head + tail : head + "." + tail;
 }
 
 std::optional<std::string> path_between(const Json& from, const Json& to) {
     if (&from == &to) return "";
-    for (std::size_t i = 0; from.items() != nullptr && i < from.items()->size(); ++i) {
-        if (const auto rest = path_between((*from.items())[i], to))
-            return joined_path(std::to_string(i), *rest);
-    }
-    if (from.members() == nullptr) return std::nullopt;
-    for (const auto& [key, value] : *from.members()) {
-        if (const auto rest = path_between(value, to)) return joined_path(key, *rest);
+    if (!from.is_structured()) return std::nullopt;
+    for (const auto& inner : from.items()) {
+        if (const auto rest = path_between(inner.value(), to)) return joined_path(inner.key(), *rest);
     }
     return std::nullopt;
 }
 
-void set_lines(Json& value, int line) {
-    value.line = line;
-    if (Json::Array* items = value.items()) {
-        for (Json& item : *items) set_lines(item, line);
-    } else if (Json::Object* members = value.members()) {
-        for (Json::Member& member : *members) set_lines(member.value, line);
-    }
+JsonLines all_on_line(const Json& value, int line) {
+    JsonLines lines{line};
+    if (!value.is_structured()) return lines;
+    for (const Json& inner : value) lines.inside.push_back(all_on_line(inner, line));
+    return lines;
 }
 
 std::string sketch_of(const Json& value) {
-    if (value.items() != nullptr) return "a list of " + std::to_string(value.items()->size());
-    if (value.members() != nullptr) return "an object";
-    const std::string text = format_compact_json(value);
+    if (value.is_array()) return "a list of " + std::to_string(value.size());
+    if (value.is_object()) return "an object";
+    const std::string text = formats::format_compact_json(value);
     return text.size() <= 60 ? text : "a long string";
 }
 
@@ -78,117 +68,167 @@ std::optional<std::size_t> as_index(std::string_view part) {
     return index;
 }
 
+bool Node::is_null() const { return json_->is_null(); }
+bool Node::is_number() const { return json_->is_number(); }
+bool Node::is_string() const { return json_->is_string(); }
+bool Node::is_array() const { return json_->is_array(); }
+bool Node::is_object() const { return json_->is_object(); }
+
 double Node::number() const {
-    if (json_->number() == nullptr) fail_expecting("a number");
-    return *json_->number();
+    if (!is_number()) fail_expecting("a number");
+    return json_->get<double>();
 }
 
 bool Node::boolean() const {
-    if (json_->boolean() == nullptr) fail_expecting("true or false");
-    return *json_->boolean();
+    if (!json_->is_boolean()) fail_expecting("true or false");
+    return json_->get<bool>();
 }
 
 const std::string& Node::text() const {
-    if (json_->text() == nullptr) fail_expecting("a string");
-    return *json_->text();
+    if (!is_string()) fail_expecting("a string");
+    return json_->get_ref<const std::string&>();
 }
 
 std::vector<Node> Node::items() const {
-    if (json_->items() == nullptr) fail_expecting("a list");
+    if (!is_array()) fail_expecting("a list");
+    assert(lines_->inside.size() == json_->size());
     std::vector<Node> nodes;
-    nodes.reserve(json_->items()->size());
-    for (Json& item : *json_->items()) nodes.emplace_back(*document_, item);
+    nodes.reserve(json_->size());
+    for (Json& item : *json_) nodes.emplace_back(*document_, item, lines_->inside[nodes.size()]);
     return nodes;
 }
 
 std::vector<std::pair<std::string, Node>> Node::members() const {
-    if (json_->members() == nullptr) fail_expecting("an object");
+    if (!is_object()) fail_expecting("an object");
+    assert(lines_->inside.size() == json_->size());
     std::vector<std::pair<std::string, Node>> nodes;
-    for (auto& [key, value] : *json_->members()) nodes.emplace_back(key, Node(*document_, value));
+    for (auto& [key, value] : json_->get_ref<Json::object_t&>())
+        nodes.emplace_back(key, Node(*document_, value, lines_->inside[nodes.size()]));
     return nodes;
 }
 
 std::optional<Node> Node::find(std::string_view key) const {
-    Json* value = json_->find(key);
-    if (value == nullptr) return std::nullopt;
-    return Node(*document_, *value);
+    if (!is_object()) return std::nullopt;
+    assert(lines_->inside.size() == json_->size());
+    auto& members = json_->get_ref<Json::object_t&>();
+    const auto found = members.find(key);
+    if (found == members.end()) return std::nullopt;
+    return Node(*document_, found->second, lines_->inside[found - members.begin()]);
+}
+
+std::optional<Node> Node::child(const std::string& part) const {
+    if (!is_array()) return find(part);
+    const auto index = as_index(part);
+    if (!index || *index >= json_->size()) return std::nullopt;
+    return Node(*document_, (*json_)[*index], lines_->inside[*index]);
+}
+
+bool Node::is_waypoint() const { return turn() > 0 && document_->origins_[turn() - 1].waypoint; }
+
+void Node::complete_list(Json list) const {
+    if (!list.is_array() && !list.is_null()) return;
+    JsonLines lines = all_on_line(list, 0);
+    lines.line = lines_->line;
+    for (const auto& [key, item] : members()) {
+        const auto index = as_index(key);
+        if (!index) return;  // a value of another form, which its type will judge
+        if (list.empty()) item.fail("there is no list yet of which to change an item; give the whole list");
+        if (*index >= list.size())
+            item.fail("the list has " + std::to_string(list.size()) + " items, counted from 0");
+        list[*index] = *item.json_;
+        lines.inside[*index] = *item.lines_;
+    }
+    *json_ = std::move(list);
+    *lines_ = std::move(lines);
+}
+
+void Node::erase(std::string_view key) const {
+    lines_->inside.erase(lines_->inside.begin() + (find(key).value().lines_ - lines_->inside.data()));
+    json_->erase(std::string(key));
 }
 
 void Node::fail(const std::string& cause) const { fail_at("", cause); }
 
 void Node::fail_at(std::string_view path, const std::string& cause) const {
-    Json* nearest = json_;
+    Node nearest = *this;
     for (const std::string& part : split_path(path)) {
-        Json* child = child_of(*nearest, part);
-        if (child == nullptr) break;
-        nearest = child;
+        const std::optional<Node> inner = nearest.child(part);
+        if (!inner) break;
+        nearest = *inner;
     }
     const std::string whole_path = joined_path(document_->path_of(*json_), std::string(path));
-    throw InputError(document_->origin_of(*nearest) + ": " + (whole_path.empty() ? "" : whole_path + ": ") +
-                     cause);
+    throw InputError(document_->origin_of(nearest.lines_->line) + ": " +
+                     (whole_path.empty() ? "" : whole_path + ": ") + cause);
 }
 
 void Node::fail_expecting(const std::string& wanted) const {
-    if (document_->is_waypoint(*json_) && json_->members() != nullptr)
-        fail("expected " + wanted + ", which has no \"" + json_->members()->front().key + "\"");
-    const bool is_quoted = json_->text() != nullptr && parse_value(*json_->text()).text() == nullptr;
+    if (is_waypoint() && is_object())
+        fail("expected " + wanted + ", which has no \"" + json_->begin().key() + "\"");
+    const bool is_quoted = is_string() && !value_as_json(text()).starts_with('"');
     fail("expected " + wanted + ", not " + (is_quoted ? "the string " : "") + sketch_of(*json_));
 }
 
 Document::Document(Source source, Assets& assets, std::map<std::string, std::string>& asset_hashes,
                    std::vector<std::string>& notices)
     : file_(std::move(source.file)),
-      root_(std::move(source.json)),
+      root_(std::make_unique<Json>(*source.json)),
+      lines_(std::move(source.lines)),
       assets_(assets),
       asset_hashes_(asset_hashes),
       notices_(notices) {
-    if (root_.members() == nullptr) root().fail_expecting("a scene, such as {\"objects\": {...}}");
-    for (Override& change : source.overrides) apply(std::move(change));
+    if (!root_->is_object()) root().fail_expecting("a scene, such as {\"objects\": {...}}");
+    for (const Override& change : source.overrides) apply(change);
 }
 
-void Document::apply(Override change) {
+Document::~Document() = default;
+
+void Document::apply(const Override& change) {
     const auto line_for = [&](bool waypoint) {
         origins_.push_back({change.origin, waypoint});
         return -static_cast<int>(origins_.size());
     };
     const int waypoint_line = line_for(true);
-    Json* at = &root_;
+    Node at = root();
     const std::vector<std::string> parts = split_path(change.path);
     if (parts.size() > limits::deepest_nesting) {
         throw InputError(formats::excerpt(change.origin) + ": a path has at most " +
                          std::to_string(limits::deepest_nesting) + " parts");
     }
     for (const std::string& part : parts) {
-        if (at->text() != nullptr) {  // the shorthand for a choice
-            const int line = at->line;
-            *at = Json::object({{"type", *at}});
-            at->line = line;
-        } else if (at->is_null()) {
-            *at = Json::object();
-            at->line = waypoint_line;
+        if (at.is_string()) {  // the shorthand for a choice
+            *at.json_ = {{"type", *at.json_}};
+            *at.lines_ = all_on_line(*at.json_, at.lines_->line);
+        } else if (at.is_null()) {
+            *at.json_ = Json::object();
+            at.lines_->line = waypoint_line;
         }
-        Json* child =
-            at->members() != nullptr && at->find(part) == nullptr ? &at->set(part, {}) : child_of(*at, part);
-        if (child == nullptr) {
-            throw InputError(change.origin + ": " + path_of(*at) + " is " + sketch_of(*at) +
+        if (at.is_object() && !at.find(part)) {
+            formats::add_member(*at.json_, part);
+            at.lines_->inside.emplace_back();
+        }
+        const std::optional<Node> inner = at.child(part);
+        if (!inner) {
+            throw InputError(change.origin + ": " + path_of(at.json()) + " is " + sketch_of(at.json()) +
                              ", which has no \"" + part + "\"" +
-                             (at->items() != nullptr ? "; its items are numbered from 0" : ""));
+                             (at.is_array() ? "; its items are numbered from 0" : ""));
         }
-        at = child;
+        at = *inner;
     }
-    *at = std::move(change.value);
-    set_lines(*at, line_for(false));
+    *at.json_ = formats::parse_json(change.value, change.origin);
+    *at.lines_ = all_on_line(*at.json_, line_for(false));
 }
 
-std::string Document::origin_of(const Json& value) const {
-    if (value.line < 0) return origins_[-1 - value.line].text;
-    return file_.string() + ":" + std::to_string(std::max(value.line, 1));
+std::string Document::origin_of(int line) const {
+    return line < 0 ? origins_[-1 - line].text : file_.string() + ":" + std::to_string(std::max(line, 1));
 }
 
-std::string Document::path_of(const Json& value) const { return path_between(root_, value).value_or(""); }
+std::string Document::path_of(const Json& value) const { return path_between(*root_, value).value_or(""); }
 
-bool Document::is_waypoint(const Json& value) const {
-    return value.line < 0 && origins_[-1 - value.line].waypoint;
+Json with_overrides(Source source) {
+    Assets assets;
+    std::map<std::string, std::string> hashes;
+    std::vector<std::string> notices;
+    return Document(std::move(source), assets, hashes, notices).root().json();
 }
 
 void Document::count_elements(const Node& node, std::int64_t count) {

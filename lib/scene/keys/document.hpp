@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,15 +13,23 @@
 namespace sim::scene {
 
 using formats::Json;
+using formats::JsonLines;
 class Document;
 
 /// One value of a document.
 class Node {
 public:
-    Node(Document& document, Json& json) : document_(&document), json_(&json) {}
+    Node(Document& document, Json& json, JsonLines& lines)
+        : document_(&document), json_(&json), lines_(&lines) {}
 
     Document& document() const { return *document_; }
-    Json& json() const { return *json_; }
+    const Json& json() const { return *json_; }
+
+    bool is_null() const;
+    bool is_number() const;
+    bool is_string() const;
+    bool is_array() const;
+    bool is_object() const;
 
     // Each fails unless the value is of that kind.
     double number() const;
@@ -30,6 +39,15 @@ public:
     std::vector<std::pair<std::string, Node>> members() const;
 
     std::optional<Node> find(std::string_view key) const;
+
+    /// Gives 0 for a value from the file, and more for one from each later override.
+    int turn() const { return lines_->line < 0 ? -lines_->line : 0; }
+    /// Tells whether the value is an object that was made only because an override's path led through it.
+    bool is_waypoint() const;
+    /// An override such as gravity.1=-1.62 leaves the waypoint {"1": -1.62} where the scene has no list. This
+    /// lays its items over the default, `list`.
+    void complete_list(Json list) const;
+    void erase(std::string_view key) const;
 
     /// Throws InputError: "FILE:LINE: KEY.PATH: cause".
     [[noreturn]] void fail(const std::string& cause) const;
@@ -41,8 +59,13 @@ public:
     bool has_default = false;  ///< the setting that this value is read into already holds a default
 
 private:
+    friend class Document;
+    /// Finds the member or the item that one part of a path names.
+    std::optional<Node> child(const std::string& part) const;
+
     Document* document_;
     Json* json_;
+    JsonLines* lines_;  ///< has the shape of `json_` at all times
 };
 
 class Document {
@@ -52,16 +75,12 @@ public:
     Document(Source source, Assets& assets, std::map<std::string, std::string>& asset_hashes,
              std::vector<std::string>& notices);
 
-    Node root() { return {*this, root_}; }
+    ~Document();
 
-    /// "FILE:LINE", or the override that gave the value.
-    std::string origin_of(const Json& value) const;
-    /// "objects.ball.position.1"
+    Node root() { return {*this, *root_, lines_}; }
+
+    /// Gives a path such as "objects.ball.position.1".
     std::string path_of(const Json& value) const;
-    /// 0 for a value from the file, and more for one from each later override.
-    static int turn_of(const Json& value) { return value.line < 0 ? -value.line : 0; }
-    /// Whether the value is an object that was made only because an override's path led through it.
-    bool is_waypoint(const Json& value) const;
 
     /// A file that the scene names at `node`.
     struct File {
@@ -87,20 +106,25 @@ public:
     void notice(std::string text) { notices_.push_back(std::move(text)); }
 
 private:
+    friend class Node;
+
     /// A value from an override has the line −1 − n, where n is its index among these.
     struct Origin {
         std::string text;
         bool waypoint = false;
     };
 
-    void apply(Override change);
+    void apply(const Override& change);
+    /// Gives "FILE:LINE", or the override that gave the value.
+    std::string origin_of(int line) const;
     /// Fails unless the file that `node` names is there.
     std::filesystem::path locate(const Node& node) const;
     /// Records the file's hash, and returns the name that it is recorded under.
     std::string note_asset(const Node& node, const std::string& hash);
 
     std::filesystem::path file_;
-    Json root_;
+    std::unique_ptr<Json> root_;
+    JsonLines lines_;
     std::vector<Origin> origins_;
     std::int64_t elements_ = 0;
     Assets& assets_;
@@ -108,7 +132,10 @@ private:
     std::vector<std::string>& notices_;
 };
 
-/// The parts of a dotted path.
+/// Gives the scene as its user does, without any default. Throws InputError.
+Json with_overrides(Source source);
+
+/// Splits a dotted path into its parts.
 std::vector<std::string> split_path(std::string_view path);
 
 /// The number that a part of a path spells, if it does.

@@ -51,13 +51,12 @@ Choice<Flow> flow_choice() {
 }  // namespace
 
 void Flows::read(const Node& node, std::vector<Flow>& flows) {
-    const Json::Array* items = node.json().items();
-    if (items == nullptr) {
+    if (!node.is_array()) {
         flows.resize(1);
         Node one = node;
         one.has_default = false;
         flow_choice().read(one, flows.front());
-    } else if (!items->empty() && items->front().number() != nullptr) {
+    } else if (const std::vector<Node> items = node.items(); !items.empty() && items.front().is_number()) {
         Vec3 velocity;
         Vector("m/s").read(node, velocity);
         flows = {UniformFlow{velocity}};
@@ -66,13 +65,12 @@ void Flows::read(const Node& node, std::vector<Flow>& flows) {
     }
 }
 
-Json Flows::write(const std::vector<Flow>& flows) { return List(flow_choice()).write(flows); }
+void Flows::write(Slot slot, const std::vector<Flow>& flows) { List(flow_choice()).write(slot, flows); }
 
-Json Flows::schema(Json& definitions) {
-    return define(definitions, "velocity_field", [&] {
-        const Json flow = define(definitions, "flow", [&] { return flow_choice().schema(definitions); });
-        return any_of("velocity field",
-                      {Vector("m/s").schema(definitions), flow, list_schema("", flow, 0, SIZE_MAX)});
+void Flows::schema(Schema schema) {
+    schema.refer_to("velocity_field", [&](Schema field) {
+        const Defined flow{"flow", flow_choice()};
+        field.any_of("velocity field", Vector("m/s"), flow, List(flow));
     });
 }
 

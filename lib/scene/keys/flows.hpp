@@ -9,8 +9,8 @@ namespace sim::scene {
 /// The flows whose sum is the field: a list of them, one alone, or [x, y, z] for one that is uniform.
 struct Flows {
     static void read(const Node& node, std::vector<Flow>& flows);
-    static Json write(const std::vector<Flow>& flows);
-    static Json schema(Json& definitions);
+    static void write(Slot slot, const std::vector<Flow>& flows);
+    static void schema(Schema schema);
 };
 
 }  // namespace sim::scene

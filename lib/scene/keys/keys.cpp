@@ -1,6 +1,9 @@
 #include "scene/keys/keys.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "scene/keys/spelling.hpp"
@@ -8,28 +11,17 @@
 namespace sim::scene {
 namespace {
 
-/// An override such as gravity.1=-1.62 leaves {"1": -1.62} where the scene has no list; lays that over the
-/// default.
-void complete_list(const Node& node, Json list) {
-    if (list.items() == nullptr && !list.is_null()) return;
-    for (const auto& [key, item] : node.members()) {
-        const auto index = as_index(key);
-        if (!index) return;  // a value of another form, which its type will judge
-        if (list.is_null() || list.items()->empty())
-            item.fail("there is no list yet of which to change an item; give the whole list");
-        if (*index >= list.items()->size())
-            item.fail("the list has " + std::to_string(list.items()->size()) + " items, counted from 0");
-        (*list.items())[*index] = item.json();
-    }
-    list.line = node.json().line;
-    node.json() = std::move(list);
+Json written_by(FunctionRef<void(Slot)> write) {
+    Json json;
+    write(Slot(json));
+    return json;
 }
 
 /// An override's path often lacks a part, as in ball.mass for objects.ball.mass.
 std::string advice_on(const std::string& unknown, const Node& node, std::span<const std::string_view> known) {
     for (const std::string_view key : known) {
-        const Json* inner = node.json().find(key);
-        if (inner != nullptr && inner->find(unknown) != nullptr)
+        const std::optional<Node> inner = node.find(key);
+        if (inner && inner->find(unknown))
             return "did you mean \"" + std::string(key) + "." + unknown + "\"?";
     }
     return suggest(unknown, known);
@@ -37,14 +29,11 @@ std::string advice_on(const std::string& unknown, const Node& node, std::span<co
 
 /// A choice that has a default may leave out its type, and then needs no other key.
 void make_type_optional(Json& property, const Json& fallback) {
-    const Json* type = fallback.find("type");
-    Json* options = property.find("anyOf");
-    if (type == nullptr || options == nullptr) return;
-    for (Json& option : *options->items()) {
-        const Json* title = option.find("title");
-        if (title == nullptr || *title != *type) continue;
-        Json required = std::exchange(*option.find("required"), Json::array());
-        option.set("dependentRequired", Json::object({{"type", std::move(required)}}));
+    if (!fallback.contains("type") || !property.contains("anyOf")) return;
+    for (Json& option : property["anyOf"]) {
+        if (!option.contains("title") || option["title"] != fallback["type"]) continue;
+        Json required = std::exchange(option["required"], Json::array());
+        option["dependentRequired"]["type"] = std::move(required);
     }
 }
 
@@ -53,10 +42,10 @@ void make_type_optional(Json& property, const Json& fallback) {
 void Keys::read(const Node& node, Declaration declare) {
     Keys keys;
     keys.node_ = &node;
-    if (node.json().members() == nullptr && node.json().text() == nullptr) node.fail_expecting("an object");
+    if (!node.is_object() && !node.is_string()) node.fail_expecting("an object");
     declare(keys);
     // A bare string is short for {"type": string}, and Choice has read it.
-    if (node.json().text() == nullptr || keys.known_.empty() || keys.known_.front() != "type") {
+    if (!node.is_string() || keys.known_.empty() || keys.known_.front() != "type") {
         for (const auto& [key, value] : node.members()) {
             if (std::ranges::find(keys.known_, key) == keys.known_.end())
                 value.fail("unknown key; " + advice_on(key, node, keys.known_));
@@ -65,28 +54,31 @@ void Keys::read(const Node& node, Declaration declare) {
     if (keys.complaint_) node.fail_at(keys.complaint_->first, keys.complaint_->second);
 }
 
-Json Keys::write(Declaration declare) {
+void Keys::write(Slot slot, Declaration declare) {
     Keys keys;
-    keys.result_ = Json::object();
+    keys.slot_ = &slot;
+    if (slot.json().is_null()) slot.set_empty_object();
     declare(keys);
-    return std::move(keys.result_);
 }
 
-Json Keys::schema(Json& definitions, Declaration declare) {
+void Keys::schema(Schema schema, Declaration declare) {
     Keys keys;
-    keys.definitions_ = &definitions;
-    keys.result_ = Json::object({{"title", "object"},
-                                 {"type", "object"},
-                                 {"properties", Json::object()},
-                                 {"required", Json::array()},
-                                 {"additionalProperties", false}});
+    keys.schema_ = &schema;
+    schema.json() = {{"title", "object"},
+                     {"type", "object"},
+                     {"properties", Json::object()},
+                     {"required", Json::array()},
+                     {"additionalProperties", false}};
     declare(keys);
-    return std::move(keys.result_);
+}
+
+std::string Keys::text_of(Declaration declare) {
+    return formats::format_json(written_by([&](Slot slot) { write(slot, declare); }));
 }
 
 bool Keys::given(std::string_view name) const {
-    const Json* value = node_ != nullptr ? node_->json().find(name) : nullptr;
-    return value != nullptr && !value->is_null();
+    const std::optional<Node> value = node_ != nullptr ? node_->find(name) : std::nullopt;
+    return value && !value->is_null();
 }
 
 void Keys::check(bool condition, std::string_view key, std::string_view cause) {
@@ -95,22 +87,22 @@ void Keys::check(bool condition, std::string_view key, std::string_view cause) {
 
 void Keys::exclusive(std::string_view one, std::string_view other) {
     if (!given(one) || !given(other)) return;
-    const auto turn_of = [&](std::string_view key) { return Document::turn_of(*node_->json().find(key)); };
+    const auto turn_of = [&](std::string_view key) { return node_->find(key)->turn(); };
     const std::string_view earlier = turn_of(one) < turn_of(other) ? one : other;
     if (turn_of(one) == turn_of(other) || std::ranges::count(known_, earlier) > 0)
         return check(false, other, "give " + std::string(one) + " or " + std::string(other) + ", not both");
-    std::erase_if(*node_->json().members(),
-                  [&](const Json::Member& member) { return member.key == earlier; });
+    node_->erase(earlier);
 }
 
 void Keys::add(std::string_view name, Need need, std::string_view help, Read read_value, Write write_value,
-               Describe describe) {
+               Schema::Describe describe) {
     if (node_ != nullptr) {
         read_key(name, need, help, read_value, write_value);
-    } else if (definitions_ != nullptr) {
-        describe_key(name, need, help, describe(*definitions_), write_value);
+    } else if (schema_ != nullptr) {
+        describe_key(name, need, help, write_value, describe);
     } else {
-        result_.set(name, write_value());
+        assert(!slot_->json().contains(name));
+        write_value(slot_->add(name));
     }
 }
 
@@ -119,7 +111,7 @@ void Keys::read_key(std::string_view name, Need need, std::string_view help, Rea
     known_.push_back(name);
     // A choice without its type changes the default, which has a value for every key.
     if (need == Need::required && node_->has_default && known_.front() == "type" && !given("type") &&
-        node_->json().members() != nullptr) {
+        node_->json().is_object()) {
         need = Need::has_default;
     }
     std::optional<Node> value = node_->find(name);
@@ -128,34 +120,25 @@ void Keys::read_key(std::string_view name, Need need, std::string_view help, Rea
         return;
     }
     value->has_default = need == Need::has_default;
-    if (need != Need::required && value->document().is_waypoint(value->json()))
-        complete_list(*value, write_value());
+    if (need != Need::required && value->is_waypoint()) value->complete_list(written_by(write_value));
     read_value(*value);
 }
 
-void Keys::describe_key(std::string_view name, Need need, std::string_view help, Json property,
-                        Write write_value) {
-    if (need == Need::nullable) {
-        property = Json::object({{"title", *property.find("title")},
-                                 {"anyOf", Json::array({property, Json::object({{"type", "null"}})})}});
-    }
-    if (!help.empty()) property.set("description", help);
+void Keys::describe_key(std::string_view name, Need need, std::string_view help, Write write_value,
+                        Schema::Describe describe) {
+    Json property;
+    describe(schema_->at(property));
+    if (need == Need::nullable)
+        property = {{"title", property["title"]}, {"anyOf", Json::array({property, {{"type", "null"}}})}};
+    if (!help.empty()) property["description"] = help;
     if (need == Need::required) {
-        result_.find("required")->push_back(name);
+        schema_->json()["required"].push_back(name);
     } else {
-        make_type_optional(property, write_value());
-        property.set("default", write_value());
+        Json fallback = written_by(write_value);
+        make_type_optional(property, fallback);
+        property["default"] = std::move(fallback);
     }
-    result_.find("properties")->set(name, std::move(property));
-}
-
-Json define(Json& definitions, const std::string& name, FunctionRef<Json()> describe) {
-    if (definitions.find(name) == nullptr) {
-        definitions.set(name, {});  // a shape holds shapes
-        Json definition = describe();
-        definitions.set(name, std::move(definition));
-    }
-    return Json::object({{"title", name}, {"$ref", "#/$defs/" + name}});
+    schema_->json()["properties"][name] = std::move(property);
 }
 
 }  // namespace sim::scene

@@ -9,8 +9,8 @@
 // the manual. A key's *type* (types.hpp, choice.hpp, common.hpp, spawn.hpp) is anything with
 //
 //     void read(const Node& node, Value& value) const;   // `value` holds the default
-//     Json write(const Value& value) const;
-//     Json schema(Json& definitions) const;              // its "title" says in a few words what is wanted
+//     void write(Slot slot, const Value& value) const;
+//     void schema(Schema schema) const;
 #pragma once
 
 #include <optional>
@@ -18,6 +18,7 @@
 
 #include "kernels/core/function_ref.hpp"
 #include "scene/keys/document.hpp"
+#include "scene/keys/slot.hpp"
 
 namespace sim::scene {
 
@@ -27,14 +28,17 @@ public:
 
     /// Fails on a key that is unknown, missing or wrong.
     static void read(const Node& node, Declaration declare);
-    static Json write(Declaration declare);
-    static Json schema(Json& definitions, Declaration declare);
+    /// Adds the keys to the object in the slot.
+    static void write(Slot slot, Declaration declare);
+    static void schema(Schema schema, Declaration declare);
+    /// Gives the keys as indented JSON.
+    static std::string text_of(Declaration declare);
 
     template <class Value, class Type>
     void required(std::string_view name, Value& value, const Type& type, std::string_view help) {
         add(
             name, Need::required, help, [&](const Node& node) { type.read(node, value); },
-            [&] { return type.write(value); }, [&](Json& definitions) { return type.schema(definitions); });
+            [&](Slot slot) { type.write(slot, value); }, [&](Schema schema) { type.schema(schema); });
     }
 
     /// The default is what `value` holds.
@@ -42,7 +46,7 @@ public:
     void optional(std::string_view name, Value& value, const Type& type, std::string_view help) {
         add(
             name, Need::has_default, help, [&](const Node& node) { type.read(node, value); },
-            [&] { return type.write(value); }, [&](Json& definitions) { return type.schema(definitions); });
+            [&](Slot slot) { type.write(slot, value); }, [&](Schema schema) { type.schema(schema); });
     }
 
     /// A key that may have no value, which is written null. Say in the help what that means.
@@ -50,13 +54,15 @@ public:
     void optional(std::string_view name, std::optional<Value>& value, const Type& type,
                   std::string_view help) {
         const auto read_or_clear = [&](const Node& node) {
-            if (node.json().is_null()) return value.reset();
+            if (node.is_null()) return value.reset();
             if (!value) value.emplace();
             type.read(node, *value);
         };
-        add(
-            name, Need::nullable, help, read_or_clear, [&] { return value ? type.write(*value) : Json(); },
-            [&](Json& definitions) { return type.schema(definitions); });
+        const auto write_if_any = [&](Slot slot) {
+            if (value) type.write(slot, *value);
+        };
+        add(name, Need::nullable, help, read_or_clear, write_if_any,
+            [&](Schema schema) { type.schema(schema); });
     }
 
     /// Whether keys are being read and this one has a value in the scene.
@@ -72,27 +78,23 @@ public:
 private:
     enum class Need { required, has_default, nullable };
     using Read = FunctionRef<void(const Node&)>;
-    using Write = FunctionRef<Json()>;
-    using Describe = FunctionRef<Json(Json&)>;
+    using Write = FunctionRef<void(Slot)>;
 
     Keys() = default;
     void add(std::string_view name, Need need, std::string_view help, Read read_value, Write write_value,
-             Describe describe);
+             Schema::Describe describe);
     void read_key(std::string_view name, Need need, std::string_view help, Read read_value,
                   Write write_value);
-    void describe_key(std::string_view name, Need need, std::string_view help, Json property,
-                      Write write_value);
+    void describe_key(std::string_view name, Need need, std::string_view help, Write write_value,
+                      Schema::Describe describe);
 
-    const Node* node_ = nullptr;   ///< set while reading
-    Json* definitions_ = nullptr;  ///< set while describing
-    Json result_;
+    const Node* node_ = nullptr;      ///< set while reading
+    const Slot* slot_ = nullptr;      ///< set while writing
+    const Schema* schema_ = nullptr;  ///< set while describing
     std::vector<std::string_view> known_;
     /// The first key that is missing or fails a check, and why. An unknown key may be the reason, so it
     /// waits.
     std::optional<std::pair<std::string, std::string>> complaint_;
 };
-
-/// A reference to the schema that `describe` gives, which is kept once, under `name`, in the definitions.
-Json define(Json& definitions, const std::string& name, FunctionRef<Json()> describe);
 
 }  // namespace sim::scene

@@ -88,14 +88,14 @@ void AnyShape::read(const Node& node, Shape& shape) {
         node.document().count_elements(node, std::int64_t{grid->resolution[0]} * grid->resolution[1]);
 }
 
-Json AnyShape::write(const Shape& shape) {
+void AnyShape::write(Slot slot, const Shape& shape) {
     Pose pose = shape.pose;
-    return shape_choice(pose).write(shape.form);
+    shape_choice(pose).write(slot, shape.form);
 }
 
-Json AnyShape::schema(Json& definitions) {
+void AnyShape::schema(Schema schema) {
     Pose pose;
-    return define(definitions, "shape", [&] { return shape_choice(pose).schema(definitions); });
+    Defined{"shape", shape_choice(pose)}.schema(schema);
 }
 
 }  // namespace sim::scene

@@ -1,5 +1,7 @@
 #include "scene/keys/source.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "formats/errors.hpp"
@@ -12,17 +14,25 @@ namespace sim::scene {
 
 Source read_source(const std::filesystem::path& file) {
     const std::string bytes = formats::read_input(file, limits::most_scene_bytes);
-    return {file, formats::parse_json(formats::decode_text(bytes, file.string()), file.string())};
+    return parse_source(formats::decode_text(bytes, file.string()), file);
 }
 
-formats::Json parse_value(const std::string& text) {
+Source parse_source(std::string_view text, const std::filesystem::path& file) {
+    Source source{file};
+    source.json = std::make_shared<const Json>(formats::parse_json(text, file.string(), source.lines));
+    return source;
+}
+
+std::string value_as_json(const std::string& typed) {
     try {
-        formats::Json value = formats::parse_json(text, "");
+        const Json value = formats::parse_json(typed, "");
         // Bare text is kept whole, even if some of it looks like a comment.
-        return value.text() != nullptr && !formats::trim_blanks(text).starts_with('"') ? text : value;
+        if (!value.is_string() || formats::trim_blanks(typed).starts_with('"'))
+            return formats::format_compact_json(value);
     } catch (const InputError&) {
-        return text;
+        // What is not JSON is a string.
     }
+    return formats::json_string(typed);
 }
 
 Override parse_override(const std::string& assignment) {
@@ -36,7 +46,7 @@ Override parse_override(const std::string& assignment) {
     }
     if (path.find('[') != path.npos)
         throw InputError(origin + ": an index comes after a dot, as in gravity.1=-1.62");
-    return {path, parse_value(assignment.substr(equals + 1)), origin};
+    return {path, value_as_json(assignment.substr(equals + 1)), origin};
 }
 
 }  // namespace sim::scene

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,24 +11,26 @@
 namespace sim::scene {
 
 struct Override {
-    std::string path;  ///< "objects.ball.position.1"
-    formats::Json value;
+    std::string path;    ///< "objects.ball.position.1"
+    std::string value;   ///< as JSON text
     std::string origin;  ///< starts a message about it: "--set gravity.1=-1.62", "runs.csv:3"
 };
 
 struct Source {
     std::filesystem::path file;  ///< named in messages; assets are found from its folder
-    formats::Json json;
+    std::shared_ptr<const formats::Json> json;
+    formats::JsonLines lines;
     std::vector<Override> overrides;  ///< applied in order
 };
 
-/// Throws InputError.
+/// Each throws InputError.
 Source read_source(const std::filesystem::path& file);
+Source parse_source(std::string_view text, const std::filesystem::path& file);
 
-/// JSON if the text is JSON, or else the text as a string.
-formats::Json parse_value(const std::string& text);
+/// Gives strict JSON text: that of the value if `typed` is JSON, or else that of `typed` as a string.
+std::string value_as_json(const std::string& typed);
 
-/// From "PATH=VALUE". Throws InputError.
+/// Reads "PATH=VALUE". Throws InputError.
 Override parse_override(const std::string& assignment);
 
 }  // namespace sim::scene

@@ -1,5 +1,7 @@
 #include "scene/keys/spawn.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <span>
 
 #include "kernels/core/limits.hpp"
@@ -22,26 +24,23 @@ struct SpawnVector {
         FlatVector(each).read(node, point);
         value = {point.x, point.y, 0};
     }
-    Json write(const Vec3& value) const {
-        return flat ? FlatVector::write({value.x, value.y}) : Vector::write(value);
+    void write(Slot slot, const Vec3& value) const {
+        flat ? FlatVector::write(slot, {value.x, value.y}) : Vector::write(slot, value);
     }
-    Json schema(Json& definitions) const {
-        return flat ? FlatVector(each).schema(definitions) : Vector(each).schema(definitions);
-    }
+    void schema(Schema schema) const { flat ? FlatVector(each).schema(schema) : Vector(each).schema(schema); }
 };
 
 /// The steps of a grid along its axes, or one step for all of them.
 struct GridSpacing : SpawnVector {
     void read(const Node& node, Vec3& value) const {
-        if (node.json().number() == nullptr) return SpawnVector::read(node, value);
+        if (!node.is_number()) return SpawnVector::read(node, value);
         double step = 0;
         each.read(node, step);
         value = {step, step, flat ? 0 : step};
     }
-    Json schema(Json& definitions) const {
-        const Json per_axis = SpawnVector::schema(definitions);
-        return any_of(*per_axis.find("title")->text() + ", or one number",
-                      {per_axis, each.schema(definitions)});
+    void schema(Schema schema) const {
+        schema.any_of("", SpawnVector{flat, each}, each);
+        schema.json()["title"] = schema.json()["anyOf"][0]["title"].get<std::string>() + ", or one number";
     }
 };
 
@@ -49,8 +48,8 @@ struct GridSpacing : SpawnVector {
 struct GridCounts : List<Integer> {
     explicit GridCounts(std::size_t axes)
         : List(list_of(axes, Integer(1, limits::most_spawned))), size(axes) {}
-    Json write(const std::array<std::uint32_t, 3>& counts) const {
-        return List::write(std::span(counts).first(size));
+    void write(Slot slot, const std::array<std::uint32_t, 3>& counts) const {
+        List::write(slot, std::span(counts).first(size));
     }
     std::size_t size;
 };
@@ -58,17 +57,20 @@ struct GridCounts : List<Integer> {
 /// An item without the keys that it leaves to its object, since a list may be long.
 struct ListedItem : Record<SpawnItem> {
     using Record::Record;
-    Json write(const SpawnItem& item) const {
-        Json written = Record::write(item);
-        std::erase_if(*written.members(), [](const Json::Member& member) { return member.value.is_null(); });
-        return written;
+    void write(Slot slot, const SpawnItem& item) const {
+        Json all;
+        Record::write(Slot(all), item);
+        slot.set_empty_object();
+        for (auto& [key, value] : all.get_ref<Json::object_t&>()) {
+            if (!value.is_null()) slot.add(key).json() = std::move(value);
+        }
     }
 };
 
 struct SpawnFile : File {
     SpawnOf::Kind kind;
     void read(const Node& node, TableSpawn& table) const { table = read_spawn_table(node, kind); }
-    static Json write(const TableSpawn& table) { return table.file; }
+    static void write(Slot slot, const TableSpawn& table) { slot.set(table.file); }
 };
 
 /// The keys of each form of spawn, for one kind of element.
@@ -166,11 +168,11 @@ void SpawnOf::read(const Node& node, Spawn& spawn) const {
     node.document().count_elements(node, static_cast<std::int64_t>(spawn.count()));
 }
 
-Json SpawnOf::write(const Spawn& spawn) const { return spawn_choice(kind).write(spawn.form); }
+void SpawnOf::write(Slot slot, const Spawn& spawn) const { spawn_choice(kind).write(slot, spawn.form); }
 
-Json SpawnOf::schema(Json& definitions) const {
-    const Json name = Words{"point_spawn", "body_spawn", "people_spawn"}.write(kind);
-    return define(definitions, *name.text(), [&] { return spawn_choice(kind).schema(definitions); });
+void SpawnOf::schema(Schema schema) const {
+    constexpr const char* names[] = {"point_spawn", "body_spawn", "people_spawn"};
+    Defined{names[kind], spawn_choice(kind)}.schema(schema);
 }
 
 }  // namespace sim::scene

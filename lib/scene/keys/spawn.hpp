@@ -16,8 +16,8 @@ struct SpawnOf {
     Kind kind;
 
     void read(const Node& node, Spawn& spawn) const;
-    Json write(const Spawn& spawn) const;
-    Json schema(Json& definitions) const;
+    void write(Slot slot, const Spawn& spawn) const;
+    void schema(Schema schema) const;
 };
 
 /// The items in the CSV file that `node` names.

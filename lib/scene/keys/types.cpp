@@ -1,5 +1,7 @@
 #include "scene/keys/types.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "kernels/core/limits.hpp"
@@ -27,24 +29,22 @@ Number Number::at_most(double high) const {
 
 std::string Number::title() const {
     std::string words = "number";
-    if (low_ > -infinity) words += (low_is_open_ ? " > " : " ≥ ") + format_compact_json(Json(low_));
-    if (high_ < infinity) words += (low_ > -infinity ? " and ≤ " : " ≤ ") + format_compact_json(Json(high_));
+    if (low_ > -infinity) words += (low_is_open_ ? " > " : " ≥ ") + formats::json_number(low_);
+    if (high_ < infinity) words += (low_ > -infinity ? " and ≤ " : " ≤ ") + formats::json_number(high_);
     return unit_.empty() ? words : words + " (" + std::string(unit_) + ")";
 }
 
 void Number::read(const Node& node, double& value) const {
-    const double* given = node.json().number();
-    if (given == nullptr || !accepts(*given)) node.fail_expecting("a " + title());
-    if (abs(*given) > limits::largest_number)
-        node.fail_expecting("a number within ±" + format_compact_json(Json(limits::largest_number)));
-    value = *given;
+    if (!node.is_number() || !accepts(node.number())) node.fail_expecting("a " + title());
+    if (abs(node.number()) > limits::largest_number)
+        node.fail_expecting("a number within ±" + formats::json_number(limits::largest_number));
+    value = node.number();
 }
 
-Json Number::schema(Json& /*definitions*/) const {
-    Json schema = Json::object({{"title", title()}, {"type", "number"}});
-    if (low_ > -infinity) schema.set(low_is_open_ ? "exclusiveMinimum" : "minimum", low_);
-    if (high_ < infinity) schema.set("maximum", high_);
-    return schema;
+void Number::schema(Schema schema) const {
+    schema.plain(title(), "number");
+    if (low_ > -infinity) schema.json()[low_is_open_ ? "exclusiveMinimum" : "minimum"] = low_;
+    if (high_ < infinity) schema.json()["maximum"] = high_;
 }
 
 std::string Integer::title() const {
@@ -52,32 +52,20 @@ std::string Integer::title() const {
 }
 
 std::int64_t Integer::checked(const Node& node) const {
-    const double* given = node.json().number();
-    if (given == nullptr || *given != floor(*given) || *given < static_cast<double>(low_) ||
-        *given > static_cast<double>(high_)) {
+    const double given = node.is_number() ? node.number() : 0;
+    if (!node.is_number() || given != floor(given) || given < static_cast<double>(low_) ||
+        given > static_cast<double>(high_)) {
         node.fail_expecting("a " + title());
     }
-    return static_cast<std::int64_t>(*given);
+    return static_cast<std::int64_t>(given);
 }
 
-Json Integer::schema(Json& /*definitions*/) const {
-    return Json::object({{"title", title()}, {"type", "integer"}, {"minimum", low_}, {"maximum", high_}});
-}
-
-Json list_schema(const std::string& title, Json item, std::size_t fewest, std::size_t most) {
-    const std::string count = fewest == most ? " of " + std::to_string(most) : "";
-    Json schema =
-        Json::object({{"title", title.empty() ? "list" + count + ": " + *item.find("title")->text() : title},
-                      {"type", "array"}});
-    schema.set("items", std::move(item));
-    if (fewest > 0) schema.set("minItems", fewest);
-    if (most < SIZE_MAX) schema.set("maxItems", most);
-    return schema;
+void Integer::schema(Schema schema) const {
+    schema.json() = {{"title", title()}, {"type", "integer"}, {"minimum", low_}, {"maximum", high_}};
 }
 
 std::vector<Node> items_of(const Node& node, std::size_t fewest, std::size_t most) {
-    const Json::Array* items = node.json().items();
-    if (items == nullptr || items->size() < fewest || items->size() > most) {
+    if (!node.is_array() || node.json().size() < fewest || node.json().size() > most) {
         if (fewest == most) node.fail_expecting("a list of " + std::to_string(most));
         if (most < SIZE_MAX)
             node.fail_expecting("a list of " + std::to_string(fewest) + " to " + std::to_string(most));
@@ -93,17 +81,15 @@ void VectorOf<Value, Size>::read(const Node& node, Value& value) const {
 }
 
 template <class Value, int Size>
-Json VectorOf<Value, Size>::write(const Value& value) {
-    Json::Array items(Size);
-    for (int axis = 0; axis < Size; ++axis) items[axis] = value[axis];
-    return items;
+void VectorOf<Value, Size>::write(Slot slot, const Value& value) {
+    for (int axis = 0; axis < Size; ++axis) slot.add_item().set(value[axis]);
 }
 
 template <class Value, int Size>
-Json VectorOf<Value, Size>::schema(Json& definitions) const {
+void VectorOf<Value, Size>::schema(Schema schema) const {
     const std::string limits_and_unit = each_.title().substr(std::string_view("number").size());
-    return list_schema((Size == 2 ? "[x, y]" : "[x, y, z]") + limits_and_unit, each_.schema(definitions),
-                       Size, Size);
+    schema.list(Size, Size, [&](Schema item) { each_.schema(item); });
+    schema.json()["title"] = (Size == 2 ? "[x, y]" : "[x, y, z]") + limits_and_unit;
 }
 
 template class VectorOf<Vec2, 2>;
@@ -121,10 +107,10 @@ std::vector<std::pair<std::string, Node>> named_members(const Node& node, std::s
     if (members.size() < fewest) node.fail("needs at least " + std::to_string(fewest) + " entry");
     std::vector<std::string_view> written;
     for (const auto& [name, member] : members) {
-        if (!node.document().is_waypoint(member.json())) written.push_back(name);
+        if (!member.is_waypoint()) written.push_back(name);
     }
     for (const auto& [name, member] : members) {
-        if (node.document().is_waypoint(member.json()))
+        if (member.is_waypoint())
             member.fail("the scene has nothing of this name; " + suggest(name, written));
         if (!is_valid_name(name))
             member.fail("a name is made of letters, digits, spaces, _ and -, and is at most " +
@@ -134,7 +120,7 @@ std::vector<std::pair<std::string, Node>> named_members(const Node& node, std::s
 }
 
 std::size_t Words::index_of(const Node& node) const {
-    const bool spelled_out = node.json().members() != nullptr && node.json().members()->size() == 1;
+    const bool spelled_out = node.is_object() && node.json().size() == 1;
     const Node word = spelled_out ? node.find("type").value_or(node) : node;
     const auto found = std::ranges::find(words_, word.text());
     if (found == words_.end())
@@ -142,15 +128,13 @@ std::size_t Words::index_of(const Node& node) const {
     return found - words_.begin();
 }
 
-Json Words::schema(Json& /*definitions*/) const {
+std::string Words::title() const {
     std::string title;
     for (const std::string_view word : words_)
         title.append(title.empty() ? "" : word == words_.back() ? " or " : ", ").append(word);
-    return Json::object({{"title", title}, {"enum", Json::Array(words_.begin(), words_.end())}});
+    return title;
 }
 
-Json any_of(const std::string& title, std::initializer_list<Json> forms) {
-    return Json::object({{"title", title}, {"anyOf", Json::array(forms)}});
-}
+void Words::schema(Schema schema) const { schema.json() = {{"title", title()}, {"enum", words_}}; }
 
 }  // namespace sim::scene

@@ -27,8 +27,8 @@ public:
     std::string title() const;
 
     void read(const Node& node, double& value) const;
-    static Json write(double value) { return value; }
-    Json schema(Json& definitions) const;
+    static void write(Slot slot, double value) { slot.set(value); }
+    void schema(Schema schema) const;
 
 private:
     std::string_view unit_;
@@ -47,10 +47,10 @@ public:
         value = static_cast<Value>(checked(node));
     }
     template <std::integral Value>
-    static Json write(Value value) {
-        return value;
+    static void write(Slot slot, Value value) {
+        slot.set_integer(static_cast<std::int64_t>(value));
     }
-    Json schema(Json& definitions) const;
+    void schema(Schema schema) const;
 
 private:
     std::int64_t checked(const Node& node) const;
@@ -61,22 +61,15 @@ private:
 
 struct Boolean {
     static void read(const Node& node, bool& value) { value = node.boolean(); }
-    static Json write(bool value) { return value; }
-    static Json schema(Json& /*definitions*/) {
-        return Json::object({{"title", "true or false"}, {"type", "boolean"}});
-    }
+    static void write(Slot slot, bool value) { slot.set_boolean(value); }
+    static void schema(Schema schema) { schema.plain("true or false", "boolean"); }
 };
 
 struct Text {
     static void read(const Node& node, std::string& value) { value = node.text(); }
-    static Json write(const std::string& value) { return value; }
-    static Json schema(Json& /*definitions*/) {
-        return Json::object({{"title", "string"}, {"type", "string"}});
-    }
+    static void write(Slot slot, const std::string& value) { slot.set(value); }
+    static void schema(Schema schema) { schema.plain("string", "string"); }
 };
-
-/// The schema of a list of `fewest` to `most` items.
-Json list_schema(const std::string& title, Json item, std::size_t fewest, std::size_t most);
 
 /// The items of a list, which must be `fewest` to `most`.
 std::vector<Node> items_of(const Node& node, std::size_t fewest, std::size_t most);
@@ -89,8 +82,8 @@ public:
     explicit VectorOf(const Number& each) : each_(each) {}
 
     void read(const Node& node, Value& value) const;
-    static Json write(const Value& value);
-    Json schema(Json& definitions) const;
+    static void write(Slot slot, const Value& value);
+    void schema(Schema schema) const;
 
 private:
     Number each_;
@@ -124,13 +117,12 @@ public:
         for (std::size_t i = 0; i < items.size(); ++i) item_.read(items[i], values[i]);
     }
     template <class Values>
-    Json write(const Values& values) const {
-        Json list = Json::array();
-        for (const auto& value : values) list.push_back(item_.write(value));
-        return list;
+    void write(Slot slot, const Values& values) const {
+        slot.set_empty_list();
+        for (const auto& value : values) item_.write(slot.add_item(), value);
     }
-    Json schema(Json& definitions) const {
-        return list_schema("", item_.schema(definitions), fewest_, most_);
+    void schema(Schema schema) const {
+        schema.list(fewest_, most_, [&](Schema item) { item_.schema(item); });
     }
 
 private:
@@ -164,16 +156,12 @@ public:
         for (const auto& [name, member] : named_members(node, fewest_)) item_.read(member, values[name]);
     }
     template <class Value>
-    Json write(const std::map<std::string, Value>& values) const {
-        Json object = Json::object();
-        for (const auto& [name, value] : values) object.members()->push_back({name, item_.write(value)});
-        return object;
+    void write(Slot slot, const std::map<std::string, Value>& values) const {
+        slot.set_empty_object();
+        for (const auto& [name, value] : values) item_.write(slot.add(name), value);
     }
-    Json schema(Json& definitions) const {
-        return Json::object({{"title", "objects by name"},
-                             {"type", "object"},
-                             {"minProperties", fewest_},
-                             {"additionalProperties", item_.schema(definitions)}});
+    void schema(Schema schema) const {
+        schema.named(fewest_, [&](Schema member) { item_.schema(member); });
     }
 
 private:
@@ -190,12 +178,12 @@ public:
     void read(const Node& node, Value& value) const {
         Keys::read(node, [&](Keys& keys) { declare_(keys, value); });
     }
-    Json write(Value value) const {
-        return Keys::write([&](Keys& keys) { declare_(keys, value); });
+    void write(Slot slot, Value value) const {
+        Keys::write(slot, [&](Keys& keys) { declare_(keys, value); });
     }
-    Json schema(Json& definitions) const {
+    void schema(Schema schema) const {
         Value defaults{};
-        return Keys::schema(definitions, [&](Keys& keys) { declare_(keys, defaults); });
+        Keys::schema(schema, [&](Keys& keys) { declare_(keys, defaults); });
     }
 
 private:
@@ -214,18 +202,18 @@ public:
         value = static_cast<Enum>(index_of(node));
     }
     template <class Enum>
-    Json write(Enum value) const {
-        return words_.at(static_cast<std::size_t>(value));
+    void write(Slot slot, Enum value) const {
+        slot.set((*this)[static_cast<std::size_t>(value)]);
     }
-    Json schema(Json& definitions) const;
+    std::string_view operator[](std::size_t index) const { return words_.at(index); }
+    void schema(Schema schema) const;
+    /// Gives "wrap, steer or bounce".
+    std::string title() const;
 
 private:
     std::size_t index_of(const Node& node) const;
 
     std::vector<std::string_view> words_;
 };
-
-/// The schema of a value that has several forms.
-Json any_of(const std::string& title, std::initializer_list<Json> forms);
 
 }  // namespace sim::scene

@@ -76,7 +76,7 @@ std::vector<RangedSetting> ranged_settings() {
 }
 
 bool scene_accepts(const RangedSetting& setting, double number) {
-    const std::string value = formats::format_compact_json(number);
+    const std::string value = formats::json_number(number);
     try {
         const Scene scene(library_scene,
                           {"objects.sheet." + setting.context, "objects.sheet." + setting.key + '=' + value});

@@ -20,7 +20,7 @@ TEST_CASE("a cloth's resolved scene repeats its run under every solver") {
     test::Scene chosen = held_sheet_with(
         solver,
         R"(objects.sheet.material={"type": "springs", "area_density": 0.2, "structural_stiffness": 50})");
-    test::Scene repeated(formats::format_json(chosen.world().resolved()));
+    test::Scene repeated(chosen.world().resolved());
     CHECK(chosen.run_to(2).column("sheet", "y") == repeated.run_to(2).column("sheet", "y"));
     CHECK(chosen.statistic("sheet", "min_y") < -0.005);
 }

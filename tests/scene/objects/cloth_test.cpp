@@ -15,11 +15,9 @@ std::string with_sheet(const std::string& keys, const std::string& others = "") 
 
 TEST_CASE("a cloth's resolved scene holds its preset's values and its chosen substeps") {
     test::Scene scene(with_sheet(R"("material": "wool", "wind": [1, 0, 0])"));
-    const formats::Json resolved = scene.world().resolved();
-    const formats::Json& sheet = *resolved.find("objects")->find("sheet");
-    CHECK(*sheet.find("material")->find("stretch")->number() == 97);
-    CHECK(*sheet.find("solver")->find("substeps")->number() == 20);
-    CHECK(sheet.find("wind")->find("velocity") != nullptr);
+    CHECK_THAT(scene.world().resolved(), test::mentions(R"("stretch": 97,)"));
+    CHECK_THAT(scene.world().resolved(), test::mentions(R"("substeps": 20,)"));
+    CHECK_THAT(scene.world().resolved(), test::mentions(R"("wind": {)"));
 }
 
 TEST_CASE("a cloth's mistakes are named by their keys") {

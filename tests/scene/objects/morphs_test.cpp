@@ -67,7 +67,7 @@ TEST_CASE("a star morph keeps its faces, and its centres go into the resolved sc
     const auto faces = scene.object("m").mesh().faces;
     CHECK(scene.run_to(30).statistic("m", "volume") == test::near(8, 1e-9));
     CHECK(scene.object("m").mesh().faces == faces);
-    CHECK_THAT(format_compact_json(scene.world().resolved()), test::mentions(R"("to_center": [5, 0, 0])"));
+    CHECK_THAT(scene.world().resolved(), test::mentions(R"("to_center": [5, 0, 0])"));
 }
 
 TEST_CASE("a solid that vanishes on the way is told of") {

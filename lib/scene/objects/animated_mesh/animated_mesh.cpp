@@ -73,10 +73,10 @@ public:
 
     formats::Presentation presentation() const override { return {}; }
 
-    Json describe() const override {
-        return Json::object({{"vertices", rest_->vertices.size()},
-                             {"triangles", rest_->triangles.size()},
-                             {"deformers", deformers_.size()}});
+    void describe(Slot facts) const override {
+        facts.add({{"vertices", rest_->vertices.size()},
+                   {"triangles", rest_->triangles.size()},
+                   {"deformers", deformers_.size()}});
     }
 
     formats::Table table() const override {

@@ -47,17 +47,14 @@ struct IndexOrAll {
     static Integer number() { return {0, limits::most_lattice_points}; }
 
     static void read(const Node& node, std::optional<std::uint32_t>& index) {
-        if (node.json().text() == nullptr) return number().read(node, index.emplace());
+        if (!node.is_string()) return number().read(node, index.emplace());
         if (node.text() != "all") node.fail_expecting("a whole number or \"all\"");
         index.reset();
     }
-    static Json write(const std::optional<std::uint32_t>& index) {
-        return index ? Json(*index) : Json("all");
+    static void write(Slot slot, const std::optional<std::uint32_t>& index) {
+        index ? Integer::write(slot, *index) : slot.set("all");
     }
-    static Json schema(Json& definitions) {
-        return any_of("whole number or \"all\"",
-                      {number().schema(definitions), Words{"all"}.schema(definitions)});
-    }
+    static void schema(Schema schema) { schema.any_of("whole number or \"all\"", number(), Words{"all"}); }
 };
 
 void declare_lattice_moves(Keys& keys, std::vector<deform::LatticeMove>& moves) {
@@ -119,10 +116,10 @@ struct LatticeType {
     }
 
     static void read(const Node& node, deform::Lattice& lattice) { choice(lattice).read(node, lattice.form); }
-    static Json write(deform::Lattice lattice) { return choice(lattice).write(lattice.form); }
-    static Json schema(Json& definitions) {
+    static void write(Slot slot, deform::Lattice lattice) { choice(lattice).write(slot, lattice.form); }
+    static void schema(Schema schema) {
         deform::Lattice defaults;
-        return choice(defaults).schema(definitions);
+        choice(defaults).schema(schema);
     }
 };
 

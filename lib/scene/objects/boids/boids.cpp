@@ -114,7 +114,7 @@ public:
     formats::Presentation presentation() const override {
         return {.form = formats::Presentation::Form::glyphs};
     }
-    Json describe() const override { return Json::object({{"boids", count()}}); }
+    void describe(Slot facts) const override { facts.add({{"boids", count()}}); }
 
     formats::Table table() const override {
         formats::Table table;

@@ -112,10 +112,12 @@ struct AnyBehavior {
     static void read(const Node& node, boids::Behavior& behavior) {
         choice(behavior.weight).read(node, behavior.kind);
     }
-    static Json write(boids::Behavior behavior) { return choice(behavior.weight).write(behavior.kind); }
-    static Json schema(Json& definitions) {
+    static void write(Slot slot, boids::Behavior behavior) {
+        choice(behavior.weight).write(slot, behavior.kind);
+    }
+    static void schema(Schema schema) {
         boids::Behavior defaults;
-        return define(definitions, "behavior", [&] { return choice(defaults.weight).schema(definitions); });
+        Defined{"behavior", choice(defaults.weight)}.schema(schema);
     }
 };
 

@@ -125,16 +125,16 @@ public:
 
     formats::Presentation presentation() const override { return {}; }
 
-    formats::Json describe() const override {
+    void describe(Slot facts) const override {
         const cloth::Model& model = cloth_->model();
-        return formats::Json::object({{"vertices", vertex_count()},
-                                      {"triangles", cloth_->topology().triangles.size()},
-                                      {"particles", model.particle_count()},
-                                      {"pinned", cloth_->holds().size()},
-                                      {"pieces", model.pieces},
-                                      {"area", model.area},
-                                      {"mass", std::accumulate(model.mass.begin(), model.mass.end(), 0.0)},
-                                      {"substeps", cloth_->solver().substeps()}});
+        facts.add({{"vertices", vertex_count()},
+                   {"triangles", cloth_->topology().triangles.size()},
+                   {"particles", model.particle_count()},
+                   {"pinned", cloth_->holds().size()},
+                   {"pieces", model.pieces},
+                   {"area", model.area},
+                   {"mass", std::accumulate(model.mass.begin(), model.mass.end(), 0.0)},
+                   {"substeps", cloth_->solver().substeps()}});
     }
 
     formats::Table table() const override {

@@ -84,13 +84,12 @@ struct WindOrVelocity {
     static Record<cloth::Wind> record() { return Record<cloth::Wind>(declare_wind); }
 
     static void read(const Node& node, cloth::Wind& wind) {
-        if (node.json().members() != nullptr && !node.find("keys")) return record().read(node, wind);
+        if (node.is_object() && !node.find("keys")) return record().read(node, wind);
         Animated(Vector("m/s")).read(node, wind.velocity);
     }
-    static Json write(const cloth::Wind& wind) { return record().write(wind); }
-    static Json schema(Json& definitions) {
-        return any_of("wind, or its velocity",
-                      {record().schema(definitions), Animated(Vector("m/s")).schema(definitions)});
+    static void write(Slot slot, const cloth::Wind& wind) { record().write(slot, wind); }
+    static void schema(Schema schema) {
+        schema.any_of("wind, or its velocity", record(), Animated(Vector("m/s")));
     }
 };
 

@@ -37,8 +37,8 @@ public:
                 .endless = std::holds_alternative<Plane>(shape_.form)};
     }
 
-    Json describe() const override {
-        return Json::object({{"vertices", mesh_->vertices.size()}, {"triangles", mesh_->triangles.size()}});
+    void describe(Slot facts) const override {
+        facts.add({{"vertices", mesh_->vertices.size()}, {"triangles", mesh_->triangles.size()}});
     }
 
     formats::Table table() const override {

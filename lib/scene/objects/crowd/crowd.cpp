@@ -58,10 +58,10 @@ public:
         return {.form = formats::Presentation::Form::glyphs, .on_floor = true, .floor_plan = std::move(plan)};
     }
 
-    Json describe() const override {
-        return Json::object({{"people", model().person_count()},
-                             {"groups", model().groups.size()},
-                             {"walls", model().plan.walls().size()}});
+    void describe(Slot facts) const override {
+        facts.add({{"people", model().person_count()},
+                   {"groups", model().groups.size()},
+                   {"walls", model().plan.walls().size()}});
     }
 
     formats::Table table() const override {

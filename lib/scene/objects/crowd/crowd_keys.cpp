@@ -15,7 +15,7 @@ class WalkableArea {
 public:
     static void read(const Node& node, CrowdKeys::Walkable& walkable) {
         Parts parts;
-        if (node.json().members() == nullptr) {
+        if (!node.is_object()) {
             floor_polygon().read(node, parts.points.emplace());
         } else {
             Record<Parts>(declare).read(node, parts);
@@ -30,16 +30,15 @@ public:
         }
     }
 
-    static Json write(const CrowdKeys::Walkable& walkable) {
-        if (!walkable.file.empty()) return Json::object({{"file", walkable.file}});
+    static void write(Slot slot, const CrowdKeys::Walkable& walkable) {
+        if (!walkable.file.empty()) return slot.add("file").set(walkable.file);
         const crowd::Region& region = walkable.regions.front();
-        if (region.holes.empty()) return floor_polygon().write(region.outline);
-        return Record<Parts>(declare).write({std::nullopt, region.outline, region.holes});
+        if (region.holes.empty()) return floor_polygon().write(slot, region.outline);
+        Record<Parts>(declare).write(slot, {std::nullopt, region.outline, region.holes});
     }
 
-    static Json schema(Json& definitions) {
-        return any_of("polygon or object",
-                      {floor_polygon().schema(definitions), Record<Parts>(declare).schema(definitions)});
+    static void schema(Schema schema) {
+        schema.any_of("polygon or object", floor_polygon(), Record<Parts>(declare));
     }
 
 private:
@@ -65,17 +64,17 @@ private:
 class CrowdGoals {
 public:
     static void read(const Node& node, std::vector<CrowdKeys::Goal>& goals) {
-        if (node.json().items() != nullptr) return List(one(), 1).read(node, goals);
+        if (node.is_array()) return List(one(), 1).read(node, goals);
         Node goal = node;
         goal.has_default = false;
         one().read(goal, goals.emplace_back());
     }
-    static Json write(const std::vector<CrowdKeys::Goal>& goals) {
-        return goals.size() == 1 ? one().write(goals.front()) : List(one()).write(goals);
+    static void write(Slot slot, const std::vector<CrowdKeys::Goal>& goals) {
+        goals.size() == 1 ? one().write(slot, goals.front()) : List(one()).write(slot, goals);
     }
-    static Json schema(Json& definitions) {
-        const Json goal = define(definitions, "goal", [&] { return one().schema(definitions); });
-        return any_of("goal or list of goals", {goal, list_schema("", goal, 1, SIZE_MAX)});
+    static void schema(Schema schema) {
+        const Defined goal{"goal", one()};
+        schema.any_of("goal or list of goals", goal, List(goal, 1));
     }
 
 private:

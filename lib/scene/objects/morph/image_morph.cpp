@@ -14,7 +14,7 @@ namespace {
 
 struct ImageFile : File {
     static void read(const Node& node, Document::Image& image) { image = node.document().open_image(node); }
-    static Json write(const Document::Image& image) { return image.name; }
+    static void write(Slot slot, const Document::Image& image) { slot.set(image.name); }
 };
 
 FlatVector place_in_image() {
@@ -92,8 +92,8 @@ public:
     formats::Presentation presentation() const override {
         return {.form = formats::Presentation::Form::none, .has_image = true};
     }
-    Json describe() const override {
-        return Json::object({{"width", from_.bitmap->width}, {"height", from_.bitmap->height}});
+    void describe(Slot facts) const override {
+        facts.add({{"width", from_.bitmap->width}, {"height", from_.bitmap->height}});
     }
 
     formats::Table table() const override { return {}; }

@@ -84,9 +84,8 @@ public:
     }
 
     formats::Presentation presentation() const override { return {}; }
-    Json describe() const override {
-        return Json::object(
-            {{"vertices", surface().vertices.size()}, {"triangles", surface().triangles.size()}});
+    void describe(Slot facts) const override {
+        facts.add({{"vertices", surface().vertices.size()}, {"triangles", surface().triangles.size()}});
     }
 
     formats::Table table() const override {

@@ -44,7 +44,7 @@ public:
     }
 
     formats::Presentation presentation() const override { return {.flat = true}; }
-    Json describe() const override { return Json::object({{"vertices", corners().size()}}); }
+    void describe(Slot facts) const override { facts.add({{"vertices", corners().size()}}); }
 
     formats::Table table() const override {
         formats::Table table;

@@ -14,20 +14,19 @@ namespace {
 /// A shape, or "point" for none.
 struct EmitterShape {
     static void read(const Node& node, particles::EmitterForm& emitter) {
-        const Json* type = node.json().members() != nullptr ? node.json().find("type") : &node.json();
-        if (type == nullptr) node.fail(R"(needs a "type": point, or that of a shape)");
-        if (type->text() == nullptr || !is_slip_for(*type->text(), "point"))
+        const std::optional<Node> type = node.is_object() ? node.find("type") : node;
+        if (!type) node.fail(R"(needs a "type": point, or that of a shape)");
+        if (!type->is_string() || !is_slip_for(type->text(), "point"))
             return AnyShape::read(node, emitter.shape.emplace());
-        if (*type != Json("point")) node.fail_expecting("\"point\" or a shape");
-        if (type != &node.json()) Keys::read(node, declare_point);
+        if (type->text() != "point") node.fail_expecting("\"point\" or a shape");
+        if (node.is_object()) Keys::read(node, declare_point);
     }
-    static Json write(const particles::EmitterForm& emitter) {
-        return emitter.shape ? AnyShape::write(*emitter.shape) : Json("point");
+    static void write(Slot slot, const particles::EmitterForm& emitter) {
+        emitter.shape ? AnyShape::write(slot, *emitter.shape) : slot.set("point");
     }
-    static Json schema(Json& definitions) {
-        return any_of("\"point\" or a shape",
-                      {Words{"point"}.schema(definitions), Keys::schema(definitions, declare_point),
-                       AnyShape::schema(definitions)});
+    static void schema(Schema schema) {
+        const Record<int> point([](Keys& keys, int& /*nothing*/) { declare_point(keys); });
+        schema.any_of("\"point\" or a shape", Words{"point"}, point, AnyShape());
     }
 
     static constexpr auto declare_point = [](Keys& keys) {
@@ -138,7 +137,7 @@ public:
     formats::Presentation presentation() const override {
         return {.form = formats::Presentation::Form::points};
     }
-    Json describe() const override { return Json::object({{"particles", system_->state.alive}}); }
+    void describe(Slot facts) const override { facts.add({{"particles", system_->state.alive}}); }
 
     formats::Table table() const override {
         const particles::Population& all = system_->state.particles;

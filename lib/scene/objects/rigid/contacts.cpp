@@ -31,7 +31,7 @@ public:
     formats::Presentation presentation() const override {
         return {.form = formats::Presentation::Form::none};
     }
-    Json describe() const override { return Json::object(); }
+    void describe(Slot /*facts*/) const override {}
 
     formats::Table table() const override {
         const std::span<const rigid::ContactReport> reports = system_->contact_reports();

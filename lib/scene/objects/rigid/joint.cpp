@@ -101,7 +101,7 @@ public:
         if (kind_ != JointKind::distance) return {.form = Form::none};
         return {.form = Form::glyphs, .scenery = true};
     }
-    Json describe() const override { return Json::object({{"joints", count_}}); }
+    void describe(Slot facts) const override { facts.add({{"joints", count_}}); }
 
     formats::Table table() const override {
         formats::Table table;

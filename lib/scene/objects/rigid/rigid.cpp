@@ -96,15 +96,14 @@ public:
         return {.form = formats::Presentation::Form::posed, .soft = system_->has_soft_bodies()};
     }
 
-    Json describe() const override {
+    void describe(Slot facts) const override {
         const Mat3& inertia = kind().inertia;
-        return Json::object({{"bodies", count_},
-                             {"vertices", mesh_->vertices.size()},
-                             {"triangles", mesh_->triangles.size()},
-                             {"mass", kind().mass},
-                             {"center_of_mass", Vector::write(kind().center)},
-                             {"inertia", Json::array({Vector::write(inertia.x), Vector::write(inertia.y),
-                                                      Vector::write(inertia.z)})}});
+        facts.add({{"bodies", count_},
+                   {"vertices", mesh_->vertices.size()},
+                   {"triangles", mesh_->triangles.size()},
+                   {"mass", kind().mass}});
+        Vector::write(facts.add("center_of_mass"), kind().center);
+        List(Vector()).write(facts.add("inertia"), std::array{inertia.x, inertia.y, inertia.z});
     }
 
     formats::Table table() const override {

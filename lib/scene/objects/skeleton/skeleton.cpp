@@ -68,20 +68,18 @@ public:
         return {.form = formats::Presentation::Form::jointed, .joints = settings().skeleton.joints()};
     }
 
-    Json describe() const override {
-        Json facts =
-            Json::object({{"joints", settings().skeleton.size()}, {"bones", system_->capsules.size()}});
+    void describe(Slot facts) const override {
+        facts.add({{"joints", settings().skeleton.size()}, {"bones", system_->capsules.size()}});
         if (const std::optional<skeleton::Clip>& clip = settings().clip) {
-            facts.set("clip_frames", clip->times.size());
-            facts.set("clip_seconds", clip->duration());
+            facts.add({{"clip_frames", clip->times.size()}});
+            facts.add({{"clip_seconds", clip->duration()}});
         }
         if (fit_) {
-            facts.set("markers", fit_->by_attachment.size());
-            facts.set("filled_positions", fit_->filled);
-            facts.set("marker_residual", *fit_->whole.root_mean_square());
-            facts.set("max_marker_residual", fit_->whole.largest);
+            facts.add({{"markers", fit_->by_attachment.size()}});
+            facts.add({{"filled_positions", fit_->filled}});
+            facts.add({{"marker_residual", *fit_->whole.root_mean_square()}});
+            facts.add({{"max_marker_residual", fit_->whole.largest}});
         }
-        return facts;
     }
 
     formats::Table table() const override {

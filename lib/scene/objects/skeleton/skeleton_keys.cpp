@@ -137,15 +137,13 @@ struct LoopOrFlag {
     static Record<skeleton::Loop> record() { return Record<skeleton::Loop>(declare_loop); }
 
     static void read(const Node& node, skeleton::Playback& playback) {
-        if (node.json().members() != nullptr) return record().read(node, playback.loop.emplace());
+        if (node.is_object()) return record().read(node, playback.loop.emplace());
         if (node.boolean()) playback.loop.emplace();
     }
-    static Json write(const skeleton::Playback& playback) {
-        return playback.loop ? record().write(*playback.loop) : Json(false);
+    static void write(Slot slot, const skeleton::Playback& playback) {
+        playback.loop ? record().write(slot, *playback.loop) : slot.set_boolean(false);
     }
-    static Json schema(Json& definitions) {
-        return any_of("true, false, or a loop", {Boolean::schema(definitions), record().schema(definitions)});
-    }
+    static void schema(Schema schema) { schema.any_of("true, false, or a loop", Boolean(), record()); }
 };
 
 }  // namespace
