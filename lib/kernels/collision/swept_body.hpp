@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/collision/collision_shape.hpp"
+#include "kernels/collision/pair_finder.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace sim::collision {
@@ -37,14 +38,5 @@ inline void check_speed(const SweptBody& swept_body) {
     if (!(squared_length(swept_body.velocity) < square(fastest) && swept_body.spin_rate < fastest))
         throw Divergence("a speed has passed 1e15");
 }
-
-/// Two swept bodies by index, the lesser first. Bodies come before colliders.
-struct Pair {
-    std::uint32_t a = 0, b = 0;
-
-    std::uint64_t key() const { return std::uint64_t{a} << 32U | b; }
-    friend bool operator<(const Pair& left, const Pair& right) { return left.key() < right.key(); }
-    bool operator==(const Pair&) const = default;
-};
 
 }  // namespace sim::collision

@@ -1,7 +1,6 @@
 // The search for contacts against brute force, and every kind of shape at rest on every other.
 #include <algorithm>
 
-#include "kernels/collision/broad_phase.hpp"
 #include "kernels/collision/solid/manifold.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/rigid/collision_shapes.hpp"
@@ -119,7 +118,7 @@ TEST_CASE("the least separation between two shapes is what sampling their surfac
     }
 }
 
-TEST_CASE("a manifold keeps the deepest contact point and the corners of its manifold") {
+TEST_CASE("a manifold keeps the deepest contact point and the corners of the area in contact") {
     std::vector<ContactPoint> contacts;
     for (const double x : {-1.0, 0.0, 1.0}) {
         for (const double z : {-1.0, 0.0, 1.0}) contacts.push_back({{x, 0, z}, {0, 1, 0}, -1e-4 * (x + z)});
@@ -131,36 +130,6 @@ TEST_CASE("a manifold keeps the deepest contact point and the corners of its man
     CHECK(manifold.points[0]->point == Vec3{1, 0, 1});
     for (const ContactPoint* contact : manifold.points) CHECK(squared_length(contact->point) == 2);
     CHECK(left.size() == 1);
-}
-
-TEST_CASE("the broad phase lists every pair that may touch, once, as bodies wander") {
-    Sandbox world;
-    world.add({cube(1)}, {});
-    world.add_collider();
-    std::vector<CollisionShape> shapes = make_collision_shapes(world.model.bodies);
-    for (const Collider& collider : world.colliders) shapes.push_back(ColliderShape().update(collider, true));
-    Random random(2);
-    std::vector<SweptBody> swept_bodies(60, {.shape = shapes.data()});
-    for (SweptBody& swept_body : swept_bodies) swept_body.center = random_vector(random, 3);
-    swept_bodies.push_back({.shape = &shapes[1], .is_collider = true, .is_at_rest = true});
-    BroadPhase broad_phase({{0, 1}}, 1);
-    for (int count = 0; count < 20; ++count) {
-        for (SweptBody& swept_body : std::span(swept_bodies).first(60)) {
-            swept_body.velocity = random_vector(random, 4);
-            swept_body.pose.position = swept_body.center += swept_body.velocity * world.step.duration;
-        }
-        broad_phase.update(swept_bodies, world.step);
-        std::vector<Pair> expected, found;
-        const auto may_touch = [&](const Pair& pair) { return broad_phase.may_touch(pair, swept_bodies); };
-        for (std::uint32_t a = 0; a < 60; ++a) {
-            for (std::uint32_t b = max(a + 1, 2U); b < swept_bodies.size(); ++b) {
-                if (may_touch({a, b})) expected.push_back({a, b});
-            }
-        }
-        std::ranges::copy(broad_phase.near_pairs(), std::back_inserter(found));
-        REQUIRE(expected.size() > 20);
-        REQUIRE((found == expected));
-    }
 }
 
 }  // namespace sim::rigid::sandbox

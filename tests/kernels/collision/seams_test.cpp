@@ -1,10 +1,10 @@
 // Flush solids are one surface, and what stands on them is not.
 #include "kernels/collision/solid/seams.hpp"
 
-#include "kernels/rigid/contact_trials.hpp"
-#include "kernels/rigid/sandbox.hpp"
+#include "kernels/collision/contact_trials.hpp"
+#include "support/catch.hpp"
 
-namespace sim::rigid::trials {
+namespace sim::collision::trials {
 namespace {
 
 /// The contact points with several solids, as separate colliders or as the parts of one.
@@ -67,8 +67,7 @@ TEST_CASE("a kerb, a wall and a ramp on a floor stand in the way of what slides 
     const bool is_one_union = GENERATE(false, true);
     const double sunk = GENERATE(0.0, 1e-4, 3e-3);
     const Shape wall{Box{{1, 2, 3}}, {{0.5, 1, 0}}};
-    for (const Shape& shape :
-         {sandbox::cube(1), as_mesh(tessellate(sandbox::cube(1))), Shape{Cylinder{0.5, 1}}}) {
+    for (const Shape& shape : {cube(1), as_mesh(tessellate(cube(1))), Shape{Cylinder{0.5, 1}}}) {
         const CollisionShape body = body_shape(shape);
         const auto nearest_ahead = [&](const Shape& obstacle, const Shape& floor) {
             std::vector<ContactPoint> contacts =
@@ -84,7 +83,7 @@ TEST_CASE("a kerb, a wall and a ramp on a floor stand in the way of what slides 
             }
         }
         CHECK(nearest_ahead(tile_at(1.5, 0, 2e-4), tile_at(-1.5, 0)).separation == infinity);
-        const Quat slope = sandbox::about_z(20);
+        const Quat slope = about_z(20);
         const Shape ramp{Box{{2, 0.5, 3}}, {rotate(slope, Vec3{0.5, -0.25, 0}), slope}};
         CHECK(distance(nearest_ahead(ramp, tile_at(-1.5, 0)).normal, rotate(slope, Vec3{0, 1, 0})) < 1e-9);
     }
@@ -101,10 +100,10 @@ TEST_CASE("a face is filled, and a table's feet and a pipe's end are not") {
         return is_filled({&body, {{0, 0.4999, 0}}}, {&floor}, {0, -1e-4, 0}, body.size);
     };
     CHECK(fills({Cylinder{0.5, 1}}));
-    CHECK(fills(as_mesh(tessellate(sandbox::cube(1)))));
+    CHECK(fills(as_mesh(tessellate(cube(1)))));
     CHECK_FALSE(fills({table}));
     for (const double bore_length : {1.0, 2.0})
         CHECK_FALSE(fills({Difference{{{Cylinder{0.5, 1}}, {Cylinder{0.4, bore_length}}}}}));
 }
 
-}  // namespace sim::rigid::trials
+}  // namespace sim::collision::trials

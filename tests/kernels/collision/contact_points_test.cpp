@@ -1,13 +1,9 @@
 // Contact points against closed forms, and against a search that knows nothing of features.
-#include "kernels/rigid/contact_trials.hpp"
-#include "kernels/rigid/sandbox.hpp"
+#include "kernels/collision/contact_trials.hpp"
+#include "support/catch.hpp"
 
-namespace sim::rigid::trials {
+namespace sim::collision::trials {
 namespace {
-
-using sandbox::about_z;
-using sandbox::ball;
-using sandbox::cube;
 
 constexpr Vec3 upward{0, 1, 0};
 
@@ -296,4 +292,4 @@ TEST_CASE("a floor of any width holds a body at its height", "[slow]") {
     }
 }
 
-}  // namespace sim::rigid::trials
+}  // namespace sim::collision::trials

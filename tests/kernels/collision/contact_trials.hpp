@@ -8,11 +8,13 @@
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
-#include "kernels/rigid/collision_shapes.hpp"
+#include "kernels/rigid/bodies.hpp"
 
-namespace sim::rigid::trials {
+namespace sim::collision::trials {
 
-using namespace collision;
+inline Shape ball(double radius) { return {Sphere{radius}}; }
+inline Shape cube(double side) { return {Box{{side, side, side}}}; }
+inline Quat about_z(double degrees) { return from_axis_angle({0, 0, 1}, radians(degrees)); }
 
 inline Shape as_mesh(Mesh mesh) { return {MeshShape{std::make_shared<const Mesh>(std::move(mesh))}}; }
 
@@ -127,9 +129,8 @@ inline Shape any_shape(int kind, Random& random) {
 
 inline CollisionShape body_shape(const Shape& shape) {
     std::vector<std::string> notices;
-    Bodies bodies;
-    bodies.kinds.emplace_back(BodySettings{shape}, notices);
-    return make_collision_shapes(bodies).front();
+    const rigid::BodyKind kind({shape}, notices);
+    return make_body_shape(kind.solid, kind.center, kind.size);
 }
 
 inline CollisionShape collider_shape(const Shape& shape) {
@@ -269,4 +270,4 @@ private:
     double depth_ = 0;
 };
 
-}  // namespace sim::rigid::trials
+}  // namespace sim::collision::trials
