@@ -1,4 +1,5 @@
-// Contacts as they last from step to step.
+// The manifolds that last from step to step. They carry the forces for a warm start, and spare a pair that
+// has hardly moved its narrow phase.
 #pragma once
 
 #include "kernels/collision/solid/manifold.hpp"
@@ -6,34 +7,35 @@
 
 namespace sim::collision {
 
-/// A flat manifold between a body a and a body or collider b, in world axes. It is in single precision and
-/// relative to the centre of mass of a, in rows of four numbers that load into lanes.
+/// A persistent manifold lies between a body a and a body or collider b, in world axes. It is in single
+/// precision and relative to the centre of mass of a, in rows of four numbers that load into lanes.
 struct PersistentManifold {
     using Scalar = float;
 
     struct Point {
         Vec3f offset;  ///< m from the centre of a
-        float separation =
-            1e9F;  ///< m; the solver keeps it up to date. An unused point is far from touching.
+                       /// The solver keeps this up to date, in metres. An unused point is far from touching.
+        float separation = 1e9F;
     };
 
-    Vec3f normal;  ///< from b to a
+    Vec3f normal;  ///< it points from b to a
     float friction = 0;
     Vec3f apart;  ///< m from the centre of b to that of a; zero if b is a collider
     float restitution = 0;
     Vec3f friction_force;        ///< N on a, in the last substep
-    float twist_torque = 0;      ///< N·m likewise, about the normal
-    Vec3f surface_velocity;      ///< m/s of a collider b, at the centre of a
-    float size = 0;              ///< m, of the smaller body
-    Vec3f surface_spin;          ///< rad/s of a collider b
+    float twist_torque = 0;      ///< N·m on a about the normal, in the last substep
+    Vec3f surface_velocity;      ///< m/s: a collider b's velocity at the centre of a
+    float size = 0;              ///< m: the smaller body's size
+    Vec3f surface_spin;          ///< rad/s: a collider b's angular velocity
     float staleness = 0;         ///< m that the surfaces may have moved since the points were found
     Vec3f surface_acceleration;  ///< m/s² of the surface of b under a, as a rides round on it
-    /// The mean distance of the contact's area from its centre of pressure, over that of the points.
+    /// The spread is the mean distance of the area in contact from its centre of pressure, over that of the
+    /// points.
     float spread = 1;
     std::array<Point, most_points> points;
     std::array<float, most_points> forces{};  ///< N along the normal, in the last substep
 
-    /// m of the deepest overlap.
+    /// Returns the deepest overlap, in metres.
     float depth() const {
         float deepest = 0;
         for (const Point& point : points) deepest = max(-point.separation, deepest);
@@ -44,11 +46,11 @@ struct PersistentManifold {
 struct ContactKey {
     using Scalar = std::uint32_t;
     Pair pair;
-    /// Zero for two that were found not to touch, which is worth remembering if it took long.
+    /// The count is zero for two that were found not to touch, which is worth remembering if it took long.
     std::uint32_t point_count = 0;
 };
 
-/// In the order of the pairs, each of which may have several.
+/// Each key has one manifold. They are in the order of the pairs, and a pair may have several.
 struct ContactCache {
     std::vector<ContactKey> keys;
     std::vector<PersistentManifold> manifolds;

@@ -1,16 +1,17 @@
 #include "kernels/collision/narrow_phase.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 
-#include "kernels/collision/solid/contact_area.hpp"
+#include "kernels/collision/solid/seams.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::collision {
 namespace {
 
-// Lengths, as shares of the smaller body's size.
-/// A contact is reused until the surfaces have moved this far. Being less than the skin, none can have met.
+// The shares here are of the smaller body's size. A manifold is reused until the surfaces have moved this
+// far. That is less than the skin, so no new points can have met.
 constexpr double reuse_share = 0.5 * skin_share;
 /// Each reuse counts as this much motion at least, so that rounding in the separations cannot add up for
 /// ever.
@@ -18,10 +19,10 @@ constexpr double ageing_share = reuse_share / 200;
 /// A pair that moves farther than this in a step is followed to where it touches.
 constexpr double fast_share = 0.1;
 constexpr double arrived_share = 0.25 * skin_share;
-/// Contacts are trusted over this much motion.
+/// A manifold's planes are trusted over this much motion.
 constexpr double trusted_share = 0.5;
 
-/// And over this much turning, in radians.
+/// They are trusted over this much turning, in radians.
 constexpr double trusted_turn = 0.4;
 
 constexpr int most_advances = 200;
@@ -55,13 +56,13 @@ void transfer_warm_start(const PersistentManifold& old, std::span<const ContactK
     }
 }
 
-/// A collider that deforms, as if all of it moved like its point that is nearest to the body.
+/// Returns a deforming collider as if all of it moved like its point that is nearest to the body.
 SweptBody as_seen_from(const SweptBody& body, SweptBody collider) {
     collider.velocity += collider.deforming->deformation_velocity_at(body.center);
     return collider;
 }
 
-/// The colliders near the body of `pair`, but for its own, which they may hide a part of.
+/// Lists the other colliders near the body of `pair`, which may hide a part of the pair's own.
 void find_neighbors(const Pair& pair, std::span<const Pair> pairs, std::span<const SweptBody> swept_bodies,
                     std::vector<const SweptBody*>& found) {
     found.clear();
@@ -73,7 +74,7 @@ void find_neighbors(const Pair& pair, std::span<const Pair> pairs, std::span<con
     }
 }
 
-/// Two swept bodies during one step.
+/// Finds the manifolds of two swept bodies for one step.
 class SweptPair {
 public:
     SweptPair(const Pair& pair, std::span<const SweptBody> swept_bodies, const SweptBody& second,
@@ -91,7 +92,7 @@ public:
         travel_ += b_.deformation_speed() * step.duration;
     }
 
-    /// Keeps the old contacts, unless the two have moved too far for that.
+    /// Keeps the old manifolds and returns true, unless the two have moved too far for that.
     bool reuse(std::span<const ContactKey> keys, std::span<const PersistentManifold> manifolds,
                ContactCache& cache) const {
         if (keys.empty() || a_.is_disturbed || b_.is_disturbed || (b_.is_collider && !b_.is_at_rest))
@@ -110,6 +111,7 @@ public:
     /// `neighbors` are the other colliders near the body, if the second is one.
     double collide(std::span<const PersistentManifold> old, std::span<const SweptBody* const> neighbors,
                    std::vector<ContactPoint>& contacts, ContactCache& cache) {
+        assert(!a_.is_collider && pair_.a < pair_.b);
         neighbors_ = neighbors;
         const bool is_convex = a_.shape->is_convex() && b_.shape->is_convex();
         advance(contacts);
@@ -166,7 +168,7 @@ private:
         return swept_body.velocity * (moment_ * step_.duration);
     }
 
-    /// m/s by which the surface of a deforming collider is faster at a contact point than `b_` has it.
+    /// Returns by how much the surface of a deforming collider is faster at a contact point than `b_` has it.
     Vec3 unforeseen_velocity(const ContactPoint& contact) const {
         const Vec3 point = contact.point - shift_of(b_);
         return b_.deforming->velocity_at(point) - b_.velocity_at(point);
@@ -192,7 +194,7 @@ private:
         persistent.surface_spin += spin.as<float>();
     }
 
-    /// m: contact points with a greater separation cannot matter.
+    /// Returns the separation beyond which a contact point cannot matter in this step.
     double speculative_distance() const {
         // Either may be stopped by something else, so their own speeds count too.
         const double fastest =
@@ -202,8 +204,10 @@ private:
         return stride + skin_share * size_ + length(step_.gravity) * square(step_.duration);
     }
 
-    /// Moves `moment_` on until the two touch, or are seen to miss each other, and gives the contact points
-    /// there.
+    /// Conservative advancement moves `moment_` on until the two touch, or are seen to miss each other, and
+    /// leaves the contact points there. Whatever was not found is farther than the margin, so it cannot be
+    /// reached before margin / travel of the step. A point that was found is reached at separation / closing.
+    /// The least of these is safe to skip.
     void advance(std::vector<ContactPoint>& contacts) {
         const double margin = speculative_distance();
         look(margin, contacts);
@@ -281,6 +285,7 @@ private:
 void NarrowPhase::find_contacts(std::span<const SweptBody> swept_bodies, const BroadPhase& broad_phase,
                                 std::span<const std::uint8_t> is_apart, const ContactCache& before,
                                 const Step& step, ContactCache& found) {
+    assert(before.keys.size() == before.manifolds.size());
     const std::span<const Pair> pairs = broad_phase.near_pairs();
     const auto is_left_out = [&](std::uint32_t swept_body) {
         return swept_body < is_apart.size() && is_apart[swept_body] != 0;

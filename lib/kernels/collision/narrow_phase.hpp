@@ -1,8 +1,9 @@
-// The contacts of a step, from the pairs that may touch and the contacts of the step before.
+// The narrow phase of a step: its manifolds, from the pairs that may touch and the manifolds of the step
+// before.
 //
-// Contacts are speculative: they are made before the surfaces meet, and stop them at the separation. Those of
-// a fast pair are taken where it will first touch, found by conservative advancement (Mirtich 1996), so that
-// a body neither passes through a wall nor catches on a corner that it would have missed.
+// Contacts are speculative: they are made before the surfaces meet, and the solver lets the separation just
+// close. Those of a fast pair are taken at its time of impact, found by conservative advancement (Mirtich
+// 1996), so that a body neither passes through a wall nor catches on a corner that it would have missed.
 #pragma once
 
 #include "kernels/collision/broad_phase.hpp"
@@ -16,7 +17,7 @@ struct Subdivision {
     static constexpr double most_pieces = 1024;
 
     std::uint32_t body;
-    int pieces;  ///< into which the step should be cut
+    int pieces;  ///< the step should be cut into this many
 
     Subdivision(std::uint32_t index, double wanted)
         : body(index), pieces(static_cast<int>(std::ceil(min(wanted, most_pieces)))) {}
@@ -29,7 +30,7 @@ public:
                        std::span<const std::uint8_t> is_apart, const ContactCache& before, const Step& step,
                        ContactCache& found);
 
-    /// Of the last search, those that need more than one piece.
+    /// Returns the bodies of the last search that need more than one piece.
     std::span<const Subdivision> subdivisions() const { return subdivisions_; }
 
 private:

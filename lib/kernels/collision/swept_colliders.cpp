@@ -1,5 +1,7 @@
 #include "kernels/collision/swept_colliders.hpp"
 
+#include <cassert>
+
 #include "kernels/collision/broad_phase.hpp"
 
 namespace sim::collision {
@@ -39,6 +41,7 @@ void SweptColliders::Trend::note(const Vec3& value, double duration) {
 }
 
 void SweptColliders::note_velocities(std::span<const Collider> colliders, double duration) {
+    assert(colliders.size() == trends_.size() && duration > 0);
     for (std::size_t index = 0; index < colliders.size(); ++index) {
         trends_[index][0].note(colliders[index].velocity, duration);
         trends_[index][1].note(colliders[index].angular_velocity, duration);
@@ -87,6 +90,8 @@ void SweptColliders::update_tree(const Step& part) {
     tree_ = Bvh(paths_);
 }
 
+/// With the step's mean velocity v and a steady acceleration a over its duration T, the path is x(t) = v t +
+/// a t (t − T) / 2. It ends where v alone would, and strays from that line by at most a T² / 8.
 SweptBody SweptColliders::at(std::size_t index, double seconds) const {
     SweptBody swept_body = swept_bodies_[index];
     if (swept_body.is_at_rest) return swept_body;

@@ -1,4 +1,5 @@
-// The colliders during one step, for all islands.
+// The colliders through one step, as all islands share them. A collider's track gives it one velocity for
+// each step. Where that has been changing steadily, the change is spread over the step here.
 #pragma once
 
 #include "kernels/collision/swept_body.hpp"
@@ -7,11 +8,11 @@
 
 namespace sim::collision {
 
-/// A collider as the search for contacts sees it. `shape` is of its shape as it is now.
+/// Returns a collider as a swept body. `shape` is its collision shape as it is now.
 SweptBody swept_collider(const Collider& collider, const CollisionShape& shape);
 
-/// Whether a deforming collider may reach any of the bodies in the step, and the size of the least that it
-/// may.
+/// Returns the size of the least body that a deforming collider may reach in the step, or infinity if it
+/// reaches none or does not deform.
 double least_size_near(const Collider& collider, std::span<const SweptBody> bodies, const Step& step);
 
 class SweptColliders {
@@ -20,7 +21,7 @@ public:
 
     /// Call once for each step, before `place`.
     void note_velocities(std::span<const Collider> colliders, double duration);
-    /// For a part of the step that starts `delay` seconds into it.
+    /// Places the colliders for a part of the step that starts `delay` seconds into it.
     void place(std::span<const Collider> colliders, double delay, const Step& part,
                std::span<const SweptBody> bodies);
 
@@ -35,7 +36,7 @@ public:
         return trends_[index][0].rate + cross(trends_[index][1].rate, arm);
     }
 
-    /// Visits, in no order, the colliders whose ways through the step may come into `region`.
+    /// Visits, in no order, the colliders whose paths through the step may come into `region`.
     template <class Visit>
     void for_each_near(const Bounds& region, const Visit& visit) const {
         for (const std::uint32_t index : unbounded_) visit(index);
@@ -47,24 +48,24 @@ public:
     void list_fields(const StateVisitor& visit) { visit("collider trends", trends_); }
 
 private:
-    /// Of a velocity or a spin, from step to step.
+    /// A trend follows a velocity or a spin from step to step.
     struct Trend {
         using Scalar = double;
         Vec3 last, last_rate;
-        Vec3 rate;  ///< zero unless two steps agree on it
+        Vec3 rate;  ///< it is zero unless two steps agree on it
 
         void note(const Vec3& value, double duration);
     };
 
     void update_tree(const Step& part);
 
-    std::vector<std::array<Trend, 2>> trends_;  ///< linear and angular; this is state
+    std::vector<std::array<Trend, 2>> trends_;  ///< the linear and the angular; these are state
     std::vector<Collider> colliders_;
     std::vector<ColliderShape> shapes_;
     std::vector<SweptBody> swept_bodies_;
     double duration_ = 0;
     std::vector<std::uint32_t> unbounded_, bounded_;
-    std::vector<Bounds> paths_;  ///< of the bounded ones
+    std::vector<Bounds> paths_;  ///< the swept AABBs of the bounded ones
     Bvh tree_;
 };
 

@@ -1,6 +1,13 @@
-// Two boxes, by the fifteen separating axes of Gottschalk, Lin and Manocha, "OBBTree" (1996).
+// Box against box, by the separating axis test (Gottschalk, Lin and Manocha, "OBBTree", 1996).
+//
+// Two boxes are apart if and only if their projections on one of fifteen axes are: the three face normals of
+// each, and the nine cross products of their edges. The axis with the greatest separation is the contact
+// normal. If it is a face's, that is the reference face, and the other box's most opposed face, the incident
+// face, is clipped to it. What remains of the incident face has the contact points as its corners. If the
+// axis is across two edges, their crossing is the contact point.
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 #include "kernels/collision/solid/contact_points.hpp"
 #include "kernels/geometry/mesh/closest.hpp"
@@ -31,7 +38,8 @@ struct PlacedBox {
         axes = {rows.x, rows.y, rows.z};
     }
 
-    /// From the centre to the corner that lies farthest along `direction`, leaving out one axis.
+    /// Returns the vector from the centre to the corner that lies farthest along `direction`, leaving out one
+    /// axis.
     Vec3 corner_toward(const Vec3& direction, std::size_t left_out = 3) const {
         Vec3 corner;
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -41,7 +49,7 @@ struct PlacedBox {
         return corner;
     }
 
-    /// To `point` from the nearest point of the box.
+    /// Returns the vector to `point` from the nearest point of the box.
     Vec3 offset_of(const Vec3& point) const {
         Vec3 offset;
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -54,12 +62,12 @@ struct PlacedBox {
 
 struct SeparatingAxis {
     double separation = -infinity;
-    Vec3 normal;           ///< from b to a
-    std::size_t of_a = 3;  ///< which axis of each box made it; 3 for none
+    Vec3 normal;           ///< it points from b to a
+    std::size_t of_a = 3;  ///< the axis of each box that made it, or 3 for none
     std::size_t of_b = 3;
 };
 
-/// Two boxes, with the second seen in the axes of the first.
+/// Holds two boxes, with the second seen in the axes of the first.
 class BoxPair {
 public:
     BoxPair(const PlacedBox& a, const PlacedBox& b) : a_(a), b_(b), apart_(a.center - b.center) {
@@ -85,7 +93,8 @@ public:
         return best;
     }
 
-    /// Whether two faces across `normal` are flush within `tolerance`, so that the boxes can only graze.
+    /// Returns whether two faces across `normal` are flush within `tolerance`, so that the boxes can only
+    /// graze.
     bool are_flush_across(const Vec3& normal, double tolerance) const {
         for (std::size_t i = 0; i < 3; ++i) {
             for (std::size_t j = 0; j < 3; ++j) {
@@ -98,7 +107,7 @@ public:
         return false;
     }
 
-    /// The best axis across two edges, if any leaves a greater separation than `to_beat`.
+    /// Returns the best axis across two edges, if any leaves a greater separation than `to_beat`.
     SeparatingAxis best_edges(double to_beat) const {
         SeparatingAxis best{to_beat};
         for (std::size_t i = 0; i < 3; ++i) {
@@ -137,13 +146,13 @@ private:
     std::array<std::array<double, 3>, 3> cosine_;
 };
 
-/// A quadrilateral, which gains at most a corner with each of four cuts.
-struct Outline {
+/// It starts as a quadrilateral, and gains at most one corner from each of four clipping planes.
+struct ClipPolygon {
     std::array<Vec3, 8> corners;
     std::size_t count = 0;
 
     /// Writes to `kept` the part where side · point[axis] ≤ limit.
-    void cut(int axis, double side, double limit, Outline& kept) const {
+    void clip(int axis, double side, double limit, ClipPolygon& kept) const {
         kept.count = 0;
         for (std::size_t i = 0, last = count - 1; i < count; last = i++) {
             const double before = side * corners[last][axis] - limit, now = side * corners[i][axis] - limit;
@@ -155,54 +164,56 @@ struct Outline {
     }
 };
 
-/// The axis of the face of `other` that is most opposed to `outward`.
-std::size_t opposed_axis(const PlacedBox& other, const Vec3& outward) {
-    std::size_t opposed = 0;
+/// Returns the axis of the face of `other` that is most opposed to `outward`.
+std::size_t incident_axis(const PlacedBox& other, const Vec3& outward) {
+    std::size_t incident = 0;
     for (std::size_t j = 1; j < 3; ++j) {
-        if (abs(dot(other.axes[j], outward)) > abs(dot(other.axes[opposed], outward))) opposed = j;
+        if (abs(dot(other.axes[j], outward)) > abs(dot(other.axes[incident], outward))) incident = j;
     }
-    return opposed;
+    return incident;
 }
 
-/// The `opposed` face of `other`, cut down to what lies over a face of `box`. The corners are (across,
-/// across, height) from the middle of that face.
-Outline overlap_of_faces(const PlacedBox& box, std::size_t axis, const Mat3& face_axes,
-                         const PlacedBox& other, std::size_t opposed) {
+/// Returns the `incident` face of `other`, clipped to what lies over the reference face of `box`. The corners
+/// are (across, across, height) from the middle of that face.
+ClipPolygon clip_incident_face(const PlacedBox& box, std::size_t axis, const Mat3& face_axes,
+                               const PlacedBox& other, std::size_t incident) {
     const auto half_side = [&](std::size_t j) { return face_axes * other.axes[j % 3] * other.half[j % 3]; };
-    const Vec3 depth = half_side(opposed), u = half_side(opposed + 1), v = half_side(opposed + 2);
+    const Vec3 depth = half_side(incident), u = half_side(incident + 1), v = half_side(incident + 2);
     const Vec3 middle =
         face_axes * (other.center - box.center) - Vec3{0, 0, box.half[axis]} + (depth.z > 0 ? -depth : depth);
-    Outline outline{{middle + u + v, middle - u + v, middle - u - v, middle + u - v}, 4}, partly;
+    ClipPolygon polygon{{middle + u + v, middle - u + v, middle - u - v, middle + u - v}, 4}, partly;
     for (int across = 0; across < 2; ++across) {
         const double limit = box.half[(axis + 1 + across) % 3];
-        outline.cut(across, 1, limit, partly);
-        partly.cut(across, -1, limit, outline);
+        polygon.clip(across, 1, limit, partly);
+        partly.clip(across, -1, limit, polygon);
     }
-    return outline;
+    return polygon;
 }
 
-/// Returns the least separation of the manifold, in the margin or not.
+/// Adds the corners of the clipped face. Returns the least separation of any, within the margin or not.
 double add_face_contacts(const PlacedBox& a, const PlacedBox& b, const SeparatingAxis& face, double margin,
                          std::vector<ContactPoint>& contacts) {
+    assert((face.of_a < 3) != (face.of_b < 3));
     const bool is_on_a = face.of_a < 3;
     const PlacedBox &box = is_on_a ? a : b, &other = is_on_a ? b : a;
     const std::size_t axis = is_on_a ? face.of_a : face.of_b;
     const Mat3 face_axes{box.axes[(axis + 1) % 3], box.axes[(axis + 2) % 3],
                          is_on_a ? -face.normal : face.normal};
-    const std::size_t opposed = opposed_axis(other, face_axes.z);
-    const Outline outline = overlap_of_faces(box, axis, face_axes, other, opposed);
-    const double cosine = dot(other.axes[opposed], face.normal);
+    const std::size_t incident = incident_axis(other, face_axes.z);
+    const ClipPolygon polygon = clip_incident_face(box, axis, face_axes, other, incident);
+    const double cosine = dot(other.axes[incident], face.normal);
     const Vec2 inside = Vec2{box.half[(axis + 1) % 3], box.half[(axis + 2) % 3]} * (1 - 1e-12);
     const Vec3 middle = box.center + face_axes.z * box.half[axis];
     double least = infinity;
-    for (const Vec3& corner : std::span(outline.corners).first(outline.count)) {
+    for (const Vec3& corner : std::span(polygon.corners).first(polygon.count)) {
         least = min(least, corner.z);
         if (corner.z > margin) continue;
         const Vec3 foot = middle + Vec3{corner.x, corner.y, 0} * face_axes;
-        ContactPoint contact{foot, -face_axes.z, corner.z};  // of the box against the other
+        ContactPoint contact{foot, -face_axes.z, corner.z};  // here `box` is the first shape
         if (abs(corner.x) >= inside.x && abs(corner.y) >= inside.y && corner.z > face.separation) {
             // The box's own corner meets the other's face, if it is over that.
-            const ContactPoint own{foot, other.axes[opposed] * std::copysign(1.0, is_on_a ? cosine : -cosine),
+            const ContactPoint own{foot,
+                                   other.axes[incident] * std::copysign(1.0, is_on_a ? cosine : -cosine),
                                    corner.z * abs(cosine)};
             if (squared_length(other.offset_of(own.point_on_second())) < 1e-18 * squared_length(inside))
                 contact = own;
@@ -212,9 +223,10 @@ double add_face_contacts(const PlacedBox& a, const PlacedBox& b, const Separatin
     return least;
 }
 
-/// Nothing if the boxes are apart and the edges end before they cross.
+/// Returns the crossing of two edges, or nothing if the boxes are apart and the edges end before they cross.
 std::optional<ContactPoint> edge_contact(const PlacedBox& a, const PlacedBox& b,
                                          const SeparatingAxis& edges) {
+    assert(edges.of_a < 3 && edges.of_b < 3);
     const Vec3 on_a = a.center + a.corner_toward(-edges.normal, edges.of_a);
     const Vec3 on_b = b.center + b.corner_toward(edges.normal, edges.of_b);
     const Vec3 half_a = a.axes[edges.of_a] * a.half[edges.of_a],
@@ -225,7 +237,7 @@ std::optional<ContactPoint> edge_contact(const PlacedBox& a, const PlacedBox& b,
     return ContactPoint{on_a + half_a * (2 * first - 1), edges.normal, edges.separation};
 }
 
-/// Of the corner of `box` that is nearest to `other`, which it does not reach.
+/// Returns the contact point of the corner of `box` that is nearest to `other`. The boxes must be apart.
 ContactPoint corner_contact(const PlacedBox& box, const PlacedBox& other) {
     Vec3 nearest, offset;
     double least = infinity;

@@ -1,9 +1,12 @@
+// The dispatch of the narrow phase. Shapes are taken part by part. Two boxes, anything against a plane, and a
+// ball against a convex part have methods of their own, and all other pairs go to the search by features.
+// That holds while the overlap is shallow. A deeper one is left to the search for the way out.
 #include "kernels/collision/solid/contact_points.hpp"
 
 #include <algorithm>
+#include <cassert>
 
-#include "kernels/collision/features/findings.hpp"
-#include "kernels/collision/solid/penetration.hpp"
+#include "kernels/collision/solid/feature_search.hpp"
 #include "kernels/collision/solid/seams.hpp"
 
 namespace sim::collision {
@@ -23,6 +26,7 @@ bool is_ball(const Part& part) { return part.kind == Part::Kind::round && part.h
 
 void find_ball_contact(const Part& ball, const Pose& pose, const Part& convex, const Pose& its_pose,
                        double margin, std::vector<ContactPoint>& contacts) {
+    assert(is_ball(ball) && convex.is_convex());
     const Vec3 center = pose.to_world(ball.pose.position);
     const SurfaceDistance at = convex.solid->distance_to(its_pose.to_local(center));
     if (at.distance - ball.radius > margin) return;
@@ -40,7 +44,7 @@ SearchLimits limits_of(const Part& a, const Part& b, const Vec3& offset, const C
             1e-9 * query.size + 1e-14 * length(offset)};
 }
 
-/// Works in the axes of the second's shape. False if the overlap is deep.
+/// Runs the search by features, in the axes of the second shape. Returns false if the overlap is deep.
 bool find_feature_contacts(const Part& a, const Pose& pose_a, const Part& b, const Pose& pose_b,
                            const ContactQuery& query, std::vector<ContactPoint>& contacts) {
     thread_local std::vector<Feature> of_a, of_b;
@@ -54,7 +58,7 @@ bool find_feature_contacts(const Part& a, const Pose& pose_a, const Part& b, con
     gather_features(first, second, limits, of_a, of_b, findings);
     if (findings.is_deep) return false;
     pair_features(first, of_a, second, of_b, limits, findings);
-    if (!sift_candidates(first, second, limits, findings)) return false;
+    if (!filter_candidates(first, second, limits, findings)) return false;
     const auto add = [&](const ContactPoint& contact) {
         if (contact.separation <= query.margin)
             contacts.push_back({pose_b.to_world(contact.point), rotate(pose_b.rotation, contact.normal),
@@ -65,8 +69,8 @@ bool find_feature_contacts(const Part& a, const Pose& pose_a, const Part& b, con
     return true;
 }
 
-/// A lower bound for two parts that are known to be `least_separation` apart, from the ball that holds the
-/// first.
+/// Returns a contact point whose separation is a lower bound, from the first part's bounding sphere. The
+/// parts are known to be `least_separation` apart.
 ContactPoint bounding_contact(const Part& a, const Pose& pose_a, const Part& b, const Pose& pose_b,
                               double least_separation, double size) {
     const PlacedPart first(a, inverse(pose_b) * pose_a, size);
@@ -95,7 +99,7 @@ bool find_nearest_feature_contacts(const Part& a, const Pose& pose_a, const Part
     return true;
 }
 
-/// False if the overlap is too deep to tell the way out.
+/// Returns false if the overlap is too deep to tell the way out.
 bool find_part_contacts(const Part& a, const Pose& pose_a, const Part& b, const Pose& pose_b,
                         const ContactQuery& query, std::vector<ContactPoint>& contacts) {
     using Kind = Part::Kind;
@@ -117,11 +121,11 @@ bool find_part_contacts(const Part& a, const Pose& pose_a, const Part& b, const 
     return true;
 }
 
-/// Drops the contact points from `first` on, of `toucher` against `part`, that the rest of the part's union
+/// Drops the contact points from `first` on, of `visitor` against `part`, that the rest of the part's union
 /// hides.
-void mend_inner_seams(const Part& toucher, const Pose& pose, const Part& part, const PlacedShape& whole,
+void mend_inner_seams(const Part& visitor, const Pose& pose, const Part& part, const PlacedShape& whole,
                       const ContactQuery& query, std::size_t first, std::vector<ContactPoint>& contacts) {
-    if (whole.shape->parts.size() == 1 || toucher.kind == Part::Kind::plane || part.kind == Part::Kind::plane)
+    if (whole.shape->parts.size() == 1 || visitor.kind == Part::Kind::plane || part.kind == Part::Kind::plane)
         return;
     const auto own = [&](const Vec3& point, double reach) {
         const SurfaceDistance local = part.solid->distance_to(whole.pose.to_local(point), reach);
@@ -130,7 +134,7 @@ void mend_inner_seams(const Part& toucher, const Pose& pose, const Part& part, c
     const auto siblings = [&](const Vec3& point, double reach) {
         return distance_to(whole, point, reach, &part);
     };
-    drop_hidden_contacts({&toucher, 1}, pose, own, siblings, query, first, contacts);
+    drop_hidden_contacts({&visitor, 1}, pose, own, siblings, query, first, contacts);
 }
 
 template <class Visit>
@@ -168,7 +172,7 @@ bool find_union_contacts(const PlacedShape& a, const PlacedShape& b, const Conta
     return is_shallow;
 }
 
-/// False if the overlap is deep, and what was added is then of no use.
+/// Returns false if the overlap is deep. What was added is then of no use.
 bool find_shallow_contacts(const CollisionShape& a, const Pose& pose_a, const CollisionShape& b,
                            const Pose& pose_b, const ContactQuery& query,
                            std::vector<ContactPoint>& contacts) {
@@ -181,6 +185,7 @@ bool find_shallow_contacts(const CollisionShape& a, const Pose& pose_a, const Co
 
 void find_contact_points(const CollisionShape& a, const Pose& pose_a, const CollisionShape& b,
                          const Pose& pose_b, const ContactQuery& query, std::vector<ContactPoint>& contacts) {
+    assert(query.margin >= 0 && query.size > 0 && query.size < infinity);
     const std::size_t first = contacts.size();
     if (find_shallow_contacts(a, pose_a, b, pose_b, query, contacts)) return;
     contacts.resize(first);

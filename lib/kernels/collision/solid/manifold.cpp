@@ -1,20 +1,22 @@
 #include "kernels/collision/solid/manifold.hpp"
 
 #include <algorithm>
+#include <cassert>
 
-#include "kernels/collision/features/near_pairs.hpp"
+#include "kernels/collision/solid/near_pairs.hpp"
+#include "kernels/collision/solid/seams.hpp"
 
 namespace sim::collision {
 namespace {
 
-/// Normals within this cosine (8°) make one manifold.
+/// Normals within this cosine (8°) make one manifold, which has one normal for all of its points.
 constexpr double manifold_cosine = 0.99;
 /// Beside the deepest contact point, within this share of the size, normals within `spot_cosine` add nothing.
 constexpr double spot_share = 0.1;
 constexpr double spot_cosine = 0.85;
-/// Gaps that differ by less than this share of the size count as level.
+/// Separations that differ by less than this share of the size count as level, so rounding picks no point.
 constexpr double level_share = 2e-3;
-/// A point must widen the manifold by this share of the size.
+/// A point must widen the manifold by this share of the size, or its constraint would repeat another.
 constexpr double least_spread_share = 5e-3;
 
 /// Moves the contact points that `belongs` accepts to the front, in their order, and narrows `contacts` to
@@ -26,7 +28,7 @@ std::span<ContactPoint> take_front(std::span<ContactPoint>& contacts, const Belo
     return front;
 }
 
-/// How far `point` lies outside what the manifold spans so far.
+/// Returns how far `point` lies outside what the manifold spans so far.
 double spread_by(const Manifold& manifold, const Vec3& point) {
     const Vec3 &normal = manifold.points[0]->normal, &first = manifold.points[0]->point;
     if (manifold.count == 1) return length(cross(point - first, normal));
@@ -41,9 +43,26 @@ double spread_by(const Manifold& manifold, const Vec3& point) {
                max(outside * left_of(second, third, point), outside * left_of(third, first, point)));
 }
 
+constexpr double spread_of_line = 0.5, spread_of_disc = 2.0 / 3;
+/// A square's spread is (√2 + ln(1 + √2)) / (3 √2). A rectangle's lies between that and a line's.
+constexpr double spread_of_square = 0.541075;
+
+/// Returns whether all of the points are on the rim of a cylinder.
+bool spans_rim(std::span<const ContactPoint* const> contacts, const PlacedShape& placed) {
+    const Shape& shape = placed.shape->parts.front().solid->shape();
+    const auto* cylinder = std::get_if<Cylinder>(&shape.form);
+    if (cylinder == nullptr) return false;
+    const Pose pose = placed.pose * shape.pose;
+    return std::ranges::all_of(contacts, [&](const ContactPoint* contact) {
+        const Vec3 point = pose.to_local(contact->point);
+        return length(Vec2{point.x, point.z}) > 0.95 * cylinder->radius;
+    });
+}
+
 }  // namespace
 
 Manifold take_manifold(std::span<ContactPoint>& contacts, double size) {
+    assert(!contacts.empty());
     if (contacts.size() == 1) {
         const Manifold only{{contacts.data()}, 1};
         contacts = {};
@@ -77,6 +96,20 @@ Manifold take_manifold(std::span<ContactPoint>& contacts, double size) {
         manifold.points[manifold.count++] = best;
     }
     return manifold;
+}
+
+double spread_of(const Manifold& manifold, const PlacedShape& a, const PlacedShape& b, double size) {
+    assert(manifold.count >= 1 && manifold.count <= most_points);
+    if (manifold.count == 1) return 1;
+    const auto contacts = std::span(manifold.points).first(manifold.count);
+    if (!a.shape->is_convex() || !b.shape->is_convex()) {
+        Vec3 middle;
+        for (const ContactPoint* contact : contacts)
+            middle += contact->point / static_cast<double>(contacts.size());
+        if (!is_filled(a, b, middle, size)) return 1;
+    }
+    if (manifold.count == 2) return spread_of_line;
+    return spans_rim(contacts, a) || spans_rim(contacts, b) ? spread_of_disc : spread_of_square;
 }
 
 }  // namespace sim::collision

@@ -1,4 +1,5 @@
-// Many contact points boiled down to a few flat manifolds.
+// Manifold reduction: from many contact points to a few flat manifolds of up to four. Four points hold a face
+// against tilting in every direction, and any more would only repeat their constraints.
 #pragma once
 
 #include <array>
@@ -9,7 +10,7 @@ namespace sim::collision {
 
 inline constexpr std::size_t most_points = 4;
 
-/// Contact points that share the normal of the first, which is the deepest.
+/// A manifold's points share the normal of the first, which is the deepest.
 struct Manifold {
     std::array<const ContactPoint*, most_points> points{};
     std::uint32_t count = 0;
@@ -18,5 +19,10 @@ struct Manifold {
 /// Takes the deepest of `contacts` and those that face the same way, and keeps the ones that hold a body of
 /// the given size best. What is taken moves to the front, and `contacts` is narrowed to the rest.
 Manifold take_manifold(std::span<ContactPoint>& contacts, double size);
+
+/// Returns the mean distance of the area in contact from its middle, over that of the manifold's points. It
+/// decides the friction against twisting. It is 1 for a table's feet or a ring, 2/3 for a disc, 0.54 for a
+/// square and 1/2 for a line.
+double spread_of(const Manifold& manifold, const PlacedShape& a, const PlacedShape& b, double size);
 
 }  // namespace sim::collision

@@ -1,15 +1,21 @@
-// The body is tried ever farther off in many directions. From each of the first free places it slides back
-// along its contact points, as in Je et al., "PolyDepth" (2012).
-#include "kernels/collision/solid/penetration.hpp"
+// Depenetration: the shortest way out of a deep overlap.
+//
+// The shifts at which two shapes are free of each other form a set that need not be convex, and the way out
+// is its nearest point. The body is tried ever farther off in many directions. At a free shift s, each
+// contact point bounds that set by a plane: separation + n · (s′ − s) ≥ 0. So from each of the first free
+// places the body slides to the least s′ that those planes allow, and looks again, as in Je et al.,
+// "PolyDepth" (2012).
+#include "kernels/collision/solid/contact_points.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "kernels/collision/features/mesh_features.hpp"
+#include "kernels/collision/shapes/features.hpp"
 
 namespace sim::collision {
 namespace {
 
+/// The first try is this share of the size away, and each further one this many times as far.
 constexpr double first_stride_share = 0.02, stride_growth = 1.6;
 constexpr int most_strides = 80;
 constexpr std::size_t most_starts = 8;
@@ -17,16 +23,17 @@ constexpr int most_projections = 30;
 
 struct Effort {
     int bisections = 0, slides = 0;
-    double margin_share = 0, settled_share = 0;  ///< of the size
+    double margin_share = 0, settled_share = 0;  ///< these are shares of the size
 };
 constexpr Effort thorough{0, 12, 0.25, 1e-5};
-/// For a mesh of this many triangles, whose contact points cost a hundred times as much.
-constexpr Effort thrifty{2, 4, 0.04, 2e-3};
+/// The search is cut short for a mesh of this many triangles, whose contact points cost a hundred times as
+/// much.
+constexpr Effort cheap{2, 4, 0.04, 2e-3};
 constexpr std::size_t costly_triangles = 100;
 
-class Escape {
+class Depenetration {
 public:
-    Escape(const ContactQuery& query, const Effort& effort, ShiftedLook look)
+    Depenetration(const ContactQuery& query, const Effort& effort, ShiftedQuery look)
         : query_(query), effort_(effort), look_(look) {}
 
     /// Tries every direction at every stride, and one stride more than it must: a slanting start may lead to
@@ -65,13 +72,15 @@ public:
         return best_;
     }
 
-    /// Leaves the contact points there in `seen`.
+    /// Returns whether the overlap at `shift` is at most shallow, and leaves the contact points there in
+    /// `seen`.
     bool is_free(const Vec3& shift, double margin) {
         seen.clear();
         return look_(shift, margin, seen);
     }
 
-    /// As far as the way back, but no farther than contact points are cheap and their planes can be trusted.
+    /// The margin reaches as far as the way back, but no farther than contact points are cheap and their
+    /// planes can be trusted.
     double margin_at(const Vec3& shift) const {
         return min(length(shift), effort_.margin_share * query_.size + 0.1 * length(shift));
     }
@@ -104,7 +113,8 @@ private:
         return shift;
     }
 
-    /// The least shift that the planes of the contact points seen at `shift` allow, by Hildreth's method.
+    /// Returns the least shift that the planes of the contact points seen at `shift` allow, by Hildreth's
+    /// method.
     Vec3 nearest_allowed(const Vec3& shift) const {
         std::vector<double> pushes(seen.size());
         Vec3 nearest;
@@ -122,11 +132,11 @@ private:
 
     const ContactQuery& query_;
     const Effort& effort_;
-    ShiftedLook look_;
+    ShiftedQuery look_;
     std::optional<Vec3> best_;
 };
 
-std::vector<Vec3> ways_to_try(const PlacedShape& a, const PlacedShape& b) {
+std::vector<Vec3> directions_to_try(const PlacedShape& a, const PlacedShape& b) {
     // The way out of the other's field is likely to be a good one.
     const Vec3 middle =
         a.shape->bounds.is_finite() ? a.pose.to_world(a.shape->bounds.center()) : a.pose.position;
@@ -154,21 +164,21 @@ std::vector<Vec3> ways_to_try(const PlacedShape& a, const PlacedShape& b) {
 }  // namespace
 
 void find_penetration_contacts(const PlacedShape& a, const PlacedShape& b, const ContactQuery& query,
-                               ShiftedLook look, std::vector<ContactPoint>& contacts) {
+                               ShiftedQuery look, std::vector<ContactPoint>& contacts) {
     const auto is_large = [](const Part& part) {
         return part.mesh && part.mesh->surface().triangles().size() >= costly_triangles;
     };
     const bool is_costly =
         std::ranges::any_of(a.shape->parts, is_large) || std::ranges::any_of(b.shape->parts, is_large);
-    Escape escape(query, is_costly ? thrifty : thorough, look);
-    const std::vector<Vec3> ways = ways_to_try(a, b);
-    const std::optional<Vec3> shift = is_costly ? escape.short_enough(ways) : escape.shortest(ways);
-    if (!shift) return;  // there is no room for it anywhere
+    Depenetration search(query, is_costly ? cheap : thorough, look);
+    const std::vector<Vec3> ways = directions_to_try(a, b);
+    const std::optional<Vec3> shift = is_costly ? search.short_enough(ways) : search.shortest(ways);
+    if (!shift) return;  // there is no room for the body anywhere
     // A place that is only just free may not seem so within a wider margin, and the first look there was
     // within none.
-    const double margin = max(min(query.margin, query.size / 4), escape.margin_at(*shift));
-    if (!escape.is_free(*shift, margin) && !escape.is_free(*shift, 0)) return;
-    for (const ContactPoint& contact : escape.seen) {
+    const double margin = max(min(query.margin, query.size / 4), search.margin_at(*shift));
+    if (!search.is_free(*shift, margin) && !search.is_free(*shift, 0)) return;
+    for (const ContactPoint& contact : search.seen) {
         const double separation = contact.separation - dot(contact.normal, *shift);
         if (separation <= query.margin)
             contacts.push_back({contact.point - *shift, contact.normal, separation});

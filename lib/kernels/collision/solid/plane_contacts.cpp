@@ -1,7 +1,10 @@
-// Against a plane, the contact points are a part's lowest points.
+// Any part against a plane. The separation is the height above the plane, so the contact points are the
+// part's lowest points: its corners whose edges all rise, or nearly do, and the lowest point of each rim and
+// of each sphere. A plane has no features to pair, and no overlap with it is too deep to tell.
 #include <algorithm>
+#include <cassert>
 
-#include "kernels/collision/features/rim_search.hpp"
+#include "kernels/collision/solid/feature_search.hpp"
 
 namespace sim::collision {
 namespace {
@@ -12,11 +15,11 @@ constexpr double widest_plane_lean = 0.45;
 /// other.
 constexpr double level_rim_sine = 1e-4, flat_rim_sine = widest_lean;
 
-/// Works in the axes of the part's shape.
-class PlaneMeeting {
+/// Works in the axes of the part's shape, so that only the plane has to be transformed.
+class PartOnPlane {
 public:
-    PlaneMeeting(const Part& part, const Pose& pose, const Vec3& point, const Vec3& normal,
-                 const ContactQuery& query, std::vector<ContactPoint>& contacts)
+    PartOnPlane(const Part& part, const Pose& pose, const Vec3& point, const Vec3& normal,
+                const ContactQuery& query, std::vector<ContactPoint>& contacts)
         : part_(part),
           pose_(pose),
           normal_(normal),
@@ -94,7 +97,7 @@ private:
             if (boundary.has_face_at(*part_.solid, lowest, -up_)) add(lowest);
         } else if (!faces_away(feature.outward, feature.is_rooted[0], -up_)) {
             const auto dips = [&](const Vec3& way) { return dot(way, up_) < -widest_plane_lean; };
-            if (std::ranges::none_of(boundary.corner_ways[feature.index], dips)) add(lowest);
+            if (std::ranges::none_of(boundary.corner_edges[feature.index], dips)) add(lowest);
         }
     }
 
@@ -112,9 +115,9 @@ private:
 
     const Part& part_;
     const Pose& pose_;
-    Vec3 normal_;  ///< in world axes
+    Vec3 normal_;  ///< the plane's normal in world axes; `up_` is the same in the shape's
     Vec3 up_;
-    double height_;  ///< m, of the shape's origin
+    double height_;  ///< m: the height of the shape's origin
     const ContactQuery& query_;
     std::vector<ContactPoint>& contacts_;
 };
@@ -147,12 +150,13 @@ void add_box_on_plane(const Pose& pose, const Vec3& half, const Vec3& point, con
 
 void find_plane_contacts(const Part& part, const Pose& pose, const Vec3& point, const Vec3& normal,
                          const ContactQuery& query, std::vector<ContactPoint>& contacts) {
+    assert(abs(squared_length(normal) - 1) < 1e-6);
     if (part.kind == Part::Kind::round) {
         add_round_on_plane(part, pose, point, normal, query.margin, contacts);
     } else if (part.kind == Part::Kind::box) {
         add_box_on_plane(pose * part.pose, part.half, point, normal, query.margin, contacts);
     } else {
-        PlaneMeeting(part, pose, point, normal, query, contacts).meet();
+        PartOnPlane(part, pose, point, normal, query, contacts).meet();
     }
 }
 

@@ -6,14 +6,13 @@
 namespace sim::collision {
 namespace {
 
-// Lengths, as shares of the smaller body's size.
-/// The neighbours are looked for this far out along a contact point's normal.
+// The neighbours are looked for this share of the size out along a contact point's normal.
 constexpr double lookout_share = 0.02;
-/// A shallow contact point is not replaced by one deeper than this.
+/// A shallow contact point is not replaced by one deeper than this share of the size.
 constexpr double sunk_share = 0.1;
-/// A point this far under a solid is still lifted onto it.
+/// A point this share of the size under a solid is still lifted onto it.
 constexpr double under_ramp_share = 5e-3;
-/// The middle of a manifold touches if it is this near.
+/// The middle of a manifold touches if it is within this share of the size.
 constexpr double filled_share = 5e-3;
 
 /// Normals within this cosine (0.08°) are the same.
@@ -27,14 +26,14 @@ struct TangentPlane {
     Vec3 point, normal;
 };
 
-/// One solid among its neighbours, as one body meets it.
-struct Surroundings {
-    DistanceField own, neighbors;
+/// Holds one solid and its neighbours, as one body meets them.
+struct Seams {
+    DistanceFunction own, neighbors;
     Vec3 body_center;
     double size = 0;
     double graze = graze_share * size, height = lookout_share * size;
 
-    /// If the contact point is hidden, the face of its own solid that goes on from the neighbour.
+    /// If the contact point is hidden, returns the face of its own solid that goes on from the neighbour.
     std::optional<TangentPlane> surface_over(const ContactPoint& contact) const {
         const Vec3 point = contact.point_on_second(), lookout = point + contact.normal * height;
         if (neighbors(point, graze).distance > graze) return std::nullopt;
@@ -48,15 +47,16 @@ struct Surroundings {
         return cover ? face_past_seam(contact, *cover) : std::nullopt;
     }
 
-    /// Nothing beside an edge of an intersection or a difference, where the distance is only a lower bound.
+    /// Returns the tangent plane under `point`. There is none beside an edge of an intersection or a
+    /// difference, where the distance is only a lower bound.
     std::optional<TangentPlane> plane_under(const Vec3& point, const SurfaceDistance& seen,
-                                            DistanceField field) const {
+                                            DistanceFunction field) const {
         const Vec3 foot = point - seen.normal * seen.distance;
         if (field(foot, graze).distance > 1e-3 * graze) return std::nullopt;
         return TangentPlane{foot, seen.normal};
     }
 
-    /// The open surface of the neighbours. From inside, the nearest might be where two of them meet.
+    /// Returns the open surface of the neighbours. From inside, the nearest might be where two of them meet.
     std::optional<TangentPlane> cover_near(const Vec3& lookout, const SurfaceDistance& seen) const {
         if (seen.distance > 1e-3 * graze) return plane_under(lookout, seen, neighbors);
         const Vec3 inward = body_center - lookout;
@@ -71,8 +71,8 @@ struct Surroundings {
         return plane_under(lookout, seen, neighbors);
     }
 
-    /// What is found a step past the seam, as high as the highest ledge that is slid over, unless that is a
-    /// wall or the very face of the contact point.
+    /// Returns the face that is a step past the seam, at the height of the highest ledge that is slid over,
+    /// unless that is a wall or the very face of the contact point.
     std::optional<TangentPlane> face_past_seam(const ContactPoint& contact, const TangentPlane& cover) const {
         const Vec3 point = contact.point_on_second();
         Vec3 past = point + cover.normal * (graze + dot(cover.point - point, cover.normal));
@@ -91,14 +91,14 @@ struct Surroundings {
     }
 };
 
-/// The contact points of a body with a plane, where that is the surface of `own`.
+/// Returns the contact points of a body with a plane, wherever that is the surface of `own`.
 std::vector<ContactPoint> level_contacts(std::span<const Part> body, const Pose& pose,
-                                         const TangentPlane& plane, DistanceField own,
-                                         DistanceField neighbors, const ContactQuery& query) {
+                                         const TangentPlane& plane, DistanceFunction own,
+                                         DistanceFunction neighbors, const ContactQuery& query) {
     std::vector<ContactPoint> contacts;
     for (const Part& part : body) find_plane_contacts(part, pose, plane.point, plane.normal, query, contacts);
     const double graze = graze_share * query.size;
-    const auto is_within = [&](DistanceField field, const Vec3& point) {
+    const auto is_within = [&](DistanceFunction field, const Vec3& point) {
         return field(point, graze).distance < graze;
     };
     std::erase_if(contacts, [&](const ContactPoint& contact) {
@@ -110,7 +110,7 @@ std::vector<ContactPoint> level_contacts(std::span<const Part> body, const Pose&
     return contacts;
 }
 
-/// m from `point` to a face that has something behind it, or infinity.
+/// Returns the distance from `point` to a face that has something behind it, or infinity.
 double distance_to_face(const PlacedShape& placed, const Vec3& point, double near) {
     const SurfaceDistance at = distance_to(placed, point, near);
     if (at.distance > near) return infinity;
@@ -130,19 +130,19 @@ SurfaceDistance distance_to(const PlacedShape& placed, const Vec3& point, double
     return {local.distance, rotate(placed.pose.rotation, local.normal)};
 }
 
-void drop_hidden_contacts(std::span<const Part> body, const Pose& pose, DistanceField own,
-                          DistanceField neighbors, const ContactQuery& query, std::size_t first,
+void drop_hidden_contacts(std::span<const Part> body, const Pose& pose, DistanceFunction own,
+                          DistanceFunction neighbors, const ContactQuery& query, std::size_t first,
                           std::vector<ContactPoint>& contacts) {
     const double graze = graze_share * query.size;
     Bounds bounds;
     for (const Part& part : body) bounds.add(part.solid->bounds());
-    const Surroundings surroundings{own, neighbors,
-                                    pose.to_world(bounds.is_finite() ? bounds.center() : Vec3{}), query.size};
-    std::vector<ContactPoint> level;  // with the surface that is the shortest way out
+    const Seams seams{own, neighbors, pose.to_world(bounds.is_finite() ? bounds.center() : Vec3{}),
+                      query.size};
+    std::vector<ContactPoint> level;  // these are with the surface that is the shortest way out
     double level_separation = -infinity;
     Vec3 tried_normal;
     const auto is_hidden = [&](const ContactPoint& contact) {
-        const std::optional<TangentPlane> surface = surroundings.surface_over(contact);
+        const std::optional<TangentPlane> surface = seams.surface_over(contact);
         if (!surface) return false;
         if (contact.separation >= graze || dot(surface->normal, tried_normal) > same_normal_cosine)
             return true;

@@ -1,5 +1,7 @@
-// Flush solids as one surface. The edge of the next tile seems to stand in the way of a body on a floor, but
-// the tile that the body is on hides it.
+// Internal edges, which cause ghost collisions. The edge of the next tile seems to stand in the way of a body
+// that slides on a floor, but the tile that the body is on hides it. A contact point is hidden if a
+// neighbouring solid is nearer than its own to a point a little way out along its normal. So flush solids act
+// as one surface, with no need to know how they adjoin.
 #pragma once
 
 #include "kernels/collision/solid/contact_points.hpp"
@@ -14,20 +16,19 @@ void drop_hidden_contacts(const PlacedShape& body, const PlacedShape& collider,
                           std::span<const PlacedShape> neighbors, const ContactQuery& query,
                           std::vector<ContactPoint>& contacts);
 
-/// Whether the `middle` of a flat manifold of contact points touches too: yes for a puck's face, no for a
-/// table's feet.
+/// Returns whether the `middle` of a flat manifold touches too, as a puck's does and a table's does not.
 bool is_filled(const PlacedShape& a, const PlacedShape& b, const Vec3& middle, double size);
 
-/// As Solid::distance_to, in world axes.
-using DistanceField = FunctionRef<SurfaceDistance(const Vec3& point, double reach)>;
+/// A distance function answers as Solid::distance_to does, in world axes.
+using DistanceFunction = FunctionRef<SurfaceDistance(const Vec3& point, double reach)>;
 
-/// The same for the contact points from `first` on, of some parts of a body against the solid that has the
-/// field `own`.
-void drop_hidden_contacts(std::span<const Part> body, const Pose& pose, DistanceField own,
-                          DistanceField neighbors, const ContactQuery& query, std::size_t first,
+/// Drops the hidden ones among the contact points from `first` on. They are those of some parts of a body
+/// against the solid whose distance is `own`.
+void drop_hidden_contacts(std::span<const Part> body, const Pose& pose, DistanceFunction own,
+                          DistanceFunction neighbors, const ContactQuery& query, std::size_t first,
                           std::vector<ContactPoint>& contacts);
 
-/// As CollisionShape::distance_to, in world axes.
+/// Answers as CollisionShape::distance_to does, in world axes.
 SurfaceDistance distance_to(const PlacedShape& placed, const Vec3& point, double reach,
                             const Part* left_out = nullptr);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/collision/solid/contact_area.hpp"
+#include "kernels/collision/solid/seams.hpp"
 
 namespace sim::rigid {
 namespace {

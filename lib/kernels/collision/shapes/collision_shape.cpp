@@ -1,15 +1,15 @@
-#include "kernels/collision/collision_shape.hpp"
+#include "kernels/collision/shapes/collision_shape.hpp"
 
 #include <algorithm>
+#include <cassert>
 
-#include "kernels/collision/features/boundary.hpp"
-#include "kernels/collision/features/mesh_features.hpp"
+#include "kernels/collision/shapes/features.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 
 namespace sim::collision {
 namespace {
 
-/// m: the tree of parts takes one that has no end to be this large.
+/// The tree of parts takes an unbounded part to reach this many metres, because it needs finite centres.
 constexpr double unbounded_part_reach = 1e100;
 
 Part primitive_part(const Shape& shape) {
@@ -82,7 +82,8 @@ CollisionShape collision_shape_of(const std::shared_ptr<const Solid>& solid, Ope
     return shape;
 }
 
-/// To the farthest point of a feature, or a little more; nothing for one that is farthest at its ends.
+/// Returns the distance to the farthest point of a feature, or a little more. A feature that is farthest at
+/// its ends is left to those, and gives zero.
 double reach_of(const Feature& feature, const Part& part, const Vec3& center) {
     const Vec3 offset = feature.origin - center;
     if (feature.role == Feature::Role::corner) return length(offset) + feature.radius;
@@ -94,7 +95,7 @@ double reach_of(const Feature& feature, const Part& part, const Vec3& center) {
                    length(Vec2{dot(offset, feature.axis), length(cross(offset, feature.axis)) + radius}));
     }
     if (feature.core != Core::point || feature.radius < 0) return 0;
-    // A sphere about the centre itself is as far everywhere.
+    // A sphere about the centre itself is equally far everywhere.
     const double farthest = length(offset) + feature.radius;
     if (length(offset) < 1e-3 * feature.radius) return farthest;
     const Vec3 way = normalized(offset);
@@ -132,6 +133,7 @@ SurfaceDistance CollisionShape::distance_to(const Vec3& point, double within, co
 }
 
 CollisionShape make_body_shape(const std::shared_ptr<const Solid>& solid, const Vec3& center, double size) {
+    assert(solid->bounds().is_finite() && size > 0);
     CollisionShape shape = collision_shape_of(solid, OpenMesh::capped);
     shape.size = size;
     for (const Part& part : shape.parts) shape.reach = max(shape.reach, reach_of(part, center));

@@ -1,4 +1,4 @@
-#include "kernels/collision/features/distance_grid.hpp"
+#include "kernels/collision/shapes/distance_grid.hpp"
 
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 

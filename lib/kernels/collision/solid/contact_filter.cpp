@@ -1,6 +1,13 @@
+// The last stage of the search by features: from the candidates to the true contact points.
+//
+// A pair of features knows nothing of the rest of its two parts. So it may propose the long way out of an
+// overlap, such as through the back of a thin wall, or a corner that only leans over a face, or the far edge
+// of a slot. Several pairs also propose the same point. Those are dropped here. Every witness of an overlap
+// must then lie along some contact point that is left. If one does not, the overlap is too deep for features
+// to tell, and penetration.cpp takes over.
 #include <algorithm>
 
-#include "kernels/collision/features/findings.hpp"
+#include "kernels/collision/solid/feature_search.hpp"
 
 namespace sim::collision {
 namespace {
@@ -17,12 +24,12 @@ constexpr double slight_lean = 1e-4;
 constexpr double harmless_lean = 0.01;
 
 /// Tells which of two overlaps is the longer way out of the same one.
-struct WayJudge {
+struct OverlapJudge {
     const PlacedPart &a, &b;
     const SearchLimits& limits;
     bool are_convex = a.part().is_convex() && b.part().is_convex();
 
-    /// Whether moving the parts apart by `other` would undo the overlap that `candidate` stands for.
+    /// Returns whether moving the parts apart by `other` would undo the overlap that `candidate` stands for.
     bool is_undone_by(const Candidate& candidate, const Candidate& other) const {
         const ContactPoint &contact = candidate.contact, &shorter = other.contact;
         const double likeness = dot(shorter.normal, contact.normal), slack = 10 * limits.rounding;
@@ -33,7 +40,7 @@ struct WayJudge {
             dot(contact.point - shorter.point, shorter.normal) >= -slack &&
             dot(contact.point_on_second() - shorter.point_on_second(), shorter.normal) <= slack;
         if (are_convex) return is_parted;
-        if (likeness < -0.5) {  // the back of a thin wall, and not two parts that hook into each other
+        if (likeness < -0.5) {  // this may be the back of a thin wall, or two parts that hook into each other
             if (!is_parted || distance(shorter.point, contact.point) > 4 * limits.depth) return false;
         } else {
             // A shell has no inside to ask about the walls of a corner.
@@ -45,7 +52,7 @@ struct WayJudge {
         return !is_inside(contact, shorter.normal * -shorter.separation);
     }
 
-    /// Whether either end of the contact point is in the other part, once the first has moved by `shift`.
+    /// Returns whether either end of the contact is in the other part, once the first has moved by `shift`.
     bool is_inside(const ContactPoint& contact, const Vec3& shift) const {
         const double least = -20 * limits.rounding;
         return b.distance_to(contact.point + shift, 0).distance < least ||
@@ -72,7 +79,7 @@ struct WayJudge {
     }
 };
 
-/// Keeps those for which `keeps` is true, which is asked of each while the list is still whole.
+/// Keeps the candidates for which `keeps` is true. It is asked of each while the list is still whole.
 template <class Keeps>
 void keep_candidates(std::vector<Candidate>& candidates, const Keeps& keeps) {
     thread_local std::vector<Candidate> kept;
@@ -83,8 +90,9 @@ void keep_candidates(std::vector<Candidate>& candidates, const Keeps& keeps) {
     candidates.swap(kept);
 }
 
-/// The back of a thin wall, and the side of a block on which something stands near the edge, are passed too.
-void drop_longer_ways(std::vector<Candidate>& candidates, const WayJudge& judge) {
+/// Drops each overlap that a shorter way out would undo. A body that has sunk in has also passed the back of
+/// a thin wall, or the side of a block near whose edge it stands.
+void drop_longer_ways(std::vector<Candidate>& candidates, const OverlapJudge& judge) {
     keep_candidates(candidates, [&](const Candidate& candidate) {
         return candidate.contact.separation >= 0 ||
                std::ranges::none_of(
@@ -133,8 +141,9 @@ void drop_repeats(std::vector<Candidate>& candidates, const SearchLimits& limits
     candidates.resize(count);
 }
 
-/// Whether both parts are flat along the plane of `support` at `contact`, but for a ledge that is slid over.
-bool only_grazes(const ContactPoint& contact, const ContactPoint& support, const WayJudge& judge) {
+/// Returns whether both parts are flat along the plane of `support` at `contact`, but for a ledge that is
+/// slid over.
+bool only_grazes(const ContactPoint& contact, const ContactPoint& support, const OverlapJudge& judge) {
     const double graze = graze_share * judge.limits.size;
     const Vec3& up = support.normal;
     const Vec3 across = contact.normal - up * dot(contact.normal, up);
@@ -152,7 +161,7 @@ bool only_grazes(const ContactPoint& contact, const ContactPoint& support, const
 }
 
 /// A flat face that slides over a slot or a hole is held by the near side, and does not catch on the far one.
-void drop_grazing(std::vector<Candidate>& candidates, const WayJudge& judge) {
+void drop_grazing(std::vector<Candidate>& candidates, const OverlapJudge& judge) {
     keep_candidates(candidates, [&](const Candidate& candidate) {
         const auto is_its_support = [&](const Candidate& other) {
             // Where two edges only meet, each of their faces would pass for the support.
@@ -165,7 +174,7 @@ void drop_grazing(std::vector<Candidate>& candidates, const WayJudge& judge) {
     });
 }
 
-/// Whether the witness lies between the surfaces as a true contact point has them.
+/// Returns whether the witness lies between the surfaces as a true contact point has them.
 bool lies_along(const Candidate& candidate, const Vec3& witness, const SearchLimits& limits) {
     const ContactPoint& contact = candidate.contact;
     const Vec3 offset = witness - mix(contact.point, contact.point_on_second(), 0.5);
@@ -187,9 +196,9 @@ bool is_accounted_for(const Witness& witness, std::span<const Candidate> candida
 
 }  // namespace
 
-bool sift_candidates(const PlacedPart& a, const PlacedPart& b, const SearchLimits& limits,
-                     Findings& findings) {
-    const WayJudge judge{a, b, limits};
+bool filter_candidates(const PlacedPart& a, const PlacedPart& b, const SearchLimits& limits,
+                       Findings& findings) {
+    const OverlapJudge judge{a, b, limits};
     std::vector<Candidate>& candidates = findings.candidates;
     // Between convex parts, any true contact point is a plane that separates them but for its separation.
     const bool is_certain =

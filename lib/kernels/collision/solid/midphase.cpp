@@ -1,22 +1,98 @@
-#include "kernels/collision/features/gather.hpp"
+// The first stage of the search by features: the features of each part that may be in range of the other.
+//
+// A part's tree is descended in the other's signed distance field. Distance changes no faster than position,
+// so a node whose centre is farther off than its radius plus the range holds nothing of use. Two fine meshes
+// would still have thousands of features in range. So those are paired exactly only where they nearly touch,
+// and farther out one vertex stands for each small cluster, as a distant contact point whose separation is a
+// cautious estimate. A point that is found inside the other part is noted as a witness.
+#include <algorithm>
+#include <cassert>
+
+#include "kernels/collision/solid/feature_search.hpp"
+#include "kernels/collision/solid/near_pairs.hpp"
 
 namespace sim::collision {
 namespace {
 
-// Lengths, as shares of the smaller body's size.
-/// The largest cells of a distance grid that are of use, and the largest clusters of triangles that act as
-/// one.
+/// Two fine meshes are paired feature by feature within this share of the smaller body's size.
+constexpr double exact_share = 0.012;
+
+/// Its vectors are in the pair's axes.
+struct NearTriangle {
+    Vec3 center;
+    double extent = 0;  ///< m from the centre to the farthest corner
+    std::array<Vec3, 3> corners;
+    Vec3 normal;
+    SurfaceDistance field;  ///< the other part's distance at the centre, if it was asked for
+    std::uint32_t index = 0;
+    bool is_small = false;     ///< it is of a fine mesh, and small beside the smaller body
+    bool has_partner = false;  ///< a triangle of the other mesh is in range
+};
+
+/// Searches one part of a pair in the field of the other.
+class Midphase {
+public:
+    /// Witnesses and distant contact points go to `findings`, the latter with `own` first.
+    Midphase(const PlacedPart& own, const PlacedPart& other, const SearchLimits& limits,
+             std::vector<Feature>& features, Findings& findings);
+
+    /// Adds the features of a part that has a boundary.
+    void gather_boundary();
+    /// Lists a mesh's triangles that may be in range. With `only_corners`, the corners of what does not touch
+    /// are added at once, and the rest is left out.
+    void find_triangles(bool only_corners, std::vector<NearTriangle>& triangles);
+    void add_features(const NearTriangle& triangle);
+    /// Adds distant contact points in place of the features of a triangle that is beyond the exact range.
+    void add_distant_corners(const NearTriangle& triangle);
+
+private:
+    bool may_reach(const Bounds& bounds) const;
+    SurfaceDistance field_at(const Vec3& point, double reach) const;
+    bool is_too_deep(const SurfaceDistance& field) const {
+        return field.distance + 2 * grid_error_ < -limits_.depth;
+    }
+    void note_witness(const Vec3& point, double distance);
+    void test_point(const Vec3& point);
+    bool is_clear_of_ball(const Feature& unplaced) const;
+    void try_feature(const Feature& unplaced);
+    double bulk_along(const Feature& unplaced, const Vec3& direction) const;
+    void descend(const Bvh::Node& node);
+    void try_triangle(std::uint32_t triangle);
+    void test_cut(std::uint32_t triangle);
+    void add_corners(const Bvh::Node& node);
+    bool may_face(const Feature& unplaced, const Vec3& direction, double slack) const;
+    void add_foremost(const Bvh::Node& cluster, const Vec3& up);
+    void add_distant(std::uint32_t vertex, const Vec3& up);
+
+    const PlacedPart &own_, &other_;
+    const MeshFeatures* mesh_;
+    const SearchLimits& limits_;
+    std::vector<Feature>& features_;
+    std::vector<NearTriangle>* triangles_ = nullptr;
+    Findings& findings_;
+    const DistanceGrid* grid_ = nullptr;
+    double grid_error_ = 0;
+    bool has_field_ = false;  ///< whether the other's distance is worth asking for
+
+    bool only_corners_ = false;
+    double exact_range_ = infinity;
+    // These say where the other part is, in this part's own axes.
+    Vec3 other_center_;
+    double other_reach_ = 0;
+    Bounds region_;
+};
+
+// A distance grid is of use only if its cells are under the first share of the size. A cluster of triangles
+// acts as one only if its radius is under the second.
 constexpr double coarsest_cell_share = 0.15, cluster_share = 0.3;
-/// Only a triangle smaller than this is taken to lie in a field that is flat.
+/// Only a triangle smaller than this share of the size is taken to lie in a field that is flat.
 constexpr double small_triangle_share = 0.1;
 
 /// Something beside the vertex that stands for a cluster may be nearer, so this share of its separation is
 /// trusted.
 constexpr double trusted_distance = 0.8;
 
-}  // namespace
-
-Gatherer::Gatherer(const PlacedPart& own, const PlacedPart& other, const SearchLimits& limits,
+Midphase::Midphase(const PlacedPart& own, const PlacedPart& other, const SearchLimits& limits,
                    std::vector<Feature>& features, Findings& findings)
     : own_(own),
       other_(other),
@@ -36,36 +112,37 @@ Gatherer::Gatherer(const PlacedPart& own, const PlacedPart& other, const SearchL
     region_ = field.solid->bounds().placed(inverse(own.pose()) * other.pose()).grown(limits.range);
 }
 
-bool Gatherer::may_reach(const Bounds& bounds) const {
+bool Midphase::may_reach(const Bounds& bounds) const {
     return bounds.overlaps(region_) && bounds.squared_distance_to(other_center_) <= square(other_reach_);
 }
 
-/// The other's distance less any error, at a point in the pair's axes.
-SurfaceDistance Gatherer::field_at(const Vec3& point, double reach) const {
+/// Returns the other part's distance less any error, at a point in the pair's axes.
+SurfaceDistance Midphase::field_at(const Vec3& point, double reach) const {
     if (grid_ == nullptr) return other_.distance_to(point, reach);
     const SurfaceDistance rough = grid_->estimate(other_.own_point(point));
     return {rough.distance - grid_error_, other_.turned(rough.normal)};
 }
 
-void Gatherer::note_witness(const Vec3& point, double distance) {
+void Midphase::note_witness(const Vec3& point, double distance) {
     if (distance < -limits_.rounding) findings_.witnesses.push_back({point});
     if (distance < -limits_.depth) findings_.is_deep = true;
 }
 
-void Gatherer::test_point(const Vec3& point) {
+void Midphase::test_point(const Vec3& point) {
     if (!other_.part().solid->bounds().contains(other_.own_point(point))) return;
     if (grid_ == nullptr || field_at(point, 0).distance < 0)
         note_witness(point, other_.distance_to(point, 0).distance);
 }
 
-void Gatherer::gather_boundary() {
+void Midphase::gather_boundary() {
+    assert(own_.part().boundary != nullptr);
     const Boundary& boundary = *own_.part().boundary;
     for (const Vec3& point : boundary.inner_points) test_point(own_.placed(point));
     boundary.tree.traverse([&](const Bounds& bounds) { return may_reach(bounds); },
                            [&](std::uint32_t index) { try_feature(boundary.features[index]); });
 }
 
-bool Gatherer::is_clear_of_ball(const Feature& unplaced) const {
+bool Midphase::is_clear_of_ball(const Feature& unplaced) const {
     if (squared_length(unplaced.center - other_center_) > square(unplaced.extent + other_reach_)) return true;
     if (unplaced.core == Core::curve) {
         const double radius = own_.rim_of(unplaced).radius;
@@ -79,7 +156,7 @@ bool Gatherer::is_clear_of_ball(const Feature& unplaced) const {
     return away > other_reach_ || away < -other_.extent() - limits_.depth;
 }
 
-void Gatherer::try_feature(const Feature& unplaced) {
+void Midphase::try_feature(const Feature& unplaced) {
     if (is_clear_of_ball(unplaced)) return;
     if (has_field_ && grid_ == nullptr) {
         const Vec3 center = own_.placed(unplaced.center);
@@ -93,8 +170,8 @@ void Gatherer::try_feature(const Feature& unplaced) {
     own_.place(features_.emplace_back(unplaced));
 }
 
-/// How far a feature reaches from its centre along a direction, or farther.
-double Gatherer::bulk_along(const Feature& unplaced, const Vec3& direction) const {
+/// Returns an upper bound on how far a feature reaches from its centre along a direction.
+double Midphase::bulk_along(const Feature& unplaced, const Vec3& direction) const {
     const bool is_disc = unplaced.core == Core::curve && own_.rim_of(unplaced).is_closed;
     if (unplaced.role != Feature::Role::ridge && !is_disc) return unplaced.extent;
     const double cosine = dot(own_.turned(unplaced.axis), direction);
@@ -102,7 +179,8 @@ double Gatherer::bulk_along(const Feature& unplaced, const Vec3& direction) cons
     return (unplaced.extent - unplaced.radius) * abs(cosine) + unplaced.radius;
 }
 
-void Gatherer::find_triangles(bool only_corners, std::vector<NearTriangle>& triangles) {
+void Midphase::find_triangles(bool only_corners, std::vector<NearTriangle>& triangles) {
+    assert(mesh_ != nullptr);
     const MeshSurface& surface = mesh_->surface();
     if (surface.triangles().empty() || findings_.is_deep) return;
     only_corners_ = only_corners;
@@ -111,7 +189,7 @@ void Gatherer::find_triangles(bool only_corners, std::vector<NearTriangle>& tria
     descend(surface.bvh().nodes().front());
 }
 
-void Gatherer::descend(const Bvh::Node& node) {
+void Midphase::descend(const Bvh::Node& node) {
     if (findings_.is_deep || !may_reach(node.bounds)) return;
     if (has_field_) {
         const double radius = length(node.bounds.size()) / 2;
@@ -140,7 +218,7 @@ void Gatherer::descend(const Bvh::Node& node) {
     for (const std::uint32_t triangle : tree.items().subspan(node.first, node.count)) try_triangle(triangle);
 }
 
-void Gatherer::add_corners(const Bvh::Node& node) {
+void Midphase::add_corners(const Bvh::Node& node) {
     const MeshSurface& surface = mesh_->surface();
     if (node.count == 0) {
         add_corners(surface.bvh().nodes()[node.first]);
@@ -155,7 +233,7 @@ void Gatherer::add_corners(const Bvh::Node& node) {
     }
 }
 
-void Gatherer::try_triangle(std::uint32_t triangle) {
+void Midphase::try_triangle(std::uint32_t triangle) {
     const auto [a, b, c] = mesh_->surface().corners(triangle);
     if (!may_reach({min(a, min(b, c)), max(a, max(b, c))})) return;
     const Vec3 center = (a + b + c) * (1.0 / 3);
@@ -186,7 +264,7 @@ void Gatherer::try_triangle(std::uint32_t triangle) {
 }
 
 /// A large triangle that cuts through the bulk of a fine mesh is found out before all of that is gathered.
-void Gatherer::test_cut(std::uint32_t triangle) {
+void Midphase::test_cut(std::uint32_t triangle) {
     const Carrier plane{Core::plane, mesh_->surface().corners(triangle)[0],
                         mesh_->surface().normal(triangle)};
     if (plane.axis == Vec3{}) return;
@@ -201,8 +279,8 @@ void Gatherer::test_cut(std::uint32_t triangle) {
     }
 }
 
-/// Whether a normal of the feature may be within the sine `slack` of `direction`.
-bool Gatherer::may_face(const Feature& unplaced, const Vec3& direction, double slack) const {
+/// Returns whether a normal of the feature may be within the sine `slack` of `direction`.
+bool Midphase::may_face(const Feature& unplaced, const Vec3& direction, double slack) const {
     if (unplaced.role == Feature::Role::corner)
         return mesh_->lean(unplaced.index, direction, slack + widest_lean) < infinity;
     const double cosine = dot(unplaced.axis, direction);
@@ -211,7 +289,7 @@ bool Gatherer::may_face(const Feature& unplaced, const Vec3& direction, double s
            max(dot(unplaced.ways[0], direction), dot(unplaced.ways[1], direction)) <= slack;
 }
 
-void Gatherer::add_features(const NearTriangle& triangle) {
+void Midphase::add_features(const NearTriangle& triangle) {
     const std::size_t first = features_.size();
     mesh_->add_features(triangle.index, features_);
     // From a triangle that is far for its size, a convex part lies in nearly one direction.
@@ -228,7 +306,7 @@ void Gatherer::add_features(const NearTriangle& triangle) {
     features_.resize(kept);
 }
 
-void Gatherer::add_distant_corners(const NearTriangle& triangle) {
+void Midphase::add_distant_corners(const NearTriangle& triangle) {
     for (std::size_t k = 0; k < 3; ++k) {
         if (mesh_->owns_corner(triangle.index, k))
             add_distant(mesh_->surface().triangles()[triangle.index][k],
@@ -236,8 +314,8 @@ void Gatherer::add_distant_corners(const NearTriangle& triangle) {
     }
 }
 
-/// Lets one vertex stand for a small cluster that is not near yet: about the lowest along `up`.
-void Gatherer::add_foremost(const Bvh::Node& cluster, const Vec3& up) {
+/// Lets one vertex stand for a small cluster that is not near yet. It is about the lowest along `up`.
+void Midphase::add_foremost(const Bvh::Node& cluster, const Vec3& up) {
     const MeshSurface& surface = mesh_->surface();
     const auto floor_of = [&](const Bvh::Node& node) {
         return dot(node.bounds.center(), up) - dot(node.bounds.size(), abs(up)) / 4;
@@ -260,7 +338,7 @@ void Gatherer::add_foremost(const Bvh::Node& cluster, const Vec3& up) {
     if (lowest != no_index) add_distant(lowest, up);
 }
 
-void Gatherer::add_distant(std::uint32_t vertex, const Vec3& up) {
+void Midphase::add_distant(std::uint32_t vertex, const Vec3& up) {
     // The direction is only roughly known.
     const double allowed = 1.5 * widest_lean;
     if (mesh_->lean(vertex, -up, allowed) == infinity) return;
@@ -272,6 +350,98 @@ void Gatherer::add_distant(std::uint32_t vertex, const Vec3& up) {
         return;
     findings_.distant.push_back(
         {point, normal, exact_range_ + trusted_distance * max(0.0, at.distance - exact_range_)});
+}
+
+bool is_clear_of_plane(const NearTriangle& triangle, const NearTriangle& other, double above, double below) {
+    const auto height = [&](std::size_t k) {
+        return dot(triangle.corners[k] - other.corners[0], other.normal);
+    };
+    const double first = height(0), second = height(1), third = height(2);
+    return min(first, min(second, third)) > above || max(first, max(second, third)) < -below;
+}
+
+/// Marks the triangles that come within range of one of the other list. Between fine meshes that is the exact
+/// range, or more if both are so large that their corners cannot stand for them.
+void find_partners(std::span<NearTriangle> of_a, std::span<NearTriangle> of_b, bool are_fine,
+                   const SearchLimits& limits) {
+    thread_local std::vector<NearTriangle*> listed;
+    listed.clear();
+    for (const std::span<NearTriangle> triangles : {of_a, of_b}) {
+        for (NearTriangle& triangle : triangles) listed.push_back(&triangle);
+    }
+    const double least = are_fine ? exact_share * limits.size : limits.range;
+    const auto try_pair = [&](NearTriangle& first, NearTriangle& second) {
+        if (first.has_partner && second.has_partner) return;
+        const double above = clamp(min(first.extent, second.extent) / 4, least, limits.range),
+                     below = max(above, limits.depth);
+        if (is_clear_of_plane(first, second, above, below) || is_clear_of_plane(second, first, above, below))
+            return;
+        first.has_partner = second.has_partner = true;
+    };
+    for_each_near_pair(std::span(listed).first(of_a.size()), std::span(listed).subspan(of_a.size()), least,
+                       try_pair);
+}
+
+/// Flat and hollow faces meet nothing of a mesh but its corners.
+bool meet_only_corners(std::span<const Feature> features) {
+    return std::ranges::all_of(
+        features, [](const Feature& feature) { return feature.core == Core::plane || feature.radius < 0; });
+}
+
+/// Runs `gather` for the second part of a pair, whose distant contact points have to be turned round.
+template <class Gather>
+void as_second(Findings& findings, const Gather& gather) {
+    const std::size_t first = findings.distant.size();
+    gather();
+    for (ContactPoint& contact : std::span(findings.distant).subspan(first)) contact = contact.reversed();
+}
+
+void gather_meshes(Midphase& a, Midphase& b, bool are_fine, const SearchLimits& limits, Findings& findings) {
+    thread_local std::vector<NearTriangle> of_a, of_b;
+    of_a.clear();
+    of_b.clear();
+    as_second(findings, [&] { b.find_triangles(false, of_b); });
+    a.find_triangles(false, of_a);
+    if (findings.is_deep) return;
+    find_partners(of_a, of_b, are_fine, limits);
+    const auto add = [&](Midphase& midphase, std::span<const NearTriangle> triangles) {
+        for (const NearTriangle& triangle : triangles) {
+            if (triangle.has_partner) midphase.add_features(triangle);
+            if (are_fine && !(triangle.has_partner && triangle.is_small))
+                midphase.add_distant_corners(triangle);
+        }
+    };
+    add(a, of_a);
+    as_second(findings, [&] { add(b, of_b); });
+}
+
+void gather_part(const PlacedPart& placed, Midphase& midphase, bool only_corners) {
+    if (!placed.part().mesh) {
+        midphase.gather_boundary();
+        return;
+    }
+    thread_local std::vector<NearTriangle> triangles;
+    triangles.clear();
+    midphase.find_triangles(only_corners, triangles);
+    for (const NearTriangle& triangle : triangles) midphase.add_features(triangle);
+}
+
+}  // namespace
+
+void gather_features(const PlacedPart& a, const PlacedPart& b, const SearchLimits& limits,
+                     std::vector<Feature>& of_a, std::vector<Feature>& of_b, Findings& findings) {
+    Midphase first(a, b, limits, of_a, findings), second(b, a, limits, of_b, findings);
+    const bool is_a_fine = is_fine(a.part()), is_b_fine = is_fine(b.part());
+    if (a.part().mesh && b.part().mesh && is_a_fine == is_b_fine) {
+        gather_meshes(first, second, is_a_fine, limits, findings);
+    } else if (is_a_fine ||
+               !b.part().mesh) {  // the simpler part goes first, and tells what is needed of the other
+        gather_part(b, second, false);
+        gather_part(a, first, meet_only_corners(of_b));
+    } else {
+        gather_part(a, first, false);
+        gather_part(b, second, meet_only_corners(of_a));
+    }
 }
 
 }  // namespace sim::collision

@@ -1,8 +1,8 @@
-// A part in the axes in which a pair is worked out, and what its features say of a point and a direction.
+// A placed part is a part in the axes in which a pair is worked out. It answers the two questions that decide
+// a contact point: whether a point lies on a feature, and whether a direction is a normal there.
 #pragma once
 
-#include "kernels/collision/features/boundary.hpp"
-#include "kernels/collision/features/mesh_features.hpp"
+#include "kernels/collision/shapes/features.hpp"
 #include "kernels/collision/solid/contact_points.hpp"
 
 namespace sim::collision {
@@ -21,9 +21,9 @@ inline constexpr double no_lean = 1e-7;
 /// A mesh of few triangles costs less to pair whole than to prune by another mesh's distance.
 inline bool is_fine(const Part& part) { return part.mesh && part.mesh->surface().triangles().size() >= 200; }
 
-/// The lengths by which a pair is searched, in m.
+/// These lengths, in metres, bound the search of one pair.
 struct SearchLimits {
-    double size = 0;      ///< of the smaller body
+    double size = 0;      ///< the smaller body's size
     double range = 0;     ///< the greatest separation that is looked for
     double depth = 0;     ///< the deepest overlap that is looked for
     double rounding = 0;  ///< lengths that differ by less are the same
@@ -31,12 +31,12 @@ struct SearchLimits {
 
 class PlacedPart {
 public:
-    /// `size` is that of the smaller body.
+    /// `size` is the smaller body's.
     PlacedPart(const Part& part, const Pose& pose, double size);
 
     const Part& part() const { return part_; }
     const Pose& pose() const { return pose_; }
-    /// Of a ball that holds it.
+    /// The centre and the extent are those of its bounding sphere.
     const Vec3& center() const { return center_; }
     double extent() const { return extent_; }
 
@@ -53,19 +53,20 @@ public:
     }
 
     const Rim& rim_of(const Feature& feature) const { return part_.boundary->rims[feature.index]; }
-    /// The point of a rim's whole curve that is nearest to `point`. For a cut, that must be close by.
+    /// Returns the point of a rim's whole curve that is nearest to `point`. For a cut, that must be close by.
     CurvePoint nearest_on_rim(const Feature& feature, const Vec3& point) const;
-    /// Some point of that curve, which changes smoothly with a `point` that is close by.
+    /// Returns some point of that curve, which changes smoothly with a `point` that is close by.
     CurvePoint snap_to_rim(const Feature& feature, const Vec3& point) const;
 
-    /// The greatest sine by which the surface rises from `point` of a feature along `direction`, or anything
-    /// above `limit`. It is zero if `direction` is a normal there. The slope along an edge is left out.
+    /// Returns the lean: the greatest sine by which the surface rises from `point` of a feature along
+    /// `direction`, or anything above `limit`. It is zero if `direction` is a normal there. The slope along
+    /// an edge is left out.
     double lean(const Feature& feature, const Vec3& point, const Vec3& direction, double limit) const;
 
-    /// Whether `point` of a feature's carrier, where the normal is `direction`, is on the feature. `toucher`
-    /// is on the line of that normal.
+    /// Returns whether `point` of a feature's carrier, where the normal is `direction`, is on the feature.
+    /// `other` is the other part's point, on the line of that normal.
     MeshFeatures::FaceFit fit(const Feature& feature, const Vec3& point, const Vec3& direction,
-                              const Vec3& toucher, const SearchLimits& limits) const;
+                              const Vec3& other, const SearchLimits& limits) const;
 
 private:
     SurfaceDistance distance_to_planes(const Vec3& own) const;

@@ -1,4 +1,5 @@
-// The pairs from two lists whose balls come near each other. An item has a `center` and an `extent`.
+// Finds the pairs from two short-lived lists whose bounding spheres come near each other, without building a
+// tree. An item has a `center` and an `extent`.
 #pragma once
 
 #include <span>
@@ -7,7 +8,7 @@
 
 namespace sim::collision {
 
-/// Moves the items that `belongs` accepts to the front, in their order, and gives those.
+/// Moves the items that `belongs` accepts to the front, in their order, and returns those.
 template <class Item, class Belongs>
 std::span<Item> bring_forward(std::span<Item> items, const Belongs& belongs) {
     std::size_t count = 0;

@@ -1,11 +1,14 @@
-#include "kernels/collision/features/placed_part.hpp"
+#include "kernels/collision/solid/placed_part.hpp"
+
+#include <cassert>
 
 namespace sim::collision {
 namespace {
 
 /// The ridge of a shell, which has no inside to ask, goes on only this share of the size under the surface.
 constexpr double shell_root_share = 2e-3;
-/// A mesh of more times the size than this is vast.
+/// A mesh that is this many times the smaller body's size is vast: its rounding is as large as the
+/// tolerances.
 constexpr double vast_share = 1e8;
 /// A face is not followed under another from which it differs by less than this sine.
 constexpr double least_corner_sine = 0.02;
@@ -28,7 +31,8 @@ PlacedPart::PlacedPart(const Part& part, const Pose& pose, double size)
     is_vast_ = part.mesh && extent_ > vast_share * size;
 }
 
-/// A lower bound, which rounding spares: the nearest point of a vast triangle is lost in that of its corners.
+/// Returns a lower bound on the distance that rounding does not spoil. The nearest point of a vast triangle
+/// would be lost in the rounding of its corners.
 SurfaceDistance PlacedPart::distance_to_planes(const Vec3& own) const {
     const MeshSurface& surface = part_.mesh->surface();
     SurfaceDistance nearest;
@@ -56,6 +60,7 @@ void PlacedPart::place(Feature& feature) const {
 }
 
 CurvePoint PlacedPart::snap_to_rim(const Feature& feature, const Vec3& point) const {
+    assert(feature.role == Feature::Role::rim);
     const Rim& rim = rim_of(feature);
     if (rim.radius == 0) {
         const CurvePoint own = snap_to_both(rim.sides, own_point(point));
@@ -90,18 +95,18 @@ double PlacedPart::lean(const Feature& feature, const Vec3& point, const Vec3& d
     if (feature.role == Feature::Role::ridge) return lean_of_edge(feature.ways, feature.outward, direction);
     const Vec3 own = own_direction(direction);
     if (feature.role == Feature::Role::rim) {
-        const std::array<Vec3, 2> ways = ways_behind(rim_of(feature).sides, own_point(point));
+        const std::array<Vec3, 2> ways = face_directions(rim_of(feature).sides, own_point(point));
         return lean_of_edge(ways, -normalized(ways[0] + ways[1]), own);
     }
     if (part_.mesh) return part_.mesh->lean(feature.index, own, limit);
     if (faces_away(feature.outward, feature.is_rooted[0], own)) return infinity;
     double lean = 0;
-    for (const Vec3& way : part_.boundary->corner_ways[feature.index]) lean = max(lean, dot(way, own));
+    for (const Vec3& way : part_.boundary->corner_edges[feature.index]) lean = max(lean, dot(way, own));
     return lean;
 }
 
 MeshFeatures::FaceFit PlacedPart::fit(const Feature& feature, const Vec3& point, const Vec3& direction,
-                                      const Vec3& toucher, const SearchLimits& limits) const {
+                                      const Vec3& other, const SearchLimits& limits) const {
     switch (feature.role) {
         case Feature::Role::corner: return {Fit::on};
         case Feature::Role::ridge: return {fit_on_ridge(feature, point, limits)};
@@ -110,7 +115,7 @@ MeshFeatures::FaceFit PlacedPart::fit(const Feature& feature, const Vec3& point,
     }
     if (!part_.mesh) return {fit_on_face(feature, point, direction, limits)};
     const bool is_shell = part_.mesh->surface().is_shell(feature.index / 2);
-    const MeshFeatures::FaceFit own = part_.mesh->fit(feature.index, own_point(toucher), limits.rounding,
+    const MeshFeatures::FaceFit own = part_.mesh->fit(feature.index, own_point(other), limits.rounding,
                                                       (is_shell ? root_share : shallow_share) * limits.size);
     if (own.next_normal == Vec3{}) return own;
     // The next face may be narrow, with open space beyond it.
@@ -120,6 +125,7 @@ MeshFeatures::FaceFit PlacedPart::fit(const Feature& feature, const Vec3& point,
 }
 
 Fit PlacedPart::fit_on_ridge(const Feature& ridge, const Vec3& point, const SearchLimits& limits) const {
+    assert(ridge.role == Feature::Role::ridge);
     const double along = dot(point - ridge.origin, ridge.axis);
     const bool is_high = along - ridge.high > ridge.low - along;
     const double beyond = is_high ? along - ridge.high : ridge.low - along;
@@ -153,15 +159,16 @@ Fit PlacedPart::fit_on_face(const Feature& face, Vec3 point, Vec3 normal, const 
     };
     if (is_on_face()) return Fit::on;
     if (part_.is_convex() || limits.size == 0) return Fit::off;
-    // The point may be under another face, or two. It is moved along its own until it comes out.
-    const double hair = boundary.hair_at(own_point(point));
+    // The point may be under another face, or two. It is moved along its own face until it comes out.
+    const double epsilon = boundary.epsilon_at(own_point(point));
     double left = shallow_share * limits.size;
     for (int wall = 0; wall < 3; ++wall) {
-        const SurfaceDistance over = distance_to(point + normal * hair, hair);
+        const SurfaceDistance over = distance_to(point + normal * epsilon, epsilon);
         const Vec3 way = over.normal - normal * dot(over.normal, normal);
-        const double sine = length(way), stride = (3 * hair - over.distance) / max(sine, least_corner_sine);
+        const double sine = length(way),
+                     stride = (3 * epsilon - over.distance) / max(sine, least_corner_sine);
         left -= stride;
-        if (over.distance > 0.9 * hair || sine < least_corner_sine || left < 0) break;
+        if (over.distance > 0.9 * epsilon || sine < least_corner_sine || left < 0) break;
         point = face.foot_of(point + way * (stride / sine));
         normal = face.distance_to(point).normal;
         if (is_on_face()) return Fit::cornered;

@@ -1,4 +1,5 @@
-// The planes, spheres and cylinders that faces lie on, and the curves in which two of them meet.
+// A carrier is the whole plane, sphere or cylinder that a face lies on. This file has them, and the curves in
+// which two of them meet.
 #pragma once
 
 #include <array>
@@ -9,14 +10,14 @@ namespace sim::collision {
 
 enum class Core : std::uint8_t { point, line, curve, plane };
 
-/// The points at `radius` from a core that has no end.
+/// A carrier is the set of points at `radius` from an unbounded core: a point, a line or a plane.
 struct Carrier {
     Core core = Core::point;
     Vec3 origin;
-    Vec3 axis;          ///< of unit length: along a line, or out of a plane
-    double radius = 0;  ///< m; negative for the wall of a hollow
+    Vec3 axis;          ///< a unit vector along a line, or out of a plane
+    double radius = 0;  ///< m; it is negative for a concave wall, such as a bore's
 
-    /// To `point` from the nearest point of the core, which is not a curve.
+    /// Returns the vector to `point` from the nearest point of the core, which must not be a curve.
     Vec3 offset_of(const Vec3& point) const {
         const Vec3 offset = point - origin;
         if (core == Core::point) return offset;
@@ -38,46 +39,47 @@ struct Carrier {
 
     Carrier inside_out() const { return {core, origin, core == Core::plane ? -axis : axis, -radius}; }
 
-    /// How far from `from` along the unit vector `along` a line passes through, in rising order.
-    struct Passages {
+    /// The distances along a ray at which it passes through a carrier, in rising order.
+    struct RayHits {
         std::array<double, 2> at{};
         std::size_t count = 0;
 
         const double* begin() const { return at.data(); }
         const double* end() const { return at.data() + count; }
     };
-    Passages passages(const Vec3& from, const Vec3& along) const;
+    RayHits ray_hits(const Vec3& from, const Vec3& along) const;
 };
 
 using CarrierPair = std::array<Carrier, 2>;
 
 struct CurvePoint {
     Vec3 position;
-    Vec3 tangent;  ///< of unit length
+    Vec3 tangent;  ///< a unit vector
 };
 
-/// The point on both carriers that is near `point`, by Newton's method.
+/// Returns the point near `point` that is on both carriers, by Newton's method.
 CurvePoint snap_to_both(const CarrierPair& sides, Vec3 point);
 
-/// For each carrier, the direction along it that leads from their common `point` to behind the other.
-std::array<Vec3, 2> ways_behind(const CarrierPair& sides, const Vec3& point);
+/// Returns for each carrier the direction along it that leads from their common `point` to behind the other.
+std::array<Vec3, 2> face_directions(const CarrierPair& sides, const Vec3& point);
 
 /// A stretch of the curve in which two carriers meet.
-struct Path {
-    enum class Kind { line, circle, cut };  // cut: a short piece of an ellipse or of a quartic
+struct IntersectionCurve {
+    enum class Kind { line, circle, cut };  // a cut is a short piece of an ellipse or of a quartic
 
     Kind kind = Kind::line;
     CarrierPair sides;
-    Vec3 origin;        ///< on a line, amid a circle, or at the start of a cut
-    Vec3 axis;          ///< along a line, out of a circle, or a cut's chord
-    double radius = 0;  ///< m, of a circle
+    Vec3 origin;        ///< a point of a line, the centre of a circle, or the start of a cut
+    Vec3 axis;          ///< the direction of a line, the normal of a circle, or the chord of a cut
+    double radius = 0;  ///< m: a circle's radius
     double low = 0, high = 0;
 
     /// `place` is a length, an angle or a fraction, from `low` to `high`.
     Vec3 at(double place) const;
 };
 
-/// Where two carriers cross within the finite `region`, and perhaps a little beyond it.
-std::vector<Path> find_paths(CarrierPair sides, const Bounds& region);
+/// Returns the curves in which two carriers cross within the finite `region`. They may reach a little beyond
+/// it.
+std::vector<IntersectionCurve> intersect(CarrierPair sides, const Bounds& region);
 
 }  // namespace sim::collision

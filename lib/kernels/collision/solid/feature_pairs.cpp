@@ -1,9 +1,14 @@
-// Every feature is a core with a radius, so two of them face each other where their cores are nearest; in a
-// hollow, where they are farthest. That is a contact point if the point lies on each, and the line between is
-// a normal of each (Lin and Canny 1991).
-#include "kernels/collision/features/findings.hpp"
-#include "kernels/collision/features/near_pairs.hpp"
-#include "kernels/collision/features/rim_search.hpp"
+// The second stage of the search by features: each near pair of features proposes its contact points.
+//
+// Every feature is a core with a radius, so two of them face each other where their cores are nearest, or in
+// a concave wall where they are farthest. That is a contact point if it lies on each feature, and if the line
+// between the two is a normal of each, which is to say in its Voronoi region (Lin and Canny 1991). The second
+// test has some slack, the lean, so that the corners of a face that is about to land flat are known before
+// they are the nearest. Edges that pass through faces are noted as witnesses of an overlap.
+#include <cassert>
+
+#include "kernels/collision/solid/feature_search.hpp"
+#include "kernels/collision/solid/near_pairs.hpp"
 
 namespace sim::collision {
 namespace {
@@ -14,14 +19,14 @@ constexpr double parallel_sine = 1e-7;
 /// A ball within this share of its radius from the middle of a hollow may be held all round.
 constexpr double snug_share = 0.05;
 
-/// A feature, and the part that has it.
-struct Owned {
+/// Holds a feature together with the part that has it.
+struct PartFeature {
     const PlacedPart& part;
     const Feature& feature;
 
     const Feature* operator->() const { return &feature; }
 
-    /// 1/m; for a cut, that of its faces.
+    /// Returns the curvature in 1/m. For a cut it is that of its faces.
     double curvature() const {
         const auto of = [](double radius) { return radius != 0 ? 1 / abs(radius) : 0; };
         if (feature.role != Feature::Role::rim) return of(feature.radius);
@@ -30,7 +35,8 @@ struct Owned {
     }
 };
 
-/// The sine by which `own` may lean when it meets `other`; `sine` is of the angle between two edges.
+/// Returns the sine by which `own` may lean when it meets `other`. `sine` is that of the angle between two
+/// edges.
 double allowed_lean(const Feature& own, const Feature& other, double sine) {
     // What is round or pointed meets the neighbouring face just as well.
     if (other.core == Core::point && other.radius >= 0) return no_lean;
@@ -39,9 +45,9 @@ double allowed_lean(const Feature& own, const Feature& other, double sine) {
     return max(no_lean, widest_lean * sine);
 }
 
-class Pairer {
+class FeaturePairer {
 public:
-    Pairer(const PlacedPart& a, const PlacedPart& b, const SearchLimits& limits, Findings& findings)
+    FeaturePairer(const PlacedPart& a, const PlacedPart& b, const SearchLimits& limits, Findings& findings)
         : a_(a), b_(b), limits_(limits), findings_(findings) {}
 
     void meet(const Feature& of_a, const Feature& of_b) {
@@ -53,8 +59,8 @@ public:
     }
 
 private:
-    /// The core of `x` is not after that of `y` in the order of Core.
-    void meet(const Owned& x, const Owned& y) {
+    void meet(const PartFeature& x, const PartFeature& y) {
+        assert(x->core <= y->core && x->core != Core::plane);
         if (x->radius < 0 && y->radius < 0) return;
         if (x->core == Core::curve || y->core == Core::curve) {
             // The nearest point of a circle is found more readily than that of a cut.
@@ -72,11 +78,11 @@ private:
         } else if (y->core == Core::line) {
             meet_lines(x, y);
         } else if (x->role == Feature::Role::ridge && x->is_surface()) {
-            find_crossings(x, y);  // the axis of a capsule
+            find_crossings(x, y);  // the axis of a capsule may pass through the face
         }
     }
 
-    void meet_point(const Owned& x, const Owned& y) {
+    void meet_point(const PartFeature& x, const PartFeature& y) {
         const Vec3 offset = y->offset_of(x->origin), nearest = x->origin - offset;
         if (x->radius == 0 && y->radius == 0 && !may_hold(y.feature, nearest)) return;
         if (y->core == Core::plane) {
@@ -91,7 +97,7 @@ private:
         }
         const double apart = length(offset), radii = x->radius + y->radius;
         const bool is_hollow = x->radius < 0 || y->radius < 0;
-        if (is_hollow && radii > root_share * limits_.size) return;  // too large to go in
+        if (is_hollow && radii > root_share * limits_.size) return;  // the ball is too large to go in
         const Vec3 axis = y->core == Core::line ? y->axis : Vec3{0, 0, 1};
         const bool is_centred = apart <= limits_.rounding;
         if (is_centred && !x->is_surface() && !y->is_surface()) return;
@@ -99,14 +105,14 @@ private:
         propose(x, x->origin, y, nearest, normal);
         if (!is_hollow || apart > snug_share * max(x->radius, y->radius) || -radii - apart > limits_.range)
             return;
-        // It nearly fills the hollow, and so is held all round.
+        // The ball nearly fills the hollow, and so is held all round.
         const Vec3 aside = y->core == Core::line ? cross(axis, normal) : any_perpendicular(normal);
         for (const Vec3& way : {-normal, aside, -aside}) propose(x, x->origin, y, nearest, way);
         if (y->core == Core::line) return;
         for (const double side : {-1.0, 1.0}) propose(x, x->origin, y, nearest, cross(normal, aside) * side);
     }
 
-    void meet_lines(const Owned& x, const Owned& y) {
+    void meet_lines(const PartFeature& x, const PartFeature& y) {
         if (x->radius < 0 || y->radius < 0) return;  // what is straight meets a hollow with its ends
         const Vec3 across = cross(x->axis, y->axis), offset = y->origin - x->origin;
         const double squared_sine = squared_length(across);
@@ -121,14 +127,14 @@ private:
     }
 
     /// Two edges may have passed each other, so only their faces can say which way the normal points.
-    void propose_across(const Owned& x, const Vec3& on_x, const Owned& y, const Vec3& on_y, Vec3 normal,
-                        double sine) {
+    void propose_across(const PartFeature& x, const Vec3& on_x, const PartFeature& y, const Vec3& on_y,
+                        Vec3 normal, double sine) {
         if (dot(on_x - on_y, normal) < 0) normal = -normal;
         propose(x, on_x, y, on_y, normal, sine);
         if (!x->is_surface() && !y->is_surface()) propose(x, on_x, y, on_y, -normal, sine);
     }
 
-    void meet_rim(const Owned& x, const Owned& y) {
+    void meet_rim(const PartFeature& x, const PartFeature& y) {
         search_rim(x.part, x.feature, y.part, y.feature, limits_,
                    [&](RimPlace::Kind kind, const RimPlace& place) {
                        const Vec3 &on_x = place.on_rim.position, &on_y = place.on_other.position;
@@ -142,7 +148,7 @@ private:
                                propose(x, on_x, y, on_y, normal, length(cross(place.on_rim.tangent, y->axis)),
                                        slope);
                        } else {
-                           // Of the two ways to the normal, the one that rounding spoils less.
+                           // There are two ways to the normal. This takes the one that rounding spoils less.
                            const Vec3 across = cross(place.on_rim.tangent, place.on_other.tangent);
                            const double sine = length(across), apart = distance(on_x, on_y);
                            if (sine > 1e-5 && square(sine) * x->extent > apart) {
@@ -154,37 +160,38 @@ private:
                    });
     }
 
-    void find_crossings(const Owned& ridge, const Owned& surface) {
+    void find_crossings(const PartFeature& ridge, const PartFeature& surface) {
         if (surface->core == Core::plane) {  // most do not cross, which is seen without dividing
             const double height = dot(ridge->center - surface->origin, surface->axis);
             if (abs(height) > ridge->extent * abs(dot(ridge->axis, surface->axis)) + limits_.rounding) return;
         }
-        for (const double along : surface->passages(ridge->origin, ridge->axis)) {
+        for (const double along : surface->ray_hits(ridge->origin, ridge->axis)) {
             if (along < ridge->low - limits_.rounding || along > ridge->high + limits_.rounding) continue;
             note_crossing(surface, ridge->origin + ridge->axis * along, ridge->axis);
         }
     }
 
     /// A surface may cut all round a cylinder without meeting an edge, but then it cuts every line along it.
-    void find_girdle(const Owned& cylinder, const Owned& surface) {
+    void find_girdle(const PartFeature& cylinder, const PartFeature& surface) {
         const Vec3 line = cylinder->origin + any_perpendicular(cylinder->axis) * cylinder->radius;
-        for (const double along : surface->passages(line, cylinder->axis)) {
+        for (const double along : surface->ray_hits(line, cylinder->axis)) {
             if (const Vec3 point = line + cylinder->axis * along; is_on(cylinder, point))
                 note_crossing(surface, point);
         }
     }
 
-    /// An edge that passes through `along` a steep line is soon too deep, unless it ends or comes out again.
-    void note_crossing(const Owned& surface, const Vec3& point, const Vec3& along = {}) {
+    /// Notes a witness if `point` is on the surface. An edge that enters steeply `along` a line is soon too
+    /// deep, unless it ends or comes out again.
+    void note_crossing(const PartFeature& surface, const Vec3& point, const Vec3& along = {}) {
         if (!is_on(surface, point)) return;
         const double slope = abs(dot(surface->distance_to(point).normal, along));
         findings_.witnesses.push_back({point, slope > 0 ? 3 * limits_.depth / slope : infinity});
     }
 
-    bool is_on(const Owned& surface, const Vec3& point) const {
+    bool is_on(const PartFeature& surface, const Vec3& point) const {
         if (squared_length(point - surface->center) > square(surface->extent + limits_.rounding))
             return false;
-        // Of no size, so that a face is not followed under the surface.
+        // These limits have no size, so that a face is not followed under the surface.
         const SearchLimits strict{.rounding = limits_.rounding};
         return surface.part.fit(surface.feature, point, surface->distance_to(point).normal, point, strict)
                    .fit != Fit::off;
@@ -196,16 +203,16 @@ private:
         return squared_length(point - feature.center) <= square(feature.extent + beyond);
     }
 
-    /// `on_x` and `on_y` are points of the cores, and `normal` is from y to x. A rim may have a `slope`
-    /// there.
-    void propose(const Owned& x, const Vec3& on_x, const Owned& y, const Vec3& on_y, const Vec3& normal,
-                 double sine = 0, double slope = 0) {
+    /// Adds a candidate if the two features hold the points and the normal. `on_x` and `on_y` are points of
+    /// the cores, and `normal` is from y to x. A rim may have a `slope` there.
+    void propose(const PartFeature& x, const Vec3& on_x, const PartFeature& y, const Vec3& on_y,
+                 const Vec3& normal, double sine = 0, double slope = 0) {
         const double separation = dot(on_x - on_y, normal) - x->radius - y->radius;
         const bool is_curved = x->is_curved() || y->is_curved();
         if (!(separation <= limits_.range) || (separation < -limits_.depth && !is_curved)) return;
         const Vec3 of_x = on_x - normal * x->radius, of_y = on_y + normal * y->radius;
         if (!may_hold(x.feature, of_x) || !may_hold(y.feature, of_y)) return;
-        // The later core has the simpler test.
+        // The later core has the simpler test, so it goes first.
         const double allowed_y = allowed_lean(y.feature, x.feature, sine),
                      lean_y = y.part.lean(y.feature, of_y, normal, allowed_y);
         if (lean_y > allowed_y) return;
@@ -229,12 +236,12 @@ private:
                                         max(x.curvature(), y.curvature())});
     }
 
-    Fit fit(const Owned& own, const Vec3& point, const Vec3& normal, const Owned& toucher,
+    Fit fit(const PartFeature& own, const Vec3& point, const Vec3& normal, const PartFeature& other,
             const Vec3& its_point) const {
         const auto [found, next_normal] = own.part.fit(own.feature, point, normal, its_point, limits_);
         if (found == Fit::off || next_normal == Vec3{}) return found;
         // What is under a thin floor does not meet the wall that stands on it.
-        return toucher.part.lean(toucher.feature, its_point, -next_normal, 2 * widest_lean) > 2 * widest_lean
+        return other.part.lean(other.feature, its_point, -next_normal, 2 * widest_lean) > 2 * widest_lean
                    ? Fit::off
                    : found;
     }
@@ -264,7 +271,7 @@ void pair_features(const PlacedPart& a, std::span<const Feature> of_a, const Pla
     for (const std::span<const Feature> features : {of_a, of_b}) {
         for (const Feature& feature : features) listed.push_back(&feature);
     }
-    Pairer pairer(a, b, limits, findings);
+    FeaturePairer pairer(a, b, limits, findings);
     // Fine meshes have distant contact points for the rest.
     const double range =
         is_fine(a.part()) && is_fine(b.part()) ? shallow_share * limits.size / 2 : limits.range;

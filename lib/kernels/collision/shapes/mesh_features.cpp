@@ -1,12 +1,14 @@
-#include "kernels/collision/features/mesh_features.hpp"
+#include <cassert>
+
+#include "kernels/collision/shapes/features.hpp"
 
 namespace sim::collision {
 namespace {
 
-/// Faces that bend by less than this sine are one flat face.
-constexpr double least_ridge = 1e-5;
+/// Faces that bend by less than this sine are one flat face, so that rounding makes no edges across it.
+constexpr double least_bend_sine = 1e-5;
 
-/// The angle between two unit vectors, to a few percent.
+/// Returns the angle between two unit vectors, to a few percent.
 double rough_angle(const Vec3& first, const Vec3& second) {
     const double chord = distance(first, second);
     return chord * (1 + 0.036 * square(square(chord)));
@@ -17,7 +19,8 @@ double rough_angle(const Vec3& first, const Vec3& second) {
 MeshFeatures::MeshFeatures(const MeshSurface& surface, const MeshFeatures* like)
     : surface_(&surface), links_(like != nullptr ? like->links_ : link(surface)) {
     for (std::uint32_t triangle = 0; triangle < surface.triangles().size(); ++triangle)
-        bends_.push_back({measure_bend(triangle, 0), measure_bend(triangle, 1), measure_bend(triangle, 2)});
+        edge_kinds_.push_back(
+            {classify_edge(triangle, 0), classify_edge(triangle, 1), classify_edge(triangle, 2)});
     describe_vertices();
 }
 
@@ -43,15 +46,16 @@ std::shared_ptr<const MeshFeatures::Links> MeshFeatures::link(const MeshSurface&
     return std::make_shared<const Links>(std::move(links));
 }
 
-MeshFeatures::Bend MeshFeatures::measure_bend(std::uint32_t triangle, std::size_t k) const {
+MeshFeatures::EdgeKind MeshFeatures::classify_edge(std::uint32_t triangle, std::size_t k) const {
     const Vec3& normal = surface_->normal(triangle);
     const std::uint32_t neighbor = links_->neighbors[triangle][k];
-    if (normal == Vec3{}) return Bend::flat;
-    if (neighbor == no_index || surface_->normal(neighbor) == Vec3{}) return Bend::border;
+    if (normal == Vec3{}) return EdgeKind::flat;
+    if (neighbor == no_index || surface_->normal(neighbor) == Vec3{}) return EdgeKind::border;
     const Vec3 &other = surface_->normal(neighbor), turn = cross(normal, other);
-    if (squared_length(turn) < square(least_ridge)) return dot(normal, other) > 0 ? Bend::flat : Bend::border;
+    if (squared_length(turn) < square(least_bend_sine))
+        return dot(normal, other) > 0 ? EdgeKind::flat : EdgeKind::border;
     const std::array<Vec3, 3> corners = surface_->corners(triangle);
-    return dot(turn, corners[(k + 1) % 3] - corners[k]) > 0 ? Bend::ridge : Bend::hollow;
+    return dot(turn, corners[(k + 1) % 3] - corners[k]) > 0 ? EdgeKind::convex : EdgeKind::concave;
 }
 
 void MeshFeatures::describe_vertices() {
@@ -62,15 +66,15 @@ void MeshFeatures::describe_vertices() {
         const auto [a, b, c] = surface_->corners(triangle);
         const std::array<Vec3, 3> sides{normalized(b - a), normalized(c - b), normalized(a - c)};
         for (std::size_t k = 0; k < 3; ++k) {
-            const Bend bend = bends_[triangle][k];
-            const bool is_fold = is_shell && (bend == Bend::ridge || bend == Bend::hollow);
+            const EdgeKind kind = edge_kinds_[triangle][k];
+            const bool is_fold = is_shell && (kind == EdgeKind::convex || kind == EdgeKind::concave);
             for (const std::size_t end : {k, (k + 1) % 3}) {
                 Vertex& vertex = vertices_[triangles[triangle][end]];
-                vertex.has_ridge = vertex.has_ridge || is_fold || bend > Bend::flat;
-                vertex.has_hollow = vertex.has_hollow || is_fold || bend == Bend::hollow;
+                vertex.has_convex_edge = vertex.has_convex_edge || is_fold || kind > EdgeKind::flat;
+                vertex.has_concave_edge = vertex.has_concave_edge || is_fold || kind == EdgeKind::concave;
             }
-            // Weighted by the angle at the corner, so that it does not matter how a face is cut into
-            // triangles.
+            // Normals are weighted by the angle at the corner, so that it does not matter how a face is cut
+            // into triangles.
             if (!is_shell) {
                 vertices_[triangles[triangle][k]].outward +=
                     surface_->normal(triangle) * rough_angle(sides[k], -sides[(k + 2) % 3]);
@@ -96,19 +100,19 @@ Feature MeshFeatures::ridge(std::uint32_t triangle, std::size_t k) const {
     const Vec3 &from = surface_->vertices()[first], &to = surface_->vertices()[last];
     const double span = distance(from, to);
     const Vec3 along = (to - from) * (1 / span), &normal = surface_->normal(triangle);
-    const Bend bend = bends_[triangle][k];
-    const Vec3 other = bend == Bend::border ? -normal : surface_->normal(links_->neighbors[triangle][k]);
+    const EdgeKind kind = edge_kinds_[triangle][k];
+    const Vec3 other = kind == EdgeKind::border ? -normal : surface_->normal(links_->neighbors[triangle][k]);
     const std::array<Vec3, 2> ways{cross(normal, along), cross(along, other)};
     return {{Core::line, from, along},
             Feature::Role::ridge,
-            {vertices_[first].has_hollow, vertices_[last].has_hollow},
+            {vertices_[first].has_concave_edge, vertices_[last].has_concave_edge},
             triangle,
             mix(from, to, 0.5),
             span / 2,
             0,
             span,
             ways,
-            normalized((normal + other) * (bend == Bend::hollow ? -1.0 : 1.0) - ways[0] - ways[1])};
+            normalized((normal + other) * (kind == EdgeKind::concave ? -1.0 : 1.0) - ways[0] - ways[1])};
 }
 
 void MeshFeatures::add_features(std::uint32_t triangle, std::vector<Feature>& features) const {
@@ -130,16 +134,16 @@ void MeshFeatures::add_features(std::uint32_t triangle, std::vector<Feature>& fe
         }
     }
     for (std::size_t k = 0; k < 3; ++k) {
-        const Bend bend = bends_[triangle][k];
-        const bool stands_out = bend == Bend::ridge || (is_shell && bend == Bend::hollow);
-        if (bend == Bend::border || (stands_out && triangle < links_->neighbors[triangle][k]))
+        const EdgeKind kind = edge_kinds_[triangle][k];
+        const bool stands_out = kind == EdgeKind::convex || (is_shell && kind == EdgeKind::concave);
+        if (kind == EdgeKind::border || (stands_out && triangle < links_->neighbors[triangle][k]))
             features.push_back(ridge(triangle, k));
         if (owns_corner(triangle, k)) features.push_back(corner(surface_->triangles()[triangle][k]));
     }
 }
 
 double MeshFeatures::lean(std::uint32_t vertex, const Vec3& direction, double limit) const {
-    if (faces_away(vertices_[vertex].outward, vertices_[vertex].has_hollow, direction)) return infinity;
+    if (faces_away(vertices_[vertex].outward, vertices_[vertex].has_concave_edge, direction)) return infinity;
     const std::span<const Vec3> points = surface_->vertices();
     double squared_lean = 0;
     for (std::uint32_t entry = links_->ring_starts[vertex]; entry < links_->ring_starts[vertex + 1];
@@ -155,9 +159,10 @@ double MeshFeatures::lean(std::uint32_t vertex, const Vec3& direction, double li
 
 MeshFeatures::FaceFit MeshFeatures::fit(std::uint32_t face, const Vec3& point, double rounding,
                                         double depth) const {
+    assert(face / 2 < edge_kinds_.size());
     const std::uint32_t triangle = face / 2;
     const double side = face % 2 == 0 ? 1 : -1;
-    const Bend hollow = side > 0 ? Bend::hollow : Bend::ridge;
+    const EdgeKind hollow = side > 0 ? EdgeKind::concave : EdgeKind::convex;
     const std::array<Vec3, 3> corners = surface_->corners(triangle);
     const Vec3& normal = surface_->normal(triangle);
     FaceFit found{Fit::on};
@@ -165,15 +170,15 @@ MeshFeatures::FaceFit MeshFeatures::fit(std::uint32_t face, const Vec3& point, d
     for (std::size_t k = 0; k < 3; ++k) {
         const Vec3 edge = corners[(k + 1) % 3] - corners[k], offset = point - corners[k];
         const double span = length(edge), beyond = dot(cross(edge, normal), offset) / span;
-        const Bend bend = bends_[triangle][k];
-        if (bend == Bend::flat) {
+        const EdgeKind kind = edge_kinds_[triangle][k];
+        if (kind == EdgeKind::flat) {
             // Two faces that count as flat may yet leave a wedge between what is over each.
             is_past_a_flat_edge =
-                is_past_a_flat_edge || beyond > rounding + least_ridge * abs(dot(offset, normal));
+                is_past_a_flat_edge || beyond > rounding + least_bend_sine * abs(dot(offset, normal));
             continue;
         }
-        if (beyond > rounding + (bend == hollow ? depth : 0)) return {};
-        if (bend != hollow || beyond < -100 * rounding) continue;
+        if (beyond > rounding + (kind == hollow ? depth : 0)) return {};
+        if (kind != hollow || beyond < -100 * rounding) continue;
         found.fit = Fit::cornered;
         if (beyond <= rounding) continue;
         found.next_normal = surface_->normal(links_->neighbors[triangle][k]) * side;

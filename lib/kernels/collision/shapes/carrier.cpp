@@ -1,5 +1,6 @@
-#include "kernels/collision/features/carrier.hpp"
+#include "kernels/collision/shapes/carrier.hpp"
 
+#include <cassert>
 #include <utility>
 
 #include "kernels/math/functions.hpp"
@@ -11,18 +12,17 @@ namespace {
 constexpr double same_direction_sine = 1e-9;
 /// Planes that differ by less than this sine make no edge.
 constexpr double least_crease_sine = 1e-5;
-/// A cut is traced along this many lines of a cylinder, and halved until no piece turns past this cosine
-/// (20°).
+/// An ellipse or a quartic is traced along this many lines of a cylinder. Its pieces are halved until none
+/// turns past this cosine (20°), so that Newton's method finds the curve from any point of a chord.
 constexpr int cut_lines = 24, most_cut_halvings = 6;
 constexpr double straight_cut_cosine = 0.94;
 
-class PathFinder {
+class CurveFinder {
 public:
-    PathFinder(const CarrierPair& sides, const Bounds& region) : sides_(sides), region_(region) {}
+    CurveFinder(const CarrierPair& sides, const Bounds& region) : sides_(sides), region_(region) {}
 
-    /// The first is a sphere or a cylinder unless both are planes, and a cylinder only if the second is no
-    /// sphere.
-    std::vector<Path> find(const Carrier& first, const Carrier& second) {
+    /// The two come in the order of their cores: spheres, then cylinders, then planes.
+    std::vector<IntersectionCurve> find(const Carrier& first, const Carrier& second) {
         if (first.core == Core::plane) {
             meet_planes(first, second);
         } else if (first.core == Core::point) {
@@ -30,7 +30,7 @@ public:
         } else {
             meet_cylinder(first, second);
         }
-        return std::move(paths_);
+        return std::move(curves_);
     }
 
 private:
@@ -42,7 +42,7 @@ private:
         add_line(point / squared_length(along), normalized(along));
     }
 
-    /// How far from the first of two centres `apart` their spheres meet.
+    /// Returns how far from the first centre two spheres meet, if their centres are `apart`.
     static double meeting_height(double apart, double first_radius, double second_radius) {
         return (square(apart) + square(first_radius) - square(second_radius)) / (2 * apart);
     }
@@ -86,7 +86,7 @@ private:
         }
     }
 
-    /// Those of a cylinder that lie at `height` from its axis along `toward`.
+    /// Adds the two lines of a cylinder that lie at `height` from its axis along `toward`.
     void add_two_lines(const Carrier& cylinder, const Vec3& toward, double height) {
         if (abs(height) >= abs(cylinder.radius)) return;
         const Vec3 aside = cross(cylinder.axis, toward) * sqrt(square(cylinder.radius) - square(height));
@@ -105,12 +105,14 @@ private:
             low = max(low, min(below / along[axis], above / along[axis]));
             high = min(high, max(below / along[axis], above / along[axis]));
         }
-        if (low < high) paths_.push_back({Path::Kind::line, sides_, point, along, 0, low, high});
+        if (low < high)
+            curves_.push_back({IntersectionCurve::Kind::line, sides_, point, along, 0, low, high});
     }
 
     void add_circle(const Vec3& center, const Vec3& axis, double squared_radius) {
         if (squared_radius > 0)
-            paths_.push_back({Path::Kind::circle, sides_, center, axis, sqrt(squared_radius), 0, 2 * pi});
+            curves_.push_back(
+                {IntersectionCurve::Kind::circle, sides_, center, axis, sqrt(squared_radius), 0, 2 * pi});
     }
 
     /// Follows the points at which the lines of `cylinder` pass through `other`.
@@ -124,21 +126,21 @@ private:
             return cylinder.origin +
                    rotate(from_axis_angle(cylinder.axis, angle), first) * abs(cylinder.radius);
         };
-        const auto passages = [&](double angle) { return other.passages(line_at(angle), cylinder.axis); };
+        const auto ray_hits = [&](double angle) { return other.ray_hits(line_at(angle), cylinder.axis); };
         for (int line = 0; line < cut_lines; ++line) {
             double from = 2 * pi * line / cut_lines, to = 2 * pi * (line + 1) / cut_lines;
-            if (passages(from).count == 0) std::swap(from, to);
-            if (passages(from).count == 0) continue;
-            if (passages(to).count == 0) {  // the two branches join on the way
+            if (ray_hits(from).count == 0) std::swap(from, to);
+            if (ray_hits(from).count == 0) continue;
+            if (ray_hits(to).count == 0) {  // the two branches join on the way
                 double missing = std::exchange(to, from);
                 for (int count = 0; count < 60; ++count) {
                     const double middle = (to + missing) / 2;
-                    (passages(middle).count == 0 ? missing : to) = middle;
+                    (ray_hits(middle).count == 0 ? missing : to) = middle;
                 }
             }
-            for (std::size_t branch = 0; branch < passages(from).count; ++branch) {
-                add_cut(line_at(from) + cylinder.axis * passages(from).at[branch],
-                        line_at(to) + cylinder.axis * passages(to).at[branch], 0);
+            for (std::size_t branch = 0; branch < ray_hits(from).count; ++branch) {
+                add_cut(line_at(from) + cylinder.axis * ray_hits(from).at[branch],
+                        line_at(to) + cylinder.axis * ray_hits(to).at[branch], 0);
             }
         }
     }
@@ -148,7 +150,7 @@ private:
             return;
         const double likeness = dot(snap_to_both(sides_, from).tangent, snap_to_both(sides_, to).tangent);
         if (abs(likeness) > straight_cut_cosine || halvings == most_cut_halvings) {
-            paths_.push_back({Path::Kind::cut, sides_, from, to - from, 0, 0, 1});
+            curves_.push_back({IntersectionCurve::Kind::cut, sides_, from, to - from, 0, 0, 1});
             return;
         }
         const Vec3 middle = snap_to_both(sides_, mix(from, to, 0.5)).position;
@@ -158,12 +160,12 @@ private:
 
     CarrierPair sides_;
     Bounds region_;
-    std::vector<Path> paths_;
+    std::vector<IntersectionCurve> curves_;
 };
 
 }  // namespace
 
-Carrier::Passages Carrier::passages(const Vec3& from, const Vec3& along) const {
+Carrier::RayHits Carrier::ray_hits(const Vec3& from, const Vec3& along) const {
     if (core == Core::plane) {
         const double slope = dot(along, axis);
         if (abs(slope) < same_direction_sine) return {};
@@ -180,6 +182,8 @@ Carrier::Passages Carrier::passages(const Vec3& from, const Vec3& along) const {
     return {{nearest - half, nearest + half}, 2};
 }
 
+/// Each step moves to where the two tangent planes meet. With normals n₁ and n₂, distances d₁ and d₂, and t =
+/// n₁ × n₂, that is a move by −(d₁ n₂ × t + d₂ t × n₁) / |t|².
 CurvePoint snap_to_both(const CarrierPair& sides, Vec3 point) {
     Vec3 along;
     for (int count = 0; count < 8; ++count) {
@@ -194,22 +198,23 @@ CurvePoint snap_to_both(const CarrierPair& sides, Vec3 point) {
     return {point, normalized(along)};
 }
 
-std::array<Vec3, 2> ways_behind(const CarrierPair& sides, const Vec3& point) {
+std::array<Vec3, 2> face_directions(const CarrierPair& sides, const Vec3& point) {
     const Vec3 first = sides[0].distance_to(point).normal, second = sides[1].distance_to(point).normal;
     const Vec3 along = normalized(cross(first, second));
     return {cross(first, along), cross(along, second)};
 }
 
-Vec3 Path::at(double place) const {
+Vec3 IntersectionCurve::at(double place) const {
     if (kind == Kind::line) return origin + axis * place;
     if (kind == Kind::cut) return snap_to_both(sides, origin + axis * place).position;
     const Vec3 first = any_perpendicular(axis);
     return origin + (first * math::cos(place) + cross(axis, first) * math::sin(place)) * radius;
 }
 
-std::vector<Path> find_paths(CarrierPair sides, const Bounds& region) {
+std::vector<IntersectionCurve> intersect(CarrierPair sides, const Bounds& region) {
+    assert(sides[0].core != Core::curve && sides[1].core != Core::curve);
     if (sides[0].core > sides[1].core) std::swap(sides[0], sides[1]);
-    return PathFinder(sides, region).find(sides[0], sides[1]);
+    return CurveFinder(sides, region).find(sides[0], sides[1]);
 }
 
 }  // namespace sim::collision

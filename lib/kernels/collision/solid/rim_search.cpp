@@ -1,6 +1,8 @@
-// Between two stations, the slope of the squared distance brackets a minimum. The cubic through their values
-// and slopes shows where two more may hide.
-#include "kernels/collision/features/rim_search.hpp"
+// A curved edge against another feature. The nearest points of a circle and a line are the roots of a
+// quartic, and for two circles of an octic, so they are searched for along the rim. It is sampled at stations
+// up to 30° apart. Where the slope of the squared distance turns from falling to rising between two of them,
+// it brackets a minimum. The cubic through their values and slopes shows where a further one may hide.
+#include "kernels/collision/solid/feature_search.hpp"
 
 #include <cassert>
 
@@ -53,11 +55,10 @@ public:
 
 private:
     struct Sample : RimPlace {
-        Vec3 seed;  ///< snaps to the rim here
+        Vec3 seed;  ///< this point snaps to the rim here
         double separation = 0;
-        double value = 0,
-               slope =
-                   0;  ///< of a smooth function that rises with the separation, by the length along the rim
+        /// The value is a smooth function that rises with the separation. Its slope is by the arc length.
+        double value = 0, slope = 0;
     };
 
     Sample sample(const Vec3& seed) const {
@@ -122,7 +123,7 @@ private:
         }
     }
 
-    /// Whether the cubic's slope turns against that of both ends, or comes close to it.
+    /// Returns whether the cubic's slope turns against that of both ends, or comes close to it.
     bool may_hide_a_minimum(const Sample& low, const Sample& high, double span) const {
         const double sum = low.slope + high.slope;
         if (other_.core == Core::plane || low.slope * high.slope < 0 || abs(sum) < rounding_) return false;
@@ -132,7 +133,7 @@ private:
         return chord * sum <= 0 || max(abs(low.slope), abs(high.slope)) > 2.9 * abs(chord);
     }
 
-    /// By false position, as Anderson and Björck mended it.
+    /// Finds a root by false position, as Anderson and Björck mended it.
     Sample root(const Sample& low, const Sample& high, double Sample::*measure, double precision) const {
         double kept = 0, kept_value = low.*measure, last = 1;
         Sample at = high;
