@@ -5,6 +5,7 @@
 //     the velocity wanted is   v′ = −e vₙ + a vₜ,   a = max(1 − μ (1 + e) |vₙ| / |vₜ|, 0)
 //     the impulse for it is    j = K⁻¹ (v′ − v)
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/rigid/textbook/solvers.hpp"
 #include "kernels/rigid/textbook/vertex_body.hpp"
@@ -14,14 +15,14 @@ namespace {
 
 /// A vertex within this share of the body's size counts as inside, so that a resting face stays in touch.
 constexpr double impulse_skin = 1e-3;
-/// The most that a vertex goes in before it is caught, as a share of the body's size.
+/// A vertex goes in by at most this share of the body's size before it is caught.
 constexpr double deepest_entry = 0.01;
 /// A body at rest rocks from one impulse to the next, by as much as it can fall between them.
 constexpr double longest_rocking = 1e-3;  // s
 /// Restitution fades out below the speed of a fall this long, or a body would never come to rest.
 constexpr double fading_fall = 0.02;  // s
 
-/// A contact at the mean of those of the contact points that move inwards.
+/// Returns the mean of the contact points that move inwards, if any do.
 std::optional<VertexContact> mean_collision(const VertexBody& body, std::span<const VertexContact> contacts) {
     VertexContact mean{.surface = contacts.front().surface};
     double count = 0;
@@ -49,11 +50,12 @@ void bounce(VertexBody& body, const VertexContact& contact) {
     const double braking = contact.surface.friction * (1 + restitution) * approach;
     const double kept = length(slip) > braking ? 1 - braking / length(slip) : 0;
     const Vec3 wanted = contact.normal * (restitution * approach) + slip * kept;
-    body.apply_impulse(contact.arm, inverse(body.response_at(contact.arm)) * (wanted - velocity));
+    body.apply_impulse(contact.arm, inverse(body.inverse_mass_at(contact.arm)) * (wanted - velocity));
 }
 
-/// The contact points are those of one collider.
+/// Applies one impulse for the contact points of one collider, and moves the body out of it.
 void resolve_collision(VertexBody& body, std::span<const VertexContact> contacts) {
+    assert(!contacts.empty());
     if (const std::optional<VertexContact> contact = mean_collision(body, contacts)) bounce(body, *contact);
     const VertexContact& deepest = *std::ranges::min_element(contacts, {}, &VertexContact::separation);
     if (deepest.separation < 0) body.shift(deepest.normal * -deepest.separation);

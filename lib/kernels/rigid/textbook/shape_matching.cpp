@@ -8,15 +8,89 @@
 // best linear map, A (Σ mᵢ rᵢ rᵢᵀ)⁻¹, scaled to keep the volume.
 #include "kernels/rigid/textbook/shape_matching.hpp"
 
+#include <cassert>
 #include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/math/dense.hpp"
 #include "kernels/math/functions.hpp"
-#include "kernels/rigid/textbook/particle_contact.hpp"
 
 namespace sim::rigid {
 namespace {
+
+/// Keeps the particles of one body out of the colliders through one step, by moving them (Müller et al.
+/// 2007).
+class ParticleContact {
+public:
+    /// `shares` are those of the mass, for the particles that collide. `pull` is the share of the way to its
+    /// goal that matching then moves each particle.
+    ParticleContact(const Surface& surface, std::span<const double> shares, double pull)
+        : surface_(surface), shares_(shares), pull_(pull), clearance_(shares.size()) {}
+
+    /// Corrects `to`, where the particles went from `from` in `seconds`. The colliders are as they end that
+    /// time, and no surface of theirs has moved more than `surface_travel`.
+    void correct(std::span<const Vec3> from, std::span<Vec3> to, std::span<const Collider> colliders,
+                 double seconds, double surface_travel);
+
+private:
+    struct Hit {
+        std::size_t particle;
+        SurfaceDistance place;
+        Vec3 motion;  ///< m, relative to the collider
+        Surface surface;
+    };
+
+    Surface surface_;
+    std::span<const double> shares_;
+    double pull_;
+    /// m: how far each particle may be from where it was last looked at before it can touch anything.
+    std::vector<double> clearance_;
+    std::vector<Vec3> seen_at_;
+    std::vector<Hit> hits_;
+};
+
+/// A rigid body is pushed out by this share of its mean depth in a substep. It is little, so that an impact
+/// lasts long enough to give its energy back.
+constexpr double depth_relaxation = 1.0 / 25;
+/// This share of its slip is undone. A push at the rim also turns the body, which moves the rim up to four
+/// times as far.
+constexpr double slip_relaxation = 1.0 / 4;
+
+void ParticleContact::correct(std::span<const Vec3> from, std::span<Vec3> to,
+                              std::span<const Collider> colliders, double seconds, double surface_travel) {
+    seen_at_.resize(shares_.size());
+    hits_.clear();
+    double touching_share = 0;
+    for (std::size_t i = 0; i < shares_.size(); ++i) {
+        clearance_[i] -= surface_travel;
+        if (clearance_[i] > 0 && squared_length(to[i] - seen_at_[i]) < square(clearance_[i])) continue;
+        seen_at_[i] = to[i];
+        clearance_[i] = infinity;
+        for (const Collider& collider : colliders) {
+            const SurfaceDistance place = collider.distance_to(to[i]);
+            clearance_[i] = min(clearance_[i], place.distance);
+            if (place.distance >= 0) continue;
+            hits_.push_back({i, place, to[i] - from[i] - collider.velocity_at(to[i]) * seconds,
+                             combine(surface_, collider.surface)});
+            touching_share += shares_[i];
+        }
+    }
+
+    // Matching spreads a particle's correction over the whole body, so a fine mesh would sink and slide
+    // unless the few particles that touch are moved that much farther.
+    const auto gain = [&](double relaxation) {
+        return 1 / (1 - pull_ + pull_ * touching_share / relaxation);
+    };
+    for (const auto& [particle, place, motion, surface] : hits_) {
+        const double depth = -place.distance, leaving = dot(motion, place.normal);
+        const double returned =
+            leaving > creep_share * sqrt(depth_relaxation) * depth ? square(surface.restitution) : 1;
+        const double push = depth * gain(depth_relaxation) * returned;
+        const Vec3 slip = motion - place.normal * leaving;
+        const double held = min(length(slip) * gain(slip_relaxation), surface.friction * push);
+        to[particle] += place.normal * push - normalized(slip) * held;
+    }
+}
 
 /// The stiffness is α for a step this long. Substeps get the α of the same spring, so they leave it as soft.
 constexpr double stiffness_time = 1.0 / 60;  // s
@@ -53,6 +127,7 @@ RestShape::RestShape(const BodyKind& kind, const VertexCloud& cloud)
 }
 
 ShapeFit fit_shape(const RestShape& rest, std::span<const Vec3> points) {
+    assert(points.size() == rest.offsets.size());
     Vec3 center;
     Mat3 spread;
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -91,6 +166,15 @@ void match_through_step(const BodyKind& kind, const RestShape& rest, const Shape
             position[i] = matched;
         }
     }
+}
+
+double deepest_particle(std::span<const Vec3> points, std::span<const Collider> colliders, double seconds) {
+    double deepest = 0;
+    for (const Collider& collider : colliders) {
+        const Collider moved = collider.after(seconds);
+        for (const Vec3& point : points) deepest = max(deepest, -moved.distance_to(point, 0).distance);
+    }
+    return deepest;
 }
 
 }  // namespace sim::rigid

@@ -1,12 +1,12 @@
 // Shape matching of one body's particles. shape_matching.cpp has the formulas.
 #pragma once
 
-#include "kernels/rigid/textbook/vertex_cloud.hpp"
+#include "kernels/rigid/textbook/vertex_body.hpp"
 
 namespace sim::rigid {
 
-/// The vertices, and last a core inside that touches nothing. Vertices alone would be a hollow shell; the
-/// core's mass and place give the body the solid's centre of mass, and about its inertia.
+/// The particles are the vertices, and last a core inside that touches nothing. Vertices alone would be a
+/// hollow shell. The core's mass and place give the body the solid's centre of mass, and about its inertia.
 struct RestShape {
     RestShape(const BodyKind& kind, const VertexCloud& cloud);
 
@@ -28,9 +28,12 @@ struct Particles {
     std::vector<Vec3> velocity;
 };
 
-/// `surface_speed` bounds that of the colliders near the body.
+/// Takes the particles through a step. `surface_speed` bounds that of the colliders near the body.
 void match_through_step(const BodyKind& kind, const RestShape& rest, const ShapeMatchingSettings& settings,
                         Particles& particles, std::span<const Collider> colliders, const Step& step,
                         double surface_speed);
+
+/// Returns how deep the deepest of the points is in any collider, `seconds` into the step.
+double deepest_particle(std::span<const Vec3> points, std::span<const Collider> colliders, double seconds);
 
 }  // namespace sim::rigid

@@ -2,7 +2,6 @@
 #include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/rigid/textbook/each_body.hpp"
-#include "kernels/rigid/textbook/particle_contact.hpp"
 #include "kernels/rigid/textbook/shape_matching.hpp"
 #include "kernels/rigid/textbook/solvers.hpp"
 
