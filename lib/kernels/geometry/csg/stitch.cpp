@@ -51,7 +51,7 @@ void close_seams(StitchedMesh& mesh, std::span<const Vec3> vertices) {
     if (merged.count() < vertices.size()) merge_vertices(mesh, std::move(merged));
 }
 
-/// The triangles on one set of three vertices.
+/// A stack is the triangles on one set of three vertices.
 struct TriangleStack {
     Triangle sorted;
     std::uint32_t first;  ///< the triangle that comes first

@@ -2,7 +2,7 @@
 #include "kernels/geometry/shapes/mass.hpp"
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/csg/clipping.hpp"
+#include "kernels/geometry/csg/csg.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 
@@ -92,7 +92,7 @@ Moments mesh_moments(const RepairedMesh& mesh) {
         }
         parts.emplace_back(std::move(part));
     }
-    const Mesh surface = carve(parts, parts.size(), [&](std::span<const std::uint32_t> containing) {
+    const Mesh surface = csg_surface(parts, parts.size(), [&](std::span<const std::uint32_t> containing) {
         int winding = 0;
         for (const std::uint32_t part : containing) winding += signs[part];
         return winding > 0;
@@ -102,11 +102,11 @@ Moments mesh_moments(const RepairedMesh& mesh) {
 
 /// The error of a tessellation falls with its detail squared, so two of them extrapolate to the curved
 /// surface (Richardson). Flat parts are exact in both.
-Moments carved_moments(const Shape& shape, std::vector<std::string>& notices) {
+Moments csg_moments(const Shape& shape, std::vector<std::string>& notices) {
     constexpr int detail = 8;
     std::vector<std::string> repeated;
-    const Mesh coarse = carve_shape(shape, detail, OpenMesh::capped, notices);
-    const Mesh fine = carve_shape(shape, 2 * detail, OpenMesh::capped, repeated);
+    const Mesh coarse = csg_mesh(shape, detail, OpenMesh::capped, notices);
+    const Mesh fine = csg_mesh(shape, 2 * detail, OpenMesh::capped, repeated);
     Moments result = triangle_moments(fine.vertices, fine.triangles), change = result;
     change.add(triangle_moments(coarse.vertices, coarse.triangles), -1);
     result.add(change, 1.0 / 3);
@@ -118,7 +118,7 @@ Moments moments_of(const Shape& shape, std::vector<std::string>& notices);
 Moments union_moments(const Shape& shape, std::vector<std::string>& notices) {
     std::vector<Bounds> bounds;
     for (const Shape& part : parts_of(shape)) bounds.push_back(bounds_of(part));
-    if (any_overlap(bounds)) return carved_moments(shape, notices);
+    if (any_overlap(bounds)) return csg_moments(shape, notices);
     Moments sum;
     for (const Shape& part : parts_of(shape)) sum.add(moments_of(placed(part, shape.pose), notices));
     return sum;
@@ -144,8 +144,8 @@ Moments moments_of(const Shape& shape, std::vector<std::string>& notices) {
                 return mesh_moments(repair(tessellate(shape), OpenMesh::capped, name_of(shape), notices));
             },
             [&](const Union&) { return union_moments(shape, notices); },
-            [&](const Intersection&) { return carved_moments(shape, notices); },
-            [&](const Difference&) { return carved_moments(shape, notices); },
+            [&](const Intersection&) { return csg_moments(shape, notices); },
+            [&](const Difference&) { return csg_moments(shape, notices); },
             [](const auto& /*a sheet*/) { return Moments{}; }},
         shape.form);
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "kernels/geometry/csg/clipping.hpp"
+#include "kernels/geometry/csg/csg.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/math/functions.hpp"
 
@@ -165,7 +165,7 @@ Mesh tessellate(const Shape& shape) {
 
 Mesh tessellate(const Shape& shape, int detail) {
     std::vector<std::string> notices;  // whoever uses the shape as a solid gets the same ones
-    if (!parts_of(shape).empty()) return carve_shape(shape, detail, OpenMesh::shell, notices);
+    if (!parts_of(shape).empty()) return csg_mesh(shape, detail, OpenMesh::shell, notices);
     Mesh mesh =
         std::visit(FormCases{[&](const Plane& plane) { return plane_mesh(plane, shape.pose); },
                              [&](const Sphere& sphere) { return geodesic_sphere(sphere.radius, detail); },

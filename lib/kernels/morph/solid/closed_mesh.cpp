@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/csg/clipping.hpp"
+#include "kernels/geometry/csg/csg.hpp"
 #include "kernels/geometry/mesh/repair.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
@@ -20,7 +20,7 @@ Mesh closed_mesh(const Shape& shape, const std::string& key, std::vector<std::st
 
     const Mesh surface = parts_of(shape).empty()
                              ? tessellate(shape, detail)
-                             : join_seams(carve_shape(shape, detail, OpenMesh::shell, notices));
+                             : join_seams(csg_mesh(shape, detail, OpenMesh::shell, notices));
     RepairedMesh repaired = repair(surface, OpenMesh::shell, name_of(shape), notices);
     if (repaired.triangles.empty()) throw InvalidSetting(key, name_of(shape) + " is empty");
     if (repaired.closed_count < repaired.triangles.size()) {

@@ -1,0 +1,271 @@
+// The surface of a combined solid is made of pieces of its parts' surfaces, and can pass from one to another
+// only where two of them cross. So each triangle is split along the segments in which the other parts'
+// triangles cross its plane, by a clipping plane through each, as in a BSP tree. No other surface then passes
+// through a fragment, and two probes, just before and just behind its middle, classify all of it.
+#include "kernels/geometry/csg/csg.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+#include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
+
+namespace sim {
+namespace {
+
+/// Surfaces closer than this share of the size of the whole are one surface, so that flush faces leave no
+/// slivers.
+constexpr double coincidence_share = 1e-9;
+/// A fragment is probed this many such widths to each side, which is clear of any surface that coincides with
+/// it.
+constexpr double probe_widths = 16;
+
+/// A polygon is a convex fragment, or with two corners a segment to cut along.
+using Polygon = std::vector<Vec3>;
+
+struct ClippingPlane {
+    Vec3 point;
+    Vec3 normal;
+    double width;
+
+    double height(const Vec3& corner) const {
+        const double exact = dot(corner - point, normal);
+        return abs(exact) > width ? exact : 0;
+    }
+
+    /// Returns the part on the side that the normal points to, by Sutherland and Hodgman's method. It is
+    /// empty if nothing is beyond the plane.
+    Polygon clip(const Polygon& polygon) const {
+        Polygon kept;
+        if (std::ranges::none_of(polygon, [&](const Vec3& corner) { return height(corner) > 0; }))
+            return kept;
+        for (std::size_t i = 0; i < polygon.size(); ++i) {
+            const Vec3 &from = polygon[i], &to = polygon[(i + 1) % polygon.size()];
+            const double before = height(from), after = height(to);
+            if (before >= 0) kept.push_back(from);
+            const bool way_back = polygon.size() == 2 && i == 1;
+            if (before * after < 0 && !way_back) kept.push_back(mix(from, to, before / (before - after)));
+        }
+        return kept;
+    }
+
+    /// Returns the segment in which a triangle meets the plane, if there is one.
+    Polygon section(const std::array<Vec3, 3>& corners) const {
+        Polygon cut;
+        for (int k = 0; k < 3; ++k) {
+            const Vec3 &from = corners[k], &to = corners[(k + 1) % 3];
+            const double before = height(from), after = height(to);
+            if (before == 0) cut.push_back(from);
+            if (before * after < 0) cut.push_back(mix(from, to, before / (before - after)));
+        }
+        return cut.size() == 2 ? cut : Polygon{};
+    }
+};
+
+struct Fragment {
+    Polygon polygon;
+    std::vector<Polygon> cuts;  ///< the cuts that are still to be made
+};
+
+Fragment clip(const Fragment& fragment, const ClippingPlane& plane) {
+    Fragment front{plane.clip(fragment.polygon), {}};
+    for (const Polygon& cut : fragment.cuts) {
+        Polygon kept = plane.clip(cut);
+        if (kept.size() == 2 && distance(kept[0], kept[1]) > plane.width)
+            front.cuts.push_back(std::move(kept));
+    }
+    return front;
+}
+
+class Clipper {
+public:
+    Clipper(std::span<const MeshSurface> parts, Membership is_inside, double width)
+        : parts_(parts), is_inside_(is_inside), width_(width) {}
+
+    void add_part(std::uint32_t part) {
+        part_ = part;
+        near_parts_.clear();
+        for (std::uint32_t other = 0; other < parts_.size(); ++other) {
+            if (parts_[other].bounds().overlaps(parts_[part].bounds().grown(probe_widths * width_))) {
+                near_parts_.push_back(other);
+            }
+        }
+        for (std::uint32_t triangle = 0; triangle < parts_[part].triangles().size(); ++triangle) {
+            normal_ = parts_[part].normal(triangle);
+            if (normal_ != Vec3{}) add_triangle(parts_[part].corners(triangle));
+        }
+    }
+
+    Mesh finish() const {
+        const Grouping places = weld(loose_.vertices);
+        Mesh mesh;
+        for (const std::uint32_t first : places.first_of) mesh.vertices.push_back(loose_.vertices[first]);
+        mesh.triangles = welded_triangles(loose_.triangles, places);
+        return mesh;
+    }
+
+private:
+    /// Returns the clipping plane through a line, square to the triangle. Its front is to the left of the
+    /// line.
+    ClippingPlane plane_along(const Vec3& from, const Vec3& to) const {
+        return {from, normalized(cross(normal_, to - from)), width_};
+    }
+
+    Fragment with_cuts(const std::array<Vec3, 3>& corners) const {
+        Fragment whole{{corners.begin(), corners.end()}, {}};
+        const Bounds bounds = bounds_of(corners);
+        const ClippingPlane plane{corners[0], normal_, width_};
+        for (const std::uint32_t other : near_parts_) {
+            if (other == part_) continue;
+            parts_[other].bvh().for_each_near(bounds.grown(width_), [&](std::uint32_t triangle) {
+                Polygon cut = plane.section(parts_[other].corners(triangle));
+                if (!cut.empty()) whole.cuts.push_back(std::move(cut));
+            });
+        }
+        for (int k = 0; k < 3 && !whole.cuts.empty(); ++k) {
+            whole.cuts = clip(whole, plane_along(corners[k], corners[(k + 1) % 3])).cuts;
+        }
+        return whole;
+    }
+
+    void add_triangle(const std::array<Vec3, 3>& corners) {
+        std::vector<Fragment> pending{with_cuts(corners)};
+        while (!pending.empty()) {
+            Fragment fragment = std::move(pending.back());
+            pending.pop_back();
+            if (fragment.polygon.size() < 3) continue;
+            if (fragment.cuts.empty()) {
+                keep_if_on_surface(std::move(fragment.polygon));
+                continue;
+            }
+            // Neighbours in the list are neighbours in space, so the middle one halves the work.
+            const auto middle = fragment.cuts.begin() + std::ssize(fragment.cuts) / 2;
+            const ClippingPlane plane = plane_along(middle->front(), middle->back());
+            fragment.cuts.erase(middle);
+            pending.push_back(clip(fragment, plane));
+            pending.push_back(clip(fragment, {plane.point, -plane.normal, width_}));
+        }
+    }
+
+    void keep_if_on_surface(Polygon polygon) {
+        assert(polygon.size() >= 3);
+        Vec3 middle;
+        for (const Vec3& corner : polygon)
+            middle += (corner - polygon[0]) / static_cast<double>(polygon.size());
+        middle += polygon[0];
+        const Vec3 probe = normal_ * (probe_widths * width_);
+        std::vector<std::uint32_t> behind, ahead;
+        for (const std::uint32_t other : near_parts_) {
+            const bool is_behind = other == part_ || parts_[other].contains(middle - probe);
+            const bool is_ahead = other != part_ && parts_[other].contains(middle + probe);
+            if (other < part_ && is_behind != is_ahead)
+                return;  // of surfaces that coincide, the first is drawn
+            if (is_behind) behind.push_back(other);
+            if (is_ahead) ahead.push_back(other);
+        }
+        const bool solid_ahead = is_inside_(ahead);
+        if (solid_ahead == is_inside_(behind)) return;
+        if (solid_ahead) std::ranges::reverse(polygon);
+        const auto first = static_cast<std::uint32_t>(loose_.vertices.size());
+        loose_.vertices.insert(loose_.vertices.end(), polygon.begin(), polygon.end());
+        for (std::uint32_t k = 2; k < polygon.size(); ++k)
+            loose_.triangles.push_back({first, first + k - 1, first + k});
+    }
+
+    std::span<const MeshSurface> parts_;
+    Membership is_inside_;
+    double width_;
+    Mesh loose_;
+    // These describe the triangle that is being clipped.
+    std::uint32_t part_ = 0;
+    std::vector<std::uint32_t> near_parts_;
+    Vec3 normal_;
+};
+
+/// Returns the region worth showing of an unbounded shape: its finite parts, and a point of each plane.
+Bounds landmarks(const Shape& shape) {
+    if (const auto* plane = std::get_if<Plane>(&shape.form)) {
+        const Vec3 point = shape.pose.to_world(plane->normal * plane->offset);
+        return {point, point};
+    }
+    Bounds bounds = parts_of(shape).empty() ? bounds_of(shape) : Bounds{};
+    for (const Shape& part : parts_of(shape)) bounds.add(landmarks(placed(part, shape.pose)));
+    return bounds;
+}
+
+/// Returns a box that is the same as the half-space within `region`.
+Shape box_for_half_space(const Plane& plane, const Pose& pose, const Bounds& region) {
+    const Vec3 normal = rotate(pose.rotation, plane.normal), sideways = any_perpendicular(normal);
+    const double height = dot(region.center() - pose.position, normal) - plane.offset;
+    const double width = 2 * length(region.size()), depth = width + abs(height);
+    const Quat rotation = from_matrix(transpose(Mat3{sideways, normal, cross(sideways, normal)}));
+    return {Box{{width, depth, width}}, {region.center() - normal * (height + depth / 2), rotation}};
+}
+
+/// Collects the surfaces of a shape's primitives, in the order in which they are written.
+struct PartCollector {
+    Bounds region;
+    int detail;
+    std::vector<std::string>& notices;
+    bool keep_sheets;
+    std::vector<MeshSurface> parts;
+
+    void add(const Shape& shape, OpenMesh open) {
+        const std::span<const Shape> inner = parts_of(shape);
+        for (const Shape& part : inner) {
+            const bool cuts = std::holds_alternative<Difference>(shape.form) && &part != inner.data();
+            add(placed(part, shape.pose), cuts ? OpenMesh::capped : open);
+        }
+        if (!inner.empty()) return;
+        const auto* plane = std::get_if<Plane>(&shape.form);
+        const Mesh mesh =
+            tessellate(plane != nullptr ? box_for_half_space(*plane, shape.pose, region) : shape, detail);
+        RepairedMesh repaired = repair(mesh, open, name_of(shape), notices);
+        if (!keep_sheets) repaired.triangles.resize(repaired.closed_count);
+        parts.emplace_back(std::move(repaired));
+    }
+};
+
+/// Evaluates the CSG tree for a point. `containing` lists the primitives that hold it, and `next` counts
+/// through them.
+bool holds_point(const Shape& shape, std::span<const std::uint32_t> containing, std::uint32_t& next) {
+    const std::span<const Shape> parts = parts_of(shape);
+    if (parts.empty()) return std::ranges::binary_search(containing, next++);
+    const bool in_first = holds_point(parts.front(), containing, next);
+    std::size_t in_others = 0;
+    for (const Shape& part : parts.subspan(1)) in_others += holds_point(part, containing, next) ? 1 : 0;
+    if (std::holds_alternative<Union>(shape.form)) return in_first || in_others > 0;
+    return in_first && in_others == (std::holds_alternative<Difference>(shape.form) ? 0 : parts.size() - 1);
+}
+
+}  // namespace
+
+Mesh csg_surface(std::span<const MeshSurface> parts, std::size_t drawn_count, Membership is_inside) {
+    assert(drawn_count <= parts.size());
+    Bounds whole;
+    for (const MeshSurface& part : parts) whole.add(part.bounds());
+    // Far from the origin the rounding of the coordinates is the coarser limit.
+    constexpr double rounding = 1e-14;
+    Clipper clipper(parts, is_inside,
+                    coincidence_share * length(whole.size()) + rounding * length(whole.center()));
+    for (std::uint32_t part = 0; part < drawn_count; ++part) clipper.add_part(part);
+    return clipper.finish();
+}
+
+Mesh csg_mesh(const Shape& shape, int detail, OpenMesh open, std::vector<std::string>& notices) {
+    Bounds region = bounds_of(shape);
+    if (region.is_empty()) return {};
+    const bool is_unbounded = !region.is_finite();
+    if (is_unbounded) region = landmarks(shape).grown(shown_plane_size / 2);
+
+    PartCollector collector{region, detail, notices, open == OpenMesh::shell, {}};
+    collector.add(shape, open);
+    const std::size_t drawn_count = collector.parts.size();
+    if (is_unbounded) collector.add({Box{region.size()}, {region.center(), {}}}, open);
+    return csg_surface(collector.parts, drawn_count, [&](std::span<const std::uint32_t> containing) {
+        std::uint32_t next = 0;
+        return holds_point(shape, containing, next) && (!is_unbounded || containing.back() == drawn_count);
+    });
+}
+
+}  // namespace sim
