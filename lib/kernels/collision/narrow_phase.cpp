@@ -28,34 +28,6 @@ constexpr double trusted_turn = 0.4;
 constexpr int most_advances = 200;
 constexpr std::size_t most_manifolds = 8;
 
-/// Gives the forces of an old contact to the new one that is most like it, each to the nearest point.
-void transfer_warm_start(const PersistentManifold& old, std::span<const ContactKey> keys,
-                         std::span<PersistentManifold> manifolds) {
-    std::size_t match = manifolds.size();
-    float best_likeness = 0;
-    for (std::size_t index = 0; index < manifolds.size(); ++index) {
-        float likeness = dot(old.normal, manifolds[index].normal) - 0.8F;
-        if (manifolds.size() > 1)
-            likeness /= 1 + 10 * distance(old.points[0].offset, manifolds[index].points[0].offset) / old.size;
-        if (likeness <= best_likeness) continue;
-        match = index;
-        best_likeness = likeness;
-    }
-    if (match == manifolds.size()) return;
-    PersistentManifold& persistent = manifolds[match];
-    persistent.friction_force += old.friction_force;
-    persistent.twist_torque += old.twist_torque;
-    for (std::size_t point = 0; point < most_points; ++point) {
-        if (old.forces[point] == 0) continue;
-        const auto used = std::span(persistent.points).first(keys[match].point_count);
-        const auto nearest =
-            std::ranges::min_element(used, {}, [&](const PersistentManifold::Point& candidate) {
-                return squared_length(candidate.offset - old.points[point].offset);
-            });
-        persistent.forces[static_cast<std::size_t>(nearest - used.begin())] += old.forces[point];
-    }
-}
-
 /// Returns a deforming collider as if all of it moved like its point that is nearest to the body.
 SweptBody as_seen_from(const SweptBody& body, SweptBody collider) {
     collider.velocity += collider.deforming->deformation_velocity_at(body.center);
@@ -177,19 +149,9 @@ private:
     /// Adds the rigid motion that is nearest to that at the points of a manifold.
     void add_unforeseen_motion(const Manifold& manifold, const Vec3& center,
                                PersistentManifold& persistent) const {
-        const auto contacts = std::span(manifold.points).first(manifold.count);
-        Vec3 middle, velocity, moment;
-        for (const ContactPoint* contact : contacts)
-            middle += contact->point / static_cast<double>(contacts.size());
-        Mat3 inertia =
-            Mat3::identity() * square(arrived_share * size_);  // points in a line leave a spin open
-        for (const ContactPoint* contact : contacts) {
-            const Vec3 arm = contact->point - middle, own = unforeseen_velocity(*contact);
-            velocity += own / static_cast<double>(contacts.size());
-            moment += cross(arm, own);
-            inertia += Mat3::identity() * squared_length(arm) - outer(arm, arm);
-        }
-        const Vec3 spin = inverse(inertia) * moment;
+        const auto [middle, velocity, spin] = fit_rigid_motion(
+            manifold, [&](const ContactPoint& contact) { return unforeseen_velocity(contact); },
+            arrived_share * size_);
         persistent.surface_velocity += (velocity + cross(spin, center - middle)).as<float>();
         persistent.surface_spin += spin.as<float>();
     }
@@ -281,6 +243,33 @@ private:
 };
 
 }  // namespace
+
+void transfer_warm_start(const PersistentManifold& old, std::span<const ContactKey> keys,
+                         std::span<PersistentManifold> manifolds) {
+    std::size_t match = manifolds.size();
+    float best_likeness = 0;
+    for (std::size_t index = 0; index < manifolds.size(); ++index) {
+        float likeness = dot(old.normal, manifolds[index].normal) - 0.8F;
+        if (manifolds.size() > 1)
+            likeness /= 1 + 10 * distance(old.points[0].offset, manifolds[index].points[0].offset) / old.size;
+        if (likeness <= best_likeness) continue;
+        match = index;
+        best_likeness = likeness;
+    }
+    if (match == manifolds.size()) return;
+    PersistentManifold& persistent = manifolds[match];
+    persistent.friction_force += old.friction_force;
+    persistent.twist_torque += old.twist_torque;
+    for (std::size_t point = 0; point < most_points; ++point) {
+        if (old.forces[point] == 0) continue;
+        const auto used = std::span(persistent.points).first(keys[match].point_count);
+        const auto nearest =
+            std::ranges::min_element(used, {}, [&](const PersistentManifold::Point& candidate) {
+                return squared_length(candidate.offset - old.points[point].offset);
+            });
+        persistent.forces[static_cast<std::size_t>(nearest - used.begin())] += old.forces[point];
+    }
+}
 
 void NarrowPhase::find_contacts(std::span<const SweptBody> swept_bodies, const BroadPhase& broad_phase,
                                 std::span<const std::uint8_t> is_apart, const ContactCache& before,

@@ -23,6 +23,10 @@ struct Subdivision {
         : body(index), pieces(static_cast<int>(std::ceil(min(wanted, most_pieces)))) {}
 };
 
+/// Gives the forces of an old contact to the new one that is most like it, each to the nearest point.
+void transfer_warm_start(const PersistentManifold& old, std::span<const ContactKey> keys,
+                         std::span<PersistentManifold> manifolds);
+
 class NarrowPhase {
 public:
     /// Fills `found`, leaving out the pairs that have a body whose flag is set, if there are flags.

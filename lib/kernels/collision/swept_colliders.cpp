@@ -48,6 +48,18 @@ void SweptColliders::note_velocities(std::span<const Collider> colliders, double
     }
 }
 
+Collider SweptColliders::during(std::size_t index, const Collider& collider, double delay, double interval,
+                                double step_duration) const {
+    Collider later = collider.after(delay);
+    if (!collider.is_moving()) return later;
+    const Vec3 &acceleration = trends_[index][0].rate, &spin_up = trends_[index][1].rate;
+    const double lead = delay * (delay - step_duration) / 2, middle = delay + (interval - step_duration) / 2;
+    later.pose = {later.pose.position + acceleration * lead, turn_by(spin_up * lead) * later.pose.rotation};
+    later.velocity += acceleration * middle;
+    later.angular_velocity += spin_up * middle;
+    return later;
+}
+
 void SweptColliders::place(std::span<const Collider> colliders, double delay, const Step& part,
                            std::span<const SweptBody> bodies) {
     colliders_.resize(colliders.size());

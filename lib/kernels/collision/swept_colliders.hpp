@@ -21,6 +21,10 @@ public:
 
     /// Call once for each step, before `place`.
     void note_velocities(std::span<const Collider> colliders, double duration);
+    /// Returns the collider through an interval that starts `delay` seconds into the step, on the way that
+    /// `at` gives it through the whole step.
+    Collider during(std::size_t index, const Collider& collider, double delay, double interval,
+                    double step_duration) const;
     /// Places the colliders for a part of the step that starts `delay` seconds into it.
     void place(std::span<const Collider> colliders, double delay, const Step& part,
                std::span<const SweptBody> bodies);

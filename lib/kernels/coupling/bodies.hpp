@@ -43,10 +43,12 @@ struct BodyMotion {
 
 /// A force and a torque about the centre of mass, in world axes, or their impulses.
 struct Wrench {
+    using Scalar = double;
     Vec3 linear, angular;
 };
 
-/// What other solvers do to a body in one interval.
+/// What other solvers do to a body in one interval. A body stays awake while it has a load or a given
+/// contact.
 struct Load {
     Wrench kick;    ///< N·s and N·m·s, at the interval's start
     Wrench steady;  ///< N and N·m, all through it
@@ -56,7 +58,8 @@ struct Load {
 /// other contacts. It stands for something light that cannot give way, such as cloth that is pinned, or
 /// squeezed between two solids. Its normal and its lever arms stay as they are in world axes through the
 /// interval, so a ball rolls on it. It does not bounce, and gives way where it would crush a body or break a
-/// joint open.
+/// joint open. As on a floor, the contacts of a pair that face the same way are borne by the four outermost
+/// or deepest of them, whose impulses leave out the friction against twisting.
 struct GivenContact {
     std::uint32_t body = 0;                ///< index into the detached bodies
     std::optional<std::uint32_t> other{};  ///< likewise; none for what nothing moves

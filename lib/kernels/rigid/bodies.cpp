@@ -75,6 +75,11 @@ void displace(const BodyKind& kind, Pose& pose, const Vec3& shift, const Quat& t
     pose.rotation = rotation;
 }
 
+void apply_impulse(const BodyKind& kind, BodyState& state, std::size_t body, const Wrench& impulse) {
+    state.velocity[body] += impulse.linear / kind.mass;
+    state.angular_velocity[body] += kind.inverse_inertia_at(state.pose[body].rotation) * impulse.angular;
+}
+
 Statistics statistics(const Bodies& bodies, const BodyState& state, const Vec3& gravity, std::size_t first,
                       std::size_t count) {
     const auto of_block = [&](std::size_t begin, std::size_t end) {

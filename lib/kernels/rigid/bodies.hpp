@@ -4,9 +4,11 @@
 #include <optional>
 
 #include "kernels/core/state.hpp"
-#include "kernels/geometry/shapes/collider.hpp"
+#include "kernels/coupling/bodies.hpp"
 
 namespace sim::rigid {
+
+using coupling::Wrench;
 
 struct BodySettings {
     Shape shape;
@@ -72,6 +74,9 @@ struct BodyState {
 
 /// Moves the centre of mass by `shift`, and turns the body about it by `turn`, in world axes.
 void displace(const BodyKind& kind, Pose& pose, const Vec3& shift, const Quat& turn);
+
+/// `impulse` is in N·s, and in N·m·s about the centre of mass.
+void apply_impulse(const BodyKind& kind, BodyState& state, std::size_t body, const Wrench& impulse);
 
 /// Sums and maxima over some bodies.
 struct Statistics {

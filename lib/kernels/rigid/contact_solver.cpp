@@ -1,8 +1,8 @@
 #include "kernels/rigid/contact_solver.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
-#include <numeric>
 
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/rigid/heap/heap_error.hpp"
@@ -30,47 +30,67 @@ struct Verdict {
     std::uint8_t refinement;
 };
 
-/// Brings contacts into the order of their pairs, given that those before `sorted_count` are.
-void sort_by_pair(ContactCache& contacts, std::size_t sorted_count, ContactCache& spare) {
-    const auto by_pair = [&](std::uint32_t a, std::uint32_t b) {
-        return contacts.keys[a].pair < contacts.keys[b].pair;
-    };
-    std::vector<std::uint32_t> order(contacts.keys.size());
-    std::iota(order.begin(), order.end(), 0U);
-    const auto middle = order.begin() + static_cast<std::ptrdiff_t>(sorted_count);
-    std::stable_sort(middle, order.end(), by_pair);
-    std::inplace_merge(order.begin(), middle, order.end(), by_pair);
-    spare.keys.clear();
-    spare.manifolds.clear();
-    for (const std::uint32_t index : order) {
-        spare.keys.push_back(contacts.keys[index]);
-        spare.manifolds.push_back(contacts.manifolds[index]);
-    }
-    std::swap(contacts, spare);
-}
-
 class ContactSolver final : public Solver {
 public:
-    ContactSolver(const ContactSettings& settings, const Model& model, std::size_t collider_count)
+    /// Bodies and joints for which `history` has nothing are new.
+    ContactSolver(const ContactSettings& settings, const Model& model, std::vector<CollisionShape> shapes,
+                  collision::SweptColliders obstacles, std::size_t collider_count, History history)
         : settings_(settings),
           model_(model),
-          shapes_(make_collision_shapes(model.bodies)),
-          obstacles_(collider_count),
+          shapes_(std::move(shapes)),
+          obstacles_(std::move(obstacles)),
+          collider_count_(collider_count),
           surroundings_{model, settings_, shapes_, obstacles_},
-          history_{
-              {}, std::vector<JointState>(model.joints.size()), std::vector<Activity>(model.bodies.count())},
-          heap_(model, surroundings_, collider_count) {}
+          history_(std::move(history)),
+          heap_(model, surroundings_, drive_, collider_count) {
+        history_.joints.resize(model.joints.size());
+        history_.activity.resize(model.bodies.count());
+    }
 
-    void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
-        const auto work = [&] { take_step(state, colliders, step); };
+    void begin_step(std::span<const Collider> colliders, const Step& step) override {
+        assert(colliders.size() == collider_count_);
+        obstacles_.note_velocities(colliders, step.duration);
+    }
+
+    void advance(BodyState& state, std::span<const Collider> colliders, const Step& interval,
+                 const Drive& drive) override {
+        assert(state.pose.size() == model_.bodies.count());
+        assert(drive.loads.empty() || drive.loads.size() == model_.bodies.count());
+        drive_ = drive;
+        if (drive.intervals != 1) {
+            colliders_.clear();
+            for (std::size_t index = 0; index < colliders.size(); ++index)
+                colliders_.push_back(obstacles_.during(index, colliders[index], drive.delay,
+                                                       interval.duration,
+                                                       drive.whole_step(interval).duration));
+            colliders = colliders_;
+        }
+        const auto work = [&] { take_step(state, colliders, interval); };
         model_.bodies.count() > bodies_worth_a_team ? with_threads_standing_by(work) : work();
     }
 
-    void survey(BodyState& state, std::span<const Collider> colliders) override {
+    std::unique_ptr<Solver> copy_for(const Model& model, const Selection& selection) const override {
+        return std::make_unique<ContactSolver>(settings_, model, selection.of_kinds(shapes_), obstacles_,
+                                               collider_count_,
+                                               history_.select(selection, model.bodies.count()));
+    }
+
+    void take_over(std::span<const Copy> copies) override {
+        const std::size_t own_count = history_.contacts.keys.size();
+        for (const auto& [solver, selection] : copies)
+            history_.store(selection, static_cast<const ContactSolver&>(solver).history_);
+        sort_by_pair(history_.contacts, own_count, start_history_.contacts);
+    }
+
+    void survey(BodyState& state, std::span<const Collider> colliders, std::size_t first) override {
+        drive_ = {};
         obstacles_.place(colliders, 0, {.duration = 0}, heap_.place_bodies(state, history_.activity));
-        heap_.measure_overlaps(state.penetration);
-        for (std::size_t body = 0; body < model_.bodies.count(); ++body)
+        std::vector<double> penetration(model_.bodies.count());
+        heap_.measure_overlaps(penetration);
+        for (std::size_t body = first; body < model_.bodies.count(); ++body) {
+            state.penetration[body] = penetration[body];
             history_.activity[body].is_tangled = is_deep(state, body);
+        }
     }
 
     void list_fields(const StateVisitor& visit) override {
@@ -86,6 +106,17 @@ public:
         history_.activity[body].still_time = 0;
     }
 
+    void wake(std::size_t body) override { history_.activity[body].still_time = 0; }
+
+    void wake_neighbors(std::span<const std::uint32_t> bodies) override {
+        for (const ContactKey& key : history_.contacts.keys) {
+            const std::uint32_t a = key.pair.a, b = unmarked(key.pair.b);
+            if (key.point_count == 0 || b >= model_.bodies.count()) continue;
+            if (std::ranges::binary_search(bodies, a)) wake(b);
+            if (std::ranges::binary_search(bodies, b)) wake(a);
+        }
+    }
+
     std::span<const ContactReport> contact_reports() const override { return reports_; }
 
 private:
@@ -95,7 +126,7 @@ private:
 
     void take_step(BodyState& state, std::span<const Collider> colliders, const Step& step) {
         reports_.clear();
-        obstacles_.note_velocities(colliders, step.duration);
+        wake_the_driven();
         std::span<const SweptBody> bodies = heap_.place_bodies(state, history_.activity);
         double wanted = 1;
         for (const Collider& collider : colliders) {
@@ -107,14 +138,28 @@ private:
             const Step part = part_of(step, index, parts);
             if (index > 0) bodies = heap_.place_bodies(state, history_.activity);
             obstacles_.place(colliders, index * part.duration, part, bodies);
-            advance(state, part);
+            drive_.age = index * part.duration;
+            take_part(state, part);
+            wake_the_driven();
         }
     }
 
-    void advance(BodyState& state, const Step& step) {
+    /// What rests on a load or a given contact must not sleep, for it would not notice them change or go.
+    void wake_the_driven() {
+        for (std::size_t body = 0; body < drive_.loads.size(); ++body) {
+            if (drive_.loads[body].linear != Vec3{} || drive_.loads[body].angular != Vec3{}) wake(body);
+        }
+        for (const GivenPair& given : drive_.given) {
+            wake(given.body);
+            if (given.other != the_world) wake(given.other);
+        }
+    }
+
+    void take_part(BodyState& state, const Step& step) {
         const collision::BroadPhase& broad_phase = heap_.find_pairs(step);
         parallel_for(2, model_.bodies.count() > bodies_worth_a_team ? 1 : 2, [&](std::size_t job) {
-            job == 0 ? neighborhoods_.find(model_, heap_.swept_bodies(), broad_phase, history_.activity, step)
+            job == 0 ? neighborhoods_.find(model_, heap_.swept_bodies(), broad_phase, history_.activity,
+                                           drive_, step)
                      : keep_start(state);
         });
         islands_.clear();
@@ -146,9 +191,10 @@ private:
     void route_by_kind() {
         routes_.resize(model_.bodies.count());
         parallel_for(routes_.size(), 2048, [&](std::size_t body) {
-            routes_[body] = neighborhoods_[neighborhoods_.index_of(body)].is_direct(routes_.size())
-                                ? alone
-                                : with_the_rest;
+            const Neighborhood& neighborhood = neighborhoods_.of(body);
+            routes_[body] = neighborhood.is_absent                   ? absent
+                            : neighborhood.is_direct(routes_.size()) ? alone
+                                                                     : with_the_rest;
         });
     }
 
@@ -168,8 +214,7 @@ private:
         // A neighbourhood that must cut the step into pieces does so alone, unless it is most of the scene.
         int pieces = 1;
         for (const auto& [body, wanted] : heap_.subdivisions()) {
-            if (2 * std::size_t{neighborhoods_[neighborhoods_.index_of(body)].bodies} > routes_.size())
-                pieces = max(pieces, wanted);
+            if (neighborhoods_.of(body).is_most_of(routes_.size())) pieces = max(pieces, wanted);
         }
         for (const auto& [body, wanted] : heap_.subdivisions()) {
             if (wanted > pieces) routes_[body] = alone;
@@ -177,44 +222,26 @@ private:
         if (!heap_.subdivisions().empty()) spread_routes();
         heap_.advance(state, history_, routes_, step, pieces, reports_);
         if (pieces > 1) join_what_the_pieces_brought_together();
-        measure_the_rest(state, step);
+        errors_.assign(neighborhoods_.count(), {});
+        measure_heap_errors(model_, {start_state_, start_history_, drive_, step}, state, heap_.accounts(),
+                            neighborhoods_.all(), neighborhoods_.indices(), errors_);
         judge_the_rest(step);
     }
 
     void join_what_the_pieces_brought_together() {
         std::vector<std::uint32_t> outsiders;
         for (std::uint32_t body = 0; body < routes_.size(); ++body) {
-            if (2 * std::size_t{neighborhoods_[neighborhoods_.index_of(body)].bodies} <= routes_.size())
+            if (routes_[body] != absent && !neighborhoods_.of(body).is_most_of(routes_.size()))
                 outsiders.push_back(body);
         }
         if (neighborhoods_.join_where_paths_meet(heap_.paths(), outsiders)) spread_routes();
-    }
-
-    void measure_the_rest(const BodyState& state, const Step& step) {
-        errors_.assign(neighborhoods_.count(), {});
-        for (std::uint32_t body = 0; body < routes_.size(); ++body) {
-            HeapError& error = errors_[neighborhoods_.index_of(body)];
-            const BodyKind& kind = model_.bodies[body];
-            error.add_body(body, kind, heap_.accounts()[body], neighborhoods_[neighborhoods_.index_of(body)],
-                           step);
-            if (start_history_.activity[body].is_tangled != 0)
-                error.excuse(start_state_.penetration[body] / kind.size);
-        }
-        for (const Joint& joint : model_.joints)
-            errors_[neighborhoods_.index_of(joint.bodies[0])].add_joint(joint, model_.bodies, state);
-        bool any_gains = false;
-        for (std::size_t index = 0; index < errors_.size() && !any_gains; ++index)
-            any_gains = errors_[index].gains_energy(step);
-        const ContactCache& before = start_history_.contacts;
-        for (std::size_t index = 0; index < before.keys.size() && any_gains; ++index)
-            errors_[neighborhoods_.index_of(before.keys[index].pair.a)].add_spring(before.manifolds[index]);
     }
 
     /// Sends those that have erred on their own, and refines the others no more than they need.
     void judge_the_rest(const Step& step) {
         verdicts_.resize(errors_.size());
         parallel_for(errors_.size(), 1024, [&](std::size_t index) {
-            const Neighborhood& neighborhood = neighborhoods_[index];
+            const Neighborhood& neighborhood = neighborhoods_.all()[index];
             Verdict& verdict = verdicts_[index] = {with_the_rest, neighborhood.refinement};
             if (!neighborhood.is_awake) return;
             const double size = errors_[index].size(neighborhood, step);
@@ -237,7 +264,7 @@ private:
         if (std::ranges::count(routes_, with_the_rest) == std::ssize(routes_)) return fresh;
         std::vector<std::uint32_t> island_of(neighborhoods_.count(), no_index);
         for (std::uint32_t body = 0; body < routes_.size(); ++body) {
-            if (routes_[body] == with_the_rest) continue;
+            if (routes_[body] == with_the_rest || routes_[body] == absent) continue;
             std::uint32_t& index = island_of[neighborhoods_.index_of(body)];
             if (index == no_index) {
                 index = static_cast<std::uint32_t>(islands_.size());
@@ -266,8 +293,8 @@ private:
         if (islands_.empty()) return false;
         const auto take = [&](std::size_t index, DirectSolver& direct) {
             const std::uint32_t body = islands_[index].bodies.front();
-            advance_alone(islands_[index], neighborhoods_[neighborhoods_.index_of(body)],
-                          Route{routes_[body]}, {start_state_, start_history_, step}, surroundings_, direct);
+            advance_alone(islands_[index], neighborhoods_.of(body), Route{routes_[body]},
+                          {start_state_, start_history_, drive_, step}, surroundings_, direct);
         };
         while (direct_solvers_.size() < min(fresh.size(), direct_solver_count))
             direct_solvers_.emplace_back(surroundings_);
@@ -308,9 +335,9 @@ private:
         }
         contacts.keys.resize(kept);
         contacts.manifolds.resize(kept);
-        for (const Island& island : islands_) island.store(state, history_, reports_);
-        if (!std::ranges::is_sorted(contacts.keys, std::less(), &ContactKey::pair))
-            sort_by_pair(contacts, kept, start_history_.contacts);
+        for (const Island& island : islands_) island.hand_back(state, history_, reports_);
+
+        sort_by_pair(contacts, kept, start_history_.contacts);
     }
 
     /// Times each body's stillness. Slow is not still: a ball on a slope is slow as it turns back, but gains
@@ -341,10 +368,13 @@ private:
     const Model& model_;
     const std::vector<CollisionShape> shapes_;
     collision::SweptColliders obstacles_;
+    const std::size_t collider_count_;
     const Surroundings surroundings_;
     History history_;
 
     // Scratch.
+    Drive drive_;
+    std::vector<Collider> colliders_;  ///< through an interval
     BodyState start_state_;
     History start_history_;
     HeapSolver heap_;
@@ -362,7 +392,9 @@ private:
 
 std::unique_ptr<Solver> solver_for(const ContactSettings& settings, const Model& model,
                                    const BodyState& /*start*/, std::span<const Collider> colliders) {
-    return std::make_unique<ContactSolver>(settings, model, colliders.size());
+    return std::make_unique<ContactSolver>(settings, model, make_collision_shapes(model.bodies),
+                                           collision::SweptColliders(colliders.size()), colliders.size(),
+                                           History{});
 }
 
 }  // namespace sim::rigid

@@ -69,4 +69,12 @@ void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& g
     spin *= angular.factor;
 }
 
+void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& gravity, const Wrench& load,
+         double seconds) {
+    const Wrench half{.angular = load.angular * (seconds / 2)};
+    apply_impulse(kind, state, body, half);
+    fly(kind, state, body, gravity + load.linear / kind.mass, seconds);
+    apply_impulse(kind, state, body, half);
+}
+
 }  // namespace sim::rigid

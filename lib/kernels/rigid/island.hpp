@@ -2,6 +2,7 @@
 // if need be.
 #pragma once
 
+#include "kernels/collision/swept_colliders.hpp"
 #include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/direct/joint_constraints.hpp"
 #include "kernels/rigid/solver.hpp"
@@ -27,26 +28,54 @@ struct History {
     ContactCache contacts;
     std::vector<JointState> joints;
     std::vector<Activity> activity;  ///< by body
+
+    /// The history of a selection, in a scene of `body_count` bodies that begins with it.
+    History select(const Selection& selection, std::size_t body_count) const;
+    /// Puts the history of a selection back. Its contacts are appended, so they are no longer in order.
+    void store(const Selection& selection, const History& own);
 };
 
-/// Within it the bodies are numbered from 0, in their order, and the scene's colliders after them.
-struct Island {
-    std::vector<std::uint32_t> bodies, joints;  ///< their indices in the scene, rising
+/// Brings contacts into the order of their pairs, given that those before `sorted_count` are.
+void sort_by_pair(ContactCache& contacts, std::size_t sorted_count, ContactCache& spare);
+
+/// Adds the pair of a joint between `bodies`, unless the two collide.
+void exclude_joined(const Joint& joint, const BodyPair& bodies, std::vector<Pair>& excluded);
+
+/// One of so many equal parts of a step.
+inline Step part_of(const Step& step, int index, int count) {
+    if (count == 1) return step;
+    return {step.duration / count, step.gravity, step.index, step.time_at(1.0 * index / count),
+            step.time_at((index + 1.0) / count)};
+}
+
+/// What all islands of a step share.
+struct Surroundings {
+    const Model& model;
+    const ContactSettings& settings;
+    std::span<const CollisionShape> shapes;  ///< by kind of body
+    const collision::SweptColliders& obstacles;
+};
+
+/// Where a step begins.
+struct StepStart {
+    const BodyState& state;
+    const History& history;
+    const Drive& drive;
+    const Step& step;
+};
+
+struct Island : Selection {
     BodyState state;
     History history;
+    Drive drive;
     std::vector<Bounds> paths;  ///< around each body's way through the step
     std::vector<ContactReport> reports;
 
-    /// Copies the state and the history of `bodies` and `joints`.
-    void load(const BodyState& scene_state, const History& scene_history);
-    /// Copies them back. Contacts and reports are appended, so the scene's are no longer in order.
-    void store(BodyState& scene_state, History& scene_history,
-               std::vector<ContactReport>& scene_reports) const;
-
-    /// The numbers here of a joint's bodies.
-    BodyPair bodies_of(const Joint& joint) const;
-    /// The number in a scene of so many bodies, of a body or a collider here.
-    std::uint32_t in_scene(std::uint32_t swept_body, std::size_t scene_body_count) const;
+    /// Copies the state, the history and the drive of the selection.
+    void load(const StepStart& start);
+    /// Copies the results back. Contacts and reports are appended.
+    void hand_back(BodyState& scene_state, History& scene_history,
+                   std::vector<ContactReport>& scene_reports) const;
 };
 
 }  // namespace sim::rigid

@@ -1,9 +1,17 @@
 #include "kernels/rigid/joint.hpp"
 
+#include <algorithm>
+
 #include "kernels/core/errors.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace sim::rigid {
+
+std::uint32_t place_among(std::span<const std::uint32_t> bodies, std::uint32_t body) {
+    const auto found = std::ranges::lower_bound(bodies, body);
+    return found == bodies.end() || *found != body ? the_world
+                                                   : static_cast<std::uint32_t>(found - bodies.begin());
+}
 
 Joint::Joint(const JointSettings& settings, const Bodies& model, const BodyState& start)
     : kind(settings.kind),

@@ -11,6 +11,13 @@ namespace sim::rigid {
 /// Stands for the world in place of a joint's second body.
 inline constexpr std::uint32_t the_world = UINT32_MAX;
 
+/// The index of a body among some that are in order, or `the_world`.
+std::uint32_t place_among(std::span<const std::uint32_t> bodies, std::uint32_t body);
+inline std::array<std::uint32_t, 2> places_among(std::span<const std::uint32_t> bodies,
+                                                 const std::array<std::uint32_t, 2>& pair) {
+    return {place_among(bodies, pair[0]), place_among(bodies, pair[1])};
+}
+
 enum class JointKind { ball, hinge, slider, fixed, distance };
 
 /// A joint's coordinate is what it leaves free. For a hinge it is the angle by which the first body has

@@ -13,35 +13,13 @@ constexpr std::uint8_t steps_before_retrying = 10;
 /// Halving the substeps makes the overlaps four times as deep.
 constexpr double error_to_spare = 0.15;
 
-Model model_of(const Island& island, const Model& scene) {
-    Model model{.bodies = {.kinds = scene.bodies.kinds}, .reports_contacts = scene.reports_contacts};
-    for (const std::uint32_t body : island.bodies) model.bodies.kind_of.push_back(scene.bodies.kind_of[body]);
-    for (const std::uint32_t index : island.joints) {
-        model.joints.push_back(scene.joints[index]);
-        model.joints.back().bodies = island.bodies_of(scene.joints[index]);
-    }
-    return model;
-}
-
-/// Before the step has added anything.
-HeapError first_error(const Island& island, const Model& model) {
-    HeapError error;
-    for (std::size_t body = 0; body < island.bodies.size(); ++body) {
-        if (island.history.activity[body].is_tangled != 0)
-            error.excuse(island.state.penetration[body] / model.bodies[body].size);
-    }
-    for (const Joint& joint : model.joints) {
-        // No step leaves a joint so far open, so it began that way.
-        if (const double joint_error = joint_error_share(joint, model.bodies, island.state);
-            joint_error > 0.5)
-            error.excuse(joint_error);
-    }
-    for (const PersistentManifold& contact : island.history.contacts.manifolds) error.add_spring(contact);
-    return error;
-}
-
+/// Takes the island from `start`, which is in its own numbers, through the step.
 HeapError try_as_heap(Island& island, const Neighborhood& neighborhood, const Model& model, HeapSolver& heap,
-                      std::uint8_t refinement, const Step& step, HeapError error) {
+                      std::uint8_t refinement, const StepStart& start) {
+    const Step& step = start.step;
+    island.state = start.state;
+    island.history = start.history;
+    island.reports.clear();
     for (Activity& activity : island.history.activity) activity.refinement = refinement;
     heap.place_bodies(island.state, island.history.activity);
     heap.find_pairs(step);
@@ -50,9 +28,8 @@ HeapError try_as_heap(Island& island, const Neighborhood& neighborhood, const Mo
     const int pieces = collision::Subdivision(0, heap.pieces_wanted() << refinement).pieces;
     heap.advance(island.state, island.history, {}, step, pieces, island.reports);
     island.paths.assign(heap.paths().begin(), heap.paths().begin() + std::ssize(island.bodies));
-    for (std::uint32_t body = 0; body < island.bodies.size(); ++body)
-        error.add_body(body, model.bodies[body], heap.accounts()[body], neighborhood, step);
-    for (const Joint& joint : model.joints) error.add_joint(joint, model.bodies, island.state);
+    HeapError error;
+    measure_heap_errors(model, start, island.state, heap.accounts(), {&neighborhood, 1}, {}, {&error, 1});
     return error;
 }
 
@@ -60,15 +37,16 @@ enum class Outcome { done, direct_for_now, failed };
 
 Outcome advance_as_heap(Island& island, const Neighborhood& neighborhood, Route route, const StepStart& start,
                         const Surroundings& surroundings) {
-    const Model model = model_of(island, surroundings.model);
-    HeapSolver heap(model, surroundings, surroundings.obstacles.swept_bodies().size());
-    island.load(start.state, start.history);
-    const HeapError first = first_error(island, model);
+    const Model model = island.model_of(surroundings.model);
+    island.load(start);
+    const BodyState first_state = std::move(island.state);
+    const History first_history = std::move(island.history);
+    const StepStart own_start{first_state, first_history, island.drive, start.step};
+    HeapSolver heap(model, surroundings, island.drive, surroundings.obstacles.swept_bodies().size());
     for (auto refinement = min<std::uint8_t>(neighborhood.refinement + (route == alone_after_error ? 1 : 0),
                                              most_refinement);
          ; ++refinement) {
-        island.load(start.state, start.history);
-        const HeapError error = try_as_heap(island, neighborhood, model, heap, refinement, start.step, first);
+        const HeapError error = try_as_heap(island, neighborhood, model, heap, refinement, own_start);
         const double size = error.size(neighborhood, start.step);
         if (error.has_stopped_giants(neighborhood)) return Outcome::direct_for_now;
         if (size <= (refinement < most_refinement ? 1 : tolerable_error)) {
@@ -97,7 +75,7 @@ void advance_alone(Island& island, const Neighborhood& neighborhood, Route route
     Outcome outcome = route == alone_after_error ? Outcome::failed : Outcome::direct_for_now;
     if (is_heap) outcome = advance_as_heap(island, neighborhood, route, start, surroundings);
     if (outcome == Outcome::done) return;
-    island.load(start.state, start.history);
+    island.load(start);
     direct.advance(island, start.step);
     for (Activity& activity : island.history.activity) {
         if (activity.direct_steps > 0) --activity.direct_steps;

@@ -12,13 +12,7 @@ enum Route : std::uint8_t {
     alone,
     alone_after_error,  ///< that solver has just failed it
     alone_and_direct,
-};
-
-/// Where a step begins.
-struct StepStart {
-    const BodyState& state;
-    const History& history;
-    const Step& step;
+    absent,  ///< it has taken the step elsewhere
 };
 
 /// Fills in all of an island but its bodies and joints. A heap

@@ -1,5 +1,8 @@
 #include "kernels/rigid/neighborhoods.hpp"
 
+#include <algorithm>
+#include <cassert>
+
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::rigid {
@@ -35,6 +38,7 @@ inline void absorb(Neighborhood& whole, const Neighborhood& part) {
     whole.refinement = max(whole.refinement, part.refinement);
     whole.is_near_collider |= part.is_near_collider;
     whole.is_awake |= part.is_awake;
+    whole.is_absent |= part.is_absent;
     whole.is_driven |= part.is_driven;
     whole.is_plain &= part.is_plain;
     whole.has_erred |= part.has_erred;
@@ -57,13 +61,14 @@ bool Neighborhood::is_direct(std::size_t scene_body_count) const {
 
 void Neighborhoods::find(const Model& model, std::span<const SweptBody> swept_bodies,
                          const collision::BroadPhase& broad_phase, std::span<const Activity> activity,
-                         const Step& step) {
+                         const Drive& drive, const Step& step) {
     const std::size_t body_count = model.bodies.count();
     const std::span<const Pair> pairs = broad_phase.near_pairs();
     DisjointSets sets(body_count);
     pairs_of_.assign(body_count, 0);
     with_colliders_.clear();
     for (const Pair& pair : pairs) {
+        if (drive.lacks(pair.a) || (pair.b < body_count && drive.lacks(pair.b))) continue;
         if (pair.b >= body_count) {
             with_colliders_.push_back(pair);
             continue;
@@ -73,6 +78,11 @@ void Neighborhoods::find(const Model& model, std::span<const SweptBody> swept_bo
     }
     for (const Joint& joint : model.joints) {
         if (joint.bodies[1] != the_world) sets.join(joint.bodies[0], joint.bodies[1]);
+    }
+    for (const GivenPair& given : drive.given) {
+        if (given.other == the_world) continue;
+        sets.join(given.body, given.other);
+        ++pairs_of_[given.body];
     }
     Grouping grouping = sets.groups();
     index_of_ = std::move(grouping.group_of);
@@ -86,11 +96,13 @@ void Neighborhoods::find(const Model& model, std::span<const SweptBody> swept_bo
             own = {.bodies = 1,
                    .lightest = mass,
                    .heaviest = mass,
-                   .is_plain = is_plain(swept_bodies[body]) && !has_hops_too_short(swept_bodies[body], step)};
+                   .is_plain = is_plain(swept_bodies[body]) &&
+                               !has_hops_too_short(swept_bodies[body], drive.whole_step(step))};
         }
         own.pairs = pairs_of_[body];
         own.refinement = activity[body].refinement;
         own.is_awake = activity[body].still_time < time_to_fall_asleep;
+        own.is_absent = drive.lacks(body);
         own.has_erred = activity[body].direct_steps > 0;
         own.failed_bodies = own.has_erred && own.refinement == most_refinement ? 1 : 0;
         absorb(all_[index_of_[body]], own);
@@ -101,6 +113,13 @@ void Neighborhoods::find(const Model& model, std::span<const SweptBody> swept_bo
                                     .is_awake = moves,
                                     .is_driven = moves,
                                     .is_plain = is_plain(swept_bodies[b])});
+    }
+    for (const GivenPair& given : drive.given) {
+        const bool drives = std::ranges::any_of(given.contacts, [](const coupling::GivenContact& contact) {
+            return contact.surface_velocity != Vec3{};
+        });
+        absorb(all_[index_of_[given.body]],
+               {.is_near_collider = given.other == the_world, .is_driven = drives});
     }
     for (const Joint& joint : model.joints) {
         const bool turns = joint.motor && joint.motor->speed.at(step.time_at(0.5)) != 0;
@@ -115,11 +134,15 @@ bool Neighborhoods::join_where_paths_meet(std::span<const Bounds> paths,
                                           std::span<const std::uint32_t> suspects) {
     if (suspects.empty() || count() == 1) return false;
     std::vector<Bounds> suspect_paths;
-    for (const std::uint32_t body : suspects) suspect_paths.push_back(paths[body]);
+    for (const std::uint32_t body : suspects) {
+        assert(!of(body).is_absent);
+        suspect_paths.push_back(paths[body]);
+    }
     const Bvh tree(suspect_paths);
     const auto of_block = [&](std::size_t begin, std::size_t end) {
         std::vector<Pair> meetings;
         for (std::size_t body = begin; body < end; ++body) {
+            if (of(body).is_absent) continue;
             tree.for_each_near(paths[body], [&](std::uint32_t item) {
                 const Pair both{index_of_[body], index_of_[suspects[item]]};
                 if (both.a != both.b && suspect_paths[item].overlaps(paths[body])) meetings.push_back(both);

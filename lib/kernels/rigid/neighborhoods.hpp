@@ -22,6 +22,7 @@ struct Neighborhood {
     std::uint8_t refinement = 0;           ///< see Activity
     bool is_near_collider = false;
     bool is_awake = false;
+    bool is_absent = false;  ///< see Drive
     bool is_driven = false;  ///< by a motor or a moving collider, which may give it energy
     bool is_plain = true;    ///< balls, boxes and capsules, among the like or planes that do not turn
     bool has_erred = false;  ///< lately, in the sweeps, as a small island
@@ -30,6 +31,8 @@ struct Neighborhood {
     bool has_failed() const { return 2 * failed_bodies > bodies && bodies <= largest_direct_heap; }
     /// Whether solving it directly costs in proportion to its bodies, or little in any case.
     bool is_sparse() const;
+    /// Whether it holds more than half of a scene of so many bodies.
+    bool is_most_of(std::size_t scene_body_count) const { return 2 * std::size_t{bodies} > scene_body_count; }
     /// Whether it is for the direct solver from the start, in a scene of so many bodies.
     bool is_direct(std::size_t scene_body_count) const;
 };
@@ -37,14 +40,17 @@ struct Neighborhood {
 class Neighborhoods {
 public:
     void find(const Model& model, std::span<const SweptBody> swept_bodies,
-              const collision::BroadPhase& broad_phase, std::span<const Activity> activity, const Step& step);
+              const collision::BroadPhase& broad_phase, std::span<const Activity> activity,
+              const Drive& drive, const Step& step);
     /// Joins those whose bodies' paths meet, if one of the two is among `suspects`. Returns whether any did.
     bool join_where_paths_meet(std::span<const Bounds> paths, std::span<const std::uint32_t> suspects);
 
     std::size_t count() const { return all_.size(); }
-    const Neighborhood& operator[](std::size_t index) const { return all_[index]; }
+    std::span<const Neighborhood> all() const { return all_; }
+    const Neighborhood& of(std::size_t body) const { return all_[index_of_[body]]; }
     /// They are in the order of their first bodies.
     std::uint32_t index_of(std::size_t body) const { return index_of_[body]; }
+    std::span<const std::uint32_t> indices() const { return index_of_; }
 
 private:
     std::vector<Neighborhood> all_;

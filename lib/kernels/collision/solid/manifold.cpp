@@ -112,4 +112,20 @@ double spread_of(const Manifold& manifold, const PlacedShape& a, const PlacedSha
     return spans_rim(contacts, a) || spans_rim(contacts, b) ? spread_of_disc : spread_of_square;
 }
 
+RigidMotion fit_rigid_motion(const Manifold& manifold, FunctionRef<Vec3(const ContactPoint&)> velocity_at,
+                             double least_arm) {
+    const auto contacts = std::span(manifold.points).first(manifold.count);
+    Vec3 middle, velocity, moment;
+    for (const ContactPoint* contact : contacts)
+        middle += contact->point / static_cast<double>(contacts.size());
+    Mat3 inertia = Mat3::identity() * square(least_arm);
+    for (const ContactPoint* contact : contacts) {
+        const Vec3 arm = contact->point - middle, own = velocity_at(*contact);
+        velocity += own / static_cast<double>(contacts.size());
+        moment += cross(arm, own);
+        inertia += Mat3::identity() * squared_length(arm) - outer(arm, arm);
+    }
+    return {middle, velocity, inverse(inertia) * moment};
+}
+
 }  // namespace sim::collision

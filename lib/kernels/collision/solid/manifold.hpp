@@ -5,6 +5,7 @@
 #include <array>
 
 #include "kernels/collision/solid/contact_points.hpp"
+#include "kernels/core/function_ref.hpp"
 
 namespace sim::collision {
 
@@ -24,5 +25,16 @@ Manifold take_manifold(std::span<ContactPoint>& contacts, double size);
 /// decides the friction against twisting. It is 1 for a table's feet or a ring, 2/3 for a disc, 0.54 for a
 /// square and 1/2 for a line.
 double spread_of(const Manifold& manifold, const PlacedShape& a, const PlacedShape& b, double size);
+
+struct RigidMotion {
+    Vec3 center;    ///< m
+    Vec3 velocity;  ///< m/s at the centre
+    Vec3 spin;      ///< rad/s
+};
+
+/// Returns the least-squares fit to the velocities at a manifold's points. Points in a line leave a spin
+/// open, so none is inferred from lever arms under `least_arm`.
+RigidMotion fit_rigid_motion(const Manifold& manifold, FunctionRef<Vec3(const ContactPoint&)> velocity_at,
+                             double least_arm);
 
 }  // namespace sim::collision

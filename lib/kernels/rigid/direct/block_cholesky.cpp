@@ -8,16 +8,16 @@
 namespace sim::rigid {
 namespace {
 
-using Block6 = std::array<Vector6, 6>;
+using Block = BlockCholesky::Block;
 
 /// block += weight · left rightᵀ
-void add_outer(Block6& block, const Vector6& left, const Vector6& right, double weight) {
+void add_outer(Block& block, const Vector6& left, const Vector6& right, double weight) {
     for (std::size_t column = 0; column < 6; ++column)
         add_multiple(block[column], left, right[column] * weight);
 }
 
 /// block −= left rightᵀ
-void subtract_product(Block6& block, const Block6& left, const Block6& right) {
+void subtract_product(Block& block, const Block& left, const Block& right) {
     for (std::size_t column = 0; column < 6; ++column) {
         Vector6 sum = block[column];
         for (std::size_t inner = 0; inner < 6; ++inner) add_multiple(sum, left[inner], -right[inner][column]);
@@ -26,7 +26,7 @@ void subtract_product(Block6& block, const Block6& left, const Block6& right) {
 }
 
 /// Leaves L below the diagonal, zeros above, and the inverses of the pivots on it.
-void factorize_block(Block6& block) {
+void factorize_block(Block& block) {
     for (std::size_t column = 0; column < 6; ++column) {
         for (std::size_t earlier = 0; earlier < column; ++earlier)
             add_multiple(block[column], block[earlier], -block[earlier][column]);
@@ -38,7 +38,7 @@ void factorize_block(Block6& block) {
 }
 
 /// block = block L⁻ᵀ
-void divide_by_pivot(Block6& block, const Block6& pivot) {
+void divide_by_pivot(Block& block, const Block& pivot) {
     for (std::size_t column = 0; column < 6; ++column) {
         for (std::size_t earlier = 0; earlier < column; ++earlier)
             add_multiple(block[column], block[earlier], -pivot[earlier][column]);

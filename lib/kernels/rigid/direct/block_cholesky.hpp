@@ -37,6 +37,8 @@ inline double speed_of(const Jacobian& row, const BodyPair& bodies, std::span<co
 
 class BlockCholesky {
 public:
+    using Block = std::array<Vector6, 6>;  ///< by columns
+
     /// Orders the bodies and lays out the factor, unless the pairs are those of the last call.
     void analyze(std::size_t body_count, std::span<const BodyPair> pairs);
 
@@ -49,8 +51,6 @@ public:
     void solve(std::span<Vector6> vector) const;
 
 private:
-    using Block = std::array<Vector6, 6>;  ///< by columns
-
     void eliminate_by_degree();
     std::size_t place_of(std::uint32_t row, std::uint32_t column) const;
     void update_later_columns(std::size_t first, std::size_t end);

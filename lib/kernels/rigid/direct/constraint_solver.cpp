@@ -46,6 +46,28 @@ bool ConstraintSolver::solve(std::span<Vector6> velocities, double tolerance) {
     tolerance_ = tolerance;
     free_.assign(velocities.begin(), velocities.end());
     states_.resize(rows_.size());
+    bool is_met = try_to_solve(velocities);
+    if (!is_met && let_rows_yield()) {
+        std::ranges::copy(free_, velocities.begin());
+        is_met = try_to_solve(velocities);
+    }
+    if (!is_met) solve_compliantly(velocities);
+    for (std::size_t row = 0; row < rows_.size(); ++row)
+        rows_[row].impulse = clamp(states_[row].impulse, rows_[row].low, rows_[row].high);
+    return is_met;
+}
+
+/// Returns whether any row has become compliant.
+bool ConstraintSolver::let_rows_yield() {
+    bool any = false;
+    for (ConstraintRow& row : rows_) {
+        any = any || row.yielding_compliance > row.compliance;
+        row.compliance = max(row.compliance, row.yielding_compliance);
+    }
+    return any;
+}
+
+bool ConstraintSolver::try_to_solve(std::span<Vector6> velocities) {
     guesses_.clear();
     for (const ConstraintRow& row : rows_) guesses_.push_back(clamp(row.impulse, row.low, row.high));
     find_effective_masses();
@@ -55,11 +77,7 @@ bool ConstraintSolver::solve(std::span<Vector6> velocities, double tolerance) {
     measure_errors(velocities);
     const bool is_free = std::ranges::count(guesses_, 0.0) == std::ssize(guesses_) && residual() <= 1;
     if (!is_free) matrix_.analyze(velocities.size(), pairs_);
-    const bool is_met = is_free || solve_by_active_sets(velocities) || solve_rigidly(velocities);
-    if (!is_met) solve_compliantly(velocities);
-    for (std::size_t row = 0; row < rows_.size(); ++row)
-        rows_[row].impulse = clamp(states_[row].impulse, rows_[row].low, rows_[row].high);
-    return is_met;
+    return is_free || solve_by_active_sets(velocities) || solve_rigidly(velocities);
 }
 
 std::span<ConstraintSolver::RowState> ConstraintSolver::friction_of(const Constraint& constraint) {

@@ -27,6 +27,8 @@ struct ConstraintRow {
     double low = -infinity, high = infinity;  ///< N·s; not for a row of friction
     double impulse = 0;                       ///< N·s: a guess, and then the result
     double compliance = 0;  ///< 1/kg: the speed falls short of the target by this times the impulse
+    /// 1/kg: the compliance that it takes if the rows contradict each other, so that the others can hold.
+    double yielding_compliance = 0;
 };
 
 class ConstraintSolver {
@@ -84,6 +86,8 @@ private:
 
     std::span<RowState> friction_of(const Constraint& constraint);
     bool slips(const Constraint& constraint) const;
+    bool try_to_solve(std::span<Vector6> velocities);
+    bool let_rows_yield();
     void find_effective_masses();
     void set_compliance(double share);
     double update_friction_limits();

@@ -9,13 +9,15 @@ namespace {
 constexpr double least_lever_share = 1e-4;
 /// A point succeeds another only if their normals are within this cosine (45°).
 constexpr double match_cosine = 0.7;
-/// Impulses are reported as one within this share of the size, and this cosine of their normals.
-constexpr double same_place_share = 0.1, same_place_cosine = 0.99;
+/// A given contact that cannot be met gives way like a damper, with this compliance over the island's inverse
+/// mass. Under the island's whole weight it then creeps by 0.01% of a free fall.
+constexpr double yielding_share = 1e-4;
 
-Vec3 relative_velocity(const BodyPair& bodies, const Vec3& point, const IslandMotion& motion) {
-    const auto [a, b] = bodies;
+Vec3 relative_velocity(const ContactManifold& manifold, const Vec3& point, const IslandMotion& motion) {
+    const auto [a, b] = manifold.bodies;
     const Vec3 of_a = motion.frames[a].velocity_at(point, motion.velocities[a]);
-    return b == no_body ? of_a : of_a - motion.frames[b].velocity_at(point, motion.velocities[b]);
+    return b == no_body ? of_a
+                        : of_a - motion.frames[b].velocity_at(point - manifold.slide, motion.velocities[b]);
 }
 
 std::array<Vec3, 2> tangents_of(const ContactManifold& manifold) {
@@ -111,12 +113,11 @@ ManifoldPoint* nearest_match(const ManifoldPoint& point, const Vec3& shift,
 
 double normal_velocity(const ContactManifold& manifold, const ManifoldPoint& point,
                        const IslandMotion& motion) {
-    return dot(relative_velocity(manifold.bodies, point.position, motion) - point.surface_velocity,
-               point.normal);
+    return dot(relative_velocity(manifold, point.position, motion) - point.surface_velocity, point.normal);
 }
 
 Vec3 slip_of(const ContactManifold& manifold, const IslandMotion& motion) {
-    return relative_velocity(manifold.bodies, manifold.center, motion) - manifold.center_velocity;
+    return relative_velocity(manifold, manifold.center, motion) - manifold.center_velocity;
 }
 
 void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(const ManifoldPoint&)> rule,
@@ -124,6 +125,9 @@ void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(co
               ConstraintSolver& solver) {
     const auto [first, second] = manifold.bodies;
     const BodyFrame &a = motion.frames[first], &b = frame_of(motion.frames, second);
+    const auto jacobian_along = [&](const Vec3& point, const Vec3& direction) -> Jacobian {
+        return {a.row_at(point, direction), b.row_at(point - manifold.slide, -direction)};
+    };
     const std::size_t rows_before = solver.rows().size();
     manifold.friction_row = no_row;
     for (ManifoldPoint& point : manifold.points()) {
@@ -135,9 +139,10 @@ void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(co
                 min(bodies.kind(first).mass, second == no_body ? infinity : bodies.kind(second).mass);
             solver.add_constraint(manifold.bodies, lighter / bodies.mass());
         }
-        solver.add_row({jacobian_at(a, b, point.position, point.normal),
+        solver.add_row({jacobian_along(point.position, point.normal),
                         asked->target + dot(point.surface_velocity, point.normal), asked->least, infinity,
-                        asked->guess});
+                        asked->guess, asked->compliance,
+                        is_given(manifold.pair.b) ? yielding_share / bodies.mass() : 0});
     }
     if (solver.rows().size() == rows_before || !friction.acts || manifold.surface.friction == 0) return;
 
@@ -147,7 +152,7 @@ void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(co
     }
     manifold.friction_row = static_cast<std::uint32_t>(solver.rows().size());
     for (const Vec3& tangent : tangents_of(manifold)) {
-        solver.add_row({.jacobian = jacobian_at(a, b, manifold.center, tangent),
+        solver.add_row({.jacobian = jacobian_along(manifold.center, tangent),
                         .target = dot(friction.target + manifold.center_velocity, tangent),
                         .impulse = dot(friction.guess.sliding, tangent)});
     }
@@ -170,6 +175,13 @@ void read_impulses(ContactManifold& manifold, const ConstraintSolver& solver) {
     const std::array<Vec3, 2> tangents = tangents_of(manifold);
     manifold.impulse = {tangents[0] * rows[0].impulse + tangents[1] * rows[1].impulse,
                         manifold.lever > 0 ? rows[2].impulse * manifold.lever : 0};
+}
+
+Vec3 impulse_at(const ContactManifold& manifold, const ManifoldPoint& point) {
+    if (point.impulse <= 0) return point.normal * point.impulse;
+    double load = 0;
+    for (const ManifoldPoint& each : manifold.points()) load += max(each.impulse, 0.0);
+    return point.normal * point.impulse + manifold.impulse.sliding * (point.impulse / load);
 }
 
 double friction_impulse(const ContactManifold& manifold) {
@@ -250,36 +262,6 @@ void remember(const Proximity& proximity, const IslandMotion& motion, ContactCac
             contact.forces[index] = static_cast<float>(point.force);
         }
     }
-}
-
-void ImpulseLog::add(const ContactManifold& manifold) {
-    double load = 0;
-    for (const ManifoldPoint& point : manifold.points()) load += max(point.impulse, 0.0);
-    for (const ManifoldPoint& point : manifold.points()) {
-        if (point.impulse == 0) continue;
-        Vec3 impulse = point.normal * point.impulse;
-        if (point.impulse > 0) impulse += manifold.impulse.sliding * (point.impulse / load);
-        std::vector<ContactReport>& reports = by_pair_[manifold.pair];
-        const auto apart = [&](const ContactReport& report) {
-            return dot(report.normal, point.normal) > same_place_cosine
-                       ? distance(report.point, point.position)
-                       : infinity;
-        };
-        const auto nearest = std::ranges::min_element(reports, {}, apart);
-        if (nearest == reports.end() || apart(*nearest) > same_place_share * manifold.size) {
-            reports.push_back({manifold.pair.a, manifold.pair.b, point.position, point.normal, impulse});
-            continue;
-        }
-        nearest->point = mix(nearest->point, point.position,
-                             length(impulse) / (length(impulse) + length(nearest->impulse)));
-        nearest->impulse += impulse;
-    }
-}
-
-void ImpulseLog::move_to(std::vector<ContactReport>& reports) {
-    for (const auto& [pair, of_pair] : by_pair_)
-        reports.insert(reports.end(), of_pair.begin(), of_pair.end());
-    by_pair_.clear();
 }
 
 }  // namespace sim::rigid

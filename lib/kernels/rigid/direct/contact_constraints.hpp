@@ -6,8 +6,6 @@
 // that slides spins so.
 #pragma once
 
-#include <map>
-
 #include "kernels/rigid/direct/contact_search.hpp"
 
 namespace sim::rigid {
@@ -20,9 +18,10 @@ Vec3 slip_of(const ContactManifold& manifold, const IslandMotion& motion);
 
 /// What is asked of a point's normal velocity and its impulse.
 struct PointRule {
-    double target = 0;  ///< m/s
-    double least = 0;   ///< N·s
-    double guess = 0;   ///< N·s
+    double target = 0;      ///< m/s
+    double least = 0;       ///< N·s
+    double guess = 0;       ///< N·s
+    double compliance = 0;  ///< 1/kg
 };
 
 struct FrictionRule {
@@ -40,6 +39,8 @@ void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(co
 
 /// Fills in the `impulse` of the manifold and of its points.
 void read_impulses(ContactManifold& manifold, const ConstraintSolver& solver);
+/// N·s on the first body at a point in the last solve, with the point's share of the friction.
+Vec3 impulse_at(const ContactManifold& manifold, const ManifoldPoint& point);
 /// N·s: the length of the friction's rows, which the limit is for.
 double friction_impulse(const ContactManifold& manifold);
 /// J that a collider's motion put in, in the last solve.
@@ -53,16 +54,5 @@ const ContactManifold* transfer_warm_start(const ContactManifold& old, const Vec
 /// From and to the form in which contacts last from step to step.
 void recall(const ContactCache& contacts, const IslandMotion& motion, Proximity& proximity);
 void remember(const Proximity& proximity, const IslandMotion& motion, ContactCache& contacts);
-
-/// Sums the impulses of a step's substeps, for each place at which a pair presses.
-class ImpulseLog {
-public:
-    /// Adds those of the last solve.
-    void add(const ContactManifold& manifold);
-    void move_to(std::vector<ContactReport>& reports);
-
-private:
-    std::map<Pair, std::vector<ContactReport>> by_pair_;
-};
 
 }  // namespace sim::rigid

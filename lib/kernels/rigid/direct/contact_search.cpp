@@ -34,8 +34,9 @@ std::span<ContactManifold> Proximity::manifolds_of(const NearPair* pair) {
     return std::span(manifolds).subspan(pair->first, pair->end - pair->first);
 }
 
-void ContactSearch::exclude(std::vector<Pair> pairs) {
-    excluded_ = std::move(pairs);
+void ContactSearch::load(std::vector<Pair> excluded, const Drive& drive) {
+    drive_ = &drive;
+    excluded_ = std::move(excluded);
     std::sort(excluded_.begin(), excluded_.end());
 }
 
@@ -56,8 +57,18 @@ Vec3 ContactSearch::surface_velocity_at(const SweptBody& collider, const Vec3& p
     return collider.velocity_at(point) + collider.deforming->deformation_velocity_at(at_start);
 }
 
+double ContactSearch::speed_of(std::uint32_t body, const IslandMotion& motion) const {
+    const Vector6& velocity = motion.velocities[body];
+    return length(motion.frames[body].linear(velocity)) + bodies_.swing_speed(body, velocity);
+}
+
+double ContactSearch::foreseen_way(double speed, double size, const Outlook& outlook) const {
+    return (foresight * speed + bodies_.top_acceleration() * outlook.seconds) * outlook.seconds +
+           outlook.least_share * size;
+}
+
 double ContactSearch::speed_of(const NearPair& pair, const IslandMotion& motion) const {
-    const auto [a, b] = pair.pair;
+    const std::uint32_t a = pair.pair.a, b = unmarked(pair.pair.b);
     Vec3 velocity = motion.frames[a].linear(motion.velocities[a]) - pair.surface_velocity;
     double swing = bodies_.swing_speed(a, motion.velocities[a]) + pair.surface_swing;
     if (b < bodies_.count()) {
@@ -69,12 +80,8 @@ double ContactSearch::speed_of(const NearPair& pair, const IslandMotion& motion)
 
 double ContactSearch::trusted_seconds(const Proximity& proximity, const IslandMotion& motion) const {
     double seconds = infinity;
-    for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
-        const Vector6& velocity = motion.velocities[body];
-        const double speed =
-            length(motion.frames[body].linear(velocity)) + bodies_.swing_speed(body, velocity);
-        seconds = min(seconds, proximity.clearances[body] / speed);
-    }
+    for (std::uint32_t body = 0; body < bodies_.count(); ++body)
+        seconds = min(seconds, proximity.clearances[body] / speed_of(body, motion));
     for (const NearPair& pair : proximity.pairs)
         seconds = min(seconds, pair.clearance / speed_of(pair, motion));
     return seconds;
@@ -94,14 +101,11 @@ void ContactSearch::find(const IslandMotion& motion, const Outlook& outlook, Pro
     found.clearances.clear();
     bounds_.clear();
     for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
-        const Vector6& velocity = motion.velocities[body];
-        const double speed =
-            length(motion.frames[body].linear(velocity)) + bodies_.swing_speed(body, velocity);
-        found.clearances.push_back((foresight * speed + length(gravity) * outlook.seconds) * outlook.seconds +
-                                   outlook.least_share * bodies_.kind(body).size);
+        found.clearances.push_back(foreseen_way(speed_of(body, motion), bodies_.kind(body).size, outlook));
         bounds_.push_back(bodies_.bounds(body, motion.frames[body]).grown(found.clearances.back()));
     }
     if (bodies_.count() > few_bodies) tree_ = Bvh(bounds_);
+    auto given = drive_->given.begin();
     for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
         partners_.clear();
         find_body_partners(body);
@@ -109,7 +113,46 @@ void ContactSearch::find(const IslandMotion& motion, const Outlook& outlook, Pro
                                  [&](std::uint32_t index) { partners_.push_back(bodies_.count() + index); });
         std::ranges::sort(partners_);
         for (const std::uint32_t other : partners_) examine({body, other}, motion, outlook, found);
+        for (; given != drive_->given.end() && given->body == body; ++given)
+            add_given(*given, motion, outlook.time, found);
     }
+}
+
+/// All of a pair's given contacts are known, so they can be trusted for ever.
+void ContactSearch::add_given(const GivenPair& given, const IslandMotion& motion, double time,
+                              Proximity& found) {
+    const std::array<std::uint32_t, 2> sides{given.body, given.other == no_body ? given.body : given.other};
+    std::array<Pose, 2> now;
+    for (std::size_t side = 0; side < 2; ++side) {
+        const BodyFrame& frame = motion.frames[sides[side]];
+        now[side] = {frame.principal.position, bodies_.pose(sides[side], frame).rotation};
+    }
+    NearPair near{.pair = pair_of(given),
+                  .clearance = infinity,
+                  .size = min(bodies_.kind(sides[0]).size, bodies_.kind(sides[1]).size),
+                  .first = static_cast<std::uint32_t>(found.manifolds.size())};
+    for (const GivenManifold& taken : given_search_.find(given, now, drive_->age + time, near.size)) {
+        ContactManifold& manifold = found.manifolds.emplace_back();
+        manifold.pair = near.pair;
+        manifold.bodies = {given.body, given.other};
+        manifold.count = taken.count;
+        manifold.surface = {.friction = taken.friction, .restitution = 0};
+        manifold.surface_spin = taken.surface.spin;
+        manifold.size = near.size;
+        manifold.spread = taken.spread;
+        manifold.slide = taken.slide;
+        for (std::size_t index = 0; index < taken.count; ++index) {
+            const GivenManifold::Point& point = taken.points[index];
+            manifold.storage[index] = {.position = point.position,
+                                       .normal = point.normal,
+                                       .surface_velocity = point.surface_velocity,
+                                       .separation = point.separation,
+                                       .given_index = point.index};
+            near.surface_swing = max(near.surface_swing, length(point.surface_velocity));
+        }
+    }
+    near.end = static_cast<std::uint32_t>(found.manifolds.size());
+    found.pairs.push_back(near);
 }
 
 void ContactSearch::find_body_partners(std::uint32_t body) {
@@ -139,8 +182,7 @@ void ContactSearch::examine(const Pair& pair, const IslandMotion& motion, const 
 
     // A deforming collider has the shape that it began the step with, which has since moved by up to this.
     const double stale = b.deformation_speed() * outlook.time, speed = speed_of(near, motion);
-    const double wanted = (foresight * speed + length(gravity) * outlook.seconds) * outlook.seconds +
-                          outlook.least_share * near.size;
+    const double wanted = foreseen_way(speed, near.size, outlook);
     const double margin = min(wanted, widest_margin_share * near.size);
     double apart = distance_between(a, b, wanted + stale) - stale;
     if (!b.is_collider && apart < margin) apart = distance_between(b, a, wanted);

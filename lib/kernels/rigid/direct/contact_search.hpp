@@ -3,9 +3,8 @@
 // than that (conservative advancement, Mirtich 1996).
 #pragma once
 
-#include "kernels/collision/swept_colliders.hpp"
-#include "kernels/rigid/collision_shapes.hpp"
 #include "kernels/rigid/direct/island_bodies.hpp"
+#include "kernels/rigid/given_contacts.hpp"
 
 namespace sim::rigid {
 
@@ -13,14 +12,15 @@ inline constexpr std::uint32_t no_row = UINT32_MAX;
 
 struct ManifoldPoint {
     Vec3 position;
-    Vec3 normal;                 ///< from the second of the pair to the first
-    Vec3 surface_velocity;       ///< m/s, if the second is a collider
-    double separation = 0;       ///< m; negative where they overlap
-    double force = 0;            ///< N that it has lately borne
-    double carried = 0;          ///< N·s of the substep's first kick
-    double rise = 0;             ///< m of overlap that the substep has undone
-    double impulse = 0;          ///< N·s of the last solve
-    std::uint32_t row = no_row;  ///< in that solve
+    Vec3 normal;                    ///< from the second of the pair to the first
+    Vec3 surface_velocity;          ///< m/s, if the second is a collider
+    double separation = 0;          ///< m; negative where they overlap
+    double force = 0;               ///< N that it has lately borne
+    double carried = 0;             ///< N·s of the substep's first kick
+    double rise = 0;                ///< m of overlap that the substep has undone
+    double impulse = 0;             ///< N·s of the last solve
+    std::uint32_t row = no_row;     ///< in that solve
+    std::uint32_t given_index = 0;  ///< of a given contact
 };
 
 /// A force or an impulse along a surface, and the torque about its normal.
@@ -54,6 +54,8 @@ struct ContactManifold {
     double size = 0;    ///< m, of the smaller body
     double spread = 1;  ///< see PersistentManifold::spread
     double speed = 0;   ///< m/s: the most that one surface moves past the other
+
+    Vec3 slide;  ///< see GivenManifold::slide
 
     Friction force, carried, impulse;  ///< as those of a point
     Sticking sticking;
@@ -95,8 +97,8 @@ public:
     ContactSearch(const IslandBodies& bodies, const collision::SweptColliders& obstacles)
         : bodies_(bodies), obstacles_(obstacles) {}
 
-    /// These pairs never collide.
-    void exclude(std::vector<Pair> pairs);
+    /// For an island whose `excluded` pairs never collide.
+    void load(std::vector<Pair> excluded, const Drive& drive);
 
     struct Outlook {
         double time = 0;         ///< s into the step
@@ -112,9 +114,12 @@ public:
     /// The share of these displacements that they may move by, while the colliders stand still.
     double trusted_displacement(Proximity proximity, const IslandMotion& motion) const;
 
-    Vec3 gravity;
-
 private:
+    /// m/s: the most that any point of the body moves.
+    double speed_of(std::uint32_t body, const IslandMotion& motion) const;
+    /// m that should be known to be clear, ahead of what moves at `speed` and is of this size.
+    double foreseen_way(double speed, double size, const Outlook& outlook) const;
+    void add_given(const GivenPair& given, const IslandMotion& motion, double time, Proximity& found);
     void find_body_partners(std::uint32_t body);
     void examine(const Pair& pair, const IslandMotion& motion, const Outlook& outlook, Proximity& found);
     void add_manifolds(const NearPair& pair, const SweptBody& a, const SweptBody& b, double speed,
@@ -125,6 +130,8 @@ private:
     const IslandBodies& bodies_;
     const collision::SweptColliders& obstacles_;
     std::vector<Pair> excluded_;
+    const Drive* drive_ = nullptr;
+    GivenSearch given_search_;
     std::vector<Bounds> bounds_;
     Bvh tree_;
     std::vector<std::uint32_t> partners_;  ///< of one body

@@ -25,10 +25,10 @@ void DirectSolver::ErrorEstimate::note(double other_size, const Pair& other_pair
 void DirectSolver::advance(Island& island, const Step& step) {
     load(island, step);
     correct_positions();
-    const double first_overlap = uncorrected_;
+    const double first_overlap = deepest_overlap(false).size;
     while (time_ < step.duration) take_substep();
 
-    const ErrorEstimate overlap = deepest_overlap();
+    const ErrorEstimate overlap = deepest_overlap(false);
     if (is_squeezed_ && overlap.size > max(most_squeeze, first_overlap + tolerance::separation))
         diverge(overlap.pair, "colliders, motors or joints force a body where it cannot go");
     store();
@@ -38,31 +38,32 @@ void DirectSolver::load(Island& island, const Step& step) {
     const Model& model = surroundings_.model;
     island_ = &island;
     step_ = step;
+    period_ = island.drive.whole_step(step).duration;
     time_ = 0;
     tries_ = 0;
     is_squeezed_ = false;
-    bodies_.load(island, model.bodies, surroundings_.shapes, now_.motion);
-    tolerance_ = speed_precision * (bodies_.least_size() / step.duration + bodies_.top_speed(now_.motion));
-    std::uint32_t substeps = surroundings_.settings.substeps.value_or(1);
+    log_ = {};  // a step that diverged has left its impulses
+    bodies_.load(island, model.bodies, surroundings_.shapes, step.gravity, now_.motion);
+    tolerance_ = speed_precision * (bodies_.least_size() / period_ + bodies_.top_speed(now_.motion));
+    std::uint32_t substeps = 1;
     island.paths.clear();
     for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
         substeps = max(substeps, island.history.activity[body].direct_substeps);
         island.paths.push_back(bodies_.bounds(body, now_.motion.frames[body]));
     }
-    substep_ = step.duration / substeps;
+    substep_ = min(period_ / substeps, longest_substep());
 
     std::vector<Pair> excluded;
-    joints_.clear(bodies_.count(), bodies_.mass(), step.duration);
+    joints_.clear(bodies_.count(), bodies_.mass(), period_);
     for (const std::uint32_t index : island.joints) {
         const Joint& joint = model.joints[index];
-        const auto [a, b] = island.bodies_of(joint);
-        joints_.add(joint, {a, b}, model.bodies, surroundings_.shapes);
-        if (!joint.collide && b != no_body) excluded.push_back({min(a, b), max(a, b)});
+        const BodyPair bodies = places_among(island.bodies, joint.bodies);
+        joints_.add(joint, bodies, model.bodies, surroundings_.shapes);
+        exclude_joined(joint, bodies, excluded);
     }
     now_.joints = island.history.joints;
     joints_.linearize(now_.motion.frames, now_.joints);
-    search_.exclude(std::move(excluded));
-    search_.gravity = step.gravity;
+    search_.load(std::move(excluded), island.drive);
     find_contacts(now_, 0, tolerance::least_clearance);
     recall(island.history.contacts, now_.motion, now_.proximity);
 }
@@ -73,14 +74,16 @@ void DirectSolver::store() {
     std::ranges::fill(island.state.penetration, 0);
     for (const ContactManifold& manifold : now_.proximity.manifolds) {
         for (const std::uint32_t body : manifold.bodies) {
-            if (body != no_body)
+            if (body != no_body && !is_given(manifold.pair.b))
                 island.state.penetration[body] =
                     max(-manifold.storage[0].separation, island.state.penetration[body]);
         }
     }
     remember(now_.proximity, now_.motion, island.history.contacts);
     island.history.joints = now_.joints;
-    const double substeps = min(std::ceil(step_.duration / substep_ - 1e-6), most_remembered_substeps);
+    // That a short interval was taken in one substep says nothing of a longer one.
+    const double substeps =
+        substep_ < step_.duration ? min(std::ceil(period_ / substep_ - 1e-6), most_remembered_substeps) : 1;
     for (Activity& activity : island.history.activity)
         activity.direct_substeps = static_cast<std::uint32_t>(substeps);
     log_.move_to(island.reports);
@@ -107,8 +110,16 @@ bool DirectSolver::solve(std::span<Vector6> velocities, std::span<ContactManifol
 }
 
 void DirectSolver::log_impulses(std::span<const ContactManifold> manifolds) {
-    if (!surroundings_.model.reports_contacts) return;
-    for (const ContactManifold& manifold : manifolds) log_.add(manifold);
+    for (const ContactManifold& manifold : manifolds) {
+        const auto [a, b] = manifold.pair;
+        if (!surroundings_.model.reports_contacts && !is_given(b)) continue;
+        for (const ManifoldPoint& point : manifold.points()) {
+            if (point.impulse == 0) continue;
+            const ContactReport report{a, is_given(b) ? point.given_index | given_bit : b, point.position,
+                                       point.normal, impulse_at(manifold, point)};
+            is_given(b) ? island_->reports.push_back(report) : log_.add(report, manifold.size);
+        }
+    }
 }
 
 void DirectSolver::accept(double seconds) {
@@ -143,7 +154,7 @@ void DirectSolver::accept(double seconds) {
 
 void DirectSolver::diverge(const Pair& pair, const char* cause) const {
     std::optional<std::size_t> other;
-    if (pair.b != no_body) other = island_->in_scene(pair.b, surroundings_.model.bodies.count());
+    if (pair.b != no_body) other = island_->in_scene(unmarked(pair.b), surroundings_.model.bodies.count());
     throw BodyDivergence(island_->bodies[pair.a], Divergence(cause), other);
 }
 

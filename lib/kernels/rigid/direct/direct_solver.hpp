@@ -10,7 +10,6 @@
 #pragma once
 
 #include "kernels/rigid/direct/contact_constraints.hpp"
-#include "kernels/rigid/surroundings.hpp"
 
 namespace sim::rigid {
 
@@ -55,15 +54,16 @@ private:
     [[noreturn]] void diverge(const Pair& pair, const char* cause) const;
 
     // In overlaps.cpp.
-    ErrorEstimate deepest_overlap() const;
+    ErrorEstimate deepest_overlap(bool counts_given = true) const;
     bool needs_correction() const;
     void correct_positions();
 
     // In impacts.cpp.
+    double fall_along(const ContactManifold& manifold) const;
     double least_approach(const ContactManifold& manifold) const;
     bool strikes(const ContactManifold& manifold, const ManifoldPoint& point,
                  const IslandMotion& motion) const;
-    bool is_struck() const;
+    bool is_struck(const ContactManifold& manifold) const;
     bool is_under_load(const ContactManifold& manifold) const;
     bool take_impact(bool takes_all);
     bool take_impacts();
@@ -86,11 +86,16 @@ private:
     void measure_energy(double seconds, Trial& trial) const;
     void accept(double seconds);
 
+    /// s: the longest that a substep may be.
+    double longest_substep() const {
+        return min(period_ / surroundings_.settings.substeps.value_or(1), step_.duration);
+    }
     double clock_at(double seconds) const { return step_.time_at(seconds / step_.duration); }
 
     const Surroundings surroundings_;
     Island* island_ = nullptr;
     Step step_;
+    double period_ = 0;       ///< s of the whole step, of which `step_` may be an interval
     double time_ = 0;         ///< s into the step
     double substep_ = 0;      ///< s that the errors allow
     double tolerance_ = 0;    ///< m/s, of the solves
@@ -102,12 +107,12 @@ private:
     ContactSearch search_;
     JointConstraints joints_;
     ConstraintSolver solver_;
-    ImpulseLog log_;
+    ContactLog log_;
     Snapshot now_, next_;
     IslandMotion kicked_;                                      ///< after the first kick, before the drift
     std::vector<Vector6> free_first_, free_second_, drifted_;  ///< velocities before each kick's constraints
     double work_ = 0;                                ///< J that motors, colliders and springs put in
-    double outer_force_ = 0;                         ///< N, of gravity, motors and moving colliders
+    double outer_force_ = 0;                         ///< N, of gravity, loads, motors and moving colliders
     bool is_wary_ = false, follows_curves_ = false;  ///< see add_first_kick
 };
 

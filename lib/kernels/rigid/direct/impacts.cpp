@@ -28,11 +28,20 @@ bool is_touching(const ContactManifold& manifold, const ManifoldPoint& point) {
 
 }  // namespace
 
+/// m/s²: the most that gravity and its load pull either body along the normal.
+double DirectSolver::fall_along(const ContactManifold& manifold) const {
+    double fall = 0;
+    for (const std::uint32_t body : manifold.bodies) {
+        if (body != no_body)
+            fall = max(fall, abs(dot(bodies_.acceleration(body), manifold.storage[0].normal)));
+    }
+    return fall;
+}
+
 /// m/s. A very low hop is none, and the kicks can stop what moves little in a substep.
 double DirectSolver::least_approach(const ContactManifold& manifold) const {
-    const double fall = abs(dot(step_.gravity, manifold.storage[0].normal));
-    const double of_hop = sqrt(2 * fall * lowest_hop * manifold.size) +
-                          tolerance::touching * manifold.size / step_.duration + 10 * tolerance_;
+    const double of_hop = sqrt(2 * fall_along(manifold) * lowest_hop * manifold.size) +
+                          tolerance::touching * manifold.size / period_ + 10 * tolerance_;
     return manifold.surface.restitution > 0 ? of_hop
                                             : max(of_hop, tolerance::kicks * manifold.size / substep_);
 }
@@ -42,11 +51,9 @@ bool DirectSolver::strikes(const ContactManifold& manifold, const ManifoldPoint&
     return -normal_velocity(manifold, point, motion) > least_approach(manifold);
 }
 
-bool DirectSolver::is_struck() const {
-    return std::ranges::any_of(now_.proximity.manifolds, [&](const ContactManifold& manifold) {
-        return std::ranges::any_of(manifold.points(), [&](const ManifoldPoint& point) {
-            return is_touching(manifold, point) && strikes(manifold, point, now_.motion);
-        });
+bool DirectSolver::is_struck(const ContactManifold& manifold) const {
+    return std::ranges::any_of(manifold.points(), [&](const ManifoldPoint& point) {
+        return is_touching(manifold, point) && strikes(manifold, point, now_.motion);
     });
 }
 
@@ -56,7 +63,7 @@ bool DirectSolver::is_under_load(const ContactManifold& manifold) const {
     for (const ManifoldPoint& point : manifold.points()) load += point.force;
     for (const std::uint32_t body : manifold.bodies)
         lighter = body == no_body ? lighter : min(lighter, bodies_.kind(body).mass);
-    return load > lighter * (least_load_share * length(step_.gravity) + 1000 * tolerance_ / step_.duration);
+    return load > lighter * (least_load_share * length(step_.gravity) + 1000 * tolerance_ / period_);
 }
 
 /// Returns false if it could not be resolved.
@@ -65,11 +72,8 @@ bool DirectSolver::take_impact(bool takes_all) {
     solver_.clear();
     joints_.add_impact(solver_, clock_at(time_));
     for (ContactManifold& manifold : manifolds) {
-        const auto is_hit = [&](const ManifoldPoint& point) {
-            return is_touching(manifold, point) && strikes(manifold, point, now_.motion);
-        };
-        const bool holds = takes_all || manifold.surface.restitution == 0 || is_under_load(manifold) ||
-                           std::ranges::any_of(manifold.points(), is_hit);
+        const bool holds =
+            takes_all || manifold.surface.restitution == 0 || is_under_load(manifold) || is_struck(manifold);
         const auto rule = [&](const ManifoldPoint& point) -> std::optional<PointRule> {
             if (is_touching(manifold, point) && holds) return PointRule{};
             return {};
@@ -105,8 +109,9 @@ bool DirectSolver::take_impact(bool takes_all) {
 
 /// Returns whether there were any.
 bool DirectSolver::take_impacts() {
+    const auto is_hit = [&](const ContactManifold& manifold) { return is_struck(manifold); };
     std::uint32_t turns = 0;
-    for (bool goes_on = true; goes_on && is_struck(); ++turns) {
+    for (bool goes_on = true; goes_on && std::ranges::any_of(now_.proximity.manifolds, is_hit); ++turns) {
         const bool is_last = turns == most_impact_turns + bodies_.count();
         goes_on = take_impact(is_last) && !is_last;
         for (ContactManifold& manifold : now_.proximity.manifolds) {
@@ -125,8 +130,7 @@ bool DirectSolver::take_impacts() {
 double DirectSolver::time_to_descent() const {
     double first = infinity;
     for (const ContactManifold& manifold : now_.proximity.manifolds) {
-        const double fall = abs(dot(step_.gravity, manifold.storage[0].normal)),
-                     least = least_approach(manifold);
+        const double fall = fall_along(manifold), least = least_approach(manifold);
         if (manifold.surface.restitution == 0 || fall == 0) continue;
         for (const ManifoldPoint& point : manifold.points()) {
             const double rising = normal_velocity(manifold, point, now_.motion);

@@ -21,17 +21,18 @@ Vec3 swing_about_axes(const BodyKind& kind, const CollisionShape& shape) {
 }  // namespace
 
 void IslandBodies::load(const Island& island, const Bodies& model, std::span<const CollisionShape> shapes,
-                        IslandMotion& motion) {
+                        const Vec3& gravity, IslandMotion& motion) {
     members_.clear();
     motion.frames.resize(island.bodies.size());
     motion.velocities.clear();
-    mass_ = 0;
+    mass_ = total_load_ = 0;
+    top_acceleration_ = length(gravity);
     least_size_ = infinity;
     for (std::size_t body = 0; body < island.bodies.size(); ++body) {
         const BodyKind& kind = model[island.bodies[body]];
         const CollisionShape& shape = shapes[model.kind_of[island.bodies[body]]];
         const Vec3 roots{1 / sqrt(kind.moments.x), 1 / sqrt(kind.moments.y), 1 / sqrt(kind.moments.z)};
-        members_.push_back({&kind, &shape, roots, swing_about_axes(kind, shape)});
+        members_.push_back({&kind, &shape, roots, swing_about_axes(kind, shape), gravity});
         mass_ += kind.mass;
         least_size_ = min(least_size_, kind.size);
 
@@ -41,6 +42,14 @@ void IslandBodies::load(const Island& island, const Bodies& model, std::span<con
         motion.velocities.push_back(
             stacked(island.state.velocity[body] / frame.inverse_root_mass,
                     scaled(kind.moments, frame.scaling * island.state.angular_velocity[body])));
+        if (island.drive.loads.empty()) continue;
+
+        const auto& [force, torque] = island.drive.loads[body];
+        members_.back().acceleration += force / kind.mass;
+        members_.back().torque = torque;
+        top_acceleration_ =
+            max(top_acceleration_, length(acceleration(body)) + swing_speed(body, frame.row_about(torque)));
+        total_load_ += length(force) + length(torque) / shape.reach;
     }
 }
 
@@ -86,42 +95,69 @@ double IslandBodies::top_speed(const IslandMotion& motion) const {
     return top;
 }
 
-void IslandBodies::start_substep(std::span<Vector6> velocities, const Vec3& gravity, double seconds) const {
+void IslandBodies::start_substep(IslandMotion& motion, double seconds) const {
+    const std::span<Vector6> velocities = motion.velocities;
     for (std::size_t body = 0; body < members_.size(); ++body) {
         const Decay linear(kind(body).linear_damping, seconds), angular(kind(body).angular_damping, seconds);
-        const Vec3 mean =
-            (linear_part(velocities[body]) * linear.once + gravity * (linear.twice * sqrt(kind(body).mass))) /
-            seconds;
+        const Vec3 mean = (linear_part(velocities[body]) * linear.once +
+                           acceleration(body) * (linear.twice * sqrt(kind(body).mass))) /
+                          seconds;
         velocities[body] = stacked(mean, angular_part(velocities[body]) * (angular.once / seconds));
+        add_half_torque(body, motion, seconds);
     }
 }
 
-void IslandBodies::drift(IslandMotion& motion, double seconds) const {
+void IslandBodies::drift(const IslandMotion& from, double seconds, IslandMotion& to) const {
+    to.frames.resize(members_.size());
+    to.velocities.resize(members_.size());
     for (std::size_t body = 0; body < members_.size(); ++body) {
-        BodyFrame& frame = motion.frames[body];
-        Vector6& velocity = motion.velocities[body];
+        const BodyFrame& frame = from.frames[body];
+        const Vector6& velocity = from.velocities[body];
         const Vec3 &roots = members_[body].inverse_root_moments, &moments = kind(body).moments;
         Vec3 spin = scaled(angular_part(velocity), roots);
         const Quat turn = spin_freely(moments, spin, seconds);
         place(body,
               {frame.principal.position + frame.linear(velocity) * seconds, frame.principal.rotation * turn},
-              frame);
-        velocity = stacked(linear_part(velocity), scaled(spin, scaled(moments, roots)));
+              to.frames[body]);
+        to.frames[body].inverse_root_mass = frame.inverse_root_mass;
+        to.velocities[body] = stacked(linear_part(velocity), scaled(spin, scaled(moments, roots)));
     }
 }
 
 /// A free body so ends on the closed form, and what the first kick added is damped for half of the substep.
-void IslandBodies::end_substep(std::span<Vector6> velocities, std::span<const Vector6> before,
-                               const Vec3& gravity, double seconds) const {
+void IslandBodies::end_substep(IslandMotion& motion, std::span<const Vector6> before, double seconds) const {
+    const std::span<Vector6> velocities = motion.velocities;
     for (std::size_t body = 0; body < members_.size(); ++body) {
         const Decay linear(kind(body).linear_damping, seconds), angular(kind(body).angular_damping, seconds);
-        const Vec3 start = linear_part(before[body]), pull = gravity * sqrt(kind(body).mass);
+        const Vec3 start = linear_part(before[body]), pull = acceleration(body) * sqrt(kind(body).mass);
         const Vec3 kicked =
             linear_part(velocities[body]) - (start * linear.once + pull * linear.twice) / seconds;
         velocities[body] =
             stacked(start * linear.factor + pull * linear.once + kicked * (linear.once / seconds),
                     angular_part(velocities[body]) * (angular.factor * seconds / angular.once));
+        add_half_torque(body, motion, seconds);
     }
+}
+
+void IslandBodies::add_half_torque(std::size_t body, IslandMotion& motion, double seconds) const {
+    const Vec3& torque = members_[body].torque;
+    if (torque != Vec3{})
+        add_multiple(motion.velocities[body], motion.frames[body].row_about(torque), seconds / 2);
+}
+
+double IslandBodies::work_on(std::size_t body, const IslandMotion& kicked, const BodyFrame& end,
+                             const Vector6& drifted, double seconds) const {
+    const BodyFrame& start = kicked.frames[body];
+    const Vector6& velocity = kicked.velocities[body];
+    const Vec3& torque = members_[body].torque;
+    const double of_force = kind(body).mass * dot(acceleration(body), start.linear(velocity)) * seconds;
+    if (torque == Vec3{}) return of_force;
+
+    // Each half of the torque's impulse does its work at the mean of the spins before and after it.
+    const Vector6 first = start.row_about(torque * (seconds / 2)),
+                  second = end.row_about(torque * (seconds / 2));
+    return of_force + dot(first, velocity) + dot(second, drifted) +
+           (dot(second, second) - dot(first, first)) / 2;
 }
 
 }  // namespace sim::rigid

@@ -24,12 +24,6 @@ constexpr double looped_mass_share = 1e-5;
 
 }  // namespace
 
-std::uint32_t place_among(std::span<const std::uint32_t> bodies, std::uint32_t body) {
-    const auto found = std::ranges::lower_bound(bodies, body);
-    return found == bodies.end() || *found != body ? no_body
-                                                   : static_cast<std::uint32_t>(found - bodies.begin());
-}
-
 /// The rows of one joint, in the order: locks, motor, low limit, high limit.
 struct JointConstraints::Geometry {
     /// A row reads the relative velocity of the anchor along a direction, or the relative spin about it.

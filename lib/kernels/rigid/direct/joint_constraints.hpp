@@ -29,12 +29,6 @@ struct JointState {
     double coordinate = 0;  ///< rad or m; a hinge counts its whole turns
 };
 
-/// The index of a body among some that are in order, or `no_body`.
-std::uint32_t place_among(std::span<const std::uint32_t> bodies, std::uint32_t body);
-inline BodyPair places_among(std::span<const std::uint32_t> bodies, const BodyPair& pair) {
-    return {place_among(bodies, pair[0]), place_among(bodies, pair[1])};
-}
-
 struct JointKick {
     double duration = 0;  ///< s, of the substep
     double share = 0.5;   ///< of the substep's impulse that the first kick gives

@@ -9,16 +9,22 @@ namespace {
 
 /// Of the size, in one move; the contacts are then found anew.
 constexpr double longest_correction = 0.2;
+/// The compliance of a given contact, over the island's inverse mass. Two rigid ones that nearly face each
+/// other would throw a body far aside to undo the slightest overlap. With this it goes at most five times as
+/// far.
+constexpr double given_compliance_share = 0.01;
 constexpr int most_corrections = 32, most_halvings = 10;
 
 }  // namespace
 
 /// Or the largest error of a joint, as a share of the size.
-DirectSolver::ErrorEstimate DirectSolver::deepest_overlap() const {
+DirectSolver::ErrorEstimate DirectSolver::deepest_overlap(bool counts_given) const {
     const auto [violation, bodies] = joints_.largest_violation();
     ErrorEstimate deepest{violation, {bodies[0], bodies[1]}};
-    for (const ContactManifold& manifold : now_.proximity.manifolds)
-        deepest.note(-manifold.storage[0].separation / manifold.size, manifold.pair);
+    for (const ContactManifold& manifold : now_.proximity.manifolds) {
+        if (counts_given || !is_given(manifold.pair.b))
+            deepest.note(-manifold.storage[0].separation / manifold.size, manifold.pair);
+    }
     return deepest;
 }
 
@@ -27,8 +33,8 @@ DirectSolver::ErrorEstimate DirectSolver::deepest_overlap() const {
 bool DirectSolver::needs_correction() const {
     return joints_.needs_correction() ||
            std::ranges::any_of(now_.proximity.manifolds, [&](const ContactManifold& manifold) {
-               const double share = clamp(manifold.speed * step_.duration / manifold.size,
-                                          2 * tolerance::slop, 2 * tolerance::separation);
+               const double share = clamp(manifold.speed * period_ / manifold.size, 2 * tolerance::slop,
+                                          2 * tolerance::separation);
                return -manifold.storage[0].separation > share * manifold.size;
            });
 }
@@ -51,8 +57,10 @@ void DirectSolver::correct_positions() {
                 const double out = point.separation > 0
                                        ? -point.separation
                                        : max(-point.separation - tolerance::slop * manifold.size / 2, 0.0);
-                return PointRule{min(out, longest_correction * manifold.size) -
-                                 dot(point.surface_velocity, point.normal)};
+                return PointRule{
+                    .target = min(out, longest_correction * manifold.size) -
+                              dot(point.surface_velocity, point.normal),
+                    .compliance = is_given(manifold.pair.b) ? given_compliance_share / bodies_.mass() : 0};
             };
             add_rows(manifold, rule, {.acts = false}, bodies_, kicked_, solver_);
         }
@@ -61,12 +69,11 @@ void DirectSolver::correct_positions() {
         // A light link in a taut line is sent far aside to gain a little length, and would overshoot.
         double share = min(search_.trusted_displacement(now_.proximity, kicked_), 1.0);
         for (int halvings = 0; halvings <= most_halvings; ++halvings, share /= 2) {
-            next_.motion = kicked_;
-            bodies_.drift(next_.motion, share);
+            bodies_.drift(kicked_, share, next_.motion);
             joints_.linearize(next_.motion.frames, now_.joints);
             if (joints_.largest_violation().share <= depth) break;
         }
-        now_.motion.frames = next_.motion.frames;
+        std::swap(now_.motion.frames, next_.motion.frames);
         find_contacts_again(clamp(2 * depth, tolerance::least_clearance, 2 * longest_correction));
     }
     uncorrected_ = deepest_overlap().size;

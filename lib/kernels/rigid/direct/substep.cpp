@@ -45,9 +45,8 @@ double DirectSolver::choose_substep() const {
     for (std::uint32_t body = 0; body < bodies_.count() && !joints_.empty(); ++body)
         longest =
             min(longest, jointed_turn / length(now_.motion.frames[body].spin(now_.motion.velocities[body])));
-    if (!joints_.empty() &&
-        bodies_.top_speed(now_.motion) * step_.duration > notable_swing * bodies_.least_size())
-        longest = min(longest, step_.duration / fewest_swinging_substeps);
+    if (!joints_.empty() && bodies_.top_speed(now_.motion) * period_ > notable_swing * bodies_.least_size())
+        longest = min(longest, period_ / fewest_swinging_substeps);
     const double left = step_.duration - time_;
     return min(left / std::ceil(left / longest - 1e-6 * min(left / longest, 1.0)),
                time_to_impact(nullptr, left));
@@ -85,7 +84,7 @@ void DirectSolver::take_substep() {
     accept(seconds);
     time_ = seconds >= (step_.duration - time_) * (1 - 1e-12) ? step_.duration : time_ + seconds;
     if (error * max(1.0, square(substep_ / seconds) / 4) < ample_error)
-        substep_ = min(2 * substep_, step_.duration / surroundings_.settings.substeps.value_or(1));
+        substep_ = min(2 * substep_, longest_substep());
 }
 
 DirectSolver::Trial DirectSolver::try_substep(double seconds) {
@@ -109,12 +108,12 @@ DirectSolver::Trial DirectSolver::try_substep(double seconds) {
 /// Leaves the bodies kicked in `kicked_`, and drifted in `next_`.
 void DirectSolver::kick_first(double seconds, Trial& trial) {
     kicked_ = now_.motion;
-    bodies_.start_substep(kicked_.velocities, step_.gravity, seconds);
+    bodies_.start_substep(kicked_, seconds);
     free_first_ = kicked_.velocities;
     next_.joints = now_.joints;
     solver_.clear();
     joints_.add_first_kick(solver_, now_.joints, {seconds, 0.5, clock_at(time_ + seconds / 2)},
-                           joint_push / step_.duration);
+                           joint_push / period_);
     follows_curves_ = false;
     for (ContactManifold& manifold : now_.proximity.manifolds) add_first_kick(manifold, seconds);
     drift(seconds, trial);
@@ -122,7 +121,8 @@ void DirectSolver::kick_first(double seconds, Trial& trial) {
     joints_.note_first_kick(solver_);
     work_ = joints_.motor_work(solver_, now_.motion.velocities, kicked_.velocities) +
             joints_.spring_energy() + joints_.violation_work(seconds);
-    outer_force_ = bodies_.mass() * length(step_.gravity) + joints_.motor_impulse(solver_) / (seconds / 2);
+    outer_force_ = bodies_.mass() * length(step_.gravity) + joints_.motor_impulse(solver_) / (seconds / 2) +
+                   bodies_.total_load();
     double largest = 0;
     for (const ContactManifold& manifold : now_.proximity.manifolds) {
         work_ += collider_work(manifold);
@@ -146,12 +146,14 @@ void DirectSolver::add_first_kick(ContactManifold& manifold, double seconds) {
             return {};
         if (point.separation > 0)
             return PointRule{.target = -point.separation / seconds, .guess = point.force * share};
+        // A given contact is a plane, with no curve to follow.
+        if (is_given(manifold.pair.b)) return PointRule{.guess = point.force * share};
         const double depth = max(-point.separation - tolerance::slop * manifold.size, 0.0);
         const double chord = is_wary_ ? 0 : min(depth / seconds, chord_slope * manifold.speed);
         // What is still this deep could not be moved out. Pushing on gives it the load to be held by
         // friction.
         const double squeeze = depth > 4 * tolerance::separation * manifold.size
-                                   ? tolerance::separation * manifold.size / step_.duration
+                                   ? tolerance::separation * manifold.size / period_
                                    : 0;
         follows_curves_ = follows_curves_ || chord > tolerance_;
         return PointRule{.target = chord + squeeze, .guess = point.force * share};
@@ -164,13 +166,12 @@ void DirectSolver::add_first_kick(ContactManifold& manifold, double seconds) {
 /// Solves the first kick and moves the bodies, again and again until the joints end closed.
 void DirectSolver::drift(double seconds, Trial& trial) {
     // A taut loop's tension may be thousands of times its weight, and would do work on the slightest miss.
-    const double enough = tolerance::joint * (joints_.has_loops() ? seconds / step_.duration : 1);
+    const double enough = tolerance::joint * (joints_.has_loops() ? seconds / period_ : 1);
     double miss = infinity;
     for (int count = 0; count < most_aims && miss > enough; ++count) {
         kicked_.velocities = free_first_;
         solve(kicked_.velocities, now_.proximity.manifolds);
-        next_.motion = kicked_;
-        bodies_.drift(next_.motion, seconds);
+        bodies_.drift(kicked_, seconds, next_.motion);
         miss = joints_.aim_again(solver_, next_.motion.frames, kicked_.velocities, next_.joints, seconds);
     }
     // A miss says little of the next substep unless it is too wide.
@@ -211,8 +212,8 @@ void DirectSolver::measure_separations(double seconds, Trial& trial) {
             }
             old.carried = old.impulse;
             note_sticking(old, load, seconds);
-            const bool follows_second =
-                old.bodies[1] != no_body && bodies_.shape(old.pair.b).reach < bodies_.shape(old.pair.a).reach;
+            const bool follows_second = old.pair.b < bodies_.count() &&
+                                        bodies_.shape(old.pair.b).reach < bodies_.shape(old.pair.a).reach;
             const std::uint32_t smaller = old.bodies[follows_second ? 1 : 0];
             const ContactManifold* match = transfer_warm_start(
                 old, kicked_.frames[smaller].linear(kicked_.velocities[smaller]) * seconds,
@@ -230,7 +231,7 @@ void DirectSolver::measure_separations(double seconds, Trial& trial) {
 void DirectSolver::note_sticking(ContactManifold& manifold, double load, double seconds) const {
     manifold.sticking.slip.reset();
     manifold.sticking.riding_rate.reset();
-    if (load == 0 || manifold.friction_row == no_row) return;
+    if (load == 0 || manifold.friction_row == no_row || is_given(manifold.pair.b)) return;
     manifold.sticking.slip = slip_of(manifold, kicked_);
 
     const auto motion_of = [&](std::uint32_t swept_body) {
@@ -273,7 +274,7 @@ void DirectSolver::expect_slip_rate(ContactManifold& manifold, double seconds) c
 void DirectSolver::kick_second(double seconds) {
     IslandMotion& motion = next_.motion;
     drifted_ = motion.velocities;
-    bodies_.end_substep(motion.velocities, now_.motion.velocities, step_.gravity, seconds);
+    bodies_.end_substep(motion, now_.motion.velocities, seconds);
     free_second_ = motion.velocities;
     solver_.clear();
     joints_.linearize(motion.frames, next_.joints);
@@ -314,8 +315,7 @@ void DirectSolver::measure_energy(double seconds, Trial& trial) const {
     for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
         before += dot(now_.motion.velocities[body], now_.motion.velocities[body]) / 2;
         after += dot(next_.motion.velocities[body], next_.motion.velocities[body]) / 2;
-        made -= bodies_.kind(body).mass *
-                dot(step_.gravity, kicked_.frames[body].linear(kicked_.velocities[body])) * seconds;
+        made -= bodies_.work_on(body, kicked_, next_.motion.frames[body], drifted_[body], seconds);
     }
     // Lifting a body out of an overlap only gives back what it got by sinking in.
     double rise = 0;
@@ -323,7 +323,7 @@ void DirectSolver::measure_energy(double seconds, Trial& trial) const {
         for (const ManifoldPoint& point : manifold.points()) rise += point.carried > 0 ? point.rise : 0;
     }
     made -= outer_force_ * rise;
-    const double least_speed = joint_push * bodies_.least_size() / step_.duration + 10 * tolerance_;
+    const double least_speed = joint_push * bodies_.least_size() / period_ + 10 * tolerance_;
     const double allowed = tolerance::energy * max(before, after) +
                            (outer_force_ * seconds + bodies_.mass() * least_speed) * least_speed;
     trial.error.note((made + after - before) / allowed, trial.error.pair);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "kernels/parallel/coloring.hpp"
+#include "kernels/rigid/solver.hpp"
 
 namespace sim::rigid {
 
@@ -13,7 +14,7 @@ void BundleList::fill(std::span<const std::uint32_t> contacts, std::span<const C
     for (std::size_t index = 0; index < contacts.size(); ++index) {
         const auto [a, b] = keys[contacts[index]].pair;
         nodes_[2 * index] = slot_of[a] - slots.first;
-        nodes_[2 * index + 1] = b < world ? slot_of[b] - slots.first : no_node;
+        nodes_[2 * index + 1] = unmarked(b) < world ? slot_of[unmarked(b)] - slots.first : no_node;
     }
     const Coloring coloring = color_constraints(nodes_, 2, slots.end - slots.first);
     const auto bundles_for = [](std::size_t lanes) { return (lanes + lane_count - 1) / lane_count; };
@@ -27,7 +28,7 @@ void BundleList::fill(std::span<const std::uint32_t> contacts, std::span<const C
     for (Bundle& bundle : bundles()) {
         bundle.a.fill(world);
         bundle.b.fill(world);
-        bundle.lanes_used = bundle.point_count = 0;
+        bundle.lanes_used = bundle.given_lanes = bundle.point_count = 0;
     }
 
     // A bundle costs as much as its lane with the most points, so those with equally many go together.
@@ -45,6 +46,7 @@ void BundleList::fill(std::span<const std::uint32_t> contacts, std::span<const C
             if (nodes_[2 * index + 1] != no_node) bundle.b[lane] = slots.first + nodes_[2 * index + 1];
             bundle.contact[lane] = contacts[index];
             bundle.point_count = max(bundle.point_count, points);
+            if (is_given(keys[contacts[index]].pair.b)) bundle.given_lanes |= 1U << lane;
             ++bundle.lanes_used;
         }
         first_lane += lane_count * bundles_for(coloring.color(color).size());

@@ -12,6 +12,7 @@ struct Bundle {
     /// itself.
     std::array<std::uint32_t, lane_count> a, b, contact;
     std::uint32_t lanes_used;
+    std::uint32_t given_lanes;  ///< a bit for each lane that holds a given contact
     std::uint32_t point_count;  ///< the most of any lane
     bool bounces;               ///< whether any lane has restitution
     bool holds;                 ///< and whether any has none

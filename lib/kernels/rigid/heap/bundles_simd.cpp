@@ -231,7 +231,8 @@ inline void finish(Bundle& bundle, const BundleContext& context, const Floats& i
         const float first_depth = contact.depth();
         for (std::size_t index = 0; index < most_points; ++index)
             contact.points[index].separation = separations[lane][index];
-        context.bodies.note_depth(bundle.a[lane], bundle.b[lane], contact.depth(), first_depth);
+        if ((bundle.given_lanes >> lane & 1U) == 0)
+            context.bodies.note_depth(bundle.a[lane], bundle.b[lane], contact.depth(), first_depth);
         contact.forces = forces[lane];
         contact.friction_force = {friction_rows[lane][0], friction_rows[lane][1], friction_rows[lane][2]};
         contact.twist_torque = friction_rows[lane][3];

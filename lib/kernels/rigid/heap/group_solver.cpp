@@ -99,7 +99,7 @@ void GroupSolver::take_impacts(const BundleContext& context) {
 }
 
 void GroupSolver::take_substeps(const GroupState& state, const Substep& substep, int count) {
-    const Integrator integrator(model_.bodies, plan_.bodies.order(), bodies_, substep,
+    const Integrator integrator(model_.bodies, plan_.bodies.order(), state.loads, bodies_, substep,
                                 count * substep.duration);
     const auto for_bodies = [&](const auto& work) {
         // The last slab of a large group has none.
@@ -127,17 +127,17 @@ void GroupSolver::take_substeps(const GroupState& state, const Substep& substep,
     joints_.store(state.joints);
 }
 
-void GroupSolver::solve(std::size_t group, const GroupState& state, const Step& piece, int pieces) {
+void GroupSolver::solve(std::size_t group, const GroupState& state, const Step& piece, double pieces) {
     group_ = plan_.groups[group];
     slab_count_ = group_.last_slab + 1 - group_.first_slab;
     joint_indices_ = plan_.joints[group];
     piece_ = piece;
-    spare_effort_ = lone_impact_effort / pieces;
+    spare_effort_ = static_cast<std::size_t>(lone_impact_effort / pieces);
 
     const int whole_count = static_cast<int>(group_.substeps);
     // With fewer in a piece, a gyroscope would sink.
-    const int count =
-        max((whole_count + pieces - 1) / pieces, min(whole_count, joint_indices_.empty() ? 2 : 4));
+    const int count = max(static_cast<int>(std::ceil(whole_count / pieces - 1e-9)),
+                          min(whole_count, joint_indices_.empty() ? 2 : 4));
     Substep substep{.duration = piece.duration / count,
                     .gravity = piece.gravity,
                     .step_duration = piece.duration * pieces};

@@ -10,10 +10,11 @@
 
 namespace sim::rigid {
 
-/// What a step changes.
+/// What a step reads and changes.
 struct GroupState {
     BodyState& bodies;
     ContactCache& contacts;
+    std::span<const Wrench> loads;  ///< by body, or empty
     std::span<JointState> joints;
     std::span<ContactImpulses> impulses;  ///< by contact, or empty
     std::span<BodyAccount> accounts;      ///< by body
@@ -28,7 +29,7 @@ public:
 
     /// Solves the group with this index in the plan. `piece` is one of `pieces` equal parts of a step, whose
     /// substeps are shared out among them.
-    void solve(std::size_t group, const GroupState& state, const Step& piece, int pieces);
+    void solve(std::size_t group, const GroupState& state, const Step& piece, double pieces);
 
 private:
     /// Those of the group's slabs from `first` up to `end`, counted from its first.

@@ -1,5 +1,7 @@
 #include "kernels/rigid/heap/heap_error.hpp"
 
+#include <algorithm>
+
 #include "kernels/rigid/heap/islands.hpp"
 
 namespace sim::rigid {
@@ -24,11 +26,17 @@ constexpr double giant_ratio = 40, giant_share = 0.125;
 /// It is brought up short if it loses this share of its energy, and to more than so many times its weight.
 constexpr double short_stop_share = 0.2, short_stop_load = 2;
 
-}  // namespace
+/// No step leaves a joint open by this share of the size, so one that is began that way.
+constexpr double open_from_the_start = 0.5;
+/// A gain of energy under this many tolerances decides nothing, so the springs' energy is then not summed.
+constexpr double notable_gain = 0.1;
 
+/// How far a joint is open, as a share of its first body's size.
 double joint_error_share(const Joint& joint, const Bodies& model, const BodyState& state) {
     return joint_error_weight * read_joint(joint, model, state).separation / model[joint.bodies[0]].size;
 }
+
+}  // namespace
 
 void HeapError::note(std::uint32_t body, double share_of_size) {
     if (share_of_size < deepest_) return;
@@ -53,13 +61,39 @@ void HeapError::add_body(std::uint32_t body, const BodyKind& kind, const BodyAcc
         stopped_mass_ += static_cast<float>(kind.mass);
 }
 
-void HeapError::add_joint(const Joint& joint, const Bodies& model, const BodyState& state) {
-    note(joint.bodies[0], joint_error_share(joint, model, state));
-}
+void measure_heap_errors(const Model& model, const StepStart& start, const BodyState& end,
+                         std::span<const BodyAccount> accounts, std::span<const Neighborhood> neighborhoods,
+                         std::span<const std::uint32_t> index_of, std::span<HeapError> errors) {
+    const auto index = [&](std::uint32_t body) { return index_of.empty() ? 0 : index_of[body]; };
+    for (std::uint32_t body = 0; body < accounts.size(); ++body) {
+        HeapError& error = errors[index(body)];
+        const BodyKind& kind = model.bodies[body];
+        error.add_body(body, kind, accounts[body], neighborhoods[index(body)], start.step);
+        if (start.history.activity[body].is_tangled != 0)
+            error.excuse(start.state.penetration[body] / kind.size);
+    }
+    for (std::uint32_t body = 0; body < start.drive.loads.size(); ++body)
+        errors[index(body)].pressing_ +=
+            static_cast<float>(length(start.drive.loads[body].linear) * model.bodies[body].size);
+    for (const Joint& joint : model.joints) {
+        HeapError& error = errors[index(joint.bodies[0])];
+        error.note(joint.bodies[0], joint_error_share(joint, model.bodies, end));
+        if (const double first = joint_error_share(joint, model.bodies, start.state);
+            first > open_from_the_start)
+            error.excuse(first);
+    }
 
-void HeapError::add_spring(const PersistentManifold& contact) {
-    for (std::size_t index = 0; index < most_points; ++index)
-        gained_ += contact.forces[index] * min(contact.points[index].separation, 0.0F);
+    // A contact that was squeezed as the step began is a spring, with energy to give back.
+    if (std::ranges::none_of(
+            errors, [&](const HeapError& error) { return error.energy_error(start.step) > notable_gain; }))
+        return;
+    const ContactCache& before = start.history.contacts;
+    for (std::size_t contact = 0; contact < before.keys.size(); ++contact) {
+        const PersistentManifold& manifold = before.manifolds[contact];
+        float& gained = errors[index(before.keys[contact].pair.a)].gained_;
+        for (std::size_t point = 0; point < most_points; ++point)
+            gained += manifold.forces[point] * min(manifold.points[point].separation, 0.0F);
+    }
 }
 
 bool HeapError::has_stopped_giants(const Neighborhood& neighborhood) const {
@@ -68,7 +102,9 @@ bool HeapError::has_stopped_giants(const Neighborhood& neighborhood) const {
 
 double HeapError::energy_error(const Step& step) const {
     const double made = gained_ - max(fallen_, 0.0F);
-    return made > 0 ? made / (allowed_gain * kinetic_ + allowed_lift * moment_ * length(step.gravity)) : 0;
+    if (!(made > 0)) return 0;
+    return made / (allowed_gain * kinetic_ + allowed_lift * moment_ * length(step.gravity) +
+                   allowed_lift * pressing_);
 }
 
 double HeapError::size(const Neighborhood& neighborhood, const Step& step) const {

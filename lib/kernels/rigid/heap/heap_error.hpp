@@ -9,18 +9,6 @@ namespace sim::rigid {
 
 class HeapError {
 public:
-    /// `body` is any number by which the caller knows it.
-    void add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account,
-                  const Neighborhood& neighborhood, const Step& step);
-    void add_joint(const Joint& joint, const Bodies& model, const BodyState& state);
-    /// For an overlap or a gap that the step began with, and that is not the sweeps' fault.
-    void excuse(double share_of_size) { excused_ = max(excused_, static_cast<float>(share_of_size)); }
-
-    /// Whether it has gained enough for `add_spring` to matter.
-    bool gains_energy(const Step& step) const { return energy_error(step) > 0.1; }
-    /// For each contact as the step began: a spring that is squeezed has energy to give back.
-    void add_spring(const PersistentManifold& contact);
-
     /// In tolerances.
     double size(const Neighborhood& neighborhood, const Step& step) const;
     /// Whether heavy bodies were brought up short by light ones. Springs that are tuned to the light ones
@@ -29,6 +17,15 @@ public:
     std::uint32_t worst_body() const { return worst_body_; }
 
 private:
+    friend void measure_heap_errors(const Model& model, const StepStart& start, const BodyState& end,
+                                    std::span<const BodyAccount> accounts,
+                                    std::span<const Neighborhood> neighborhoods,
+                                    std::span<const std::uint32_t> index_of, std::span<HeapError> errors);
+
+    void add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account,
+                  const Neighborhood& neighborhood, const Step& step);
+    /// For an overlap or a joint's error that the step began with, and that is not the sweeps' fault.
+    void excuse(double share_of_size) { excused_ = max(excused_, static_cast<float>(share_of_size)); }
     double energy_error(const Step& step) const;
     void note(std::uint32_t body, double share_of_size);
 
@@ -36,10 +33,14 @@ private:
     std::uint32_t worst_body_ = 0;
     float gained_ = 0, fallen_ = 0, kinetic_ = 0;  ///< J
     float moment_ = 0;                             ///< kg·m: masses times sizes
+    float pressing_ = 0;                           ///< N·m: loads times sizes
     float mass_ = 0, stopped_mass_ = 0;  ///< kg, of all and of the giants that were brought up short
 };
 
-/// How far a joint is open, as a share of its first body's size.
-double joint_error_share(const Joint& joint, const Bodies& model, const BodyState& state);
+/// Sums the errors of a step from `start` to `end`, one for each neighbourhood. `index_of` has that of each
+/// body, or is empty if there is only one.
+void measure_heap_errors(const Model& model, const StepStart& start, const BodyState& end,
+                         std::span<const BodyAccount> accounts, std::span<const Neighborhood> neighborhoods,
+                         std::span<const std::uint32_t> index_of, std::span<HeapError> errors);
 
 }  // namespace sim::rigid

@@ -20,18 +20,17 @@ constexpr double surprise_share = 0.25;
 
 std::vector<Pair> joined_pairs(const Model& model) {
     std::vector<Pair> pairs;
-    for (const Joint& joint : model.joints) {
-        const auto [a, b] = joint.bodies;
-        if (!joint.collide && b != the_world) pairs.push_back({min(a, b), max(a, b)});
-    }
+    for (const Joint& joint : model.joints) exclude_joined(joint, joint.bodies, pairs);
     return pairs;
 }
 
 }  // namespace
 
-HeapSolver::HeapSolver(const Model& model, const Surroundings& surroundings, std::size_t collider_count)
+HeapSolver::HeapSolver(const Model& model, const Surroundings& surroundings, const Drive& drive,
+                       std::size_t collider_count)
     : model_(model),
       surroundings_(surroundings),
+      drive_(drive),
       colliders_(collider_count),
       deformed_shapes_(collider_count),
       swept_bodies_(model.bodies.count() + collider_count),
@@ -74,6 +73,20 @@ void HeapSolver::place_colliders(const Step& step, double delay) {
     }
 }
 
+void HeapSolver::update_broad_phase(const Step& step) {
+    margins_.resize(drive_.loads.size());
+    for (std::size_t body = 0; body < margins_.size(); ++body) {
+        const BodyKind& kind = model_.bodies[body];
+        const SweptBody& swept = swept_bodies_[body];
+        const Wrench& load = drive_.loads[body];
+        const double spin_up =
+            swept.shape->swing > 0 ? length(kind.inverse_inertia_at(swept.pose.rotation) * load.angular) : 0;
+        margins_[body] =
+            (length(load.linear) / kind.mass + spin_up * swept.shape->swing) * square(step.duration);
+    }
+    broad_phase_.update(swept_bodies_, step, margins_);
+}
+
 void HeapSolver::measure_overlaps(std::span<double> penetration) {
     const Step instant{.duration = 0};
     find_pairs(instant);
@@ -87,14 +100,20 @@ void HeapSolver::measure_overlaps(std::span<double> penetration) {
 
 const collision::BroadPhase& HeapSolver::find_pairs(const Step& step) {
     place_colliders(step, 0);
-    broad_phase_.update(swept_bodies_, step);
+    update_broad_phase(step);
     paths_.clear();
     return broad_phase_;
 }
 
 void HeapSolver::find_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart,
-                               const Step& step) {
-    narrow_phase_.find_contacts(swept_bodies_, broad_phase_, is_apart, before, step, found_);
+                               const Step& step, double delay) {
+    // The narrow phase looks as far ahead as gravity could take a body, so the strongest load is added to
+    // that.
+    Step outlook = step;
+    if (!margins_.empty())
+        outlook.gravity = {0, length(step.gravity) + std::ranges::max(margins_) / square(step.duration), 0};
+    narrow_phase_.find_contacts(swept_bodies_, broad_phase_, is_apart, before, outlook, found_);
+    if (!drive_.given.empty()) add_given_contacts(before, is_apart, delay);
     subdivisions_.assign(narrow_phase_.subdivisions().begin(), narrow_phase_.subdivisions().end());
     for (const Joint& joint : model_.joints) {
         for (const std::uint32_t body : joint.bodies) {
@@ -103,6 +122,47 @@ void HeapSolver::find_contacts(const ContactCache& before, std::span<const std::
             if (pieces > 1) subdivisions_.emplace_back(body, pieces);
         }
     }
+}
+
+void HeapSolver::add_given_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart,
+                                    double delay) {
+    const std::size_t own_count = found_.keys.size();
+    given_indices_.clear();
+    for (const GivenPair& given : drive_.given) {
+        if (!is_apart.empty() && is_apart[given.body] != 0) continue;
+        const SweptBody &a = swept_bodies_[given.body],
+                        &b = given.other == the_world ? a : swept_bodies_[given.other];
+        const double size = min(a.shape->size, b.shape->size);
+        const Pair pair = pair_of(given);
+        const std::size_t first = found_.keys.size();
+        for (const GivenManifold& manifold :
+             given_search_.find(given, {Pose{a.center, a.pose.rotation}, Pose{b.center, b.pose.rotation}},
+                                drive_.age + delay, size)) {
+            const auto& [middle, velocity, spin] = manifold.surface;
+            found_.keys.push_back({pair, manifold.count});
+            found_.manifolds.push_back(
+                {.normal = manifold.points[0].normal.as<float>(),
+                 .friction = static_cast<float>(manifold.friction),
+                 .apart = (a.center - b.center - manifold.slide).as<float>(),
+                 .surface_velocity = (velocity + cross(spin, a.center - middle)).as<float>(),
+                 .size = static_cast<float>(size),
+                 .surface_spin = spin.as<float>(),
+                 .spread = static_cast<float>(manifold.spread)});
+            for (std::size_t index = 0; index < manifold.count; ++index) {
+                const GivenManifold::Point& point = manifold.points[index];
+                found_.manifolds.back().points[index] = {(point.position - a.center).as<float>(),
+                                                         static_cast<float>(point.separation)};
+                given_indices_.push_back(point.index);
+            }
+        }
+        for (auto old = std::ranges::lower_bound(before.keys, pair, std::less(), &ContactKey::pair);
+             old != before.keys.end() && old->pair == pair; ++old) {
+            transfer_warm_start(before.manifolds[old - before.keys.begin()],
+                                std::span(found_.keys).subspan(first),
+                                std::span(found_.manifolds).subspan(first));
+        }
+    }
+    sort_by_pair(found_, own_count, spare_);
 }
 
 int HeapSolver::pieces_wanted() const {
@@ -114,6 +174,10 @@ int HeapSolver::pieces_wanted() const {
 void HeapSolver::advance(BodyState& state, History& history, std::span<const std::uint8_t> is_apart,
                          const Step& step, int pieces, std::vector<ContactReport>& reports) {
     accounts_.assign(model_.bodies.count(), {});
+    bodies_.push.resize(drive_.loads.size());
+    bodies_.kept_depth_share = static_cast<float>(1 - 0.1 / drive_.intervals);
+    const bool is_reporting = model_.reports_contacts || !drive_.given.empty();
+    if (!is_reporting) impulses_.clear();
     if (pieces > 1) {
         paths_.assign(model_.bodies.count(), {});
         std::swap(history.contacts,
@@ -124,18 +188,18 @@ void HeapSolver::advance(BodyState& state, History& history, std::span<const std
         while (pieces > 1) {
             place_bodies(state, history.activity);
             place_colliders(piece, index * piece.duration);
-            broad_phase_.update(swept_bodies_, piece);
-            find_contacts(history.contacts, is_apart, piece);
+            update_broad_phase(piece);
+            find_contacts(history.contacts, is_apart, piece, index * piece.duration);
             if (pieces_wanted() <= 2 || 2 * pieces > collision::Subdivision::most_pieces) break;
             piece = part_of(step, index *= 2, pieces *= 2);
         }
         parallel_for(pieces > 1 ? paths_.size() : 0, 1024,
                      [&](std::size_t body) { paths_[body].add(broad_phase_.swept()[body]); });
-        plan_islands(model_, surroundings_.settings, swept_bodies_, found_.keys, is_apart, step,
-                     history.activity, plan_);
-        if (model_.reports_contacts) assume_resting_impulses(piece.duration);
+        plan_islands(model_, surroundings_.settings, swept_bodies_, found_.keys, is_apart, drive_.loads,
+                     drive_.whole_step(step), history.activity, plan_);
+        if (is_reporting) assume_resting_impulses(piece.duration);
         take_piece(state, history, piece, pieces);
-        if (model_.reports_contacts) report_contacts(reports);
+        if (is_reporting) report_contacts(reports);
         std::swap(history.contacts, found_);
         if (note_surprises(state, piece))
             look_for_missed_contacts(state, history.activity, is_apart, (index + 1) * piece.duration);
@@ -213,14 +277,19 @@ void HeapSolver::look_for_missed_contacts(BodyState& state, std::span<const Acti
 void HeapSolver::take_piece(BodyState& state, History& history, const Step& piece, int pieces) {
     parallel_for(plan_.flying().size(), 128, [&](std::size_t index) {
         const std::uint32_t body = plan_.flying()[index];
-        fly(model_.bodies[body], state, body, piece.gravity, piece.duration);
+        if (drive_.loads.empty()) {
+            fly(model_.bodies[body], state, body, piece.gravity, piece.duration);
+        } else {
+            fly(model_.bodies[body], state, body, piece.gravity, drive_.loads[body], piece.duration);
+        }
         state.penetration[body] = 0;
     });
     for (const std::uint32_t body : plan_.sleeping())
         state.velocity[body] = state.angular_velocity[body] = {};
 
     const auto solve = [&](GroupSolver& solver, std::size_t group) {
-        solver.solve(group, {state, found_, history.joints, impulses_, accounts_}, piece, pieces);
+        solver.solve(group, {state, found_, drive_.loads, history.joints, impulses_, accounts_}, piece,
+                     pieces * drive_.intervals);
         // What has been set moving must not be taken for asleep in the next piece.
         for (const std::uint32_t body :
              pieces > 1 ? plan_.bodies_of(plan_.groups[group]) : std::span<const std::uint32_t>())
@@ -253,15 +322,18 @@ void HeapSolver::assume_resting_impulses(double duration) {
 }
 
 void HeapSolver::report_contacts(std::vector<ContactReport>& reports) const {
+    auto given_index = given_indices_.begin();
     for (std::size_t index = 0; index < impulses_.size(); ++index) {
         const PersistentManifold& contact = found_.manifolds[index];
         const auto& [pair, point_count] = found_.keys[index];
+        if (!model_.reports_contacts && !is_given(pair.b)) continue;
         const auto& [pushes, friction] = impulses_[index];
         const float load = std::accumulate(pushes.begin(), pushes.end(), 0.0F);
         for (std::size_t point = 0; point < point_count; ++point) {
+            const std::uint32_t other = is_given(pair.b) ? *given_index++ | given_bit : pair.b;
             if (pushes[point] == 0) continue;
             const Vec3f impulse = contact.normal * pushes[point] + friction * (pushes[point] / load);
-            reports.push_back({pair.a, pair.b,
+            reports.push_back({pair.a, other,
                                swept_bodies_[pair.a].center + contact.points[point].offset.as<double>(),
                                contact.normal.as<double>(), impulse.as<double>()});
         }

@@ -4,16 +4,18 @@
 
 #include "kernels/collision/narrow_phase.hpp"
 #include "kernels/rigid/collision_shapes.hpp"
+#include "kernels/rigid/given_contacts.hpp"
 #include "kernels/rigid/heap/group_solver.hpp"
-#include "kernels/rigid/surroundings.hpp"
 
 namespace sim::rigid {
 
 /// Holds only scratch. Call its functions in the order in which they stand.
 class HeapSolver {
 public:
-    /// For the bodies and joints of `model`: the scene's, or those of one island.
-    HeapSolver(const Model& model, const Surroundings& surroundings, std::size_t collider_count);
+    /// For the bodies and joints of `model`: the scene's, or those of one island. `drive` is numbered
+    /// likewise.
+    HeapSolver(const Model& model, const Surroundings& surroundings, const Drive& drive,
+               std::size_t collider_count);
     HeapSolver(const HeapSolver&) = delete;
     HeapSolver& operator=(const HeapSolver&) = delete;
 
@@ -25,7 +27,8 @@ public:
     std::span<const SweptBody> swept_bodies() const { return swept_bodies_; }
 
     /// Leaves out the bodies that are apart, here and in `advance`; for none, pass no flags.
-    void find_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart, const Step& step);
+    void find_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart, const Step& step,
+                       double delay = 0);
     /// The most pieces that any of `subdivisions` asks for.
     int pieces_wanted() const;
     /// The bodies for which the step should be cut into pieces, each with its own search for contacts.
@@ -42,6 +45,8 @@ public:
 
 private:
     void place_colliders(const Step& step, double delay);
+    void update_broad_phase(const Step& step);
+    void add_given_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart, double delay);
     void take_piece(BodyState& state, History& history, const Step& piece, int pieces);
     bool note_surprises(const BodyState& state, const Step& piece);
     void look_for_missed_contacts(BodyState& state, std::span<const Activity> activity,
@@ -51,13 +56,17 @@ private:
 
     const Model& model_;
     const Surroundings surroundings_;
+    const Drive& drive_;
     std::vector<Collider> colliders_;  ///< at the start of the piece
     std::vector<collision::ColliderShape> deformed_shapes_;
     std::vector<SweptBody> swept_bodies_;
     collision::BroadPhase broad_phase_;
     collision::NarrowPhase narrow_phase_;
     std::vector<collision::Subdivision> subdivisions_;
-    ContactCache found_;
+    std::vector<double> margins_;  ///< m by body that its load may add to its way, or empty
+    ContactCache found_, spare_;
+    GivenSearch given_search_;
+    std::vector<std::uint32_t> given_indices_;  ///< of the points of the given contacts in `found_`, in order
     IslandPlan plan_;
     SolverBodies bodies_;
     std::vector<GroupSolver> group_solvers_;

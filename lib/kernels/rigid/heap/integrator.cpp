@@ -27,10 +27,12 @@ float kinetic_energy(const PackedMotion& velocity, double mass) {
 
 }  // namespace
 
-Integrator::Integrator(const Bodies& model, std::span<const std::uint32_t> order, SolverBodies& bodies,
-                       const Substep& substep, double seconds)
+Integrator::Integrator(const Bodies& model, std::span<const std::uint32_t> order,
+                       std::span<const Wrench> loads, SolverBodies& bodies, const Substep& substep,
+                       double seconds)
     : model_(model),
       order_(order),
+      loads_(loads),
       bodies_(bodies),
       seconds_(seconds),
       duration_(static_cast<float>(substep.duration)),
@@ -71,6 +73,9 @@ void Integrator::load(const Slots& slots, const BodyState& state) const {
         bodies_.first_energy[slot] = kinetic_energy(bodies_.velocity[slot], kind.mass);
         bodies_.shift[slot] = {};
         bodies_.depth[slot] = bodies_.sunk[slot] = 0;
+        if (loads_.empty()) continue;
+        bodies_.push[slot] = {.linear = (loads_[body].linear * (duration_ / kind.mass)).as<float>(),
+                              .angular = (scaling * loads_[body].angular * double{duration_}).as<float>()};
     }
 }
 
@@ -91,6 +96,12 @@ void Integrator::accelerate(const Slots& slots) const {
         unconstrained.linear = linear;
         unconstrained.angular = angular;
     }
+    for (std::uint32_t slot = slots.first; !loads_.empty() && slot < slots.end; ++slot) {
+        for (PackedMotion* motion : {&bodies_.velocity[slot], &bodies_.unconstrained[slot]}) {
+            motion->linear += bodies_.push[slot].linear;
+            motion->angular += bodies_.push[slot].angular;
+        }
+    }
 }
 
 void Integrator::move(const Slots& slots) const {
@@ -101,6 +112,15 @@ void Integrator::move(const Slots& slots) const {
         const bool falls = squared_length(velocity.linear - bodies_.unconstrained[slot].linear) < least_push;
         bodies_.shift[slot].linear += (velocity.linear - fall_ * (falls ? 0.5F : 0.0F)) * duration_;
         bodies_.shift[slot].angular += velocity.angular * duration_;
+    }
+    // So does one that only its load pushes.
+    for (std::uint32_t slot = slots.first; !loads_.empty() && slot < slots.end; ++slot) {
+        const PackedMotion& push = bodies_.push[slot];
+        const float pushed =
+            squared_length(bodies_.velocity[slot].linear - bodies_.unconstrained[slot].linear);
+        if (pushed > max(least_push, squared_length(push.linear * free_fall_share))) continue;
+        bodies_.shift[slot].linear -= push.linear * (duration_ / 2);
+        bodies_.shift[slot].angular -= push.angular * (duration_ / 2);
     }
 }
 
@@ -128,6 +148,12 @@ void Integrator::store(const Slots& slots, BodyState& state, std::span<BodyAccou
         account.sunk = max(account.sunk, bodies_.sunk[slot]);
         account.gained += kinetic - bodies_.first_energy[slot];
         account.fallen += static_cast<float>(kind.mass) * dot(fall_, shift.linear) / duration_;
+        if (!loads_.empty()) {
+            const PackedMotion& push = bodies_.push[slot];
+            account.fallen += (static_cast<float>(kind.mass) * dot(push.linear, shift.linear) +
+                               dot(push.angular, shift.angular)) /
+                              duration_;
+        }
         account.kinetic = max(account.kinetic, max(kinetic, bodies_.first_energy[slot]));
     }
 }

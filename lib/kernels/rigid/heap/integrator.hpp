@@ -11,12 +11,14 @@ namespace sim::rigid {
 /// Each function works on the given slots alone, so threads may share them out.
 class Integrator {
 public:
-    /// `order` has the body of each slot, and the substeps last `seconds` together.
-    Integrator(const Bodies& model, std::span<const std::uint32_t> order, SolverBodies& bodies,
-               const Substep& substep, double seconds);
+    /// `order` has the body of each slot, `loads` are by body or empty, and the substeps last `seconds`
+    /// together.
+    Integrator(const Bodies& model, std::span<const std::uint32_t> order, std::span<const Wrench> loads,
+               SolverBodies& bodies, const Substep& substep, double seconds);
 
     void load(const Slots& slots, const BodyState& state) const;
-    /// Adds gravity, damping, the gyroscopic torque, and the impulses of the substep before as a first guess.
+    /// Adds gravity, loads, damping, the gyroscopic torque, and the impulses of the substep before as a first
+    /// guess.
     void accelerate(const Slots& slots) const;
     void move(const Slots& slots) const;
     void store(const Slots& slots, BodyState& state, std::span<BodyAccount> accounts) const;
@@ -31,6 +33,7 @@ private:
 
     const Bodies& model_;
     std::span<const std::uint32_t> order_;
+    std::span<const Wrench> loads_;
     SolverBodies& bodies_;
     std::vector<Coefficients> kinds_;
     double seconds_;

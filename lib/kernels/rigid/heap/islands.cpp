@@ -27,6 +27,7 @@ struct IslandSurvey {
     std::uint8_t refinement = 0;
     bool touches_collider = false, is_awake = false, is_apart = false;
     double mass = 0, size = 0;                ///< summed
+    double load = 0;                          ///< N, the largest on any body
     double frailty = 0;                       ///< the sum of 1 / (mass · size²)
     double thin_frailty = 0;                  ///< and of 1 / (mass · thickness²)
     double low = infinity, high = -infinity;  ///< of the potential −g·x
@@ -38,7 +39,9 @@ struct IslandSurvey {
 /// such masses they compress by n g / ω². Each halving of the substep doubles the ω that can be solved.
 std::uint32_t substeps_for(const IslandSurvey& island, const Step& step) {
     const double count = island.bodies, body_weight = length(step.gravity) * island.size / count;
-    const double potential = max(island.high - island.low + body_weight, island.joints * body_weight) / 2;
+    // A load counts as a column of bodies with its weight.
+    const double potential = max(island.high - island.low + body_weight, island.joints * body_weight) / 2 +
+                             island.load * island.size / island.mass;
     const bool hangs_together = 2 * island.joints >= island.bodies;
     const double strain =
         hangs_together ? most_strain : clamp(count * strain_per_body, least_strain, most_strain);
@@ -88,7 +91,8 @@ Grouping connect_bodies(const Model& model, std::span<const ContactKey> contacts
     const std::size_t count = model.bodies.count();
     DisjointSets sets(count);
     for (const ContactKey& contact : contacts) {
-        if (contact.point_count > 0 && contact.pair.b < count) sets.join(contact.pair.a, contact.pair.b);
+        const std::uint32_t other = unmarked(contact.pair.b);
+        if (contact.point_count > 0 && other < count) sets.join(contact.pair.a, other);
     }
     for (const Joint& joint : model.joints) {
         if (joint.bodies[1] != the_world) sets.join(joint.bodies[0], joint.bodies[1]);
@@ -119,10 +123,10 @@ std::vector<IslandSurvey> survey(const Model& model, const Grouping& grouping,
         island.high = max(island.high, potential);
     }
     for (const ContactKey& contact : contacts) {
-        if (contact.point_count == 0 || contact.pair.b < model.bodies.count()) continue;
+        if (contact.point_count == 0 || unmarked(contact.pair.b) < model.bodies.count()) continue;
         IslandSurvey& island = islands[grouping.group_of[contact.pair.a]];
         island.touches_collider = true;
-        island.is_awake |= !swept_bodies[contact.pair.b].is_at_rest;
+        island.is_awake |= is_given(contact.pair.b) || !swept_bodies[contact.pair.b].is_at_rest;
     }
     for (const Joint& joint : model.joints) {
         IslandSurvey& island = islands[grouping.group_of[joint.bodies[0]]];
@@ -164,7 +168,7 @@ void sort_bodies(std::span<const SweptBody> swept_bodies, IslandPlan& plan) {
 void sort_constraints(std::span<const ContactKey> contacts, std::span<const Joint> joints, IslandPlan& plan) {
     plan.keys.resize(contacts.size());
     parallel_for(contacts.size(), 512, [&](std::size_t index) {
-        const auto [a, b] = contacts[index].pair;
+        const std::uint32_t a = contacts[index].pair.a, b = unmarked(contacts[index].pair.b);
         const std::uint32_t of_a = plan.slab_of[a], of_b = b < plan.slab_of.size() ? plan.slab_of[b] : of_a;
         const std::uint32_t low = min(of_a, of_b);
         if (contacts[index].point_count == 0 || low >= plan.slab_count) {
@@ -184,8 +188,8 @@ void sort_constraints(std::span<const ContactKey> contacts, std::span<const Join
 
 void plan_islands(const Model& model, const ContactSettings& settings,
                   std::span<const SweptBody> swept_bodies, std::span<const ContactKey> contacts,
-                  std::span<const std::uint8_t> is_apart, const Step& step, std::span<Activity> activity,
-                  IslandPlan& plan) {
+                  std::span<const std::uint8_t> is_apart, std::span<const Wrench> loads, const Step& step,
+                  std::span<Activity> activity, IslandPlan& plan) {
     GroupFiller filler(plan.groups);
     const Grouping grouping = connect_bodies(model, contacts);
     plan.potentials.resize(model.bodies.count());
@@ -194,6 +198,10 @@ void plan_islands(const Model& model, const ContactSettings& settings,
     });
     std::vector<IslandSurvey> islands =
         survey(model, grouping, swept_bodies, contacts, plan.potentials, is_apart, step, activity);
+    for (std::size_t body = 0; body < loads.size(); ++body) {
+        IslandSurvey& island = islands[grouping.group_of[body]];
+        island.load = max(island.load, length(loads[body].linear));
+    }
     parallel_for(islands.size(), 1024, [&](std::size_t index) {
         IslandSurvey& island = islands[index];
         if (island.is_alone() || !island.is_awake || island.is_apart) return;

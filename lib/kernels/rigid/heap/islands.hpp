@@ -48,7 +48,7 @@ struct IslandPlan {
 /// `step` is a whole one, even if it is then taken in pieces. Bodies that are apart count as asleep.
 void plan_islands(const Model& model, const ContactSettings& settings,
                   std::span<const SweptBody> swept_bodies, std::span<const ContactKey> contacts,
-                  std::span<const std::uint8_t> is_apart, const Step& step, std::span<Activity> activity,
-                  IslandPlan& plan);
+                  std::span<const std::uint8_t> is_apart, std::span<const Wrench> loads, const Step& step,
+                  std::span<Activity> activity, IslandPlan& plan);
 
 }  // namespace sim::rigid

@@ -40,7 +40,7 @@ struct PackedInertia {
 /// What a step has done to a body.
 struct BodyAccount {
     float gained = 0;   ///< J of kinetic energy
-    float fallen = 0;   ///< J of potential energy, lost
+    float fallen = 0;   ///< J of work by gravity and loads
     float kinetic = 0;  ///< J: the most that it had
     float sunk = 0;     ///< m: the deepest overlap at a contact that is not undoing it
     float missed = 0;   ///< m: the deepest that it may have gone into something with which it had no contact
@@ -62,10 +62,14 @@ struct SolverBodies {
     /// start, which so costs no pass over the constraints.
     std::vector<PackedMotion> unconstrained;
     std::vector<PackedMotion> shift;
+    std::vector<PackedMotion>
+        push;  ///< what its load adds to the velocity in a substep; empty if none has any
     std::vector<float> first_energy;  ///< J, kinetic
     std::vector<float> depth;         ///< m, of the deepest overlap at the end of the step
     std::vector<float> sunk;          ///< m, of the deepest that has not shrunk by a tenth
     std::vector<float> moment;        ///< s into the coming substep at which an impact reaches the body
+
+    float kept_depth_share = 0.9F;  ///< of an overlap that has shrunk by a tenth in a whole step
 
     explicit SolverBodies(std::size_t count)
         : inertia(count + 1),
@@ -83,7 +87,7 @@ struct SolverBodies {
     void note_depth(std::uint32_t a, std::uint32_t b, float last, float first) {
         for (const std::uint32_t slot : {a, b == world() ? a : b}) {
             depth[slot] = max(last, depth[slot]);
-            sunk[slot] = max(last > 0.9F * first ? last : 0, sunk[slot]);
+            sunk[slot] = max(last > kept_depth_share * first ? last : 0, sunk[slot]);
         }
     }
 

@@ -1,9 +1,9 @@
 // Shape-matched bodies as the rest of a scene sees them.
 #include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/math/functions.hpp"
-#include "kernels/rigid/textbook/each_body.hpp"
 #include "kernels/rigid/textbook/shape_matching.hpp"
 #include "kernels/rigid/textbook/solvers.hpp"
+#include "kernels/rigid/textbook/textbook_solver.hpp"
 
 namespace sim::rigid {
 namespace {
@@ -13,10 +13,11 @@ constexpr double wobble_damping = 5;  // 1/s
 
 /// Between steps a body is its best rigid fit, which is what the rest of the scene sees and may change, plus
 /// each particle's departure from that fit, in the body's axes.
-class ShapeMatchingSolver final : public Solver {
+class ShapeMatchingSolver final : public TextbookSolver {
 public:
-    ShapeMatchingSolver(const ShapeMatchingSettings& settings, const Model& model)
-        : settings_(settings), bodies_(model.bodies), clouds_(make_vertex_clouds(model)) {
+    ShapeMatchingSolver(const ShapeMatchingSettings& settings, const Model& model,
+                        std::vector<VertexCloud> clouds)
+        : TextbookSolver(model.bodies), settings_(settings), clouds_(std::move(clouds)) {
         for (std::size_t kind = 0; kind < clouds_.size(); ++kind)
             rests_.emplace_back(bodies_.kinds[kind], clouds_[kind]);
         for (const std::uint32_t kind : bodies_.kind_of) {
@@ -26,19 +27,19 @@ public:
         wobble_.resize(dent_.size());
     }
 
-    void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
-        step_each_body(bodies_.count(), [&](std::size_t body) {
-            const BodyKind& kind = bodies_[body];
-            const double reach =
-                2 * clouds_[bodies_.kind_of[body]].radius + length(state.velocity[body]) * step.duration;
-            const double surface_speed =
-                fastest_surface(colliders, state.pose[body].to_world(kind.center), reach);
-            Particles particles = unpack(state, body, step.duration);
-            match_through_step(kind, rest_of(body), settings_, particles, colliders, step, surface_speed);
-            pack(particles, state, body);
-            state.penetration[body] = deepest_particle(
-                std::span(particles.position).first(particles.position.size() - 1), colliders, step.duration);
-        });
+    std::unique_ptr<Solver> copy_for(const Model& model, const Selection& selection) const override {
+        auto copy = std::make_unique<ShapeMatchingSolver>(settings_, model, selection.of_kinds(clouds_));
+        for (std::size_t index = 0; index < selection.bodies.size(); ++index)
+            copy->take_particles(index, *this, selection.bodies[index]);
+        return copy;
+    }
+
+    void take_over(std::span<const Copy> copies) override {
+        for (const auto& [solver, selection] : copies) {
+            for (std::size_t index = 0; index < selection.bodies.size(); ++index)
+                take_particles(selection.bodies[index], static_cast<const ShapeMatchingSolver&>(solver),
+                               index);
+        }
     }
 
     void list_fields(const StateVisitor& visit) override {
@@ -55,6 +56,27 @@ public:
 
 private:
     const RestShape& rest_of(std::size_t body) const { return rests_[bodies_.kind_of[body]]; }
+
+    void take_particles(std::size_t body, const ShapeMatchingSolver& source, std::size_t source_body) {
+        for (std::size_t i = 0; i < rest_of(body).offsets.size(); ++i) {
+            dent_[first_particle_[body] + i] = source.dent_[source.first_particle_[source_body] + i];
+            wobble_[first_particle_[body] + i] = source.wobble_[source.first_particle_[source_body] + i];
+        }
+    }
+
+    void step_body(BodyState& state, std::size_t body, std::span<const Collider> colliders,
+                   const Step& step) override {
+        const BodyKind& kind = bodies_[body];
+        const double reach =
+            2 * clouds_[bodies_.kind_of[body]].radius + length(state.velocity[body]) * step.duration;
+        const double surface_speed =
+            fastest_surface(colliders, state.pose[body].to_world(kind.center), reach);
+        Particles particles = unpack(state, body, step.duration);
+        match_through_step(kind, rest_of(body), settings_, particles, colliders, step, surface_speed);
+        pack(particles, state, body);
+        state.penetration[body] = deepest_particle(
+            std::span(particles.position).first(particles.position.size() - 1), colliders, step.duration);
+    }
 
     /// With the damping of the coming `seconds` applied.
     Particles unpack(const BodyState& state, std::size_t body, double seconds) const {
@@ -101,7 +123,7 @@ private:
     }
 
     ShapeMatchingSettings settings_;
-    const Bodies& bodies_;
+
     std::vector<VertexCloud> clouds_;
     std::vector<RestShape> rests_;
     std::vector<std::size_t> first_particle_;  ///< of each body
@@ -114,7 +136,7 @@ private:
 std::unique_ptr<Solver> solver_for(const ShapeMatchingSettings& settings, const Model& model,
                                    const BodyState& /*start*/, std::span<const Collider> colliders) {
     require_solid_colliders(colliders);
-    return std::make_unique<ShapeMatchingSolver>(settings, model);
+    return std::make_unique<ShapeMatchingSolver>(settings, model, make_vertex_clouds(model));
 }
 
 }  // namespace sim::rigid

@@ -7,7 +7,7 @@
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/rigid/flight.hpp"
-#include "kernels/rigid/textbook/each_body.hpp"
+#include "kernels/rigid/textbook/textbook_solver.hpp"
 
 namespace sim::rigid {
 namespace {
@@ -15,22 +15,25 @@ namespace {
 /// A hard impact takes some thousands.
 constexpr int most_flights = 300'000;
 
-class VertexSolver final : public Solver {
+class VertexSolver final : public TextbookSolver {
 public:
-    VertexSolver(const Model& model, std::function<void(VertexBody&)> advance)
-        : bodies_(model.bodies), clouds_(make_vertex_clouds(model)), advance_(std::move(advance)) {}
+    VertexSolver(const Model& model, std::vector<VertexCloud> clouds,
+                 std::function<void(VertexBody&)> advance)
+        : TextbookSolver(model.bodies), clouds_(std::move(clouds)), advance_(std::move(advance)) {}
 
-    void step(BodyState& state, std::span<const Collider> colliders, const Step& step) override {
-        step_each_body(bodies_.count(), [&](std::size_t index) {
-            VertexBody body(bodies_[index], clouds_[bodies_.kind_of[index]], state, index, colliders, step);
-            advance_(body);
-            body.sense(0);
-            state.penetration[index] = max(0.0, -body.clearance());
-        });
+    std::unique_ptr<Solver> copy_for(const Model& model, const Selection& selection) const override {
+        return std::make_unique<VertexSolver>(model, selection.of_kinds(clouds_), advance_);
     }
 
 private:
-    const Bodies& bodies_;
+    void step_body(BodyState& state, std::size_t index, std::span<const Collider> colliders,
+                   const Step& step) override {
+        VertexBody body(bodies_[index], clouds_[bodies_.kind_of[index]], state, index, colliders, step);
+        advance_(body);
+        body.sense(0);
+        state.penetration[index] = max(0.0, -body.clearance());
+    }
+
     std::vector<VertexCloud> clouds_;
     std::function<void(VertexBody&)> advance_;
 };
@@ -111,7 +114,7 @@ void VertexBody::fly(double seconds) {
 }
 
 std::unique_ptr<Solver> make_vertex_solver(const Model& model, std::function<void(VertexBody&)> advance) {
-    return std::make_unique<VertexSolver>(model, std::move(advance));
+    return std::make_unique<VertexSolver>(model, make_vertex_clouds(model), std::move(advance));
 }
 
 VertexCloud::VertexCloud(const BodyKind& kind) {

@@ -68,12 +68,12 @@ void RigidSystem::add_kind(std::string owner, rigid::BodyKind kind) {
 
 std::uint32_t RigidSystem::add_body(const Pose& pose, const Vec3& velocity, const Vec3& angular_velocity) {
     model_.bodies.kind_of.push_back(static_cast<std::uint32_t>(ranges_.size() - 1));
-    state_.add(pose, velocity, angular_velocity);
+    start_.add(pose, velocity, angular_velocity);
     return ranges_.back().first + ranges_.back().count++;
 }
 
 std::size_t RigidSystem::add_joint(const rigid::JointSettings& joint) {
-    model_.joints.emplace_back(joint, model_.bodies, state_);
+    model_.joints.emplace_back(joint, model_.bodies, start_);
     return model_.joints.size() - 1;
 }
 
@@ -88,8 +88,8 @@ const RigidSystem::Range* RigidSystem::range_of(std::string_view owner) const {
 }
 
 MovingBody RigidSystem::moving_body(std::size_t body) const {
-    const rigid::BodyKind& kind = model_.bodies[body];
-    const Pose &start = start_poses_[body], &end = state_.pose[body];
+    const rigid::BodyKind& kind = model().bodies[body];
+    const Pose &start = start_poses_[body], &end = state().pose[body];
     const Vec3 turn =
         end.rotation == start.rotation ? Vec3{} : to_rotation_vector(end.rotation * inverse(start.rotation));
     return {{kind.solid, kind.surface, start, (end.position - start.position) / step_duration_,
@@ -100,11 +100,12 @@ MovingBody RigidSystem::moving_body(std::size_t body) const {
 }
 
 void RigidSystem::correct(std::size_t body, const BodyCorrection& correction) {
-    rigid::displace(model_.bodies[body], state_.pose[body], correction.shift,
+    coupling::BodyMotion motion = world_->motion(body);
+    rigid::displace(model().bodies[body], motion.pose, correction.shift,
                     from_rotation_vector(correction.turn));
-    state_.velocity[body] += correction.velocity;
-    state_.angular_velocity[body] += correction.angular_velocity;
-    solver_->body_was_disturbed(body);
+    motion.velocity += correction.velocity;
+    motion.angular_velocity += correction.angular_velocity;
+    world_->set_motion(body, motion);
 }
 
 void RigidSystem::declare(Keys& keys) {
@@ -116,19 +117,20 @@ void RigidSystem::start(Setup& setup) {
     colliders_ = &setup.shared<ColliderSystem>();
     steps_per_frame_ = static_cast<std::uint64_t>(setup.settings().time.steps_per_frame);
     step_duration_ = setup.settings().time.step_duration();
-    start_poses_ = state_.pose;
-    under_key("rigid_solver",
-              [&] { solver_ = rigid::make_solver(settings_, model_, state_, colliders_->colliders()); });
-    if (!std::holds_alternative<rigid::ContactSettings>(settings_) && model_.bodies.count() > 1) {
+    start_poses_ = state().pose;
+    under_key("rigid_solver", [&] {
+        world_.emplace(std::move(model_), std::move(start_), settings_, colliders_->colliders());
+    });
+    if (!std::holds_alternative<rigid::ContactSettings>(settings_) && model().bodies.count() > 1) {
         setup.notice("rigid_solver: this solver moves bodies against colliders only, so the " +
-                     std::to_string(model_.bodies.count()) +
+                     std::to_string(model().bodies.count()) +
                      " bodies pass through each other; \"contact\" lets them collide");
     }
-    solver_->survey(state_, colliders_->colliders());
+
     for (const Range& range : ranges_) {
         for (std::uint32_t member = 0; member < range.count; ++member) {
             const std::uint32_t body = range.first + member;
-            if (state_.penetration[body] < notable_overlap_share * model_.bodies[body].size) continue;
+            if (state().penetration[body] < notable_overlap_share * model().bodies[body].size) continue;
             setup.notice(quoted_name(body) +
                          " starts deep in another body or a collider, and will be pushed out");
             break;
@@ -137,33 +139,34 @@ void RigidSystem::start(Setup& setup) {
 }
 
 std::string RigidSystem::quoted_name(std::size_t index) const {
-    if (index >= model_.bodies.count()) return '"' + colliders_->owner(index - model_.bodies.count()) + '"';
-    const Range& range = ranges_[model_.bodies.kind_of[index]];
+    if (index >= model().bodies.count()) return '"' + colliders_->owner(index - model().bodies.count()) + '"';
+    const Range& range = ranges_[model().bodies.kind_of[index]];
     return '"' + range.owner + (range.count > 1 ? "." + std::to_string(index - range.first) : "") + '"';
 }
 
-void RigidSystem::step(const Step& step) {
-    start_poses_ = state_.pose;
-    try {
-        solver_->step(state_, colliders_->colliders(), step);
-    } catch (const rigid::BodyDivergence& divergence) {
-        const Range& range = ranges_[model_.bodies.kind_of[divergence.body]];
-        std::string cause = divergence.what();
-        if (divergence.other) {
-            cause += ", between " + quoted_name(divergence.body) + " and " + quoted_name(*divergence.other);
-        } else if (range.count > 1) {
-            cause += ", at " + quoted_name(divergence.body);
-        }
-        throw ObjectDivergence(range.owner, Divergence(cause));
+ObjectDivergence RigidSystem::named(const rigid::BodyDivergence& divergence) const {
+    const Range& range = ranges_[model().bodies.kind_of[divergence.body]];
+    std::string cause = divergence.what();
+    if (divergence.other) {
+        cause += ", between " + quoted_name(divergence.body) + " and " + quoted_name(*divergence.other);
+    } else if (range.count > 1) {
+        cause += ", at " + quoted_name(divergence.body);
     }
-    if (step.index % steps_per_frame_ == 0) reports_.clear();
-    reports_.insert(reports_.end(), solver_->contact_reports().begin(), solver_->contact_reports().end());
+    return {range.owner, Divergence(cause)};
 }
 
-void RigidSystem::list_fields(const StateVisitor& visit) {
-    state_.list_fields(visit);
-    solver_->list_fields(visit);
+void RigidSystem::step(const Step& step) {
+    start_poses_ = state().pose;
+    try {
+        world_->step(colliders_->colliders(), step);
+    } catch (const rigid::BodyDivergence& divergence) {
+        throw named(divergence);
+    }
+    if (step.index % steps_per_frame_ == 0) reports_.clear();
+    reports_.insert(reports_.end(), world_->contact_reports().begin(), world_->contact_reports().end());
 }
+
+void RigidSystem::list_fields(const StateVisitor& visit) { world_->list_fields(visit); }
 
 std::unique_ptr<System> make_rigid_system() { return std::make_unique<RigidSystem>(); }
 

@@ -1,12 +1,13 @@
 // Holds every rigid body and joint of a scene, and steps them with the solver that `rigid_solver` names.
 #pragma once
 
-#include "kernels/rigid/solver.hpp"
+#include "kernels/rigid/world.hpp"
 #include "scene/system.hpp"
 
 namespace sim::scene {
 
 class ColliderSystem;
+struct ObjectDivergence;
 
 /// A body as the systems of later phases see it: an obstacle that gives way.
 struct MovingBody {
@@ -41,9 +42,13 @@ public:
     std::size_t add_joint(const rigid::JointSettings& joint);
     void keep_contact_reports() { model_.reports_contacts = true; }
 
-    const rigid::Model& model() const { return model_; }
-    const rigid::BodyState& state() const { return state_; }
-    const rigid::Solver& solver() const { return *solver_; }
+    const rigid::Model& model() const { return world_ ? world_->model() : model_; }
+    const rigid::BodyState& state() const { return world_ ? world_->state() : start_; }
+    const rigid::Solver& solver() const { return world_->solver(); }
+    /// For the coupling, once this system has started. What it detaches throws rigid::BodyDivergence.
+    coupling::BodySolver& participant() { return *world_; }
+    /// The same divergence, with the names of the bodies.
+    ObjectDivergence named(const rigid::BodyDivergence& divergence) const;
     /// Whether the solver lets the bodies change shape.
     bool has_soft_bodies() const;
     /// In the order of the kinds, which is that of their names.
@@ -69,10 +74,10 @@ private:
     std::string quoted_name(std::size_t index) const;
 
     rigid::SolverSettings settings_;
-    rigid::Model model_;
     std::vector<Range> ranges_;
-    rigid::BodyState state_;
-    std::unique_ptr<rigid::Solver> solver_;
+    rigid::Model model_;      ///< until the world takes it, at the start
+    rigid::BodyState start_;  ///< likewise
+    std::optional<rigid::World> world_;
 
     const ColliderSystem* colliders_ = nullptr;
     std::uint64_t steps_per_frame_ = 1;

@@ -1,0 +1,84 @@
+// The rigid bodies of a scene: their model, their state and the solver that steps them. Start here.
+//
+// Bodies are numbered without gaps, in the order in which they were added, so removing one changes the
+// indices of the later ones. A handle names a body for as long as it exists, and is never used again.
+//
+// Lending bodies to the coupling, adding some and removing some are all one operation: a selection of the
+// bodies is numbered anew, and gets a solver of its own with a copy of their history.
+#pragma once
+
+#include "kernels/rigid/solver.hpp"
+
+namespace sim::rigid {
+
+enum class BodyHandle : std::uint32_t {};
+
+struct NewBody {
+    std::uint32_t kind = 0;
+    coupling::BodyMotion motion;
+};
+
+class World final : public coupling::BodySolver {
+public:
+    /// Throws InvalidSetting if the model needs more than the chosen solver does.
+    World(Model model, BodyState start, const SolverSettings& settings, std::span<const Collider> colliders);
+    ~World() override;
+
+    const Model& model() const { return *model_; }
+    const BodyState& state() const { return state_; }
+    const Solver& solver() const { return *solver_; }
+    /// The reports of the last step, those of detached bodies included.
+    std::span<const ContactReport> contact_reports() const { return reports_; }
+
+    /// The colliders are those that it was made with, as they move through this step. Throws BodyDivergence.
+    void step(std::span<const Collider> colliders, const Step& step);
+    /// Puts a body elsewhere, or gives it another velocity, and wakes it.
+    void set_motion(std::size_t index, const coupling::BodyMotion& motion);
+
+    BodyHandle handle_of(std::size_t index) const { return handles_[index]; }
+    /// Nothing, if the body has been removed.
+    std::optional<std::size_t> index_of(BodyHandle handle) const;
+    /// Call these between steps. Each call costs in proportion to the scene, so pass all bodies at once. They
+    /// throw std::out_of_range for a kind or a body that does not exist, and then change nothing.
+    std::vector<BodyHandle> add(std::span<const NewBody> bodies, std::span<const Collider> colliders);
+    /// The bodies' joints go with them, and what they touched or were joined to wakes.
+    void remove(std::span<const BodyHandle> bodies);
+
+    /// A saved state can be restored into any world that was made from the same model.
+    void list_fields(const StateVisitor& visit);
+
+    std::size_t body_count() const override { return model_->bodies.count(); }
+    coupling::Body body(std::size_t index) const override;
+    coupling::BodyMotion motion(std::size_t index) const override;
+    std::vector<std::array<std::uint32_t, 2>> joined_pairs() const override;
+    /// What is detached throws BodyDivergence with the indices of this world.
+    std::unique_ptr<coupling::DetachedBodies> detach(std::span<const std::uint32_t> bodies,
+                                                     std::span<const Collider> colliders,
+                                                     const Step& step) override;
+    void hand_back(std::unique_ptr<coupling::DetachedBodies> bodies) override;
+
+private:
+    class Detached;
+
+    /// The bodies, which are in rising order, and the joints among them.
+    Selection select(std::vector<std::uint32_t> bodies) const;
+    /// `model` begins with the `kept` bodies and joints.
+    void replace_model(Model model, const Selection& kept);
+    void take_over_detached();
+
+    std::vector<Joint> first_joints_;  ///< with handles in place of indices
+    std::unique_ptr<const Model> model_;
+    std::unique_ptr<Solver> solver_;
+
+    BodyState state_;
+    std::vector<BodyHandle> handles_;   ///< by body, rising
+    std::vector<std::uint32_t> kinds_;  ///< by body, as in the model
+    std::uint32_t next_handle_ = 0;
+    std::vector<Wrench> last_loads_;  ///< by body, or empty if none was detached
+
+    std::vector<BodyHandle> modeled_handles_;  ///< `handles_` as the model was made, to notice a restore
+    std::vector<std::unique_ptr<Detached>> handed_back_;
+    std::vector<ContactReport> reports_;
+};
+
+}  // namespace sim::rigid
