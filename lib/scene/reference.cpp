@@ -90,9 +90,13 @@ private:
         };
         if (!records.empty()) add_keys(prefix, *records.front(), is_common);
         for (const Json* record : records) {
-            if (is_option(*record))
-                add_row("`" + prefix + "type`", "**" + record->value("title", "") + "**", "",
-                        record->value("description", ""));
+            if (is_option(*record)) {
+                // A form that is no option of a choice has its name and its help on its key `type`.
+                const Json& label =
+                    record->contains("description") ? *record : (*record)["properties"]["type"];
+                add_row("`" + prefix + "type`", "**" + label.value("title", "") + "**", "",
+                        label.value("description", ""));
+            }
             add_keys(prefix, *record, [&](const Member& member) { return !is_common(member); });
         }
     }

@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Program, "the help of each flag stands alone") {
     for (std::string line, flag, help; std::getline(page, line);) {
         if (line != ".TP" || !std::getline(std::getline(page, flag), help)) continue;
         INFO(flag << ": " << help);
-        CHECK(stands_alone(help));
+        CHECK(stands_alone(help.substr(help.find_first_not_of("\\&"))));
         ++flags;
     }
     CHECK(flags > 50);

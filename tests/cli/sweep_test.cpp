@@ -120,13 +120,6 @@ TEST_CASE_METHOD(Program, "two sweeps in which no run got anywhere leave nothing
         "sweep scene.json --set time.preroll_frames=9 --frames 2 --vary gravity.1=-1e30,";
     for (const char* rest : {"-1e29 --out a", "-1e29 --out b"}) REQUIRE(sim(wild + rest) == 1);
     CHECK(sim("diff a b") == 2);
-
-    const auto earlier = contents_of(at("s"));
-    for (const char* folder : {"s", "s --shard 0/2"}) {
-        CHECK(sim(failing + folder, "ulimit -v 300000") == 1);
-        CHECK_THAT(err, mentions("keeps its earlier sweep"));
-        CHECK((contents_of(at("s")) == earlier));
-    }
     CHECK_THAT(err, mentions("nothing to compare"));
     for (const char* rest : {"-1 --out a", "-1 --out b"}) REQUIRE(sim(wild + rest) == 1);
     CHECK(sim("diff a b") == 0);
@@ -173,6 +166,13 @@ TEST_CASE_METHOD(Program, "a run whose scene does not fit in memory is a row, an
         "--threads 1 --out ";
     for (const char* folder : {"a", "b"}) REQUIRE(sim(failing + folder, "ulimit -v 300000") == 1);
     CHECK(sim("diff a b") == 2);
+
+    const auto earlier = contents_of(at("s"));
+    for (const char* folder : {"s", "s --shard 0/2"}) {
+        CHECK(sim(failing + folder, "ulimit -v 300000") == 1);
+        CHECK_THAT(err, mentions("keeps its earlier sweep"));
+        CHECK((contents_of(at("s")) == earlier));
+    }
 }
 
 // The limit kills a process as a lack of memory would. Placing so many bodies takes far longer than it

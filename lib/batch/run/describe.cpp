@@ -4,7 +4,6 @@
 
 #include "batch/run/estimates.hpp"
 #include "batch/run/run.hpp"
-#include "batch/sweep/sweep.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
 
@@ -74,15 +73,6 @@ std::string summary_as_json(const RunSummary& run, int threads) {
                                  {"step_seconds", run.step_seconds},
                                  {"write_seconds", run.write_seconds()},
                                  {"total_seconds", run.total_seconds}});
-}
-
-std::string summary_as_json(const SweepSummary& sweep) {
-    return formats::format_json({{"runs", sweep.runs_by_status},
-                                 {"jobs", sweep.parallelism.jobs},
-                                 {"threads", sweep.parallelism.threads},
-                                 {"load_seconds", sweep.load_seconds},
-                                 {"step_seconds", sweep.step_seconds},
-                                 {"total_seconds", sweep.total_seconds}});
 }
 
 }  // namespace sim::batch

@@ -1,4 +1,4 @@
-// What `sim check` says about a scene, and `--json` about a run or a sweep.
+// What `sim check` says about a scene, and `--json` about a run.
 #pragma once
 
 #include <string>
@@ -18,10 +18,8 @@ struct Description {
 Description describe(scene::World& world, int threads);
 
 struct RunSummary;
-struct SweepSummary;
 
-/// Each gives what `--json` prints.
+/// Gives what `--json` prints.
 std::string summary_as_json(const RunSummary& run, int threads);
-std::string summary_as_json(const SweepSummary& sweep);
 
 }  // namespace sim::batch

@@ -42,13 +42,17 @@ TableState state_of_table(const formats::SweepFolder& folder) {
 
 }  // namespace
 
-TableState examine_table(const formats::SweepFolder& folder, const InputFiles& inputs) {
-    const bool has_runs = formats::is_present(folder.runs_folder());
+void protect_table(const formats::SweepFolder& folder, const InputFiles& inputs) {
+    for (const std::filesystem::path& path : {folder.results_file(), folder.checksums_file()}) {
+        inputs.refuse_to_touch(path);
+        inputs.refuse_to_touch(formats::temporary_name(path));
+    }
+}
+
+TableState examine_table(const formats::SweepFolder& folder) {
     for (const std::filesystem::path& path : {folder.results_file(), folder.checksums_file()}) {
         const std::filesystem::path temporary = formats::temporary_name(path);
-        inputs.refuse_to_touch(path);
-        inputs.refuse_to_touch(temporary);
-        if (!has_runs && is_taken(temporary)) refuse_to_replace(temporary);
+        if (is_taken(temporary) && !formats::is_present(folder.runs_folder())) refuse_to_replace(temporary);
     }
     // Another shard may remove either file at any moment.
     if (!starts_like(folder.checksums_file(), checksum_list_title) && is_taken(folder.checksums_file()))

@@ -14,8 +14,10 @@ inline constexpr std::string_view slurm_log_title = "sim sweep: task ";
 
 enum class TableState { absent, own, changed };
 
-/// Throws InputError if a file is in the way that no sweep wrote at all, or is an input.
-TableState examine_table(const formats::SweepFolder& folder, const InputFiles& inputs);
+/// Throws InputError if writing the table would replace an input.
+void protect_table(const formats::SweepFolder& folder, const InputFiles& inputs);
+/// Throws InputError if a file is in the way that no sweep wrote at all.
+TableState examine_table(const formats::SweepFolder& folder);
 
 // These throw OutputError.
 /// Removes the table, which must be sim's own, and its checksum.

@@ -148,6 +148,12 @@ void SweepRuns::check_earlier_sweep() {
         throw InputError(folder_.root().string() +
                          ": holds a single run; name another folder for this sweep");
     }
+    // An input is named as such before its runs are found wrong, as they are if the table of results is the
+    // --table.
+    protect_table(folder_, inputs_);
+    is_table_changed_ = examine_table(folder_) == TableState::changed;
+    if (is_table_changed_ && (!options_.run.resume || options_.shard))
+        refuse_to_replace(folder_.results_file());
     for (const int run : folder_.runs()) {
         if (monitor_.wants_stop()) return;
         if (!is_own(run)) continue;
@@ -165,9 +171,7 @@ void SweepRuns::check_earlier_sweep() {
 }
 
 void SweepRuns::protect_inputs() {
-    is_table_changed_ = examine_table(folder_, inputs_) == TableState::changed;
-    if (is_table_changed_ && (!options_.run.resume || options_.shard))
-        refuse_to_replace(folder_.results_file());
+    protect_table(folder_, inputs_);
     for (const int run : folder_.runs()) {
         if (monitor_.wants_stop()) return;
         if (!is_own(run)) continue;

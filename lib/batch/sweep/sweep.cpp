@@ -1,6 +1,7 @@
 #include "batch/sweep/sweep.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "batch/folder/folder_lock.hpp"
 #include "batch/stopwatch.hpp"
@@ -10,6 +11,7 @@
 #include "batch/sweep/slurm_sweep.hpp"
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
+#include "formats/json.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::batch {
@@ -130,6 +132,15 @@ private:
 Parallelism share_cores(int cores, int runs, std::optional<int> jobs, std::optional<int> threads) {
     const int side_by_side = std::max(1, std::min(runs, jobs.value_or(cores / threads.value_or(1))));
     return {side_by_side, threads.value_or(std::max(1, cores / side_by_side))};
+}
+
+std::string summary_as_json(const SweepSummary& sweep) {
+    return formats::format_json({{"runs", sweep.runs_by_status},
+                                 {"jobs", sweep.parallelism.jobs},
+                                 {"threads", sweep.parallelism.threads},
+                                 {"load_seconds", sweep.load_seconds},
+                                 {"step_seconds", sweep.step_seconds},
+                                 {"total_seconds", sweep.total_seconds}});
 }
 
 SweepSummary sweep(const SweepOptions& options, Monitor& monitor) {

@@ -47,6 +47,9 @@ struct SweepSummary {
     double total_seconds = 0;
 };
 
+/// Gives what `--json` prints.
+std::string summary_as_json(const SweepSummary& sweep);
+
 /// Throws InputError before anything on disk has changed, or OutputError. A run that goes wrong throws
 /// nothing: it is a row with its status.
 SweepSummary sweep(const SweepOptions& options, Monitor& monitor);
