@@ -20,6 +20,9 @@ public:
     /// A stream that depends on the seed and the object's name alone.
     Random random() const { return Random(settings().seed).branch(name_); }
 
+    /// All objects have the same seed for gusts, so that those in one wind feel the same gusts.
+    std::uint64_t gust_seed() const { return Random(settings().seed).bits(); }
+
     /// The shared system of this type; see object_types.cpp.
     template <class Shared>
     Shared& shared() const {
@@ -39,6 +42,9 @@ public:
     /// The object called `name`, which the setting `key` asks for. Throws InvalidSetting if there is none.
     /// It may not be built before Object::connect.
     Object& find(const std::string& name, const std::string& key) const;
+
+    /// All the objects, in the order of their names. They may not be built before Object::connect.
+    const std::vector<NamedObject>& objects() const { return contents_.objects; }
 
     /// Whether the object has already taken a step when `system` takes it. Not for use before
     /// Object::connect.

@@ -20,7 +20,7 @@ const Grammar scene_rules{
       "{$world objects: {solid: $solid_morph, outline: $polygon_morph}}",
       ("{$world objects: {$scenery rig: $rig, jelly: $jelly, (cloth: $cloth,) (spray: $spray,)"
        " (body: {type: rigid, $body},)}}"),
-      "{$world objects: {$scenery cloth: $cloth, (other_cloth: $cloth,)}}",
+      "{$world objects: {$scenery cloth: $cloth, (other_cloth: $cloth,) (rain: $rain,) (flock: $flock,)}}",
       "{$world objects: {$scenery flock: $flock, spray: $spray, crowd: $crowd}}"}},
     {"world",
      {"seed: $whole, (gravity: $velocity,) time: {fps: <30 90>, (steps_per_frame: 2,)"
@@ -108,6 +108,10 @@ const Grammar agent_rules{
       " velocity: $velocity, (velocity_spread: <0 5>,) (normal_speed: <-3 3>,) (mass_spread: 0.5,)"
       " (drag: <0 90>, wind: $flow,) (attractors: [{position: $path, strength: <-1 1>}],)"
       " (solver: semi_implicit,) $surface}"}},
+    {"rain",
+     {"{type: particles, emitter: {type: box, size: [1, 1, 1]}, position: [0, 0.6, 0], rate: 600,"
+      " velocity: $velocity, (normal_speed: <0 50>,) (size: 0.04,) $surface"
+      " (drag: <0 90>, wind: {type: uniform, velocity: $velocity, gusts: $share, gust_size: $size})}"}},
     {"rate",
      {"0", "300", "900", "{keys: [{time: 0, value: 2000}, {time: 0.1, value: 0}]}",
       "{keys: [{time: 0.1, value: 0}, {time: 0.101, value: 5e6}, {time: 0.102, value: 0}]}"}},

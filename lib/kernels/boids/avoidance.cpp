@@ -3,34 +3,39 @@
 namespace sim::boids {
 namespace {
 
+using collision::ball::Hit, collision::ball::Leg, collision::ball::Obstacle;
+
 /// The cosine and sine of each angle from the blocked direction at which a way out is looked for.
 constexpr std::array<Vec2, 7> ring_angles{
     {{0.966, 0.259}, {0.866, 0.5}, {0.707, 0.707}, {0.5, 0.866}, {0, 1}, {-0.5, 0.866}, {-0.866, 0.5}}};
-/// The same for the places on such a ring, from the favoured side to the opposite one.
+/// The cosine and sine of each place on such a ring, from the favoured side to the opposite one.
 constexpr std::array<Vec2, 8> ring_places{
     {{1, 0}, {0.707, 0.707}, {0.707, -0.707}, {0, 1}, {0, -1}, {-0.707, 0.707}, {-0.707, -0.707}, {-1, 0}}};
 
 constexpr std::size_t narrow_rings = 3;  ///< up to 45°
 constexpr std::size_t places_ahead = 5;  ///< up to 90° from the favoured side
 
-struct Touch {
+/// Where a ball runs into a surface.
+struct Blockage {
     double travel;  ///< m
     Vec3 normal;
 };
 
-/// The first place at which a ball that moves along `direction` runs into the collider.
-std::optional<Touch> sweep_ball(const Collider& collider, const Vec3& start, const Vec3& direction,
-                                double reach, double radius) {
-    constexpr double most_samples = 256;
-    const double least_stride = max(radius / 2, reach / most_samples);
-    for (double travel = 0; travel < reach;) {
-        const SurfaceDistance found =
-            collider.distance_to(start + direction * travel, reach - travel + radius);
-        const double gap = found.distance - radius, approach = -dot(found.normal, direction);
-        if (gap <= 0 && approach > 0) return Touch{max(travel + gap / approach, 0.0), found.normal};
-        travel += max(gap, least_stride);
+/// The first place at which a ball that moves along `direction` runs into the obstacle, as that stands at the
+/// start of the step.
+std::optional<Blockage> sweep_ball(const Obstacle& obstacle, const Vec3& start, const Vec3& direction,
+                                   double reach, double radius) {
+    const Leg leg{start, start + direction * reach};
+    if (!(reach > 0) || !obstacle.may_stop(leg.from, leg.to, radius)) return std::nullopt;
+    std::optional<Hit> hit = obstacle.sweep(leg, radius);
+    if (hit && hit->fraction == 0 && dot(hit->contact.plane.normal, direction) >= 0) {
+        // A ball that is leaving an overlap shrinks to be well clear of it, and may then meet another part.
+        constexpr double kept_share = 0.9;
+        const double room = hit->contact.plane.distance;
+        hit = room > collision::ball::skin ? obstacle.sweep(leg, kept_share * room) : std::nullopt;
     }
-    return std::nullopt;
+    if (!hit) return std::nullopt;
+    return Blockage{hit->fraction * reach, hit->contact.plane.normal};
 }
 
 /// How the collider's surface moves as seen from a point. What only slides along itself, as on a ball that
@@ -75,9 +80,9 @@ struct Whiskers {
     double free_length(const Vec3& direction) const {
         double free = reach;
         obstacles.for_each_near(
-            start + direction * (reach / 2), reach / 2 + radius, [&](const Collider& collider) {
-                if (const auto touch = sweep_ball(collider, start, direction, free, radius))
-                    free = touch->travel;
+            start + direction * (reach / 2), reach / 2 + radius, [&](const Obstacle& obstacle) {
+                if (const auto blockage = sweep_ball(obstacle, start, direction, free, radius))
+                    free = blockage->travel;
             });
         return free;
     }
@@ -121,16 +126,6 @@ Vec3 way_out(const Threat& threat, const Whiskers& whiskers) {
 
 }  // namespace
 
-Obstacles::Obstacles(std::span<const Collider> colliders) : colliders_(colliders) {
-    std::vector<Bounds> bounds;
-    bounds.reserve(colliders.size());
-    for (const Collider& collider : colliders) {
-        if (bounds.emplace_back(collider.bounds()).is_finite())
-            top_speed_ = max(top_speed_, collider.top_speed());
-    }
-    nearby_ = NearbyItems(bounds);
-}
-
 Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, const Obstacles& obstacles,
                      const AvoidObstacles& how) {
     const double clearance = how.clearance.value_or(0);
@@ -138,7 +133,8 @@ Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, const Obstacles& 
     Threat worst;
     const double fastest = length(boid.velocity) + obstacles.top_speed();
     const double farthest = room_to_turn(agility, fastest) + fastest * how.look_ahead + clearance;
-    obstacles.for_each_near(boid.position, farthest, [&](const Collider& collider) {
+    obstacles.for_each_near(boid.position, farthest, [&](const Obstacle& obstacle) {
+        const Collider& collider = obstacle.collider();
         if (collider.is_moving() && collider.bounds().squared_distance_to(boid.position) > square(farthest))
             return;
         const Vec3 velocity = boid.velocity - advance_of(collider, boid.position),
@@ -148,9 +144,9 @@ Vec3 avoid_obstacles(const Agility& agility, const Boid& boid, const Obstacles& 
         const SurfaceDistance here = collider.distance_to(boid.position, reach + clearance);
         if (here.distance > reach + clearance) return;
         if (here.distance < clearance) push += here.normal * min(2 * (1 - here.distance / clearance), 1.0);
-        if (const auto touch = sweep_ball(collider, boid.position, heading, reach, clearance)) {
-            const double urgency = min((reach - touch->travel) / warning, 1.0);
-            if (urgency > worst.urgency) worst = {urgency, heading, touch->normal, reach};
+        if (const auto blockage = sweep_ball(obstacle, boid.position, heading, reach, clearance)) {
+            const double urgency = min((reach - blockage->travel) / warning, 1.0);
+            if (urgency > worst.urgency) worst = {urgency, heading, blockage->normal, reach};
         }
     });
     if (worst.urgency > 0) {
@@ -168,12 +164,12 @@ Vec3 detour(const Agility& agility, const Boid& boid, const Vec3& offset, const 
     const double reach =
         min(room_to_turn(agility, top_speed) + top_speed * how.look_ahead + clearance, gap - 2 * clearance);
     const Vec3 straight = normalized(offset);
-    std::optional<Touch> first;
-    obstacles.for_each_near(boid.position, reach + clearance, [&](const Collider& collider) {
-        if (!collider.solid->bounds().is_finite()) return;  // there is no way round it
-        const auto touch =
-            sweep_ball(collider, boid.position, straight, first ? first->travel : reach, clearance);
-        if (touch) first = touch;
+    std::optional<Blockage> first;
+    obstacles.for_each_near(boid.position, reach + clearance, [&](const Obstacle& obstacle) {
+        if (!obstacle.swept().is_finite()) return;  // there is no way round it
+        const auto blockage =
+            sweep_ball(obstacle, boid.position, straight, first ? first->travel : reach, clearance);
+        if (blockage) first = blockage;
     });
     if (!first) return offset;
 
@@ -186,6 +182,35 @@ Vec3 detour(const Agility& agility, const Boid& boid, const Vec3& offset, const 
                                               std::span(ring_angles).first(narrow_rings),
                                               std::span(ring_places).first(places_ahead));
     return (way.free_length == whiskers.reach ? way.direction : along_wall) * gap;
+}
+
+void keep_from_crossing(const Agility& agility, const Vec3& start, const Obstacles& obstacles, Vec3& position,
+                        Vec3& velocity) {
+    using collision::ball::skin;
+    // A corner has three walls, and each may be met again once.
+    constexpr int most_slides = 6;
+    // Room for a curved surface to bulge over its tangent plane in the next step.
+    const double standoff = max(0.1 * agility.max_speed * agility.step, 4 * skin);
+    for (int slide = 0;; ++slide) {
+        const Leg leg{start, position, 0, agility.step};
+        std::optional<Hit> first;
+        obstacles.for_each_in_way(start, position, skin, [&](const Obstacle& obstacle) {
+            // Only the middle of a sheet counts, so that a boid has a side even where cloth presses on it.
+            const std::optional<Hit> hit = obstacle.sweep(leg, skin - obstacle.thickness());
+            // A boid that starts inside something is left to steer out.
+            if (hit && hit->fraction > 0 && (!first || hit->fraction < first->fraction)) first = hit;
+        });
+        if (!first) return;
+        const Obstacle& obstacle = *first->contact.obstacle;
+        const Vec3 carried = obstacle.carried(first->contact.feature, start, 0, agility.step);
+        if (slide == most_slides) {
+            position = carried;
+            return;
+        }
+        const auto [distance, normal] = obstacle.carried_plane(first->contact, carried, leg);
+        position += normal * max(standoff - distance - dot(normal, position - carried), standoff);
+        if (dot(velocity, normal) < 0) velocity = side_toward(velocity, normal) * length(velocity);
+    }
 }
 
 Vec3 stay_inside(const Agility& agility, const Boid& boid, const Bounds& box, double margin) {

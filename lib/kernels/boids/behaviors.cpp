@@ -1,5 +1,7 @@
 #include "kernels/boids/behaviors.hpp"
 
+#include <cassert>
+
 namespace sim::boids {
 
 /// Gives each kind of behaviour what it needs to know about one boid.
@@ -20,11 +22,12 @@ struct Behaviors::Request {
                                          : detour(agility, boid, offset, all.obstacles_, *all.avoidance_);
     }
 
-    /// Asks `react(offset, member)` about the nearest member of the quarry, if one is within the radius.
+    /// Asks `react(offset, member)` about the nearest member of the target, if one is within the radius.
     template <class React>
     Vec3 with_nearest(std::optional<double> radius, const React& react) const {
-        const Quarry::Member* member = all.surroundings_.quarries[index].nearest(
-            boid.position, radius.value_or(infinity), all.model_.senses.wrap.period);
+        assert(index < all.targets_.size());
+        const Target::Member* member = all.targets_[index].nearest(boid.position, radius.value_or(infinity),
+                                                                   all.model_.senses.wrap.period);
         return member != nullptr ? react(offset_to(member->position), *member) : Vec3{};
     }
 
@@ -37,22 +40,22 @@ struct Behaviors::Request {
         return arrive(agility, boid, way_to(offset_to(prepared.target)), how.slowing_radius);
     }
     Vec3 operator()(const Pursue& how) const {
-        return with_nearest(how.radius, [&](const Vec3& offset, const Quarry::Member& prey) {
+        return with_nearest(how.radius, [&](const Vec3& offset, const Target::Member& prey) {
             return seek(agility, boid, way_to(predicted(agility, offset, prey)));
         });
     }
     Vec3 operator()(const Evade& how) const {
-        return with_nearest(how.radius, [&](const Vec3& offset, const Quarry::Member& hunter) {
+        return with_nearest(how.radius, [&](const Vec3& offset, const Target::Member& hunter) {
             return flee(agility, boid, predicted(agility, offset, hunter));
         });
     }
     Vec3 operator()(const OffsetPursue& how) const {
-        return with_nearest({}, [&](const Vec3& offset, const Quarry::Member& other) {
+        return with_nearest({}, [&](const Vec3& offset, const Target::Member& other) {
             return offset_pursue(agility, boid, offset, other, how);
         });
     }
     Vec3 operator()(const FollowLeader& how) const {
-        return with_nearest({}, [&](const Vec3& offset, const Quarry::Member& leader) {
+        return with_nearest({}, [&](const Vec3& offset, const Target::Member& leader) {
             return follow_leader(agility, boid, offset, leader, how);
         });
     }
@@ -74,13 +77,15 @@ struct Behaviors::Request {
     }
 };
 
-Behaviors::Behaviors(const Model& model, const Agility& agility, const Surroundings& surroundings,
-                     const Step& step)
+Behaviors::Behaviors(const Model& model, const Agility& agility, std::span<const Target> targets,
+                     const Obstacles& obstacles, const Step& step)
     : model_(model),
       agility_(agility),
-      surroundings_(surroundings),
+      targets_(targets),
+      obstacles_(obstacles),
       wander_random_(model.random.branch("wander")),
-      elapsed_(static_cast<double>(step.index) * step.duration) {
+      elapsed_(static_cast<double>(step.index) * step.duration),
+      avoidance_(model.avoidance()) {
     std::size_t paths = 0;
     for (const Behavior& behavior : model.settings.behaviors) {
         Prepared& prepared = prepared_.emplace_back();
@@ -88,11 +93,9 @@ Behaviors::Behaviors(const Model& model, const Agility& agility, const Surroundi
             if constexpr (requires { how.target; }) prepared.target = how.target.at(step.start_time);
             if constexpr (requires { how.field; }) prepared.field = VelocityField(how.field, step.start_time);
             if constexpr (requires { how.points; }) prepared.path = paths++;
-            if constexpr (requires { how.look_ahead; }) avoidance_ = behavior.weight > 0 ? &how : avoidance_;
         };
         std::visit(prepare, behavior.kind);
     }
-    if (avoidance_ != nullptr) obstacles_ = Obstacles(surroundings.colliders);
 }
 
 Vec3 Behaviors::request(std::size_t behavior, std::size_t id, const Boid& boid, State& state) const {

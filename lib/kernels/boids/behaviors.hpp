@@ -9,7 +9,8 @@ namespace sim::boids {
 class Behaviors {
 public:
     /// All the arguments but the step must outlive this.
-    Behaviors(const Model& model, const Agility& agility, const Surroundings& surroundings, const Step& step);
+    Behaviors(const Model& model, const Agility& agility, std::span<const Target> targets,
+              const Obstacles& obstacles, const Step& step);
 
     /// The weighted acceleration that a behaviour asks of a boid. Moves the boid's progress along a path on.
     Vec3 request(std::size_t behavior, std::size_t id, const Boid& boid, State& state) const;
@@ -24,12 +25,12 @@ private:
 
     const Model& model_;
     const Agility& agility_;
-    const Surroundings& surroundings_;
+    std::span<const Target> targets_;
+    const Obstacles& obstacles_;
     Random wander_random_;
     double elapsed_;  ///< s; runs during a pre-roll too
     std::vector<Prepared> prepared_;
-    const AvoidObstacles* avoidance_ = nullptr;  ///< if set, the way to a goal leads round colliders
-    Obstacles obstacles_;
+    const AvoidObstacles* avoidance_;  ///< if set, the way to a goal leads round colliders
 };
 
 }  // namespace sim::boids

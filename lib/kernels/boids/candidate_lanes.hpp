@@ -46,7 +46,7 @@ inline Vectors offsets_from(const Vector3<Column>& columns, std::size_t first,
 /// Copies of the boids in some runs of the grid, with their positions as offsets from a point near them all.
 /// Each run starts a new eight, and its last is filled up with boids that are infinitely far away.
 struct Candidates {
-    /// As many as stay in the first-level cache.
+    /// This many candidates stay in the first-level cache.
     static constexpr std::size_t most_eights = 80, capacity = most_eights * lane_count;
 
     alignas(32) Vector3<std::array<float, capacity + lane_count>> offset, velocity;

@@ -1,6 +1,7 @@
 #include "kernels/boids/flock.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <numeric>
 #include <string>
@@ -50,6 +51,16 @@ Model::Model(Settings flock_settings, const Random& flock_random)
     }
 }
 
+const AvoidObstacles* Model::avoidance() const {
+    const AvoidObstacles* last = nullptr;
+    for (const Behavior& behavior : settings.behaviors) {
+        if (const auto* how = std::get_if<AvoidObstacles>(&behavior.kind);
+            how != nullptr && behavior.weight > 0)
+            last = how;
+    }
+    return last;
+}
+
 State initial_state(const Model& model, std::vector<Vec3> positions, std::vector<Vec3> velocities) {
     State state{std::vector<std::uint32_t>(positions.size()), std::move(positions), std::move(velocities)};
     std::iota(state.id.begin(), state.id.end(), 0);
@@ -84,8 +95,13 @@ std::vector<Vec3> State::by_id(const std::vector<Vec3>& field) const {
 
 void step(const Model& model, State& state, Scratch& scratch, const Surroundings& surroundings,
           const Step& step) {
+    assert(state.position.size() == state.size() && state.velocity.size() == state.size());
+    // Every boid reads the sorted copy and writes the state, so all see the start of the step, on any thread.
     scratch.sorted.sort(model.senses, state);
-    const Pilot pilot(model, surroundings, step);
+    const Obstacles obstacles(
+        model.avoidance() != nullptr ? surroundings.colliders : std::span<const Collider>(), {},
+        step.duration, scratch.parts);
+    const Pilot pilot(model, surroundings.targets, obstacles, step);
     const auto fly = [&](std::size_t begin, std::size_t end) {
         return pilot.fly(scratch.sorted, begin, end, state);
     };

@@ -3,6 +3,7 @@
 
 #include "kernels/boids/perception.hpp"
 #include "kernels/boids/steering.hpp"
+#include "kernels/collision/ball/sweep.hpp"
 #include "kernels/core/step.hpp"
 #include "kernels/geometry/shapes/collider.hpp"
 
@@ -11,6 +12,9 @@ namespace sim::boids {
 struct Model {
     /// Throws InvalidSetting.
     Model(Settings flock_settings, const Random& flock_random);
+
+    /// The last `avoid_obstacles` that has a weight, or null.
+    const AvoidObstacles* avoidance() const;
 
     Settings settings;  ///< with the automatic choices filled in
     Random random;
@@ -21,11 +25,12 @@ struct Model {
 /// The rest of the world at the start of a step.
 struct Surroundings {
     std::span<const Collider> colliders;
-    std::span<const Quarry> quarries;  ///< one for each behaviour, if any behaviour has a quarry
+    std::span<const Target> targets;  ///< one for each behaviour, if any behaviour has a target
 };
 
 struct Scratch {
     SortedFlock sorted;
+    collision::ball::PartCache parts;
 };
 
 /// Positions are brought into bounds that wrap. A boid at rest that has to move gets a random heading.

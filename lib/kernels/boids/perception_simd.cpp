@@ -13,10 +13,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace sim::boids::HWY_NAMESPACE {
 
-/// In perception radii. Offsets would lose precision along a longer strip.
+/// A strip is at most this many perception radii long. Offsets would lose precision along a longer one.
 constexpr double longest_strip = 6;
 constexpr std::size_t most_packets = 4;
-/// In separation radii. Closer than this, single precision cannot tell in which direction a neighbour is.
+/// Within this many separation radii, single precision cannot tell in which direction a neighbour is.
 constexpr double same_spot = 1e-5;
 
 inline Vectors masked(const LaneMask<float>& condition, const Vectors& value) {

@@ -1,5 +1,6 @@
 // Eight boids fly at a time. Behaviours are asked boid by boid, and the rest is done in lanes.
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/boids/pilot.hpp"
 
@@ -103,6 +104,8 @@ public:
         return budget.total();
     }
 
+    /// Takes a step of semi-implicit Euler, so that the limits on the speed also hold for the way that is
+    /// flown.
     void move(const Triples& acceleration, State& state) const {
         const Doubles seconds(pilot_.agility.step);
         const Triples velocity = within_speeds(load(flock_.velocity, first_) + acceleration * seconds);
@@ -110,8 +113,15 @@ public:
         std::copy_n(&flock_.id[first_], size_, &state.id[first_]);
         store(velocity, state.velocity);
         store(position, state.position);
+        const bool may_hit = !pilot_.obstacles.empty() &&
+                             any(pilot_.obstacles.may_stop(load(flock_.position, first_), position,
+                                                           Doubles(collision::ball::skin)));
+        for (std::size_t slot = first_; may_hit && slot < first_ + size_; ++slot) {
+            keep_from_crossing(pilot_.agility, flock_.position_at(slot), pilot_.obstacles,
+                               state.position[slot], state.velocity[slot]);
+        }
         const Wrap& wrap = pilot_.model.senses.wrap;
-        if (wrap.period == Vec3{} || !any_outside(position, wrap)) return;
+        if (wrap.period == Vec3{} || !(may_hit || any_outside(position, wrap))) return;
         for (Vec3& place : std::span(state.position).subspan(first_, size_)) place = wrapped(place, wrap);
     }
 
@@ -171,6 +181,7 @@ private:
 
 SIM_VECTOR_ENTRY std::uint64_t fly(const Pilot& pilot, const SortedFlock& flock, std::size_t begin,
                                    std::size_t end, State& state) {
+    assert(end - begin <= Neighborhoods::capacity);
     Neighborhoods seen;
     boids::perceive(flock, begin, end, seen);
     Doubles neighbors(0);
@@ -188,13 +199,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::boids {
 
-Pilot::Pilot(const Model& flock_model, const Surroundings& surroundings, const Step& step)
+Pilot::Pilot(const Model& flock_model, std::span<const Target> targets, const Obstacles& in_the_way,
+             const Step& step)
     : model(flock_model),
+      obstacles(in_the_way),
       // A boid uses all of its acceleration once its velocity is off by half of its top speed.
       agility{model.settings.max_speed, model.settings.max_acceleration,
               max(model.settings.max_speed / (2 * model.settings.max_acceleration), step.duration),
               step.duration},
-      behaviors(model, agility, surroundings, step),
+      behaviors(model, agility, targets, obstacles, step),
       ties(model.random.branch("ties").branch(step.index)),
       restarts(model.random.branch("restart").branch(step.index)) {
     // The rules take their scale from the flock, so that the same weights suit gnats and geese. With

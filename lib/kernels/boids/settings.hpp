@@ -27,27 +27,27 @@ struct Arrive {
     double slowing_radius = 1;  ///< m; within it, the speed is in proportion to the distance
 };
 
-// The `object` of the next four names a *quarry*, whose members the caller hands over at each step.
+// The `object` of the next four names a *target*, whose members the caller hands over at each step.
 
-/// Seeks the place where the nearest member of a quarry will be.
+/// Seeks the place where the nearest member of a target will be.
 struct Pursue {
     std::string object;
     std::optional<double> radius;  ///< m; members farther away are ignored
 };
 
-/// Flees the place where the nearest member of a quarry will be.
+/// Flees the place where the nearest member of a target will be.
 struct Evade {
     std::string object;
     std::optional<double> radius;  ///< m; members farther away are ignored
 };
 
-/// Keeps a station beside the nearest member of a quarry.
+/// Keeps a station beside the nearest member of a target.
 struct OffsetPursue {
     std::string object;
     Vec3 offset{-1, 0, 0};  ///< m ahead of it, above it and to its right
 };
 
-/// Keeps behind the nearest member of a quarry, and out of its way.
+/// Keeps behind the nearest member of a target, and out of its way.
 struct FollowLeader {
     std::string object;
     double distance = 1.5;    ///< m behind it

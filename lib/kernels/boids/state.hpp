@@ -10,8 +10,8 @@
 namespace sim::boids {
 
 struct State {
-    // In the order of the last step's grid, so that the next step, and each of its threads, finds neighbours
-    // together in memory. A place in these is called an index.
+    // These are in the order of the last step's grid, so that the next step, and each of its threads, finds
+    // neighbours together in memory. A place in these is called an index.
     std::vector<std::uint32_t> id;
     std::vector<Vec3> position;  ///< m
     std::vector<Vec3> velocity;  ///< m/s

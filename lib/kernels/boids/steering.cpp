@@ -67,18 +67,18 @@ Vec3 arrive(const Agility& agility, const Boid& boid, const Vec3& offset, double
                  target_velocity + normalized(offset) * min(gap / approach_time, can_stop_from));
 }
 
-Vec3 predicted(const Agility& agility, const Vec3& offset, const Quarry::Member& other) {
+Vec3 predicted(const Agility& agility, const Vec3& offset, const Target::Member& other) {
     const double oncoming_speed = max(-dot(other.velocity, normalized(offset)), 0.0);
     return offset + other.velocity * (length(offset) / (agility.max_speed + oncoming_speed));
 }
 
-Vec3 offset_pursue(const Agility& agility, const Boid& boid, const Vec3& offset, const Quarry::Member& other,
+Vec3 offset_pursue(const Agility& agility, const Boid& boid, const Vec3& offset, const Target::Member& other,
                    const OffsetPursue& how) {
     const Vec3 station = how.offset * axes_of(other.heading);
     return arrive(agility, boid, offset + station, tightest_slowing_radius(agility), other.velocity);
 }
 
-Vec3 follow_leader(const Agility& agility, const Boid& boid, const Vec3& offset, const Quarry::Member& leader,
+Vec3 follow_leader(const Agility& agility, const Boid& boid, const Vec3& offset, const Target::Member& leader,
                    const FollowLeader& how) {
     const double ahead = -dot(offset, leader.heading);
     Vec3 to_station = offset - leader.heading * how.distance;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/boids/path.hpp"
-#include "kernels/boids/quarry.hpp"
 #include "kernels/boids/settings.hpp"
+#include "kernels/boids/target.hpp"
 #include "kernels/math/random.hpp"
 
 namespace sim::boids {
@@ -42,11 +42,11 @@ Vec3 arrive(const Agility& agility, const Boid& boid, const Vec3& offset, double
             const Vec3& target_velocity = {});
 
 /// The offset to where the other will be by the time that the two could meet, if it does not turn.
-Vec3 predicted(const Agility& agility, const Vec3& offset, const Quarry::Member& other);
+Vec3 predicted(const Agility& agility, const Vec3& offset, const Target::Member& other);
 
-Vec3 offset_pursue(const Agility& agility, const Boid& boid, const Vec3& offset, const Quarry::Member& other,
+Vec3 offset_pursue(const Agility& agility, const Boid& boid, const Vec3& offset, const Target::Member& other,
                    const OffsetPursue& how);
-Vec3 follow_leader(const Agility& agility, const Boid& boid, const Vec3& offset, const Quarry::Member& leader,
+Vec3 follow_leader(const Agility& agility, const Boid& boid, const Vec3& offset, const Target::Member& leader,
                    const FollowLeader& how);
 
 /// `random` is the boid's own stream, the same at every `time`.

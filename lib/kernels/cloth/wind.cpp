@@ -1,48 +1,17 @@
 #include "kernels/cloth/wind.hpp"
 
-#include "kernels/math/functions.hpp"
-#include "kernels/math/random.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::cloth {
-namespace {
-
-/// m that the air has travelled since time 0, by the midpoint rule between the keys.
-Vec3 travel(const Track<Vec3>& velocity, double time) {
-    Vec3 sum;
-    double from = 0;
-    for (const auto& key : velocity.keys) {
-        const double to = clamp(key.time, from, time);
-        sum += velocity.at((from + to) / 2) * (to - from);
-        from = to;
-    }
-    return sum + velocity.at(time) * (time - from);
-}
-
-}  // namespace
 
 WindForces::WindForces(const Model& model, const Wind& wind, std::uint64_t seed)
     : model_(model),
       wind_(wind),
       incidence_(model),
       area_density_(std::accumulate(model.mass.begin(), model.mass.end(), 0.0) / model.area),
+      air_{UniformFlow{wind.velocity, wind.gusts, wind.gust_size, seed}},
       on_element_(model.elements.size()),
-      forces_(model.particle_count()) {
-    Random random(seed);
-    for (Wave& wave : waves_) {
-        const Vec3 direction = random.direction();
-        wave.number = direction * (pi * random.uniform(0.5, 1.5) / wind.gust_size);
-        wave.sway = normalized(cross(direction, random.direction())) * sqrt(2.0 / waves_.size());
-        wave.phase = random.uniform(0, 2 * pi);
-    }
-}
-
-Vec3 WindForces::gust_at(const Vec3& place_in_air) const {
-    Vec3 gust;
-    for (const Wave& wave : waves_)
-        gust += wave.sway * math::sin(dot(wave.number, place_in_air) + wave.phase);
-    return gust;
-}
+      forces_(model.particle_count()) {}
 
 double WindForces::rate(double speed) const {
     return wind_.air_density * max(wind_.drag, wind_.lift) * speed / area_density_;
@@ -53,14 +22,15 @@ double WindForces::longest_interval(double time, double speed) const {
 }
 
 std::span<const Vec3> WindForces::at(double time, double duration, const Particles& particles) {
-    const Vec3 mean = wind_.velocity.at(time), carried = travel(wind_.velocity, time);
-    const double gustiness = wind_.gusts * length(mean);
+    const VelocityField air(air_, time);
+    const Vec3 at_origin = air.at({});
+    const bool is_uniform = air.is_uniform();
     const auto &position = particles.position, &velocity = particles.velocity;
     parallel_for(on_element_.size(), light_grain / 2, [&](std::size_t index) {
         const auto [a, b, c] = model_.elements[index].particles;
-        Vec3 flow = mean - (velocity[a] + velocity[b] + velocity[c]) * (1.0 / 3);
-        if (gustiness > 0)
-            flow += gust_at((position[a] + position[b] + position[c]) * (1.0 / 3) - carried) * gustiness;
+        const Vec3 flow =
+            (is_uniform ? at_origin : air.at((position[a] + position[b] + position[c]) * (1.0 / 3))) -
+            (velocity[a] + velocity[b] + velocity[c]) * (1.0 / 3);
         const Vec3 area = cross(position[b] - position[a], position[c] - position[a]) * 0.5;
         const Vec3 normal = normalized(area), heading = normalized(flow);
         const Vec3 along_flow = heading * dot(normal, heading);

@@ -3,6 +3,7 @@
 
 #include "kernels/cloth/model.hpp"
 #include "kernels/cloth/settings.hpp"
+#include "kernels/fields/velocity_field.hpp"
 
 namespace sim::cloth {
 
@@ -17,14 +18,6 @@ public:
     std::span<const Vec3> at(double time, double duration, const Particles& particles);
 
 private:
-    /// Gusts are a few waves of random direction, frozen into the air and carried by it.
-    struct Wave {
-        Vec3 number;  ///< rad/m
-        Vec3 sway;    ///< at right angles to `number`, so that no air is made or lost
-        double phase = 0;
-    };
-
-    Vec3 gust_at(const Vec3& place_in_air) const;
     /// 1/s at which air of this relative speed brings the cloth to its own speed.
     double rate(double speed) const;
 
@@ -32,7 +25,7 @@ private:
     const Wind& wind_;
     Incidence incidence_;
     double area_density_;
-    std::array<Wave, 4> waves_;
+    std::vector<Flow> air_;
     std::vector<Vec3> on_element_, forces_;
 };
 

@@ -1,8 +1,7 @@
 // Continuum crowds: people walk down a shared potential at the speed that the crowd ahead allows, and those
 // who then overlap are moved apart.
 #include "kernels/crowd/fields.hpp"
-#include "kernels/crowd/navigation.hpp"
-#include "kernels/crowd/solvers.hpp"
+#include "kernels/crowd/stride.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::crowd {
@@ -37,7 +36,7 @@ bool needs_potential(const Stride& stride, std::size_t index) {
            3 * stride.model.grid.cell_size() + group.largest_radius();
 }
 
-/// Of the destinations that somebody is walking to.
+/// Updates the potentials of the destinations that somebody is walking to.
 void update_potentials(const Fields& fields, const Stride& stride) {
     struct Demand {
         std::uint32_t group = 0;

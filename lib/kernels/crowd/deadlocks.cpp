@@ -1,7 +1,7 @@
 // Local avoidance alone leaves people who meet head on, or wedge each other in a door, standing for ever.
 #include <tuple>
 
-#include "kernels/crowd/navigation.hpp"
+#include "kernels/crowd/stride.hpp"
 #include "kernels/math/angles.hpp"
 #include "kernels/parallel/parallel.hpp"
 

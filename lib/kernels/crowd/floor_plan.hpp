@@ -64,8 +64,8 @@ public:
     /// Whether a disc can stand within `range` of a place, and in view of it.
     bool has_room_near(const Vec2& place, double range, double radius) const;
 
-    /// As much of a move as keeps a point from coming nearer to any wall than `clearance`, sliding along what
-    /// it meets. However long the move, it never passes through a wall.
+    /// Returns as much of a move as keeps a point from coming nearer to any wall than `clearance`, sliding
+    /// along what it meets. However long the move, it never passes through a wall.
     Vec2 allowed_move(const Vec2& from, Vec2 move, double clearance) const;
 
 private:

@@ -11,7 +11,7 @@ std::size_t count_of(const State& state, Status status);
 /// People who have crossed a counting line, either way and however often.
 std::size_t crossings(const Model& model, const State& state, std::size_t line);
 
-/// In m/s; 0 for an empty floor.
+/// The speed is in m/s, and 0 for an empty floor.
 double mean_speed(const State& state);
 
 /// The deepest overlap of two people, in metres.

@@ -1,4 +1,4 @@
-#include "kernels/crowd/navigation.hpp"
+#include "kernels/crowd/stride.hpp"
 
 #include "kernels/parallel/parallel.hpp"
 

@@ -23,7 +23,8 @@ inline Mask is_among_first(std::size_t lanes) { return Floats::indices() < Float
 class Candidates {
 public:
     std::size_t batch_size = 0, count = 0;
-    /// In radii from the first of the batch. Eight places that are infinitely far away follow the last.
+    /// Places are in radii from the first of the batch. Eight places that are infinitely far away follow the
+    /// last.
     Vector2<std::vector<float>> place;
     std::vector<std::int32_t> slot;
 

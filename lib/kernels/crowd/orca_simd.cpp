@@ -1,7 +1,6 @@
 // ORCA for eight people at a time: their half-planes, and the linear programs that choose within them.
 #include "kernels/crowd/half_planes.hpp"
-#include "kernels/crowd/navigation.hpp"
-#include "kernels/crowd/solvers.hpp"
+#include "kernels/crowd/stride.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 #define HWY_TARGET_INCLUDE "kernels/crowd/orca_simd.cpp"

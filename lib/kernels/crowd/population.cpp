@@ -4,7 +4,6 @@
 #include <functional>
 #include <numeric>
 
-#include "kernels/crowd/occupancy.hpp"
 #include "kernels/geometry/mesh/polygon.hpp"
 #include "kernels/parallel/parallel.hpp"
 

@@ -1,7 +1,6 @@
 // Reciprocal velocity obstacles: each person tries many velocities, eight at a time, and takes the one with
 // the least penalty for straying from its wish and for colliding soon.
-#include "kernels/crowd/navigation.hpp"
-#include "kernels/crowd/solvers.hpp"
+#include "kernels/crowd/stride.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/parallel/parallel.hpp"
 

@@ -11,7 +11,7 @@ namespace sim::crowd {
 /// Corners in order, in either winding.
 using Polygon = std::vector<Vec2>;
 
-/// For the boxes, trees and grids that are written for space.
+/// Lifts a place of the plan for the boxes, trees and grids that are written for space.
 inline Vec3 on_floor(const Vec2& place) { return {place.x, place.y, 0}; }
 
 inline Bounds bounds_around(const Vec2& place, double range) {

@@ -1,7 +1,6 @@
 #include "kernels/crowd/social_force.hpp"
 
-#include "kernels/crowd/navigation.hpp"
-#include "kernels/crowd/solvers.hpp"
+#include "kernels/crowd/stride.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::crowd {

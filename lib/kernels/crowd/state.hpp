@@ -22,14 +22,15 @@ struct Patience {
 };
 
 struct State {
-    // Of those who are on the floor, in the order of their ids. A place in these is called an index.
+    // These describe those who are on the floor, in the order of their ids. A place in these is called an
+    // index.
     std::vector<std::uint32_t> id;
     std::vector<Vec2> position;  ///< m
     std::vector<Vec2> velocity;  ///< m/s
     std::vector<Course> course;
     std::vector<Patience> patience;
 
-    // Of everybody, by id.
+    // These describe everybody, by id.
     std::vector<Status> status;
     std::vector<std::uint8_t> has_crossed;  ///< for each counting line
 

@@ -40,8 +40,8 @@ struct Stride {
         return delay > 0 && start_time + duration / 2 < model.group_of(id).due_time(id) + delay;
     }
 
-    /// As much of a velocity as keeps somebody who waits near that place. Velocity obstacles would have such
-    /// a person retreat ahead of whoever comes, right out of the building.
+    /// Returns as much of a velocity as keeps somebody who waits near that place. Velocity obstacles would
+    /// have such a person retreat ahead of whoever comes, right out of the building.
     Vec2 tethered(std::size_t index, const Vec2& velocity) const {
         if (model.navigation == Navigation::direct || !is_waiting(index)) return velocity;
         constexpr double tether = 1.5, braking_time = 0.5;  // m, s
@@ -65,7 +65,7 @@ struct Stride {
     }
 };
 
-/// For solvers that keep people off the walls themselves: no push presses a centre nearer than this many
+/// Where a solver keeps people off the walls itself, no push presses a centre nearer than this many
 /// radii.
 inline constexpr double deepest_press = 0.5;
 
@@ -76,5 +76,32 @@ inline int parts_within(double time, double longest) {
     if (parts > most_parts) throw Divergence("a step would take more than a million substeps");
     return static_cast<int>(parts);
 }
+
+// Before a solver makes people avoid each other, everybody forms a wish for a velocity.
+
+/// Follows the routes, finds each one's `count` nearest within `range` metres, and breaks the deadlocks.
+void form_wishes(const Stride& stride, double braking_time, double range, int count);
+
+/// Advances each one's course and sets the wishes and precedences. Somebody near a point goal wishes to be
+/// there in `braking_time` seconds.
+void follow_routes(const Stride& stride, double braking_time);
+
+/// Turns to the right the wish of whoever makes little progress and is not just queueing. Those who make none
+/// for long make room for whoever has precedence, or else back off now and then. Needs the neighbours.
+void break_deadlocks(const Stride& stride);
+
+// There are four ways to move everybody through one stride. None is called for an empty floor.
+
+/// Optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha 2011).
+void take_stride(const Orca& orca, const Stride& stride);
+
+/// Reciprocal velocity obstacles, by sampling (van den Berg, Lin and Manocha 2008).
+void take_stride(const Rvo& rvo, const Stride& stride);
+
+/// The social force model (Helbing, Farkas and Vicsek 2000).
+void take_stride(const SocialForce& forces, const Stride& stride);
+
+/// Continuum crowds (Treuille, Cooper and Popović 2006).
+void take_stride(const Continuum& continuum, const Stride& stride);
 
 }  // namespace sim::crowd

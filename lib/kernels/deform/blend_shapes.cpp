@@ -5,7 +5,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
-#include "kernels/geometry/mesh/subdivide.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/dense.hpp"
 #include "kernels/math/number.hpp"

@@ -4,6 +4,7 @@
 #include "kernels/particles/bounce.hpp"
 
 #include <array>
+#include <cassert>
 #include <string>
 
 #include "kernels/core/errors.hpp"
@@ -21,7 +22,7 @@ double time_of_impact(double first, double speed, double last, double seconds) {
 }
 
 /// Of two obstacles that crush a particle, it stays with a still one, or else with the earlier: colliders
-/// come before rigid bodies.
+/// come before rigid bodies, and those before cloth.
 bool is_firmer(const Obstacle& a, const Obstacle& b) {
     return a.is_moving() != b.is_moving() ? b.is_moving() : &a < &b;
 }
@@ -54,8 +55,12 @@ public:
 private:
     enum class Forces { gentle, stiff, stiff_near_obstacle };
 
+    /// The stages run from the cheapest test to the dearest: the free flight, its projection onto the
+    /// supports, and the sweep. Each that fails lowers a limit or changes the particle, so no leg is proposed
+    /// twice.
     void try_leg() {
         const double left = duration_ - time_;
+        assert(left >= 0);
         const double seconds = min(min(left, force_limit_), min(contact_limit_, min(spin_limit_, landing_)));
         Kinematics<double> end;
         if (!fly(seconds, end)) return;
@@ -66,6 +71,7 @@ private:
             return;
         }
         if (!supports_.contacts().empty()) {
+            // Without a least leg, a particle would halve its way toward an edge for ever.
             constexpr double most_legs_to_an_edge = 16;
             const bool may_shorten = seconds * most_legs_to_an_edge > duration_;
             const Slide slide = supports_.hold(leg, particle_.radius, may_shorten, end);
@@ -74,7 +80,7 @@ private:
             leg.to = end.position;
         }
         if (turns_too_far(leg, seconds)) return;
-        if (const std::optional<Hit> hit = obstacles_.first_hit(leg, particle_.radius + least_gap))
+        if (const std::optional<Hit> hit = obstacles_.first_hit(leg, particle_.radius + least_separation))
             return is_pinched(seconds) ? stay_with_firmest() : meet(*hit, seconds);
         if (seconds == contact_limit_) contact_limit_ *= 2;
         move_to(end, leg.end_time < duration_ && stays_at_rest(end) ? duration_ : leg.end_time);
@@ -98,6 +104,7 @@ private:
     }
 
     void move_to(const Kinematics<double>& end, double time) {
+        assert(time >= time_ && time <= duration_);
         particle_.position = end.position;
         particle_.velocity = end.velocity;
         time_ = time;
@@ -134,7 +141,7 @@ private:
 
     bool curves_near_obstacle(const Leg& leg, double seconds) const {
         const double sag = distance(leg.to, leg.from + particle_.velocity * seconds) / 4;
-        return obstacles_.first_hit(leg, particle_.radius + least_gap + sag).has_value();
+        return obstacles_.first_hit(leg, particle_.radius + least_separation + sag).has_value();
     }
 
     /// A path is taken to be straight in an obstacle's own axes, which holds only while those turn little.
@@ -159,8 +166,7 @@ private:
         if (hit.fraction == 0) return separate(hit.contact);
         Contact contact = hit.contact;
         const double clearance = particle_.radius + skin, height = contact.plane.distance - clearance;
-        if (height <= skin && contact.feature.part->kind == Part::Kind::half_space)
-            return touch(contact, seconds);
+        if (height <= skin && contact.is_half_space()) return touch(contact, seconds);
         if (height <= skin || contact.is_hollow()) {
             const SurfaceDistance nearest =
                 contact.obstacle->distance_to(contact.feature, particle_.position, time_);
@@ -168,13 +174,16 @@ private:
             if (abs(nearest.distance - clearance) <= skin) return touch(contact, seconds);
         }
         // The next leg aims to end on the surface. If the aim is off, it is taken again from nearer.
-        const double last_height = height - (height + skin - least_gap) / hit.fraction;
+        const double last_height = height - (height + skin - least_separation) / hit.fraction;
         const double impact =
             height > skin / 8 ? time_of_impact(height, normal_speed(hit.contact), last_height, seconds) : 0;
         landing_ = impact > 0 && impact < seconds ? impact : seconds * hit.fraction / 2;
     }
 
-    /// The particle is on the surface already: it bounces, or else slides.
+    /// The particle is on the surface already: it bounces, or else slides. A bounce takes the normal velocity
+    /// from
+    /// −v to e v, which is an impulse of (1 + e) v for each kilogram, and friction takes up to μ times that
+    /// from the sliding.
     void touch(const Contact& contact, double seconds) {
         constexpr double least_impact_speed = 1e-9;  // m/s; above the rounding of a slide
         constexpr int most_impacts = 16;  // at one moment; in a wedge they go on for ever, ever smaller
@@ -215,6 +224,7 @@ private:
 
     /// Moves a particle out of what it overlaps, the shortest way that takes its centre through nothing else.
     void separate(Contact contact) {
+        // A centre is swept as a ball, so that it cannot slip between two triangles.
         constexpr double centre_radius = skin / 8;
         const Vec3 start = particle_.position;
         const auto has_centre_outside = [&](const Obstacle& obstacle) {
@@ -231,8 +241,8 @@ private:
             if (const auto crossing =
                     obstacles_.first_hit({start, place, time_, time_}, centre_radius, has_centre_outside)) {
                 contact = crossing->contact;
-            } else if (const auto overlap =
-                           obstacles_.first_hit({place, place, time_, time_}, particle_.radius + least_gap)) {
+            } else if (const auto overlap = obstacles_.first_hit({place, place, time_, time_},
+                                                                 particle_.radius + least_separation)) {
                 contact = overlap->contact;
                 contact.plane.distance -= dot(contact.plane.normal, *move);
             } else {
@@ -245,6 +255,7 @@ private:
     /// A particle that has no room moves with one obstacle for the rest of the step, and the others overlap
     /// it.
     void stay_with_firmest() {
+        assert(!supports_.contacts().empty());
         Contact holder = supports_.contacts().front();
         for (const Contact& contact : supports_.contacts()) {
             if (is_firmer(*contact.obstacle, *holder.obstacle)) holder = contact;
@@ -253,7 +264,7 @@ private:
             const Obstacle& obstacle = *holder.obstacle;
             const Vec3 end = obstacle.carried(holder.feature, particle_.position, time_, duration_);
             const std::optional<Hit> hit = obstacles_.first_hit(
-                {particle_.position, end, time_, duration_}, particle_.radius + least_gap,
+                {particle_.position, end, time_, duration_}, particle_.radius + least_separation,
                 [&](const Obstacle& other) { return is_firmer(other, obstacle); });
             if (!hit) return move_to({end, obstacle.velocity_at(holder.feature, end, duration_)}, duration_);
             holder = hit->contact;

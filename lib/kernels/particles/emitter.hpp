@@ -1,8 +1,9 @@
-// Where particles are born.
+// Where particles are born, and how many in a step.
 #pragma once
 
 #include <string>
 
+#include "kernels/core/step.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/particles/settings.hpp"
 
@@ -33,5 +34,16 @@ private:
     Mesh surface_;
     std::vector<double> areas_;  ///< m² of the triangles up to and including each
 };
+
+/// A part of a step in which the rate has no corner, and so is taken to be constant.
+struct Stretch {
+    double from = 0, to = 0;  ///< fractions of the step
+    double births = 0;        ///< as many as are expected
+};
+
+/// Cuts a step at the keys of the rate, so that a burst shorter than the step is not missed.
+std::vector<Stretch> stretches_of(const Track<double>& rate, const Step& step);
+
+double expected_births(const std::vector<Stretch>& stretches);
 
 }  // namespace sim::particles

@@ -2,30 +2,7 @@
 
 namespace sim::particles {
 
-GridShear::GridShear(const std::vector<Flow>& wind) {
-    for (const Flow& flow : wind) {
-        const auto* grid = std::get_if<GridFlow>(&flow);
-        if (grid == nullptr) continue;
-        Vec3 gradient;
-        std::size_t stride = 1;
-        for (int axis = 0; axis < 3; stride *= grid->resolution[axis], ++axis) {
-            const std::size_t cells = grid->resolution[axis] - 1;
-            double squared_jump = 0;
-            for (std::size_t node = 0; node < grid->velocities.size(); ++node) {
-                if (node / stride % (cells + 1) == cells) continue;
-                const Vec3 jump = grid->velocities[node + stride] - grid->velocities[node];
-                squared_jump = max(squared_jump, squared_length(jump));
-            }
-            if (squared_jump == 0) continue;
-            const double cell = grid->bounds.size()[axis] / static_cast<double>(cells);
-            gradient[axis] = sqrt(squared_jump) / cell;
-            finest_cell = min(finest_cell, cell);
-        }
-        steepest += length(gradient);
-    }
-}
-
-Flight::Flight(const Settings& settings, const GridShear& shear, const Step& step)
+Flight::Flight(const Settings& settings, const FlowShear& shear, const Step& step)
     : step_(step),
       wind_(settings.wind, step.time_at(0.5)),
       solver_(settings.solver),
@@ -44,7 +21,7 @@ Flight::Flight(const Settings& settings, const GridShear& shear, const Step& ste
 
 // At a scale s, an attractor's gradient is at most 2 strength / s³, and a vortex's 2 radius · speed / s².
 // Each is steepest at its centre.
-bool Flight::gauge_stiffness(const Settings& settings, const GridShear& shear) {
+bool Flight::gauge_stiffness(const Settings& settings, const FlowShear& shear) {
     double strength = 0, pull_gradient = 0, circulation = 0, wind_gradient = shear.steepest;
     for (const Attractor& each : settings.attractors) {
         strength += abs(each.strength);

@@ -41,16 +41,8 @@ inline Damping<double> damping_over(double seconds, double rate) {
     return {rate, once, (1 - once) / z};
 }
 
-/// As for lanes.
+/// Lets one number stand where lanes of them do.
 inline bool any(bool condition) { return condition; }
-
-/// How finely the grids of a wind vary. It takes a pass over their nodes, so a model keeps it.
-struct GridShear {
-    explicit GridShear(const std::vector<Flow>& wind);
-
-    double steepest = 0;            ///< 1/s: no gradient of their sum is greater
-    double finest_cell = infinity;  ///< m
-};
 
 /// The forces at one place.
 template <class T>
@@ -62,7 +54,7 @@ struct Field {
 /// The forces of one step. The solvers take what is animated at the middle of the step.
 class Flight {
 public:
-    Flight(const Settings& settings, const GridShear& shear, const Step& step);
+    Flight(const Settings& settings, const FlowShear& shear, const Step& step);
 
     /// False if the solver can take the whole step wherever a particle is.
     bool can_be_stiff() const { return can_be_stiff_; }
@@ -136,7 +128,7 @@ private:
     };
 
     /// Finds whether and where the forces can be stiff, and returns whether the wind alone can be.
-    bool gauge_stiffness(const Settings& settings, const GridShear& shear);
+    bool gauge_stiffness(const Settings& settings, const FlowShear& shear);
     void add_vortex(const VortexFlow& vortex, bool is_stiff);
     void note_drift(const Track<Vec3>& track);
     Vec3 place_of(const Pull& pull, double seconds) const;

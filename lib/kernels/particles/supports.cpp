@@ -17,7 +17,7 @@ double leverage_of(std::span<Constraint> surfaces) {
 
 /// Whether a wedge is narrower than twice the angle of friction, so that it grips what it would shoot out.
 bool is_self_locking(std::span<Constraint> surfaces) {
-    constexpr double least_leverage = 2;  // a wider wedge only shoves a particle along
+    constexpr double least_leverage = 2;  // a wider wedge only pushes a particle along
     const double friction = min(std::ranges::min(surfaces, {}, &Constraint::friction).friction, 1.0);
     const double leverage = leverage_of(surfaces);
     return leverage > least_leverage && 2 * friction * leverage > 1 + square(friction);
@@ -75,10 +75,11 @@ Slide Supports::hold_position(const Leg& leg, double clearance, Vec3& position) 
             if (!contact.is_hollow()) continue;
             const SurfaceDistance found =
                 contact.obstacle->distance_to(contact.feature, position, leg.end_time);
-            const double gap = found.distance - clearance, cosine = dot(found.normal, contact.plane.normal);
-            if ((constraints_[i].push > 0 ? abs(gap) : -gap) < skin / 8) continue;
+            const double separation = found.distance - clearance,
+                         cosine = dot(found.normal, contact.plane.normal);
+            if ((constraints_[i].push > 0 ? abs(separation) : -separation) < skin / 8) continue;
             if (cosine < least_cosine) return Slide::too_long;
-            constraints_[i].least = dot(contact.plane.normal, *move) - gap / cosine;
+            constraints_[i].least = dot(contact.plane.normal, *move) - separation / cosine;
             has_settled = false;
         }
         if (has_settled) break;

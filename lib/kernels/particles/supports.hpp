@@ -1,11 +1,17 @@
 // The surfaces that a particle slides or rests on during one leg.
 #pragma once
 
+#include <cassert>
+
+#include "kernels/collision/ball/obstacles.hpp"
 #include "kernels/particles/flight.hpp"
-#include "kernels/particles/obstacle.hpp"
 #include "kernels/particles/projection.hpp"
 
 namespace sim::particles {
+
+using collision::ball::Contact, collision::ball::Hit, collision::ball::Leg, collision::ball::Obstacle,
+    collision::ball::Obstacles;
+using collision::ball::least_separation, collision::ball::skin;
 
 enum class Slide {
     held,
@@ -26,7 +32,10 @@ public:
 
     std::span<const Contact> contacts() const { return contacts_; }
     bool contains(const Contact& contact) const;
-    void add(const Contact& contact) { contacts_.push_back(contact); }
+    void add(const Contact& contact) {
+        assert(contacts_.size() < capacity);
+        contacts_.push_back(contact);
+    }
     void clear() { contacts_.clear(); }
 
     /// Changes `end`, where the free flight along `leg` leads, to where the supports let the particle go.

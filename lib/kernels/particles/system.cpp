@@ -6,7 +6,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/parallel/parallel.hpp"
-#include "kernels/particles/mover.hpp"
+#include "kernels/particles/integrator.hpp"
 
 namespace sim::particles {
 namespace {
@@ -46,6 +46,8 @@ double wait_for(const Model& model, std::uint64_t id) {
     return -math::log(1 - model.stream_of(Trait::wait, id).uniform());
 }
 
+/// Births are evenly spaced, or Poisson, in the integral of the rate. So each is found by paying its wait out
+/// of that integral, and what is left over dates it within the step.
 void schedule_births(const Model& model, State& state, const Step& step, std::vector<double>& fractions) {
     const std::vector<Stretch> stretches = stretches_of(model.settings.rate, step);
     if (!(static_cast<double>(state.alive) + expected_births(stretches) <= limits::most_particles)) {
@@ -131,13 +133,14 @@ void step(const Model& model, State& state, Scratch& scratch, std::span<const Co
     schedule_births(model, state, step, scratch.birth_fractions);
     give_birth(model, state, step, scratch.birth_fractions);
 
-    const Mover mover{model, Flight(model.settings, model.shear, step),
-                      Obstacles(colliders, model.settings.surface, step.duration, scratch.parts),
-                      step.duration, state.particles};
-    const auto move_block = [&](std::size_t begin, std::size_t end) { return mover.move(begin, end); };
+    const Integrator integrator{model, Flight(model.settings, model.shear, step),
+                                Obstacles(colliders, model.settings.surface, step.duration, scratch.parts),
+                                step.duration, state.particles};
+    const auto move_block = [&](std::size_t begin, std::size_t end) { return integrator.move(begin, end); };
     state.alive =
         parallel_reduce(state.particles.size(), particle_grain, std::size_t{0}, move_block, std::plus());
 
+    // Closing the gaps costs more than a step, so it waits until the dead take a good share of the lanes.
     constexpr std::size_t living_per_dead = 6;
     if ((state.particles.size() - state.alive) * living_per_dead > state.alive) state.particles.remove_dead();
 }

@@ -2,12 +2,11 @@
 // Objects". Particles do not act on each other.
 #pragma once
 
+#include "kernels/collision/ball/sweep.hpp"
 #include "kernels/core/state.hpp"
 #include "kernels/parallel/large_array.hpp"
 #include "kernels/particles/emitter.hpp"
 #include "kernels/particles/flight.hpp"
-#include "kernels/particles/part.hpp"
-#include "kernels/particles/rate.hpp"
 
 namespace sim::particles {
 
@@ -31,7 +30,7 @@ struct Model {
     Settings settings;  ///< with the automatic choices filled in
     Random random;
     Emitter emitter;
-    GridShear shear;  ///< of the wind
+    FlowShear shear;  ///< of the wind
 };
 
 /// Particles in the order of their ids.
@@ -71,7 +70,7 @@ struct State {
 
 struct Scratch {
     std::vector<double> birth_fractions;  ///< of the step
-    PartCache parts;
+    collision::ball::PartCache parts;
 };
 
 /// Throws Divergence if there would be more than limits::most_particles, or if one of them cannot be followed

@@ -9,6 +9,9 @@ namespace {
 
 void declare_uniform_flow(Keys& keys, UniformFlow& flow) {
     keys.required("velocity", flow.velocity, Animated(Vector("m/s")), "The flow's velocity.");
+    keys.optional("gusts", flow.gusts, Number().between(0, 10),
+                  "The root mean square of the gusts, over the flow's speed.");
+    keys.optional("gust_size", flow.gust_size, Number("m").above(0), "About how far a gust extends.");
 }
 
 void declare_vortex_flow(Keys& keys, VortexFlow& flow) {
@@ -23,23 +26,27 @@ void declare_vortex_flow(Keys& keys, VortexFlow& flow) {
 void declare_grid_flow(Keys& keys, GridFlow& flow) {
     keys.required("min", flow.bounds.low, Vector("m"), "The position of the grid's first node.");
     keys.required("max", flow.bounds.high, Vector("m"), "The position of the grid's last node.");
-    keys.required("resolution", flow.resolution, list_of(3, Integer(1, limits::most_flow_nodes_per_axis)),
+    NodeIndex& counts = flow.velocities.counts;
+    std::array resolution{counts.x, counts.y, counts.z};
+    keys.required("resolution", resolution, list_of(3, Integer(1, limits::most_flow_nodes_per_axis)),
                   "The number of nodes along x, y and z.");
-    keys.required("velocities", flow.velocities, List(Vector("m/s"), 1),
+    keys.required("velocities", flow.velocities.values, List(Vector("m/s"), 1),
                   "The velocity at each node; x changes fastest, then y.");
-    std::size_t nodes = 1;
+
     for (int axis = 0; axis < 3; ++axis) {
-        nodes *= flow.resolution[axis];
-        keys.check(flow.resolution[axis] == 1 || flow.bounds.size()[axis] > 0, "max",
+        counts[axis] = resolution[axis];
+        keys.check(resolution[axis] == 1 || flow.bounds.size()[axis] > 0, "max",
                    "must be above min along every axis that has more than one node");
     }
-    keys.check(flow.velocities.size() == nodes, "velocities",
+    const std::size_t nodes = flow.velocities.size();
+    keys.check(flow.velocities.values.size() == nodes, "velocities",
                "needs " + std::to_string(nodes) + " entries, one for each node");
 }
 
 Choice<Flow> flow_choice() {
     return Choice<Flow>()
-        .option<UniformFlow>("uniform", "A flow that is the same everywhere.", declare_uniform_flow)
+        .option<UniformFlow>("uniform", "A flow that is the same everywhere, but for its gusts.",
+                             declare_uniform_flow)
         .option<VortexFlow>(
             "vortex", "A vortex that turns like a solid near its axis, and slows as 1 / distance far away.",
             declare_vortex_flow)
@@ -62,6 +69,12 @@ void Flows::read(const Node& node, std::vector<Flow>& flows) {
         flows = {UniformFlow{velocity}};
     } else {
         List(flow_choice()).read(node, flows);
+    }
+}
+
+void seed_gusts(std::vector<Flow>& flows, std::uint64_t seed) {
+    for (Flow& flow : flows) {
+        if (auto* uniform = std::get_if<UniformFlow>(&flow)) uniform->seed = seed;
     }
 }
 

@@ -13,4 +13,6 @@ struct Flows {
     static void schema(Schema schema);
 };
 
+void seed_gusts(std::vector<Flow>& flows, std::uint64_t seed);
+
 }  // namespace sim::scene

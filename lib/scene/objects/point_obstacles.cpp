@@ -1,19 +1,68 @@
 #include "scene/objects/point_obstacles.hpp"
 
+#include <algorithm>
+#include <cassert>
+
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "scene/objects/collider/collider_system.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
 
-PointObstacles::PointObstacles(const Setup& setup, bool with_bodies)
-    : colliders_(&setup.shared<ColliderSystem>()),
-      bodies_(with_bodies ? &setup.shared<RigidSystem>() : nullptr) {}
+namespace {
 
-std::span<const Collider> PointObstacles::gather() {
+/// The tree is built on the sheet at rest, so that a resumed run searches it in the same order.
+std::shared_ptr<const Solid> solid_of(const Sheet& sheet, std::span<const Vec3> position) {
+    return refitted(*make_shell(sheet.rest, sheet.triangles), position);
+}
+
+/// Where the vertices of a sheet that has torn were before: each where the same corner of its triangles was.
+std::vector<Vec3> places_before_tear(const Sheet& sheet, const MeshSurface& before) {
+    assert(before.triangles().size() == sheet.triangles.size());
+    std::vector<Vec3> places(sheet.position.begin(), sheet.position.end());
+    for (std::uint32_t triangle = 0; triangle < sheet.triangles.size(); ++triangle) {
+        for (int corner = 0; corner < 3; ++corner)
+            places[sheet.triangles[triangle][corner]] = before.corners(triangle)[corner];
+    }
+    return places;
+}
+
+/// Takes `solid` to where the sheet is now, and returns that motion, in which each vertex goes straight.
+Collider advance(std::shared_ptr<const Solid>& solid, const Sheet& sheet, double duration) {
+    if (solid->surface()->vertices().size() != sheet.position.size())
+        solid = solid_of(sheet, places_before_tear(sheet, *solid->surface()));
+    Collider collider{.solid = solid, .surface = {sheet.friction}, .thickness = sheet.thickness};
+    if (std::ranges::equal(solid->surface()->vertices(), sheet.position)) return collider;
+    solid = refitted(*solid, sheet.position);
+    collider.deformation = std::make_shared<const Deformation>(collider.solid, solid, duration);
+    return collider;
+}
+
+}  // namespace
+
+PointObstacles::PointObstacles(const Setup& setup, Kinds kinds)
+    : colliders_(&setup.shared<ColliderSystem>()),
+      bodies_(kinds.bodies ? &setup.shared<RigidSystem>() : nullptr) {
+    for (const NamedObject& named : setup.objects()) {
+        if (kinds.cloth && named.object->sheet()) sheets_.push_back({named.object.get()});
+    }
+    restart();
+}
+
+void PointObstacles::restart() {
+    for (auto& [object, solid] : sheets_) {
+        const Sheet sheet = object->sheet().value();
+        solid = solid_of(sheet, sheet.position);
+    }
+}
+
+std::span<const Collider> PointObstacles::gather(double step_duration) {
     gathered_.assign(colliders_->colliders().begin(), colliders_->colliders().end());
     for (std::size_t body = 0; bodies_ != nullptr && body < bodies_->model().bodies.count(); ++body)
         gathered_.push_back(bodies_->moving_body(body).collider);
+    for (auto& [object, solid] : sheets_)
+        gathered_.push_back(advance(solid, object->sheet().value(), step_duration));
     return gathered_;
 }
 

@@ -9,19 +9,37 @@
 namespace sim::scene {
 
 class ColliderSystem;
+class Object;
 class RigidSystem;
 class Setup;
 
 class PointObstacles {
 public:
-    PointObstacles(const Setup& setup, bool with_bodies);
+    /// What counts beside the colliders.
+    struct Kinds {
+        bool bodies = true, cloth = true;
+    };
 
-    /// The colliders and then the rigid bodies, each with its motion through the step being taken.
-    std::span<const Collider> gather();
+    PointObstacles() = default;
+    /// Not for use before System::start.
+    PointObstacles(const Setup& setup, Kinds kinds);
+
+    /// The colliders, the rigid bodies and then the cloths, each with its motion through the step being
+    /// taken. To be called once in every step.
+    std::span<const Collider> gather(double step_duration);
+
+    /// Takes the cloths as they are now for the start of the next step.
+    void restart();
 
 private:
-    const ColliderSystem* colliders_;
-    const RigidSystem* bodies_;  ///< null if they do not count
+    struct WatchedSheet {
+        const Object* object;
+        std::shared_ptr<const Solid> solid;  ///< at the start of the next step
+    };
+
+    const ColliderSystem* colliders_ = nullptr;
+    const RigidSystem* bodies_ = nullptr;  ///< null if they do not count
+    std::vector<WatchedSheet> sheets_;
     std::vector<Collider> gathered_;
 };
 

@@ -17,8 +17,8 @@ struct TestFlight {
     void fly(
         double seconds, const Observer& after_each = [] {}) {
         for (double flown = clock.duration / 2; flown < seconds; flown += clock.duration) {
-            if (target) quarries.assign(model.settings.behaviors.size(), Quarry({*target}));
-            step(model, state, scratch, {colliders, quarries}, clock);
+            if (target) targets.assign(model.settings.behaviors.size(), Target({*target}));
+            step(model, state, scratch, {colliders, targets}, clock);
             clock = clock.next();
             if (target) target->position += target->velocity * clock.duration;
             for (Collider& collider : colliders) collider = collider.after(clock.duration);
@@ -34,8 +34,8 @@ struct TestFlight {
     Scratch scratch;
     Step clock{.end_time = 1.0 / 60};
     std::vector<Collider> colliders;
-    std::optional<Quarry::Member> target;  ///< the quarry of every behaviour; it flies straight
-    std::vector<Quarry> quarries;
+    std::optional<Target::Member> target;  ///< the target of every behaviour; it flies straight
+    std::vector<Target> targets;
 };
 
 inline std::vector<Vec3> scattered(std::size_t count, const Vec3& low, const Vec3& high,

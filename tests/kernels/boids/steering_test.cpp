@@ -66,7 +66,7 @@ TEST_CASE("arrive stops at the target and does not overshoot") {
 TEST_CASE("pursuit catches a straight flyer in nearly the least possible time, and evasion escapes") {
     TestFlight hunter(steered_by({{Pursue{}}}, 2, 100), {{0, 0, 10}}),
         prey(steered_by({{Evade{}}}), {{5, 0, 0.1}});
-    hunter.target = prey.target = Quarry::Member{{}, {1, 0, 0}};
+    hunter.target = prey.target = Target::Member{{}, {1, 0, 0}};
     double caught_at = infinity, closest = infinity;
     hunter.fly(8, [&] {
         if (distance(hunter.position(), hunter.target->position) < 0.05)
@@ -77,7 +77,7 @@ TEST_CASE("pursuit catches a straight flyer in nearly the least possible time, a
     CHECK(closest > 4.8);
 }
 
-TEST_CASE("offset pursuit holds its station in the axes of the quarry") {
+TEST_CASE("offset pursuit holds its station in the axes of the target") {
     TestFlight flight(steered_by({{OffsetPursue{.offset = {-2, 1, 3}}}}), {{}});
     flight.target = {{}, {0, 0, 1}, {0, 0, 1}};
     flight.fly(15);
@@ -94,20 +94,20 @@ TEST_CASE("a follower gets out of its leader's way and falls in behind") {
     CHECK(distance(flight.position() - flight.target->position, Vec3{-1.5, 0, 0}) < 1e-3);
 }
 
-TEST_CASE("the nearest member of a quarry is that of a search of them all") {
+TEST_CASE("the nearest member of a target is that of a search of them all") {
     const Vec3 period = GENERATE(Vec3{}, Vec3{10, 10, 10});
-    std::vector<Quarry::Member> members;
+    std::vector<Target::Member> members;
     for (const Vec3& position : scattered(100, {}, {10, 10, 10})) members.push_back({position});
-    const Quarry quarry(members);
+    const Target target(members);
     for (const Vec3& point : scattered(50, {}, {10, 10, 10}, 2)) {
-        const auto gap = [&](const Quarry::Member& to) {
+        const auto gap = [&](const Target::Member& to) {
             return length(shortest_offset(to.position - point, period));
         };
         const double least = gap(*std::ranges::min_element(members, {}, gap));
-        REQUIRE(gap(*quarry.nearest(point, infinity, period)) == least);
-        REQUIRE(quarry.nearest(point, 0.99 * least, period) == nullptr);
+        REQUIRE(gap(*target.nearest(point, infinity, period)) == least);
+        REQUIRE(target.nearest(point, 0.99 * least, period) == nullptr);
     }
-    CHECK(Quarry().nearest({}, infinity, period) == nullptr);
+    CHECK(Target().nearest({}, infinity, period) == nullptr);
 }
 
 TEST_CASE("a boid gets round an obstacle that is squarely in its way") {

@@ -2,7 +2,7 @@
 #include "../geometry/sample_shapes.hpp"
 #include "kernels/deform/blend_shapes.hpp"
 #include "kernels/deform/stack.hpp"
-#include "kernels/geometry/mesh/subdivide.hpp"
+#include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/math/functions.hpp"
 #include "support/one_result.hpp"
 

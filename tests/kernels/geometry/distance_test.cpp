@@ -60,6 +60,53 @@ TEST_CASE("A tree finds what a search of every item finds, after a refit too") {
     }
 }
 
+TEST_CASE("A tree finds every box that a moving ball touches, and every pair of boxes that overlap") {
+    Random random(9);
+    const auto some_boxes = [&](std::size_t count) {
+        std::vector<Bounds> boxes(count);
+        for (Bounds& box : boxes) {
+            box.add(random.in_unit_ball());
+            box.add(box.low + random.in_unit_ball() * 0.3);
+        }
+        return boxes;
+    };
+    const std::vector<Bounds> boxes = some_boxes(200), others = some_boxes(GENERATE(1, 37, 900));
+    const Bvh tree(boxes, 1), other(others, 1, Bvh::Split::full_leaves);
+    const auto bounds_of = [&](std::uint32_t node) { return tree.nodes()[node].bounds; };
+
+    for (const double radius : {0.0, 0.05, 0.4}) {
+        const BallPath ball{random.direction(), random.in_unit_ball() * 2, radius};
+        std::vector<bool> is_visited(boxes.size());
+        tree.for_each_along(bounds_of, ball, 0, 1, [&](std::uint32_t item) { is_visited[item] = true; });
+        for (std::size_t item = 0; item < boxes.size(); ++item) {
+            double least = infinity;
+            for (int part = 0; part <= 200; ++part)
+                least = min(least, boxes[item].squared_distance_to(ball.from + ball.path * (part / 200.0)));
+            if (least <= square(radius)) REQUIRE(is_visited[item]);
+            if (least > square(radius + 0.3)) REQUIRE_FALSE(is_visited[item]);
+        }
+    }
+
+    std::vector<std::array<std::uint32_t, 2>> found, wanted;
+    const auto test_for = [&](std::uint32_t node) {
+        return [&, node](std::uint32_t theirs) {
+            return bounds_of(node).overlaps(other.nodes()[theirs].bounds);
+        };
+    };
+    tree.for_each_pair(
+        other, [](std::uint32_t) { return true; }, test_for,
+        [&](std::uint32_t leaf, std::uint32_t theirs) {
+            found.push_back(
+                {tree.items()[tree.nodes()[leaf].first], other.items()[other.nodes()[theirs].first]});
+        });
+    for (const std::uint32_t item : tree.items()) {
+        for (const std::uint32_t theirs : other.items()) {
+            if (boxes[item].overlaps(others[theirs])) wanted.push_back({item, theirs});
+        }
+    }
+    CHECK(found == wanted);
+}
+
 TEST_CASE("A mesh's nearest triangle is that of a search of them all, at any size and place") {
     const double size = GENERATE(1e-6, 1e6);
     Random random(13);

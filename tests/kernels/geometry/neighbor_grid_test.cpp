@@ -78,4 +78,14 @@ TEST_CASE("a flat neighbour grid gives the runs of any row") {
     CHECK(grid.run(0, 0, 0).end == 0);
 }
 
+TEST_CASE("a growing grid finds what a search of every point finds") {
+    GrowingGrid grid(0.2);
+    for (const Vec3& place : clustered_points(1500, GENERATE(0.0, 1e7))) {
+        const auto is_near = [&](const Vec3& point) { return distance(point, place) < 0.2; };
+        REQUIRE(grid.any_near(place, [&](std::size_t id) { return is_near(grid.points()[id]); }) ==
+                std::ranges::any_of(grid.points(), is_near));
+        grid.add(place);
+    }
+}
+
 }  // namespace sim

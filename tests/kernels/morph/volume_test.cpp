@@ -1,6 +1,6 @@
+#include "kernels/fields/distance_field.hpp"
+#include "kernels/fields/marching_cubes.hpp"
 #include "kernels/morph/solid/closed_mesh.hpp"
-#include "kernels/morph/solid/contour.hpp"
-#include "kernels/morph/solid/distance_field.hpp"
 #include "solids.hpp"
 #include "support/one_result.hpp"
 
@@ -10,18 +10,18 @@ using morph::VolumeSettings;
 
 TEST_CASE("the contour of any field is closed, faces out and parts the inside nodes from the rest") {
     Random random(1);
-    morph::Lattice lattice{.counts = {17, 16, 15}};  // enough for each of the 256 kinds of cube
+    DenseGrid<float> lattice{.counts = {17, 16, 15}};  // enough for each of the 256 kinds of cube
     lattice.values.assign(lattice.size(), 1);
-    std::vector<morph::NodeIndex> inner(15 * 14 * 13);
+    std::vector<NodeIndex> inner(15 * 14 * 13);
     for (int node = 0; node < int(inner.size()); ++node)
         inner[node] = {1 + node % 15, 1 + node / 15 % 14, 1 + node / 210};
-    for (const morph::NodeIndex& node : inner)
+    for (const NodeIndex& node : inner)
         lattice.values[lattice.index(node)] = random.uniform() < 0.1 ? 0 : float(random.uniform(-1.2, 1));
-    const Mesh mesh = morph::contour(lattice);
+    const Mesh mesh = marching_cubes(lattice);
     CHECK(is_closed(mesh));
     CHECK(weld(mesh.vertices).count() == mesh.vertices.size());
     const MeshSurface surface({mesh.vertices, {}, mesh.triangles, mesh.triangles.size()});
-    CHECK(std::ranges::all_of(inner, [&](const morph::NodeIndex& node) {
+    CHECK(std::ranges::all_of(inner, [&](const NodeIndex& node) {
         return surface.contains(lattice.place(node) + Vec3{0, 1e-6, 2e-6}) ==
                (lattice.values[lattice.index(node)] < 0);
     }));
@@ -31,8 +31,8 @@ TEST_CASE("the sampled distances are exact near the surface, and within a tenth 
     std::vector<std::string> notices;
     const auto solid =
         make_solid({Union{{box_at({1, 0.5, 0.2}), {Sphere{0.3}, {{0.5, 0.9, 0.4}}}}}}, notices);
-    morph::Lattice lattice{{-1, -1, -1}, 0.07, {33, 41, 33}};
-    morph::sample_distances([&](const Vec3& point) { return solid->distance_to(point); }, lattice);
+    DenseGrid<float> lattice{{-1, -1, -1}, 0.07, {33, 41, 33}};
+    sample_distances([&](const Vec3& point) { return solid->distance_to(point); }, lattice);
     double worst_near = 0, worst = 0;
     for (int index = 0; index < int(lattice.size()); ++index) {
         const double wanted =

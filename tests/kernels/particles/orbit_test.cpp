@@ -103,8 +103,8 @@ TEST_CASE("a tracer goes round a tight vortex at the speed of the wind") {
 
 TEST_CASE("a particle feels a jet that it crosses between two steps") {
     // The jet's profile is a triangle, 2 cm wide and 50 m/s high. Drag gives rate · area / speed sideways.
-    GridFlow jet{{{-1, 0, 0}, {1, 0, 0}}, {201, 1, 1}, std::vector<Vec3>(201)};
-    jet.velocities[100] = {0, 50, 0};
+    GridFlow jet{{{-1, 0, 0}, {1, 0, 0}}, {.counts = {201, 1, 1}, .values = std::vector<Vec3>(201)}};
+    jet.velocities.values[100] = {0, 50, 0};
     const double drag = 1, speed = 30, start = -0.25;
     TestSpray spray = weightless({.rate = 0, .drag = drag, .wind = {jet}});
     spray.launch({start, 0, 0}, {speed, 0, 0});

@@ -71,9 +71,9 @@ TEST_CASE("a burst at time 0 is not taken to have gone on for ever") {
 TEST_CASE("random emission has the exponential gaps of a Poisson process") {
     TestSpray spray({.rate = 40'000, .emission = Emission::random});
     const Population& alive = spray.run(0.1);
-    const auto gap = [&](std::size_t i) { return (alive.age[i] - alive.age[i + 1]) * 40'000; };
-    CHECK(mean_of(alive.size() - 1, gap) == Approx(1).epsilon(0.05));
-    CHECK(mean_of(alive.size() - 1, [&](std::size_t i) { return square(gap(i)); }) ==
+    const auto separation = [&](std::size_t i) { return (alive.age[i] - alive.age[i + 1]) * 40'000; };
+    CHECK(mean_of(alive.size() - 1, separation) == Approx(1).epsilon(0.05));
+    CHECK(mean_of(alive.size() - 1, [&](std::size_t i) { return square(separation(i)); }) ==
           Approx(2).epsilon(0.12));
 }
 
@@ -105,7 +105,7 @@ TEST_CASE("a moving emitter leaves each particle where it was at the birth") {
 
 TEST_CASE("a particle flies the same alone as in the lanes of a vector") {
     use_vector_path(GENERATE(VectorPath::baseline, widest_vector_path()));
-    const GridFlow shear{{{}, {1, 1, 1}}, {1, 2, 1}, {{}, {3, 0, 1}}};
+    const GridFlow shear{{{}, {1, 1, 1}}, {.counts = {1, 2, 1}, .values = {{}, {3, 0, 1}}}};
     const Settings settings{.rate = 0,
                             .size = {0.1, 0.1},
                             .mass = {1, 0.9},

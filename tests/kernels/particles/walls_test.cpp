@@ -170,14 +170,14 @@ TEST_CASE("no particle is pressed out of a room by things that move through its 
         Random random(seed);
         const Room room = room_of_kind(seed % room_kinds, 1e-3);
         Settings settings = random_grains(random);
-        settings.surface.restitution *= 0.9;  // a perfect bounce in a closing gap is a divergence
+        settings.surface.restitution *= 0.9;  // a perfect bounce in a closing separation is a divergence
         TestSpray spray(settings);
         for (const Shape& shape :
              {Shape{Sphere{0.5}}, Shape{Box{{1, 0.5, 0.8}}}, as_mesh({Box{{0.01, 3, 3}}})}) {
-            Collider& mover = spray.add(shape);
-            mover.pose.position = random.in_unit_ball();
-            mover.velocity = random.in_unit_ball() * 2;
-            mover.angular_velocity = random.in_unit_ball() * 5;
+            Collider& integrator = spray.add(shape);
+            integrator.pose.position = random.in_unit_ball();
+            integrator.velocity = random.in_unit_ball() * 2;
+            integrator.angular_velocity = random.in_unit_ball() * 5;
         }
         for (const Shape& shape : room.colliders) spray.add(shape);
         const auto space = make_solid(room.space, spray.notices);

@@ -28,7 +28,7 @@ TEST_CASE("a follower keeps the same station whether its leader is stepped befor
     CHECK(scene.run_to(300).column("m", "x")[0] == test::near(5 - 1, 1e-4));
 }
 
-TEST_CASE("a quarry must be another object") {
+TEST_CASE("a target must be another object") {
     for (const std::string name : {"wolf", "hard"}) {
         CHECK_THROWS_WITH(test::Scene(hunt_scene, {"objects.wolf.behaviors.0.object=" + name}),
                           test::mentions("objects.wolf.behaviors.0.object"));

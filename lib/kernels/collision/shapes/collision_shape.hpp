@@ -2,7 +2,7 @@
 // comes near a feature of the other, so a concave shape needs no convex decomposition.
 #pragma once
 
-#include "kernels/collision/shapes/distance_grid.hpp"
+#include "kernels/fields/distance_field.hpp"
 #include "kernels/geometry/search/bvh.hpp"
 #include "kernels/geometry/shapes/collider.hpp"
 

@@ -1,5 +1,7 @@
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 
+#include <cassert>
+
 namespace sim {
 namespace {
 
@@ -99,8 +101,10 @@ SurfaceDistance distance_in(const View& view, const Vec3& point, double reach) {
 MeshSurface::MeshSurface(RepairedMesh mesh) : mesh_(std::move(mesh)), bvh_(measure_triangles()) {}
 
 void MeshSurface::refit(std::span<const Vec3> source_vertices) {
-    for (std::size_t i = 0; i < mesh_.vertices.size(); ++i)
+    for (std::size_t i = 0; i < mesh_.vertices.size(); ++i) {
+        assert(mesh_.sources[i] < source_vertices.size());
         mesh_.vertices[i] = source_vertices[mesh_.sources[i]];
+    }
     bvh_.refit(measure_triangles());
 }
 

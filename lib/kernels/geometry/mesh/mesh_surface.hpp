@@ -33,7 +33,7 @@ public:
         const auto& [a, b, c] = mesh_.triangles[triangle];
         return {mesh_.vertices[a], mesh_.vertices[b], mesh_.vertices[c]};
     }
-    /// Of unit length, or zero for a triangle of no area.
+    /// The normal is of unit length, or zero for a triangle of no area.
     const Vec3& normal(std::uint32_t triangle) const { return normals_[triangle]; }
     /// Its items are the triangles.
     const Bvh& bvh() const { return bvh_; }
@@ -50,10 +50,10 @@ public:
     /// The nearest point of the surface, if it is within `reach`.
     std::optional<SurfacePoint> nearest(const Vec3& point, double reach = infinity) const;
 
-    /// By the winding number, counted along a ray.
+    /// Counts the winding number along a ray.
     bool contains(const Vec3& point) const;
 
-    /// As Solid::distance_to. A small `reach` makes it much faster.
+    /// Answers as Solid::distance_to does. A small `reach` makes it much faster.
     SurfaceDistance distance_to(const Vec3& point, double reach = infinity) const;
 
 private:

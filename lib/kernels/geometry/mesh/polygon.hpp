@@ -11,14 +11,15 @@ namespace sim {
 /// Positive if the corners run counter-clockwise.
 double signed_area(std::span<const Vec2> polygon);
 
-/// By the even-odd rule, for either winding. Of two polygons that share an edge, one contains a point on it.
+/// Applies the even-odd rule, for either winding. Of two polygons that share an edge, one contains a point on
+/// it.
 bool contains(std::span<const Vec2> polygon, const Vec2& point);
 
 /// Two triangles fewer than there are corners, wound like the polygon, by clipping ears (Meisters 1975).
 /// They cover a simple polygon exactly. Those of a polygon that crosses itself still have it as their border.
 std::vector<Triangle> triangulate(std::span<const Vec2> polygon);
 
-/// The same for a polygon in space, as seen along its mean normal.
+/// Triangulates a polygon in space, as seen along its mean normal.
 std::vector<Triangle> triangulate(std::span<const Vec3> polygon);
 
 }  // namespace sim

@@ -1,4 +1,4 @@
-// From a mesh as people have it to one that has an inside.
+// Turns a mesh as people have it into one that has an inside.
 #pragma once
 
 #include <string>

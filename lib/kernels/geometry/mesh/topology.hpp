@@ -63,4 +63,7 @@ struct MeshEdges {
 
 MeshEdges find_edges(std::size_t vertex_count, std::span<const Triangle> triangles);
 
+/// Cuts each triangle in four at the middles of its edges. The old vertices keep their indices.
+Mesh subdivided(Mesh mesh);
+
 }  // namespace sim

@@ -1,6 +1,6 @@
 // The bounding volume hierarchy, over any items that have bounds: triangles, edges, bodies. It is searched by
-// a box, from a point, or against another tree. Those who bound their items by more than a box, such as a box
-// that moves, keep those volumes in an array beside the nodes and bring their own test.
+// a box, from a point, along a path, or against another tree. Those who bound their items by more than a box,
+// such as a box that moves, keep those volumes in an array beside the nodes and bring their own test.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,26 @@
 #include "kernels/geometry/search/bounds.hpp"
 
 namespace sim {
+
+/// A ball that moves from `from` to `from + path`. With no radius it is a segment.
+struct BallPath {
+    Vec3 from, path;
+    double radius = 0;
+
+    /// A fraction of the path before which the ball is clear of the box, given that it is until `fraction`.
+    /// The box lies behind its tangent planes, so the ball can leap to the nearest one; a second leap tells
+    /// most boxes that it only passes.
+    double clear_until(const Bounds& box, double fraction, double last) const {
+        for (int leap = 0; leap < 2 && fraction <= last; ++leap) {
+            const Vec3 center = from + path * fraction, offset = center - clamp(center, box.low, box.high);
+            const double squared = squared_length(offset), approach = -dot(offset, path);
+            if (squared <= square(radius)) break;
+            if (!(approach > 0)) return infinity;
+            fraction += (squared - radius * sqrt(squared)) / approach;
+        }
+        return fraction;
+    }
+};
 
 class Bvh {
 public:
@@ -80,28 +100,21 @@ public:
     template <class BoundsOf, class Visit>
     void for_each_within(const BoundsOf& bounds_of, const Vec3& point, const double& squared_reach,
                          const Visit& visit) const {
-        struct Entry {
-            std::uint32_t node;
-            double squared_distance;
+        const auto squared_distance = [&](std::uint32_t node, double /*of_parent*/) {
+            return bounds_of(node).squared_distance_to(point);
         };
-        const auto entry_for = [&](std::uint32_t node) {
-            return Entry{node, bounds_of(node).squared_distance_to(point)};
+        traverse_in_order(squared_distance, 0, squared_reach, visit);
+    }
+
+    /// Visits the items of the leaves that the ball may touch between two fractions of its path, earlier ones
+    /// first. `visit(item)` may lower `last` as it finds things.
+    template <class BoundsOf, class Visit>
+    void for_each_along(const BoundsOf& bounds_of, const BallPath& ball, double first, const double& last,
+                        const Visit& visit) const {
+        const auto entry = [&](std::uint32_t node, double of_parent) {
+            return ball.clear_until(bounds_of(node), of_parent, last);
         };
-        Entry stack[max_depth + 1];
-        int size = 0;
-        if (!nodes_.empty()) stack[size++] = entry_for(0);
-        while (size > 0) {
-            for (Entry entry = stack[--size]; entry.squared_distance <= squared_reach;) {
-                const Node& node = nodes_[entry.node];
-                for (std::uint32_t i = 0; i < node.count; ++i) visit(items_[node.first + i]);
-                if (node.count > 0) break;
-                entry = entry_for(node.first);
-                Entry farther = entry_for(node.first + 1);
-                if (farther.squared_distance < entry.squared_distance) std::swap(entry, farther);
-                stack[size] = farther;
-                size += int{farther.squared_distance <= squared_reach};
-            }
-        }
+        traverse_in_order(entry, first, last, visit);
     }
 
     /// Calls `visit(leaf, other_leaf)` for the pairs of leaves that overlap, in the order of the items of
@@ -160,6 +173,32 @@ private:
         const Node* nodes;
         const Bounds& operator()(std::uint32_t node) const { return nodes[node].bounds; }
     };
+
+    /// Visits the leaves whose key is at most `limit`, the child with the lower `key_of(node, parent's key)`
+    /// first.
+    template <class KeyOf, class Visit>
+    SIM_INLINE void traverse_in_order(const KeyOf& key_of, double least, const double& limit,
+                                      const Visit& visit) const {
+        struct Entry {
+            std::uint32_t node;
+            double key;
+        };
+        Entry stack[max_depth + 1];
+        int size = 0;
+        if (!nodes_.empty()) stack[size++] = {0, key_of(0, least)};
+        while (size > 0) {
+            for (Entry entry = stack[--size]; entry.key <= limit;) {
+                const Node& node = nodes_[entry.node];
+                for (std::uint32_t i = 0; i < node.count; ++i) visit(items_[node.first + i]);
+                if (node.count > 0) break;
+                Entry later{node.first + 1, key_of(node.first + 1, entry.key)};
+                entry = {node.first, key_of(node.first, entry.key)};
+                if (later.key < entry.key) std::swap(entry, later);
+                stack[size] = later;
+                size += int{later.key <= limit};
+            }
+        }
+    }
 
     std::vector<Node> nodes_;
     std::vector<std::uint32_t> items_;

@@ -12,7 +12,7 @@ public:
 
     /// The items that every search visits: those without end, or all of them if they are few.
     std::span<const std::uint32_t> listed() const { return listed_; }
-    /// Of the other items; empty if there are none.
+    /// The bounds of the other items, which are empty if there are none.
     Bounds unlisted_bounds() const { return unlisted_.empty() ? Bounds() : tree_.nodes().front().bounds; }
 
     /// Calls `visit(item)` for each item whose bounds overlap `region`, and for some others, in an order that

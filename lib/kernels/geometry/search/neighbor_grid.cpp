@@ -175,4 +175,16 @@ NeighborGrid::Run NeighborGrid::sparse_run(std::int64_t first_x, std::int64_t la
     return {static_cast<std::uint32_t>(begin - cells), static_cast<std::uint32_t>(end - cells)};
 }
 
+void GrowingGrid::add(const Vec3& point) {
+    // Fewer points are tested faster one by one. A larger ratio means fewer grids to search and more to
+    // build.
+    constexpr std::size_t batch = 32, size_ratio = 4;
+    points_.push_back(point);
+    if (points_.size() % batch != 0) return;
+    std::size_t count = batch;
+    for (; !grids_.empty() && grids_.back().ids().size() < size_ratio * count; grids_.pop_back())
+        count += grids_.back().ids().size();
+    grids_.emplace_back().build(points().last(count), Vec3{2, 2, 2} * reach_);
+}
+
 }  // namespace sim

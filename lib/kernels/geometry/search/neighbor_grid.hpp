@@ -44,12 +44,12 @@ public:
     /// A point's id is its index. Cells that are short along x cost nothing extra in a query and fit it more
     /// tightly. With a wrap, the points must lie inside it.
     void build(std::span<const Vec3> points, const Vec3& cell_size, const Wrap& wrap = {});
-    /// For points in a plane; their z, and that of their cells, is 0.
+    /// Sorts points in a plane; their z, and that of their cells, is 0.
     void build(std::span<const Vec2> points, const Vec2& cell_size);
 
     /// The id of the point in each slot.
     std::span<const std::uint32_t> ids() const { return ids_; }
-    /// Of the points. Its low corner is that of cell (0, 0, 0).
+    /// The bounds of the points, whose low corner is that of cell (0, 0, 0).
     const Bounds& bounds() const { return bounds_; }
     /// No point lies in a cell beyond this one along any axis.
     const Cell& last_cell() const { return last_cell_; }
@@ -158,6 +158,42 @@ private:
 
     std::vector<Entry> entries_, spare_entries_;
     std::vector<std::uint32_t> digit_counts_;
+};
+
+/// Points that are added one at a time between the searches, as when things are placed where there is room.
+/// They are kept in a few grids of falling size, which are merged as they fill (Bentley and Saxe 1980).
+class GrowingGrid {
+public:
+    /// A search looks up to `reach` along every axis.
+    explicit GrowingGrid(double reach) : reach_(reach) {}
+
+    std::span<const Vec3> points() const { return points_; }
+    /// A point's id is the number of those before it.
+    void add(const Vec3& point);
+
+    /// Whether `test(id)` is true of any point. It is asked of all within reach of `place`, and of some
+    /// others.
+    template <class Test>
+    bool any_near(const Vec3& place, const Test& test) const {
+        bool is_found = false;
+        const Bounds box = Bounds{place, place}.grown(reach_);
+        std::size_t first = 0;
+        for (const NeighborGrid& grid : grids_) {
+            grid.for_each_run(box, [&](NeighborGrid::Run run) {
+                for (std::uint32_t slot = run.begin; slot < run.end && !is_found; ++slot)
+                    is_found = test(first + grid.ids()[slot]);
+            });
+            if (is_found) return true;
+            first += grid.ids().size();
+        }
+        for (std::size_t id = first; id < points_.size() && !is_found; ++id) is_found = test(id);
+        return is_found;
+    }
+
+private:
+    double reach_;
+    std::vector<Vec3> points_;
+    std::vector<NeighborGrid> grids_;  ///< each holds the points that follow those of the one before
 };
 
 }  // namespace sim

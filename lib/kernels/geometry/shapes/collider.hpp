@@ -28,6 +28,9 @@ struct Collider {
     std::shared_ptr<const Deformation> deformation;
     double elapsed = 0;  ///< s of the deformation that have passed
 
+    /// m by which a sheet stands out on both sides of its triangles.
+    double thickness = 0;
+
     bool is_moving() const { return velocity != Vec3{} || angular_velocity != Vec3{} || deformation; }
     /// m/s: the most that its change of shape adds to the speed of any point.
     double deformation_speed() const { return deformation ? deformation->top_speed() : 0; }
@@ -53,12 +56,13 @@ struct Collider {
         return later;
     }
 
-    /// In world axes; see Solid::distance_to.
+    /// Answers as Solid::distance_to does, in world axes.
     SurfaceDistance distance_to(const Vec3& point, double reach = infinity) const {
         const Vec3 place = pose.to_local(point);
+        reach += thickness;
         const SurfaceDistance local =
             deformation ? deformation->distance_to(place, reach, elapsed) : solid->distance_to(place, reach);
-        return {local.distance, rotate(pose.rotation, local.normal)};
+        return {local.distance - thickness, rotate(pose.rotation, local.normal)};
     }
 
     /// m/s of a point that is fixed in the collider's axes.
@@ -76,7 +80,7 @@ struct Collider {
     }
 
     Bounds bounds() const {
-        return (deformation ? deformation->bounds(elapsed) : solid->bounds()).placed(pose);
+        return (deformation ? deformation->bounds(elapsed) : solid->bounds()).placed(pose).grown(thickness);
     }
     /// m/s that no point of it exceeds. Its bounds must be finite.
     double top_speed() const {

@@ -1,6 +1,7 @@
 #include "kernels/geometry/shapes/deformation.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 
@@ -9,6 +10,7 @@ namespace sim {
 Deformation::Deformation(std::shared_ptr<const Solid> from, std::shared_ptr<const Solid> to, double duration)
     : from_(std::move(from)), to_(std::move(to)), duration_(duration) {
     const std::span<const Vec3> before = from_->surface()->vertices(), after = to_->surface()->vertices();
+    assert(before.size() == after.size() && duration > 0);
     double farthest = 0;
     for (std::size_t vertex = 0; vertex < before.size(); ++vertex)
         farthest = max(farthest, squared_length(after[vertex] - before[vertex]));

@@ -14,7 +14,8 @@ std::span<const Shape> parts_of(const Shape& shape);
 /// The shape, with its pose, placed by `outer`.
 Shape placed(Shape shape, const Pose& outer);
 
-/// With the shape's pose applied. Tight, except for an intersection or a difference; a plane's has no end.
+/// Applies the shape's pose. The bounds are tight, except for an intersection or a difference; a plane's has
+/// no end.
 Bounds bounds_of(const Shape& shape);
 Bounds bounds_of(std::span<const Vec3> points);
 

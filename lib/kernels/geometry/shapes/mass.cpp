@@ -23,7 +23,7 @@ struct Moments {
     }
 };
 
-/// Of a solid that is symmetric in its own axes, with the integrals of x², y² and z² there.
+/// The moments of a solid that is symmetric in its own axes, with the integrals of x², y² and z² there.
 Moments symmetric_moments(double volume, const Vec3& squares, const Pose& pose) {
     const Mat3 axes = to_matrix(pose.rotation);
     return {volume, pose.position * volume,

@@ -8,7 +8,7 @@
 
 namespace sim {
 
-/// At a density of 1 kg/m³, in the axes that the shape's pose is given in.
+/// The properties hold at a density of 1 kg/m³, in the axes that the shape's pose is given in.
 struct MassProperties {
     double volume = 0;  ///< m³
     Vec3 center;        ///< m

@@ -1,5 +1,7 @@
 #include "kernels/geometry/shapes/solid.hpp"
 
+#include <numeric>
+
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/primitive_distance.hpp"
@@ -111,6 +113,14 @@ std::shared_ptr<const Solid> make_solid(const Shape& shape, std::vector<std::str
                                     }
                                 }},
                       shape.form);
+}
+
+std::shared_ptr<const Solid> make_shell(std::span<const Vec3> vertices, std::vector<Triangle> triangles) {
+    RepairedMesh mesh{
+        {vertices.begin(), vertices.end()}, std::vector<std::uint32_t>(vertices.size()), triangles};
+    std::iota(mesh.sources.begin(), mesh.sources.end(), 0);
+    const MeshShape shape{std::make_shared<const Mesh>(Mesh{{std::move(triangles)}, mesh.vertices})};
+    return std::make_shared<MeshSolid>(Shape{shape}, MeshSurface(std::move(mesh)));
 }
 
 std::shared_ptr<const Solid> refitted(const Solid& solid, std::span<const Vec3> vertices) {

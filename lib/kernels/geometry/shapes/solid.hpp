@@ -45,6 +45,10 @@ private:
 std::shared_ptr<const Solid> make_solid(const Shape& shape, std::vector<std::string>& notices,
                                         OpenMesh open = OpenMesh::shell);
 
+/// Triangles taken as they are, with no inside. Vertices at one place stay apart, as the sides of a tear
+/// must.
+std::shared_ptr<const Solid> make_shell(std::span<const Vec3> vertices, std::vector<Triangle> triangles);
+
 /// A copy of a solid that has a surface, with new positions for the vertices of its shape's mesh.
 std::shared_ptr<const Solid> refitted(const Solid& solid, std::span<const Vec3> vertices);
 

@@ -111,7 +111,8 @@ Mesh scaled_mesh(const MeshShape& form) {
     return mesh;
 }
 
-/// With a vertex at each pole, so that a ball that has not turned stands on a vertex and is its full height.
+/// It has a vertex at each pole, so that a ball that has not turned stands on a vertex and is its full
+/// height.
 Mesh icosahedron() {
     Mesh mesh;
     for (std::uint32_t k = 0; k < 10; ++k) {

@@ -7,11 +7,11 @@ namespace sim {
 
 inline constexpr double shown_plane_size = 10;  ///< m
 
-/// With the shape's pose and scale applied. A mesh keeps the order of its vertices and its texture
+/// Applies the shape's pose and scale. A mesh keeps the order of its vertices and its texture
 /// coordinates. A plane, which has no end, gives a square of it about the point nearest the origin.
 Mesh tessellate(const Shape& shape);
 
-/// The same with curved surfaces as fine as asked: their distance from the truth falls with `detail` squared.
+/// Makes curved surfaces as fine as asked: their distance from the truth falls with `detail` squared.
 Mesh tessellate(const Shape& shape, int detail);
 
 /// A sphere of nearly equal triangles: an icosahedron with each edge cut into `frequency` parts.

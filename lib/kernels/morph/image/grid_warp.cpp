@@ -127,7 +127,7 @@ Quadrangle cell_of(const ControlGrid& grid, std::size_t j, std::size_t i) {
     return {grid[j][i], grid[j][i + 1], grid[j + 1][i + 1], grid[j + 1][i]};
 }
 
-/// Of a cell with itself, twice its signed area.
+/// The mixed area of a cell with itself is twice its signed area.
 double mixed_area(const Quadrangle& a, const Quadrangle& b) {
     return (cross(a[2] - a[0], b[3] - b[1]) + cross(b[2] - b[0], a[3] - a[1])) / 2;
 }

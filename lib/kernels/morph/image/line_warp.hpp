@@ -9,7 +9,7 @@
 
 namespace sim::morph {
 
-/// From its first end to its second; pixels.
+/// A line runs from its first end to its second, in pixels.
 using Line = std::array<Vec2, 2>;
 
 struct LinePair {

@@ -8,7 +8,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sim::morph::HWY_NAMESPACE {
 using namespace sim::HWY_NAMESPACE;
 
-/// By products and square roots alone, which round alike everywhere.
+/// Uses products and square roots alone, which round alike everywhere.
 inline Floats raised(const Floats& base, int exponent) {
     Floats result(1), root = base;
     for (int whole = exponent >> LineWarp::falloff_bits; whole > 0; --whole) result *= base;

@@ -13,7 +13,7 @@
 
 namespace sim::morph {
 
-/// From a place in the frame to its place in the first picture (x, y) and in the second (x, y).
+/// Offsets lead from a place in the frame to its place in the first picture (x, y) and in the second (x, y).
 template <class T>
 using Offsets = std::array<T, 4>;
 

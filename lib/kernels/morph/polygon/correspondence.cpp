@@ -14,7 +14,7 @@ namespace {
 /// The moves that a search tries in all, which is some tenths of a second. Within it the search is complete.
 constexpr double affordable_moves = 5e7;
 constexpr std::size_t fewest_starts = 4;
-/// For each radian that the whole turns. It decides among matches that symmetry makes all but equal.
+/// The work for each radian that the whole turns. It decides among matches that symmetry makes all but equal.
 constexpr double turning_work = 0.01;
 
 /// A polygon whose corners are counted on through a second lap.

@@ -24,7 +24,8 @@ struct Outline {
 
 double perimeter(std::span<const Vec2> corners);
 
-/// Of the edges as a wire. Unlike that of the area, it is sound for a polygon that crosses itself.
+/// The centroid of the edges as a wire. Unlike that of the area, it is sound for a polygon that crosses
+/// itself.
 Vec2 wire_centroid(std::span<const Vec2> corners);
 
 /// Throws InvalidSetting at `key` unless the polygon has an inside and neither crosses nor touches itself.

@@ -36,7 +36,7 @@ public:
     /// Throws InvalidSetting. `notices` gets a sentence if the polygons are wound against each other.
     PolygonMorph(PolygonSettings given, std::vector<std::string>& notices);
 
-    /// With the automatic choices filled in.
+    /// The settings have the automatic choices filled in.
     const PolygonSettings& settings() const { return settings_; }
 
     /// `blend` is from 0 to 1.

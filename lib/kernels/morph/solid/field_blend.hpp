@@ -2,7 +2,7 @@
 // from its first node.
 #pragma once
 
-#include "kernels/morph/solid/lattice.hpp"
+#include "kernels/fields/dense_grid.hpp"
 
 namespace sim::morph {
 
@@ -15,9 +15,9 @@ struct FieldBlend {
 
     /// Sets the values in one plane of `frame`, whose first node is at `corner`. A node moves by the mean of
     /// the ways, weighted by the inverse squares of their distances (Shepard 1968).
-    void fill_plane(int z, const NodeIndex& corner, Lattice& frame) const;
+    void fill_plane(int z, const NodeIndex& corner, DenseGrid<float>& frame) const;
 
-    const Lattice &from, &to;  ///< with the same nodes
+    const DenseGrid<float>&from, &to;  ///< with the same nodes
     float blend;
     std::vector<Pull> pulls;
 };

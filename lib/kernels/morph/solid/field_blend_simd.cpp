@@ -13,7 +13,7 @@ namespace sim::morph::HWY_NAMESPACE {
 using Places = Vector3<Floats>;
 
 /// Trilinear. Beyond the lattice, the way to it is added.
-inline Floats distance_at(const Lattice& field, const Places& place) {
+inline Floats distance_at(const DenseGrid<float>& field, const Places& place) {
     const Places last = (field.counts - NodeIndex{1, 1, 1}).as<Floats>();
     const Places within = clamp(place, Places{Floats(0), Floats(0), Floats(0)}, last);
     Vector3<Ints> cell;
@@ -47,7 +47,8 @@ inline Places way_at(const FieldBlend& fields, const Places& place) {
     return sum * (Floats(1) / total);
 }
 
-SIM_VECTOR_ENTRY void blend_plane(const FieldBlend& fields, int z, const NodeIndex& corner, Lattice& frame) {
+SIM_VECTOR_ENTRY void blend_plane(const FieldBlend& fields, int z, const NodeIndex& corner,
+                                  DenseGrid<float>& frame) {
     const Floats blend(fields.blend);
     for (int y = 0; y < frame.counts.y; ++y) {
         for (int x = 0; x < frame.counts.x; x += lane_count) {
@@ -68,7 +69,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::morph {
 
-void FieldBlend::fill_plane(int z, const NodeIndex& corner, Lattice& frame) const {
+void FieldBlend::fill_plane(int z, const NodeIndex& corner, DenseGrid<float>& frame) const {
     SIM_ON_VECTOR_PATH(blend_plane)(*this, z, corner, frame);
 }
 

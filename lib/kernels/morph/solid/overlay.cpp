@@ -44,7 +44,7 @@ struct Projection {
         });
     }
 
-    /// Of the triangle as it bulges onto the unit sphere.
+    /// Bounds the triangle as it bulges onto the unit sphere.
     Bounds bounds(std::size_t triangle) const {
         std::array<Vec3, 3> corners;
         Bounds flat;

@@ -10,7 +10,8 @@ namespace sim::morph {
 
 enum class VertexPath { linear, hermite };
 
-/// For solids that each have a centre from which their whole surface is seen. Every frame has the same faces.
+/// Morphs solids that each have a centre from which their whole surface is seen. Every frame has the same
+/// faces.
 struct StarSettings {
     std::optional<Vec3> from_center, to_center;  ///< m; none to find one
     VertexPath interpolation = VertexPath::linear;
@@ -20,7 +21,7 @@ struct FeaturePair {
     Vec3 from, to;  ///< m
 };
 
-/// For any closed solids.
+/// Morphs any closed solids.
 struct VolumeSettings {
     int resolution = 64;  ///< cells along the longest side
     bool align = true;    ///< the solids are brought to one place, size and turn before they are blended

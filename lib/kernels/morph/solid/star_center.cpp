@@ -9,10 +9,10 @@
 namespace sim::morph {
 namespace {
 
-/// Of the solid's size. From nearer to a face's plane, the face is as good as seen edge on.
+/// From nearer to a face's plane than this share of the solid's size, the face is as good as seen edge on.
 constexpr double least_clearance = 1e-5;
 
-/// In units of the solid's size, about the middle of its bounds.
+/// A plane in units of the solid's size, about the middle of its bounds.
 struct FacePlane {
     Vec3 normal;
     double offset;
@@ -35,7 +35,8 @@ std::vector<FacePlane> planes_of(const Mesh& mesh, const Bounds& bounds) {
         planes.push_back({normalized(normal), dot(normalized(normal), local(i)), length(normal)});
         total += length(normal);
     }
-    // By area, so that the result does not follow the triangulation; but no face may count for nothing.
+    // Faces are weighted by area, so that the result does not follow the triangulation; but no face may count
+    // for nothing.
     for (FacePlane& plane : planes) plane.weight = 0.99 * plane.weight / total + 0.01 / double(planes.size());
     return planes;
 }
@@ -95,7 +96,7 @@ double clearance_of(std::span<const FacePlane> planes, const Vec3& point) {
     return least;
 }
 
-/// By the solid angles of the triangles (Van Oosterom and Strackee 1983).
+/// Sums the solid angles of the triangles (Van Oosterom and Strackee 1983).
 double times_surrounded(const Mesh& mesh, const Vec3& point) {
     double angle = 0;
     for (const auto& [i, j, k] : mesh.triangles) {
@@ -125,7 +126,7 @@ std::optional<Vec3> find_star_center(const Mesh& mesh) {
     }
     const double clearance = clearance_of(planes, ball.center);
     if (!(clearance >= least_clearance)) return std::nullopt;
-    // In the kernel made smaller by what a centre must keep clear of.
+    // The centre is sought in the kernel made smaller by what a centre must keep clear of.
     ball = maximized(planes, {ball.center, min(1.5 * least_clearance, (clearance + least_clearance) / 2)}, 0);
     const Vec3 center = bounds.center() + ball.center * length(bounds.size());
     return sees_whole_surface(mesh, center) ? std::optional(center) : std::nullopt;

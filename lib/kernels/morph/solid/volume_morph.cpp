@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/fields/distance_field.hpp"
+#include "kernels/fields/marching_cubes.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/math/dense.hpp"
 #include "kernels/morph/solid/closed_mesh.hpp"
-#include "kernels/morph/solid/contour.hpp"
-#include "kernels/morph/solid/distance_field.hpp"
 #include "kernels/morph/solid/field_blend.hpp"
 #include "kernels/morph/solid/solid_morph.hpp"
 #include "kernels/parallel/parallel.hpp"
@@ -19,7 +19,7 @@ namespace {
 
 constexpr double margin_cells = 2.5;  ///< the half keeps a box's faces midway between nodes
 
-/// From the common axes to the world's.
+/// Leads from the common axes to the world's.
 struct Similarity {
     Pose pose;
     double scale = 1;
@@ -49,7 +49,7 @@ struct End {
     Mesh mesh;
     Similarity axes;
     Bounds bounds;  ///< in the common axes
-    Lattice field;
+    DenseGrid<float> field;
 };
 
 void require_near(const Mesh& mesh, const Vec3& feature, const std::string& key) {
@@ -89,7 +89,7 @@ public:
 
     Mesh at(double blend) const override {
         if (has_clean_ends_ && (blend == 0 || blend == 1)) return blend == 0 ? from_.mesh : to_.mesh;
-        Mesh mesh = contour(field_at(blend));
+        Mesh mesh = marching_cubes(field_at(blend));
         const Pose &first = from_.axes.pose, &second = to_.axes.pose;
         const Similarity axes{
             {mix(first.position, second.position, blend), slerp(first.rotation, second.rotation, blend)},
@@ -99,10 +99,10 @@ public:
     }
 
 private:
-    Lattice lattice_for(int resolution) const {
+    DenseGrid<float> lattice_for(int resolution) const {
         Bounds both = from_.bounds;
         both.add(to_.bounds);
-        Lattice lattice{.spacing = both.size()[largest_axis(both.size())] / resolution};
+        DenseGrid<float> lattice{.spacing = both.size()[largest_axis(both.size())] / resolution};
         // Each field is looked up wherever the warp takes the other solid.
         const Vec3 reach = max(abs(ways_.low), abs(ways_.high)) / (2 * lattice.spacing);
         for (int axis = 0; axis < 3; ++axis) {
@@ -131,14 +131,14 @@ private:
     }
 
     /// On those of the lattice's nodes, and beyond, that either warped solid can reach.
-    Lattice field_at(double blend) const {
-        const Lattice& nodes = from_.field;
+    DenseGrid<float> field_at(double blend) const {
+        const DenseGrid<float>& nodes = from_.field;
         const auto in_cells = [&](const Vec3& point) { return (point - nodes.origin) / nodes.spacing; };
         Bounds reach{from_.bounds.low + ways_.low * blend, from_.bounds.high + ways_.high * blend};
         reach.add(
             Bounds{to_.bounds.low - ways_.high * (1 - blend), to_.bounds.high - ways_.low * (1 - blend)});
         NodeIndex corner;
-        Lattice frame{.spacing = nodes.spacing};
+        DenseGrid<float> frame{.spacing = nodes.spacing};
         for (int axis = 0; axis < 3; ++axis) {
             corner[axis] = int(floor(in_cells(reach.low)[axis])) - 2;
             frame.counts[axis] = int(floor(in_cells(reach.high)[axis])) + 4 - corner[axis];

@@ -3,7 +3,6 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
-#include "kernels/geometry/mesh/subdivide.hpp"
 #include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"

@@ -4,6 +4,7 @@
 #include "kernels/boids/flock.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/parallel/parallel.hpp"
+#include "scene/keys/flows.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/keys/types.hpp"
 #include "scene/objects/boids/boids_keys.hpp"
@@ -29,21 +30,27 @@ public:
         bool moves_first;  ///< it has already taken the step when the flock takes it
     };
 
-    FlockSystem(boids::Model flock, PointObstacles obstacles)
-        : model(std::move(flock)),
-          obstacles_(std::move(obstacles)),
-          quarries_(model.settings.behaviors.size()) {}
+    FlockSystem(boids::Model flock, PointObstacles::Kinds meets)
+        : model(std::move(flock)), meets_(meets), targets_(model.settings.behaviors.size()) {}
 
     Phase phase() const override { return Phase::agents; }
     void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
 
-    void state_was_replaced() override { boids::check_state(model, state, count); }
+    void start(Setup& setup) override {
+        meets_.cloth = meets_.cloth && model.avoidance() != nullptr;  // nothing else looks at it
+        obstacles_ = PointObstacles(setup, meets_);
+    }
+
+    void state_was_replaced() override {
+        boids::check_state(model, state, count);
+        obstacles_.restart();
+    }
 
     void step(const Step& step) override {
         for (const Watched& each : watched) {
-            quarries_[each.behavior] = quarry_of(*each.object, each.moves_first ? step.duration : 0);
+            targets_[each.behavior] = target_of(*each.object, each.moves_first ? step.duration : 0);
         }
-        boids::step(model, state, scratch_, {obstacles_.gather(), quarries_}, step);
+        boids::step(model, state, scratch_, {obstacles_.gather(step.duration), targets_}, step);
     }
 
     const boids::Model model;
@@ -53,19 +60,20 @@ public:
 
 private:
     /// The object's elements as they were `seconds` ago. One at rest faces along its own x axis.
-    static boids::Quarry quarry_of(const Object& object, double seconds) {
-        std::vector<boids::Quarry::Member> members;
+    static boids::Target target_of(const Object& object, double seconds) {
+        std::vector<boids::Target::Member> members;
         for (const auto& [pose, velocity] : object.motions().value_or(std::vector<Motion>{})) {
             const Vec3 heading = normalized(velocity);
             members.push_back(
                 {pose.position - velocity * seconds, velocity,
                  squared_length(heading) > 0.5 ? heading : rotate(pose.rotation, Vec3{1, 0, 0})});
         }
-        return boids::Quarry(std::move(members));
+        return boids::Target(std::move(members));
     }
 
+    PointObstacles::Kinds meets_;
     PointObstacles obstacles_;
-    std::vector<boids::Quarry> quarries_;
+    std::vector<boids::Target> targets_;
     boids::Scratch scratch_;
 };
 
@@ -77,15 +85,21 @@ public:
                       "The initial velocity of each boid that the spawn gives none. One at rest sets off at "
                       "`min_speed` in any direction.");
         declare_flock(keys, settings_);
-        keys.optional("meets_bodies", meets_bodies_, Boolean(),
+        keys.optional("meets_bodies", meets_.bodies, Boolean(),
                       "Whether `avoid_obstacles` counts rigid bodies among the colliders.");
+        keys.optional("meets_cloth", meets_.cloth, Boolean(),
+                      "Whether `avoid_obstacles` counts cloth among the colliders.");
         keys.optional("size", size_, Number("m").above(0),
                       "The length of a boid in OBJ frames; null for a quarter of the perception radius.");
     }
 
     System& build(Setup& setup) override {
+        for (boids::Behavior& behavior : settings_.behaviors) {
+            if (auto* how = std::get_if<boids::FollowFlow>(&behavior.kind))
+                seed_gusts(how->field, setup.gust_seed());
+        }
         system_ = &setup.add_system<FlockSystem>(boids::Model(settings_, setup.random().branch("steering")),
-                                                 PointObstacles(setup, meets_bodies_));
+                                                 meets_);
         settings_ = system_->model.settings;
         if (settings_.separation_radius > settings_.perception_radius)
             setup.notice("only neighbours push a boid away, so separation ends at perception_radius");
@@ -104,10 +118,10 @@ public:
 
     void connect(Setup& setup) override {
         for (std::size_t index = 0; index < settings_.behaviors.size(); ++index) {
-            const auto watch_quarry = [&](const auto& how) {
+            const auto watch_target = [&](const auto& how) {
                 if constexpr (requires { how.object; }) watch(setup, index, how.object);
             };
-            std::visit(watch_quarry, settings_.behaviors[index].kind);
+            std::visit(watch_target, settings_.behaviors[index].kind);
         }
     }
 
@@ -184,7 +198,7 @@ private:
     Spawn spawn_;
     Vec3 velocity_;
     boids::Settings settings_;
-    bool meets_bodies_ = true;
+    PointObstacles::Kinds meets_;
     std::optional<double> size_;
 
     FlockSystem* system_ = nullptr;

@@ -16,7 +16,7 @@ void declare_target(Keys& keys, Kind& how) {
 }
 
 template <class Kind>
-void declare_quarry(Keys& keys, Kind& how) {
+void declare_target_object(Keys& keys, Kind& how) {
     keys.required("object", how.object, Text(),
                   "The name of another object. Each boid reacts to the member of it that is nearest.");
 }
@@ -40,18 +40,18 @@ void declare_arrive(Keys& keys, boids::Arrive& how) {
 
 template <class Kind>
 void declare_chase(Keys& keys, Kind& how) {
-    declare_quarry(keys, how);
+    declare_target_object(keys, how);
     declare_notice_radius(keys, how.radius);
 }
 
 void declare_offset_pursue(Keys& keys, boids::OffsetPursue& how) {
-    declare_quarry(keys, how);
+    declare_target_object(keys, how);
     keys.optional("offset", how.offset, Vector("m"),
                   "The station's offset: ahead of the object, above it and to its right.");
 }
 
 void declare_follow_leader(Keys& keys, boids::FollowLeader& how) {
-    declare_quarry(keys, how);
+    declare_target_object(keys, how);
     keys.optional("distance", how.distance, Number("m").above(0), "The distance to keep behind the leader.");
     keys.optional("clearance", how.clearance, Number("m").at_least(0),
                   "The radius of the lane ahead of the leader that followers leave.");

@@ -100,7 +100,7 @@ public:
     System& build(Setup& setup) override {
         settings_.pins.assign(pins_.begin(), pins_.end());
         settings_.name = setup.name();
-        settings_.seed = setup.random().bits();
+        settings_.seed = setup.gust_seed();
         gravity_ = setup.settings().gravity;
         auto& system = setup.shared<ClothSystem>();
         std::vector<std::string> notices;
@@ -173,6 +173,14 @@ public:
         const auto& position = cloth_->particles().position;
         append_places(row, vertex_count(), [&](std::size_t id) { return position[particle_of[id]]; });
         return row;
+    }
+
+    std::optional<Sheet> sheet() const override {
+        Sheet sheet{
+            cloth_->model().rest, cloth_->particles().position, {}, settings_.thickness, settings_.friction};
+        for (const cloth::Element& element : cloth_->model().elements)
+            sheet.triangles.push_back(element.particles);
+        return sheet;
     }
 
 private:

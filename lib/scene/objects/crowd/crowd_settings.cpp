@@ -1,7 +1,7 @@
 // From a crowd's keys to its people.
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
-#include "kernels/crowd/occupancy.hpp"
+#include "kernels/crowd/population.hpp"
 #include "scene/objects/crowd/crowd_keys.hpp"
 #include "scene/setup.hpp"
 

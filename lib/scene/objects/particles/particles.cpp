@@ -97,12 +97,14 @@ void declare_particle_forces(Keys& keys, particles::Settings& settings) {
 
 class ParticleSystem final : public System {
 public:
-    ParticleSystem(particles::Model particles, PointObstacles obstacles)
-        : model(std::move(particles)), obstacles_(std::move(obstacles)) {}
+    ParticleSystem(particles::Model particles, PointObstacles::Kinds meets)
+        : model(std::move(particles)), meets_(meets) {}
 
     Phase phase() const override { return Phase::particles; }
+    void start(Setup& setup) override { obstacles_ = PointObstacles(setup, meets_); }
+    void state_was_replaced() override { obstacles_.restart(); }
     void step(const Step& step) override {
-        particles::step(model, state, scratch_, obstacles_.gather(), step);
+        particles::step(model, state, scratch_, obstacles_.gather(step.duration), step);
     }
     void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
     std::string remedy() const override { return "lower the rate, the lifetime or the forces"; }
@@ -111,6 +113,7 @@ public:
     particles::State state;
 
 private:
+    PointObstacles::Kinds meets_;
     PointObstacles obstacles_;
     particles::Scratch scratch_;
 };
@@ -121,14 +124,17 @@ public:
         declare_emitter(keys, settings_);
         declare_newborn(keys, settings_);
         declare_particle_forces(keys, settings_);
-        keys.optional("meets_bodies", meets_bodies_, Boolean(),
+        keys.optional("meets_bodies", meets_.bodies, Boolean(),
                       "Whether particles also bounce off rigid bodies, which do not feel them.");
+        keys.optional("meets_cloth", meets_.cloth, Boolean(),
+                      "Whether particles also bounce off cloth, which does not feel them.");
     }
 
     System& build(Setup& setup) override {
+        seed_gusts(settings_.wind, setup.gust_seed());
         std::vector<std::string> notices;
-        system_ = &setup.add_system<ParticleSystem>(particles::Model(settings_, setup.random(), notices),
-                                                    PointObstacles(setup, meets_bodies_));
+        system_ =
+            &setup.add_system<ParticleSystem>(particles::Model(settings_, setup.random(), notices), meets_);
         setup.notice(notices);
         settings_ = system_->model.settings;
         return *system_;
@@ -192,7 +198,7 @@ private:
     }
 
     particles::Settings settings_;
-    bool meets_bodies_ = true;
+    PointObstacles::Kinds meets_;
     ParticleSystem* system_ = nullptr;
 };
 

@@ -1,8 +1,8 @@
 // The object type `rigid`.
-#include <map>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
+#include "kernels/geometry/search/neighbor_grid.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "scene/keys/common.hpp"
@@ -26,29 +26,24 @@ public:
             const Vec3 place = spawn.draw(random);
             if (take(scaled(place, scale_))) return place;
         }
-        throw InvalidSetting("spawn.count", "there is room for only about " + std::to_string(taken_.size()) +
+        throw InvalidSetting("spawn.count", "there is room for only about " +
+                                                std::to_string(taken_.points().size()) +
                                                 " bodies at random; enlarge the region, or use a grid");
     }
 
 private:
-    using Cell = std::array<double, 3>;
-
-    /// In units of the box, a cell of which holds one body at most.
+    /// The place is in units of the box.
     bool take(const Vec3& place) {
-        const Cell cell{floor(place.x), floor(place.y), floor(place.z)};
-        for (int near = 0; near < 27; ++near) {
-            const std::array<int, 3> offset{near % 3 - 1, near / 3 % 3 - 1, near / 9 - 1};
-            const auto found = taken_.find({cell[0] + offset[0], cell[1] + offset[1], cell[2] + offset[2]});
-            if (found == taken_.end()) continue;
-            const Vec3 apart = abs(found->second - place);
-            if (apart.x < 1 && apart.y < 1 && apart.z < 1) return false;
-        }
-        taken_[cell] = place;
-        return true;
+        const bool is_taken = taken_.any_near(place, [&](std::size_t id) {
+            const Vec3 apart = abs(taken_.points()[id] - place);
+            return apart.x < 1 && apart.y < 1 && apart.z < 1;
+        });
+        if (!is_taken) taken_.add(place);
+        return !is_taken;
     }
 
     Vec3 scale_;
-    std::map<Cell, Vec3> taken_;
+    GrowingGrid taken_{1};
 };
 
 class RigidObject final : public Object {

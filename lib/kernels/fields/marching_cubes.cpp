@@ -1,11 +1,11 @@
-#include "kernels/morph/solid/contour.hpp"
+#include "kernels/fields/marching_cubes.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "kernels/parallel/parallel.hpp"
 
-namespace sim::morph {
+namespace sim {
 namespace {
 
 // Bits 0, 1 and 2 of a cube's corner are its sides along x, y and z. An edge is 3 · its lower corner + its
@@ -83,7 +83,7 @@ struct Layer {
 };
 
 /// A cube owns the three edges at its first corner.
-void add_vertices(const Lattice& lattice, const NodeIndex& node, unsigned inside, Layer& layer) {
+void add_vertices(const DenseGrid<float>& lattice, const NodeIndex& node, unsigned inside, Layer& layer) {
     constexpr double clear_of_nodes = 1e-3;  // so that no two vertices are at one place
     for (int axis = 0; axis < 3; ++axis) {
         if ((inside & 1) == (inside >> (1 << axis) & 1)) continue;
@@ -97,7 +97,7 @@ void add_vertices(const Lattice& lattice, const NodeIndex& node, unsigned inside
     }
 }
 
-Layer survey_layer(const Lattice& lattice, int z) {
+Layer survey_layer(const DenseGrid<float>& lattice, int z) {
     const std::array<CubeTriangles, 256>& cases = cube_cases();
     const std::size_t width = lattice.counts.x, plane = width * lattice.counts.y;
     Layer layer;
@@ -138,7 +138,7 @@ void join_layer(const std::vector<Layer>& layers, std::size_t z, int width, Mesh
 
 }  // namespace
 
-Mesh contour(const Lattice& lattice) {
+Mesh marching_cubes(const DenseGrid<float>& lattice) {
     std::vector<Layer> layers(lattice.counts.z);  // the last stays empty, and holds the totals
     parallel_for(layers.size() - 1, 2, [&](std::size_t z) { layers[z] = survey_layer(lattice, int(z)); });
     for (std::size_t z = 1; z < layers.size(); ++z) {
@@ -152,4 +152,4 @@ Mesh contour(const Lattice& lattice) {
     return mesh;
 }
 
-}  // namespace sim::morph
+}  // namespace sim

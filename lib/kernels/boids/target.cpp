@@ -1,15 +1,15 @@
-#include "kernels/boids/quarry.hpp"
+#include "kernels/boids/target.hpp"
 
 namespace sim::boids {
 
-Quarry::Quarry(std::vector<Member> members) : members_(std::move(members)) {
+Target::Target(std::vector<Member> members) : members_(std::move(members)) {
     std::vector<Bounds> places;
     places.reserve(members_.size());
     for (const Member& member : members_) places.push_back({member.position, member.position});
     tree_ = Bvh(places);
 }
 
-const Quarry::Member* Quarry::nearest(const Vec3& point, double reach, const Vec3& period) const {
+const Target::Member* Target::nearest(const Vec3& point, double reach, const Vec3& period) const {
     if (members_.empty()) return nullptr;
     const auto squared_gap = [&](const Bounds& box) {
         const Vec3 to_center = shortest_offset(box.center() - point, period);

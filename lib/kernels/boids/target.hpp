@@ -14,7 +14,7 @@ inline Vec3 shortest_offset(Vec3 offset, const Vec3& period) {
     return offset;
 }
 
-class Quarry {
+class Target {
 public:
     struct Member {
         Vec3 position;
@@ -22,8 +22,8 @@ public:
         Vec3 heading{1, 0, 0};  ///< of unit length
     };
 
-    Quarry() = default;
-    explicit Quarry(std::vector<Member> members);
+    Target() = default;
+    explicit Target(std::vector<Member> members);
 
     /// Null if none is nearer than `reach`. Of equally near members, the first.
     const Member* nearest(const Vec3& point, double reach, const Vec3& period) const;

@@ -6,7 +6,7 @@
 
 namespace sim::particles {
 
-struct Mover {
+struct Integrator {
     const Model& model;
     Flight flight;
     Obstacles obstacles;

@@ -1,9 +1,10 @@
-#include "kernels/particles/obstacle.hpp"
+#include "kernels/collision/ball/obstacles.hpp"
+
+#include <cassert>
 
 #include "kernels/geometry/shapes/primitive_distance.hpp"
-#include "kernels/particles/mesh_sweep.hpp"
 
-namespace sim::particles {
+namespace sim::collision::ball {
 namespace {
 
 Bounds swept_bounds(const Collider& collider, double seconds) {
@@ -13,17 +14,18 @@ Bounds swept_bounds(const Collider& collider, double seconds) {
 
 }  // namespace
 
-Obstacle::Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration,
+Obstacle::Obstacle(const Collider& collider, const Surface& ball_surface, double step_duration,
                    PartCache& cache)
     : collider_(&collider),
       part_(cache.part_for(collider.solid_now())),
       deformed_(collider.deformation ? collider.after(step_duration).solid_now() : nullptr),
-      surface_(combine(collider.surface, particle_surface)),
+      surface_(combine(collider.surface, ball_surface)),
       swept_(swept_bounds(collider, step_duration)),
       duration_(step_duration),
       spin_(length(collider.angular_velocity)),
       is_moving_(collider.is_moving()),
       is_still_plane_(!is_moving_ && is_plane()) {
+    assert(collider.thickness == 0 || part_.kind == Part::Kind::mesh);
     if (!is_still_plane_) return;
     const SurfaceDistance origin = collider.distance_to({});
     part_.plane = {origin.normal, -origin.distance};
@@ -38,32 +40,32 @@ Pose Obstacle::pose_at(double time) const {
 
 Sweep Obstacle::sweep_in_own_axes(const Vec3& from, const Vec3& to, double start_time,
                                   double end_time) const {
-    if (!deformed_) return {from, to - from};
+    if (!deformed_ || end_time == 0) return {from, to - from};
     return {from, to - from, 0, deformed_->surface(), start_time / duration_, end_time / duration_};
 }
 
 std::optional<Hit> Obstacle::sweep(const Leg& leg, double radius) const {
     if (is_still_plane_) {
         const SurfaceDistance plane = sim::distance_to(part_.plane, leg.from);
-        const double first_gap = plane.distance - radius;
-        const double last_gap = sim::distance_to(part_.plane, leg.to).distance - radius;
-        if (first_gap <= touch_tolerance) return Hit{{this, {&part_}, plane}};
-        if (!(last_gap < 0)) return std::nullopt;
-        return Hit{{this, {&part_}, plane}, first_gap / (first_gap - last_gap)};
+        const double first_separation = plane.distance - radius;
+        const double last_separation = sim::distance_to(part_.plane, leg.to).distance - radius;
+        if (first_separation <= contact_tolerance) return Hit{{this, {&part_}, plane}};
+        if (!(last_separation < 0)) return std::nullopt;
+        return Hit{{this, {&part_}, plane}, first_separation / (first_separation - last_separation)};
     }
     const Pose start = pose_at(leg.start_time);
     Sweep sweep = sweep_in_own_axes(start.to_local(leg.from), pose_at(leg.end_time).to_local(leg.to),
                                     leg.start_time, leg.end_time);
-    sweep.radius = radius;
-    const std::optional<Touch> touch = first_touch(part_, sweep);
-    if (!touch) return std::nullopt;
-    // The tangent plane at the touch, unlike the nearest one at the start, is not tilted by a seam on the
+    sweep.radius = radius + thickness();
+    const std::optional<Impact> impact = first_impact(part_, sweep);
+    if (!impact) return std::nullopt;
+    // The tangent plane at the impact, unlike the nearest one at the start, is not tilted by a seam on the
     // way.
-    SurfaceDistance plane = touch->surface;
-    plane.distance -= dot(plane.normal, sweep.path) * touch->fraction;
-    if (deformed_ && touch->fraction > 0) plane = particles::distance_to(touch->feature, sweep);
-    return Hit{{this, touch->feature, {plane.distance, rotate(start.rotation, plane.normal)}},
-               touch->fraction};
+    SurfaceDistance plane = impact->surface;
+    plane.distance -= dot(plane.normal, sweep.path) * impact->fraction;
+    if (sweep.deformed != nullptr && impact->fraction > 0) plane = ball::distance_to(impact->feature, sweep);
+    return Hit{{this, impact->feature, {plane.distance - thickness(), rotate(start.rotation, plane.normal)}},
+               impact->fraction};
 }
 
 SurfaceDistance Obstacle::carried_plane(const Contact& contact, const Vec3& carried_start,
@@ -78,13 +80,13 @@ SurfaceDistance Obstacle::distance_to(const Feature& feature, const Vec3& point,
     if (is_still_plane_) return sim::distance_to(part_.plane, point);
     const Pose pose = pose_at(time);
     const Vec3 local = pose.to_local(point);
-    const SurfaceDistance found =
-        particles::distance_to(feature, sweep_in_own_axes(local, local, time, time));
-    return {found.distance, rotate(pose.rotation, found.normal)};
+    const SurfaceDistance found = ball::distance_to(feature, sweep_in_own_axes(local, local, time, time));
+    return {found.distance - thickness(), rotate(pose.rotation, found.normal)};
 }
 
 bool Obstacle::is_within(double reach, const Vec3& point, double time) const {
     const Vec3 local = pose_at(time).to_local(point);
+    reach += thickness();
     const SurfaceDistance found =
         deformed_ ? collider_->deformation->distance_to(local, reach, collider_->elapsed + time)
                   : collider_->solid->distance_to(local, reach);
@@ -109,17 +111,18 @@ Vec3 Obstacle::moving_velocity_at(const Feature& feature, const Vec3& point, dou
            rotate(pose.rotation, carried_locally(feature, local, time, time + duration_) - local) / duration_;
 }
 
-Obstacles::Obstacles(std::span<const Collider> colliders, const Surface& particle_surface,
-                     double step_duration, PartCache& cache) {
+Obstacles::Obstacles(std::span<const Collider> colliders, const Surface& ball_surface, double step_duration,
+                     PartCache& cache) {
     std::vector<Bounds> swept;
     swept.reserve(colliders.size());
     all_.reserve(colliders.size());
     for (const Collider& collider : colliders) {
-        const Obstacle& obstacle = all_.emplace_back(collider, particle_surface, step_duration, cache);
+        const Obstacle& obstacle = all_.emplace_back(collider, ball_surface, step_duration, cache);
         swept.push_back(obstacle.swept());
         top_spin_ = max(top_spin_, obstacle.spin());
+        if (obstacle.swept().is_finite()) top_speed_ = max(top_speed_, collider.top_speed());
     }
     nearby_ = NearbyItems(swept);
 }
 
-}  // namespace sim::particles
+}  // namespace sim::collision::ball

@@ -1,4 +1,5 @@
-// A collision shape taken apart into pieces for which a swept ball's first touch is exact.
+// Continuous collision detection for a ball: its time of impact with a shape, which is taken apart into
+// pieces for which that time is exact.
 //
 // A distance to the whole shape tells only of its nearest surface, so a path that skims a floor learns
 // nothing from it about a wall ahead. Each piece is asked instead, and the answers are combined as the shape
@@ -10,7 +11,7 @@
 
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 
-namespace sim::particles {
+namespace sim::collision::ball {
 
 struct Part {
     enum class Kind {
@@ -60,35 +61,25 @@ struct Sweep {
     double blend_at(double fraction) const { return mix(first_blend, last_blend, fraction); }
 };
 
-struct Touch {
+struct Impact {
     double fraction = 0;      ///< of the path
     SurfaceDistance surface;  ///< from the ball's centre
     Feature feature;
 };
 
 /// A ball touches what is no farther than this from it; m.
-inline constexpr double touch_tolerance = 1e-9;
+inline constexpr double contact_tolerance = 1e-9;
 
 /// Where the ball first touches the part, from `fraction` of its path on. A ball that starts inside touches
 /// the nearest surface at once.
-std::optional<Touch> first_touch(const Part& part, const Sweep& sweep, double fraction = 0);
+std::optional<Impact> first_impact(const Part& part, const Sweep& sweep, double fraction = 0);
 
-/// From the start of the sweep, which must be outside the shape.
+/// Measures from the start of the sweep, which must be outside the shape.
 SurfaceDistance distance_to(const Feature& feature, const Sweep& sweep);
 
-/// The first touch of a convex piece whose distance from a point is `distance_from(point)`. The piece lies
-/// behind its tangent planes, so the search can leap from each to the next, as in Newton's method.
-template <class Distance>
-std::optional<Touch> touch_convex(const Feature& feature, const Sweep& sweep, double fraction,
-                                  const Distance& distance_from) {
-    constexpr int most_leaps = 100;  // each at least halves the way that is left, until rounding stops it
-    for (int leap = 1;; ++leap) {
-        const SurfaceDistance found = distance_from(sweep.at(fraction));
-        const double gap = found.distance - sweep.radius, approach = -dot(found.normal, sweep.path);
-        if (gap <= touch_tolerance || leap == most_leaps) return Touch{fraction, found, feature};
-        if (!(approach * (1 - fraction) > gap)) return std::nullopt;
-        fraction += gap / approach;
-    }
-}
+using Corners = std::array<Vec3, 3>;
 
-}  // namespace sim::particles
+/// The corners of a feature that is a triangle, `blend` of the way to `deformed` unless that is null.
+Corners corners_of(const Feature& feature, const MeshSurface* deformed, double blend);
+
+}  // namespace sim::collision::ball

@@ -1,13 +1,13 @@
 // The surface on which a lattice's values pass through zero, by marching cubes (Lorensen and Cline 1987).
 #pragma once
 
+#include "kernels/fields/dense_grid.hpp"
 #include "kernels/geometry/mesh/mesh.hpp"
-#include "kernels/morph/solid/lattice.hpp"
 
-namespace sim::morph {
+namespace sim {
 
 /// Negative values are inside. If none is on the lattice's border, the surface is closed and faces out, and
 /// every edge has exactly two triangles.
-Mesh contour(const Lattice& lattice);
+Mesh marching_cubes(const DenseGrid<float>& lattice);
 
-}  // namespace sim::morph
+}  // namespace sim

@@ -1,9 +1,9 @@
 
 #include <bit>
 
-#include "kernels/particles/mover.hpp"
+#include "kernels/particles/integrator.hpp"
 
-#define HWY_TARGET_INCLUDE "kernels/particles/mover_simd.cpp"
+#define HWY_TARGET_INCLUDE "kernels/particles/integrator_simd.cpp"
 #include "kernels/parallel/each_vector_path.hpp"
 #include "kernels/parallel/lanes.hpp"
 
@@ -33,13 +33,15 @@ inline void store_eight(const Vector3<Doubles>& eight, Vec3* vectors) {
 struct Traits {
     double radius[lane_count], rate[lane_count], once[lane_count], twice[lane_count];
 
-    void draw_radii(const Mover& mover, std::size_t first) {
-        for (std::size_t lane = 0; lane < lane_count; ++lane) radius[lane] = mover.radius_of(first + lane);
+    void draw_radii(const Integrator& integrator, std::size_t first) {
+        for (std::size_t lane = 0; lane < lane_count; ++lane)
+            radius[lane] = integrator.radius_of(first + lane);
     }
 
-    void draw_damping(const Mover& mover, std::size_t first) {
+    void draw_damping(const Integrator& integrator, std::size_t first) {
         for (std::size_t lane = 0; lane < lane_count; ++lane) {
-            const Damping<double> damping = damping_over(mover.duration, mover.drag_rate_of(first + lane));
+            const Damping<double> damping =
+                damping_over(integrator.duration, integrator.drag_rate_of(first + lane));
             rate[lane] = damping.rate;
             once[lane] = damping.once;
             twice[lane] = damping.twice;
@@ -49,9 +51,10 @@ struct Traits {
 
 /// Returns how many of the eight are alive. The dead stay where they are.
 template <bool CanBeStiff>
-inline int move_eight(const Mover& mover, const Traits& traits, std::size_t first, Supports& supports) {
-    Population& particles = mover.particles;
-    const Doubles duration(mover.duration), age = Doubles::load(&particles.age[first]) + duration;
+inline int move_eight(const Integrator& integrator, const Traits& traits, std::size_t first,
+                      Supports& supports) {
+    Population& particles = integrator.particles;
+    const Doubles duration(integrator.duration), age = Doubles::load(&particles.age[first]) + duration;
     age.store(&particles.age[first]);
     const LaneMask<double> is_alive = age < Doubles::load(&particles.lifetime[first]);
     if (!any(is_alive)) return 0;
@@ -63,12 +66,12 @@ inline int move_eight(const Mover& mover, const Traits& traits, std::size_t firs
     Kinematics<Doubles> end;
     LaneMask<double> needs_care = age < duration;
     if constexpr (CanBeStiff) {
-        needs_care = needs_care || !mover.flight.try_after(start, damping, duration, end);
+        needs_care = needs_care || !integrator.flight.try_after(start, damping, duration, end);
     } else {
-        end = mover.flight.after(start, damping, duration);
+        end = integrator.flight.after(start, damping, duration);
     }
-    needs_care =
-        needs_care || mover.obstacles.may_stop(start.position, end.position, Doubles::load(traits.radius));
+    needs_care = needs_care ||
+                 integrator.obstacles.may_stop(start.position, end.position, Doubles::load(traits.radius));
     const LaneMask<double> is_done = is_alive && !needs_care;
     if (!any(!is_done)) {
         store_eight(end.position, &particles.position[first]);
@@ -78,27 +81,27 @@ inline int move_eight(const Mover& mover, const Traits& traits, std::size_t firs
     store_eight(select(is_done, end.position, start.position), &particles.position[first]);
     store_eight(select(is_done, end.velocity, start.velocity), &particles.velocity[first]);
     for (unsigned left = bits_of(is_alive && needs_care); left != 0; left &= left - 1) {
-        mover.move_one(first + std::countr_zero(left), supports);
+        integrator.move_one(first + std::countr_zero(left), supports);
     }
     return std::popcount(bits_of(is_alive));
 }
 
-SIM_VECTOR_ENTRY std::size_t move_range(const Mover& mover, std::size_t begin, std::size_t end) {
-    const Settings& settings = mover.model.settings;
+SIM_VECTOR_ENTRY std::size_t move_range(const Integrator& integrator, std::size_t begin, std::size_t end) {
+    const Settings& settings = integrator.model.settings;
     Traits traits;
     Supports supports;
     std::size_t index = begin, alive = 0;
     for (; index + lane_count <= end; index += lane_count) {
-        if (index == begin || settings.size.spread > 0) traits.draw_radii(mover, index);
+        if (index == begin || settings.size.spread > 0) traits.draw_radii(integrator, index);
         if (index == begin || (settings.mass.spread > 0 && settings.drag > 0))
-            traits.draw_damping(mover, index);
-        alive += mover.flight.can_be_stiff() ? move_eight<true>(mover, traits, index, supports)
-                                             : move_eight<false>(mover, traits, index, supports);
+            traits.draw_damping(integrator, index);
+        alive += integrator.flight.can_be_stiff() ? move_eight<true>(integrator, traits, index, supports)
+                                                  : move_eight<false>(integrator, traits, index, supports);
     }
     for (; index < end; ++index) {
-        mover.particles.age[index] += mover.duration;
-        if (!mover.particles.is_alive(index)) continue;
-        mover.move_one(index, supports);
+        integrator.particles.age[index] += integrator.duration;
+        if (!integrator.particles.is_alive(index)) continue;
+        integrator.move_one(index, supports);
         ++alive;
     }
     return alive;
@@ -110,7 +113,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::particles {
 
-std::size_t Mover::move(std::size_t begin, std::size_t end) const {
+std::size_t Integrator::move(std::size_t begin, std::size_t end) const {
     return SIM_ON_VECTOR_PATH(move_range)(*this, begin, end);
 }
 

@@ -1,29 +1,30 @@
-// A collider as particles meet it during one step. A particle's whole path is tested, so none tunnels.
+// A collider, a body or a cloth as particles and boids meet it during one step. A ball's whole path is
+// tested, so none tunnels.
 #pragma once
 
 #include <optional>
 
+#include "kernels/collision/ball/sweep.hpp"
 #include "kernels/geometry/search/nearby_items.hpp"
 #include "kernels/geometry/shapes/collider.hpp"
-#include "kernels/particles/part.hpp"
 
-namespace sim::particles {
+namespace sim::collision::ball {
 
-/// Particles rest this far above a surface, so that rounding never puts one behind a sheet; m.
+/// Balls rest this far above a surface, so that rounding never puts one behind a sheet; m.
 inline constexpr double skin = 1e-6;
 
-/// No path takes a particle nearer to a surface than this; m.
-inline constexpr double least_gap = skin / 2;
+/// No path takes a ball nearer to a surface than this; m.
+inline constexpr double least_separation = skin / 2;
 
 /// Whether the box around a straight path comes within `reach` of `bounds` along every axis.
 template <class T>
 SIM_INLINE auto passes_near(const Bounds& bounds, const Vector3<T>& from, const Vector3<T>& to,
                             const T& reach) {
-    const Vector3<T> gap = max(bounds.low.as<T>() - max(from, to), min(from, to) - bounds.high.as<T>());
-    return max(gap.x, max(gap.y, gap.z)) < reach;
+    const Vector3<T> apart = max(bounds.low.as<T>() - max(from, to), min(from, to) - bounds.high.as<T>());
+    return max(apart.x, max(apart.y, apart.z)) < reach;
 }
 
-/// A straight part of a particle's way through a step. Its times are seconds into the step.
+/// A straight part of a ball's way through a step. Its times are seconds into the step.
 struct Leg {
     Vec3 from, to;
     double start_time = 0, end_time = 0;
@@ -31,29 +32,29 @@ struct Leg {
 
 class Obstacle;
 
-/// A feature of an obstacle that is in a particle's way.
+/// A feature of an obstacle that is in a ball's way.
 struct Contact {
     const Obstacle* obstacle = nullptr;
     Feature feature;
-    /// Of the plane that the particle would touch, from its centre, both as they are at the start of the leg.
+    /// The plane that the ball would touch, seen from its centre, both as they are at the start of the leg.
     SurfaceDistance plane;
 
+    bool is_half_space() const { return feature.part->kind == Part::Kind::half_space; }
     bool is_hollow() const { return feature.part->kind == Part::Kind::hollow; }
 };
 
 struct Hit {
     Contact contact;
-    double fraction = 0;  ///< of the leg; 0 if the particle starts with an overlap
+    double fraction = 0;  ///< of the leg; 0 if the ball starts with an overlap
 };
 
 /// Its places and directions are in world axes, and its times are seconds into the step. The collider must
 /// outlive it.
 class Obstacle {
 public:
-    Obstacle(const Collider& collider, const Surface& particle_surface, double step_duration,
-             PartCache& cache);
+    Obstacle(const Collider& collider, const Surface& ball_surface, double step_duration, PartCache& cache);
 
-    /// False only if a particle that flies straight between these places during the step cannot touch it.
+    /// False only if a ball that flies straight between these places during the step cannot touch it.
     template <class T>
     SIM_INLINE auto may_stop(const Vector3<T>& from, const Vector3<T>& to, const T& radius) const {
         const T reach = radius + T(skin);
@@ -61,7 +62,7 @@ public:
         return passes_near(swept_, from, to, reach);
     }
 
-    /// The first touch of a ball whose path is straight in the collider's axes.
+    /// The first impact of a ball whose path is straight in the collider's axes.
     std::optional<Hit> sweep(const Leg& leg, double radius) const;
 
     SurfaceDistance distance_to(const Feature& feature, const Vec3& point, double time) const;
@@ -80,9 +81,11 @@ public:
         return is_moving_ ? moving_velocity_at(feature, point, time) : Vec3{};
     }
 
-    /// Of all that it touches in the step.
+    const Collider& collider() const { return *collider_; }
+    double thickness() const { return collider_->thickness; }
+    /// Bounds all that it touches in the step.
     const Bounds& swept() const { return swept_; }
-    /// Combined with that of the particles.
+    /// Its surface is combined with that of the balls.
     const Surface& surface() const { return surface_; }
     bool is_moving() const { return is_moving_; }
     bool is_plane() const { return part_.kind == Part::Kind::half_space; }
@@ -105,16 +108,19 @@ private:
     bool is_still_plane_;  ///< the commonest collider has no bounds to test, and is kept in world axes
 };
 
-/// All the obstacles of a step.
+/// All the obstacles of a step. Finding those near a place takes the logarithm of their number.
 class Obstacles {
 public:
-    Obstacles(std::span<const Collider> colliders, const Surface& particle_surface, double step_duration,
+    Obstacles() = default;
+    Obstacles(std::span<const Collider> colliders, const Surface& ball_surface, double step_duration,
               PartCache& cache);
 
-    /// False only if that of every obstacle is.
+    bool empty() const { return all_.empty(); }
+
+    /// False only if no obstacle may stop the ball.
     template <class T>
     SIM_INLINE auto may_stop(const Vector3<T>& from, const Vector3<T>& to, const T& radius) const {
-        auto may = radius < T(0);  // false, for one particle or for lanes of them
+        auto may = radius < T(0);  // false, for one ball or for lanes of them
         if (nearby_.listed().size() < all_.size())
             may = passes_near(nearby_.unlisted_bounds(), from, to, radius + T(skin));
         for (const std::uint32_t index : nearby_.listed())
@@ -124,8 +130,10 @@ public:
 
     /// rad/s of the one that turns fastest.
     double top_spin() const { return top_spin_; }
+    /// m/s that no point of a finite obstacle exceeds.
+    double top_speed() const { return top_speed_; }
 
-    /// Among those for which `counts(obstacle)` is true.
+    /// The first hit among the obstacles for which `counts(obstacle)` is true.
     template <class Counts>
     std::optional<Hit> first_hit(const Leg& leg, double radius, const Counts& counts) const {
         std::optional<Hit> first;
@@ -140,7 +148,14 @@ public:
         return first_hit(leg, radius, [](const Obstacle&) { return true; });
     }
 
-    /// Calls `visit(obstacle)` for each that may stop the particle.
+    /// Calls `visit(obstacle)` for each that comes within `reach` of the point, and for some others.
+    template <class Visit>
+    void for_each_near(const Vec3& point, double reach, const Visit& visit) const {
+        nearby_.for_each_near(Bounds{point, point}.grown(reach),
+                              [&](std::uint32_t index) { visit(all_[index]); });
+    }
+
+    /// Calls `visit(obstacle)` for each that may stop the ball.
     template <class Visit>
     void for_each_in_way(const Vec3& from, const Vec3& to, double radius, const Visit& visit) const {
         nearby_.for_each_near(Bounds{min(from, to), max(from, to)}.grown(radius + skin),
@@ -152,7 +167,7 @@ public:
 private:
     std::vector<Obstacle> all_;
     NearbyItems nearby_;
-    double top_spin_ = 0;
+    double top_spin_ = 0, top_speed_ = 0;
 };
 
-}  // namespace sim::particles
+}  // namespace sim::collision::ball
