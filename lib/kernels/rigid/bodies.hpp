@@ -38,7 +38,7 @@ struct BodyKind {
     /// m: the same, but a sheet or a needle is not taken to be thicker than it is.
     double thickness = 0;
 
-    /// In world axes, for a body with the given rotation.
+    /// Returns the inverse inertia in world axes, for a body with the given rotation.
     Mat3 inverse_inertia_at(const Quat& rotation) const;
 };
 
@@ -88,7 +88,7 @@ struct Statistics {
     double max_speed = 0;         ///< m/s
 };
 
-/// Of the `count` bodies from `first` on.
+/// Returns the statistics of the `count` bodies from `first` on.
 Statistics statistics(const Bodies& bodies, const BodyState& state, const Vec3& gravity, std::size_t first,
                       std::size_t count);
 

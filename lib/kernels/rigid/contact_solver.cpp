@@ -1,5 +1,14 @@
-#include "kernels/rigid/contact_solver.hpp"
-
+// The solver `contact`. No one method suits all scenes: sweeps over soft contacts cost in proportion to the
+// bodies but pass a load through only one contact in each, and a direct solve is exact at any ratio of masses
+// but fills in on a dense heap. So each step chooses, and checks its choice:
+//
+//   1. The broad phase sorts the bodies into neighbourhoods, which cannot affect each other in the step.
+//   2. Those with few bodies or few contacts go alone, to the direct solver.
+//   3. The rest go together through the heap solver, where small islands share its vector lanes.
+//   4. A neighbourhood whose error there is too large takes the step again alone, with more effort.
+//
+// Neighbourhoods rest on the velocities at the start, which an impact may change. So the paths that were
+// really taken are compared, and two neighbourhoods whose paths meet take the step again as one.
 #include <algorithm>
 #include <cassert>
 #include <deque>
@@ -124,6 +133,9 @@ private:
         return state.penetration[body] > collision::skin_share * model_.bodies[body].size;
     }
 
+    /// A deforming collider keeps its shape through a part of the step, so the step is cut into parts in
+    /// which
+    /// it moves little beside the bodies near it.
     void take_step(BodyState& state, std::span<const Collider> colliders, const Step& step) {
         reports_.clear();
         wake_the_driven();
@@ -155,6 +167,9 @@ private:
         }
     }
 
+    /// Runs the four stages. Every route starts from the same saved state, so a second try leaves no trace of
+    /// the
+    /// first.
     void take_part(BodyState& state, const Step& step) {
         const collision::BroadPhase& broad_phase = heap_.find_pairs(step);
         parallel_for(2, model_.bodies.count() > bodies_worth_a_team ? 1 : 2, [&](std::size_t job) {
@@ -177,10 +192,11 @@ private:
             history_.contacts.manifolds.clear();
         }
         store_lone_islands(state, first_report);
+        assert(history_.contacts.keys.size() == history_.contacts.manifolds.size());
         finish_step(state, step);
     }
 
-    /// For those that take the step again.
+    /// Saves the state for the neighbourhoods that take the step alone, or again.
     void keep_start(const BodyState& state) {
         start_state_ = state;
         std::swap(start_history_.contacts, history_.contacts);
@@ -198,7 +214,7 @@ private:
         });
     }
 
-    /// From each body to all of its neighbourhood.
+    /// Gives each body the last route of any in its neighbourhood.
     void spread_routes() {
         std::vector<std::uint8_t> of_neighborhood(neighborhoods_.count());
         for (std::size_t body = 0; body < routes_.size(); ++body) {
@@ -209,6 +225,9 @@ private:
             routes_[body] = of_neighborhood[neighborhoods_.index_of(body)];
     }
 
+    /// Takes all other bodies through the heap solver at once, and then judges each neighbourhood by itself,
+    /// so
+    /// that one which errs costs only its own bodies again.
     void advance_the_rest(BodyState& state, const Step& step) {
         heap_.find_contacts(start_history_.contacts, routes_, step);
         // A neighbourhood that must cut the step into pieces does so alone, unless it is most of the scene.
@@ -228,6 +247,7 @@ private:
         judge_the_rest(step);
     }
 
+    /// Each piece searches for contacts anew, so it may have found some between neighbourhoods.
     void join_what_the_pieces_brought_together() {
         std::vector<std::uint32_t> outsiders;
         for (std::uint32_t body = 0; body < routes_.size(); ++body) {
@@ -292,6 +312,7 @@ private:
         std::vector<std::size_t> fresh = list_lone_islands();
         if (islands_.empty()) return false;
         const auto take = [&](std::size_t index, DirectSolver& direct) {
+            assert(islands_[index].bodies.size() == neighborhoods_.of(islands_[index].bodies.front()).bodies);
             const std::uint32_t body = islands_[index].bodies.front();
             advance_alone(islands_[index], neighborhoods_.of(body), Route{routes_[body]},
                           {start_state_, start_history_, drive_, step}, surroundings_, direct);
@@ -318,7 +339,7 @@ private:
         return neighborhoods_.join_where_paths_meet(paths_, lone_bodies);
     }
 
-    /// In place of what the heap solver may have made of their bodies.
+    /// Stores the lone islands in place of what the heap solver may have made of their bodies.
     void store_lone_islands(BodyState& state, std::size_t first_report) {
         if (islands_.empty()) return;
         reports_.erase(
@@ -382,8 +403,8 @@ private:
     Neighborhoods neighborhoods_;
     std::vector<std::uint8_t> routes_;  ///< by body
     std::vector<HeapError> errors_;     ///< by neighbourhood
-    std::vector<Verdict> verdicts_;     ///< likewise
-    std::vector<Island> islands_;       ///< of those that go alone
+    std::vector<Verdict> verdicts_;     ///< by neighbourhood
+    std::vector<Island> islands_;       ///< the neighbourhoods that go alone
     std::vector<Bounds> paths_;
     std::vector<ContactReport> reports_;
 };

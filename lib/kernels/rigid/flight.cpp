@@ -25,6 +25,9 @@ Decay::Decay(double damping, double t) {
     }
 }
 
+/// In the body's axes the angular momentum L = I ω turns backward: L′ = R(ω̄ h)⁻¹ L, where ω̄ is the mean of
+/// the spins before and after. That is solved by fixed-point iteration. A turn keeps |L|, and since L′ − L is
+/// normal to ω̄, the energy changes by ω̄ · (L′ − L) = 0.
 Quat spin_freely(const Vec3& moments, Vec3& spin, double seconds) {
     if (moments.x == moments.y && moments.y == moments.z) return turn_by(spin * seconds);
     const Vec3 inverse_moments{1 / moments.x, 1 / moments.y, 1 / moments.z};

@@ -18,7 +18,8 @@ Quat spin_freely(const Vec3& moments, Vec3& spin, double seconds);
 
 /// Advances one body by `seconds`. Its path under gravity and damping is the closed form.
 void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& gravity, double seconds);
-/// Likewise under a constant load. Half of the torque's impulse comes before the turn and half after it.
+/// Advances one body under a constant load. Half of the torque's impulse comes before the turn, and half
+/// after it.
 void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& gravity, const Wrench& load,
          double seconds);
 

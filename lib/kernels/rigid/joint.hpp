@@ -34,7 +34,7 @@ struct Motor {
     double strength = infinity;  ///< N·m or N
 };
 
-/// In world axes, with the bodies where they start.
+/// A joint as a scene gives it: in world axes, with the bodies where they start.
 struct JointSettings {
     JointKind kind = JointKind::ball;
     std::array<std::uint32_t, 2> bodies{0, the_world};
@@ -58,7 +58,7 @@ struct Joint {
     bool collide;
 };
 
-/// Of a body's principal axes about its centre of mass, or of the world.
+/// Returns the pose of a body's principal axes about its centre of mass, or that of the world.
 Pose principal_pose(const Bodies& model, const BodyState& state, std::uint32_t body);
 
 /// A joint's frame on each of its bodies, in world axes.

@@ -6,7 +6,7 @@
 namespace sim::rigid {
 namespace {
 
-/// In tolerances: what is put up with once the substeps are spent.
+/// An error of so many tolerances is put up with once the substeps are spent.
 constexpr double tolerable_error = 3;
 /// After the sweeps have failed an island, so many steps pass before they are tried again.
 constexpr std::uint8_t steps_before_retrying = 10;
@@ -35,6 +35,8 @@ HeapError try_as_heap(Island& island, const Neighborhood& neighborhood, const Mo
 
 enum class Outcome { done, direct_for_now, failed };
 
+/// A contact's spring compresses by load / (m ω²), and ω is in proportion to the substeps, so each doubling
+/// of them quarters the overlaps. The island is tried with ever more until its error is within the tolerance.
 Outcome advance_as_heap(Island& island, const Neighborhood& neighborhood, Route route, const StepStart& start,
                         const Surroundings& surroundings) {
     const Model model = island.model_of(surroundings.model);

@@ -15,8 +15,8 @@ enum Route : std::uint8_t {
     absent,  ///< it has taken the step elsewhere
 };
 
-/// Fills in all of an island but its bodies and joints. A heap
-/// doubles its substeps until its error is small, and at last is solved directly. Throws BodyDivergence.
+/// Fills in all of an island but its bodies and joints. A heap doubles its substeps until its error is small,
+/// and at last is solved directly. Throws BodyDivergence.
 void advance_alone(Island& island, const Neighborhood& neighborhood, Route route, const StepStart& start,
                    const Surroundings& surroundings, DirectSolver& direct);
 

@@ -59,6 +59,7 @@ bool Neighborhood::is_direct(std::size_t scene_body_count) const {
     return has_failed() || (is_sparse() && (has_erred || !suits_sweeps));
 }
 
+/// Joins the bodies by union-find, and then sums over each set all that the choice of its method depends on.
 void Neighborhoods::find(const Model& model, std::span<const SweptBody> swept_bodies,
                          const collision::BroadPhase& broad_phase, std::span<const Activity> activity,
                          const Drive& drive, const Step& step) {
@@ -130,6 +131,8 @@ void Neighborhoods::find(const Model& model, std::span<const SweptBody> swept_bo
     }
 }
 
+/// Only the suspects can have left the bounds that the broad phase gave them, and they are mostly few. So the
+/// tree is built over their paths, and all others are looked up in it.
 bool Neighborhoods::join_where_paths_meet(std::span<const Bounds> paths,
                                           std::span<const std::uint32_t> suspects) {
     if (suspects.empty() || count() == 1) return false;

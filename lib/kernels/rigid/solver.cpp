@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include "kernels/rigid/contact_solver.hpp"
-#include "kernels/rigid/textbook/solvers.hpp"
-
 namespace sim::rigid {
 
 Model Selection::model_of(const Model& scene) const {

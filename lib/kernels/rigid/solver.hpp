@@ -8,13 +8,28 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/core/step.hpp"
 #include "kernels/rigid/joint.hpp"
-#include "kernels/rigid/textbook/settings.hpp"
 
 namespace sim::rigid {
 
 struct ContactSettings {
     std::optional<int> substeps;  ///< the fewest of each step; an island takes more where its error asks
     bool sleeping = true;
+};
+
+// The four textbook solvers move bodies against colliders only, by the bodies' vertices.
+struct ImpulseSettings {};
+
+struct PenaltySettings {
+    std::optional<double> stiffness;  ///< N/m at each vertex; by default from each body's mass and size
+};
+
+struct BarrierSettings {
+    std::optional<double> stiffness;  ///< N·m at each vertex; by default from each body's mass
+};
+
+struct ShapeMatchingSettings {
+    double stiffness = 1;     ///< in (0, 1]: the share of the way to its goal that a vertex goes in 1/60 s
+    double linear_share = 0;  ///< β in [0, 0.99]: how far the goal follows the body's squash and shear
 };
 
 using SolverSettings =
@@ -30,7 +45,7 @@ struct Model {
 /// Some of a scene's bodies and joints, numbered anew from 0. The colliders are numbered after the bodies.
 struct Selection {
     std::vector<std::uint32_t> bodies, joints;  ///< their indices in the scene, rising
-    std::vector<std::uint32_t> kinds;           ///< likewise; if it is empty, all kinds are kept
+    std::vector<std::uint32_t> kinds;           ///< their indices too; if it is empty, all kinds are kept
 
     Model model_of(const Model& scene) const;
     BodyState state_of(const BodyState& scene) const;
@@ -160,5 +175,17 @@ public:
 /// Throws InvalidSetting if the model needs more than the chosen solver does.
 std::unique_ptr<Solver> make_solver(const SolverSettings& settings, const Model& model,
                                     const BodyState& start, std::span<const Collider> colliders);
+
+// What make_solver chooses between.
+std::unique_ptr<Solver> solver_for(const ContactSettings& settings, const Model& model,
+                                   const BodyState& start, std::span<const Collider> colliders);
+std::unique_ptr<Solver> solver_for(const ImpulseSettings& settings, const Model& model,
+                                   const BodyState& start, std::span<const Collider> colliders);
+std::unique_ptr<Solver> solver_for(const PenaltySettings& settings, const Model& model,
+                                   const BodyState& start, std::span<const Collider> colliders);
+std::unique_ptr<Solver> solver_for(const BarrierSettings& settings, const Model& model,
+                                   const BodyState& start, std::span<const Collider> colliders);
+std::unique_ptr<Solver> solver_for(const ShapeMatchingSettings& settings, const Model& model,
+                                   const BodyState& start, std::span<const Collider> colliders);
 
 }  // namespace sim::rigid

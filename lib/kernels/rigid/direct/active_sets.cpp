@@ -12,7 +12,7 @@ constexpr int most_active_sets = 12;
 
 }  // namespace
 
-/// N·s
+/// Returns the N·s of friction that would stop the slip, if there were no limit.
 double ConstraintSolver::wanted_friction(const Constraint& constraint) {
     double sum = 0;
     for (const RowState& state : friction_of(constraint)) sum += square(state.wanted());

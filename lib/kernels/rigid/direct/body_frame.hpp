@@ -16,7 +16,7 @@ inline Vector6 stacked(const Vec3& linear, const Vec3& angular) {
 inline Vec3 linear_part(const Vector6& motion) { return {motion[0], motion[1], motion[2]}; }
 inline Vec3 angular_part(const Vector6& motion) { return {motion[3], motion[4], motion[5]}; }
 
-/// By default that of the world.
+/// The default frame is that of the world, which nothing moves.
 struct BodyFrame {
     Pose principal;  ///< of the principal axes, about the centre of mass
     Mat3 scaling;    ///< takes a torque in world axes to the scaled ones
@@ -41,7 +41,7 @@ inline const BodyFrame& frame_of(std::span<const BodyFrame> frames, std::uint32_
     return body == no_body ? world : frames[body];
 }
 
-/// Of the first body relative to the second.
+/// Returns the row of the first body's speed at `point`, relative to the second's.
 inline Jacobian jacobian_at(const BodyFrame& a, const BodyFrame& b, const Vec3& point,
                             const Vec3& direction) {
     return {a.row_at(point, direction), b.row_at(point, -direction)};

@@ -8,8 +8,8 @@ namespace {
 
 /// A row that always holds costs no further steps by being stiffer.
 constexpr double equality_compliance_share = 1e-7;
-/// Over the row's own inverse mass. The factorization then keeps four digits, which further steps make up
-/// for.
+/// The least compliance, as a share of the row's own inverse mass. The factorization then keeps four digits,
+/// which further steps make up for.
 constexpr double least_compliance = 1e-12;
 
 }  // namespace
@@ -176,6 +176,7 @@ void ConstraintSolver::apply_impulses(std::span<Vector6> velocities) const {
     }
 }
 
+/// Forms and factorizes the Hessian I + Σ w JᵀJ. While no weight changes, the last factor serves.
 void ConstraintSolver::factorize() {
     if (is_factorized_ && std::ranges::all_of(states_, [](const RowState& state) {
             return state.weight == state.factored_weight;

@@ -42,7 +42,8 @@ public:
     /// times the sum of the constraint's other impulses, or to `least_limit` if that is more.
     void make_friction(std::uint32_t row_count, double coefficient, double least_limit = 0);
 
-    /// In the order in which they were added. Their targets may be changed for another `solve`.
+    /// Returns the rows in the order in which they were added. Their targets may be changed for another
+    /// `solve`.
     std::span<ConstraintRow> rows() { return rows_; }
     std::span<const ConstraintRow> rows() const { return rows_; }
 

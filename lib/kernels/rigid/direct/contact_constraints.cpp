@@ -1,6 +1,7 @@
 #include "kernels/rigid/direct/contact_constraints.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace sim::rigid {
 namespace {
@@ -124,6 +125,7 @@ void add_rows(ContactManifold& manifold, FunctionRef<std::optional<PointRule>(co
               const FrictionRule& friction, const IslandBodies& bodies, const IslandMotion& motion,
               ConstraintSolver& solver) {
     const auto [first, second] = manifold.bodies;
+    assert(manifold.count > 0 && first < bodies.count() && first != second);
     const BodyFrame &a = motion.frames[first], &b = frame_of(motion.frames, second);
     const auto jacobian_along = [&](const Vec3& point, const Vec3& direction) -> Jacobian {
         return {a.row_at(point, direction), b.row_at(point - manifold.slide, -direction)};

@@ -51,7 +51,7 @@ double collider_work(const ContactManifold& manifold);
 const ContactManifold* transfer_warm_start(const ContactManifold& old, const Vec3& shift,
                                            std::span<ContactManifold> successors);
 
-/// From and to the form in which contacts last from step to step.
+/// These convert loads from and to the form in which contacts last from step to step.
 void recall(const ContactCache& contacts, const IslandMotion& motion, Proximity& proximity);
 void remember(const Proximity& proximity, const IslandMotion& motion, ContactCache& contacts);
 

@@ -1,6 +1,7 @@
 #include "kernels/rigid/direct/contact_search.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/collision/solid/seams.hpp"
 
@@ -10,7 +11,8 @@ namespace {
 /// Contacts are looked for no farther than this share of the size, beyond which their planes say little of
 /// the shapes.
 constexpr double widest_margin_share = 0.5;
-/// Over the way that present speeds would take, so that a slight gain of speed needs no second try.
+/// Contacts are known this many times as far as present speeds would go, so that a slight gain of speed needs
+/// no second try.
 constexpr double foresight = 1.5;
 /// Up to so many bodies, trying every pair is faster than a tree.
 constexpr std::size_t few_bodies = 24;
@@ -116,6 +118,8 @@ void ContactSearch::find(const IslandMotion& motion, const Outlook& outlook, Pro
         for (; given != drive_->given.end() && given->body == body; ++given)
             add_given(*given, motion, outlook.time, found);
     }
+    assert(given == drive_->given.end());
+    assert(std::ranges::is_sorted(found.pairs, std::less(), &NearPair::pair));
 }
 
 /// All of a pair's given contacts are known, so they can be trusted for ever.

@@ -97,7 +97,7 @@ public:
     ContactSearch(const IslandBodies& bodies, const collision::SweptColliders& obstacles)
         : bodies_(bodies), obstacles_(obstacles) {}
 
-    /// For an island whose `excluded` pairs never collide.
+    /// Makes ready for an island whose `excluded` pairs never collide.
     void load(std::vector<Pair> excluded, const Drive& drive);
 
     struct Outlook {
@@ -109,7 +109,7 @@ public:
 
     /// m/s: the most that one surface of the pair moves toward the other.
     double speed_of(const NearPair& pair, const IslandMotion& motion) const;
-    /// For how long the bodies may move at these velocities.
+    /// Returns for how long the bodies may move at these velocities.
     double trusted_seconds(const Proximity& proximity, const IslandMotion& motion) const;
     /// The share of these displacements that they may move by, while the colliders stand still.
     double trusted_displacement(Proximity proximity, const IslandMotion& motion) const;

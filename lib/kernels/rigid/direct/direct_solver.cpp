@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "kernels/rigid/direct/tolerances.hpp"
-
 namespace sim::rigid {
 namespace {
 
-/// Of the smallest body's size in a step, and of the top speed. It is far below the speed at which a body
-/// sleeps.
+/// The solves' tolerance is this share of the smallest body's size in a step, plus this share of the top
+/// speed. That is far below the speed at which a body sleeps.
 constexpr double speed_precision = 1e-7;
 /// A squeezed body, or a strained joint, may yield by this share of the size.
 constexpr double most_squeeze = 0.1;
@@ -93,7 +91,8 @@ void DirectSolver::find_contacts(Snapshot& snapshot, double time, double least_s
     search_.find(snapshot.motion, {time, substep_, least_share}, snapshot.proximity);
 }
 
-/// After the bodies have been given other velocities, or slightly other places.
+/// Finds the contacts of bodies that have been given other velocities or slightly other places, and keeps
+/// their loads.
 void DirectSolver::find_contacts_again(double least_share) {
     std::swap(now_.proximity, next_.proximity);
     find_contacts(now_, time_, least_share);
@@ -122,6 +121,7 @@ void DirectSolver::log_impulses(std::span<const ContactManifold> manifolds) {
     }
 }
 
+/// Makes a substep's end the present. Its mean forces become the next guesses, and the bodies' paths grow.
 void DirectSolver::accept(double seconds) {
     log_impulses(now_.proximity.manifolds);
     log_impulses(next_.proximity.manifolds);

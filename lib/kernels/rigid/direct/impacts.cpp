@@ -7,7 +7,6 @@
 // under it. Bodies that merely touch are struck in their turn (Smith et al. 2012), so an impact passes along
 // a row of balls.
 #include "kernels/rigid/direct/direct_solver.hpp"
-#include "kernels/rigid/direct/tolerances.hpp"
 
 namespace sim::rigid {
 namespace {
@@ -16,10 +15,11 @@ namespace {
 /// rattle for thousands of turns, so all that touches then takes part at once, which ends it.
 constexpr std::uint32_t most_impact_turns = 128;
 
-/// Of the size.
+/// A hop lower than this share of the size is none, or a ball would bounce infinitely often as it comes to
+/// rest.
 constexpr double lowest_hop = 2e-3;
 
-/// Of the lighter body's weight.
+/// A contact is under load if it bears this share of the lighter body's weight.
 constexpr double least_load_share = 0.2;
 
 bool is_touching(const ContactManifold& manifold, const ManifoldPoint& point) {
@@ -38,7 +38,8 @@ double DirectSolver::fall_along(const ContactManifold& manifold) const {
     return fall;
 }
 
-/// m/s. A very low hop is none, and the kicks can stop what moves little in a substep.
+/// Returns the least m/s of approach that make an impact. A very low hop is none, and the kicks can stop what
+/// moves little in a substep.
 double DirectSolver::least_approach(const ContactManifold& manifold) const {
     const double of_hop = sqrt(2 * fall_along(manifold) * lowest_hop * manifold.size) +
                           tolerance::touching * manifold.size / period_ + 10 * tolerance_;
@@ -57,7 +58,8 @@ bool DirectSolver::is_struck(const ContactManifold& manifold) const {
     });
 }
 
-/// As when one body lies on the other. Balls that hang side by side are not, whatever rounding says.
+/// Returns whether one body lies on the other, or the like. Balls that hang side by side do not, whatever
+/// rounding says.
 bool DirectSolver::is_under_load(const ContactManifold& manifold) const {
     double load = 0, lighter = infinity;
     for (const ManifoldPoint& point : manifold.points()) load += point.force;
@@ -66,7 +68,8 @@ bool DirectSolver::is_under_load(const ContactManifold& manifold) const {
     return load > lighter * (least_load_share * length(step_.gravity) + 1000 * tolerance_ / period_);
 }
 
-/// Returns false if it could not be resolved.
+/// Solves for the compression, and then for the expansion with the restitution times the first impulses as
+/// their lower bounds. Returns false if the impact could not be resolved.
 bool DirectSolver::take_impact(bool takes_all) {
     const std::span<ContactManifold> manifolds = now_.proximity.manifolds;
     solver_.clear();

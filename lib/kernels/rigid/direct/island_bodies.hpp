@@ -29,7 +29,7 @@ public:
     /// N: the sum of the loads, with a torque counted as a force at the body's reach.
     double total_load() const { return total_load_; }
 
-    /// Of the shape's axes.
+    /// Returns the pose of the shape's axes.
     Pose pose(std::size_t body, const BodyFrame& frame) const;
     Bounds bounds(std::size_t body, const BodyFrame& frame) const;
     /// m/s: the most that turning moves the surface. A wheel's turning about its axle does not count.

@@ -13,10 +13,11 @@ constexpr double reached_share = 1e-5;
 /// weight it stretches by 3 nm, at 60 steps a second. Its damper lets it take a step to get there.
 constexpr double loop_frequency = 1000;
 
-/// Of the size: the shortest that a motor winds a distance joint, whose direction would be lost at zero.
+/// A motor winds a distance joint no shorter than this share of the size, for its direction would be lost at
+/// zero.
 constexpr double shortest_winch = 1e-3;
-/// Of the size: a joint that is open by less is left to the kicks, and a spring that is stretched by less to
-/// its load.
+/// A joint that is open by less than the first share of the size is left to the kicks, and a spring that is
+/// stretched by less than the second to its load.
 constexpr double notable_violation_share = 1e-4, notable_stretch_share = 1e-2;
 /// Beside the springs of loops, other limits must be stiffer than usual, or their impulses would settle
 /// slowly.
@@ -182,7 +183,8 @@ void JointConstraints::add_rows(ConstraintSolver& solver, const MakeRow& make_ro
     });
 }
 
-/// m/s. A motor stops at a limit that it would pass in `duration`, however strong it is.
+/// Returns a motor's speed in m/s. It stops at a limit that it would pass in `duration`, however strong it
+/// is.
 double JointConstraints::motor_speed(const Member& member, double time, double duration) const {
     double speed = member.joint->motor->speed.at(time) * member.coordinate_unit();
     const auto fastest_toward = [&](const Row& limit) {

@@ -45,7 +45,7 @@ public:
     bool empty() const { return members_.empty(); }
     bool has_loops() const { return has_loops_; }
 
-    /// For the bodies as they are now. What the first kick gave is kept for the second.
+    /// Finds the rows for the bodies as they are now. What the first kick gave is kept for the second.
     void linearize(std::span<const BodyFrame> frames, std::span<JointState> states);
 
     /// Errors are corrected no faster than `push_rate` times a body's size, in m/s.
@@ -111,7 +111,7 @@ private:
 
         double coordinate_unit() const;
         double low_limit() const;
-        /// m
+        /// Returns the metres by which it must be open to need a correction.
         double notable_violation() const;
     };
     struct Geometry;

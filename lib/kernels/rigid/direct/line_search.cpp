@@ -14,13 +14,13 @@ namespace {
 constexpr double slow_progress = 0.2, no_progress = 0.7, stiffening = 0.03, last_compliance = 1e-9;
 /// Errors of this many tolerances are a contradiction, if the stiffest rounds leave them.
 constexpr double contradiction = 100;
-/// Of rows that contradict each other.
+/// Rows that contradict each other get this compliance, which keeps their impulses finite.
 constexpr double squeezed_compliance = 1e-5;
 
 /// After so many rounds the limits of friction are kept as they are.
 constexpr int most_friction_rounds = 24, most_rounds = 40;
 constexpr int most_newton_steps = 100, most_line_steps = 40;
-/// Of the slope at the start of the line.
+/// A line search ends at this share of the slope at its start.
 constexpr double line_precision = 0.1;
 /// A shorter step shows that the slope is lost in rounding.
 constexpr double least_length = 1e-11;

@@ -2,12 +2,11 @@
 // moved. They are undone by moving the bodies as little as their masses allow, which leaves the velocities
 // alone.
 #include "kernels/rigid/direct/direct_solver.hpp"
-#include "kernels/rigid/direct/tolerances.hpp"
 
 namespace sim::rigid {
 namespace {
 
-/// Of the size, in one move; the contacts are then found anew.
+/// One move undoes no more than this share of the size, and the contacts are then found anew.
 constexpr double longest_correction = 0.2;
 /// The compliance of a given contact, over the island's inverse mass. Two rigid ones that nearly face each
 /// other would throw a body far aside to undo the slightest overlap. With this it goes at most five times as
@@ -17,7 +16,7 @@ constexpr int most_corrections = 32, most_halvings = 10;
 
 }  // namespace
 
-/// Or the largest error of a joint, as a share of the size.
+/// Returns the deepest overlap or the largest error of a joint, as a share of the size.
 DirectSolver::ErrorEstimate DirectSolver::deepest_overlap(bool counts_given) const {
     const auto [violation, bodies] = joints_.largest_violation();
     ErrorEstimate deepest{violation, {bodies[0], bodies[1]}};
@@ -39,6 +38,8 @@ bool DirectSolver::needs_correction() const {
            });
 }
 
+/// Newton's method on the positions: each pass finds the least displacement Δx, in the norm of the masses,
+/// with J Δx ≥ −separation, which is a kick's problem without friction. It ends when a pass gains too little.
 void DirectSolver::correct_positions() {
     double last_depth = infinity;
     for (int count = 0; count < most_corrections && needs_correction(); ++count) {

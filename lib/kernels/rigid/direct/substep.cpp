@@ -1,6 +1,14 @@
-// One substep of the direct solver, and the choice of its length.
+// One substep of the direct solver, and the choice of its length. With the free acceleration a and the
+// constraints g(x) ≥ 0, whose rows are J, a substep of length h is
+//
+//     first kick    v½ = v + a h/2 + M⁻¹ Jᵀ λ₁       such that  g(x) + h J v½ ≥ 0,  λ₁ ≥ 0
+//     drift         x′ = x + h v½
+//     second kick   v′ = v½ + a h/2 + M⁻¹ J′ᵀ λ₂     such that  J′ v′ ≥ 0 where they touch,  λ₁ + λ₂ ≥ 0
+//
+// Without constraints that is the leapfrog rule, which is exact for constant forces.
 #include "kernels/rigid/direct/direct_solver.hpp"
-#include "kernels/rigid/direct/tolerances.hpp"
+
+#include <cassert>
 
 namespace sim::rigid {
 namespace {
@@ -11,10 +19,11 @@ constexpr double shortest_share = 1e-9;
 
 /// The errors grow at most with the cube of the substep, so below this one twice as long will pass.
 constexpr double ample_error = 0.12;
-/// Of the time for which the contacts can be trusted, so that a gain of speed seldom costs a try.
+/// A substep takes this share of the time for which the contacts can be trusted, so that a gain of speed
+/// seldom costs a try.
 constexpr double caution = 0.8;
-/// Radians that a body on a joint may turn. A joint's frames after a whole turn would look as if they had not
-/// moved.
+/// A body on a joint may turn this many radians in a substep. After a whole turn, the joint's frames would
+/// look as if they had not moved.
 constexpr double jointed_turn = 0.2;
 constexpr int most_aims = 6;
 
@@ -30,8 +39,8 @@ constexpr double short_share = 1.0 / 64, smooth_share = 0.3;
 /// A contact is jammed if its impulse is this many times the island's momentum and all that acts on it from
 /// outside.
 constexpr double jamming_ratio = 4;
-/// Of the size in a step: the fastest that the kicks mend a joint. Faster, they would pump energy into a taut
-/// one.
+/// The kicks mend a joint by at most this share of the size in a step. Faster, they would pump energy into a
+/// taut one.
 constexpr double joint_push = 40 * tolerance::joint;
 /// A swing's energy wavers with the square of the substep, and each impact keeps what it is then. So joints
 /// that move by this share of the size in a step take at least so many substeps.
@@ -39,6 +48,8 @@ constexpr double notable_swing = 0.01, fewest_swinging_substeps = 4;
 
 }  // namespace
 
+/// Takes the longest substep that the last errors, the known contacts and the joints allow, shortened so that
+/// equal ones fill the rest of the step, and ends it at the next impact.
 double DirectSolver::choose_substep() const {
     double longest =
         min(min(substep_, time_to_descent()), caution * search_.trusted_seconds(now_.proximity, now_.motion));
@@ -88,6 +99,7 @@ void DirectSolver::take_substep() {
 }
 
 DirectSolver::Trial DirectSolver::try_substep(double seconds) {
+    assert(seconds > 0 && time_ + seconds <= step_.duration * (1 + 1e-9));
     ++tries_;
     Trial trial;
     kick_first(seconds, trial);
@@ -252,8 +264,8 @@ void DirectSolver::note_sticking(ContactManifold& manifold, double load, double 
         rotate(of_a.rotation, bend * (2 / square(seconds)) + manifold.surface_gain);
 }
 
-/// From the slip after the drift. A rate that changes smoothly is carried forward, for one that lagged by a
-/// substep would feed energy to a coin on its rim.
+/// Finds the slip rate from the slip after the drift. A rate that changes smoothly is carried forward, for
+/// one that lagged by a substep would feed energy to a coin on its rim.
 void DirectSolver::expect_slip_rate(ContactManifold& manifold, double seconds) const {
     Sticking& sticking = manifold.sticking;
     if (!sticking.slip || manifold.friction_row == no_row) {
@@ -271,6 +283,8 @@ void DirectSolver::expect_slip_rate(ContactManifold& manifold, double seconds) c
     sticking.last_rate = rate;
 }
 
+/// The first kick left the velocities along the chords of the drift. This one makes them tangent to the
+/// constraints at the new places, so that what rests has no speed and the state between substeps is valid.
 void DirectSolver::kick_second(double seconds) {
     IslandMotion& motion = next_.motion;
     drifted_ = motion.velocities;
@@ -298,6 +312,8 @@ void DirectSolver::kick_second(double seconds) {
     for (const ContactManifold& manifold : next_.proximity.manifolds) work_ += collider_work(manifold);
 }
 
+/// With constraint forces F the two kicks differ by about Ḟ h²/2, and taking each as constant misplaces a
+/// body by that over its mass, times h/2. This estimates the substep's error at no cost of a second solve.
 void DirectSolver::measure_kicks(double seconds, Trial& trial) const {
     for (std::uint32_t body = 0; body < bodies_.count(); ++body) {
         Vector6 first = kicked_.velocities[body], difference = next_.motion.velocities[body];
@@ -310,6 +326,8 @@ void DirectSolver::measure_kicks(double seconds, Trial& trial) const {
     }
 }
 
+/// Contacts and joints do no work and friction only takes some, so the kinetic energy may rise by no more
+/// than the work of gravity, loads, motors and moving colliders. Any more is the method's own error.
 void DirectSolver::measure_energy(double seconds, Trial& trial) const {
     double before = 0, after = 0, made = -work_;
     for (std::uint32_t body = 0; body < bodies_.count(); ++body) {

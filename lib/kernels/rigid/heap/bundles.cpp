@@ -1,5 +1,7 @@
 #include "kernels/rigid/heap/bundles.hpp"
 
+#include <algorithm>
+#include <cassert>
 #include <numeric>
 
 #include "kernels/parallel/coloring.hpp"
@@ -16,15 +18,20 @@ void BundleList::fill(std::span<const std::uint32_t> contacts, std::span<const C
         nodes_[2 * index] = slot_of[a] - slots.first;
         nodes_[2 * index + 1] = unmarked(b) < world ? slot_of[unmarked(b)] - slots.first : no_node;
     }
+    assert(std::ranges::all_of(
+        nodes_, [&](std::uint32_t node) { return node == no_node || node < slots.end - slots.first; }));
     const Coloring coloring = color_constraints(nodes_, 2, slots.end - slots.first);
     const auto bundles_for = [](std::size_t lanes) { return (lanes + lane_count - 1) / lane_count; };
     count_ = 0;
     for (std::size_t color = 0; color < coloring.color_count(); ++color)
         count_ += bundles_for(coloring.color(color).size());
-    if (bundles_.size() < count_) {
-        bundles_ = std::vector<Bundle>();  // nothing in them is worth a copy
-        bundles_.resize(count_ + count_ / 8);
+    if (bundles_.capacity() < count_) {
+        // Nothing in them is worth a copy. Room that is only reserved costs no page, and a growing heap needs
+        // it.
+        bundles_ = std::vector<Bundle>();
+        bundles_.reserve(2 * count_);
     }
+    bundles_.resize(max(bundles_.size(), count_));
     for (Bundle& bundle : bundles()) {
         bundle.a.fill(world);
         bundle.b.fill(world);

@@ -15,7 +15,7 @@ struct Bundle {
     std::uint32_t given_lanes;  ///< a bit for each lane that holds a given contact
     std::uint32_t point_count;  ///< the most of any lane
     bool bounces;               ///< whether any lane has restitution
-    bool holds;                 ///< and whether any has none
+    bool holds;                 ///< whether any lane has none
     bool has_impact;            ///< whether any has bounced in the last Pass::bounce
     bool is_carried;            ///< whether the surface under any lane turns
     bool is_unsettled;          ///< whether the last hold changed any impact much

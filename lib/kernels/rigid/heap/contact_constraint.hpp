@@ -62,7 +62,7 @@ struct ImpactHold {
     T steady_normal[most_points], steady_friction[3];  ///< the impulses that are set aside
 };
 
-/// Of the impulses over the step.
+/// The sums of a contact's impulses over the step.
 template <class T>
 struct ImpulseSums {
     T normal[most_points], tangent[2];

@@ -45,6 +45,8 @@ void GroupSolver::prepare_contacts(const GroupState& state, const BundleContext&
     });
 }
 
+/// A slab's contacts reach only into the next slab, so the even slabs share no body, and nor do the odd ones.
+/// The last holds the contacts that reach farther. That order does not depend on the number of threads.
 void GroupSolver::run_contacts(Pass pass, const BundleContext& context) {
     for (std::size_t odd = 0; odd < 2 && group_.is_large; ++odd) {
         parallel_for(slab_count_ / 2, 1,
@@ -77,6 +79,8 @@ int GroupSolver::hold_bodies(const BundleContext& context, int most_sweeps) {
     return sweeps;
 }
 
+/// A spring would lose or make energy in a bounce that lasts only a substep or two, so bounces are impulses,
+/// taken before the substep in which they fall. Each round passes them on to the next bodies.
 void GroupSolver::take_impacts(const BundleContext& context) {
     std::size_t effort = joint_effort * joint_indices_.size();
     for (BundleList& slab : std::span(slabs_).first(slab_count_)) effort += slab.bundles().size();
@@ -98,6 +102,13 @@ void GroupSolver::take_impacts(const BundleContext& context) {
     }
 }
 
+/// A sweep passes a load through about one contact, and the error that it leaves moves a body by h² times the
+/// unbalanced force. So n substeps of one sweep leave far less than one step of n sweeps. Each substep is
+///
+///   1. impacts, and then the free acceleration with the last substep's impulses as a warm start;
+///   2. a biased sweep, in which an overlap is a spring that pushes the bodies apart;
+///   3. the move;
+///   4. a sweep without bias, with friction, which takes the push out of the velocities again.
 void GroupSolver::take_substeps(const GroupState& state, const Substep& substep, int count) {
     const Integrator integrator(model_.bodies, plan_.bodies.order(), state.loads, bodies_, substep,
                                 count * substep.duration);
@@ -127,6 +138,8 @@ void GroupSolver::take_substeps(const GroupState& state, const Substep& substep,
     joints_.store(state.joints);
 }
 
+/// The springs are tuned to the substeps of the whole step, however it is cut, since a change of their
+/// stiffness would jolt a stack.
 void GroupSolver::solve(std::size_t group, const GroupState& state, const Step& piece, double pieces) {
     group_ = plan_.groups[group];
     slab_count_ = group_.last_slab + 1 - group_.first_slab;

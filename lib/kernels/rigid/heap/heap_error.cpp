@@ -7,17 +7,17 @@
 namespace sim::rigid {
 namespace {
 
-/// Of the size. Thousands of bodies are allowed more, for there is always one somewhere that has just been
-/// hit.
+/// An overlap may be this share of the size. Thousands of bodies are allowed more, for there is always one
+/// somewhere that has just been hit.
 constexpr double allowed_overlap = 0.03, allowed_overlap_when_large = 0.08;
-/// Of the size: an overlap that comes of a missed contact, which the next step undoes.
+/// An overlap that comes of a missed contact may be this share of the size, since the next step undoes it.
 constexpr double allowed_miss = 0.25;
 /// Bodies that start in each other may press this much deeper somewhere as they part.
 constexpr double untangling_allowance = 3;
 /// A joint's error counts this many times.
 constexpr double joint_error_weight = 4;
-/// Of the kinetic energy, and of that which would lift each body by its size. Springs give back some of the
-/// latter.
+/// A step may make the first share of the kinetic energy, and the second of that which would lift each body
+/// by its size. Springs give back some of the latter.
 constexpr double allowed_gain = 5e-3, allowed_lift = 2e-3;
 
 /// A giant has this many times the lightest body's mass. Those that are stopped count from this share of the

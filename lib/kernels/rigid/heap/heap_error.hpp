@@ -9,7 +9,7 @@ namespace sim::rigid {
 
 class HeapError {
 public:
-    /// In tolerances.
+    /// Returns the worst of the errors, in tolerances.
     double size(const Neighborhood& neighborhood, const Step& step) const;
     /// Whether heavy bodies were brought up short by light ones. Springs that are tuned to the light ones
     /// would throw them back, however short the substeps, so only the direct solver will do.
@@ -24,7 +24,7 @@ private:
 
     void add_body(std::uint32_t body, const BodyKind& kind, const BodyAccount& account,
                   const Neighborhood& neighborhood, const Step& step);
-    /// For an overlap or a joint's error that the step began with, and that is not the sweeps' fault.
+    /// Excuses an overlap or a joint's error that the step began with, and that is not the sweeps' fault.
     void excuse(double share_of_size) { excused_ = max(excused_, static_cast<float>(share_of_size)); }
     double energy_error(const Step& step) const;
     void note(std::uint32_t body, double share_of_size);

@@ -7,9 +7,10 @@
 namespace sim::rigid {
 namespace {
 
-/// Of the size: the most that a joint is closed by in a substep.
+/// A substep closes a joint by at most this share of the size.
 constexpr double heap_joint_push = 0.02;
-/// Of the size in a step. The heap's velocities are in single precision.
+/// The joints' tolerance is this share of the size in a step, since the heap's velocities are in single
+/// precision.
 constexpr double heap_joint_precision = 1e-5;
 
 void add_velocity(PackedMotion& motion, const BodyFrame& frame, const Vector6& change, double factor) {

@@ -1,6 +1,7 @@
 #include "kernels/rigid/heap/heap_solver.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 #include "kernels/parallel/parallel.hpp"
@@ -15,7 +16,7 @@ constexpr std::size_t group_solver_count = 64;
 /// The substeps hold a body's inertia fixed, so one on a joint may turn only this far in them, in radians.
 constexpr double jointed_turn_in_piece = 0.15;
 
-/// Of its size: a body that goes this far astray may have met something that it has no contact with.
+/// A body that goes astray by this share of its size may have met something that it has no contact with.
 constexpr double surprise_share = 0.25;
 
 std::vector<Pair> joined_pairs(const Model& model) {
@@ -113,6 +114,7 @@ void HeapSolver::find_contacts(const ContactCache& before, std::span<const std::
     if (!margins_.empty())
         outlook.gravity = {0, length(step.gravity) + std::ranges::max(margins_) / square(step.duration), 0};
     narrow_phase_.find_contacts(swept_bodies_, broad_phase_, is_apart, before, outlook, found_);
+    given_indices_.clear();
     if (!drive_.given.empty()) add_given_contacts(before, is_apart, delay);
     subdivisions_.assign(narrow_phase_.subdivisions().begin(), narrow_phase_.subdivisions().end());
     for (const Joint& joint : model_.joints) {
@@ -127,7 +129,6 @@ void HeapSolver::find_contacts(const ContactCache& before, std::span<const std::
 void HeapSolver::add_given_contacts(const ContactCache& before, std::span<const std::uint8_t> is_apart,
                                     double delay) {
     const std::size_t own_count = found_.keys.size();
-    given_indices_.clear();
     for (const GivenPair& given : drive_.given) {
         if (!is_apart.empty() && is_apart[given.body] != 0) continue;
         const SweptBody &a = swept_bodies_[given.body],
@@ -171,8 +172,12 @@ int HeapSolver::pieces_wanted() const {
                : std::ranges::max(subdivisions_, {}, &collision::Subdivision::pieces).pieces;
 }
 
+/// The substeps keep each contact's normal and lever arms, and only update its separation, which is what
+/// makes them cheap. That holds while the bodies move little beside their size, so a faster step is cut into
+/// pieces, each with its own search for contacts.
 void HeapSolver::advance(BodyState& state, History& history, std::span<const std::uint8_t> is_apart,
                          const Step& step, int pieces, std::vector<ContactReport>& reports) {
+    assert(pieces >= 1 && (is_apart.empty() || is_apart.size() == model_.bodies.count()));
     accounts_.assign(model_.bodies.count(), {});
     bodies_.push.resize(drive_.loads.size());
     bodies_.kept_depth_share = static_cast<float>(1 - 0.1 / drive_.intervals);
@@ -180,8 +185,8 @@ void HeapSolver::advance(BodyState& state, History& history, std::span<const std
     if (!is_reporting) impulses_.clear();
     if (pieces > 1) {
         paths_.assign(model_.bodies.count(), {});
-        std::swap(history.contacts,
-                  found_);  // the first piece takes its guesses from those of the whole step
+        // The first piece takes its guesses from those of the whole step.
+        std::swap(history.contacts, found_);
     }
     for (int index = 0; index < pieces; ++index) {
         Step piece = part_of(step, index, pieces);
@@ -274,6 +279,7 @@ void HeapSolver::look_for_missed_contacts(BodyState& state, std::span<const Acti
     }
 }
 
+/// Islands share no body, so flying bodies and groups of islands are each taken by themselves, in any order.
 void HeapSolver::take_piece(BodyState& state, History& history, const Step& piece, int pieces) {
     parallel_for(plan_.flying().size(), 128, [&](std::size_t index) {
         const std::uint32_t body = plan_.flying()[index];
@@ -338,6 +344,7 @@ void HeapSolver::report_contacts(std::vector<ContactReport>& reports) const {
                                contact.normal.as<double>(), impulse.as<double>()});
         }
     }
+    assert(given_index == given_indices_.end());
 }
 
 }  // namespace sim::rigid

@@ -12,8 +12,7 @@ namespace sim::rigid {
 /// Holds only scratch. Call its functions in the order in which they stand.
 class HeapSolver {
 public:
-    /// For the bodies and joints of `model`: the scene's, or those of one island. `drive` is numbered
-    /// likewise.
+    /// `model` and `drive` are those of the scene, or those of one island.
     HeapSolver(const Model& model, const Surroundings& surroundings, const Drive& drive,
                std::size_t collider_count);
     HeapSolver(const HeapSolver&) = delete;
@@ -23,7 +22,7 @@ public:
     /// Once the obstacles are placed too: raises each body's penetration to that of its deepest overlap.
     void measure_overlaps(std::span<double> penetration);
     const collision::BroadPhase& find_pairs(const Step& step);
-    /// Bodies and then colliders.
+    /// Returns the bodies and then the colliders.
     std::span<const SweptBody> swept_bodies() const { return swept_bodies_; }
 
     /// Leaves out the bodies that are apart, here and in `advance`; for none, pass no flags.
@@ -39,7 +38,7 @@ public:
     void advance(BodyState& state, History& history, std::span<const std::uint8_t> is_apart, const Step& step,
                  int pieces, std::vector<ContactReport>& reports);
 
-    /// By body, over the step.
+    /// Returns what the step has done to each body.
     std::span<const BodyAccount> accounts() const { return accounts_; }
     std::span<const Bounds> paths() const { return paths_.empty() ? broad_phase_.swept() : paths_; }
 

@@ -24,7 +24,7 @@ public:
     void store(const Slots& slots, BodyState& state, std::span<BodyAccount> accounts) const;
 
 private:
-    /// For one kind of body and one substep.
+    /// What a substep does to one kind of body.
     struct Coefficients {
         Vec3 inverse_root_moments;
         Vec3f gyroscopic;

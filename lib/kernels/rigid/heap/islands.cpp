@@ -1,11 +1,12 @@
 #include "kernels/rigid/heap/islands.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cassert>
 #include <map>
 
 #include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/parallel/parallel.hpp"
-#include "kernels/rigid/heap/slabs.hpp"
 
 namespace sim::rigid {
 namespace {
@@ -29,7 +30,7 @@ struct IslandSurvey {
     double mass = 0, size = 0;                ///< summed
     double load = 0;                          ///< N, the largest on any body
     double frailty = 0;                       ///< the sum of 1 / (mass · size²)
-    double thin_frailty = 0;                  ///< and of 1 / (mass · thickness²)
+    double thin_frailty = 0;                  ///< the sum of 1 / (mass · thickness²)
     double low = infinity, high = -infinity;  ///< of the potential −g·x
 
     bool is_alone() const { return bodies == 1 && joints == 0 && !touches_collider && !is_apart; }
@@ -136,7 +137,71 @@ std::vector<IslandSurvey> survey(const Model& model, const Grouping& grouping,
     return islands;
 }
 
-/// Given the group of each body; one past the last stands for flying, and two for sleeping.
+/// Fewer would leave many lanes empty.
+constexpr double fewest_bodies_in_slab = 150;
+constexpr double most_slabs = 128;
+/// Slabs come in fours, which two threads share evenly.
+constexpr std::uint32_t slab_multiple = 4;
+/// Cuts fall between this many bins along the axis.
+constexpr std::uint32_t cut_bins = 1024;
+/// An axis is taken over x only if it is longer by this factor, so that rounding does not pick between them.
+constexpr double longer_side = 1.1;
+
+struct Spread {
+    Bounds centers;
+    double reach = 0;  ///< m, summed
+};
+
+Spread spread_of(std::span<const std::uint32_t> bodies, std::span<const SweptBody> swept_bodies) {
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        Spread spread;
+        for (const std::uint32_t body : bodies.subspan(begin, end - begin)) {
+            spread.centers.add(swept_bodies[body].center);
+            spread.reach += swept_bodies[body].shape->reach;
+        }
+        return spread;
+    };
+    return parallel_reduce(bodies.size(), 256, Spread{}, of_block, [](Spread sum, const Spread& more) {
+        sum.centers.add(more.centers);
+        sum.reach += more.reach;
+        return sum;
+    });
+}
+
+/// A large island is cut into slabs, like a loaf. A contact then joins a slab to itself or to the next, so
+/// threads can take every other slab at once, and each keeps its own bodies in its cache.
+///
+/// Cuts `bodies` across their longest side into slabs of about equally many, numbered from `first_slab`, and
+/// writes the slab of each to `slab_of`. Returns how many slabs there are, which is even.
+std::uint32_t cut_into_slabs(std::span<const std::uint32_t> bodies, std::span<const SweptBody> swept_bodies,
+                             std::uint32_t first_slab, std::span<std::uint32_t> slab_of) {
+    const Spread spread = spread_of(bodies, swept_bodies);
+    const Vec3 sides = spread.centers.size();
+    const int axis = largest_axis({sides.x * square(longer_side), sides.y, sides.z * longer_side});
+    const double count = static_cast<double>(bodies.size()), width = 2 * spread.reach / count;
+    const double wanted = min(min(sides[axis] / width, count / fewest_bodies_in_slab), most_slabs);
+    const std::uint32_t slabs = slab_multiple * max(static_cast<std::uint32_t>(wanted) / slab_multiple, 1U);
+
+    const double low = spread.centers.low[axis], per_length = (cut_bins - 1) / (sides[axis] + width);
+    parallel_for(bodies.size(), 256, [&](std::size_t index) {
+        const std::uint32_t body = bodies[index];
+        slab_of[body] = static_cast<std::uint32_t>((swept_bodies[body].center[axis] - low) * per_length);
+    });
+    std::array<std::uint32_t, cut_bins> bins{};
+    for (const std::uint32_t body : bodies) ++bins[slab_of[body]];
+    std::size_t before = 0;
+    for (std::uint32_t& bin : bins) {  // from a count to a slab
+        const std::size_t middle = before + bin / 2;
+        before += bin;
+        if (bin > 0) bin = first_slab + static_cast<std::uint32_t>(middle * slabs / bodies.size());
+    }
+    parallel_for(bodies.size(), 256,
+                 [&](std::size_t index) { slab_of[bodies[index]] = bins[slab_of[bodies[index]]]; });
+    return slabs;
+}
+
+/// Sorts the bodies by slab, given the group of each. One past the last group stands for flying, and two for
+/// sleeping.
 void sort_bodies(std::span<const SweptBody> swept_bodies, IslandPlan& plan) {
     const std::size_t count = plan.group_of.size(), groups = plan.groups.size();
     plan.slab_of.resize(count);
@@ -171,6 +236,8 @@ void sort_constraints(std::span<const ContactKey> contacts, std::span<const Join
         const std::uint32_t a = contacts[index].pair.a, b = unmarked(contacts[index].pair.b);
         const std::uint32_t of_a = plan.slab_of[a], of_b = b < plan.slab_of.size() ? plan.slab_of[b] : of_a;
         const std::uint32_t low = min(of_a, of_b);
+        assert(contacts[index].point_count == 0 || b >= plan.group_of.size() ||
+               plan.group_of[a] == plan.group_of[b]);
         if (contacts[index].point_count == 0 || low >= plan.slab_count) {
             plan.keys[index] = plan.slab_count;
         } else {

@@ -54,7 +54,7 @@ struct Slots {
 /// Marks a body that no impact has reached.
 inline constexpr float no_moment = -1;
 
-/// By slot. One more at the end stands for the world and all colliders, and stays zero.
+/// The bodies by slot. One more at the end stands for the world and all colliders, and stays zero.
 struct SolverBodies {
     std::vector<PackedInertia> inertia;
     std::vector<PackedMotion> velocity;
@@ -69,7 +69,7 @@ struct SolverBodies {
     std::vector<float> sunk;          ///< m, of the deepest that has not shrunk by a tenth
     std::vector<float> moment;        ///< s into the coming substep at which an impact reaches the body
 
-    float kept_depth_share = 0.9F;  ///< of an overlap that has shrunk by a tenth in a whole step
+    float kept_depth_share = 0.9F;  ///< what is left of an overlap that shrinks by a tenth in a step
 
     explicit SolverBodies(std::size_t count)
         : inertia(count + 1),
@@ -83,7 +83,7 @@ struct SolverBodies {
 
     std::uint32_t world() const { return static_cast<std::uint32_t>(inertia.size() - 1); }
 
-    /// Of a contact, at the end of the step and at its start.
+    /// Notes the depth of a contact at the end of the step, and at its start.
     void note_depth(std::uint32_t a, std::uint32_t b, float last, float first) {
         for (const std::uint32_t slot : {a, b == world() ? a : b}) {
             depth[slot] = max(last, depth[slot]);

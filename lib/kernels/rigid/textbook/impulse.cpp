@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include "kernels/rigid/textbook/solvers.hpp"
 #include "kernels/rigid/textbook/vertex_body.hpp"
 
 namespace sim::rigid {

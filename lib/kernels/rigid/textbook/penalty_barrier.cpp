@@ -10,7 +10,6 @@
 //
 //     f = ρ (1/φ − 1/d) n   for φ < d
 #include "kernels/core/errors.hpp"
-#include "kernels/rigid/textbook/solvers.hpp"
 #include "kernels/rigid/textbook/vertex_body.hpp"
 
 namespace sim::rigid {

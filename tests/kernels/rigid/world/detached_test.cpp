@@ -269,6 +269,47 @@ TEST_CASE("a wall of many boxes stands on given contacts") {
     CHECK(force == Approx(60 * g).epsilon(1e-3));
 }
 
+TEST_CASE("boxes that tumble on given contacts make no energy, and come to rest on them") {
+    const std::uint32_t seed = GENERATE(range(0U, 12U));
+    CAPTURE(seed);
+    Random random(seed);
+    Bench bench;
+    bench.intervals = 1 + static_cast<int>(random.bits() % 12);
+    std::vector<Vec3> halves;
+    for (int body = 0; body < 4; ++body) {
+        halves.push_back(Vec3{0.1, 0.1, 0.1} + random_vector(random, 0.06));
+        bench.plan.add({.shape = {Box{halves.back() * 2}}, .mass = math::pow(100, random.uniform(0, 1))},
+                       {{0, 0.4 + 0.6 * body, 0}, from_rotation_vector(random_vector(random, 2))},
+                       random_vector(random, 0.3), random_vector(random, 3));
+    }
+    bench.lend_all();
+    bench.find_contacts = [&](const DetachedBodies& bodies, std::vector<GivenContact>& contacts) {
+        for (std::uint32_t body = 0; body < 4; ++body) {
+            for (int corner = 0; corner < 8; ++corner) {
+                const Vec3 side{(corner & 1) - 0.5, (corner >> 1 & 1) - 0.5, (corner >> 2) - 0.5};
+                const Vec3 point = bodies.motion(body).pose.to_world(scaled(halves[body], side * 2));
+                contacts.push_back({.body = body,
+                                    .point = point,
+                                    .normal = {0, 1, 0},
+                                    .separation = point.y,
+                                    .friction = 0.5});
+            }
+        }
+    };
+    const double first = bench.plan.energy();
+    double least = first, most_gained = 0;
+    Statistics sum;
+    for (int step = 0; step < 240; ++step) {
+        bench.run(1);
+        sum = statistics(bench.plan.model.bodies, bench.world().state(), bench.plan.step.gravity, 0, 4);
+        most_gained = max(most_gained, sum.kinetic_energy + sum.potential_energy - least);
+        least = min(least, sum.kinetic_energy + sum.potential_energy);
+    }
+    CHECK(most_gained < 2e-3 * first);
+    CHECK(sum.max_speed < 1e-3);
+    for (const GivenContact& contact : bench.contacts) CHECK(contact.separation > -1e-4);
+}
+
 TEST_CASE("a textbook solver's body rests on given contacts, and slides by Coulomb's law") {
     const int solver = GENERATE(range(0, 4));
     const double pull = GENERATE(2, 8);
