@@ -127,7 +127,7 @@ void World::restore(std::string_view saved) {
         if (!bytes.empty()) std::memcpy(bytes.data(), saved.data(), bytes.size());
         saved.remove_prefix(bytes.size());
     };
-    list_fields(StateVisitor([&](const StateField& field) {
+    const StateVisitor read([&](const StateField& field) {
         std::uint64_t size = 0;
         take(std::as_writable_bytes(std::span(&size, 1)));
         require(size <= saved.size());
@@ -135,10 +135,11 @@ void World::restore(std::string_view saved) {
         require(field.bytes().size() == size);
         take(field.bytes());
         require(field.is_finite());
-    }));
-    require(saved.empty() && frame_ >= -1 && frame_ <= limits::most_frames);
-    require(steps_ >= steps_until(frame_) && steps_ <= steps_until(frame_ + 1));
+    });
     try {
+        list_fields(read);
+        require(saved.empty() && frame_ >= -1 && frame_ <= limits::most_frames);
+        require(steps_ >= steps_until(frame_) && steps_ <= steps_until(frame_ + 1));
         for (System* system : stepped_) system->state_was_replaced();
     } catch (const InvalidSetting&) {
         require(false);

@@ -44,7 +44,8 @@ public:
     /// The bodies' joints go with them, and what they touched or were joined to wakes.
     void remove(std::span<const BodyHandle> bodies);
 
-    /// A saved state can be restored into any world that was made from the same model.
+    /// A saved state can be restored into any world that was made from the same model. One that names other
+    /// kinds of bodies throws InvalidSetting.
     void list_fields(const StateVisitor& visit);
 
     std::size_t body_count() const override { return model_->bodies.count(); }

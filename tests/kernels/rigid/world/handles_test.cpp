@@ -129,6 +129,10 @@ TEST_CASE("a saved state brings its bodies and joints with it") {
     CHECK(benches[1].world().model().joints.size() == 2);
     for (Bench& bench : benches) bench.run(30);
     CHECK((save(benches[1].world()) == save(benches[0].world())));
+
+    Bench with_one_kind;
+    with_one_kind.plan.add({.shape = ball(0.1)}, {});
+    CHECK_THROWS_AS(restore(with_one_kind.world(), save(benches[0].world())), InvalidSetting);
 }
 
 TEST_CASE("a world goes on with no bodies") {
