@@ -16,6 +16,7 @@ dependencies:
   - xxhash
   - utfcpp
   - libexif
+  - libboost-devel
   - cli11
   - spdlog
   - libpng

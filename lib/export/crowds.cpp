@@ -15,13 +15,13 @@ namespace {
 constexpr double plan_layer_gap = 0.01;
 
 /// Null unless the object is a crowd and the table has rows.
+}  // namespace
+
 const formats::Table::Column* group_column(const RecordedObject& object, const formats::Table& table) {
     const formats::Table::Column* column =
         object.presentation.on_floor ? find_column(table, "group") : nullptr;
     return column != nullptr && !column->labels.empty() ? column : nullptr;
 }
-
-}  // namespace
 
 formats::FrameMesh PlanLayer::mesh() const {
     std::vector<Vec3> vertices;

@@ -31,4 +31,7 @@ std::vector<std::string> group_names(const ExportJob& job, const RecordedObject&
 std::vector<std::size_t> group_numbers(const RecordedObject& object, const formats::Table& table,
                                        std::span<const std::string> names);
 
+/// Finds the column that names the group of each person. An object that is no crowd has none.
+const formats::Table::Column* group_column(const RecordedObject& object, const formats::Table& table);
+
 }  // namespace sim::exports

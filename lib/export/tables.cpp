@@ -5,7 +5,7 @@
 
 #include "export/crowds.hpp"
 #include "export/exporters.hpp"
-#include "formats/exports/wkt_writer.hpp"
+#include "formats/assets/wkt.hpp"
 #include "formats/json.hpp"
 #include "formats/number_text.hpp"
 #include "formats/output_file.hpp"
@@ -37,9 +37,9 @@ formats::Table widened(const formats::Table& table, const std::string& object,
 /// The ids of each group's people, by its name.
 using GroupMembers = std::map<std::string, std::set<std::uint64_t>>;
 
-void add_members(GroupMembers& members, const formats::Table& table) {
-    const formats::Table::Column* groups = find_column(table, "group");
-    if (groups == nullptr || groups->labels.empty()) return;
+void add_members(GroupMembers& members, const RecordedObject& crowd, const formats::Table& table) {
+    const formats::Table::Column* groups = group_column(crowd, table);
+    if (groups == nullptr) return;
     for (std::size_t row = 0; row < table.row_count(); ++row)
         members[groups->labels[std::size_t(groups->values[row])]].insert(table.id(row));
 }
@@ -96,7 +96,7 @@ void export_trajectories(const ExportJob& job) {
     GroupMembers members;
     for (const int frame : even.frames) {
         const formats::Table table = job.recording.table(crowd, frame);
-        add_members(members, table);
+        add_members(members, crowd, table);
         const std::vector<Vec3> places = world_vectors(table, "", false);
         std::string text;
         for (std::size_t row = 0; row < places.size(); ++row) {

@@ -15,7 +15,7 @@ std::string_view bytes_of(const Array& array) {
     return {reinterpret_cast<const char*>(std::data(array)), std::size(array) * sizeof(*std::data(array))};
 }
 
-/// As in RFC 4648, padded.
+/// Encodes as RFC 4648 has it, with padding.
 std::string base64(std::string_view bytes);
 
 }  // namespace sim::formats

@@ -11,7 +11,7 @@ class InputError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 
-    /// "FILE:LINE: cause"
+    /// The message is "FILE:LINE: cause".
     InputError(const std::string& file, std::size_t line, const std::string& cause)
         : std::runtime_error(file + ":" + std::to_string(line) + ": " + cause) {}
 };

@@ -15,7 +15,7 @@ namespace sim::formats {
 using HashBytes = std::array<unsigned char, 16>;
 HashBytes hash_bytes(std::span<const std::byte> bytes);
 
-/// The same as 32 hexadecimal digits.
+/// Gives the hash as 32 hexadecimal digits.
 std::string hash_of(std::span<const std::byte> bytes);
 
 inline std::string hash_of(std::string_view text) { return hash_of(std::as_bytes(std::span(text))); }

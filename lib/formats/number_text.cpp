@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "formats/text.hpp"
+#include "kernels/core/text.hpp"
 
 namespace sim::formats {
 
@@ -47,16 +48,11 @@ std::optional<double> parse_number(std::string_view text, bool decimal_commas) {
     return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-std::string rounded_text(double value, int digits) {
-    char text[number_room];
-    return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, digits).ptr};
-}
-
 std::string format_bytes(double bytes) {
     constexpr const char* units[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
     std::size_t unit = 0;
     for (; bytes >= 999.5 && unit + 1 < std::size(units); ++unit) bytes /= 1000;
-    return rounded_text(bytes, 3) + ' ' + units[unit];
+    return text_of(bytes, 3) + ' ' + units[unit];
 }
 
 }  // namespace sim::formats

@@ -9,7 +9,7 @@
 
 namespace sim::formats {
 
-/// Room for any number and the separator after it.
+/// This many bytes hold any number and the separator after it.
 inline constexpr std::size_t number_room = 26;
 
 /// Each writes at `out` and returns the end. A whole number below 10¹⁵ has no exponent.
@@ -18,17 +18,14 @@ char* put_whole_number(char* out, std::uint64_t value);
 
 std::string number_text(double value);
 
-/// None unless the whole text is one number; "nan" and "inf" are numbers.
+/// Gives none unless the whole text is one number; "nan" and "inf" are numbers.
 std::optional<double> exact_number(std::string_view text);
 
-/// A finite number as people type it: with blanks around it, or a typeset minus sign. With `decimal_commas` a
-/// comma may stand for the point.
+/// Reads a finite number as people type it: with blanks around it, or a typeset minus sign. With
+/// `decimal_commas` a comma may stand for the point.
 std::optional<double> parse_number(std::string_view text, bool decimal_commas);
 
-/// For a person: to so many significant digits, at most 17.
-std::string rounded_text(double value, int digits);
-
-/// For a message: "1.5 GB".
+/// Gives a size for a message, such as "1.5 GB".
 std::string format_bytes(double bytes);
 
 }  // namespace sim::formats

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -51,11 +52,13 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+    assert(!temporary_.empty());
     if (!write_all(descriptor_, bytes)) throw cannot_be("written", path_);
     checksum_.add(bytes);
 }
 
 std::uint64_t OutputFile::finish() {
+    assert(!temporary_.empty());
     if (::close(std::exchange(descriptor_, -1)) != 0 || std::rename(temporary_.c_str(), path_.c_str()) != 0) {
         throw cannot_be("written", path_);
     }

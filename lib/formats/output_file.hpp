@@ -8,12 +8,13 @@
 
 namespace sim::formats {
 
-/// Appears whole or not at all: it grows under its temporary name until `finish`. Throws OutputError.
+/// The file appears whole or not at all: it grows under its temporary name until `finish`. Throws
+/// OutputError.
 class OutputFile {
 public:
-    /// In a run or sweep folder.
+    /// Opens a file in a run or sweep folder.
     explicit OutputFile(const std::filesystem::path& path);
-    /// In any other folder.
+    /// Opens a file in a folder that may hold anyone's files.
     static OutputFile among_other_files(const std::filesystem::path& path);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
@@ -35,10 +36,10 @@ private:
 /// Adds all of the bytes to the end of a file, or else none and throws OutputError.
 void append_to_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// With its parents. Throws OutputError.
+/// Makes the folder and its parents. Throws OutputError.
 void make_folder(const std::filesystem::path& path);
 
-/// If it is there, and its temporary file too. Throws OutputError.
+/// Removes the file if it is there, and its temporary file too. Throws OutputError.
 void remove_file(const std::filesystem::path& path);
 
 }  // namespace sim::formats

@@ -1,9 +1,10 @@
 #include "formats/text.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 
 #include "formats/errors.hpp"
-#include "formats/utf8.hpp"
 
 namespace sim::formats {
 namespace {
@@ -111,6 +112,36 @@ std::string excerpt(std::string_view text) {
     std::size_t end = std::min({text.size(), text.find('\n'), longest});
     while (end > 0 && end < text.size() && is_continuation(text[end])) --end;
     return '"' + std::string(text.substr(0, end)) + (end < text.size() ? "...\"" : "\"");
+}
+
+std::size_t find_invalid_utf8(std::string_view bytes) { return utf8::find_invalid(bytes); }
+
+std::string with_invalid_utf8_marked(std::string_view bytes) { return utf8::replace_invalid(bytes); }
+
+std::u32string code_points(std::string_view text) { return utf8::utf8to32(with_invalid_utf8_marked(text)); }
+
+bool append_utf8(std::string& text, char32_t code) {
+    try {
+        utf8::append(code, text);
+        return true;
+    } catch (const utf8::invalid_code_point&) {
+        return false;
+    }
+}
+
+std::string escape_markup(std::string_view text) {
+    std::string escaped;
+    for (const char letter : text) {
+        switch (letter) {
+            case '&': escaped += "&amp;"; break;
+            case '<': escaped += "&lt;"; break;
+            case '>': escaped += "&gt;"; break;
+            case '"': escaped += "&quot;"; break;
+            case '\'': escaped += "&#39;"; break;
+            default: escaped += letter;
+        }
+    }
+    return escaped;
 }
 
 }  // namespace sim::formats

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "formats/errors.hpp"
-#include "formats/utf8.hpp"
+#include "formats/text.hpp"
 #include "render/embedded.hpp"
 
 namespace sim::render {

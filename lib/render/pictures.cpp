@@ -10,6 +10,7 @@
 #include "formats/images/gif.hpp"
 #include "formats/images/png.hpp"
 #include "formats/number_text.hpp"
+#include "kernels/core/text.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "recording/output.hpp"
 #include "recording/theme.hpp"
@@ -32,7 +33,7 @@ std::string scale_label(double value, const ValueRange& range) {
     int digits = 3;
     for (double resolved = span; span > 0 && resolved < abs(value) / 10 && digits < 15; resolved *= 10)
         ++digits;
-    return formats::rounded_text(abs(value) < span / 1000 ? 0 : value, digits);
+    return text_of(abs(value) < span / 1000 ? 0 : value, digits);
 }
 
 void fill_box(formats::Image& image, Vec2f corner, Vec2f size, formats::Pixel color, float opacity = 1) {

@@ -5,6 +5,7 @@
 
 #include "formats/errors.hpp"
 #include "formats/number_text.hpp"
+#include "kernels/core/text.hpp"
 #include "render/pictures.hpp"
 #include "render/stage/frame_selection.hpp"
 
@@ -17,7 +18,7 @@ constexpr int longest_grid_side = 9;  ///< panels
 /// 0.6000000000000001 is 0.6 in a caption.
 std::string caption_value(const std::string& cell) {
     const std::optional<double> number = formats::exact_number(cell);
-    return number && cell.size() >= 12 ? formats::rounded_text(*number, 6) : cell;
+    return number && cell.size() >= 12 ? text_of(*number, 6) : cell;
 }
 
 std::vector<std::string> caption_of(const SweepTable& table, const std::vector<std::string>& row) {

@@ -138,7 +138,7 @@ std::vector<System*> load(Source source, Assets& assets, Contents& contents) {
 }
 
 std::string write_resolved(Contents& contents) {
-    return Keys::text_of([&](Keys& keys) { declare_contents(keys, contents); });
+    return Keys::as_json([&](Keys& keys) { declare_contents(keys, contents); });
 }
 
 void describe_scene(Schema schema) {

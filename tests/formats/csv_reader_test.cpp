@@ -64,7 +64,8 @@ TEST_CASE("A row of sums, means or the like is refused with its line") {
     for (const std::string& text :
          {named + "Max,4,7\n", named + "Average of all,2.33,4\n", named + "A Total,7,12\nd,5,5\n",
           named + "count,3,3\nmax,9,9\n", named + ",7,12\n", numbered + "Keskiarvo,2.333333333,4\n",
-          numbered + ",7,12\n", "x,y\n1,2\n2,7\n\n3,9\n"s, "x;y;note\n1;2;\n2;7;\n4;3;\n2,33;4;Average\n"s,
+          numbered + ",7,12\n", "x,y\n1,2\n2,7\n4,3\n7,12\n"s, "x;y;z\n0,5;1;0\n2;1;0\n0,25;1;0\n2,75;3;0\n"s,
+          "x,y\n1,2\n2,7\n\n3,9\n"s, "x;y;note\n1;2;\n2;7;\n4;3;\n2,33;4;Average\n"s,
           "\n\n\nname,x\nTotal,3\na,1\nb,2\n"s}) {
         INFO(text);
         CHECK_THROWS_WITH(parse_csv(text, "a.csv"), test::mentions("a.csv:5: ") && test::mentions("sums"));
@@ -76,7 +77,8 @@ TEST_CASE("A row that is only like a summary is read") {
          {"name,x,y\nAnn,1,2\nBo,2,7\nMax,4,3\n", "name,x,y\na,1,2\nb,2,7\nTotal station,4,3\n",
           "name,x,y\nleft,-1,0\nright,1,0\nmiddle,0,0\n", "x,y\n0,0\n2,2\n1,1\n",
           "x,y\n\n0,0\n\n2,2\n\n1,1\n", "x,y,pace\n0,0,average\n2,2,fast\n1,1,average\n",
-          "id,x\n1,0\n2,2\nleader,5\n", "x,y,vx\n0,0,1\n2,2,1\n1,1,\n"}) {
+          "id,x\n1,0\n2,2\nleader,5\n", "x,y,vx\n0,0,1\n2,2,1\n1,1,\n", "x,y\n1,2\n2,4\n3,6\n",
+          "x,y\n1,0\n0,1\n1,1\n", "fps\n10\n30\n40\n", "name,x,y\na,1,2\nb,4,7\nc,5,9\n"}) {
         INFO(text);
         CHECK(parse_csv(text, "a.csv").rows.size() == 3);
     }

@@ -1,7 +1,9 @@
 #include "formats/assets/obj_reader.hpp"
 
 #include "formats/file.hpp"
+#include "formats/number_text.hpp"
 #include "kernels/geometry/shapes/mass.hpp"
+#include "kernels/math/random.hpp"
 #include "support/catch.hpp"
 
 namespace sim::formats {
@@ -25,6 +27,19 @@ TEST_CASE("Every spelling of an OBJ gives the same exact mesh") {
         CHECK(mesh.triangles == std::vector<Triangle>{{0, 1, 2}});
         CHECK(mesh.uv_triangles.empty());
     }
+}
+
+TEST_CASE("An OBJ's numbers are read to the last bit") {
+    Random random(1);
+    std::vector<double> written(300);
+    std::string text;
+    for (double& x : written) {
+        x = std::ldexp(random.normal(), static_cast<int>(random.uniform(-40, 40)));
+        text += "v " + number_text(x) + " 0 0\n";
+    }
+    std::vector<double> read;
+    for (const Vec3& vertex : parse_obj(text + "f 1 2 3\n", "a.obj").vertices) read.push_back(vertex.x);
+    CHECK(read == written);
 }
 
 TEST_CASE("Unused vertices and texture coordinates are kept") {

@@ -1,6 +1,5 @@
 #include "formats/text.hpp"
 
-#include "formats/utf8.hpp"
 #include "support/catch.hpp"
 
 namespace sim::formats {

@@ -1,4 +1,4 @@
-#include "formats/assets/wkt_reader.hpp"
+#include "formats/assets/wkt.hpp"
 
 #include "support/catch.hpp"
 

@@ -8,7 +8,7 @@
 #include "formats/assets/csv_reader.hpp"
 #include "formats/assets/marker_reader.hpp"
 #include "formats/assets/obj_reader.hpp"
-#include "formats/assets/wkt_reader.hpp"
+#include "formats/assets/wkt.hpp"
 #include "formats/file.hpp"
 #include "formats/images/bitmap_file.hpp"
 #include "formats/text.hpp"

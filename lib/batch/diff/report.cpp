@@ -7,6 +7,7 @@
 
 #include "formats/json.hpp"
 #include "formats/number_text.hpp"
+#include "kernels/core/text.hpp"
 
 namespace sim::batch {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using formats::Json;
 using formats::number_text;
 
-std::string three_digits(double value) { return formats::rounded_text(value, 3); }
+std::string three_digits(double value) { return text_of(value, 3); }
 
 std::string padded(std::string text, std::size_t width) {
     text.resize(std::max(width, text.size() + 1), ' ');

@@ -34,6 +34,11 @@ bool is_row_of(const std::string& line, int number) {
     return line.starts_with(start) || start.starts_with(line.substr(0, line.find('\0')));
 }
 
+bool is_zero_to_the_end(std::ifstream file) {
+    while (file.peek() == 0) file.ignore();
+    return file.eof() && !file.bad();
+}
+
 }  // namespace
 
 bool is_taken(const std::filesystem::path& path) { return exists(status_of_name(path)); }
@@ -41,20 +46,14 @@ bool is_taken(const std::filesystem::path& path) { return exists(status_of_name(
 bool is_plain_file(const std::filesystem::path& path) { return is_regular_file(status_of_name(path)); }
 
 bool is_blank(const std::filesystem::path& path) {
-    if (!is_plain_file(path)) return false;
-    std::ifstream file(path, std::ios::binary);
-    while (file.peek() == 0) file.ignore();
-    return file.eof() && !file.bad();
+    return is_plain_file(path) && is_zero_to_the_end(std::ifstream(path, std::ios::binary));
 }
 
 bool starts_like(const std::filesystem::path& path, std::string_view head) {
     if (!is_plain_file(path)) return false;
     std::ifstream file(path, std::ios::binary);
     for (const char wanted : head) {
-        if (file.peek() != static_cast<unsigned char>(wanted)) {
-            while (file.peek() == 0) file.ignore();
-            return file.eof() && !file.bad();
-        }
+        if (file.peek() != static_cast<unsigned char>(wanted)) return is_zero_to_the_end(std::move(file));
         file.ignore();
     }
     return true;

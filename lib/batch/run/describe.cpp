@@ -6,6 +6,7 @@
 #include "batch/run/run.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
+#include "kernels/core/text.hpp"
 
 namespace sim::batch {
 namespace {
@@ -23,7 +24,7 @@ std::string fact_text(const Json& value) {
     }
     std::string exact = formats::format_compact_json(value);
     if (!value.is_number() || exact.find('.') == exact.npos) return exact;
-    return formats::rounded_text(value.get<double>(), 6);
+    return text_of(value.get<double>(), 6);
 }
 
 std::string format_description(const Json& description) {

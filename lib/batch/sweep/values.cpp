@@ -11,6 +11,7 @@
 #include "formats/run/frame_csv.hpp"
 #include "formats/text.hpp"
 #include "kernels/core/limits.hpp"
+#include "kernels/core/text.hpp"
 #include "kernels/math/functions.hpp"
 #include "scene/keys/source.hpp"
 
@@ -25,7 +26,7 @@ using formats::json_number;
 double without_rounding_error(double value, double error) {
     constexpr int short_digits = 12;
     if (std::abs(value) <= error) return 0;
-    const double decimal = formats::exact_number(formats::rounded_text(value, short_digits)).value_or(value);
+    const double decimal = formats::exact_number(text_of(value, short_digits)).value_or(value);
     return std::abs(decimal - value) <= error ? decimal : value;
 }
 

@@ -21,7 +21,7 @@ public:
     BvhWords(std::string_view text, const std::string& file) : rest_(text), file_(file) {}
 
     const std::string& file() const { return file_; }
-    /// That of the last word taken.
+    /// Gives the line of the last word taken.
     std::size_t line() const { return line_; }
     [[noreturn]] void fail(const std::string& cause) const { throw InputError(file_, line_, cause); }
     [[noreturn]] void fail_expecting(const std::string& wanted, std::string_view found) const {
@@ -34,7 +34,7 @@ public:
                rest_.substr(0, rest_.find_first_not_of(blanks)).find('\n') != std::string_view::npos;
     }
 
-    /// Empty at the end.
+    /// Gives an empty word at the end of the text.
     std::string_view take() {
         skip_blanks();
         const std::size_t end = std::min(rest_.find_first_of(" \t\n\f\v{}"), rest_.size());
@@ -48,7 +48,7 @@ public:
             fail_expecting(keyword, word);
     }
 
-    /// A keyword that may run on into its colon and its value.
+    /// Takes a keyword that may run on into its colon and its value.
     void expect_label(const std::string& label) {
         skip_blanks();
         if (in_lower_case(rest_.substr(0, label.size())) != in_lower_case(label))
@@ -58,7 +58,7 @@ public:
         if (rest_.starts_with(':')) rest_.remove_prefix(1);
     }
 
-    /// The rest of the line, up to a brace: names may hold spaces.
+    /// Takes the rest of the line, up to a brace: names may hold spaces.
     std::string take_name() {
         const std::string_view name = rest_.substr(0, rest_.find_first_of("{\n"));
         rest_.remove_prefix(name.size());

@@ -1,6 +1,7 @@
 #include "formats/assets/csv_reader.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <optional>
 #include <span>
@@ -17,7 +18,7 @@ namespace {
 
 using TextRow = TextTable::Row;
 
-/// In the order of preference: a comma may also be part of a number.
+/// The separators are in the order of preference, since a comma may also be part of a number.
 constexpr std::string_view cell_separators = "\t;|,";
 /// The separator and the header are judged by this many rows.
 constexpr std::size_t sampled_rows = 200;
@@ -28,7 +29,7 @@ public:
     CellScanner(std::string_view text, std::size_t first_line, char separator)
         : rest_(text), line_(first_line), ends_{separator, '\n'} {}
 
-    /// Up to `limit` rows, without those that are empty.
+    /// Takes up to `limit` rows, without those that are empty.
     std::vector<TextRow> rows(std::size_t limit) {
         std::vector<TextRow> result;
         while (!rest_.empty() && result.size() < limit) {
@@ -97,7 +98,8 @@ private:
 bool is_number_cell(const std::string& cell) { return parse_number(cell, true).has_value(); }
 bool holds_number(const TextRow& row) { return std::ranges::any_of(row.cells, is_number_cell); }
 
-/// The first column that has a value but no name. Column 0 may: data frames write their row numbers there.
+/// Finds the first column that has a value but no name. Column 0 may: data frames write their row numbers
+/// there.
 std::optional<std::size_t> unnamed_value(const TextRow& header, const TextRow& row) {
     for (std::size_t column = 1; column < row.cells.size(); ++column) {
         const bool named = column < header.cells.size() && !header.cells[column].empty();
@@ -106,7 +108,7 @@ std::optional<std::size_t> unnamed_value(const TextRow& header, const TextRow& r
     return std::nullopt;
 }
 
-/// The cells up to the last that is not empty.
+/// Counts the cells up to the last that is not empty.
 std::size_t filled_width(const TextRow& row) {
     return static_cast<std::size_t>(row.cells.rend() - std::find_if_not(row.cells.rbegin(), row.cells.rend(),
                                                                         std::mem_fn(&std::string::empty)));
@@ -172,6 +174,7 @@ void check_row_fits(const TextRow& header, const TextRow& row, std::size_t posit
 }
 
 std::vector<std::string> named_cells(const TextRow& header, std::vector<std::string> cells) {
+    assert(cells.size() >= filled_width(header));
     std::size_t kept = 0;
     for (std::size_t column = 0; column < filled_width(header); ++column) {
         if (!header.cells[column].empty()) std::swap(cells[kept++], cells[column]);
@@ -180,7 +183,7 @@ std::vector<std::string> named_cells(const TextRow& header, std::vector<std::str
     return cells;
 }
 
-/// As in 1,250 or 1.250, but not in 0,250 or 1,25.
+/// The mark may part thousands in 1,250 or 1.250, but not in 0,250 or 1,25.
 bool could_mark_thousands(std::string_view number) {
     number.remove_prefix(number.find_first_of("0123456789,."));
     const std::size_t mark = number.find_first_of(",.");
@@ -224,7 +227,7 @@ void check_names_differ(std::vector<std::string> names, const std::string& file,
     if (repeated != names.end()) throw InputError(file, line, "two columns are named " + excerpt(*repeated));
 }
 
-/// The words of a line, if nothing but spaces parts them.
+/// Gives the words of a line, if nothing but spaces parts them.
 std::vector<std::string> spaced_words(const TextRow& line) {
     std::vector<std::string> words = split_list(line.cells.front(), ' ');
     std::erase_if(words, [](const std::string& word) { return word.empty() || word == "#"; });
@@ -299,6 +302,43 @@ TextTable parse_csv(std::string_view text, const std::string& file, std::size_t 
     refuse_summary_rows(table, file);
     table.decimal_commas = uses_decimal_commas(table.rows, best.separator, file);
     return table;
+}
+
+std::string column_key(std::string_view title) {
+    std::string key = in_lower_case(title);
+    std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+    return key;
+}
+
+TableCells::TableCells(std::string_view text, std::string file, std::size_t most_rows)
+    : file_(std::move(file)), table_(parse_csv(text, file_, most_rows)) {
+    if (rows().empty()) fail_at_header("the table has no rows");
+}
+
+std::optional<std::size_t> TableCells::find(std::string_view name) const {
+    std::optional<std::size_t> found;
+    for (std::size_t column = 0; column < header().size(); ++column) {
+        if (column_key(header()[column]) != column_key(name)) continue;
+        if (found) fail_at_header("there are two columns " + std::string(name));
+        found = column;
+    }
+    return found;
+}
+
+std::size_t TableCells::require(std::string_view name) const {
+    const std::optional<std::size_t> column = find(name);
+    if (!column) fail_at_header("the column " + std::string(name) + " is missing");
+    return *column;
+}
+
+double TableCells::number(const TextTable::Row& row, std::size_t column) const {
+    const std::optional<double> value = parse_number(row.cells[column], table_.decimal_commas);
+    if (!value) fail(row.line, header()[column] + ": expected a number, not " + excerpt(row.cells[column]));
+    return *value;
+}
+
+void TableCells::fail(std::size_t line, const std::string& cause) const {
+    throw InputError(file_, line, cause);
 }
 
 }  // namespace sim::formats

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "formats/assets/table_cells.hpp"
+#include "formats/assets/csv_reader.hpp"
 #include "formats/run/frame_csv.hpp"
 #include "formats/text.hpp"
 #include "kernels/core/limits.hpp"

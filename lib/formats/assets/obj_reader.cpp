@@ -1,12 +1,10 @@
-// tinyobjloader reports success on text that it misreads, rounds numbers inexactly, and triangulates concave
-// polygons wrongly. So it gets text that has been checked and normalised, and its job is the faces: their
-// corners, relative indices and texture coordinates. Numbers are read exactly while they are checked.
+// tinyobjloader parses the vertices and faces. It reads 0,5, nan and junk as 0 and lets bad indices through,
+// so a strict pass goes first, which names the line of a mistake and hands on each statement in its plain
+// spelling.
 #include "formats/assets/obj_reader.hpp"
 
-#define TINYOBJLOADER_IMPLEMENTATION  // rather than one more shared library to load at the start of each run
-#include <tiny_obj_loader.h>
-
 #include <algorithm>
+#include <cassert>
 #include <charconv>
 #include <sstream>
 
@@ -15,15 +13,35 @@
 #include "formats/text.hpp"
 #include "kernels/geometry/mesh/polygon.hpp"
 
+// tinyobjloader's routine for numbers rounds each digit, and calls pow, so its last bits would follow the
+// machine. The macro adds an argument to each call of it, and the call then goes to this exact overload. In
+// the library's own definition the same words declare a parameter of another type.
+namespace tinyobj {
+struct Exactly {};
+static bool tryParseDouble(const char* first, const char* last, double* number, Exactly /*tag*/) {
+    const std::optional<double> value = sim::formats::parse_number({first, last}, true);
+    if (value) *number = *value;
+    return value.has_value();
+}
+}  // namespace tinyobj
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-function"
+#define tryParseDouble(first, last, number) tryParseDouble(first, last, number, Exactly())
+#define TINYOBJLOADER_USE_DOUBLE
+#define TINYOBJLOADER_IMPLEMENTATION  // rather than one more shared library to load at the start of each run
+#include <tiny_obj_loader.h>
+#undef tryParseDouble
+#pragma GCC diagnostic pop
+
 namespace sim::formats {
 namespace {
 
-/// Far beyond any model, and small enough that an inertia, a fifth power, is still finite.
+/// The limit is far beyond any model, and small enough that an inertia, a fifth power, is still finite.
 constexpr double largest_coordinate = 1e15;
 /// The time to triangulate a face grows with the square of its corners.
 constexpr std::size_t most_corners = 20'000;
 
-/// Statements that say nothing about the surface.
+/// These statements say nothing about the surface.
 constexpr std::string_view ignored_statements[] = {
     "vn",       "o",     "g",     "s",      "usemtl", "mtllib", "l",      "p",          "vp",
     "vc",       "vw",    "t",     "mg",     "lod",    "bevel",  "usemap", "maplib",     "c_interp",
@@ -92,22 +110,12 @@ private:
     std::size_t lines_read_ = 0;
 };
 
-struct CheckedObj {
-    struct Face {
-        std::size_t line;
-        std::size_t corner_count;  ///< tinyobjloader's own count wraps at 256
-    };
-    std::vector<Vec3> vertices;
-    std::vector<Vec2> uvs;
-    std::vector<Face> faces;
-    std::string text;  ///< the faces, between placeholders that relative indices count
-};
-
-class ObjChecker {
+/// The strict pass. It keeps only the statements v, vt and f.
+class ObjTidier {
 public:
-    ObjChecker(std::string_view text, const std::string& file) : statements_(text), file_(file) {}
+    ObjTidier(std::string_view text, const std::string& file) : statements_(text), file_(file) {}
 
-    CheckedObj run() && {
+    std::string tidy() && {
         while (statements_.next()) {
             const std::string_view keyword = statements_.keyword();
             if (keyword == "v") {
@@ -122,10 +130,33 @@ public:
                 fail(excerpt(keyword) + " is not a statement of a Wavefront OBJ file, such as v or f");
             }
         }
-        return std::move(checked_);
+        require_in_file(vertices_, "vertex");
+        // Some exporters write indices of texture coordinates and leave the coordinates out.
+        if (uvs_.count > 0) require_in_file(uvs_, "texture coordinate");
+        return std::move(tidy_);
     }
 
 private:
+    /// The vertices or the texture coordinates so far. A face may name one that comes later.
+    struct Numbered {
+        int count = 0;
+        int highest_named = 0;
+        std::size_t line_of_highest = 0;
+    };
+
+    void require_in_file(const Numbered& all, const std::string& what) const {
+        if (all.highest_named <= all.count) return;
+        throw InputError(file_, all.line_of_highest,
+                         "the face names " + what + " " + std::to_string(all.highest_named) +
+                             ", but the file has " + std::to_string(all.count));
+    }
+
+    void keep(std::span<const std::string_view> words) {
+        tidy_ += statements_.keyword();
+        for (const std::string_view word : words) (tidy_ += ' ') += word;
+        tidy_ += '\n';
+    }
+
     /// Whatever is read of a statement is ASCII, so a byte of another encoding in it always leads here.
     [[noreturn]] void fail(const std::string& cause) const {
         require_utf8(statements_.keyword(), file_, statements_.line());
@@ -134,23 +165,21 @@ private:
         throw InputError(file_, statements_.line(), cause);
     }
 
-    double number(std::string_view word) const {
+    void check_number(std::string_view word) const {
         const std::optional<double> value = parse_number(word, true);
         if (!value) fail(excerpt(word) + " is not a finite number");
         if (abs(*value) > largest_coordinate) fail(excerpt(word) + " is too large; the limit is 1e15");
-        return *value;
     }
 
     /// Beside decimal points, the comma of 1,250 may as well mark thousands.
-    double coordinate(std::string_view word) {
-        const double value = number(word);
+    void check_coordinate(std::string_view word) {
+        check_number(word);
         has_points_ = has_points_ || word.find('.') != std::string_view::npos;
         has_commas_ = has_commas_ || word.find(',') != std::string_view::npos;
         if (has_points_ && has_commas_) {
             fail("the vertices mix decimal points and commas, here in " + excerpt(word) +
                  "; use one of them");
         }
-        return value;
     }
 
     void add_vertex() {
@@ -162,19 +191,22 @@ private:
             fail("a vertex is x y z, which a weight or a colour may follow, but this one has " +
                  std::to_string(count) + " values");
         }
-        checked_.vertices.push_back({coordinate(words[0]), coordinate(words[1]), coordinate(words[2])});
-        for (const std::string_view word : words.subspan(3)) number(word);
-        checked_.text += "v 0\n";
+        for (const std::string_view word : words.first(3)) check_coordinate(word);
+        for (const std::string_view word : words.subspan(3)) check_number(word);
+        ++vertices_.count;
+        keep(words.first(3));
     }
 
     void add_uv() {
         const auto words = statements_.arguments();
         if (words.empty() || words.size() > 3) fail("a texture coordinate has one to three numbers");
-        checked_.uvs.push_back({number(words[0]), words.size() > 1 ? number(words[1]) : 0});
-        checked_.text += "vt 0\n";
+        const auto used = words.first(std::min<std::size_t>(words.size(), 2));
+        for (const std::string_view word : used) check_number(word);
+        ++uvs_.count;
+        keep(used);
     }
 
-    /// 0 if it is left out.
+    /// Gives 0 for an index that is left out.
     int index(std::string_view digits, std::string_view corner) const {
         int value = 0;
         const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
@@ -184,7 +216,12 @@ private:
         return value;
     }
 
-    void add_corner(std::string_view corner) {
+    void note_index(Numbered& all, int index, std::string_view corner) const {
+        if (index < -all.count) fail(excerpt(corner) + " counts back past the start of the file");
+        if (index > all.highest_named) all = {all.count, index, statements_.line()};
+    }
+
+    void check_corner(std::string_view corner) {
         std::string_view rest = corner;
         const auto take_part = [&] {
             const std::string_view part = rest.substr(0, rest.find('/'));
@@ -195,11 +232,8 @@ private:
         const int vertex_index = index(vertex, corner), uv_index = index(uv, corner);
         index(rest, corner);
         if (vertex_index == 0) fail(excerpt(corner) + " names no vertex: an OBJ file counts from 1");
-        if (vertex_index < -std::ssize(checked_.vertices) || uv_index < -std::ssize(checked_.uvs)) {
-            fail(excerpt(corner) + " counts back past the start of the file");
-        }
-        (checked_.text += ' ') += vertex;
-        if (uv_index != 0) (checked_.text += '/') += uv;
+        note_index(vertices_, vertex_index, corner);
+        note_index(uvs_, uv_index, corner);
     }
 
     void add_face() {
@@ -208,31 +242,50 @@ private:
             fail("a face needs 3 to " + std::to_string(most_corners) + " corners, but this one has " +
                  std::to_string(corners.size()));
         }
-        checked_.text += 'f';
-        for (const std::string_view corner : corners) add_corner(corner);
-        checked_.text += '\n';
-        checked_.faces.push_back({statements_.line(), corners.size()});
+        for (const std::string_view corner : corners) check_corner(corner);
+        keep(corners);
     }
 
     ObjStatements statements_;
     const std::string& file_;
-    CheckedObj checked_;
+    std::string tidy_;
+    Numbered vertices_, uvs_;
     bool has_points_ = false;
     bool has_commas_ = false;
 };
 
-std::vector<tinyobj::index_t> read_corners(std::string text, const std::string& file) {
-    std::istringstream stream(std::move(text));
-    tinyobj::attrib_t placeholders;
-    std::vector<tinyobj::shape_t> shapes;
-    std::vector<tinyobj::material_t> materials;
-    std::string warning, error;
-    if (!tinyobj::LoadObj(&placeholders, &shapes, &materials, &warning, &error, &stream, nullptr,
-                          /*triangulate=*/false, /*default_vcols_fallback=*/false) ||
-        shapes.size() != 1) {
-        throw InputError(file + ": its faces cannot be read. " + error);
-    }
-    return std::move(shapes.front().mesh.indices);
+/// What tinyobjloader reads. Its own triangulation is wrong for concave polygons, so the faces stay whole.
+struct ObjContent {
+    std::vector<Vec3> vertices;
+    std::vector<Vec2> uvs;
+    std::vector<tinyobj::index_t> corners;  ///< counted from 0, with -1 for no texture coordinate
+    std::vector<int> face_sizes;
+};
+
+ObjContent read_content(std::string tidy) {
+    tinyobj::callback_t on;
+    on.vertex_cb = [](void* content, double x, double y, double z, double /*weight*/) {
+        static_cast<ObjContent*>(content)->vertices.push_back({x, y, z});
+    };
+    on.texcoord_cb = [](void* content, double u, double v, double /*w*/) {
+        static_cast<ObjContent*>(content)->uvs.push_back({u, v});
+    };
+    on.index_cb = [](void* content, tinyobj::index_t* corners, int count) {
+        auto& [vertices, uvs, all_corners, face_sizes] = *static_cast<ObjContent*>(content);
+        const auto from_zero = [](int index, std::size_t so_far) {
+            return index + (index < 0 ? int(so_far) : -1);
+        };
+        for (tinyobj::index_t corner : std::span(corners, count)) {
+            corner.vertex_index = from_zero(corner.vertex_index, vertices.size());
+            corner.texcoord_index = from_zero(corner.texcoord_index, uvs.size());
+            all_corners.push_back(corner);
+        }
+        face_sizes.push_back(count);
+    };
+    ObjContent content;
+    std::istringstream stream(std::move(tidy));
+    tinyobj::LoadObjWithCallback(stream, on, &content);
+    return content;
 }
 
 /// Corners without a texture coordinate get `default_uv`, unless the mesh has none at all.
@@ -241,6 +294,7 @@ void add_polygon(Mesh& mesh, std::span<const tinyobj::index_t> corners, std::opt
         Triangle vertices{}, uvs{};
         for (int k = 0; k < 3; ++k) {
             const tinyobj::index_t& corner = corners[of_corners[k]];
+            assert(corner.vertex_index >= 0 && corner.vertex_index < std::ssize(mesh.vertices));
             vertices[k] = static_cast<std::uint32_t>(corner.vertex_index);
             uvs[k] = static_cast<std::uint32_t>(corner.texcoord_index < 0 ? default_uv.value_or(0)
                                                                           : corner.texcoord_index);
@@ -257,33 +311,21 @@ void add_polygon(Mesh& mesh, std::span<const tinyobj::index_t> corners, std::opt
 }  // namespace
 
 Mesh parse_obj(std::string_view text, const std::string& file) {
-    CheckedObj checked = ObjChecker(text, file).run();
-    if (checked.faces.empty()) throw InputError(file + ": it has no faces (`f` lines), so it is not a mesh");
-    const std::vector<tinyobj::index_t> corners = read_corners(std::move(checked.text), file);
+    auto [vertices, uvs, corners, face_sizes] = read_content(ObjTidier(text, file).tidy());
+    if (corners.empty()) throw InputError(file + ": it has no faces (`f` lines), so it is not a mesh");
 
-    // Some exporters write indices of texture coordinates and leave the coordinates out.
     const auto has_uv = [](const tinyobj::index_t& corner) { return corner.texcoord_index >= 0; };
-    const bool textured = !checked.uvs.empty() && std::ranges::any_of(corners, has_uv);
-    const auto uv_count = static_cast<int>(checked.uvs.size());
+    const bool textured = !uvs.empty() && std::ranges::any_of(corners, has_uv);
+    const auto uv_count = static_cast<int>(uvs.size());
     Mesh mesh;
-    mesh.vertices = std::move(checked.vertices);
-    if (textured) mesh.uvs = std::move(checked.uvs);
+    mesh.vertices = std::move(vertices);
+    if (textured) mesh.uvs = std::move(uvs);
     if (textured && !std::ranges::all_of(corners, has_uv)) mesh.uvs.emplace_back();
 
-    std::span rest(corners);
-    for (const CheckedObj::Face& face : checked.faces) {
-        const auto require = [&](int index, std::ptrdiff_t count, const char* what) {
-            if (index < count) return;
-            throw InputError(file, face.line,
-                             std::string("the face names ") + what + " " + std::to_string(index + 1) +
-                                 ", but the file has " + std::to_string(count));
-        };
-        for (const tinyobj::index_t& corner : rest.first(face.corner_count)) {
-            require(corner.vertex_index, std::ssize(mesh.vertices), "vertex");
-            if (textured) require(corner.texcoord_index, uv_count, "texture coordinate");
-        }
-        add_polygon(mesh, rest.first(face.corner_count), textured ? std::optional(uv_count) : std::nullopt);
-        rest = rest.subspan(face.corner_count);
+    std::span<const tinyobj::index_t> rest(corners);
+    for (const int size : face_sizes) {
+        add_polygon(mesh, rest.first(size), textured ? std::optional(uv_count) : std::nullopt);
+        rest = rest.subspan(size);
     }
     return mesh;
 }

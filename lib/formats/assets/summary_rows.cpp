@@ -18,7 +18,7 @@ using TableRows = std::span<const TextTable::Row>;
 
 // Lists of words, each between spaces. Only A to Z are made small before a search.
 
-/// What spreadsheets and data frames call such rows.
+/// Spreadsheets and data frames label their summary rows with these words.
 constexpr std::string_view summary_words =
     " total totals subtotal sum sums summary average averages avg mean means median minimum maximum count"
     " std stdev stddev deviation variance Σ ∑ Ø ⌀ summe gesamt gesamtsumme gesamtergebnis mittelwert"
@@ -34,7 +34,7 @@ bool is_among(std::string_view list, const std::string& word) {
     return list.find(' ' + word + ' ') != list.npos;
 }
 
-/// In small letters, and without digits or punctuation.
+/// Gives the words in small letters, and without digits or punctuation.
 std::vector<std::string> words_of_label(std::string_view cell) {
     std::string letters = in_lower_case(cell.substr(0, cell.find("：")));
     for (char& letter : letters) {
@@ -45,7 +45,7 @@ std::vector<std::string> words_of_label(std::string_view cell) {
     return words;
 }
 
-/// "Average", "Grand total:" or "Mean (n = 12)", but not "Total station" or "mean_2".
+/// Accepts "Average", "Grand total:" or "Mean (n = 12)", but not "Total station" or "mean_2".
 bool is_summary_label(std::string_view cell) {
     const std::string_view label = cell.substr(0, cell.find('(', 1));
     std::vector<std::string> words = words_of_label(label);
@@ -54,7 +54,7 @@ bool is_summary_label(std::string_view cell) {
            label.find_first_of("0123456789") == label.npos;
 }
 
-/// "Group A total", but also "Total station", or a person called Max.
+/// Accepts "Group A total", but also "Total station", or a person called Max.
 bool hints_at_summary(const std::string& cell) {
     if (cell.find_first_not_of("0123456789+-.,eE") == cell.npos) return false;
     return std::ranges::any_of(words_of_label(cell), [](const std::string& word) {
@@ -62,7 +62,7 @@ bool hints_at_summary(const std::string& cell) {
     });
 }
 
-/// Half a unit of a number's last decimal; none for a whole number, which would then match too much.
+/// Gives half a unit of a number's last decimal, and 0 for a whole number, which would then match too much.
 double rounding_of(std::string_view number) {
     const std::size_t mark = number.find_first_of(".,");
     if (mark == number.npos || number.find_first_of("eE") != number.npos) return 0;
@@ -77,8 +77,11 @@ public:
     explicit RunningSummary(const TextTable& table) : rows_(table.rows), columns_(table.header.size()) {}
 
     // Whether a row holds these of the rows above it. Rows are asked about in rising order.
+    bool has_sums(std::size_t row) {
+        return holds(row, [](const Column& column) { return column.sum; });
+    }
     bool has_sums_or_means(std::size_t row) {
-        return holds(row, [](const Column& column) { return column.sum; }) ||
+        return has_sums(row) ||
                holds(row, [](const Column& column) { return column.sum / max(column.count, 1.0); });
     }
     bool has_extremes(std::size_t row) {
@@ -149,7 +152,8 @@ void refuse_labels_at_the_ends(TableRows rows, const std::string& file) {
     refuse_summary_label(rows, rows.front(), file);
 }
 
-/// In any language: the last row alone has text in some column, or lacks a name or an id, or follows a gap.
+/// A last row stands out, in any language, if it alone has text in some column, or lacks a name or an id, or
+/// follows a gap.
 bool last_row_stands_out(TableRows rows) {
     if (rows.size() < 3) return false;
     const TableRows above = rows.first(rows.size() - 1);
@@ -168,6 +172,31 @@ bool last_row_stands_out(TableRows rows) {
     return false;
 }
 
+/// Tells whether the last row, if it holds the sums of those above, would hardly do so by chance. A column is
+/// evidence if its sum lies outside its other values and does not go on in their steps, as the 3 of 0, 1, 2,
+/// 3 does.
+bool sums_are_no_accident(TableRows rows) {
+    // One short column is too little: 10, 20, 30, 60 are frame rates.
+    constexpr std::size_t rows_for_one_column = 6;
+    if (rows.size() < 3) return false;
+    std::size_t evidence = 0;
+    for (std::size_t column = 0; column < rows.back().cells.size(); ++column) {
+        const auto number = [&](const TextTable::Row& row) { return parse_number(row.cells[column], true); };
+        const std::optional<double> sum = number(rows.back());
+        if (!sum && !rows.back().cells[column].empty()) return false;  // it has a name, like the others
+        if (!sum) continue;
+        const TableRows above = rows.first(rows.size() - 1);
+        const auto is_beyond = [&](const TextTable::Row& row) {
+            return abs(*sum) > abs(number(row).value_or(0));
+        };
+        const double before = number(above.back()).value_or(0);
+        const double step = before - number(above[above.size() - 2]).value_or(0);
+        const bool goes_on = abs(before + step - *sum) <= 1e-8 * abs(*sum);
+        if (!goes_on && std::ranges::all_of(above, is_beyond)) ++evidence;
+    }
+    return evidence >= (rows.size() >= rows_for_one_column ? 1 : 2);
+}
+
 }  // namespace
 
 void refuse_summary_rows(const TextTable& table, const std::string& file) {
@@ -182,7 +211,9 @@ void refuse_summary_rows(const TextTable& table, const std::string& file) {
             throw labelled_as_summary(file, rows[row], *label);
     }
     refuse_labels_at_the_ends(rows, file);
-    if (last_row_stands_out(rows) && above.has_sums_or_means(rows.size() - 1)) {
+    const std::size_t last = rows.size() - 1;
+    if (last_row_stands_out(rows) ? above.has_sums_or_means(last)
+                                  : above.has_sums(last) && sums_are_no_accident(rows)) {
         throw InputError(
             file, rows.back().line,
             "this row holds the sums or the means of those above; remove it, or move it up if it is "

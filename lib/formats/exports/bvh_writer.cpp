@@ -11,7 +11,7 @@ namespace {
 /// Less motion than this, in metres, is the rounding of poses that were kept in world space.
 constexpr double least_slide = 1e-9;
 
-/// The angles in radians about z, x and y, in that order, whose product is the rotation.
+/// Gives the angles in radians about z, x and y, in that order, whose product is the rotation.
 Vec3 bvh_angles(const Quat& rotation, const Vec3& before) {
     const Mat3 m = to_matrix(rotation);
     const double level = sqrt(square(m.x.y) + square(m.y.y));
@@ -27,7 +27,7 @@ Vec3 bvh_angles(const Quat& rotation, const Vec3& before) {
     return distance(one, before) <= distance(other, before) ? one : other;
 }
 
-/// To twelve decimals, which hides the rounding of the way through world space.
+/// Rounds to twelve decimals, which hides the rounding of the way through world space.
 std::string bvh_triple(const Vec3& vector) {
     const auto rounded = [](double value) { return number_text(floor(value * 1e12 + 0.5) / 1e12); };
     return rounded(vector.x) + ' ' + rounded(vector.y) + ' ' + rounded(vector.z);

@@ -40,7 +40,7 @@ struct GltfActor {
     std::vector<Shape> shapes;
     /// For each copy of the mesh, a pose at each time or one for all. None for a mesh in world space.
     std::vector<std::vector<Pose>> copies;
-    /// In seconds. Before the one and from the other on, it is scaled to nothing.
+    /// These times are in seconds. Before the first and from the second on, the mesh is scaled to nothing.
     std::optional<float> appears, vanishes;
 };
 

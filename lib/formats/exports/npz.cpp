@@ -11,7 +11,7 @@
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/run/npy.hpp"
-#include "formats/utf8.hpp"
+#include "formats/text.hpp"
 
 namespace sim::formats {
 

@@ -22,7 +22,7 @@ public:
     // The values are in C order.
     void add(const std::string& name, std::span<const double> values, const Shape& shape);
     void add(const std::string& name, std::span<const std::int64_t> values, const Shape& shape);
-    /// From UTF-8.
+    /// Converts the texts from UTF-8.
     void add(const std::string& name, std::span<const std::string> values, const Shape& shape);
 
     void finish();

@@ -10,7 +10,7 @@ namespace sim::formats {
 
 std::string pc2_header(std::size_t vertices, std::size_t samples, int first_frame, int frames_per_sample);
 
-/// In single precision, which is all the format has.
+/// Writes single precision, which is all the format has.
 std::string pc2_sample(std::span<const Vec3> vertices);
 
 }  // namespace sim::formats

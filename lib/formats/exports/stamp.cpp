@@ -19,7 +19,7 @@ std::string png_chunk(const std::string& type, const std::string& data) {
            big_endian_word(crc32_z(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size()));
 }
 
-/// What follows `body` in a stamped file. Its length does not depend on the body.
+/// Gives what follows `body` in a stamped file. Its length does not depend on the body.
 std::string stamped_ending(std::string_view body, StampSyntax syntax) {
     const std::string comment = "written by sim " + hash_of(body);
     switch (syntax) {

@@ -8,7 +8,7 @@ namespace sim::formats {
 
 enum class StampSyntax { obj, xml, png };
 
-/// The file with the comment at its end. In a PNG that is a text chunk before the last chunk.
+/// Gives the file with the comment at its end. In a PNG that is a text chunk before the last chunk.
 std::string with_stamp(std::string bytes, StampSyntax syntax);
 
 bool has_valid_stamp(std::string_view bytes, StampSyntax syntax);

@@ -1,8 +1,8 @@
 #include "formats/exports/vtk.hpp"
 
 #include "formats/bytes.hpp"
-#include "formats/markup.hpp"
 #include "formats/number_text.hpp"
+#include "formats/text.hpp"
 
 namespace sim::formats {
 namespace {
@@ -39,7 +39,7 @@ std::string vtk_cells(const FrameMesh& mesh, std::size_t count) {
            data_array("UInt8", "types", 1, bytes_of(types));
 }
 
-/// An array of one number for each name, since meshio cannot open a file with an array of strings.
+/// Writes an array of one number for each name, since meshio cannot open a file with an array of strings.
 std::string vtk_legend(std::span<const std::string> names) {
     if (names.empty()) return "";
     std::string text = "<FieldData>\n";

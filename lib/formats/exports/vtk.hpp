@@ -9,7 +9,7 @@
 
 namespace sim::formats {
 
-/// Numbers at every vertex.
+/// A field has numbers at every vertex.
 struct PointField {
     std::string name;
     int components = 1;
@@ -24,7 +24,7 @@ std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields
 struct SeriesEntry {
     double time = 0;  ///< s
     std::size_t part = 0;
-    std::string name;  ///< of the part
+    std::string name;  ///< the name of the part
     std::string file;  ///< relative to the collection
 };
 

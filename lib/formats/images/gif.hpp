@@ -3,13 +3,34 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
+#include <vector>
 
-#include "formats/images/palette.hpp"
+#include "formats/images/image.hpp"
 
 struct GifFileType;
 
 namespace sim::formats {
+
+/// The few colours that stand best for the many of some pictures: median cut (Heckbert 1982), splitting by
+/// variance. giflib's own quantiser keeps five bits of each channel, which turns a soft grey shadow into pink
+/// and green bands.
+class Palette {
+public:
+    /// Chooses at most `size` colours, and `size` is at most 255.
+    Palette(std::span<const Image> samples, std::size_t size);
+
+    const std::vector<Pixel>& colors() const { return colors_; }
+
+    /// Finds the nearest colour. It is not const, as the answers are remembered.
+    std::uint8_t index_of(const Pixel& pixel);
+
+private:
+    std::vector<Pixel> colors_;
+    std::vector<std::uint8_t>
+        nearest_;  ///< for every possible pixel, 1 + its answer, or 0 until it is asked for
+};
 
 /// Its functions throw OutputError.
 class GifEncoder {
@@ -22,7 +43,7 @@ public:
     /// The frame is shown for `hundredths` of a second.
     void add(const Image& frame, int hundredths);
 
-    /// The whole file. Nothing may be added afterwards.
+    /// Returns the whole file. Nothing may be added afterwards.
     std::string finish();
 
 private:

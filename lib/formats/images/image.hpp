@@ -5,7 +5,7 @@
 
 namespace sim::formats {
 
-/// Red, green and blue, in sRGB.
+/// A pixel is red, green and blue, in sRGB.
 using Pixel = std::array<std::uint8_t, 3>;
 using Image = PixelGrid<Pixel>;
 

@@ -1,4 +1,5 @@
-#include "formats/images/jpeg.hpp"
+// JPEG pictures, through libjpeg.
+#include "formats/images/bitmap_file.hpp"
 
 #include <cstdio>
 #include <memory>
@@ -8,9 +9,6 @@
 #include <jerror.h>
 
 #include "formats/errors.hpp"
-#include "formats/images/bitmap_file.hpp"
-#include "formats/images/exif.hpp"
-#include "formats/images/long_jump.hpp"
 
 namespace sim::formats {
 namespace {
@@ -32,7 +30,7 @@ void fail_jpeg_on_warning(j_common_ptr decoder, int level) {
     if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR) fail_jpeg(decoder);
 }
 
-/// Of the first Exif marker that turns the picture.
+/// Gives the orientation in the first Exif marker that turns the picture.
 unsigned orientation_in(const jpeg_marker_struct* marker) {
     unsigned orientation = upright_orientation;
     for (; marker != nullptr && orientation == upright_orientation; marker = marker->next) {

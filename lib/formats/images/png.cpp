@@ -8,8 +8,6 @@
 
 #include "formats/errors.hpp"
 #include "formats/images/bitmap_file.hpp"
-#include "formats/images/exif.hpp"
-#include "formats/images/long_jump.hpp"
 
 namespace sim::formats {
 namespace {
@@ -36,7 +34,7 @@ public:
 
     png_structp png;
     png_infop info;
-    std::string cause;  ///< of a failure
+    std::string cause;  ///< why the library failed
 
 private:
     [[noreturn]] static void fail(png_structp png, const char* message) {

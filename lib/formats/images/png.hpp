@@ -9,14 +9,14 @@
 
 namespace sim::formats {
 
-/// 8-bit RGB. Throws OutputError.
+/// Encodes 8-bit RGB. Throws OutputError.
 std::string format_png(const Image& image);
 
-/// 8-bit RGB, or RGBA unless it is opaque. Packed quickly, to keep up with a run. Throws OutputError.
+/// Encodes 8-bit RGBA, or RGB if all is opaque. It packs quickly, to keep up with a run. Throws OutputError.
 std::string format_png(const Bitmap& bitmap);
 
-/// Of any colour type and depth, and turned upright as its Exif data says. The numbers are taken as they are,
-/// whatever the file says of gamma. Throws InputError.
+/// Reads a PNG of any colour type and depth, and turns it upright as its Exif data says. The numbers are
+/// taken as they are, whatever the file says of gamma. Throws InputError.
 Bitmap parse_png(std::string_view bytes, const std::string& file);
 
 }  // namespace sim::formats

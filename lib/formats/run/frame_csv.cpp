@@ -13,7 +13,7 @@ std::string stamp_cells(FrameStamp stamp) {
     return std::to_string(stamp.frame) + ',' + number_text(stamp.time);
 }
 
-/// Whether a spreadsheet would run the text, once it is rid of the apostrophes at its start.
+/// Tells whether a spreadsheet would run the text, once it is rid of the apostrophes at its start.
 bool is_formula_after_apostrophes(std::string_view text) {
     const std::size_t first = text.find_first_not_of(" \t\r\n", text.find_first_not_of('\''));
     return first != text.npos && std::string_view("=+-@").find(text[first]) != text.npos;

@@ -16,25 +16,25 @@ struct FrameStamp {
     double time = 0;  ///< s
 };
 
-/// Text as a cell, in every table that sim writes. It is quoted where it holds a separator or could be taken
-/// for a number. Text that a spreadsheet would run as a formula is escaped by an apostrophe before it, and so
-/// is text that looks escaped already, so that each reads back as itself.
+/// Makes a cell of text, for every table that sim writes. It is quoted where it holds a separator or could be
+/// taken for a number. Text that a spreadsheet would run as a formula is escaped by an apostrophe before it,
+/// and so is text that looks escaped already, so that each reads back as itself.
 std::string csv_cell(std::string_view text);
 
-/// The text that `csv_cell` was given, from a cell that is rid of its quotes.
+/// Recovers the text that `csv_cell` was given, from a cell that is rid of its quotes.
 std::string_view without_formula_escape(std::string_view cell);
 
-/// "frame,time,id,..." and the end of the line.
+/// Gives "frame,time,id,..." and the end of the line.
 std::string csv_header(const Table& table);
 
-/// The rows from `begin` up to `end`.
+/// Appends the rows from `begin` up to `end`.
 void append_csv_rows(std::string& text, const Table& table, FrameStamp stamp, std::size_t begin,
                      std::size_t end);
 
 /// Returns the file's checksum. Throws OutputError.
 std::uint64_t write_frame_csv(const std::filesystem::path& path, const Table& table, FrameStamp stamp);
 
-/// Each is one line.
+/// Each gives one line of a file of statistics.
 std::string statistics_header(std::span<const Statistic> statistics);
 std::string statistics_row(std::span<const Statistic> statistics, FrameStamp stamp);
 

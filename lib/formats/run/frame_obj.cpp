@@ -38,7 +38,7 @@ public:
     }
 
 private:
-    /// Empty at the end of the line.
+    /// Gives an empty word at the end of the line.
     std::string_view word() {
         const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; };
         const auto first = std::find_if_not(rest_.begin(), rest_.end(), is_blank);

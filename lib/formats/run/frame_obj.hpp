@@ -10,10 +10,10 @@
 
 namespace sim::formats {
 
-/// The `vt` and `f` lines, which frames with the same faces share.
+/// Gives the `vt` and `f` lines, which frames with the same faces share.
 std::string format_obj_faces(const Faces& faces);
 
-/// What `write_frame_obj` writes.
+/// Gives the text that `write_frame_obj` writes.
 std::string format_frame_obj(std::string_view object, std::span<const Vec3> vertices, const Faces& faces);
 
 /// Returns the file's checksum. Throws OutputError.

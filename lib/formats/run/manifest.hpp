@@ -23,11 +23,12 @@ struct Manifest {
 
     std::string sim_version;
     RunStatus status = RunStatus::running;
-    std::string cause;       ///< why it diverged
-    int frames = -1;         ///< the last frame known to be on disk; −1 before frame 0
-    std::string digest;      ///< of the states up to that frame
-    double fps = 60;         ///< frame n is at n / fps seconds
-    std::string scene_hash;  ///< of the resolved scene without time.frames, which a resumed run may raise
+    std::string cause;   ///< why it diverged
+    int frames = -1;     ///< the last frame known to be on disk; −1 before frame 0
+    std::string digest;  ///< the hash of the states up to the last frame
+    double fps = 60;     ///< frame n is at n / fps seconds
+    std::string
+        scene_hash;  ///< stands for the resolved scene without time.frames, which a resumed run may raise
     std::map<std::string, std::string> assets;  ///< hashes by file name
     std::vector<Object> objects;                ///< in the order of their names
 };

@@ -8,7 +8,7 @@
 #include "formats/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
-#include "formats/utf8.hpp"
+#include "formats/text.hpp"
 
 namespace sim::formats {
 namespace {

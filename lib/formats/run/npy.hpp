@@ -12,7 +12,7 @@
 
 namespace sim::formats {
 
-/// All that comes before the data of an array in C order. `type` is in Python's syntax: "'<f8'".
+/// Gives all that comes before the data of an array in C order. `type` is in Python's syntax: "'<f8'".
 std::string npy_header(const std::string& type, std::span<const std::size_t> shape);
 
 /// Returns the file's checksum. Throws OutputError.

@@ -11,7 +11,8 @@
 namespace sim::formats {
 namespace {
 
-/// RFC 4180. A quoted cell is text, whatever it holds. Text comes back as `csv_cell` was given it.
+/// Reads CSV as RFC 4180 has it. A quoted cell is text, whatever it holds. Text comes back as `csv_cell` was
+/// given it.
 class CsvRowReader : public RowReader {
 public:
     explicit CsvRowReader(const std::filesystem::path& path)

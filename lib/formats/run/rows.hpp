@@ -22,9 +22,10 @@ public:
     virtual ~RowReader() = default;
 
     const std::vector<std::string>& columns() const { return columns_; }
-    /// Fills in a cell for each column. False after the last row.
+    /// Fills in a cell for each column. Returns false after the last row.
     virtual bool next(Row& row) = 0;
-    /// Once all is read: whether the last line lacks its end, so that its last cell may have lost digits.
+    /// Tells, once all is read, whether the last line lacks its end, so that its last cell may have lost
+    /// digits.
     virtual bool ends_abruptly() const { return false; }
 
 protected:

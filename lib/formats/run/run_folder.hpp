@@ -23,7 +23,7 @@ struct FrameFile {
     auto operator<=>(const FrameFile&) const = default;
 };
 
-/// What NAME_000012.csv stands for; none for a name that a run of this object never writes.
+/// Reads a name such as NAME_000012.csv. Gives none for a name that a run of this object never writes.
 std::optional<FrameFile> parse_frame_name(std::string_view file_name, std::string_view object);
 
 class RunFolder {
@@ -43,27 +43,27 @@ public:
 
     Manifest read_manifest() const;
 
-    /// The object's frame files, by frame and then by extension. A still object has frame 0 alone.
+    /// Lists the object's frame files, by frame and then by extension. A still object has frame 0 alone.
     std::vector<FrameFile> frame_files(const std::string& object) const;
-    /// The frames that have an OBJ file, rising.
+    /// Lists the frames that have an OBJ file, rising.
     std::vector<int> mesh_frames(const std::string& object) const;
-    /// The frames that have a CSV or an npy file, rising.
+    /// Lists the frames that have a CSV or an npy file, rising.
     std::vector<int> table_frames(const std::string& object) const;
-    /// The frames that have a PNG file, rising.
+    /// Lists the frames that have a PNG file, rising.
     std::vector<int> image_frames(const std::string& object) const;
 
-    /// From the frame's OBJ file. `faces` is null for bare vertices.
+    /// Reads the frame's OBJ file. `faces` is null for bare vertices.
     FrameMesh read_mesh(const std::string& object, int frame) const;
-    /// From the frame's npy file, or else its CSV: the columns after frame, time and id, with `ids` filled.
+    /// Reads the frame's npy file, or else its CSV: the columns after frame, time and id, with `ids` filled.
     Table read_table(const std::string& object, int frame) const;
-    /// A row for each frame, with the columns frame and time first. An empty cell reads as NaN.
+    /// Reads a row for each frame, with the columns frame and time first. An empty cell reads as NaN.
     Table read_statistics(const std::string& object) const;
 
 private:
     std::filesystem::path root_;
 };
 
-/// results.csv, as text.
+/// The cells of results.csv, all as text.
 struct SweepResults {
     std::vector<std::string> columns;  ///< run, each varied path, status, digest, and then the statistics
     std::vector<std::vector<std::string>> rows;
@@ -79,9 +79,9 @@ public:
     std::filesystem::path runs_folder() const { return root_ / "runs"; }
     RunFolder run(int number) const;
 
-    /// Whether the folder has either of those names and no manifest, and so is a sweep and not a run.
+    /// Tells whether the folder has either of those names and no manifest, and so is a sweep and not a run.
     bool exists() const;
-    /// The numbers of the runs that have a folder, rising.
+    /// Lists the numbers of the runs that have a folder, rising.
     std::vector<int> runs() const;
     SweepResults read_results() const;
 

@@ -12,7 +12,7 @@
 
 namespace sim::formats {
 
-/// A row for each element, in the order of the ids.
+/// A table has a row for each element, in the order of the ids.
 struct Table {
     /// Where `labels` is not empty the column is text, and each value is an index into them.
     struct Column {
@@ -58,8 +58,8 @@ struct Table {
 
 struct FrameMesh {
     std::vector<Vec3> vertices;
-    /// Null for bare vertices. While the faces stay the same so does this pointer, and they are formatted
-    /// once.
+    /// The faces are null for bare vertices. While the faces stay the same so does this pointer, and they are
+    /// formatted once.
     std::shared_ptr<const Faces> faces;
 };
 

@@ -1,4 +1,4 @@
-// Numbers as the solvers' messages give them.
+// Numbers as messages give them.
 #pragma once
 
 #include <string>

@@ -1,6 +1,6 @@
 #include "kernels/parallel/parallel.hpp"
 
-#include <sched.h>
+#include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
@@ -46,14 +46,6 @@ private:
 };
 
 /// TBB would say the same, but only after loading more libraries.
-int cores_in_affinity_mask() {
-#if defined(__linux__)
-    cpu_set_t mask;
-    if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
-#endif
-    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
 /// Tells ThreadSanitizer of the order that oneTBB keeps, which it cannot see: a task begins after the fork,
 /// and ends before the join. Tasks stay unordered among themselves, so their races are found. This file is
 /// compiled without that sanitizer, because oneTBB's inline code leans on the same unseen order.
@@ -100,7 +92,7 @@ public:
 
     void enter(FunctionRef<void()> work) {
         // More threads than cores would only take turns.
-        if (!arena_) arena_.emplace(std::min(size_, cores_in_affinity_mask()));
+        if (!arena_) arena_.emplace(std::min(size_, tbb::info::default_concurrency()));
         const PoolScope inside({});
         arena_->execute(work);
     }
@@ -196,7 +188,7 @@ void work_with_team(FunctionRef<void()> work) {
 }  // namespace
 
 int available_cores() {
-    const int cores = cores_in_affinity_mask();
+    const int cores = tbb::info::default_concurrency();
     return std::min(cores, control_group_cores().value_or(cores));
 }
 

@@ -22,7 +22,7 @@ protected:
     };
     using DeclareOption = FunctionRef<void(Keys&, std::size_t)>;
 
-    /// The option that the node names; none if it leaves that to the default.
+    /// Gives the option that the node names, and none if it leaves that to the default.
     std::optional<std::size_t> named_option(const Node& node) const;
     void declare_type(Keys& keys, std::size_t option) const;
     void describe(Schema schema, DeclareOption declare) const;
@@ -39,14 +39,14 @@ public:
         std::function<void(Keys&, Value&)> declare;
     };
 
-    /// For a value that is not a std::variant.
+    /// Adds an option of a value that is not a std::variant.
     Choice& add(std::string_view name, std::string_view help, Option option) {
         labels_.push_back({name, help});
         options_.push_back(std::move(option));
         return *this;
     }
 
-    /// An alternative of a std::variant, with `defaults`. A second option of the same alternative is a
+    /// Adds an alternative of a std::variant, with `defaults`. A second option of the same alternative is a
     /// preset: the resolved scene writes it as the first, with all its values.
     template <class Alternative>
     Choice& option(std::string_view name, std::string_view help,
@@ -59,7 +59,7 @@ public:
                     }});
     }
 
-    /// Keys that every option has. They are bound to whatever the function captures.
+    /// Declares keys that every option has. They are bound to whatever the function captures.
     Choice& with_common_keys(std::function<void(Keys&)> declare) {
         common_ = std::move(declare);
         return *this;

@@ -9,14 +9,14 @@
 
 namespace sim::scene {
 
-/// A Quat, given as an axis and an angle, a quaternion or Euler angles.
+/// Reads a Quat, given as an axis and an angle, a quaternion or Euler angles.
 struct Rotation {
     static void read(const Node& node, Quat& value);
     static void write(Slot slot, const Quat& value);
     static void schema(Schema schema);
 };
 
-/// A Track of what `Type` reads: `Animated(Vector("m"))`. Defined for Number, FlatVector, Vector and
+/// Reads a Track of what `Type` reads: `Animated(Vector("m"))`. Defined for Number, FlatVector, Vector and
 /// Rotation.
 template <class Type, class Value>
 class Animated {
@@ -37,7 +37,7 @@ Animated(FlatVector)->Animated<FlatVector, Vec2>;
 Animated(Vector)->Animated<Vector, Vec3>;
 Animated(Rotation)->Animated<Rotation, Quat>;
 
-/// A Distribution, all of whose draws are such a number: `Drawn(Number("m").above(0))`.
+/// Reads a Distribution, all of whose draws are such a number: `Drawn(Number("m").above(0))`.
 class Drawn {
 public:
     explicit Drawn(const Number& number) : number_(number) {}
@@ -50,7 +50,7 @@ private:
     Number number_;
 };
 
-/// A Shape. Its meshes are read from their files.
+/// Reads a Shape, and its meshes from their files.
 struct AnyShape {
     static void read(const Node& node, Shape& shape);
     static void write(Slot slot, const Shape& shape);
@@ -63,23 +63,23 @@ struct TextFile {
     std::string text;  ///< UTF-8
 };
 
-/// A TextFile, given by its name.
+/// Reads a TextFile, given by its name.
 struct File {
     static void read(const Node& node, TextFile& file);
     static void write(Slot slot, const TextFile& file) { slot.set(file.name); }
     static void schema(Schema schema) { schema.plain("file name", "string"); }
 };
 
-/// The mesh and the name of a MeshShape, given by the name of an OBJ file.
+/// Reads the mesh and the name of a MeshShape, given by the name of an OBJ file.
 struct MeshFile : File {
     static void read(const Node& node, MeshShape& shape);
     static void write(Slot slot, const MeshShape& shape) { slot.set(shape.file); }
 };
 
-/// The keys `position` and `rotation`.
+/// Declares the keys `position` and `rotation`.
 void declare_pose(Keys& keys, Pose& pose);
 
-/// The keys `friction` and `restitution`.
+/// Declares the keys `friction` and `restitution`.
 void declare_surface(Keys& keys, Surface& surface);
 
 }  // namespace sim::scene

@@ -51,9 +51,9 @@ public:
 
     /// Throws InputError: "FILE:LINE: KEY.PATH: cause".
     [[noreturn]] void fail(const std::string& cause) const;
-    /// The same for a dotted path below this value, which need not be written in the file.
+    /// Fails at a dotted path below this value, which need not be written in the file.
     [[noreturn]] void fail_at(std::string_view path, const std::string& cause) const;
-    /// "expected a number, not "abc""
+    /// Fails with a cause such as: expected a number, not "abc".
     [[noreturn]] void fail_expecting(const std::string& wanted) const;
 
     bool has_default = false;  ///< the setting that this value is read into already holds a default
@@ -90,9 +90,9 @@ public:
     };
     /// Fails unless the text is UTF-8.
     File open(const Node& node);
-    /// For a reader that skips parts of the text, and checks the encoding of the rest itself.
+    /// Opens a file for a reader that skips parts of the text, and checks the encoding of the rest itself.
     File open_unchecked(const Node& node);
-    /// The same for an image.
+    /// An image that the scene names.
     struct Image {
         std::string name;
         std::shared_ptr<const Bitmap> bitmap;
@@ -138,7 +138,7 @@ Json with_overrides(Source source);
 /// Splits a dotted path into its parts.
 std::vector<std::string> split_path(std::string_view path);
 
-/// The number that a part of a path spells, if it does.
+/// Gives the number that a part of a path spells, if it does.
 std::optional<std::size_t> as_index(std::string_view part);
 
 }  // namespace sim::scene

@@ -72,7 +72,7 @@ void Keys::schema(Schema schema, Declaration declare) {
     declare(keys);
 }
 
-std::string Keys::text_of(Declaration declare) {
+std::string Keys::as_json(Declaration declare) {
     return formats::format_json(written_by([&](Slot slot) { write(slot, declare); }));
 }
 

@@ -32,7 +32,7 @@ public:
     static void write(Slot slot, Declaration declare);
     static void schema(Schema schema, Declaration declare);
     /// Gives the keys as indented JSON.
-    static std::string text_of(Declaration declare);
+    static std::string as_json(Declaration declare);
 
     template <class Value, class Type>
     void required(std::string_view name, Value& value, const Type& type, std::string_view help) {
@@ -65,7 +65,7 @@ public:
             [&](Schema schema) { type.schema(schema); });
     }
 
-    /// Whether keys are being read and this one has a value in the scene.
+    /// Tells whether keys are being read and this one has a value in the scene.
     bool given(std::string_view name) const;
 
     /// While reading, fails at `key` unless the condition holds.

@@ -31,7 +31,7 @@ Vec3 draw_in_unit_disc(Random& random) {
     }
 }
 
-/// As long as twice the area.
+/// The vector's length is twice the area.
 Vec3 normal_of(const std::vector<Vec3>& points) {
     Vec3 normal;
     for (std::size_t i = 1; i + 1 < points.size(); ++i)

@@ -68,10 +68,10 @@ struct Spawn {
 
     std::size_t count() const;
 
-    /// Whether the places are drawn by chance: in a box, a sphere or a polygon.
+    /// Tells whether the places are drawn by chance: in a box, a sphere or a polygon.
     bool is_random() const;
 
-    /// One place of a random spawn, evenly in its region. An object that rejects places draws again.
+    /// Draws one place of a random spawn, evenly in its region. An object that rejects places draws again.
     Vec3 draw(Random& random) const;
 
     /// Calls `visit(index, item)` in order. Item i of a random spawn is drawn from `random.branch(i)`.

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cassert>
+
 namespace sim::scene {
 
 void Slot::set_boolean(bool value) const { *json_ = value; }
@@ -11,7 +13,10 @@ void Slot::set(std::string_view value) const { *json_ = value; }
 void Slot::set_empty_list() const { *json_ = Json::array(); }
 void Slot::set_empty_object() const { *json_ = Json::object(); }
 
-Slot Slot::add_item() const { return Slot(json_->emplace_back()); }
+Slot Slot::add_item() const {
+    assert(json_->is_null() || json_->is_array());
+    return Slot(json_->emplace_back());
+}
 
 Slot Slot::add(std::string_view key) const {
     if (json_->is_null()) set_empty_object();

@@ -13,7 +13,7 @@ namespace {
 
 using SpawnForm = decltype(Spawn::form);
 
-/// A Vec3 that on a floor plan is written [x, y].
+/// Reads a Vec3 that on a floor plan is written [x, y].
 struct SpawnVector {
     bool flat;
     Number each;

@@ -6,7 +6,7 @@
 
 namespace sim::scene {
 
-/// A Spawn. What an item may have beside its position and velocity depends on what is placed.
+/// Reads a Spawn. What an item may have beside its position and velocity depends on what is placed.
 struct SpawnOf {
     enum Kind {
         points,  ///< nothing more
@@ -20,7 +20,7 @@ struct SpawnOf {
     void schema(Schema schema) const;
 };
 
-/// The items in the CSV file that `node` names.
+/// Reads the items in the CSV file that `node` names.
 TableSpawn read_spawn_table(const Node& node, SpawnOf::Kind kind);
 
 }  // namespace sim::scene

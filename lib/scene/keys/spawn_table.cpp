@@ -1,7 +1,7 @@
 // Spawn items from a CSV file.
 #include <algorithm>
 
-#include "formats/assets/table_cells.hpp"
+#include "formats/assets/csv_reader.hpp"
 #include "formats/text.hpp"
 #include "kernels/core/limits.hpp"
 #include "scene/keys/spawn.hpp"
@@ -31,7 +31,7 @@ public:
         return group;
     }
 
-    /// None if the columns are absent, or, unless `required`, if all their cells are empty.
+    /// Gives none if the columns are absent, or, unless `required`, if all their cells are empty.
     std::optional<std::array<double, 4>> read(const TextTable::Row& row, const Group& group,
                                               bool required = false) const {
         const auto is_empty = [&](std::size_t column) { return row.cells[column].empty(); };

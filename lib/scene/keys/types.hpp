@@ -12,7 +12,7 @@
 
 namespace sim::scene {
 
-/// A double: `Number("m").above(0)`.
+/// Reads a double: `Number("m").above(0)`.
 class Number {
 public:
     explicit Number(std::string_view unit = "") : unit_(unit) {}
@@ -37,7 +37,7 @@ private:
     bool low_is_open_ = false;
 };
 
-/// Any integer type; both ends are included. 5.0 is a whole number.
+/// Reads any integer type; both ends are included. 5.0 is a whole number.
 class Integer {
 public:
     Integer(std::int64_t low, std::int64_t high) : low_(low), high_(high) {}
@@ -71,10 +71,10 @@ struct Text {
     static void schema(Schema schema) { schema.plain("string", "string"); }
 };
 
-/// The items of a list, which must be `fewest` to `most`.
+/// Gives the items of a list, which must be `fewest` to `most`.
 std::vector<Node> items_of(const Node& node, std::size_t fewest, std::size_t most);
 
-/// [x, y, z] as Vec3, or [x, y] as Vec2.
+/// Reads [x, y, z] as Vec3, or [x, y] as Vec2.
 template <class Value, int Size>
 class VectorOf {
 public:
@@ -98,12 +98,12 @@ Value as_unit(const Value& value) {
     return abs(length(value) - 1) > 1e-14 ? normalized(value) : value;
 }
 
-/// A Vec3 of any length but zero, which is read as a unit vector.
+/// Reads a Vec3 of any length but zero as a unit vector.
 struct Direction : Vector {
     void read(const Node& node, Vec3& value) const;
 };
 
-/// A std::vector, or a std::array if `fewest` is its size: `List(Vector("m"), 2)`.
+/// Reads a std::vector, or a std::array if `fewest` is its size: `List(Vector("m"), 2)`.
 template <class Item>
 class List {
 public:
@@ -142,10 +142,10 @@ List<Item> many(Item item, std::size_t fewest = 0) {
     return List<Item>(std::move(item), fewest);
 }
 
-/// The members of an object whose keys are names, in the order of those.
+/// Gives the members of an object whose keys are names, in the order of those.
 std::vector<std::pair<std::string, Node>> named_members(const Node& node, std::size_t fewest);
 
-/// A std::map from names that the user chooses.
+/// Reads a std::map from names that the user chooses.
 template <class Item>
 class Named {
 public:
@@ -169,7 +169,7 @@ private:
     std::size_t fewest_;
 };
 
-/// An object with keys of its own: `Record<Wind>(declare_wind)`.
+/// Reads an object with keys of its own: `Record<Wind>(declare_wind)`.
 template <class Value>
 class Record {
 public:
@@ -190,7 +190,8 @@ private:
     std::function<void(Keys&, Value&)> declare_;
 };
 
-/// One of a few words, for an enum whose values count from 0 in the same order: `Words{"wrap", "steer"}`.
+/// Reads one of a few words, for an enum whose values count from 0 in the same order: `Words{"wrap",
+/// "steer"}`.
 class Words {
 public:
     Words(std::initializer_list<std::string_view> words) : words_(words) {}

@@ -1,7 +1,7 @@
 // A skin's weights from a table.
 #include <algorithm>
 
-#include "formats/assets/table_cells.hpp"
+#include "formats/assets/csv_reader.hpp"
 #include "formats/number_text.hpp"
 #include "formats/text.hpp"
 #include "kernels/core/errors.hpp"

@@ -1,6 +1,7 @@
 #include "scene/objects/cloth/cloth_convergence.hpp"
 
 #include "formats/number_text.hpp"
+#include "kernels/core/text.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {
@@ -14,7 +15,7 @@ void ConvergenceWatch::before(const Step& step) const {
 
 void ConvergenceWatch::after(const Step& step) {
     if (cloth_.convergence().unconverged == 0 || std::exchange(has_warned_, true)) return;
-    warn_("the implicit solver did not converge in the step to " + formats::rounded_text(step.end_time, 6) +
+    warn_("the implicit solver did not converge in the step to " + text_of(step.end_time, 6) +
           " s, and the statistic unconverged_substeps shows where else; raise solver.substeps or "
           "solver.iterations");
 }

@@ -1,6 +1,6 @@
 #include "scene/objects/crowd/crowd_keys.hpp"
 
-#include "formats/assets/wkt_reader.hpp"
+#include "formats/assets/wkt.hpp"
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/keys/spawn.hpp"

@@ -1,4 +1,4 @@
-#include "formats/assets/wkt_reader.hpp"
+#include "formats/assets/wkt.hpp"
 
 #include <algorithm>
 
@@ -88,7 +88,7 @@ private:
         return *value;
     }
 
-    /// The next word, number or sign; empty at the end.
+    /// Gives the next word, number or sign, which is empty at the end.
     std::string_view peek() {
         place_ = min(text_.find_first_not_of(" \t\r\n", place_), text_.size());
         const std::size_t end = text_.find_first_of(" \t\r\n(),=;\"", place_);
@@ -126,6 +126,18 @@ private:
 
 std::vector<WktPolygon> parse_wkt(std::string_view text, const std::string& file) {
     return WktReader(text, file).read();
+}
+
+std::string format_wkt(std::span<const std::vector<Vec2>> polygons) {
+    std::vector<std::string> members;
+    for (const std::vector<Vec2>& polygon : polygons) {
+        std::vector<std::string> ring(polygon.size());
+        for (std::size_t i = 0; i < ring.size(); ++i)
+            ring[i] = number_text(polygon[i].x) + ' ' + number_text(polygon[i].y);
+        if (!ring.empty() && ring.back() != ring.front()) ring.push_back(ring.front());
+        members.push_back("POLYGON ((" + listed(ring) + "))");
+    }
+    return "GEOMETRYCOLLECTION (" + listed(members) + ')';
 }
 
 }  // namespace sim::formats
