@@ -14,8 +14,4 @@ using Membership = FunctionRef<bool(std::span<const std::uint32_t>)>;
 /// side of another. Parts from `drawn_count` on take part in the cutting, and add no surface of their own.
 Mesh csg_surface(std::span<const MeshSurface> parts, std::size_t drawn_count, Membership is_inside);
 
-/// Returns the surface of a union, an intersection or a difference. `detail` is as for tessellate. An
-/// unbounded one is cut off at a cube about its finite parts. With OpenMesh::capped, sheets are left out.
-Mesh csg_mesh(const Shape& shape, int detail, OpenMesh open, std::vector<std::string>& notices);
-
 }  // namespace sim

@@ -7,6 +7,12 @@
 
 namespace sim {
 
+/// Where a point stands to a surface; the nearest point of the surface is `point - normal * distance`.
+struct SurfaceDistance {
+    double distance = infinity;  ///< m; negative inside
+    Vec3 normal{0, 1, 0};        ///< of unit length, the way in which the distance grows
+};
+
 /// How far along the segment from `a` to `b` its closest point to `point` is, from 0 to 1.
 template <class Vector>
 double closest_on_segment(const Vector& point, const Vector& a, const Vector& b) {

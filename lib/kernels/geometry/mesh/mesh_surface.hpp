@@ -7,7 +7,6 @@
 #include "kernels/geometry/mesh/repair.hpp"
 #include "kernels/geometry/mesh/topology.hpp"
 #include "kernels/geometry/search/bvh.hpp"
-#include "kernels/geometry/shapes/solid.hpp"
 
 namespace sim {
 

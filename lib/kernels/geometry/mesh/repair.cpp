@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "kernels/geometry/csg/stitch.hpp"
 #include "kernels/geometry/mesh/closest.hpp"
 #include "kernels/geometry/mesh/polygon.hpp"
+#include "kernels/geometry/mesh/stitch.hpp"
 #include "kernels/geometry/search/bounds.hpp"
 
 namespace sim {

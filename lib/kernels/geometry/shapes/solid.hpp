@@ -6,17 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "kernels/geometry/mesh/closest.hpp"
 #include "kernels/geometry/mesh/repair.hpp"
 #include "kernels/geometry/search/bounds.hpp"
 #include "kernels/geometry/shapes/shape.hpp"
 
 namespace sim {
-
-/// Where a point stands to a surface; the nearest point of the surface is `point - normal * distance`.
-struct SurfaceDistance {
-    double distance = infinity;  ///< m; negative inside
-    Vec3 normal{0, 1, 0};        ///< of unit length, the way in which the distance grows
-};
 
 /// Constant once made, so threads may share it. Its axes are those that the shape's pose is given in.
 class Solid {

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "kernels/geometry/csg/csg.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/math/functions.hpp"
 

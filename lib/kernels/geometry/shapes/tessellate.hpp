@@ -1,6 +1,7 @@
 // The surface of a shape as triangles.
 #pragma once
 
+#include "kernels/geometry/mesh/repair.hpp"
 #include "kernels/geometry/shapes/shape.hpp"
 
 namespace sim {
@@ -16,5 +17,9 @@ Mesh tessellate(const Shape& shape, int detail);
 
 /// A sphere of nearly equal triangles: an icosahedron with each edge cut into `frequency` parts.
 Mesh geodesic_sphere(double radius, int frequency);
+
+/// Returns the surface of a union, an intersection or a difference. `detail` is as for tessellate. An
+/// unbounded one is cut off at a cube about its finite parts. With OpenMesh::capped, sheets are left out.
+Mesh csg_mesh(const Shape& shape, int detail, OpenMesh open, std::vector<std::string>& notices);
 
 }  // namespace sim

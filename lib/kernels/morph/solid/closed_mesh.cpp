@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/csg/csg.hpp"
 #include "kernels/geometry/mesh/repair.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"

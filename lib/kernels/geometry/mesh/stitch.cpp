@@ -1,4 +1,4 @@
-#include "kernels/geometry/csg/stitch.hpp"
+#include "kernels/geometry/mesh/stitch.hpp"
 
 #include <algorithm>
 
