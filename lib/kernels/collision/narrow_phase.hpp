@@ -11,8 +11,8 @@
 
 namespace sim::collision {
 
-/// What follows a violent impact cannot be foreseen from the velocities before it, nor what a fast spin
-/// brings round.
+/// A subdivision asks for a body's step to be cut into pieces. What follows a violent impact cannot be
+/// foreseen from the velocities before it, nor what a fast spin brings round.
 struct Subdivision {
     static constexpr double most_pieces = 1024;
 
@@ -23,7 +23,7 @@ struct Subdivision {
         : body(index), pieces(static_cast<int>(std::ceil(min(wanted, most_pieces)))) {}
 };
 
-/// Gives the forces of an old contact to the new one that is most like it, each to the nearest point.
+/// Gives the forces of an old manifold to the new one that is most like it, each to the nearest point.
 void transfer_warm_start(const PersistentManifold& old, std::span<const ContactKey> keys,
                          std::span<PersistentManifold> manifolds);
 

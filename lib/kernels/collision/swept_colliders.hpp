@@ -32,10 +32,12 @@ public:
     std::span<const Collider> colliders() const { return colliders_; }
     std::span<const SweptBody> swept_bodies() const { return swept_bodies_; }
 
-    /// A collider `seconds` into the part of the step. One that has been gaining speed steadily goes on doing
-    /// so, and still ends where it should. In jerks from step to step it would shake off what it carries.
+    /// Returns a collider `seconds` into the part of the step. One that has been gaining speed steadily goes
+    /// on doing so, and still ends where it should. In jerks from step to step it would shake off what it
+    /// carries.
     SweptBody at(std::size_t index, double seconds) const;
-    /// m/s² that this gain of speed adds, at a point that is `arm` from the collider's origin.
+    /// Returns the acceleration that this gain of speed adds, at a point that is `arm` from the collider's
+    /// origin.
     Vec3 speeding_up(std::size_t index, const Vec3& arm) const {
         return trends_[index][0].rate + cross(trends_[index][1].rate, arm);
     }
