@@ -1,4 +1,5 @@
 #include "kernels/geometry/mesh/mesh_surface.hpp"
+#include "kernels/geometry/shapes/solid.hpp"
 
 #include "kernels/geometry/sample_shapes.hpp"
 

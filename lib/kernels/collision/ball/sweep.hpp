@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "kernels/geometry/mesh/mesh_surface.hpp"
+#include "kernels/geometry/shapes/solid.hpp"
 
 namespace sim::collision::ball {
 
