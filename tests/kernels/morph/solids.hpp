@@ -5,6 +5,7 @@
 
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "kernels/geometry/sample_shapes.hpp"
+#include "kernels/geometry/shapes/solid.hpp"
 #include "kernels/morph/solid/solid_morph.hpp"
 
 namespace sim::test {
