@@ -45,7 +45,6 @@ private:
     Pool outer_;
 };
 
-/// TBB would say the same, but only after loading more libraries.
 /// Tells ThreadSanitizer of the order that oneTBB keeps, which it cannot see: a task begins after the fork,
 /// and ends before the join. Tasks stay unordered among themselves, so their races are found. This file is
 /// compiled without that sanitizer, because oneTBB's inline code leans on the same unseen order.

@@ -10,8 +10,8 @@
 #include "scene/objects/boids/boids_keys.hpp"
 #include "scene/objects/copied_faces.hpp"
 #include "scene/objects/motion_statistics.hpp"
+#include "scene/objects/particles/point_obstacles.hpp"
 #include "scene/objects/point_motions.hpp"
-#include "scene/objects/point_obstacles.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {

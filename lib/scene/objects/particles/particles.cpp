@@ -4,8 +4,8 @@
 #include "scene/keys/flows.hpp"
 #include "scene/keys/spelling.hpp"
 #include "scene/objects/motion_statistics.hpp"
+#include "scene/objects/particles/point_obstacles.hpp"
 #include "scene/objects/point_motions.hpp"
-#include "scene/objects/point_obstacles.hpp"
 #include "scene/setup.hpp"
 
 namespace sim::scene {

@@ -1,4 +1,4 @@
-#include "scene/objects/point_obstacles.hpp"
+#include "scene/objects/particles/point_obstacles.hpp"
 
 #include <algorithm>
 #include <cassert>
