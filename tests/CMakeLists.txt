@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(fmt REQUIRED)
 
 add_library(sim_test_support STATIC)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
@@ -7,7 +8,7 @@ set_target_properties(sim_test_support PROPERTIES UNITY_BUILD OFF)
 sim_configure_target(sim_test_support)
 target_include_directories(sim_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(sim_test_support PUBLIC SIM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
-target_link_libraries(sim_test_support PUBLIC Catch2::Catch2 sim::kernels sim_highway)
+target_link_libraries(sim_test_support PUBLIC Catch2::Catch2 fmt::fmt sim::kernels sim_highway)
 
 # Each folder of tests is one program and one CTest test: tests/kernels/cloth is test_kernels_cloth.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)

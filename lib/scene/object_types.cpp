@@ -19,7 +19,7 @@ std::unique_ptr<Object> make_animated_mesh();
 
 std::unique_ptr<System> make_collider_system();
 std::unique_ptr<System> make_rigid_system();
-std::unique_ptr<System> make_cloth_system();
+std::unique_ptr<System> make_coupling_system();
 
 std::span<const ObjectType> object_types() {
     static constexpr ObjectType types[] = {
@@ -46,7 +46,7 @@ std::vector<std::unique_ptr<System>> make_shared_systems() {
     std::vector<std::unique_ptr<System>> systems;
     systems.push_back(make_collider_system());
     systems.push_back(make_rigid_system());
-    systems.push_back(make_cloth_system());
+    systems.push_back(make_coupling_system());
     return systems;
 }
 

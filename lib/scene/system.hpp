@@ -12,7 +12,7 @@ class Keys;
 class Setup;
 
 /// Systems are stepped in this order.
-enum class Phase { tracks, skeletons, deformers, rigid_bodies, cloth, agents, particles };
+enum class Phase { tracks, skeletons, deformers, coupling, rigid_bodies, agents, particles };
 
 /// Holds a model, a state and scratch, for one object or for all of a kind.
 class System {

@@ -4,8 +4,7 @@
 
 #include "kernels/cloth/fabric.hpp"
 #include "kernels/cloth/springs.hpp"
-#include "kernels/cloth/tearing.hpp"
-#include "kernels/cloth/volume.hpp"
+
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/geometry/shapes/selection.hpp"
@@ -117,41 +116,37 @@ void Cloth::find_holds() {
 }
 
 void Cloth::build_solver(std::vector<std::string>& notices) {
-    for (const Hold& hold : holds_) model_.inverse_mass[hold.particle] = 0;
+    for (const Hold& hold : holds_)
+        model_.inverse_mass[hold.particle] = hold.is_attached ? 1 / model_.mass[hold.particle] : 0;
     solver_ = make_solver(settings_, model_, step_duration_, notices);
+    if (settings_.wind) wind_.emplace(model_, *settings_.wind, settings_.seed);
+    volume_.reset();
+    // A torn balloon has lost its air.
+    if (settings_.volume_ratio && model_.is_closed) volume_.emplace(model_, *settings_.volume_ratio);
+    build_proxy();
 }
 
-std::vector<PinTarget> Cloth::pins_now() const {
-    std::vector<PinTarget> pins;
-    pins.reserve(holds_.size());
-    for (const Hold& hold : holds_) pins.push_back({hold.particle, particles_.position[hold.particle]});
-    return pins;
-}
-
-void Cloth::pin_targets(const Step& step, double fraction, std::span<const PinTarget> at_start,
-                        std::vector<PinTarget>& targets) const {
-    targets.clear();
-    for (std::size_t index = 0; index < holds_.size(); ++index) {
-        const Hold& hold = holds_[index];
-        const Track<Vec3>& offset = settings_.pins[hold.pin].offset;
-        const Vec3 place_at_start = at_start[index].position - offset.at(step.start_time);
-        const Vec3 place = mix(hold.place, place_at_start, 1 - fraction);
-        targets.push_back({hold.particle, place + offset.at(step.time_at(fraction))});
+void Cloth::attach(std::uint32_t pin, std::uint32_t body, const coupling::BodyMotion& motion,
+                   const Vec3& center_of_mass) {
+    for (Hold& hold : holds_) {
+        if (hold.pin != pin) continue;
+        hold.is_attached = model_.mass[hold.particle] > 0;
+        if (!hold.is_attached) continue;
+        attachments_.push_back({hold.particle, body, motion.pose.to_local(hold.first_place)});
+        particles_.velocity[hold.particle] =
+            motion.velocity +
+            cross(motion.angular_velocity, hold.first_place - motion.pose.to_world(center_of_mass));
     }
-}
-
-void Cloth::tear() {
-    if (settings_.tear_strain &&
-        split_strained_particles(model_, *settings_.tear_strain, topology_, particles_)) {
-        state_was_replaced();
-    }
+    std::ranges::sort(attachments_, {}, &coupling::Attachment::node);
+    std::vector<std::string> given_before;
+    build_solver(given_before);
 }
 
 void Cloth::state_was_replaced() {
     const bool has_its_pins = holds_.empty() || holds_.back().particle < particles_.position.size();
     if (!has_its_pins || !fits(topology_, rest_, particles_))
         throw InvalidSetting("", "the state is not one of this cloth");
-    if (particles_.position.size() == model_.particle_count()) return;
+    if (particles_.position.size() == model_.particle_count()) return build_proxy();
     std::vector<std::string> given_before;
     build_model();
     build_solver(given_before);

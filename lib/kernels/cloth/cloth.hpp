@@ -1,9 +1,9 @@
-// One cloth: its settings, its model at rest, its state and its solver.
+// One cloth: its settings, its model at rest, its state and its solver. A coupling::Coupling steps it.
 #pragma once
 
-#include "kernels/cloth/solver.hpp"
-#include "kernels/core/state.hpp"
-#include "kernels/core/step.hpp"
+#include "kernels/cloth/volume.hpp"
+#include "kernels/cloth/wind.hpp"
+#include "kernels/coupling/bodies.hpp"
 
 namespace sim::cloth {
 
@@ -13,6 +13,7 @@ struct Hold {
     std::uint32_t pin = 0;  ///< index into Settings::pins
     Vec3 first_place;       ///< m, before any offset
     Vec3 place;             ///< m, at the end of the coming step; whoever carries the pin sets it every step
+    bool is_attached = false;  ///< to a body, which then decides its place
 };
 
 struct Statistics {
@@ -24,7 +25,7 @@ struct Statistics {
     std::size_t pieces = 0;
 };
 
-class Cloth {
+class Cloth final : public coupling::Deformable {
 public:
     /// Throws InvalidSetting. `notices` gets a sentence for each compromise.
     Cloth(Settings settings, double step_duration, std::vector<std::string>& notices);
@@ -38,33 +39,44 @@ public:
     const Model& model() const { return model_; }
     const Particles& particles() const { return particles_; }
     Particles& particles() { return particles_; }
-    Solver& solver() { return *solver_; }
     const Solver& solver() const { return *solver_; }
     std::span<Hold> holds() { return holds_; }
+    std::span<const Hold> holds() const { return holds_; }
 
-    /// Where the pins are a `fraction` of the way through the step, given where they were at its start.
-    void pin_targets(const Step& step, double fraction, std::span<const PinTarget> at_start,
-                     std::vector<PinTarget>& targets) const;
-    std::vector<PinTarget> pins_now() const;
+    /// Before the first step, ties a pin to a body, on which it then pulls. Its particles start at the body's
+    /// velocity.
+    void attach(std::uint32_t pin, std::uint32_t body, const coupling::BodyMotion& motion,
+                const Vec3& center_of_mass);
 
-    /// Splits the particles at which the cloth is strained beyond `tear_strain`, if it has one.
-    void tear();
-
-    /// Of the steps since it was last restarted. The system notes each step's.
+    /// Of the steps since it was last restarted.
     const Convergence& convergence() const { return convergence_; }
-    void note_convergence() { convergence_ += solver_->take_convergence(); }
+
     void restart_convergence() { convergence_ = {}; }
 
     Statistics statistics(const Vec3& gravity) const;
 
-    void list_fields(const StateVisitor& visit);
-    /// To be called once the fields were overwritten.
-    void state_was_replaced();
+    void list_fields(const StateVisitor& visit) override;
+    void state_was_replaced() override;
+
+    // In stepping.cpp.
+    collision::Proxy& proxy() override { return proxy_; }
+    std::span<const coupling::Attachment> attachments() const override { return attachments_; }
+    double begin_step(const Step& step) override;
+    void end_step() override;
+    int substeps(const Step& step, double speed, bool may_touch) const override;
+    double longest_interval(double time, double speed) const override;
+    std::size_t shift_count() const override { return model_.particle_count() + solver_->spare_shifts(); }
+    void begin_interval(const coupling::Interval& interval, std::span<Shift> shifts) override;
+    void advance(int done, int count, std::span<Shift> shifts) override;
+    void end_interval(std::span<const Shift> shifts) override { solver_->end(shifts, particles_); }
 
 private:
     void build_model();
     void find_holds();
     void build_solver(std::vector<std::string>& notices);
+    void build_proxy();
+    /// Where the holds are a `fraction` of the way through the step.
+    void aim_holds(const Step& step, double fraction);
 
     Settings settings_;
     double step_duration_;
@@ -74,7 +86,17 @@ private:
     Convergence convergence_;
     Model model_;
     std::vector<Hold> holds_;
+    std::vector<coupling::Attachment> attachments_;  ///< one for each hold that is attached
+
+    // Made anew when the cloth tears.
     std::unique_ptr<Solver> solver_;
+    std::optional<WindForces> wind_;
+    std::optional<VolumeConstraint> volume_;
+    collision::Proxy proxy_;
+
+    // Scratch.
+    std::vector<Vec3> places_at_start_;  ///< of the holds, before any offset
+    std::vector<PinTarget> targets_;
 };
 
 }  // namespace sim::cloth

@@ -1,16 +1,6 @@
-// What a cloth solver has to do, so that all of them share pins, wind, contact, volume and tearing.
-//
-// A step is cut into equal *substeps*, and a run of substeps is an *interval*. What is dear to find, such as
-// contacts and the wind's force, is found once for an interval:
-//
-//     solver.begin(interval, particles, shifts);
-//     for each substep:
-//         solver.advance(1, shifts);          // inertia, forces, the material and the pins
-//         ...                                 // the volume and the contacts correct the shifts
-//     solver.end(shifts, particles);
-//
-// A correction to a shift is an impulse: the solver adds it, divided by the substep, to the velocity. A
-// solver keeps nothing that affects a result from one interval to the next.
+// What a cloth solver has to do, so that all of them share pins, wind, contact, volume and tearing. It moves
+// the shifts through the substeps of an interval, as coupling/deformable.hpp describes, and keeps nothing
+// that affects a result from one interval to the next.
 #pragma once
 
 #include <memory>
@@ -18,15 +8,11 @@
 
 #include "kernels/cloth/model.hpp"
 #include "kernels/cloth/settings.hpp"
+#include "kernels/coupling/deformable.hpp"
 
 namespace sim::cloth {
 
-/// How far a particle has moved since the interval began. That is a short way wherever the cloth is, so
-/// single precision holds it well.
-struct alignas(16) Shift {
-    Vec3f by;                ///< m
-    float inverse_mass = 0;  ///< 1/kg
-};
+using coupling::Shift;
 
 /// A pinned particle goes to its target at a constant speed.
 struct PinTarget {
@@ -63,7 +49,7 @@ class Solver {
 public:
     virtual ~Solver() = default;
 
-    /// In one step. While its cloth is near one that takes more, it is given as many as that one.
+    /// The fewest in one step. An island may give it more.
     virtual int substeps() const = 0;
     /// In a step in which something corrects the shifts, which only short substeps take up well.
     virtual int substeps_in_contact() const { return substeps(); }

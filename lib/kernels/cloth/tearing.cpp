@@ -20,8 +20,10 @@ struct StrainedEdge {
 
 class Splitter {
 public:
-    Splitter(const Model& model, Topology& topology, Particles& particles)
+    Splitter(const Model& model, std::span<const std::uint8_t> is_free, Topology& topology,
+             Particles& particles)
         : model_(model),
+          is_free_(is_free),
           incidence_(model),
           topology_(topology),
           particles_(particles),
@@ -73,8 +75,7 @@ private:
 
     bool split(std::uint32_t particle, std::uint32_t other) {
         const std::vector<std::uint32_t> leaving = corners_toward(particle, other);
-        if (model_.inverse_mass[particle] == 0 || leaving.empty() ||
-            leaving.size() == incidence_.at(particle).size()) {
+        if (is_free_[particle] == 0 || leaving.empty() || leaving.size() == incidence_.at(particle).size()) {
             return false;
         }
         const auto twin = static_cast<std::uint32_t>(particles_.position.size());
@@ -100,6 +101,7 @@ private:
     }
 
     const Model& model_;
+    std::span<const std::uint8_t> is_free_;
     Incidence incidence_;
     Topology& topology_;
     Particles& particles_;
@@ -108,8 +110,8 @@ private:
 
 }  // namespace
 
-bool split_strained_particles(const Model& model, double tear_strain, Topology& topology,
-                              Particles& particles) {
+bool split_strained_particles(const Model& model, std::span<const std::uint8_t> is_free, double tear_strain,
+                              Topology& topology, Particles& particles) {
     std::vector<StrainedEdge> strained;
     for (std::uint32_t index = 0; index < model.edges.size(); ++index) {
         const double strain = model.edges[index].strain(particles.position);
@@ -118,7 +120,7 @@ bool split_strained_particles(const Model& model, double tear_strain, Topology& 
     if (strained.empty()) return false;
     std::ranges::stable_sort(strained, std::greater(), &StrainedEdge::strain);
 
-    Splitter splitter(model, topology, particles);
+    Splitter splitter(model, is_free, topology, particles);
     bool has_torn = false;
     for (const StrainedEdge& edge : strained) {
         if (has_torn && edge.strain < overload * tear_strain) break;

@@ -6,9 +6,9 @@
 namespace sim::cloth {
 
 /// Splits an end of each of the most strained edges in two, across the edge. New particles and vertices are
-/// appended, and every triangle stays. Pinned particles are not split. Returns whether anything tore, in
+/// appended, and every triangle stays. Only free particles are split. Returns whether anything tore, in
 /// which case the model is out of date.
-bool split_strained_particles(const Model& model, double tear_strain, Topology& topology,
-                              Particles& particles);
+bool split_strained_particles(const Model& model, std::span<const std::uint8_t> is_free, double tear_strain,
+                              Topology& topology, Particles& particles);
 
 }  // namespace sim::cloth

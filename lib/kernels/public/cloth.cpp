@@ -1,7 +1,7 @@
 #include "sim/cloth.hpp"
 
 #include "kernels/cloth/frame.hpp"
-#include "kernels/cloth/system.hpp"
+#include "kernels/coupling/coupling.hpp"
 #include "kernels/public/ranges.hpp"
 
 namespace sim {
@@ -20,18 +20,15 @@ void naming_the_key(FunctionRef<void()> work) {
 
 struct ClothSimulation::Parts {
     Step step;  ///< the next to be taken
-    cloth::System system;
-    std::vector<const cloth::Cloth*> cloths;
+    std::vector<std::unique_ptr<cloth::Cloth>> cloths;
+    coupling::Coupling coupling;
     std::vector<Collider> colliders;
     std::vector<std::string> notices;
     std::optional<std::string> cause_of_divergence;
 
     void take_step() {
-        std::vector<cloth::Obstacle> obstacles;
-        obstacles.reserve(colliders.size());
-        for (const Collider& collider : colliders) obstacles.push_back({collider});
-        system.step(step, obstacles);
-        system.list_fields(StateVisitor([](const StateField& field) {
+        coupling.step(step, colliders);
+        coupling.list_fields(StateVisitor([](const StateField& field) {
             if (!field.is_finite())
                 throw Divergence("a cloth's " + std::string(field.name) + " is no longer finite");
         }));
@@ -60,7 +57,8 @@ std::size_t ClothSimulation::add_cloth(cloth::Settings settings) {
     naming_the_key([&] {
         check_cloth(settings);
         parts_->cloths.push_back(
-            &parts_->system.add(std::move(settings), parts_->step.duration, parts_->notices));
+            std::make_unique<cloth::Cloth>(std::move(settings), parts_->step.duration, parts_->notices));
+        parts_->coupling.add(*parts_->cloths.back(), parts_->notices);
     });
     return parts_->cloths.size() - 1;
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "kernels/cloth/collision/cloth_contact.hpp"
+#include "kernels/collision/proxies/approach.hpp"
 #include "kernels/geometry/mesh/closest.hpp"
 #include "kernels/math/random.hpp"
 #include "rig.hpp"
@@ -10,6 +10,8 @@
 
 namespace sim::cloth {
 namespace {
+
+using collision::approach_at, collision::points_of;
 
 /// Edges of `one` that pass through a triangle of `other` with which they share no particle.
 int crossings(const Cloth& one, const Cloth& other) {
@@ -43,20 +45,21 @@ Settings falling_on_its_edge(std::uint32_t side) {
 
 TEST_CASE("the trees find every vertex that comes near a triangle, and every edge near an edge") {
     Rig rig;
-    const Model& model = rig.add(sheet({1, 1}, 6, 5)).model();
+    Cloth& cloth = rig.add(sheet({1, 1}, 6, 5));
+    const Model& model = cloth.model();
     Random random(GENERATE(1, 2));
     Paths paths{.is_fresh = std::vector<std::uint8_t>(30, 1)};
     for (const Vec3& rest : model.rest) {
         paths.start.push_back(rest + random.in_unit_ball() * 0.2);
         paths.move.push_back(Vec3{5, 0, 0} + random.in_unit_ball() * 0.1);
     }
-    FeatureTrees trees = trees_of(model);
+    FeatureTrees& trees = cloth.proxy().trees();
     trees.refit(paths, 0);
     std::vector<FeaturePair> pairs;
     trees.find_pairs(trees, 0.03, pairs);
 
     const auto check = [&](const FeaturePair& pair) {
-        const auto [a, b, c, d] = pair.particles;
+        const auto [a, b, c, d] = pair.vertices;
         if (std::set{a, b, c, d}.size() < 4) return;
         double least = infinity;
         for (int tenth = 0; tenth <= 10; ++tenth) {
@@ -68,7 +71,7 @@ TEST_CASE("the trees find every vertex that comes near a triangle, and every edg
         const std::array swapped{c, d, a, b};
         const auto found = std::ranges::find_if(pairs, [&](const FeaturePair& other) {
             return other.is_edges == pair.is_edges &&
-                   (other.particles == pair.particles || other.particles == swapped);
+                   (other.vertices == pair.vertices || other.vertices == swapped);
         });
         REQUIRE(found != pairs.end());
         CHECK(found->clearance < least + 1e-5);
@@ -135,7 +138,7 @@ TEST_CASE("the two sides of a tear do not pass through each other", "[slow]") {
     settings.self_collision = true;
     Rig rig;
     const Cloth& cloth = rig.add(settings);
-    rig.add(Shape{Sphere{0.1}}, {0.02, 0.11, 0}).collider.velocity = {0, -3, 0};
+    rig.add(Shape{Sphere{0.1}}, {0.02, 0.11, 0}).velocity = {0, -3, 0};
     for (int frame = 0; frame < 40; ++frame) {
         rig.run(1);
         REQUIRE(crossings(cloth, cloth) == 0);
@@ -164,7 +167,7 @@ TEST_CASE("a folding sheet has one result", "[slow]") {
         rig.add(settings);
         rig.add(Shape{Plane{}});
         rig.run(5);
-        return test::bytes_of(rig.system);
+        return test::bytes_of(rig.coupling);
     });
 }
 

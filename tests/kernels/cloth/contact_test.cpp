@@ -1,4 +1,4 @@
-// Cloth against colliders and bodies.
+// Cloth against colliders.
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
 #include "rig.hpp"
@@ -40,7 +40,7 @@ TEST_CASE("cloth sticks on a slope under the friction angle, and slides by Coulo
 TEST_CASE("a moving collider carries cloth along") {
     Rig rig;
     const Cloth& cloth = rig.add(sheet({0.5, 0.5}, 4, 4, {0, 0.502, 0}));
-    rig.add(Shape{Box{{4, 1, 4}}}).collider.velocity = {0.5, 0, 0};
+    rig.add(Shape{Box{{4, 1, 4}}}).velocity = {0.5, 0, 0};
     rig.run(20);
     CHECK(distance(mean_of(cloth.particles().velocity), {0.5, 0, 0}) < 1e-3);
 }
@@ -60,7 +60,7 @@ TEST_CASE("no corner, ridge or small ball pokes between the vertices of a coarse
     for (int turn = 0; turn < 3; ++turn) {
         rig.run(10);
         CAPTURE(shape.form.index(), turn);
-        const double found = clearance(cloth, rig.obstacles[0].collider);
+        const double found = clearance(cloth, rig.colliders[0]);
         CHECK(found > 0);
         CHECK(found < 0.008);
     }
@@ -76,21 +76,17 @@ TEST_CASE("fast cloth does not pass through a collider that has no thickness") {
     CHECK(cloth.statistics({}).min_y == Approx(settings.thickness).margin(5e-4));
 }
 
-TEST_CASE("a ball that hits free cloth shares its momentum and gains no energy") {
+TEST_CASE("cloth keeps its place on a table that turns, at half of what friction can bear") {
     Rig rig;
-    rig.step.gravity = {};
-    const Cloth& cloth = rig.add(sheet({1, 1}, 11, 11));
-    const double mass = GENERATE(0.01, 2.0);
-    Obstacle& ball = rig.add(Shape{Sphere{0.1}}, {0.1, 0.15, 0});
-    ball.inverse_mass = 1 / mass;
-    ball.inverse_inertia = Mat3::identity() * (2.5 / (mass * square(0.1)));
-    const Vec3 first = ball.collider.velocity = {0.3, -2, 0};
-    rig.run(15);
-    const Statistics last = cloth.statistics({});
-    CHECK(distance(last.momentum + ball.collider.velocity * mass, first * mass) < 1e-4 * mass);
-    CHECK(last.momentum.y < -0.005);
-    CHECK(last.kinetic_energy + 0.5 * mass * squared_length(ball.collider.velocity) <
-          0.5 * mass * squared_length(first));
+    Settings settings = sheet({0.1, 0.1}, 3, 3, {0.3, 0.052, 0});
+    settings.velocity = {0, 0, -0.3 * 2.8};
+    const Cloth& cloth = rig.add(settings);
+    rig.add(Shape{Cylinder{1, 0.1}}).angular_velocity = {0, 2.8, 0};
+    const auto place = [&] { return rig.colliders[0].pose.to_local(mean_of(cloth.particles().position)); };
+    rig.run(30);
+    const Vec3 settled = place();
+    rig.run(120);
+    CHECK(distance(place(), settled) < 2e-4);
 }
 
 }  // namespace sim::cloth

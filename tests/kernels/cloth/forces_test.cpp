@@ -74,18 +74,18 @@ TEST_CASE("a half-torn strip goes on from its listed state alone") {
     REQUIRE(torn.model().particle_count() > 55);
 
     std::vector<std::vector<std::byte>> fields;
-    original.system.list_fields(StateVisitor(
+    original.coupling.list_fields(StateVisitor(
         [&](const StateField& field) { fields.emplace_back(field.bytes().begin(), field.bytes().end()); }));
     auto saved = fields.begin();
-    restored.system.list_fields(StateVisitor([&](const StateField& field) {
+    restored.coupling.list_fields(StateVisitor([&](const StateField& field) {
         field.resize(saved->size() / field.element_size);
         std::ranges::copy(*saved++, field.bytes().begin());
     }));
-    restored.system.state_was_replaced();
+    restored.coupling.state_was_replaced();
     restored.step = original.step;
     original.run(10);
     restored.run(10);
-    CHECK((test::bytes_of(original.system) == test::bytes_of(restored.system)));
+    CHECK((test::bytes_of(original.coupling) == test::bytes_of(restored.coupling)));
 }
 
 }  // namespace sim::cloth

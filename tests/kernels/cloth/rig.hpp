@@ -1,7 +1,10 @@
 // Small worlds of cloth for the tests.
 #pragma once
 
-#include "kernels/cloth/system.hpp"
+#include <deque>
+
+#include "kernels/cloth/cloth.hpp"
+#include "kernels/coupling/coupling.hpp"
 #include "support/catch.hpp"
 
 namespace sim::cloth {
@@ -26,29 +29,26 @@ inline Vec3 mean_of(std::span<const Vec3> points) {
 }
 
 struct Rig {
-    System system;
-    std::vector<Obstacle> obstacles;
+    coupling::Coupling coupling;
+    std::deque<Cloth> cloths;
+    std::vector<Collider> colliders;
     std::vector<std::string> notices;
     Step step{.end_time = 1.0 / 60};
 
-    Cloth& add(const Settings& settings) { return system.add(settings, step.duration, notices); }
-
-    Obstacle& add(const Shape& shape, const Vec3& position = {}) {
-        return obstacles.emplace_back(Obstacle{{.solid = make_solid(shape, notices), .pose = {position}}});
+    Cloth& add(const Settings& settings) {
+        coupling.add(cloths.emplace_back(settings, step.duration, notices), notices);
+        return cloths.back();
     }
 
-    /// Obstacles keep their velocities, but for what the cloth does to them.
+    Collider& add(const Shape& shape, const Vec3& position = {}) {
+        return colliders.emplace_back(Collider{.solid = make_solid(shape, notices), .pose = {position}});
+    }
+
+    /// Colliders keep their velocities.
     void run(int steps) {
         for (; steps > 0; --steps, step = step.next()) {
-            system.step(step, obstacles);
-            for (Obstacle& obstacle : obstacles) {
-                const Reaction reaction = std::exchange(obstacle.reaction, {});
-                Collider& collider = obstacle.collider = obstacle.collider.after(step.duration);
-                collider.pose = {collider.pose.position + reaction.shift,
-                                 from_rotation_vector(reaction.turn) * collider.pose.rotation};
-                collider.velocity += reaction.impulse * obstacle.inverse_mass;
-                collider.angular_velocity += obstacle.inverse_inertia * reaction.angular_impulse;
-            }
+            coupling.step(step, colliders);
+            for (Collider& collider : colliders) collider = collider.after(step.duration);
         }
     }
 };

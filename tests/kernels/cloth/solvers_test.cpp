@@ -1,5 +1,5 @@
 // The solvers pbd, explicit and implicit, against closed forms, and with all that the solvers share.
-#include "kernels/cloth/collision/tangles.hpp"
+#include "kernels/collision/proxies/tangles.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
@@ -150,30 +150,6 @@ TEST_CASE("every solver slides down a slope as Coulomb says, or sticks", "[slow]
     CHECK(mean_of(cloth.particles().position).x == Approx(pull / 8).margin(0.003));
 }
 
-TEST_CASE("every solver holds a heavy ball in a hammock as low as xpbd does", "[slow]") {
-    const auto resting_height = [](const SolverSettings& solver) {
-        Settings hammock = sheet({1, 1}, 11, 11);
-        hammock.pins = {pin_run(0, 11), pin_run(110, 11)};
-        hammock.solver = solver;
-        hammock.damping = 30;
-        Rig rig;
-        rig.add(hammock);
-        Obstacle& ball = rig.add(Shape{Sphere{0.15}}, {0, 0.16, 0});
-        ball.inverse_mass = 1;
-        for (int frame = 0; frame < 60; ++frame) {
-            ball.collider.velocity = ball.collider.velocity * 0.85 + rig.step.gravity * rig.step.duration;
-            rig.run(1);
-        }
-        return ball.collider.pose.position.y;
-    };
-    const double expected = resting_height(Xpbd{});
-    CHECK(expected > -0.15);
-    const SolverSettings& solver = other_solvers.at(GENERATE(0, 1, 2));
-    // The separate springs of pbd are stiffer on the bias than the fabric.
-    CHECK(resting_height(solver) ==
-          Approx(expected).margin(std::holds_alternative<Pbd>(solver) ? 0.02 : 0.005));
-}
-
 TEST_CASE("every solver blows a balloon up to its volume", "[slow]") {
     Rig rig;
     rig.step.gravity = {};
@@ -215,7 +191,8 @@ TEST_CASE("every solver keeps a sheet that falls on its edge from passing throug
     const Cloth& cloth = rig.add(settings);
     for (int look = 0; look < 6; ++look) {
         rig.run(8);
-        CHECK(find_tangles(cloth, cloth).empty());
+        collision::report_tangles(rig.cloths[0].proxy(), rig.cloths[0].proxy(), rig.notices);
+        CHECK(rig.notices.empty());
     }
     CHECK(cloth.statistics({}).min_y > 0);
     CHECK(mean_of(cloth.particles().position).y < 0.05);

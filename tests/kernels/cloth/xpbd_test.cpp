@@ -195,7 +195,7 @@ TEST_CASE("cloth in wind on a sphere has one result", "[slow]") {
         rig.add(settings);
         rig.add(Shape{Sphere{0.3}});
         rig.run(6);
-        return test::bytes_of(rig.system);
+        return test::bytes_of(rig.coupling);
     });
 }
 

@@ -60,15 +60,11 @@ TEST_CASE("bodies spawned at random do not overlap, or are refused") {
     CHECK_THROWS_WITH(test::Scene(crate_scene, {spawn(400)}), test::mentions("objects.crate.spawn.count"));
 }
 
-TEST_CASE("a later system sees a body's step, and can correct it") {
+TEST_CASE("a later system sees a body's step") {
     test::Scene scene(crate_scene, {"objects.crate.position.1=5"});
     const std::span objects = scene.run_to(1).world().objects();
     auto& system = dynamic_cast<RigidSystem&>(*objects.front().system);
-    const MovingBody body = system.moving_body(0);
-    CHECK(body.collider.after(1.0 / 60).pose.position.y == Approx(scene.column("crate", "y")[0]));
-    CHECK(body.inverse_inertia.x.x == Approx(0.6));
-    system.correct(0, {.shift = {1, 0, 0}, .velocity = {6, 0, 0}});
-    CHECK(scene.run_to(11).column("crate", "x")[0] == Approx(2));
+    CHECK(system.moving_body(0).after(1.0 / 60).pose.position.y == Approx(scene.column("crate", "y")[0]));
 }
 
 TEST_CASE("a body that is crushed ends the run, which names it and what crushes it") {

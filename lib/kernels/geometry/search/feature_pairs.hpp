@@ -13,21 +13,21 @@
 
 namespace sim {
 
-/// The straight paths of the particles of some meshes through an interval.
+/// The straight paths of the vertices of some meshes through an interval.
 struct Paths {
     std::vector<Vec3> start, move;       ///< m
-    std::vector<std::uint8_t> is_fresh;  ///< pairs without a fresh particle are not looked for
+    std::vector<std::uint8_t> is_fresh;  ///< pairs without a fresh vertex are not looked for
     Vec3 origin;                         ///< near the meshes, for single precision
 };
 
 struct FeaturePair {
     /// A vertex and then a triangle, or one edge and then another, as indices into the paths.
-    std::array<std::uint32_t, 4> particles{};
+    std::array<std::uint32_t, 4> vertices{};
     bool is_edges = false;
     float clearance = 0;  ///< m; they are never nearer than this
 };
 
-/// A particle's path in single precision, for vector loads.
+/// A vertex's path in single precision, for vector loads.
 struct PathRow {
     std::array<float, 4> start;  ///< m from the origin, then 1 if it is fresh
     std::array<float, 4> move;   ///< m
@@ -39,7 +39,7 @@ using LaneNumbers = std::array<float, lane_count>;
 /// they merge alike.
 struct alignas(32) SweptBounds {
     /// Places in `bounds`, each followed by two more for y and z. After those of the start comes the
-    /// freshness, which is above zero if any particle is fresh.
+    /// freshness, which is above zero if any vertex is fresh.
     enum Row : std::uint8_t {
         start_high = 0,
         freshness = 3,
@@ -54,7 +54,7 @@ struct alignas(32) SweptBounds {
 /// Up to eight vertices, edges or triangles that lie together, one in each lane. Idle lanes repeat the last.
 template <std::size_t Corners>
 struct alignas(32) FeatureLeaf {
-    std::array<std::array<std::int32_t, lane_count>, Corners> particles{};
+    std::array<std::array<std::int32_t, lane_count>, Corners> vertices{};
     /// m from the origin, by corner and axis.
     std::array<std::array<LaneNumbers, 3>, Corners> start{}, end{};
     std::array<LaneNumbers, 15> bounds{};  ///< of each feature, in the rows of SweptBounds
@@ -86,11 +86,11 @@ public:
     FeatureTrees(std::span<const Vec3> rest, FeatureTree<1>::Features vertices,
                  FeatureTree<2>::Features edges, FeatureTree<3>::Features triangles);
 
-    /// The mesh's particles are those of `paths` from `first` on.
+    /// The mesh's vertices are those of `paths` from `first` on.
     void refit(const Paths& paths, std::uint32_t first);
 
     /// Adds the pairs between this mesh and `other`, which may be this one, in a fixed order. They share no
-    /// particle, and their clearance is under `radius`.
+    /// vertex, and their clearance is under `radius`.
     void find_pairs(const FeatureTrees& other, double radius, std::vector<FeaturePair>& pairs) const;
 
 private:

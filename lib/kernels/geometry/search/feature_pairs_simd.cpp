@@ -72,7 +72,7 @@ inline Features<Corners> features_of(const std::array<Numbers, Corners>& numbers
     return features;
 }
 
-/// The lanes of `others` that hold a feature which shares no particle with feature `own` of `leaf`.
+/// The lanes of `others` that hold a feature which shares no vertex with feature `own` of `leaf`.
 template <std::size_t First, std::size_t Second>
 inline unsigned strangers(const FeatureLeaf<First>& leaf, std::size_t own,
                           const FeatureLeaf<Second>& others) {
@@ -80,9 +80,9 @@ inline unsigned strangers(const FeatureLeaf<First>& leaf, std::size_t own,
     if (leaf.first != others.first) return lanes;
     if (static_cast<const void*>(&leaf) == &others) lanes &= ~0U << own;
 #pragma GCC unroll 2
-    for (const auto& mine : leaf.particles) {
+    for (const auto& mine : leaf.vertices) {
 #pragma GCC unroll 3
-        for (const auto& theirs : others.particles)
+        for (const auto& theirs : others.vertices)
             lanes &= ~bits_of(Ints(mine[own]) == Ints::load(theirs.data()));
     }
     return lanes;
@@ -123,9 +123,9 @@ inline void pair_leaves(const FeatureLeaf<First>& leaf, const FeatureLeaf<Second
             FeaturePair& pair = pairs.emplace_back();
             pair.is_edges = First == 2;
             pair.clearance = clearances[own][lane];
-            for (std::size_t k = 0; k < First; ++k) pair.particles[k] = leaf.first + leaf.particles[k][own];
+            for (std::size_t k = 0; k < First; ++k) pair.vertices[k] = leaf.first + leaf.vertices[k][own];
             for (std::size_t k = 0; k < Second; ++k)
-                pair.particles[First + k] = others.first + others.particles[k][lane];
+                pair.vertices[First + k] = others.first + others.vertices[k][lane];
         }
     }
 }
@@ -216,9 +216,9 @@ SIM_VECTOR_ENTRY void load_leaf(const PathRow* rows, FeatureLeaf<Corners>& leaf,
             float* const numbers = leaf.bounds[row].data();
             (corner == 0 ? value : max(value, Floats::load(numbers))).store(numbers);
         };
-        const auto& particles = leaf.particles[corner];
-        const auto start = load_rows([&](std::size_t lane) { return rows[particles[lane]].start.data(); });
-        const auto move = load_rows([&](std::size_t lane) { return rows[particles[lane]].move.data(); });
+        const auto& vertices = leaf.vertices[corner];
+        const auto start = load_rows([&](std::size_t lane) { return rows[vertices[lane]].start.data(); });
+        const auto move = load_rows([&](std::size_t lane) { return rows[vertices[lane]].move.data(); });
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; ++axis) {
             start[axis].store(leaf.start[corner][axis].data());
@@ -288,9 +288,9 @@ FeatureTree<Corners>::FeatureTree(std::span<const Vec3> rest, Features features)
     std::ranges::sort(features);
     std::vector<Bounds> places;
     places.reserve(features.size());
-    for (const auto& particles : features) {
+    for (const auto& vertices : features) {
         Vec3 sum;
-        for (const std::uint32_t particle : particles) sum += rest[particle];
+        for (const std::uint32_t vertex : vertices) sum += rest[vertex];
         places.push_back({sum, sum});
     }
     bvh = Bvh(places, lane_count, Bvh::Split::full_leaves);
@@ -309,9 +309,9 @@ FeatureTree<Corners>::FeatureTree(std::span<const Vec3> rest, Features features)
         leaf.count = node.count;
         leaf.node = index;
         for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
-            const auto& particles = features[bvh.items()[node.first + min(lane, node.count - 1)]];
+            const auto& vertices = features[bvh.items()[node.first + min(lane, node.count - 1)]];
             for (std::size_t corner = 0; corner < Corners; ++corner)
-                leaf.particles[corner][lane] = static_cast<std::int32_t>(particles[corner]);
+                leaf.vertices[corner][lane] = static_cast<std::int32_t>(vertices[corner]);
         }
     }
 }
@@ -324,11 +324,11 @@ FeatureTrees::FeatureTrees(std::span<const Vec3> rest, FeatureTree<1>::Features 
       triangles_(rest, std::move(triangles)) {}
 
 void FeatureTrees::refit(const Paths& paths, std::uint32_t first) {
-    parallel_for(rows_.size(), 4 * leaf_grain * lane_count, [&](std::size_t particle) {
-        const Vec3f start = (paths.start[first + particle] - paths.origin).as<float>(),
-                    move = paths.move[first + particle].as<float>();
-        rows_[particle] = {{start.x, start.y, start.z, static_cast<float>(paths.is_fresh[first + particle])},
-                           {move.x, move.y, move.z, 0}};
+    parallel_for(rows_.size(), 4 * leaf_grain * lane_count, [&](std::size_t vertex) {
+        const Vec3f start = (paths.start[first + vertex] - paths.origin).as<float>(),
+                    move = paths.move[first + vertex].as<float>();
+        rows_[vertex] = {{start.x, start.y, start.z, static_cast<float>(paths.is_fresh[first + vertex])},
+                         {move.x, move.y, move.z, 0}};
     });
     refit_tree(rows_, first, vertices_);
     refit_tree(rows_, first, edges_);

@@ -1,11 +1,11 @@
-// The object type `cloth`, and the system that steps every cloth.
+// The object type `cloth`.
 #include "kernels/cloth/frame.hpp"
-#include "kernels/cloth/system.hpp"
+
 #include "kernels/core/errors.hpp"
 #include "scene/objects/cloth/cloth_convergence.hpp"
 #include "scene/objects/cloth/cloth_follow.hpp"
 #include "scene/objects/cloth/cloth_keys.hpp"
-#include "scene/objects/collider/collider_system.hpp"
+#include "scene/objects/coupling_system.hpp"
 #include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/setup.hpp"
@@ -13,87 +13,7 @@
 namespace sim::scene {
 namespace {
 
-cloth::Obstacle obstacle_of_body(const RigidSystem& bodies, std::size_t index, const Step& step) {
-    const MovingBody body = bodies.moving_body(index);
-    const rigid::BodyState& end = bodies.state();
-    const Vec3 center = body.collider.pose.to_local(body.center);
-    const Vec3 origin_velocity =
-        end.velocity[index] - cross(end.angular_velocity[index], rotate(end.pose[index].rotation, center));
-    // Of a body that turns by more than a radian in a step, the two poses do not tell the mean spin.
-    const bool turns_slowly = length(end.angular_velocity[index]) * step.duration < 1;
-    return {body.collider,
-            body.inverse_mass,
-            body.inverse_inertia,
-            center,
-            origin_velocity - body.collider.velocity,
-            turns_slowly ? end.angular_velocity[index] - body.collider.angular_velocity : Vec3{}};
-}
-
-class ClothSystem final : public System {
-public:
-    /// A pin that follows an object.
-    struct Follower {
-        std::string key;  ///< from the top of the scene
-        const Object* followed;
-        std::uint32_t id;
-        cloth::Cloth* cloth;
-        std::uint32_t pin;
-    };
-
-    cloth::System& kernel() { return kernel_; }
-    void add(Follower follower) { followers_.push_back(std::move(follower)); }
-
-    void add(ConvergenceWatch watch) { watches_.push_back(std::move(watch)); }
-
-    Phase phase() const override { return Phase::cloth; }
-
-    void start(Setup& setup) override {
-        colliders_ = &setup.shared<ColliderSystem>();
-        bodies_ = &setup.shared<RigidSystem>();
-        for (const Follower& follower : followers_) {
-            under_key(follower.key, [&] {
-                carriers_.emplace_back(*follower.followed, follower.id, follower.cloth->holds(),
-                                       follower.pin);
-            });
-        }
-    }
-
-    void step(const Step& step) override {
-        for (const PinCarrier& carrier : carriers_) carrier.carry();
-        obstacles_.clear();
-        const std::size_t body_count = bodies_->model().bodies.count();
-        for (std::size_t index = 0; index < body_count; ++index)
-            obstacles_.push_back(obstacle_of_body(*bodies_, index, step));
-        for (const Collider& collider : colliders_->colliders()) obstacles_.push_back({collider});
-        for (const ConvergenceWatch& watch : watches_) watch.before(step);
-        kernel_.step(step, obstacles_);
-        for (ConvergenceWatch& watch : watches_) watch.after(step);
-        for (std::size_t index = 0; index < body_count; ++index) {
-            const cloth::Obstacle& body = obstacles_[index];
-            const auto& [impulse, angular_impulse, shift, turn] = body.reaction;
-            if (impulse == Vec3{} && angular_impulse == Vec3{}) continue;
-            bodies_->correct(
-                index, {shift, turn, impulse * body.inverse_mass, body.inverse_inertia * angular_impulse});
-        }
-    }
-
-    void list_fields(const StateVisitor& visit) override { kernel_.list_fields(visit); }
-    void state_was_replaced() override { kernel_.state_was_replaced(); }
-    std::string remedy() const override {
-        return "raise solver.substeps, or leave it out to have it chosen, or soften the material";
-    }
-
-private:
-    cloth::System kernel_;
-    const ColliderSystem* colliders_ = nullptr;
-    RigidSystem* bodies_ = nullptr;
-    std::vector<Follower> followers_;
-    std::vector<PinCarrier> carriers_;
-    std::vector<ConvergenceWatch> watches_;
-    std::vector<cloth::Obstacle> obstacles_;  ///< the bodies, then the colliders
-};
-
-class ClothObject final : public Object {
+class ClothObject final : public Object, private CouplingSystem::Client {
 public:
     void declare(Keys& keys) override { declare_cloth(keys, settings_, pins_); }
 
@@ -102,12 +22,13 @@ public:
         settings_.name = setup.name();
         settings_.seed = setup.gust_seed();
         gravity_ = setup.settings().gravity;
-        auto& system = setup.shared<ClothSystem>();
         std::vector<std::string> notices;
-        cloth_ = &system.kernel().add(settings_, setup.settings().time.step_duration(), notices);
+        cloth_.emplace(settings_, setup.settings().time.step_duration(), notices);
         setup.notice(notices);
         settings_ = cloth_->settings();
-        if (is_implicit()) system.add(ConvergenceWatch(*cloth_, setup));
+        if (is_implicit()) watch_.emplace(*cloth_, setup);
+        auto& system = setup.shared<CouplingSystem>();
+        system.add(*cloth_, *this, setup);
         return system;
     }
 
@@ -118,8 +39,11 @@ public:
             const std::string key = "pins." + std::to_string(pin) + ".follow";
             const Object& followed = setup.find(follow->object, key + ".object");
             if (&followed == this) throw InvalidSetting(key + ".object", "a cloth cannot follow itself");
-            setup.shared<ClothSystem>().add({"objects." + setup.name() + "." + key, &followed,
-                                             followed_id(*follow, followed, key), cloth_, pin});
+            const std::uint32_t id = followed_id(*follow, followed, key);
+            followers_.push_back({"objects." + setup.name() + "." + key, &followed, id, pin});
+            const RigidSystem& bodies = setup.shared<RigidSystem>();
+            if (const auto* range = bodies.range_of(follow->object); range != nullptr && id < range->count)
+                attach(pin, bodies, range->first + id);
         }
     }
 
@@ -184,13 +108,46 @@ public:
     }
 
 private:
+    /// A pin that follows an object.
+    struct Follower {
+        std::string key;  ///< from the top of the scene
+        const Object* followed;
+        std::uint32_t id;
+        std::uint32_t pin;
+    };
+
+    void attach(std::uint32_t pin, const RigidSystem& bodies, std::uint32_t body) {
+        const rigid::BodyState& state = bodies.state();
+        cloth_->attach(pin, body, {state.pose[body], state.velocity[body], state.angular_velocity[body]},
+                       bodies.model().bodies[body].center);
+    }
+
+    void start() override {
+        for (const Follower& follower : followers_)
+            under_key(follower.key, [&] {
+                carriers_.emplace_back(*follower.followed, follower.id, cloth_->holds(), follower.pin);
+            });
+    }
+
+    void before(const Step& step) override {
+        for (const PinCarrier& carrier : carriers_) carrier.carry();
+        if (watch_) watch_->before(step);
+    }
+
+    void after(const Step& step) override {
+        if (watch_) watch_->after(step);
+    }
+
     bool is_implicit() const { return std::holds_alternative<cloth::Implicit>(settings_.solver); }
     std::size_t vertex_count() const { return cloth_->topology().particle_of.size(); }
 
     cloth::Settings settings_;
     std::vector<FollowingPin> pins_;
 
-    cloth::Cloth* cloth_ = nullptr;
+    std::optional<cloth::Cloth> cloth_;
+    std::vector<Follower> followers_;
+    std::vector<PinCarrier> carriers_;
+    std::optional<ConvergenceWatch> watch_;
     Vec3 gravity_;
     mutable std::shared_ptr<const Faces> faces_;
     mutable std::size_t vertices_of_faces_ = 0;
@@ -199,6 +156,5 @@ private:
 }  // namespace
 
 std::unique_ptr<Object> make_cloth() { return std::make_unique<ClothObject>(); }
-std::unique_ptr<System> make_cloth_system() { return std::make_unique<ClothSystem>(); }
 
 }  // namespace sim::scene

@@ -25,7 +25,7 @@ PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth
       id_(id),
       is_surface_(followed.presentation().form == formats::Presentation::Form::surface) {
     for (cloth::Hold& hold : holds) {
-        if (hold.pin == pin) seats_.push_back({&hold});
+        if (hold.pin == pin && !hold.is_attached) seats_.push_back({&hold});
     }
     if (!is_surface_) {
         if (!followed.motions()) throw InvalidSetting("object", "a pin cannot follow an object of this type");
@@ -53,6 +53,7 @@ PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth
 }
 
 void PinCarrier::carry() const {
+    if (seats_.empty()) return;
     if (is_surface_) {
         const formats::FrameMesh mesh = followed_->mesh();
         for (const Seat& seat : seats_) {

@@ -6,7 +6,8 @@
 
 namespace sim::scene {
 
-/// Carries the holds of one pin with a body, or each with the nearest triangle of a surface.
+/// Carries the holds of one pin with something that they do not pull on, or each with the nearest triangle of
+/// a surface.
 class PinCarrier {
 public:
     /// Throws InvalidSetting, at `object` or `id`, if there is nothing to follow.

@@ -60,7 +60,7 @@ void PointObstacles::restart() {
 std::span<const Collider> PointObstacles::gather(double step_duration) {
     gathered_.assign(colliders_->colliders().begin(), colliders_->colliders().end());
     for (std::size_t body = 0; bodies_ != nullptr && body < bodies_->model().bodies.count(); ++body)
-        gathered_.push_back(bodies_->moving_body(body).collider);
+        gathered_.push_back(bodies_->moving_body(body));
     for (auto& [object, solid] : sheets_)
         gathered_.push_back(advance(solid, object->sheet().value(), step_duration));
     return gathered_;

@@ -87,25 +87,11 @@ const RigidSystem::Range* RigidSystem::range_of(std::string_view owner) const {
     return found == ranges_.end() || found->owner != owner ? nullptr : &*found;
 }
 
-MovingBody RigidSystem::moving_body(std::size_t body) const {
+Collider RigidSystem::moving_body(std::size_t body) const {
     const rigid::BodyKind& kind = model().bodies[body];
-    const Pose &start = start_poses_[body], &end = state().pose[body];
-    const Vec3 turn =
-        end.rotation == start.rotation ? Vec3{} : to_rotation_vector(end.rotation * inverse(start.rotation));
-    return {{kind.solid, kind.surface, start, (end.position - start.position) / step_duration_,
-             turn / step_duration_},
-            start.to_world(kind.center),
-            1 / kind.mass,
-            kind.inverse_inertia_at(start.rotation)};
-}
-
-void RigidSystem::correct(std::size_t body, const BodyCorrection& correction) {
-    coupling::BodyMotion motion = world_->motion(body);
-    rigid::displace(model().bodies[body], motion.pose, correction.shift,
-                    from_rotation_vector(correction.turn));
-    motion.velocity += correction.velocity;
-    motion.angular_velocity += correction.angular_velocity;
-    world_->set_motion(body, motion);
+    Collider moving{kind.solid, kind.surface};
+    moving.move(start_poses_[body], state().pose[body], step_duration_);
+    return moving;
 }
 
 void RigidSystem::declare(Keys& keys) {

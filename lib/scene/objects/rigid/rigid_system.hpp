@@ -9,23 +9,6 @@ namespace sim::scene {
 class ColliderSystem;
 struct ObjectDivergence;
 
-/// A body as the systems of later phases see it: an obstacle that gives way.
-struct MovingBody {
-    /// At the start of the step being taken, with the steady motion that takes it to where it has ended.
-    Collider collider;
-    Vec3 center;  ///< m, of mass, at the start of the step
-    double inverse_mass = 0;
-    Mat3 inverse_inertia;  ///< in world axes
-};
-
-/// What a later system adds to the result of a body's step.
-struct BodyCorrection {
-    Vec3 shift;  ///< m, of the centre of mass
-    Vec3 turn;   ///< rad about it, as a rotation vector
-    Vec3 velocity;
-    Vec3 angular_velocity;
-};
-
 class RigidSystem final : public System {
 public:
     /// The bodies of one object.
@@ -58,10 +41,9 @@ public:
     /// Of all the steps of the last frame.
     std::span<const rigid::ContactReport> contact_reports() const { return reports_; }
 
-    /// For later phases, once this system has taken the step.
-    MovingBody moving_body(std::size_t body) const;
-    /// Also wakes the body.
-    void correct(std::size_t body, const BodyCorrection& correction);
+    /// For later phases: a body at the start of the step being taken, with the steady motion that takes it to
+    /// where it has ended.
+    Collider moving_body(std::size_t body) const;
 
     Phase phase() const override { return Phase::rigid_bodies; }
     void declare(Keys& keys) override;

@@ -5,13 +5,13 @@
 
 #include <optional>
 
-namespace sim::cloth {
+namespace sim::collision {
 
 using PairPoints = std::array<Vec3, 4>;
 
-/// The values at the particles of a pair.
+/// The values at the nodes of a pair.
 inline PairPoints points_of(const FeaturePair& pair, std::span<const Vec3> values, std::uint32_t first = 0) {
-    const auto [a, b, c, d] = pair.particles;
+    const auto [a, b, c, d] = pair.vertices;
     return {values[a - first], values[b - first], values[c - first], values[d - first]};
 }
 
@@ -38,4 +38,4 @@ Approach approach_at(bool is_edges, const PairPoints& start, const PairPoints& m
 std::optional<Approach> find_meeting(bool is_edges, const PairPoints& start, const PairPoints& move,
                                      double closest);
 
-}  // namespace sim::cloth
+}  // namespace sim::collision

@@ -1,8 +1,8 @@
-#include "kernels/cloth/collision/approach.hpp"
+#include "kernels/collision/proxies/approach.hpp"
 
 #include "kernels/geometry/mesh/closest.hpp"
 
-namespace sim::cloth {
+namespace sim::collision {
 namespace {
 
 /// A pair that is still undecided after this many advances counts as meeting.
@@ -51,4 +51,4 @@ std::optional<Approach> find_meeting(bool is_edges, const PairPoints& start, con
     }
 }
 
-}  // namespace sim::cloth
+}  // namespace sim::collision

@@ -1,0 +1,263 @@
+// The nearest point of a segment or a face is a minimum of the distance field over it (Macklin et al. 2020,
+// "Local optimization for robust signed distance field collision"). Outside a convex solid the field is
+// convex, so each sample's tangent plane lies below it everywhere. The lowest point of the highest of those
+// planes is a lower bound, and the next place to sample: Kelley's cutting planes. Flat faces are found by one
+// cut, and most segments and faces are ruled out by the samples at their ends with no cut at all.
+#include "kernels/collision/proxies/near_solid.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "kernels/geometry/mesh/closest.hpp"
+
+namespace sim::collision {
+namespace {
+
+/// A segment or a face gets a point of its own if it dips below its corners by this share of the thickness. A
+/// ball would roll over the nodes as over cobbles, so a body has the smaller share.
+constexpr double least_dip = 0.3, least_dip_of_body = 0.02;
+/// Cuts after the first refine the result on round solids.
+constexpr int most_cuts = 3;
+
+/// The ways in which a solid's feet are looked for. None lies along an axis, where a box would offer an edge.
+constexpr std::array<Vec2, 5> foot_headings{
+    {{0.97, 0.24}, {0.07, 1}, {-0.93, 0.37}, {-0.64, -0.77}, {0.53, -0.85}}};
+/// The tangent of the angle by which those ways lean from straight down.
+constexpr double foot_lean = 0.25;
+
+/// The distance field at a point of the proxy.
+struct FieldSample : SurfaceDistance {
+    Vec3 point;
+};
+
+/// The lowest point of the highest of some planes over a triangle.
+struct Pit {
+    double height = -infinity;
+    Vec3 weights;
+};
+
+/// Raises `pit` to the lowest point of three planes, each given by its heights at the corners, if they slope
+/// toward one from all sides.
+void raise_pit(const Vec3& a, const Vec3& b, const Vec3& c, Pit& pit) {
+    const auto slope = [](const Vec3& heights) { return Vec2{heights.y - heights.x, heights.z - heights.x}; };
+    const Vec3 shares{cross(slope(b), slope(c)), cross(slope(c), slope(a)), cross(slope(a), slope(b))};
+    if (!(shares.x * shares.y > 0 && shares.y * shares.z > 0)) return;
+    const double height = dot(shares, Vec3{a.x, b.x, c.x}) / (shares.x + shares.y + shares.z);
+    const Vec3 weights = cross(a - b, a - c);
+    if (height > pit.height) pit = {height, weights / (weights.x + weights.y + weights.z)};
+}
+
+/// The search between one tile and one solid.
+class TileSearch {
+public:
+    TileSearch(const Proxy& proxy, const Tile& tile, const SolidQuery& query, std::vector<NearPoint>& found)
+        : proxy_(proxy),
+          tile_(tile),
+          query_(query),
+          found_(found),
+          tolerance_((query.is_body ? least_dip_of_body : least_dip) * proxy.thickness),
+          width_(length(query.solid.solid->bounds().size())) {}
+
+    void run() {
+        // A plane is nearest at a node.
+        if (std::holds_alternative<Plane>(query_.solid.solid->shape().form))
+            return probe_nodes(tile_.own_nodes);
+        double squared_longest = 0;
+        for (const auto& [first, second] : tile_.segments)
+            squared_longest = max(squared_longest, squared_length(position(first) - position(second)));
+        const double longest = sqrt(squared_longest);
+        sight_ += longest;
+        const std::size_t first_found = found_.size();
+        probe_nodes(tile_.nodes.size());
+        at_segment_.resize(tile_.segments.size());
+        for (std::size_t segment = 0; segment < tile_.segments.size(); ++segment) probe_segment(segment);
+        for (const Tile::Face& face : tile_.faces) probe_face(face);
+
+        if (!query_.is_body || found_.size() == first_found || width_ > 4 * longest) return;
+        const std::span<const NearPoint> own = std::span(found_).subspan(first_found);
+        find_feet(std::ranges::min(own, {}, &NearPoint::distance));
+    }
+
+private:
+    const Vec3& position(std::uint32_t place) const { return proxy_.position[tile_.nodes[place]]; }
+    FieldSample sample(const Vec3& point) const { return {query_.solid.distance_to(point, sight_), point}; }
+
+    bool is_in_sight(const Tile::Face& face) const {
+        return std::ranges::all_of(face.corners,
+                                   [&](std::uint32_t place) { return at_node_[place].distance <= sight_; });
+    }
+    Mat3 corners_of(const Tile::Face& face) const {
+        return {position(face.corners[0]), position(face.corners[1]), position(face.corners[2])};
+    }
+    Stencil stencil_in(const Tile::Face& face, const Vec3& weights) const {
+        const auto [a, b, c] = face.corners;
+        const Vec3f shares = weights.as<float>();
+        return {{tile_.nodes[a], tile_.nodes[b], tile_.nodes[c], no_node}, {shares.x, shares.y, shares.z}, 3};
+    }
+
+    void probe_nodes(std::size_t count) {
+        const Bounds bounds = query_.solid.bounds();
+        at_node_.resize(count);
+        for (std::uint32_t place = 0; place < count; ++place) {
+            if (bounds.squared_distance_to(position(place)) > square(sight_)) continue;
+            const std::uint32_t node = tile_.nodes[place];
+            const FieldSample own = sample(position(place));
+            if (own.distance > sight_ ||
+                (proxy_.is_free[node] == 0 && own.distance < query_.least_held_distance))
+                continue;
+            at_node_[place] = own;
+            if (place < tile_.own_nodes && own.distance < query_.reach)
+                found_.push_back(
+                    {{{node, no_node, no_node, no_node}, {1}, 1}, own.point, own.normal, own.distance});
+        }
+    }
+
+    void probe_segment(std::size_t index) {
+        const auto [first, second] = tile_.segments[index];
+        if (max(at_node_[first].distance, at_node_[second].distance) == infinity) return;
+        FieldSample& lowest = at_segment_[index];
+        FieldSample left = at_node_[first], right = at_node_[second];
+        const Vec3 way = right.point - left.point;
+        const double at_ends = min(left.distance, right.distance);
+        double left_at = 0, right_at = 1, lowest_at = 0;
+        for (int cut = 0; cut < most_cuts; ++cut) {
+            const double fall = -dot(left.normal, way), rise = dot(right.normal, way),
+                         width = right_at - left_at;
+            if (!(fall > 0 && rise > 0)) break;
+            const double along = (left.distance - right.distance + rise * width) / (fall + rise);
+            const double bound = left.distance - fall * along;
+            if (bound > min(query_.reach, min(at_ends - tolerance_, lowest.distance - tolerance_ / 2))) break;
+            const double at = left_at + clamp(along, 0.05 * width, 0.95 * width);
+            const FieldSample next = sample(position(first) + way * at);
+            if (next.distance < lowest.distance) std::tie(lowest, lowest_at) = std::pair(next, at);
+            const bool is_falling = dot(next.normal, way) < 0;
+            (is_falling ? left : right) = next;
+            (is_falling ? left_at : right_at) = at;
+        }
+        if (index >= tile_.own_segments || !(lowest.distance < min(query_.reach, at_ends))) return;
+        if (const double fall = -dot(left.normal, way), rise = dot(right.normal, way);
+            query_.is_body && fall > 0 && rise > 0) {
+            // On a round solid the slope is nearly linear, so its secant finds the minimum that the cuts have
+            // enclosed.
+            const double at = left_at + (right_at - left_at) * fall / (fall + rise);
+            const FieldSample next = sample(position(first) + way * at);
+            if (next.distance < lowest.distance) std::tie(lowest, lowest_at) = std::pair(next, at);
+        }
+        const Vec3 across = lowest.normal - way * (dot(lowest.normal, way) / squared_length(way));
+        if (squared_length(across) < 0.1) return;
+        const auto share = static_cast<float>(lowest_at);
+        found_.push_back(
+            {{{tile_.nodes[first], tile_.nodes[second], no_node, no_node}, {1 - share, share}, 2},
+             lowest.point,
+             normalized(across),
+             lowest.distance});
+    }
+
+    void probe_face(const Tile::Face& face) {
+        if (!is_in_sight(face)) return;
+        const Mat3 corners = corners_of(face);
+        std::array<Vec3, 6 + most_cuts> planes;
+        std::size_t count = 0;
+        Pit pit;
+        double least = infinity;
+        const auto cut_by = [&](const FieldSample& at) {
+            const double level = at.distance - dot(at.normal, at.point);
+            planes[count] = corners * at.normal + Vec3{level, level, level};
+            for (std::size_t i = 0; i < count; ++i) {
+                for (std::size_t j = 0; j < i; ++j) raise_pit(planes[count], planes[i], planes[j], pit);
+            }
+            ++count;
+            least = min(least, at.distance);
+        };
+        for (int k = 0; k < 3; ++k) {
+            cut_by(at_node_[face.corners[k]]);
+            if (at_segment_[face.sides[k]].distance <= sight_) cut_by(at_segment_[face.sides[k]]);
+        }
+        NearPoint lowest{.distance = infinity};
+        for (int cut = 0; cut < most_cuts; ++cut) {
+            const Vec3 weights = pit.weights;
+            const bool is_inside = weights.x > 0 && weights.y > 0 && weights.z > 0;
+            if (!is_inside || pit.height > min(query_.reach, least - tolerance_)) break;
+            const FieldSample next = sample(weights * corners);
+            if (next.distance > sight_) break;
+            if (next.distance < least)
+                lowest = {stencil_in(face, weights), next.point, next.normal, next.distance};
+            cut_by(next);
+        }
+        if (!(lowest.distance < query_.reach)) return;
+        const Vec3 normal = cross(corners.y - corners.x, corners.z - corners.x);
+        lowest.normal = normalized(normal * dot(normal, lowest.normal));
+        if (lowest.normal == Vec3{}) return;
+        for (int round = 0; query_.is_body && round < 2; ++round) {
+            const std::optional<NearPoint> better =
+                point_under(support(lowest.point, lowest.normal), lowest.normal, face);
+            if (!better || better->distance > lowest.distance || !is_on_solid(*better)) break;
+            lowest = *better;
+        }
+        found_.push_back(lowest);
+    }
+
+    /// The solid's farthest point in a direction, nearly: the one that is nearest when seen from far away.
+    Vec3 support(const Vec3& from, const Vec3& direction) const {
+        const Vec3 far = from + direction * (64 * width_);
+        const SurfaceDistance seen = query_.solid.distance_to(far);
+        return far - seen.normal * seen.distance;
+    }
+
+    /// The field of a combined shape is only a bound, and its support may be in thin air.
+    bool is_on_solid(const NearPoint& near) const {
+        return abs(query_.solid.distance_to(near.point - near.normal * near.distance).distance) <= tolerance_;
+    }
+
+    /// The point of the face that lies straight under one of the solid, if the face is turned toward it.
+    std::optional<NearPoint> point_under(const Vec3& foot, const Vec3& down, const Tile::Face& face) const {
+        const Mat3 corners = corners_of(face);
+        const TrianglePoint under = closest_on_triangle(foot, corners.x, corners.y, corners.z);
+        if (!(under.weights.x > 0 && under.weights.y > 0 && under.weights.z > 0)) return {};
+        Vec3 normal = normalized(cross(corners.y - corners.x, corners.z - corners.x));
+        if (dot(normal, down) < 0) normal = -normal;
+        if (dot(normal, down) < 0.9) return {};
+        return NearPoint{stencil_in(face, under.weights), under.position, normal,
+                         dot(under.position - foot, normal)};
+    }
+
+    /// A box that lies flat on one face is equally near all over, and would rock on the single point found.
+    /// Its support in a direction that leans a little is the foot that it would tip onto.
+    void find_feet(const NearPoint nearest) {
+        const Vec3 along = any_perpendicular(nearest.normal), across = cross(nearest.normal, along);
+        for (const Vec2& heading : foot_headings) {
+            const Vec3 foot =
+                support(nearest.point, nearest.normal + (along * heading.x + across * heading.y) * foot_lean);
+            // A round solid has no feet but its nearest point.
+            if (dot(query_.solid.distance_to(foot + nearest.normal * width_ * 1e-3).normal, nearest.normal) <
+                0.995)
+                continue;
+            for (const Tile::Face& face : tile_.faces) {
+                if (!is_in_sight(face)) continue;
+                const std::optional<NearPoint> under = point_under(foot, nearest.normal, face);
+                if (under && under->distance < query_.reach &&
+                    under->distance > nearest.distance - proxy_.thickness && is_on_solid(*under))
+                    found_.push_back(*under);
+            }
+        }
+    }
+
+    const Proxy& proxy_;
+    const Tile& tile_;
+    const SolidQuery& query_;
+    std::vector<NearPoint>& found_;
+    double tolerance_;  ///< m of a dip that is let be
+    double width_;      ///< m across the solid
+    double sight_ =
+        query_.reach;  ///< m within which a node may be the end of a segment that comes within reach
+    std::vector<FieldSample> at_node_, at_segment_;  ///< infinitely far where they are out of sight
+};
+
+}  // namespace
+
+void find_near_points(const Proxy& proxy, const Tile& tile, const SolidQuery& query,
+                      std::vector<NearPoint>& found) {
+    TileSearch(proxy, tile, query, found).run();
+}
+
+}  // namespace sim::collision

@@ -1,0 +1,93 @@
+// What a solver of points shows of itself to collision detection: nodes, and the segments and triangles that
+// they carry. Cloth has all three, a rope has no triangles, and a spray has nodes alone.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "kernels/geometry/mesh/topology.hpp"
+#include "kernels/geometry/search/bounds.hpp"
+#include "kernels/parallel/coloring.hpp"
+
+namespace sim {
+class FeatureTrees;
+}
+
+namespace sim::collision {
+
+using Segment = std::array<std::uint32_t, 2>;
+
+/// A weighted sum of up to four nodes: a point of a proxy, or the difference of two such points.
+struct Stencil {
+    std::array<std::uint32_t, 4> nodes{no_node, no_node, no_node, no_node};
+    std::array<float, 4> weights{};
+    std::uint32_t count = 0;
+};
+
+/// A point whose free nodes have less weight than this counts as held: it would take a wild lever to move it.
+inline constexpr double least_free_weight = 0.2;
+
+/// Nodes that one thread takes at a time in a loop that does little with each.
+inline constexpr std::size_t node_grain = 1024;
+
+/// A few nodes that lie together, with the segments and triangles that begin at them. A solid is tested
+/// against the tiles near it, so its cost does not grow with the proxy.
+struct Tile {
+    struct Face {
+        Triangle corners;  ///< indices into `nodes`
+        Triangle sides;    ///< indices into `segments`
+    };
+
+    /// The tile's own come first. The others complete its segments and faces, and get their contacts
+    /// elsewhere.
+    std::vector<std::uint32_t> nodes;
+    std::vector<Segment> segments;  ///< of indices into `nodes`
+    std::size_t own_nodes = 0, own_segments = 0;
+    std::vector<Face> faces;
+};
+
+struct Proxy {
+    struct Face {
+        Triangle nodes;
+        Triangle segments;     ///< side k runs from corner k to corner k + 1
+        std::uint32_t id = 0;  ///< the number by which a message calls it
+    };
+
+    std::string name;      ///< for messages
+    double thickness = 0;  ///< m that it keeps from what it touches
+    double friction = 0;
+    bool collides_with_itself = false;
+    bool collides_with_others = true;  ///< with other proxies that do too; it always collides with solids
+
+    // The solver's own arrays, by node.
+    std::span<Vec3> position;      ///< m
+    std::span<Vec3> velocity;      ///< m/s
+    std::span<const Vec3> rest;    ///< m, in any axes
+    std::span<const double> mass;  ///< kg; a node without mass touches nothing
+
+    /// By node: whether contacts can move it. One that is pinned or attached to a body is held.
+    std::vector<std::uint8_t> is_free;
+    std::vector<Segment> segments;
+    std::vector<Face> faces;
+    double spacing = 0;         ///< m between neighbouring nodes at rest, on average
+    double widest_spacing = 0;  ///< m, the longest segment at rest
+    double size = 0;            ///< m, such as the root of a surface's area
+
+    // Made from the shape at rest when they are first asked for, so no result depends on when that is.
+    std::span<const Tile> tiles();
+    FeatureTrees& trees();
+
+    std::size_t node_count() const { return position.size(); }
+
+private:
+    std::vector<Tile> tiles_;
+    std::shared_ptr<FeatureTrees> trees_;
+};
+
+/// Whether two proxies collide; they may be the same one.
+inline bool collide(const Proxy& one, const Proxy& other) {
+    return &one == &other ? one.collides_with_itself : one.collides_with_others && other.collides_with_others;
+}
+
+}  // namespace sim::collision

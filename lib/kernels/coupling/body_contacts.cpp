@@ -1,0 +1,154 @@
+// Projected Gauss–Seidel on the shifts, with impulses that add up within a substep and may be taken back.
+// Where the bodies are much heavier than the nodes, contacts disturb each other only through the nodes that
+// they share. A light body among heavy nodes takes more sweeps.
+#include "kernels/coupling/body_contacts.hpp"
+
+#include <cassert>
+
+namespace sim::coupling {
+namespace {
+
+/// The sweeps end when the largest correction has fallen to this share of the first sweep's.
+constexpr double sweep_tolerance = 0.01;
+constexpr int most_sweeps = 30;
+
+}  // namespace
+
+void BodyContacts::clear() {
+    contacts_.clear();
+    grips_.clear();
+    attachments_.clear();
+}
+
+BodyContacts::Row BodyContacts::make_row(const BodyContact& contact, const Shift* shifts) {
+    Row row{contact, inverse_mass_of(contact.stencil, shifts)};
+    assert(row.own_inverse_mass > 0);
+    double along_normal = 0, along_tangent = 0;
+    if (const BodyPath* body = contact.body) {
+        const Vec3 normal = contact.normal.as<double>(), tangent = any_perpendicular(normal);
+        along_normal = body->inverse_mass_at(contact.arm, normal);
+        // At least that of any tangent, so that no step of the friction overshoots.
+        along_tangent = body->inverse_mass_at(contact.arm, tangent) +
+                        body->inverse_mass_at(contact.arm, cross(normal, tangent)) - body->inverse_mass;
+    }
+    row.normal_mass = 1 / (row.own_inverse_mass + along_normal);
+    row.tangent_mass = 1 / (row.own_inverse_mass + along_tangent);
+    return row;
+}
+
+void BodyContacts::add(const BodyContact& contact, std::span<const Shift> shifts) {
+    assert(contact.body != nullptr);
+    contacts_.push_back(make_row(contact, shifts.data()));
+}
+
+void BodyContacts::add(const Grip& grip, std::span<const Shift> shifts) {
+    grips_.push_back({make_row(grip.strong, shifts.data()), make_row(grip.weak, shifts.data()), grip.load});
+}
+
+void BodyContacts::attach(std::uint32_t node, BodyPath& body, const Vec3& arm, const Vec3& drift,
+                          std::span<const Shift> shifts) {
+    const double own = shifts[node].inverse_mass;
+    const Mat3 lever = cross_matrix(arm);
+    const Mat3 inverse_mass =
+        Mat3::identity() * (own + body.inverse_mass) - lever * body.inverse_inertia * lever;
+    attachments_.push_back({node, &body, arm, drift, own, inverse(inverse_mass)});
+}
+
+/// m that the point has moved against the surface.
+Vec3f BodyContacts::relative_shift(const Row& row, float substeps, const Shift* shifts) {
+    const Vec3f own = shift_of(row.stencil, shifts);
+    if (row.body == nullptr) return own - row.surface_shift(substeps);
+    const Twist& moved = row.body->moved;
+    const Vec3 swing = cross(moved.angular, row.arm);
+    const Vec3 arc = tangential(cross(moved.angular, swing), row.normal.as<double>()) * 0.5;
+    return own - (moved.linear + swing + arc).as<float>();
+}
+
+void BodyContacts::push(const Row& row, const Vec3& impulse, Shift* shifts) {
+    apply_impulse(row.stencil, impulse.as<float>(), shifts);
+    if (row.body != nullptr) row.body->apply_impulse(-impulse, row.arm);
+}
+
+/// Returns whether the point sticks.
+bool BodyContacts::solve_friction(Row& row, double limit, float substeps, Shift* shifts) {
+    const Vec3f slip = tangential(relative_shift(row, substeps, shifts) - row.anchor, row.normal);
+    Vec3 impulse = row.tangent_impulse - slip.as<double>() * row.tangent_mass;
+    const bool sticks = squared_length(impulse) <= square(limit);
+    if (!sticks) impulse *= limit / length(impulse);
+    push(row, impulse - row.tangent_impulse, shifts);
+    row.tangent_impulse = impulse;
+    return sticks;
+}
+
+double BodyContacts::solve_contact(Row& row, float substeps, Shift* shifts) {
+    const double depth = row.depth(relative_shift(row, substeps, shifts), substeps);
+    const double change = max(depth * row.normal_mass, -row.normal_impulse);
+    if (change == 0 && row.normal_impulse == 0) return 0;
+    const Vec3 friction_before = row.tangent_impulse;
+    row.normal_impulse += change;
+    push(row, row.normal.as<double>() * change, shifts);
+    solve_friction(row, row.friction * row.normal_impulse, substeps, shifts);
+    return abs(change) / row.normal_mass + distance(row.tangent_impulse, friction_before) / row.tangent_mass;
+}
+
+double BodyContacts::solve_attachment(AttachmentRow& row, double share, Shift* shifts) {
+    const Twist& moved = row.body->moved;
+    const Vec3 swing = cross(moved.angular, row.arm), arc = cross(moved.angular, swing) * 0.5;
+    const Vec3 miss = moved.linear + swing * (1 - squared_length(moved.angular) / 6) + arc +
+                      row.drift * share - shifts[row.node].by.as<double>();
+    const Vec3 impulse = row.effective_mass * miss;
+    shifts[row.node].by += (impulse * row.own_inverse_mass).as<float>();
+    row.body->apply_impulse(-impulse, row.arm);
+    row.total_impulse += impulse;
+    return length(miss);
+}
+
+void BodyContacts::solve(int substep, int substeps, std::span<Shift> shifts) {
+    const auto taken = static_cast<float>(substep + 1);
+    double first_correction = 0;
+    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+        double correction = 0;
+        // Sweeping to and fro favours neither end of a body.
+        const bool is_backward = (sweep + substep) % 2 == 1;
+        for (std::size_t index = 0; index < contacts_.size(); ++index) {
+            Row& row = contacts_[is_backward ? contacts_.size() - 1 - index : index];
+            correction = max(correction, solve_contact(row, taken, shifts.data()));
+        }
+        for (AttachmentRow& row : attachments_)
+            correction = max(correction, solve_attachment(row, double{taken} / substeps, shifts.data()));
+        if (sweep == 0) first_correction = correction;
+        if (correction <= sweep_tolerance * first_correction) break;
+    }
+    for (Row& row : contacts_) {
+        row.anchor = relative_shift(row, taken, shifts.data());
+        row.total_impulse += row.normal_impulse;
+        row.normal_impulse = 0;
+        row.tangent_impulse = {};
+    }
+}
+
+// The point stays with the stronger side for as long as that can hold it, and the friction between the two
+// solids is then their own solver's. The weaker side bears only what is left over.
+void BodyContacts::solve_grips(int substep, std::span<Shift> shifts) {
+    const auto taken = static_cast<float>(substep + 1);
+    for (auto& [strong, weak, load] : grips_) {
+        strong.tangent_impulse = weak.tangent_impulse = {};
+        if (!solve_friction(strong, strong.friction * load, taken, shifts.data()))
+            solve_friction(weak, weak.friction * load, taken, shifts.data());
+        strong.anchor = relative_shift(strong, taken, shifts.data());
+        weak.anchor = relative_shift(weak, taken, shifts.data());
+    }
+}
+
+double BodyContacts::mean_correction(int substeps) const {
+    double weighted = 0, weights = 0;
+    const auto add = [&](double impulse, double inverse_mass) {
+        weighted += square(impulse) * inverse_mass;
+        weights += impulse;
+    };
+    for (const Row& row : contacts_) add(row.total_impulse, row.own_inverse_mass);
+    for (const AttachmentRow& row : attachments_) add(length(row.total_impulse), row.own_inverse_mass);
+    return weights > 0 ? weighted / (weights * substeps) : 0;
+}
+
+}  // namespace sim::coupling

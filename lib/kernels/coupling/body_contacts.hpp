@@ -1,0 +1,72 @@
+// Contacts and attachments between nodes and bodies. They share the bodies, so they are solved in order.
+#pragma once
+
+#include "kernels/coupling/body_paths.hpp"
+#include "kernels/coupling/contacts.hpp"
+
+namespace sim::coupling {
+
+struct BodyContact : Contact {
+    BodyPath* body = nullptr;  ///< null for a collider, which only a grip may have
+    Vec3 arm;                  ///< m from the body's centre of mass
+};
+
+/// The friction on a point that is squeezed between two solids. The solids' own solver finds how hard they
+/// press.
+struct Grip {
+    BodyContact strong, weak;  ///< the first has the greater friction
+    double load = 0;           ///< kg·m: the normal impulse in each substep
+};
+
+class BodyContacts {
+public:
+    void clear();
+    void add(const BodyContact& contact, std::span<const Shift> shifts);
+    void add(const Grip& grip, std::span<const Shift> shifts);
+    /// The node, at `arm` from the body's centre, also moves by `drift` against it in the course of the
+    /// interval.
+    void attach(std::uint32_t node, BodyPath& body, const Vec3& arm, const Vec3& drift,
+                std::span<const Shift> shifts);
+    bool is_empty() const { return contacts_.empty() && attachments_.empty() && grips_.empty(); }
+
+    void solve(int substep, int substeps, std::span<Shift> shifts);
+    void solve_grips(int substep, std::span<Shift> shifts);
+
+    /// m by which the contacts have had to move the nodes that bear the most, in the mean of the substeps.
+    double mean_correction(int substeps) const;
+
+private:
+    struct Row : BodyContact {
+        double own_inverse_mass = 0;               ///< 1/kg of the stencil's point
+        double normal_mass = 0, tangent_mass = 0;  ///< kg, effective
+        double normal_impulse = 0;                 ///< kg·m in this substep
+        Vec3 tangent_impulse;
+        double total_impulse = 0;  ///< kg·m along the normal, in the interval
+    };
+    struct GripRows {
+        Row strong, weak;
+        double load = 0;
+    };
+    struct AttachmentRow {
+        std::uint32_t node = 0;
+        BodyPath* body = nullptr;
+        Vec3 arm, drift;
+        double own_inverse_mass = 0;
+        Mat3 effective_mass;
+        Vec3 total_impulse;
+    };
+
+    static Row make_row(const BodyContact& contact, const Shift* shifts);
+    static Vec3f relative_shift(const Row& row, float substeps, const Shift* shifts);
+    static void push(const Row& row, const Vec3& impulse, Shift* shifts);
+    static bool solve_friction(Row& row, double limit, float substeps, Shift* shifts);
+    /// Each returns the m by which it corrected its point.
+    static double solve_contact(Row& row, float substeps, Shift* shifts);
+    static double solve_attachment(AttachmentRow& row, double share, Shift* shifts);
+
+    std::vector<Row> contacts_;
+    std::vector<GripRows> grips_;
+    std::vector<AttachmentRow> attachments_;
+};
+
+}  // namespace sim::coupling

@@ -1,0 +1,165 @@
+#include "kernels/coupling/body_paths.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace sim::coupling {
+namespace {
+
+/// rad. Of a body that turns farther than this in an interval, the two poses do not tell how far.
+constexpr double most_legible_turn = 1;
+
+/// m that the motion takes any point of the body, at most.
+double largest_shift(const Twist& motion, const Body& body) {
+    const Bounds& box = body.solid->bounds();
+    const double reach = length(max(abs(box.low - body.center), abs(box.high - body.center)));
+    return length(motion.linear) + length(motion.angular) * reach;
+}
+
+Twist velocity_of(const BodyMotion& motion) { return {motion.velocity, motion.angular_velocity}; }
+
+Mat3 in_world_axes(const Mat3& tensor, const Quat& rotation) {
+    const Mat3 axes = to_matrix(rotation);
+    return axes * tensor * transpose(axes);
+}
+
+}  // namespace
+
+BodyPaths::BodyPaths(BodySolver* solver, std::span<const std::uint32_t> indices,
+                     std::span<const Collider> colliders, const Step& step)
+    : solver_(solver),
+      indices_(indices),
+      at_mark_(indices.size()),
+      loads_(indices.size()),
+      paths_(indices.size()) {
+    if (indices.empty()) return;
+    detached_ = solver->detach(indices, colliders, step);
+    for (const std::uint32_t index : indices)
+        inverse_inertias_.push_back(inverse(bodies_.emplace_back(solver->body(index)).inertia));
+}
+
+std::uint32_t BodyPaths::place_of(std::uint32_t index) const {
+    const auto found = std::ranges::lower_bound(indices_, index);
+    assert(found != indices_.end() && *found == index);
+    return static_cast<std::uint32_t>(found - indices_.begin());
+}
+
+Collider BodyPaths::solid(std::size_t place) const {
+    const Body& body = bodies_[place];
+    const auto [pose, velocity, spin] = detached_->motion(place);
+    return {body.solid, body.surface, pose, velocity - cross(spin, rotate(pose.rotation, body.center)), spin};
+}
+
+void BodyPaths::mark() {
+    if (detached_) detached_->mark();
+    for (std::size_t place = 0; place < count(); ++place) {
+        const Pose& pose = (at_mark_[place] = detached_->motion(place)).pose;
+        paths_[place] = {pose.to_world(bodies_[place].center), 1 / bodies_[place].mass,
+                         in_world_axes(inverse_inertias_[place], pose.rotation)};
+    }
+}
+
+void BodyPaths::rewind() {
+    if (detached_) detached_->rewind();
+    for (BodyPath& path : paths_) path = {path.center, path.inverse_mass, path.inverse_inertia};
+}
+
+void BodyPaths::advance() {
+    const Step& step = interval_.step;
+    const Step part{interval_.duration(), step.gravity, step.index, step.time_at(interval_.start),
+                    step.time_at(interval_.end)};
+    detached_->advance(part, interval_.start * step.duration, loads_, contacts_, impulses_);
+}
+
+Twist BodyPaths::motion_so_far(std::size_t place, double duration) const {
+    const BodyMotion &start = at_mark_[place], now = detached_->motion(place);
+    const Vec3 mean_turn = (start.angular_velocity + now.angular_velocity) * (duration / 2);
+    return {now.pose.to_world(bodies_[place].center) - paths_[place].center,
+            length(mean_turn) > most_legible_turn
+                ? mean_turn
+                : to_rotation_vector(now.pose.rotation * inverse(start.pose.rotation))};
+}
+
+void BodyPaths::predict(const Interval& interval, std::span<const GivenContact> contacts,
+                        std::span<Vec3> impulses) {
+    interval_ = interval;
+    contacts_ = contacts;
+    impulses_ = impulses;
+    if (!detached_) return;
+    for (std::size_t place = 0; place < count(); ++place)
+        loads_[place] = {.steady =
+                             paths_[place].tolerance < infinity ? detached_->last_load(place) : Wrench{}};
+    advance();
+
+    // The parabola ends at the predicted place and velocity, which are what the nodes start from in the next
+    // interval.
+    const double substeps = interval.substeps;
+    for (std::size_t place = 0; place < count(); ++place) {
+        BodyPath& path = paths_[place];
+        const Twist mean_stride = motion_so_far(place, interval.duration()) * (1 / substeps);
+        const Twist last_stride = velocity_of(detached_->motion(place)) * interval.substep;
+        path.slope = mean_stride * 2 - last_stride;
+        path.bend = (last_stride - mean_stride) * (1 / substeps);
+        path.expected_stride = path.response_to(loads_[place].steady) * square(interval.substep);
+    }
+}
+
+void BodyPaths::begin_substep(int substep) {
+    const double substeps = substep + 1;
+    for (BodyPath& path : paths_) {
+        path.stride = path.stride - path.expected_stride;
+        path.offset = path.offset + path.stride;
+        path.moved = (path.slope + path.bend * substeps) * substeps + path.offset;
+    }
+}
+
+// Let the contacts have given the impulse J in the time H, and have moved a body of mass m by d from the path
+// that it has under the force F. A kick K and a steady force G do the same if K + G H = J and K H + (G − F)
+// H² / 2 = m d. So K = 2 m d / H − (J − F H), which vanishes when the load is steady. Torques follow
+// likewise.
+double BodyPaths::correct() {
+    const double duration = interval_.duration();
+    bool differs = false;
+    for (std::size_t place = 0; place < count(); ++place) {
+        const BodyPath& path = paths_[place];
+        Load& load = loads_[place];
+        const Wrench impulse{path.impulse.linear / interval_.substep,
+                             path.impulse.angular / interval_.substep};
+        if (path.tolerance == infinity) continue;
+        const Mat3 inertia = in_world_axes(bodies_[place].inertia, at_mark_[place].pose.rotation);
+        load.kick = {path.offset.linear * (2 * bodies_[place].mass / duration) - impulse.linear +
+                         load.steady.linear * duration,
+                     inertia * path.offset.angular * (2 / duration) - impulse.angular +
+                         load.steady.angular * duration};
+        differs = differs || path.offset.linear != Vec3{} || path.offset.angular != Vec3{};
+        load.steady = {(impulse.linear - load.kick.linear) / duration,
+                       (impulse.angular - load.kick.angular) / duration};
+    }
+    if (differs) {
+        detached_->rewind();
+        advance();
+    }
+
+    double error = 0;
+    for (std::size_t place = 0; place < count(); ++place) {
+        const BodyPath& path = paths_[place];
+        const Body& body = bodies_[place];
+        const Twist motion = motion_so_far(place, duration), at_start = velocity_of(at_mark_[place]);
+        // A body that was too far from everything to get contacts must not have been flung there.
+        error = max(error, largest_shift(motion - at_start * duration, body) / body.size);
+        if (path.tolerance == infinity) continue;
+        // An impact in the middle of the interval leaves the parabola by this much.
+        const Twist kink =
+            (velocity_of(detached_->motion(place)) - at_start - path.stride * (1 / interval_.substep)) *
+            (duration / 8);
+        error = max(
+            error, max(largest_shift(motion - path.moved, body), largest_shift(kink, body)) / path.tolerance);
+    }
+    return error;
+}
+
+void BodyPaths::hand_back() {
+    if (detached_) solver_->hand_back(std::move(detached_));
+}
+
+}  // namespace sim::coupling

@@ -1,0 +1,114 @@
+// The bodies of an island through one interval, as the contacts with nodes see them.
+//
+// Their own solver first *predicts* the interval under the loads of the last one. Each body then follows a
+// parabola through the predicted ends, from which the contacts' impulses, as far as they differ from that
+// load, turn it aside as they would a free body. At the end the solver takes the interval again, under the
+// load that gives a free body just that motion: the *corrector*. So momentum is kept exactly, the bodies'
+// joints and own contacts hold exactly, and a steady load is felt with no lag. What is left is the *mismatch*
+// of a body that is not free, between where the nodes took it to be and where it ends. It falls with the
+// square of the interval, and is the island's measure of error.
+#pragma once
+
+#include "kernels/coupling/bodies.hpp"
+#include "kernels/coupling/deformable.hpp"
+
+namespace sim::coupling {
+
+/// A small motion of a body: the shift of its centre of mass in m, and a rotation vector about that.
+struct Twist {
+    Vec3 linear, angular;
+
+    Vec3 at(const Vec3& arm) const { return linear + cross(angular, arm); }
+    Twist operator+(const Twist& other) const { return {linear + other.linear, angular + other.angular}; }
+    Twist operator-(const Twist& other) const { return {linear - other.linear, angular - other.angular}; }
+    Twist operator*(double factor) const { return {linear * factor, angular * factor}; }
+};
+
+/// Of a proxy's thickness: the mismatch of a body that is let pass. The rest is a reserve against crossing.
+inline constexpr double mismatch_share = 0.25;
+
+/// One body in the substeps. Its impulses are in kg·m, like those on shifts.
+struct BodyPath {
+    Vec3 center;              ///< m, of mass, at the interval's start
+    double inverse_mass = 0;  ///< 1/kg
+    Mat3 inverse_inertia;     ///< 1/(kg·m²), in world axes
+    /// m of a mismatch that matters to the thinnest thing that it may touch; infinite if there is none.
+    double tolerance = infinity;
+
+    Twist slope, bend;      ///< the predicted motion after s substeps is s × slope + s² × bend
+    Twist expected_stride;  ///< what the predictor's load adds to the stride in each substep
+    Twist stride, offset;   ///< from the predicted motion: in a substep, and so far
+    Twist moved;            ///< the predicted motion and the offset
+    Wrench impulse;         ///< so far
+
+    void note_touch(const collision::Proxy& proxy) {
+        tolerance = min(tolerance, mismatch_share * proxy.thickness);
+    }
+
+    Twist response_to(const Wrench& wrench) const {
+        return {wrench.linear * inverse_mass, inverse_inertia * wrench.angular};
+    }
+
+    /// 1/kg: how far the point at `arm` yields along a unit `direction` to an impulse along it.
+    double inverse_mass_at(const Vec3& arm, const Vec3& direction) const {
+        const Vec3 jacobian = cross(arm, direction);
+        return inverse_mass + dot(jacobian, inverse_inertia * jacobian);
+    }
+
+    void apply_impulse(const Vec3& linear, const Vec3& arm) {
+        const Wrench wrench{linear, cross(arm, linear)};
+        const Twist response = response_to(wrench);
+        stride = stride + response;
+        offset = offset + response;
+        moved = moved + response;
+        impulse = {impulse.linear + wrench.linear, impulse.angular + wrench.angular};
+    }
+};
+
+class BodyPaths {
+public:
+    /// Detaches the bodies at `indices` for the step. Without any, `solver` may be null.
+    BodyPaths(BodySolver* solver, std::span<const std::uint32_t> indices, std::span<const Collider> colliders,
+              const Step& step);
+
+    std::size_t count() const { return bodies_.size(); }
+    /// The place among these of a body of the solver.
+    std::uint32_t place_of(std::uint32_t index) const;
+    const Body& body(std::size_t place) const { return bodies_[place]; }
+    /// As it is now, with its present velocity.
+    Collider solid(std::size_t place) const;
+    Pose pose(std::size_t place) const { return detached_->motion(place).pose; }
+    BodyPath& operator[](std::size_t place) { return paths_[place]; }
+
+    /// Readies the paths for an interval from here. It may then be tried many times.
+    void mark();
+    void rewind();
+
+    /// `impulses` gets the N·s of each contact, which last until the corrector is taken.
+    void predict(const Interval& interval, std::span<const GivenContact> contacts, std::span<Vec3> impulses);
+    void begin_substep(int substep);
+    /// Leaves the bodies at the end of the interval. Returns the error, which is too large above 1.
+    double correct();
+
+    void hand_back();
+
+private:
+    /// From the mark to where the body is now.
+    Twist motion_so_far(std::size_t place, double duration) const;
+    void advance();
+
+    BodySolver* solver_;
+    std::span<const std::uint32_t> indices_;
+    std::unique_ptr<DetachedBodies> detached_;
+    std::vector<Body> bodies_;
+    std::vector<Mat3> inverse_inertias_;  ///< in the bodies' own axes
+
+    Interval interval_;
+    std::span<const GivenContact> contacts_;
+    std::span<Vec3> impulses_;
+    std::vector<BodyMotion> at_mark_;
+    std::vector<Load> loads_;
+    std::vector<BodyPath> paths_;
+};
+
+}  // namespace sim::coupling

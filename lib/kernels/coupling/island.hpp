@@ -1,0 +1,66 @@
+// One step of an island: deformables and bodies that may touch each other, in intervals and substeps that all
+// share.
+#pragma once
+
+#include "kernels/collision/proxies/proxy_pairs.hpp"
+#include "kernels/coupling/solid_contacts.hpp"
+
+namespace sim::coupling {
+
+inline constexpr double most_refinement = 16;
+
+/// What an island's errors asked for at the end of its last step. Each of its deformables remembers it.
+struct Pace {
+    using Scalar = double;
+    double interval_share = 1;  ///< of a step: the longest interval that keeps the bodies' mismatch small
+    double refinement = 1;      ///< the whole number of substeps into which each of the solvers' own is cut
+
+    bool is_possible() const {
+        return interval_share > 0 && interval_share <= 1 && refinement >= 1 && refinement <= most_refinement;
+    }
+};
+
+/// Holds only scratch.
+class IslandStepper {
+public:
+    /// The members have begun the step, and their extents are measured. Updates the pace. Throws Divergence.
+    void step(std::span<Member> members, BodyPaths& bodies, std::span<const Collider> colliders,
+              const Step& step, Pace& pace);
+
+private:
+    std::span<Shift> shifts_of(const Member& member);
+    void place_solids(double elapsed);
+    void gather();
+    double longest_interval(double time);
+
+    void take_intervals();
+    int ticks_within(double longest, int done) const;
+    Interval interval_of(int done, int ticks) const;
+    bool try_interval(const Interval& interval, bool can_shorten);
+
+    void find_contacts(const Interval& interval);
+    void take_substeps(const Interval& interval);
+    void keep_start();
+    void rewind();
+    void finish_interval();
+
+    Step step_;
+    Pace pace_;
+    std::span<Member> members_;
+    BodyPaths* bodies_ = nullptr;
+    std::span<const Collider> colliders_;
+    int substeps_ = 1;  ///< in the step, before any refinement
+
+    std::vector<Collider> solids_;  ///< the bodies and then the colliders, as the interval begins
+    std::vector<collision::PlacedProxy>
+        proxies_;                 ///< of the members, if they collide with themselves or each other
+    std::vector<Shift> shifts_;   ///< of all members
+    std::vector<Vec3> at_start_;  ///< their positions and velocities, to take an interval again
+    SolidContacts solid_contacts_;
+    collision::ProxyPairs proxy_pairs_;
+    std::vector<Contact> contacts_;
+    NodeContacts with_proxies_, with_colliders_;
+    BodyContacts with_bodies_;
+};
+
+}  // namespace sim::coupling

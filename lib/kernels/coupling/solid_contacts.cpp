@@ -1,0 +1,298 @@
+#include "kernels/coupling/solid_contacts.hpp"
+
+#include <algorithm>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/geometry/search/bvh.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::coupling {
+namespace {
+
+using collision::NearPoint;
+using collision::Proxy;
+
+/// m/s. Nodes that are faster have blown up, though their numbers may stay finite for a long time.
+constexpr double divergent_speed = 1e5;
+/// Two solids squeeze a point if the cosine between their normals is below this. A wider wedge would push it
+/// out.
+constexpr double opposed_cosine = -0.8;
+/// rad that a body may turn in an interval while nodes are attached to it, since their lever arms are held
+/// constant.
+constexpr double most_turn_with_attachments = 0.1;
+
+/// m. A contact's plane stands for a curved surface, so a proxy moves no farther than this against it in an
+/// interval.
+double contact_travel(const Proxy& proxy) { return max(0.5 * proxy.spacing, proxy.thickness); }
+
+/// m. A body is also pushed by the planes of the points that it passes. They stand out from a ball of
+/// diameter D by travel² / D, which this keeps within the mismatch that is let pass.
+double contact_travel(const Proxy& proxy, const Body& body) {
+    return clamp(sqrt(mismatch_share * proxy.thickness * body.size), proxy.thickness, contact_travel(proxy));
+}
+
+/// m/s at which nodes may be coming at the solid.
+double closing_speed(const Extent& extent, const Collider& solid, const Bounds& bounds) {
+    const Bounds near = bounds.shared_with(extent.position);
+    const double spin = length(solid.angular_velocity) * length(near.is_empty() ? Vec3{} : near.size()) / 2;
+    const Vec3 middle = clamp(near.center(), bounds.low, bounds.high);
+    return extent.speed_against(solid.rigid_velocity_at(middle)) + spin + solid.deformation_speed();
+}
+
+/// m that a box is from the solid at least. Beyond `reach` it is only known to be farther.
+double gap_between(const Bounds& box, const Collider& solid, const Bounds& bounds, double reach) {
+    if (!box.grown(reach).overlaps(bounds)) return infinity;
+    const double radius = length(box.size()) / 2;
+    return solid.distance_to(box.center(), reach + radius).distance - radius;
+}
+
+bool is_flat_and_steady(const Collider& solid) {
+    return std::holds_alternative<Plane>(solid.solid->shape().form) && solid.angular_velocity == Vec3{};
+}
+
+}  // namespace
+
+Extent measure_extent(const Proxy& proxy) {
+    const auto of_block = [&](std::size_t begin, std::size_t end) {
+        Extent part;
+        for (std::size_t node = begin; node < end; ++node) {
+            if (!(squared_length(proxy.velocity[node]) < square(divergent_speed)))
+                throw Divergence("it has blown up: a vertex is faster than 100 km/s");
+            if (proxy.mass[node] == 0) continue;
+            part.position.add(proxy.position[node]);
+            part.velocity.add(proxy.velocity[node]);
+        }
+        return part;
+    };
+    return parallel_reduce(proxy.node_count(), collision::node_grain, Extent{}, of_block,
+                           [](Extent all, const Extent& part) { return all += part; });
+}
+
+bool may_touch(const Member& member, const Collider& solid, const Vec3& gravity, double duration) {
+    const Bounds bounds = solid.bounds();
+    const double speed = closing_speed(member.extent, solid, bounds) + length(gravity) * duration;
+    const double reach = speed * duration + contact_travel(*member.proxy) + member.proxy->thickness;
+    return gap_between(member.extent.position, solid, bounds, reach) <= reach;
+}
+
+void SolidContacts::place_tiles(std::span<const Member> members) {
+    tiles_.clear();
+    for (const Member& member : members) {
+        for (const collision::Tile& tile : member.proxy->tiles()) tiles_.push_back({&member, &tile});
+    }
+    tile_bounds_.resize(tiles_.size());
+    parallel_for(tiles_.size(), 16, [&](std::size_t index) {
+        Bounds bounds;
+        for (const std::uint32_t node : tiles_[index].tile->nodes)
+            bounds.add(tiles_[index].member->proxy->position[node]);
+        tile_bounds_[index] = bounds;
+    });
+}
+
+// Speeds are those of the whole island, since a wave or another member may bring them to a tile that is
+// still.
+double SolidContacts::find_pairs(std::span<const Member> members, std::span<const Collider> solids,
+                                 const BodyPaths& bodies, const Vec3& gravity, double longest) {
+    solids_ = solids;
+    solid_bounds_.resize(solids.size());
+    pairs_.clear();
+    Extent all;
+    double slack = 0, allowed = longest;
+    for (const Member& member : members) {
+        all += member.extent;
+        slack = max(slack, contact_travel(*member.proxy) + member.proxy->thickness);
+        for (const Attachment& attachment : member.deformable->attachments())
+            allowed = min(allowed, most_turn_with_attachments /
+                                       length(solids[bodies.place_of(attachment.body)].angular_velocity));
+    }
+    std::optional<Bvh> tree;
+    for (std::uint32_t index = 0; index < solids.size(); ++index) {
+        const Collider& solid = solids[index];
+        const Bounds& bounds = solid_bounds_[index] = solid.bounds();
+        const double speed = closing_speed(all, solid, bounds) + length(gravity) * longest,
+                     reach = speed * longest + slack;
+        if (gap_between(all.position, solid, bounds, reach) > reach) continue;
+        if (!tree) {
+            place_tiles(members);
+            tree.emplace(tile_bounds_);
+        }
+        tree->for_each_near(bounds.grown(reach), [&](std::uint32_t tile) {
+            const double gap = gap_between(tile_bounds_[tile], solid, bounds, reach);
+            if (gap > reach) return;
+            pairs_.push_back({tile, index, speed, gap});
+            const Proxy& proxy = *tiles_[tile].member->proxy;
+            const double travel =
+                index < bodies.count() ? contact_travel(proxy, bodies.body(index)) : contact_travel(proxy);
+            if (!is_flat_and_steady(solid))
+                allowed = min(allowed, max(travel, gap - proxy.thickness) / speed);
+        });
+    }
+    std::ranges::sort(pairs_, {}, [](const Pair& pair) { return std::pair(pair.tile, pair.solid); });
+    runs_.clear();
+    for (auto begin = pairs_.begin(); begin != pairs_.end();) {
+        const auto end =
+            std::find_if(begin, pairs_.end(), [&](const Pair& pair) { return pair.tile != begin->tile; });
+        runs_.emplace_back(begin, end);
+        begin = end;
+    }
+    return allowed;
+}
+
+/// Turns the near points of one tile into contacts and squeezes.
+class SolidContacts::Sorter {
+public:
+    Sorter(const SolidContacts& search, std::span<const Pair> pairs, const Interval& interval,
+           BodyPaths& bodies, Found& found)
+        : search_(search),
+          pairs_(pairs),
+          placed_(search.tiles_[pairs.front().tile]),
+          proxy_(*placed_.member->proxy),
+          attachments_(placed_.member->deformable->attachments()),
+          interval_(interval),
+          bodies_(bodies),
+          found_(found) {}
+
+    void run() {
+        std::vector<NearPoint> points;
+        for (const Pair& pair : pairs_) {
+            if (pair.gap > reach_of(pair)) continue;
+            // What is pinned to a solid, or inside one that nothing moves, is meant to be there.
+            const bool is_pushed = is_body(pair.solid) && !carries_nodes(pair.solid);
+            points.clear();
+            find_near_points(proxy_, *placed_.tile,
+                             {search_.solids_[pair.solid], reach_of(pair),
+                              proxy_.thickness * (is_pushed ? -0.5 : 0.5), is_body(pair.solid)},
+                             points);
+            for (const NearPoint& near : points) sort(near, pair.solid);
+            if (!points.empty()) note_touch(pair.solid);
+        }
+    }
+
+private:
+    bool is_body(std::uint32_t solid) const { return solid < bodies_.count(); }
+    bool carries_nodes(std::uint32_t body) const {
+        return std::ranges::any_of(attachments_,
+                                   [&](const Attachment& at) { return bodies_.place_of(at.body) == body; });
+    }
+    double friction_on(std::uint32_t solid) const {
+        return combine({proxy_.friction}, search_.solids_[solid].surface).friction;
+    }
+    void note_touch(std::uint32_t solid) {
+        if (is_body(solid)) found_.touched.push_back(solid);
+    }
+
+    /// m. Nodes may whip up to a higher speed than any that they have now, and more so when a body hits them.
+    double reach_of(const Pair& pair) const {
+        return proxy_.thickness + pair.speed * interval_.duration() +
+               contact_travel(proxy_) * (is_body(pairs_.front().solid) ? 1 : 0.5);
+    }
+
+    Stencil in_island(Stencil stencil) const {
+        for (std::uint32_t k = 0; k < stencil.count; ++k) stencil.nodes[k] += placed_.member->first_shift;
+        return stencil;
+    }
+
+    void sort(const NearPoint& near, std::uint32_t solid) {
+        double free_weight = 0;
+        for (std::uint32_t k = 0; k < near.stencil.count; ++k)
+            free_weight +=
+                near.stencil.weights[k] * static_cast<float>(proxy_.is_free[near.stencil.nodes[k]]);
+        if (free_weight < collision::least_free_weight) return add_held(near, solid);
+
+        Contact contact{.stencil = in_island(near.stencil),
+                        .normal = near.normal.as<float>(),
+                        .friction = static_cast<float>(friction_on(solid))};
+        contact.keep_apart(near.distance, proxy_.thickness, interval_);
+        if (is_body(solid)) {
+            found_.with_bodies.push_back({contact, &bodies_[solid], near.point - bodies_[solid].center});
+        } else {
+            contact.move_with(search_.solids_[solid], near.point - near.normal * near.distance,
+                              interval_.substep);
+            found_.with_colliders.push_back(contact);
+        }
+        for (const Pair& other : pairs_) {
+            if (!is_body(min(solid, other.solid))) break;
+            // A node is near both solids, and is taken once.
+            if (other.solid > solid || (other.solid < solid && near.stencil.count > 1))
+                add_squeeze(near, solid, other);
+        }
+    }
+
+    /// The squeeze of a point that `solid` pushes against `other`.
+    Squeeze squeeze_at(const NearPoint& near, std::uint32_t solid, std::uint32_t other) const {
+        Squeeze squeeze{.solids = {min(solid, other), max(solid, other)},
+                        .point = near.point,
+                        .normal = solid < other ? -near.normal : near.normal,
+                        .gradient = near.normal,
+                        .separation = near.distance - proxy_.thickness,
+                        .thickness = proxy_.thickness,
+                        .friction = {friction_on(solid), friction_on(solid)}};
+        for (std::uint32_t k = 0; k < near.stencil.count; ++k)
+            squeeze.velocity += proxy_.velocity[near.stencil.nodes[k]] * double{near.stencil.weights[k]};
+        return squeeze;
+    }
+
+    void add_squeeze(const NearPoint& near, std::uint32_t solid, const Pair& other) {
+        const double reach = reach_of(other);
+        if (search_.solid_bounds_[other.solid].squared_distance_to(near.point) > square(reach)) return;
+        const SurfaceDistance behind = search_.solids_[other.solid].distance_to(near.point, reach);
+        const double cosine = dot(behind.normal, near.normal);
+        if (behind.distance > reach || cosine > opposed_cosine) return;
+        Squeeze squeeze = squeeze_at(near, solid, other.solid);
+        squeeze.gradient += behind.normal;
+        squeeze.separation -= (behind.distance - proxy_.thickness) * cosine;
+        squeeze.friction[other.solid < solid ? 0 : 1] = friction_on(other.solid);
+        squeeze.stencil = in_island(near.stencil);
+        found_.squeezes.push_back(squeeze);
+        note_touch(other.solid);
+    }
+
+    /// A held point is as good as a part of the body that it is attached to, or else of the world.
+    void add_held(const NearPoint& near, std::uint32_t solid) {
+        const std::span weights = std::span(near.stencil.weights).first(near.stencil.count);
+        const std::uint32_t node =
+            near.stencil.nodes[static_cast<std::size_t>(std::ranges::max_element(weights) - weights.begin())];
+        const auto attachment = std::ranges::lower_bound(attachments_, node, {}, &Attachment::node);
+        const bool is_attached = attachment != attachments_.end() && attachment->node == node;
+        const std::uint32_t holder = is_attached ? bodies_.place_of(attachment->body) : no_index;
+        if (holder != solid && is_body(min(solid, holder)))
+            found_.squeezes.push_back(squeeze_at(near, solid, holder));
+    }
+
+    const SolidContacts& search_;
+    std::span<const Pair> pairs_;
+    const PlacedTile& placed_;
+    const Proxy& proxy_;
+    std::span<const Attachment> attachments_;
+    const Interval& interval_;
+    BodyPaths& bodies_;
+    Found& found_;
+};
+
+void SolidContacts::find(const Interval& interval, BodyPaths& bodies, std::span<const Shift> shifts,
+                         NodeContacts& with_colliders, BodyContacts& with_bodies) {
+    found_.resize(max(found_.size(), runs_.size()));
+    parallel_for(runs_.size(), 2, [&](std::size_t run) {
+        Found& found = found_[run];
+        found.with_colliders.clear();
+        found.with_bodies.clear();
+        found.squeezes.clear();
+        found.touched.clear();
+        Sorter(*this, runs_[run], interval, bodies, found).run();
+    });
+    with_colliders_.clear();
+    squeezes_.clear();
+    for (std::size_t run = 0; run < runs_.size(); ++run) {
+        const Found& found = found_[run];
+        with_colliders_.insert(with_colliders_.end(), found.with_colliders.begin(),
+                               found.with_colliders.end());
+        for (const BodyContact& contact : found.with_bodies) with_bodies.add(contact, shifts);
+        for (const Squeeze& squeeze : found.squeezes) squeezes_.add(squeeze);
+        for (const std::uint32_t body : found.touched)
+            bodies[body].note_touch(*tiles_[runs_[run].front().tile].member->proxy);
+    }
+    with_colliders.assign(with_colliders_, shifts.size());
+    squeezes_.resolve(interval, solids_, bodies, shifts, with_bodies);
+}
+
+}  // namespace sim::coupling

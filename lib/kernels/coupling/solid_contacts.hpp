@@ -1,0 +1,82 @@
+// Finds the contacts between an island's proxies and its solids, and sorts them by who must solve them: a
+// point against a collider moves only nodes, one against a body pushes that too, and one that cannot give way
+// is a squeeze.
+#pragma once
+
+#include "kernels/coupling/squeezes.hpp"
+
+namespace sim::coupling {
+
+/// Bounds on where some nodes are and how they move.
+struct Extent {
+    Bounds position, velocity;
+
+    /// m/s that no node exceeds against something of this velocity.
+    double speed_against(const Vec3& other) const {
+        return length(max(abs(velocity.low - other), abs(velocity.high - other)));
+    }
+    Extent& operator+=(const Extent& more) {
+        position.add(more.position);
+        velocity.add(more.velocity);
+        return *this;
+    }
+};
+
+/// Throws Divergence if the nodes have left the physical range.
+Extent measure_extent(const collision::Proxy& proxy);
+
+/// A deformable in its island.
+struct Member {
+    Deformable* deformable = nullptr;
+    collision::Proxy* proxy = nullptr;
+    std::uint32_t first_shift = 0;
+    Extent extent;  ///< as the interval begins
+};
+
+/// Whether a member may touch the solid within `duration`.
+bool may_touch(const Member& member, const Collider& solid, const Vec3& gravity, double duration);
+
+/// Scratch. The solids are the island's bodies and then the colliders, as they are when the interval begins.
+class SolidContacts {
+public:
+    /// The broad phase, for an interval of up to `longest` seconds. Returns how long it may be for the
+    /// contacts' planes to hold. Its arguments last until the last `find`.
+    double find_pairs(std::span<const Member> members, std::span<const Collider> solids,
+                      const BodyPaths& bodies, const Vec3& gravity, double longest);
+
+    /// The narrow phase. It fills the three sets, and has the bodies' paths predicted.
+    void find(const Interval& interval, BodyPaths& bodies, std::span<const Shift> shifts,
+              NodeContacts& with_colliders, BodyContacts& with_bodies);
+
+private:
+    struct PlacedTile {
+        const Member* member;
+        const collision::Tile* tile;
+    };
+    struct Pair {
+        std::uint32_t tile = 0, solid = 0;
+        double speed = 0;  ///< m/s at which they may be closing
+        double gap = 0;    ///< m that they are apart at least
+    };
+    struct Found {
+        std::vector<Contact> with_colliders;
+        std::vector<BodyContact> with_bodies;
+        std::vector<Squeeze> squeezes;
+        std::vector<std::uint32_t> touched;  ///< the bodies that have got any of them
+    };
+    class Sorter;
+
+    void place_tiles(std::span<const Member> members);
+
+    std::span<const Collider> solids_;
+    std::vector<Bounds> solid_bounds_;
+    std::vector<PlacedTile> tiles_;
+    std::vector<Bounds> tile_bounds_;
+    std::vector<Pair> pairs_;                  ///< by tile
+    std::vector<std::span<const Pair>> runs_;  ///< of one tile each
+    std::vector<Found> found_;                 ///< by run
+    std::vector<Contact> with_colliders_;
+    Squeezes squeezes_;
+};
+
+}  // namespace sim::coupling

@@ -1,0 +1,141 @@
+#include "kernels/coupling/squeezes.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace sim::coupling {
+namespace {
+
+/// Of the thickness: points that are within this of the deepest bear the load with it, as a layer yields a
+/// little.
+constexpr double pressed_share = 0.3;
+/// Of the thickness: a layer that moves farther than this in an interval slides.
+constexpr double sliding_share = 0.01;
+/// The most contacts of a manifold among the points that bear the load, and among those that may come to.
+constexpr std::size_t most_pressed_contacts = 6, most_speculative_contacts = 4;
+/// A point is compared with no more than this many deeper ones, so that the work stays linear.
+constexpr std::size_t most_compared = 32;
+
+/// Whether a point lies on the flank of a round solid whose lowest point is `deeper`. Its plane would only be
+/// a bump in that solid's way. On a parabola, the rise from the lowest point is half the change of the slope
+/// times the distance.
+bool is_on_flank(const Squeeze& point, const Squeeze& deeper) {
+    const double convexity = dot(point.gradient - deeper.gradient, point.point - deeper.point);
+    return convexity > 1e-3 * point.thickness && point.separation - deeper.separation > convexity / 4;
+}
+
+/// Adds up to `count` of the candidates, each time the farthest from those chosen, so that they span the
+/// manifold.
+void choose_spread(std::span<const Squeeze* const> candidates, std::size_t count,
+                   std::vector<const Squeeze*>& chosen) {
+    for (; count > 0; --count) {
+        const Squeeze* farthest = nullptr;
+        double greatest = 0;
+        for (const Squeeze* candidate : candidates) {
+            double nearest = infinity;
+            for (const Squeeze* other : chosen)
+                nearest = min(nearest, squared_length(candidate->point - other->point));
+            if (nearest > max(greatest, square(candidate->thickness)))
+                std::tie(farthest, greatest) = std::pair(candidate, nearest);
+        }
+        if (farthest == nullptr) return;
+        chosen.push_back(farthest);
+    }
+}
+
+/// Whether a layer that is squeezed already is being dragged over the solid that holds it best.
+bool slides(std::span<const Squeeze> pressed, const Collider& strong, double duration) {
+    if (pressed.front().separation > sliding_share * pressed.front().thickness) return false;
+    const auto moving = std::ranges::count_if(pressed, [&](const Squeeze& at) {
+        const Vec3 slip = tangential(at.velocity - strong.velocity_at(at.point), at.normal);
+        return at.stencil.count > 0 && length(slip) * duration > sliding_share * at.thickness;
+    });
+    return 4 * moving > 3 * std::ssize(pressed);
+}
+
+}  // namespace
+
+void Squeezes::add_manifold(std::span<Squeeze> squeezes, const Interval& interval,
+                            std::span<const Collider> solids, const BodyPaths& bodies) {
+    const Squeeze& deepest = squeezes.front();
+    const auto [first, second] = deepest.solids;
+    assert(first < bodies.count() && first < second);
+    const auto is_pressed = [&](const Squeeze& at) {
+        return at.separation <= deepest.separation + pressed_share * deepest.thickness;
+    };
+    std::vector<const Squeeze*> kept, chosen;
+    for (const Squeeze& at : squeezes) {
+        const auto deeper = std::span(kept).first(min(kept.size(), most_compared));
+        if (std::ranges::none_of(deeper, [&](const Squeeze* other) { return is_on_flank(at, *other); }))
+            kept.push_back(&at);
+    }
+    const auto first_speculative =
+        std::ranges::find_if_not(kept, [&](const Squeeze* at) { return is_pressed(*at); });
+    choose_spread({kept.begin(), first_speculative}, most_pressed_contacts, chosen);
+    choose_spread({first_speculative, kept.end()}, most_speculative_contacts, chosen);
+
+    Manifold manifold{{squeezes.begin(), std::ranges::find_if_not(squeezes, is_pressed)}};
+    const bool is_second_body = second < bodies.count();
+    const bool is_second_heavier = !is_second_body || bodies.body(second).mass > bodies.body(first).mass;
+    manifold.strong_side =
+        int{std::pair(deepest.friction[1], is_second_heavier) > std::pair(deepest.friction[0], false)};
+    // While the layer slides, the solids feel friction only through it.
+    const bool is_sliding =
+        second != no_index &&
+        slides(manifold.pressed, solids[deepest.solids[manifold.strong_side]], interval.duration());
+
+    manifold.first_contact = contacts_.size();
+    for (const Squeeze* at : chosen) {
+        contacts_.push_back({first, is_second_body ? std::optional(second) : std::nullopt, at->point,
+                             at->normal, at->separation,
+                             second == no_index ? at->velocity
+                             : is_second_body   ? Vec3{}
+                                                : solids[second].velocity_at(at->point),
+                             is_sliding ? 0 : min(at->friction[0], at->friction[1])});
+    }
+    manifold.end_contact = contacts_.size();
+    manifolds_.push_back(manifold);
+}
+
+void Squeezes::resolve(const Interval& interval, std::span<const Collider> solids, BodyPaths& bodies,
+                       std::span<const Shift> shifts, BodyContacts& contacts) {
+    std::ranges::stable_sort(squeezes_, {},
+                             [](const Squeeze& at) { return std::pair(at.solids, at.separation); });
+    manifolds_.clear();
+    contacts_.clear();
+    for (auto begin = squeezes_.begin(); begin != squeezes_.end();) {
+        const auto end = std::find_if(begin, squeezes_.end(),
+                                      [&](const Squeeze& at) { return at.solids != begin->solids; });
+        add_manifold({begin, end}, interval, solids, bodies);
+        begin = end;
+    }
+    impulses_.resize(contacts_.size());
+    bodies.predict(interval, contacts_, impulses_);
+
+    for (const Manifold& manifold : manifolds_) {
+        double impulse = 0;
+        for (std::size_t index = manifold.first_contact; index < manifold.end_contact; ++index)
+            impulse += dot(impulses_[index], contacts_[index].normal);
+        if (!(impulse > 0)) continue;
+        const double load =
+            impulse * interval.substep / interval.substeps / static_cast<double>(manifold.pressed.size());
+        for (const Squeeze& at : manifold.pressed) {
+            if (at.stencil.count == 0) continue;
+            const auto side = [&](int which) {
+                const std::uint32_t solid = at.solids[which];
+                BodyContact contact{
+                    {at.stencil, at.normal.as<float>(), 0, 0, static_cast<float>(at.friction[which])}};
+                if (solid < bodies.count()) {
+                    contact.body = &bodies[solid];
+                    contact.arm = at.point - contact.body->center;
+                } else {
+                    contact.move_with(solids[solid], at.point, interval.substep);
+                }
+                return contact;
+            };
+            contacts.add(Grip{side(manifold.strong_side), side(1 - manifold.strong_side), load}, shifts);
+        }
+    }
+}
+
+}  // namespace sim::coupling

@@ -1,0 +1,44 @@
+// Steps every deformable of a scene, with the rigid bodies that may meet one. The rigid system then steps the
+// others.
+#pragma once
+
+#include "kernels/coupling/coupling.hpp"
+#include "scene/system.hpp"
+
+namespace sim::scene {
+
+class ColliderSystem;
+class RigidSystem;
+
+class CouplingSystem final : public System {
+public:
+    /// What an object has to do around the steps of its deformable.
+    class Client {
+    public:
+        virtual ~Client() = default;
+        /// See System::start.
+        virtual void start() {}
+        virtual void before(const Step& /*step*/) {}
+        virtual void after(const Step& /*step*/) {}
+    };
+
+    /// Both last as long as the scene.
+    void add(coupling::Deformable& deformable, Client& client, const Setup& setup);
+
+    Phase phase() const override { return Phase::coupling; }
+    void start(Setup& setup) override;
+    void step(const Step& step) override;
+    void list_fields(const StateVisitor& visit) override { coupling_.list_fields(visit); }
+    void state_was_replaced() override { coupling_.state_was_replaced(); }
+    std::string remedy() const override {
+        return "raise solver.substeps, or leave it out to have it chosen, or soften the material";
+    }
+
+private:
+    coupling::Coupling coupling_;
+    std::vector<Client*> clients_;
+    const ColliderSystem* colliders_ = nullptr;
+    RigidSystem* bodies_ = nullptr;
+};
+
+}  // namespace sim::scene
