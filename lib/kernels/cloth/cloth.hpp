@@ -61,7 +61,7 @@ public:
     // In stepping.cpp.
     collision::Proxy& proxy() override { return proxy_; }
     std::span<const coupling::Attachment> attachments() const override { return attachments_; }
-    double begin_step(const Step& step) override;
+    void begin_step(const Step& step) override;
     void end_step() override;
     int substeps(const Step& step, double speed, bool may_touch) const override;
     double longest_interval(double time, double speed) const override;
@@ -77,6 +77,7 @@ private:
     void build_proxy();
     /// Where the holds are a `fraction` of the way through the step.
     void aim_holds(const Step& step, double fraction);
+    void set_pin_velocities(double duration);
 
     Settings settings_;
     double step_duration_;

@@ -47,16 +47,18 @@ void Cloth::aim_holds(const Step& step, double fraction) {
     }
 }
 
-double Cloth::begin_step(const Step& step) {
+void Cloth::set_pin_velocities(double duration) {
+    for (const auto& [particle, target] : targets_)
+        particles_.velocity[particle] = (target - particles_.position[particle]) / duration;
+}
+
+void Cloth::begin_step(const Step& step) {
     places_at_start_.clear();
     for (const Hold& hold : holds_)
         places_at_start_.push_back(particles_.position[hold.particle] -
                                    settings_.pins[hold.pin].offset.at(step.start_time));
     aim_holds(step, 1);
-    double farthest = 0;
-    for (const auto& [particle, target] : targets_)
-        farthest = max(farthest, distance(target, particles_.position[particle]));
-    return farthest;
+    set_pin_velocities(step.duration);
 }
 
 void Cloth::end_step() {
@@ -90,8 +92,7 @@ void Cloth::begin_interval(const coupling::Interval& shared, std::span<Shift> sh
         shifts[row] = {{}, row < inverse_mass.size() ? static_cast<float>(inverse_mass[row]) : 0};
     });
     solver_->begin(interval, particles_, shifts);
-    for (const auto& [particle, target] : targets_)
-        particles_.velocity[particle] = (target - particles_.position[particle]) / interval.duration();
+    set_pin_velocities(interval.duration());
 }
 
 void Cloth::advance(int done, int count, std::span<Shift> shifts) {

@@ -8,9 +8,16 @@
 namespace sim::coupling {
 namespace {
 
-/// The sweeps end when the largest correction has fallen to this share of the first sweep's.
-constexpr double sweep_tolerance = 0.01;
+/// The sweeps end when one disturbs the bodies by less than this share of the first sweep's largest
+/// correction.
+constexpr double sweep_tolerance = 0.05;
 constexpr int most_sweeps = 30;
+
+/// m that the end of an arm moves in a small turn, to third order.
+Vec3 swing_of(const Vec3& arm, const Vec3& turn) {
+    const Vec3 along = cross(turn, arm);
+    return along * (1 - squared_length(turn) / 6) + cross(turn, along) * 0.5;
+}
 
 }  // namespace
 
@@ -51,7 +58,7 @@ void BodyContacts::attach(std::uint32_t node, BodyPath& body, const Vec3& arm, c
     const Mat3 lever = cross_matrix(arm);
     const Mat3 inverse_mass =
         Mat3::identity() * (own + body.inverse_mass) - lever * body.inverse_inertia * lever;
-    attachments_.push_back({node, &body, arm, drift, own, inverse(inverse_mass)});
+    attachments_.push_back({node, &body, arm, drift, arm, own, inverse(inverse_mass)});
 }
 
 /// m that the point has moved against the surface.
@@ -80,45 +87,47 @@ bool BodyContacts::solve_friction(Row& row, double limit, float substeps, Shift*
     return sticks;
 }
 
-double BodyContacts::solve_contact(Row& row, float substeps, Shift* shifts) {
+void BodyContacts::solve_contact(Row& row, float substeps, Shift* shifts, Sweep& sweep) {
     const double depth = row.depth(relative_shift(row, substeps, shifts), substeps);
     const double change = max(depth * row.normal_mass, -row.normal_impulse);
-    if (change == 0 && row.normal_impulse == 0) return 0;
+    if (change == 0 && row.normal_impulse == 0) return;
     const Vec3 friction_before = row.tangent_impulse;
     row.normal_impulse += change;
     push(row, row.normal.as<double>() * change, shifts);
     solve_friction(row, row.friction * row.normal_impulse, substeps, shifts);
-    return abs(change) / row.normal_mass + distance(row.tangent_impulse, friction_before) / row.tangent_mass;
+    sweep.add(abs(change) / row.normal_mass, row.own_inverse_mass * row.normal_mass);
+    sweep.add(distance(row.tangent_impulse, friction_before) / row.tangent_mass,
+              row.own_inverse_mass * row.tangent_mass);
 }
 
-double BodyContacts::solve_attachment(AttachmentRow& row, double share, Shift* shifts) {
+void BodyContacts::solve_attachment(AttachmentRow& row, double share, Shift* shifts, Sweep& sweep) {
     const Twist& moved = row.body->moved;
-    const Vec3 swing = cross(moved.angular, row.arm), arc = cross(moved.angular, swing) * 0.5;
-    const Vec3 miss = moved.linear + swing * (1 - squared_length(moved.angular) / 6) + arc +
-                      row.drift * share - shifts[row.node].by.as<double>();
+    const Vec3 miss = moved.linear + swing_of(row.first_arm, moved.angular) + row.drift * share -
+                      shifts[row.node].by.as<double>();
     const Vec3 impulse = row.effective_mass * miss;
     shifts[row.node].by += (impulse * row.own_inverse_mass).as<float>();
     row.body->apply_impulse(-impulse, row.arm);
     row.total_impulse += impulse;
-    return length(miss);
+    if (miss != Vec3{}) sweep.add(length(miss), length(impulse) * row.own_inverse_mass / length(miss));
 }
 
 void BodyContacts::solve(int substep, int substeps, std::span<Shift> shifts) {
     const auto taken = static_cast<float>(substep + 1);
     double first_correction = 0;
-    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-        double correction = 0;
+    for (int count = 0; count < most_sweeps; ++count) {
+        Sweep sweep;
         // Sweeping to and fro favours neither end of a body.
-        const bool is_backward = (sweep + substep) % 2 == 1;
-        for (std::size_t index = 0; index < contacts_.size(); ++index) {
-            Row& row = contacts_[is_backward ? contacts_.size() - 1 - index : index];
-            correction = max(correction, solve_contact(row, taken, shifts.data()));
-        }
+        const bool is_backward = (count + substep) % 2 == 1;
+        for (std::size_t index = 0; index < contacts_.size(); ++index)
+            solve_contact(contacts_[is_backward ? contacts_.size() - 1 - index : index], taken, shifts.data(),
+                          sweep);
         for (AttachmentRow& row : attachments_)
-            correction = max(correction, solve_attachment(row, double{taken} / substeps, shifts.data()));
-        if (sweep == 0) first_correction = correction;
-        if (correction <= sweep_tolerance * first_correction) break;
+            solve_attachment(row, double{taken} / substeps, shifts.data(), sweep);
+        if (count == 0) first_correction = sweep.largest;
+        if (sweep.of_bodies <= sweep_tolerance * first_correction) break;
     }
+    for (AttachmentRow& row : attachments_)
+        row.arm = row.first_arm + swing_of(row.first_arm, row.body->moved.angular);
     for (Row& row : contacts_) {
         row.anchor = relative_shift(row, taken, shifts.data());
         row.total_impulse += row.normal_impulse;

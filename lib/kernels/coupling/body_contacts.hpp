@@ -32,6 +32,12 @@ public:
     void solve(int substep, int substeps, std::span<Shift> shifts);
     void solve_grips(int substep, std::span<Shift> shifts);
 
+    /// m that a grip's point has moved along its stronger side. Grips count in the order in which they were
+    /// added.
+    double slip_of_grip(std::size_t grip) const {
+        return length(tangential(grips_[grip].strong.anchor, grips_[grip].strong.normal));
+    }
+
     /// m by which the contacts have had to move the nodes that bear the most, in the mean of the substeps.
     double mean_correction(int substeps) const;
 
@@ -50,19 +56,30 @@ private:
     struct AttachmentRow {
         std::uint32_t node = 0;
         BodyPath* body = nullptr;
-        Vec3 arm, drift;
+        Vec3 first_arm, drift;
+        Vec3 arm;  ///< as the substep begins; one that lagged behind the body would do work
         double own_inverse_mass = 0;
         Mat3 effective_mass;
         Vec3 total_impulse;
+    };
+
+    /// What one sweep has corrected, in m.
+    struct Sweep {
+        double largest = 0;    ///< at any one point
+        double of_bodies = 0;  ///< the bodies' share of all corrections, which disturbs their other points
+
+        void add(double correction, double own_share) {
+            *this = {max(largest, correction), of_bodies + correction * (1 - own_share)};
+        }
     };
 
     static Row make_row(const BodyContact& contact, const Shift* shifts);
     static Vec3f relative_shift(const Row& row, float substeps, const Shift* shifts);
     static void push(const Row& row, const Vec3& impulse, Shift* shifts);
     static bool solve_friction(Row& row, double limit, float substeps, Shift* shifts);
-    /// Each returns the m by which it corrected its point.
-    static double solve_contact(Row& row, float substeps, Shift* shifts);
-    static double solve_attachment(AttachmentRow& row, double share, Shift* shifts);
+
+    static void solve_contact(Row& row, float substeps, Shift* shifts, Sweep& sweep);
+    static void solve_attachment(AttachmentRow& row, double share, Shift* shifts, Sweep& sweep);
 
     std::vector<Row> contacts_;
     std::vector<GripRows> grips_;

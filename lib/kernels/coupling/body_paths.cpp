@@ -8,6 +8,9 @@ namespace {
 
 /// rad. Of a body that turns farther than this in an interval, the two poses do not tell how far.
 constexpr double most_legible_turn = 1;
+/// rad that contacts may turn a body from its predicted path. Their lever arms follow too late for more, and
+/// a very light body between taut nodes would then shake itself loose.
+constexpr double most_unforeseen_turn = 0.02;
 
 /// m that the motion takes any point of the body, at most.
 double largest_shift(const Twist& motion, const Body& body) {
@@ -148,6 +151,7 @@ double BodyPaths::correct() {
         // A body that was too far from everything to get contacts must not have been flung there.
         error = max(error, largest_shift(motion - at_start * duration, body) / body.size);
         if (path.tolerance == infinity) continue;
+        error = max(error, length(path.offset.angular) / most_unforeseen_turn);
         // An impact in the middle of the interval leaves the parabola by this much.
         const Twist kink =
             (velocity_of(detached_->motion(place)) - at_start - path.stride * (1 / interval_.substep)) *

@@ -158,14 +158,13 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
     std::vector<Member> all;
     std::vector<Sweep> sweeps;
     for (Deformable* deformable : deformables_) {
-        const double pulled = deformable->begin_step(step);
+        deformable->begin_step(step);
         collision::Proxy& proxy = deformable->proxy();
         const Extent extent = measure_extent(proxy);
         all.push_back({deformable, &proxy, 0, extent});
         const double speed =
             extent.speed_against({}) + fastest_collider + length(step.gravity) * step.duration;
-        sweeps.push_back(
-            {extent.position.grown(proxy.spacing + proxy.thickness), max(speed, pulled / step.duration)});
+        sweeps.push_back({extent.position.grown(proxy.spacing + proxy.thickness), speed});
     }
 
     for (const Island& island : find_islands(all, std::move(sweeps), bodies, step, scratch_->broad_phase)) {

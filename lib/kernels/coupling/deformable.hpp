@@ -54,8 +54,8 @@ public:
     /// In the order of their nodes, which have their own mass but are not free.
     virtual std::span<const Attachment> attachments() const { return {}; }
 
-    /// Returns the farthest, in m, that the solver takes any node along a given path in this step.
-    virtual double begin_step(const Step& step) = 0;
+    /// Gives each node that follows a given path its mean velocity in this step.
+    virtual void begin_step(const Step& step) = 0;
     virtual void end_step() {}
 
     /// The fewest in a step, while no node is faster than `speed`. An island takes as many as its neediest

@@ -157,6 +157,7 @@ bool IslandStepper::try_interval(const Interval& interval, bool can_shorten) {
     take_substeps(interval);
     for (const Member& member : members_) member.deformable->end_interval(shifts_of(member));
     if (bodies_->count() == 0) return true;
+    if (solid_contacts_.squeezes().find_sliding(with_bodies_)) return false;
 
     const double mismatch = bodies_->correct(), share = interval.end - interval.start;
     const bool is_too_long = mismatch > 1 && can_shorten;
@@ -226,6 +227,7 @@ void IslandStepper::take_substeps(const Interval& interval) {
 void IslandStepper::keep_start() {
     if (bodies_->count() == 0) return;
     bodies_->mark();
+    solid_contacts_.squeezes().forget_sliding();
     at_start_.clear();
     for (const Member& member : members_) {
         for (const std::span<Vec3> values : {member.proxy->position, member.proxy->velocity})

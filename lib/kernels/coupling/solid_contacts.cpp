@@ -170,6 +170,9 @@ public:
 
 private:
     bool is_body(std::uint32_t solid) const { return solid < bodies_.count(); }
+    double size_of(std::uint32_t solid) const {
+        return is_body(solid) ? length(bodies_.body(solid).solid->bounds().size()) : infinity;
+    }
     bool carries_nodes(std::uint32_t body) const {
         return std::ranges::any_of(attachments_,
                                    [&](const Attachment& at) { return bodies_.place_of(at.body) == body; });
@@ -199,52 +202,85 @@ private:
                 near.stencil.weights[k] * static_cast<float>(proxy_.is_free[near.stencil.nodes[k]]);
         if (free_weight < collision::least_free_weight) return add_held(near, solid);
 
+        double room = infinity;
+        for (const Pair& other : pairs_) {
+            if (!is_body(min(solid, other.solid))) break;
+            if (other.solid != solid) room = min(room, add_squeeze(near, solid, other));
+        }
+        is_body(solid) ? add_with_body(near, solid, room) : add_with_collider(near, solid);
+    }
+
+    Contact contact_at(const NearPoint& near, std::uint32_t solid, double wanted) const {
         Contact contact{.stencil = in_island(near.stencil),
                         .normal = near.normal.as<float>(),
                         .friction = static_cast<float>(friction_on(solid))};
-        contact.keep_apart(near.distance, proxy_.thickness, interval_);
-        if (is_body(solid)) {
-            found_.with_bodies.push_back({contact, &bodies_[solid], near.point - bodies_[solid].center});
-        } else {
-            contact.move_with(search_.solids_[solid], near.point - near.normal * near.distance,
-                              interval_.substep);
-            found_.with_colliders.push_back(contact);
-        }
-        for (const Pair& other : pairs_) {
-            if (!is_body(min(solid, other.solid))) break;
-            // A node is near both solids, and is taken once.
-            if (other.solid > solid || (other.solid < solid && near.stencil.count > 1))
-                add_squeeze(near, solid, other);
-        }
+        contact.keep_apart(near.distance, wanted, interval_);
+        return contact;
+    }
+
+    void add_with_collider(const NearPoint& near, std::uint32_t solid) {
+        Contact& contact = found_.with_colliders.emplace_back(contact_at(near, solid, proxy_.thickness));
+        contact.move_with(search_.solids_[solid], near.point - near.normal * near.distance,
+                          interval_.substep);
+    }
+
+    /// `room` is the m that the point can give way before another solid stops it.
+    void add_with_body(NearPoint near, std::uint32_t body, double room) {
+        // A squeeze bears the body, and this contact must not fight it over a mismatch.
+        const double wanted = proxy_.thickness - max(0.0, mismatch_share * proxy_.thickness - max(room, 0.0));
+        const Collider& solid = search_.solids_[body];
+        if (near.stencil.count < 3)
+            near =
+                foreseen(near, solid,
+                         (velocity_of(near) - solid.velocity_at(near.point)) * interval_.duration(), wanted);
+        found_.with_bodies.push_back(
+            {contact_at(near, body, wanted), &bodies_[body], near.point - bodies_[body].center});
+    }
+
+    Vec3 velocity_of(const NearPoint& near) const {
+        Vec3 velocity;
+        for (std::uint32_t k = 0; k < near.stencil.count; ++k)
+            velocity += proxy_.velocity[near.stencil.nodes[k]] * double{near.stencil.weights[k]};
+        return velocity;
     }
 
     /// The squeeze of a point that `solid` pushes against `other`.
     Squeeze squeeze_at(const NearPoint& near, std::uint32_t solid, std::uint32_t other) const {
-        Squeeze squeeze{.solids = {min(solid, other), max(solid, other)},
-                        .point = near.point,
-                        .normal = solid < other ? -near.normal : near.normal,
-                        .gradient = near.normal,
-                        .separation = near.distance - proxy_.thickness,
-                        .thickness = proxy_.thickness,
-                        .friction = {friction_on(solid), friction_on(solid)}};
-        for (std::uint32_t k = 0; k < near.stencil.count; ++k)
-            squeeze.velocity += proxy_.velocity[near.stencil.nodes[k]] * double{near.stencil.weights[k]};
-        return squeeze;
+        return {.solids = {min(solid, other), max(solid, other)},
+                .point = near.point,
+                .contact_point = near.point - near.normal * near.distance,
+                .normal = solid < other ? -near.normal : near.normal,
+                .separation = near.distance - proxy_.thickness,
+                .thickness = proxy_.thickness,
+                .friction = {friction_on(solid), friction_on(solid)},
+                .velocity = velocity_of(near),
+                .can_bear = can_bear(proxy_, near, search_.solids_[solid])};
     }
 
-    void add_squeeze(const NearPoint& near, std::uint32_t solid, const Pair& other) {
+    /// Returns the m that the point can give way toward the other solid.
+    double add_squeeze(const NearPoint& near, std::uint32_t solid, const Pair& other) {
+        const Collider& backing = search_.solids_[other.solid];
         const double reach = reach_of(other);
-        if (search_.solid_bounds_[other.solid].squared_distance_to(near.point) > square(reach)) return;
-        const SurfaceDistance behind = search_.solids_[other.solid].distance_to(near.point, reach);
-        const double cosine = dot(behind.normal, near.normal);
-        if (behind.distance > reach || cosine > opposed_cosine) return;
+        if (search_.solid_bounds_[other.solid].squared_distance_to(near.point) > square(reach))
+            return infinity;
+        const SurfaceDistance behind = backing.distance_to(near.point, reach);
+        const double cosine = dot(behind.normal, near.normal), room = behind.distance - proxy_.thickness;
+        if (behind.distance > reach || cosine > opposed_cosine) return infinity;
+        // A node is near both solids, and is taken once.
+        if (other.solid < solid && near.stencil.count == 1) return room;
+
         Squeeze squeeze = squeeze_at(near, solid, other.solid);
-        squeeze.gradient += behind.normal;
-        squeeze.separation -= (behind.distance - proxy_.thickness) * cosine;
+        squeeze.separation -= room * cosine;
         squeeze.friction[other.solid < solid ? 0 : 1] = friction_on(other.solid);
         squeeze.stencil = in_island(near.stencil);
+        squeeze.can_bear =
+            squeeze.can_bear &&
+            can_bear(proxy_, {near.stencil, near.point, behind.normal, behind.distance}, backing);
+        if (size_of(other.solid) < size_of(solid))
+            squeeze.contact_point = near.point - behind.normal * behind.distance;
         found_.squeezes.push_back(squeeze);
         note_touch(other.solid);
+        return room;
     }
 
     /// A held point is as good as a part of the body that it is attached to, or else of the world.

@@ -48,6 +48,8 @@ public:
     void find(const Interval& interval, BodyPaths& bodies, std::span<const Shift> shifts,
               NodeContacts& with_colliders, BodyContacts& with_bodies);
 
+    Squeezes& squeezes() { return squeezes_; }
+
 private:
     struct PlacedTile {
         const Member* member;

@@ -13,16 +13,6 @@ constexpr double pressed_share = 0.3;
 constexpr double sliding_share = 0.01;
 /// The most contacts of a manifold among the points that bear the load, and among those that may come to.
 constexpr std::size_t most_pressed_contacts = 6, most_speculative_contacts = 4;
-/// A point is compared with no more than this many deeper ones, so that the work stays linear.
-constexpr std::size_t most_compared = 32;
-
-/// Whether a point lies on the flank of a round solid whose lowest point is `deeper`. Its plane would only be
-/// a bump in that solid's way. On a parabola, the rise from the lowest point is half the change of the slope
-/// times the distance.
-bool is_on_flank(const Squeeze& point, const Squeeze& deeper) {
-    const double convexity = dot(point.gradient - deeper.gradient, point.point - deeper.point);
-    return convexity > 1e-3 * point.thickness && point.separation - deeper.separation > convexity / 4;
-}
 
 /// Adds up to `count` of the candidates, each time the farthest from those chosen, so that they span the
 /// manifold.
@@ -43,14 +33,12 @@ void choose_spread(std::span<const Squeeze* const> candidates, std::size_t count
     }
 }
 
-/// Whether a layer that is squeezed already is being dragged over the solid that holds it best.
-bool slides(std::span<const Squeeze> pressed, const Collider& strong, double duration) {
-    if (pressed.front().separation > sliding_share * pressed.front().thickness) return false;
-    const auto moving = std::ranges::count_if(pressed, [&](const Squeeze& at) {
-        const Vec3 slip = tangential(at.velocity - strong.velocity_at(at.point), at.normal);
-        return at.stencil.count > 0 && length(slip) * duration > sliding_share * at.thickness;
-    });
-    return 4 * moving > 3 * std::ssize(pressed);
+/// m/s in the mean of the interval, of what is at `point` now. On the tangent of a turning table a body would
+/// creep outward.
+Vec3 mean_velocity(const Collider& collider, const Vec3& point, const Vec3& normal, double duration) {
+    const Vec3& spin = collider.angular_velocity;
+    return collider.velocity_at(point) +
+           tangential(cross(spin, cross(spin, point - collider.pose.position)), normal) * (duration / 2);
 }
 
 }  // namespace
@@ -65,10 +53,9 @@ void Squeezes::add_manifold(std::span<Squeeze> squeezes, const Interval& interva
     };
     std::vector<const Squeeze*> kept, chosen;
     for (const Squeeze& at : squeezes) {
-        const auto deeper = std::span(kept).first(min(kept.size(), most_compared));
-        if (std::ranges::none_of(deeper, [&](const Squeeze* other) { return is_on_flank(at, *other); }))
-            kept.push_back(&at);
+        if (at.can_bear) kept.push_back(&at);
     }
+    if (kept.empty()) kept.push_back(&deepest);
     const auto first_speculative =
         std::ranges::find_if_not(kept, [&](const Squeeze* at) { return is_pressed(*at); });
     choose_spread({kept.begin(), first_speculative}, most_pressed_contacts, chosen);
@@ -79,19 +66,20 @@ void Squeezes::add_manifold(std::span<Squeeze> squeezes, const Interval& interva
     const bool is_second_heavier = !is_second_body || bodies.body(second).mass > bodies.body(first).mass;
     manifold.strong_side =
         int{std::pair(deepest.friction[1], is_second_heavier) > std::pair(deepest.friction[0], false)};
-    // While the layer slides, the solids feel friction only through it.
-    const bool is_sliding =
-        second != no_index &&
-        slides(manifold.pressed, solids[deepest.solids[manifold.strong_side]], interval.duration());
+    const bool is_sliding = sliding_.contains(deepest.solids);
 
     manifold.first_contact = contacts_.size();
     for (const Squeeze* at : chosen) {
-        contacts_.push_back({first, is_second_body ? std::optional(second) : std::nullopt, at->point,
-                             at->normal, at->separation,
-                             second == no_index ? at->velocity
-                             : is_second_body   ? Vec3{}
-                                                : solids[second].velocity_at(at->point),
-                             is_sliding ? 0 : min(at->friction[0], at->friction[1])});
+        GivenContact& contact =
+            contacts_.emplace_back(GivenContact{first, {}, at->contact_point, at->normal, at->separation});
+        contact.friction = is_sliding ? 0 : min(at->friction[0], at->friction[1]);
+        if (is_second_body) {
+            contact.other = second;
+        } else {
+            contact.surface_velocity = second == no_index ? at->velocity
+                                                          : mean_velocity(solids[second], at->point,
+                                                                          at->normal, interval.duration());
+        }
     }
     manifold.end_contact = contacts_.size();
     manifolds_.push_back(manifold);
@@ -112,7 +100,7 @@ void Squeezes::resolve(const Interval& interval, std::span<const Collider> solid
     impulses_.resize(contacts_.size());
     bodies.predict(interval, contacts_, impulses_);
 
-    for (const Manifold& manifold : manifolds_) {
+    for (Manifold& manifold : manifolds_) {
         double impulse = 0;
         for (std::size_t index = manifold.first_contact; index < manifold.end_contact; ++index)
             impulse += dot(impulses_[index], contacts_[index].normal);
@@ -134,8 +122,23 @@ void Squeezes::resolve(const Interval& interval, std::span<const Collider> solid
                 return contact;
             };
             contacts.add(Grip{side(manifold.strong_side), side(1 - manifold.strong_side), load}, shifts);
+            ++manifold.grip_count;
         }
     }
+}
+
+bool Squeezes::find_sliding(const BodyContacts& contacts) {
+    const std::size_t known = sliding_.size();
+    std::size_t grip = 0;
+    for (const Manifold& manifold : manifolds_) {
+        const Squeeze& deepest = manifold.pressed.front();
+        std::size_t slipped = 0;
+        for (const std::size_t end = grip + manifold.grip_count; grip < end; ++grip)
+            slipped += contacts.slip_of_grip(grip) > sliding_share * deepest.thickness ? 1 : 0;
+        if (2 * slipped > manifold.grip_count && min(deepest.friction[0], deepest.friction[1]) > 0)
+            sliding_.insert(deepest.solids);
+    }
+    return sliding_.size() > known;
 }
 
 }  // namespace sim::coupling

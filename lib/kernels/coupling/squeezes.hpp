@@ -6,6 +6,8 @@
 // and stacks. It tells how hard they press, and that is the load with which friction grips the layer.
 #pragma once
 
+#include <set>
+
 #include "kernels/coupling/body_contacts.hpp"
 
 namespace sim::coupling {
@@ -14,14 +16,15 @@ struct Squeeze {
     /// The island's solids are its bodies and then its colliders. The first is a body, and the second comes
     /// after it or is `no_index`, for a point that follows a given path.
     std::array<std::uint32_t, 2> solids{};
-    Vec3 point;                        ///< m
-    Vec3 normal;                       ///< from the second solid to the first
-    Vec3 gradient;                     ///< of the separation, as the point moves
+    Vec3 point;          ///< m, of the proxy
+    Vec3 contact_point;  ///< m, on the surface of the smaller solid, so that a wheel rolls on its own radius
+    Vec3 normal;         ///< from the second solid to the first
     double separation = 0;             ///< m that the solids may come closer
     double thickness = 0;              ///< m that the proxy keeps from each
     std::array<double, 2> friction{};  ///< of the proxy on each
     Vec3 velocity;                     ///< m/s of the proxy's point
-    Stencil stencil;  ///< of the island's shifts; empty for a held point, which needs no grip
+    Stencil stencil;       ///< of the island's shifts; empty for a held point, which needs no grip
+    bool can_bear = true;  ///< see collision::can_bear
 };
 
 class Squeezes {
@@ -33,18 +36,25 @@ public:
     void resolve(const Interval& interval, std::span<const Collider> solids, BodyPaths& bodies,
                  std::span<const Shift> shifts, BodyContacts& contacts);
 
+    /// Where the grips have not held the layer to the stronger side, the solids feel friction only through
+    /// the layer. Returns whether there is any such pair that is new, in which case the interval must be
+    /// taken again.
+    bool find_sliding(const BodyContacts& contacts);
+    void forget_sliding() { sliding_.clear(); }
+
 private:
     /// The squeezes of two solids.
     struct Manifold {
         std::span<const Squeeze> pressed;  ///< those that touch, if any do
         int strong_side = 0;               ///< 0 or 1
-        std::size_t first_contact = 0, end_contact = 0;
+        std::size_t first_contact = 0, end_contact = 0, grip_count = 0;
     };
 
     void add_manifold(std::span<Squeeze> squeezes, const Interval& interval, std::span<const Collider> solids,
                       const BodyPaths& bodies);
 
     std::vector<Squeeze> squeezes_;
+    std::set<std::array<std::uint32_t, 2>> sliding_;
     std::vector<Manifold> manifolds_;
     std::vector<GivenContact> contacts_;
     std::vector<Vec3> impulses_;

@@ -13,9 +13,8 @@
 namespace sim::collision {
 namespace {
 
-/// A segment or a face gets a point of its own if it dips below its corners by this share of the thickness. A
-/// ball would roll over the nodes as over cobbles, so a body has the smaller share.
-constexpr double least_dip = 0.3, least_dip_of_body = 0.02;
+/// A segment or a face is searched if it may dip below its corners by this share of the thickness.
+constexpr double least_dip = 0.3;
 /// Cuts after the first refine the result on round solids.
 constexpr int most_cuts = 3;
 
@@ -23,7 +22,13 @@ constexpr int most_cuts = 3;
 constexpr std::array<Vec2, 5> foot_headings{
     {{0.97, 0.24}, {0.07, 1}, {-0.93, 0.37}, {-0.64, -0.77}, {0.53, -0.85}}};
 /// The tangent of the angle by which those ways lean from straight down.
-constexpr double foot_lean = 0.25;
+constexpr double foot_lean = 0.2;
+/// A body's lowest point over a face is also looked for from any sample whose normal leans by less than this
+/// tangent. Otherwise a ball would roll over the nodes as over cobbles.
+constexpr double steepest_descent = 0.3;
+/// A normal that leans by less than this tangent is upright. A solid that hits such a plane hops at 0.5% of
+/// its speed.
+constexpr double upright = 0.005;
 
 /// The distance field at a point of the proxy.
 struct FieldSample : SurfaceDistance {
@@ -47,6 +52,12 @@ void raise_pit(const Vec3& a, const Vec3& b, const Vec3& c, Pit& pit) {
     if (height > pit.height) pit = {height, weights / (weights.x + weights.y + weights.z)};
 }
 
+/// The unit normal of a triangle on the side to which `side` points.
+Vec3 normal_of(const Mat3& corners, const Vec3& side) {
+    const Vec3 normal = cross(corners.y - corners.x, corners.z - corners.x);
+    return normalized(normal * dot(normal, side));
+}
+
 /// The search between one tile and one solid.
 class TileSearch {
 public:
@@ -55,7 +66,7 @@ public:
           tile_(tile),
           query_(query),
           found_(found),
-          tolerance_((query.is_body ? least_dip_of_body : least_dip) * proxy.thickness),
+          tolerance_(least_dip * proxy.thickness),
           width_(length(query.solid.solid->bounds().size())) {}
 
     void run() {
@@ -135,14 +146,6 @@ private:
             (is_falling ? left_at : right_at) = at;
         }
         if (index >= tile_.own_segments || !(lowest.distance < min(query_.reach, at_ends))) return;
-        if (const double fall = -dot(left.normal, way), rise = dot(right.normal, way);
-            query_.is_body && fall > 0 && rise > 0) {
-            // On a round solid the slope is nearly linear, so its secant finds the minimum that the cuts have
-            // enclosed.
-            const double at = left_at + (right_at - left_at) * fall / (fall + rise);
-            const FieldSample next = sample(position(first) + way * at);
-            if (next.distance < lowest.distance) std::tie(lowest, lowest_at) = std::pair(next, at);
-        }
         const Vec3 across = lowest.normal - way * (dot(lowest.normal, way) / squared_length(way));
         if (squared_length(across) < 0.1) return;
         const auto share = static_cast<float>(lowest_at);
@@ -159,7 +162,7 @@ private:
         std::array<Vec3, 6 + most_cuts> planes;
         std::size_t count = 0;
         Pit pit;
-        double least = infinity;
+        FieldSample nearest;
         const auto cut_by = [&](const FieldSample& at) {
             const double level = at.distance - dot(at.normal, at.point);
             planes[count] = corners * at.normal + Vec3{level, level, level};
@@ -167,77 +170,89 @@ private:
                 for (std::size_t j = 0; j < i; ++j) raise_pit(planes[count], planes[i], planes[j], pit);
             }
             ++count;
-            least = min(least, at.distance);
+            if (at.distance < nearest.distance) nearest = at;
         };
         for (int k = 0; k < 3; ++k) {
             cut_by(at_node_[face.corners[k]]);
             if (at_segment_[face.sides[k]].distance <= sight_) cut_by(at_segment_[face.sides[k]]);
         }
-        NearPoint lowest{.distance = infinity};
+        FieldSample lowest;
+        Vec3 lowest_at;
         for (int cut = 0; cut < most_cuts; ++cut) {
             const Vec3 weights = pit.weights;
             const bool is_inside = weights.x > 0 && weights.y > 0 && weights.z > 0;
-            if (!is_inside || pit.height > min(query_.reach, least - tolerance_)) break;
+            if (!is_inside || pit.height > min(query_.reach, nearest.distance - tolerance_)) break;
             const FieldSample next = sample(weights * corners);
             if (next.distance > sight_) break;
-            if (next.distance < least)
-                lowest = {stencil_in(face, weights), next.point, next.normal, next.distance};
+            if (next.distance < nearest.distance) std::tie(lowest, lowest_at) = std::pair(next, weights);
             cut_by(next);
         }
+        if (query_.is_body && nearest.distance < query_.reach &&
+            descend(face, nearest, lowest.distance < infinity))
+            return;
         if (!(lowest.distance < query_.reach)) return;
-        const Vec3 normal = cross(corners.y - corners.x, corners.z - corners.x);
-        lowest.normal = normalized(normal * dot(normal, lowest.normal));
-        if (lowest.normal == Vec3{}) return;
-        for (int round = 0; query_.is_body && round < 2; ++round) {
-            const std::optional<NearPoint> better =
-                point_under(support(lowest.point, lowest.normal), lowest.normal, face);
-            if (!better || better->distance > lowest.distance || !is_on_solid(*better)) break;
-            lowest = *better;
-        }
-        found_.push_back(lowest);
+        const Vec3 normal = normal_of(corners, lowest.normal);
+        if (normal != Vec3{})
+            found_.push_back({stencil_in(face, lowest_at), lowest.point, normal, lowest.distance});
     }
 
-    /// The solid's farthest point in a direction, nearly: the one that is nearest when seen from far away.
-    Vec3 support(const Vec3& from, const Vec3& direction) const {
-        const Vec3 far = from + direction * (64 * width_);
-        const SurfaceDistance seen = query_.solid.distance_to(far);
-        return far - seen.normal * seen.distance;
-    }
-
-    /// The field of a combined shape is only a bound, and its support may be in thin air.
-    bool is_on_solid(const NearPoint& near) const {
-        return abs(query_.solid.distance_to(near.point - near.normal * near.distance).distance) <= tolerance_;
-    }
-
-    /// The point of the face that lies straight under one of the solid, if the face is turned toward it.
-    std::optional<NearPoint> point_under(const Vec3& foot, const Vec3& down, const Tile::Face& face) const {
+    /// Adds the solid's lowest point over the face, if there is one downhill from `at`, and returns whether
+    /// there is.
+    ///
+    /// Over a ball, an edge or a corner, the tangent of the normal's lean is nearly proportional to the
+    /// distance from that point, so the secant method finds it at once. Over a flat side the lean does not
+    /// change, and there is none.
+    bool descend(const Tile::Face& face, FieldSample at, bool is_inside) {
         const Mat3 corners = corners_of(face);
-        const TrianglePoint under = closest_on_triangle(foot, corners.x, corners.y, corners.z);
-        if (!(under.weights.x > 0 && under.weights.y > 0 && under.weights.z > 0)) return {};
-        Vec3 normal = normalized(cross(corners.y - corners.x, corners.z - corners.x));
-        if (dot(normal, down) < 0) normal = -normal;
-        if (dot(normal, down) < 0.9) return {};
-        return NearPoint{stencil_in(face, under.weights), under.position, normal,
-                         dot(under.position - foot, normal)};
+        const Vec3 up = normal_of(corners, at.normal);
+        const auto lean_at = [&](const FieldSample& sampled) {
+            return sampled.normal / max(dot(sampled.normal, up), 1e-3) - up;
+        };
+        const double nudge = 0.01 * proxy_.thickness;
+        const Vec3 start = at.point;
+        for (int round = 0; round < most_cuts && at.distance > 0; ++round) {
+            const Vec3 lean = lean_at(at), downhill = -normalized(lean);
+            if (!is_inside && length(lean) > steepest_descent) return false;
+            if (length(lean) < 1e-3 * upright) break;
+            const Vec3 nudged = at.point + downhill * nudge;
+            if (distance(closest_on_triangle(nudged, corners.x, corners.y, corners.z).position, nudged) >
+                nudge / 2)
+                break;
+            const double change = dot(lean_at(sample(nudged)) - lean, downhill);
+            if (!(change > 0)) break;
+            const FieldSample next =
+                sample(closest_on_triangle(at.point + downhill * (nudge * length(lean) / change), corners.x,
+                                           corners.y, corners.z)
+                           .position);
+            if (!(next.distance < at.distance)) break;
+            at = next;
+        }
+        // A start on the border has a contact already.
+        if (!is_inside && at.point == start) return false;
+        if (!(at.distance > 0 && at.distance < query_.reach && length(lean_at(at)) < upright)) return false;
+        const Vec3 weights = closest_on_triangle(at.point, corners.x, corners.y, corners.z).weights;
+        found_.push_back({stencil_in(face, weights), at.point, at.normal, at.distance});
+        return true;
     }
 
     /// A box that lies flat on one face is equally near all over, and would rock on the single point found.
-    /// Its support in a direction that leans a little is the foot that it would tip onto.
+    /// Seen from far below and a little aside, its nearest point is the foot that it would tip onto.
     void find_feet(const NearPoint nearest) {
         const Vec3 along = any_perpendicular(nearest.normal), across = cross(nearest.normal, along);
         for (const Vec2& heading : foot_headings) {
-            const Vec3 foot =
-                support(nearest.point, nearest.normal + (along * heading.x + across * heading.y) * foot_lean);
-            // A round solid has no feet but its nearest point.
-            if (dot(query_.solid.distance_to(foot + nearest.normal * width_ * 1e-3).normal, nearest.normal) <
-                0.995)
-                continue;
+            const Vec3 far =
+                nearest.point +
+                (nearest.normal + (along * heading.x + across * heading.y) * foot_lean) * (8 * width_);
+            const SurfaceDistance seen = query_.solid.distance_to(far);
+            const Vec3 foot = far - seen.normal * seen.distance;
             for (const Tile::Face& face : tile_.faces) {
                 if (!is_in_sight(face)) continue;
-                const std::optional<NearPoint> under = point_under(foot, nearest.normal, face);
-                if (under && under->distance < query_.reach &&
-                    under->distance > nearest.distance - proxy_.thickness && is_on_solid(*under))
-                    found_.push_back(*under);
+                const Mat3 corners = corners_of(face);
+                const TrianglePoint under = closest_on_triangle(foot, corners.x, corners.y, corners.z);
+                if (!(under.weights.x > 0 && under.weights.y > 0 && under.weights.z > 0)) continue;
+                const FieldSample at = sample(under.position);
+                if (at.distance < query_.reach && !descend(face, at, true))
+                    found_.push_back({stencil_in(face, under.weights), at.point, at.normal, at.distance});
             }
         }
     }
@@ -258,6 +273,41 @@ private:
 void find_near_points(const Proxy& proxy, const Tile& tile, const SolidQuery& query,
                       std::vector<NearPoint>& found) {
     TileSearch(proxy, tile, query, found).run();
+}
+
+bool can_bear(const Proxy& proxy, const NearPoint& near, const Collider& solid) {
+    const std::span nodes = std::span(near.stencil.nodes).first(near.stencil.count);
+    if (near.distance <= 0) return true;
+    const Vec3 normal = nodes.size() == 1 ? near.normal : solid.distance_to(near.point).normal;
+    Vec3 downhill;
+    for (const std::uint32_t other : nodes.size() == 3 ? nodes : proxy.neighbors(nodes.front())) {
+        // From a point of a segment, the surface runs to the segment's ends and to the tips of its faces.
+        if (nodes.size() == 2 && other != nodes.back() &&
+            std::ranges::count(proxy.neighbors(nodes.back()), other) == 0)
+            continue;
+        const Vec3 way = normalized(proxy.position[other] - near.point);
+        if (dot(way, normal) < min(-upright, dot(downhill, normal))) downhill = way;
+    }
+    if (downhill == Vec3{}) return distance(normal, near.normal) < upright;
+    // Under a flat side that is tilted, the plane is the solid's own.
+    return distance(solid.distance_to(near.point + downhill * (proxy.thickness / 4)).normal, near.normal) <
+           1e-4;
+}
+
+NearPoint foreseen(NearPoint near, const Collider& solid, const Vec3& way, double wanted) {
+    double time = 0;
+    for (int advance = 0; advance < most_cuts; ++advance) {
+        const double closing = -dot(near.normal, way), next = (near.distance - wanted) / closing;
+        if (!(closing > 0 && next > time && next < 1)) break;
+        time = next;
+        const SurfaceDistance later = solid.distance_to(near.point + way * time);
+        const double at_start = later.distance - dot(later.normal, way) * time;
+        // Where the solid is not convex, a later plane may be no bound on the way there.
+        if (later.distance < wanted || at_start < wanted || at_start > near.distance) break;
+        near.normal = later.normal;
+        near.distance = at_start;
+    }
+    return near;
 }
 
 }  // namespace sim::collision

@@ -30,4 +30,13 @@ struct SolidQuery {
 void find_near_points(const Proxy& proxy, const Tile& tile, const SolidQuery& query,
                       std::vector<NearPoint>& found);
 
+/// Whether the solid would rest on this point if the proxy were rigid. It would not on one that it only
+/// passes on the way to others, such as a node just ahead of a sliding box, whose plane would be a bump in a
+/// smooth surface.
+bool can_bear(const Proxy& proxy, const NearPoint& near, const Collider& solid);
+
+/// Moves a speculative contact's plane to where the point, going `way` against the solid, first comes within
+/// `wanted`. The plane from the start would stand in the way of a point that only passes by.
+NearPoint foreseen(NearPoint near, const Collider& solid, const Vec3& way, double wanted);
+
 }  // namespace sim::collision

@@ -42,8 +42,22 @@ std::uint32_t place_in(std::vector<std::uint32_t>& list, std::uint32_t item,
 
 }  // namespace
 
+void Proxy::find_neighbors() {
+    neighbor_starts_.assign(node_count() + 1, 0);
+    for (const Segment& segment : segments) {
+        for (const std::uint32_t node : segment) ++neighbor_starts_[node];
+    }
+    std::partial_sum(neighbor_starts_.begin(), neighbor_starts_.end(), neighbor_starts_.begin());
+    neighbors_.resize(2 * segments.size());
+    for (const auto& [first, second] : segments) {
+        neighbors_[--neighbor_starts_[first]] = second;
+        neighbors_[--neighbor_starts_[second]] = first;
+    }
+}
+
 std::span<const Tile> Proxy::tiles() {
     if (!tiles_.empty()) return tiles_;
+    find_neighbors();
     std::vector<std::uint32_t> nodes;
     for (std::uint32_t node = 0; node < node_count(); ++node) {
         if (mass[node] > 0) nodes.push_back(node);

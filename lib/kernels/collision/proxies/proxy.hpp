@@ -77,11 +77,19 @@ struct Proxy {
     // Made from the shape at rest when they are first asked for, so no result depends on when that is.
     std::span<const Tile> tiles();
     FeatureTrees& trees();
+    /// The nodes that segments join to this one. The tiles must have been asked for.
+    std::span<const std::uint32_t> neighbors(std::uint32_t node) const {
+        return std::span(neighbors_)
+            .subspan(neighbor_starts_[node], neighbor_starts_[node + 1] - neighbor_starts_[node]);
+    }
 
     std::size_t node_count() const { return position.size(); }
 
 private:
+    void find_neighbors();
+
     std::vector<Tile> tiles_;
+    std::vector<std::uint32_t> neighbors_, neighbor_starts_;
     std::shared_ptr<FeatureTrees> trees_;
 };
 
