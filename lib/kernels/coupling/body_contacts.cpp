@@ -12,6 +12,8 @@ namespace {
 /// correction.
 constexpr double sweep_tolerance = 0.05;
 constexpr int most_sweeps = 30;
+/// rad in a substep.
+constexpr double largest_turn_followed = 0.1;
 
 /// m that the end of an arm moves in a small turn, to third order.
 Vec3 swing_of(const Vec3& arm, const Vec3& turn) {
@@ -113,6 +115,13 @@ void BodyContacts::solve_attachment(AttachmentRow& row, double share, Shift* shi
 
 void BodyContacts::solve(int substep, int substeps, std::span<Shift> shifts) {
     const auto taken = static_cast<float>(substep + 1);
+    // A lever arm taken as the substep begins does no work, an older one makes energy, and a newer one takes
+    // it away. That is wanted only of a spin that the substeps cannot follow.
+    for (AttachmentRow& row : attachments_) {
+        const Vec3 turn = row.body->moved.angular - row.turned;
+        const double lead = min(1.0, squared_length(turn) / square(largest_turn_followed));
+        row.arm = row.first_arm + swing_of(row.first_arm, row.turned + turn * lead);
+    }
     double first_correction = 0;
     for (int count = 0; count < most_sweeps; ++count) {
         Sweep sweep;
@@ -126,8 +135,7 @@ void BodyContacts::solve(int substep, int substeps, std::span<Shift> shifts) {
         if (count == 0) first_correction = sweep.largest;
         if (sweep.of_bodies <= sweep_tolerance * first_correction) break;
     }
-    for (AttachmentRow& row : attachments_)
-        row.arm = row.first_arm + swing_of(row.first_arm, row.body->moved.angular);
+    for (AttachmentRow& row : attachments_) row.turned = row.body->moved.angular;
     for (Row& row : contacts_) {
         row.anchor = relative_shift(row, taken, shifts.data());
         row.total_impulse += row.normal_impulse;

@@ -57,9 +57,10 @@ private:
         std::uint32_t node = 0;
         BodyPath* body = nullptr;
         Vec3 first_arm, drift;
-        Vec3 arm;  ///< as the substep begins; one that lagged behind the body would do work
+        Vec3 arm;  ///< m, in this substep
         double own_inverse_mass = 0;
         Mat3 effective_mass;
+        Vec3 turned;  ///< rad that the body had turned as the substep began
         Vec3 total_impulse;
     };
 

@@ -11,27 +11,6 @@ namespace {
 constexpr double pressed_share = 0.3;
 /// Of the thickness: a layer that moves farther than this in an interval slides.
 constexpr double sliding_share = 0.01;
-/// The most contacts of a manifold among the points that bear the load, and among those that may come to.
-constexpr std::size_t most_pressed_contacts = 6, most_speculative_contacts = 4;
-
-/// Adds up to `count` of the candidates, each time the farthest from those chosen, so that they span the
-/// manifold.
-void choose_spread(std::span<const Squeeze* const> candidates, std::size_t count,
-                   std::vector<const Squeeze*>& chosen) {
-    for (; count > 0; --count) {
-        const Squeeze* farthest = nullptr;
-        double greatest = 0;
-        for (const Squeeze* candidate : candidates) {
-            double nearest = infinity;
-            for (const Squeeze* other : chosen)
-                nearest = min(nearest, squared_length(candidate->point - other->point));
-            if (nearest > max(greatest, square(candidate->thickness)))
-                std::tie(farthest, greatest) = std::pair(candidate, nearest);
-        }
-        if (farthest == nullptr) return;
-        chosen.push_back(farthest);
-    }
-}
 
 /// m/s in the mean of the interval, of what is at `point` now. On the tangent of a turning table a body would
 /// creep outward.
@@ -51,15 +30,6 @@ void Squeezes::add_manifold(std::span<Squeeze> squeezes, const Interval& interva
     const auto is_pressed = [&](const Squeeze& at) {
         return at.separation <= deepest.separation + pressed_share * deepest.thickness;
     };
-    std::vector<const Squeeze*> kept, chosen;
-    for (const Squeeze& at : squeezes) {
-        if (at.can_bear) kept.push_back(&at);
-    }
-    if (kept.empty()) kept.push_back(&deepest);
-    const auto first_speculative =
-        std::ranges::find_if_not(kept, [&](const Squeeze* at) { return is_pressed(*at); });
-    choose_spread({kept.begin(), first_speculative}, most_pressed_contacts, chosen);
-    choose_spread({first_speculative, kept.end()}, most_speculative_contacts, chosen);
 
     Manifold manifold{{squeezes.begin(), std::ranges::find_if_not(squeezes, is_pressed)}};
     const bool is_second_body = second < bodies.count();
@@ -69,16 +39,18 @@ void Squeezes::add_manifold(std::span<Squeeze> squeezes, const Interval& interva
     const bool is_sliding = sliding_.contains(deepest.solids);
 
     manifold.first_contact = contacts_.size();
-    for (const Squeeze* at : chosen) {
+    const bool any_bears = std::ranges::any_of(squeezes, &Squeeze::can_bear);
+    for (const Squeeze& at : any_bears ? squeezes : squeezes.first(1)) {
+        if (any_bears && !at.can_bear) continue;
         GivenContact& contact =
-            contacts_.emplace_back(GivenContact{first, {}, at->contact_point, at->normal, at->separation});
-        contact.friction = is_sliding ? 0 : min(at->friction[0], at->friction[1]);
+            contacts_.emplace_back(GivenContact{first, {}, at.contact_point, at.normal, at.separation});
+        contact.friction = is_sliding ? 0 : min(at.friction[0], at.friction[1]);
         if (is_second_body) {
             contact.other = second;
         } else {
-            contact.surface_velocity = second == no_index ? at->velocity
-                                                          : mean_velocity(solids[second], at->point,
-                                                                          at->normal, interval.duration());
+            contact.surface_velocity =
+                second == no_index ? at.velocity
+                                   : mean_velocity(solids[second], at.point, at.normal, interval.duration());
         }
     }
     manifold.end_contact = contacts_.size();

@@ -185,13 +185,81 @@ TEST_CASE("a box on a rug on a slope sticks or slides by the lesser friction") {
     CHECK(abs(scene.statistic("sheet", "centroid_x")) < 1e-3);
 }
 
-TEST_CASE("a ball rolls over a rug as over the floor") {
+TEST_CASE("a ball or a cylinder rests or rolls on a rug as on the floor") {
+    const std::string shape =
+        GENERATE("{type: sphere, radius: 0.04}",
+                 "{type: cylinder, radius: 0.04, height: 0.12, rotation: {euler_deg: [90, 0, 0]}}");
+    const double speed = GENERATE(0.0, 0.5);
+    const int vertices = GENERATE(8, 23);
+    test::Scene scene(
+        scene_of({ground, square_sheet(0.8, vertices, "position: [0, 0.002, 0]"),
+                  fmt::format("wheel: {{type: rigid, shape: {}, mass: 0.5, position: [-0.26, 0.044, 0.013], "
+                              "velocity: [{}, 0, 0], angular_velocity: [0, 0, {}]}}",
+                              shape, speed, -speed / 0.04)}));
+    for (int frame = 1; frame <= 60; ++frame)
+        REQUIRE(first(scene.run_to(frame), "wheel", "y") == Approx(0.044).margin(3e-4));
+    CHECK(first(scene, "wheel", "x") + 0.26 == Approx(speed).epsilon(0.02).margin(1e-4));
+    CHECK(first(scene, "wheel", "z") == Approx(0.013).margin(1e-3));
+}
+
+TEST_CASE("a box slides to Coulomb's distance on a fine rug or on pinned cloth, and does not trip") {
+    const std::string held = GENERATE(std::string(), pins_of(31, false));
     test::Scene scene(scene_of(
-        {ground, square_sheet(1, 21, "position: [0, 0.002, 0]"),
-         ball(0.05, 0.5, {-0.3, 0.054, 0.01}, "velocity: [1, 0, 0], angular_velocity: [0, 0, -20]")}));
-    for (int frame = 1; frame <= 30; ++frame)
-        REQUIRE(first(scene.run_to(frame), "ball", "y") == Approx(0.054).margin(3e-4));
-    CHECK(first(scene, "ball", "vx") == Approx(1).epsilon(0.05));
+        {"ground: {type: collider, shape: plane, friction: 2}",
+         square_sheet(0.6, 31, "position: [0, 0.002, 0], " + held),
+         box("box", {0.1, 0.03, 0.1}, 1, {-0.2, 0.019, 0.004}, "friction: 0.18, velocity: [1.5, 0, 0]")}));
+    for (int frame = 1; frame <= 35; ++frame)
+        REQUIRE(first(scene.run_to(frame), "box", "y") == Approx(0.019).margin(2e-4));
+    CHECK(first(scene, "box", "x") + 0.2 == Approx(square(1.5) / (2 * 0.3 * g)).epsilon(0.02));
+}
+
+TEST_CASE("a box on a rug keeps its place on a turning table") {
+    test::Scene scene(scene_of(
+        {R"(table: {type: collider, shape: {type: box, size: [2, 0.1, 2]}, position: [0, -0.05, 0], rotation: {keys: [
+        {time: 0, value: {euler_deg: [0, 0, 0]}}, {time: 1.5, value: {euler_deg: [0, 170, 0]}}]}})",
+         square_sheet(0.3, 5, "position: [0.4, 0.002, 0]"),
+         box("box", {0.1, 0.05, 0.1}, 1, {0.4, 0.029, 0})}));
+    const auto radius_at = [&](int frame) {
+        return length(Vec2{first(scene.run_to(frame), "box", "x"), first(scene, "box", "z")});
+    };
+    const double settled = radius_at(30);
+    CHECK(radius_at(90) == Approx(settled).margin(3e-4));
+}
+
+TEST_CASE("pins that start at speed do not take cloth through a body") {
+    test::Scene scene(
+        scene_of(
+            {square_sheet(
+                 0.3, 9,
+                 pins_of(9, false,
+                         "offset: {keys: [{time: 0.05, value: [0, 0, 0]}, {time: 1.05, value: [0, 4, 0]}]}")),
+             ball(0.01, 0.1, {0.01, 0.05, 0.02})}),
+        {"gravity=[0,0,0]"});
+    CHECK(first(scene.run_to(9), "ball", "y") == Approx(0.4 + 0.01 + skin).margin(1e-3));
+}
+
+TEST_CASE("two weights that whirl on a strip make no energy and keep their speed", "[slow]") {
+    test::Scene scene(
+        scene_of(
+            {R"(strip: {type: cloth, shape: {type: grid, size: [0.1, 0.5], resolution: [2, 6]}, material: denim,
+        pins: [{vertices: [0, 1], follow: {object: a}}, {vertices: [10, 11], follow: {object: b}}]})",
+             box("a", {0.1, 0.1, 0.1}, 0.2, {0, 0, -0.31}, "velocity: [0, 1, 0]"),
+             box("b", {0.1, 0.1, 0.1}, 0.2, {0, 0, 0.31}, "velocity: [0, -1, 0]")}),
+        {"gravity=[0,0,0]"});
+    const double at_start = energy(scene);
+    for (int frame = 10; frame <= 900; frame += 10) REQUIRE(energy(scene.run_to(frame)) < at_start * 1.002);
+    CHECK(energy(scene) > 0.9 * at_start);
+}
+
+TEST_CASE("a bead a thousand times lighter than the vertex that it is pinned to goes along with it",
+          "[slow]") {
+    test::Scene scene(
+        scene_of({square_sheet(0.5, 7,
+                               fabric(260, 3) +
+                                   ", pins: [{vertices: [0, 6]}, {vertices: [48], follow: {object: ball}}]"),
+                  ball(0.005, 1e-5, {0.25, 0, 0.258})}));
+    for (int frame = 1; frame <= 150; ++frame)
+        REQUIRE(scene.run_to(frame).statistic("ball", "max_speed") < 30);
 }
 
 TEST_CASE("a tablecloth that is pulled slowly takes a box along, and one that is snatched leaves it") {
