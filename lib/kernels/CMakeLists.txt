@@ -12,6 +12,7 @@ target_compile_definitions(sim_kernels PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_CPU
 if(SIM_SANITIZE_THREADS)
     # ForkJoin, in that file, says why.
     set_property(SOURCE parallel/parallel.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=thread -DSIM_SANITIZE_THREADS)
+    set_property(SOURCE parallel/parallel.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # Highway's headers alone: loading its shared library calibrates a timer for 6 ms, more than a small run takes.
