@@ -34,6 +34,7 @@ function(sim_add_sources target)
         if(source MATCHES "_simd\\.cpp$")
             # Lanes must be inlined to stay in registers, so these files are optimised in every build.
             set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -O2 -Wno-psabi)
+            set_property(SOURCE ${source} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
             if(SIM_SANITIZE)
                 # These checks put every inlined temporary in memory, and the file takes ten times as long to compile.
                 set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-address-use-after-scope
@@ -58,13 +59,18 @@ function(sim_add_sources target)
     endforeach()
 endfunction()
 
-# Makes sim::<name> from every source file under the current folder.
+# Makes sim::<name> from every source file under the current folder. Further arguments are headers that most of its
+# units include. They are precompiled, with the standard headers that all include.
 function(sim_add_library name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     add_library(sim_${name} STATIC)
     add_library(sim::${name} ALIAS sim_${name})
     sim_add_sources(sim_${name} ${sources})
     sim_configure_target(sim_${name})
+    if(ARGN)
+        target_precompile_headers(sim_${name} PRIVATE <algorithm> <cmath> <functional> <map> <memory> <numeric> <optional>
+                                  <span> <stdexcept> <string> <variant> <vector> ${ARGN})
+    endif()
     target_include_directories(sim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 endfunction()
 

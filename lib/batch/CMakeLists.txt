@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-sim_add_library(batch)
+sim_add_library(batch <filesystem> <set> ../scene/world.hpp)
 target_link_libraries(sim_batch PUBLIC sim::scene PRIVATE Threads::Threads)
 target_compile_definitions(sim_batch PRIVATE SIM_VERSION="${PROJECT_VERSION}")
 

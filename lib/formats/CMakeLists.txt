@@ -4,7 +4,7 @@ pkg_check_modules(XXHASH REQUIRED libxxhash)
 pkg_check_modules(TINYOBJ REQUIRED tinyobjloader)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
-sim_add_library(formats)
+sim_add_library(formats <filesystem>)
 target_link_libraries(sim_formats PUBLIC sim::kernels nlohmann_json::nlohmann_json PRIVATE Boost::headers)
 target_include_directories(sim_formats SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} ${TINYOBJ_INCLUDE_DIRS}
                            ${UTFCPP_INCLUDE_DIR})

@@ -2,7 +2,7 @@ find_file(SIM_TYPEFACE OpenSans-Regular.ttf REQUIRED
           PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/open-sans open-sans TTF fonts
           DOC "The TrueType font that is built in for the lettering of pictures")
 
-sim_add_library(render)
+sim_add_library(render <filesystem>)
 sim_embed_files(sim_render FUNCTION sim::render::embedded_files HEADER render/embedded.hpp
     FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/assets ALSO typeface ${SIM_TYPEFACE})
 target_link_libraries(sim_render PUBLIC sim::recording)

@@ -1,9 +1,7 @@
 // What an object type has to do. Each has one adapter file in objects/ and one line in object_types.cpp.
 #pragma once
 
-#include <array>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "formats/run/presentation.hpp"
@@ -22,15 +20,6 @@ class System;
 struct Motion {
     Pose pose;
     Vec3 velocity;  ///< m/s
-};
-
-/// A surface with no inside whose vertices move freely, for particles and boids to meet. A tear adds
-/// vertices, and the triangles keep their order.
-struct Sheet {
-    std::span<const Vec3> rest, position;  ///< m
-    std::vector<std::array<std::uint32_t, 3>> triangles;
-    double thickness = 0;  ///< m that things keep from the triangles
-    double friction = 0;
 };
 
 /// One entry of a scene's `objects`. It holds its settings, adds its elements to a system, and shows them.
@@ -79,9 +68,6 @@ public:
     /// Whether a triangle of the mesh is the same piece of the surface at every frame, so that a pin can
     /// follow it.
     virtual bool keeps_its_triangles() const { return true; }
-
-    /// The object as it is now, if it is a sheet.
-    virtual std::optional<Sheet> sheet() const { return std::nullopt; }
 
     /// True ends the run at this frame, complete, once every object that has an opinion says so.
     virtual std::optional<bool> is_finished() const { return std::nullopt; }

@@ -43,9 +43,6 @@ public:
     /// It may not be built before Object::connect.
     Object& find(const std::string& name, const std::string& key) const;
 
-    /// All the objects, in the order of their names. They may not be built before Object::connect.
-    const std::vector<NamedObject>& objects() const { return contents_.objects; }
-
     /// Whether the object has already taken a step when `system` takes it. Not for use before
     /// Object::connect.
     bool is_stepped_before(const Object& object, const System& system) const;

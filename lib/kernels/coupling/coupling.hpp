@@ -21,6 +21,8 @@ public:
     /// It must outlive the last step. `notices` gets a sentence for each proxy that it starts tangled with.
     void add(Deformable& deformable, std::vector<std::string>& notices);
 
+    std::span<Deformable* const> deformables() const { return deformables_; }
+
     /// `bodies` may be null. The colliders are as they move through this step. Throws Divergence.
     void step(const Step& step, std::span<const Collider> colliders, BodySolver* bodies = nullptr);
 

@@ -25,6 +25,8 @@ public:
     /// Both last as long as the scene.
     void add(coupling::Deformable& deformable, Client& client, const Setup& setup);
 
+    std::span<coupling::Deformable* const> deformables() const { return coupling_.deformables(); }
+
     Phase phase() const override { return Phase::coupling; }
     void start(Setup& setup) override;
     void step(const Step& step) override;

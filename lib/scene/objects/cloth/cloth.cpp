@@ -99,14 +99,6 @@ public:
         return row;
     }
 
-    std::optional<Sheet> sheet() const override {
-        Sheet sheet{
-            cloth_->model().rest, cloth_->particles().position, {}, settings_.thickness, settings_.friction};
-        for (const cloth::Element& element : cloth_->model().elements)
-            sheet.triangles.push_back(element.particles);
-        return sheet;
-    }
-
 private:
     /// A pin that follows an object.
     struct Follower {

@@ -5,6 +5,7 @@
 
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "scene/objects/collider/collider_system.hpp"
+#include "scene/objects/coupling_system.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/setup.hpp"
 
@@ -13,23 +14,26 @@ namespace sim::scene {
 namespace {
 
 /// The tree is built on the sheet at rest, so that a resumed run searches it in the same order.
-std::shared_ptr<const Solid> solid_of(const Sheet& sheet, std::span<const Vec3> position) {
-    return refitted(*make_shell(sheet.rest, sheet.triangles), position);
+std::shared_ptr<const Solid> solid_of(const collision::Proxy& sheet, std::span<const Vec3> position) {
+    std::vector<Triangle> triangles;
+    triangles.reserve(sheet.faces.size());
+    for (const collision::Proxy::Face& face : sheet.faces) triangles.push_back(face.nodes);
+    return refitted(*make_shell(sheet.rest, triangles), position);
 }
 
 /// Where the vertices of a sheet that has torn were before: each where the same corner of its triangles was.
-std::vector<Vec3> places_before_tear(const Sheet& sheet, const MeshSurface& before) {
-    assert(before.triangles().size() == sheet.triangles.size());
+std::vector<Vec3> places_before_tear(const collision::Proxy& sheet, const MeshSurface& before) {
+    assert(before.triangles().size() == sheet.faces.size());
     std::vector<Vec3> places(sheet.position.begin(), sheet.position.end());
-    for (std::uint32_t triangle = 0; triangle < sheet.triangles.size(); ++triangle) {
+    for (std::uint32_t triangle = 0; triangle < sheet.faces.size(); ++triangle) {
         for (int corner = 0; corner < 3; ++corner)
-            places[sheet.triangles[triangle][corner]] = before.corners(triangle)[corner];
+            places[sheet.faces[triangle].nodes[corner]] = before.corners(triangle)[corner];
     }
     return places;
 }
 
 /// Takes `solid` to where the sheet is now, and returns that motion, in which each vertex goes straight.
-Collider advance(std::shared_ptr<const Solid>& solid, const Sheet& sheet, double duration) {
+Collider advance(std::shared_ptr<const Solid>& solid, const collision::Proxy& sheet, double duration) {
     if (solid->surface()->vertices().size() != sheet.position.size())
         solid = solid_of(sheet, places_before_tear(sheet, *solid->surface()));
     Collider collider{.solid = solid, .surface = {sheet.friction}, .thickness = sheet.thickness};
@@ -44,15 +48,15 @@ Collider advance(std::shared_ptr<const Solid>& solid, const Sheet& sheet, double
 PointObstacles::PointObstacles(const Setup& setup, Kinds kinds)
     : colliders_(&setup.shared<ColliderSystem>()),
       bodies_(kinds.bodies ? &setup.shared<RigidSystem>() : nullptr) {
-    for (const NamedObject& named : setup.objects()) {
-        if (kinds.cloth && named.object->sheet()) sheets_.push_back({named.object.get()});
+    for (coupling::Deformable* deformable : setup.shared<CouplingSystem>().deformables()) {
+        if (kinds.cloth) sheets_.push_back({deformable});
     }
     restart();
 }
 
 void PointObstacles::restart() {
-    for (auto& [object, solid] : sheets_) {
-        const Sheet sheet = object->sheet().value();
+    for (auto& [deformable, solid] : sheets_) {
+        const collision::Proxy& sheet = deformable->proxy();
         solid = solid_of(sheet, sheet.position);
     }
 }
@@ -61,8 +65,8 @@ std::span<const Collider> PointObstacles::gather(double step_duration) {
     gathered_.assign(colliders_->colliders().begin(), colliders_->colliders().end());
     for (std::size_t body = 0; bodies_ != nullptr && body < bodies_->model().bodies.count(); ++body)
         gathered_.push_back(bodies_->moving_body(body));
-    for (auto& [object, solid] : sheets_)
-        gathered_.push_back(advance(solid, object->sheet().value(), step_duration));
+    for (auto& [deformable, solid] : sheets_)
+        gathered_.push_back(advance(solid, deformable->proxy(), step_duration));
     return gathered_;
 }
 

@@ -6,10 +6,14 @@
 
 #include "kernels/geometry/shapes/collider.hpp"
 
+namespace sim::coupling {
+class Deformable;
+}
+
 namespace sim::scene {
 
 class ColliderSystem;
-class Object;
+
 class RigidSystem;
 class Setup;
 
@@ -33,7 +37,7 @@ public:
 
 private:
     struct WatchedSheet {
-        const Object* object;
+        coupling::Deformable* deformable;
         std::shared_ptr<const Solid> solid;  ///< at the start of the next step
     };
 
