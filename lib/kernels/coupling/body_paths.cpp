@@ -21,6 +21,12 @@ double largest_shift(const Twist& motion, const Body& body) {
 
 Twist velocity_of(const BodyMotion& motion) { return {motion.velocity, motion.angular_velocity}; }
 
+/// The part of a motion that no velocity between those at its start and its end accounts for.
+Vec3 jump_in(const Vec3& motion, const Vec3& at_start, const Vec3& at_end, double duration) {
+    const Vec3 excess = motion - (at_start + at_end) * (duration / 2);
+    return normalized(excess) * max(0.0, length(excess) - distance(at_start, at_end) * duration / 2);
+}
+
 Mat3 in_world_axes(const Mat3& tensor, const Quat& rotation) {
     const Mat3 axes = to_matrix(rotation);
     return axes * tensor * transpose(axes);
@@ -99,8 +105,15 @@ void BodyPaths::predict(const Interval& interval, std::span<const GivenContact> 
     const double substeps = interval.substeps;
     for (std::size_t place = 0; place < count(); ++place) {
         BodyPath& path = paths_[place];
-        const Twist mean_stride = motion_so_far(place, interval.duration()) * (1 / substeps);
-        const Twist last_stride = velocity_of(detached_->motion(place)) * interval.substep;
+        const Twist motion = motion_so_far(place, interval.duration()),
+                    at_end = velocity_of(detached_->motion(place));
+        const Twist at_start = velocity_of(at_mark_[place]);
+        path.jump = {jump_in(motion.linear, at_start.linear, at_end.linear, interval.duration()),
+                     jump_in(motion.angular, at_start.angular, at_end.angular, interval.duration())};
+        if (largest_shift(path.jump, bodies_[place]) < min(path.tolerance, bodies_[place].size) / 4)
+            path.jump = {};
+        const Twist mean_stride = (motion - path.jump) * (1 / substeps),
+                    last_stride = at_end * interval.substep;
         path.slope = mean_stride * 2 - last_stride;
         path.bend = (last_stride - mean_stride) * (1 / substeps);
         path.expected_stride = path.response_to(loads_[place].steady) * square(interval.substep);
@@ -147,7 +160,8 @@ double BodyPaths::correct() {
     for (std::size_t place = 0; place < count(); ++place) {
         const BodyPath& path = paths_[place];
         const Body& body = bodies_[place];
-        const Twist motion = motion_so_far(place, duration), at_start = velocity_of(at_mark_[place]);
+        const Twist motion = motion_so_far(place, duration) - path.jump,
+                    at_start = velocity_of(at_mark_[place]);
         // A body that was too far from everything to get contacts must not have been flung there.
         error = max(error, largest_shift(motion - at_start * duration, body) / body.size);
         if (path.tolerance == infinity) continue;

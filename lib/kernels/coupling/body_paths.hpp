@@ -35,7 +35,10 @@ struct BodyPath {
     /// m of a mismatch that matters to the thinnest thing that it may touch; infinite if there is none.
     double tolerance = infinity;
 
-    Twist slope, bend;      ///< the predicted motion after s substeps is s × slope + s² × bend
+    Twist slope, bend;  ///< the predicted motion after s substeps is s × slope + s² × bend
+    /// What its solver moves it out of an overlap, without speed. The path leaves that out, or it would fling
+    /// the nodes.
+    Twist jump;
     Twist expected_stride;  ///< what the predictor's load adds to the stride in each substep
     Twist stride, offset;   ///< from the predicted motion: in a substep, and so far
     Twist moved;            ///< the predicted motion and the offset

@@ -238,6 +238,14 @@ TEST_CASE("pins that start at speed do not take cloth through a body") {
     CHECK(first(scene.run_to(9), "ball", "y") == Approx(0.4 + 0.01 + skin).margin(1e-3));
 }
 
+TEST_CASE("a body that is lifted out of the floor does not fling the cloth on it") {
+    test::Scene scene(scene_of({ground, box("box", {0.2, 0.2, 0.2}, 1, {0, 0.09, 0}),
+                                square_sheet(0.15, 4, "position: [0, 0.192, 0]")}));
+    for (int frame = 1; frame <= 20; ++frame)
+        REQUIRE(scene.run_to(frame).statistic("sheet", "centroid_y") < 0.26);
+    CHECK(scene.statistic("sheet", "min_y") == Approx(0.2 + skin).margin(1e-3));
+}
+
 TEST_CASE("two weights that whirl on a strip make no energy and keep their speed", "[slow]") {
     test::Scene scene(
         scene_of(

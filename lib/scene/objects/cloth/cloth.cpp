@@ -5,7 +5,7 @@
 #include "scene/objects/cloth/cloth_convergence.hpp"
 #include "scene/objects/cloth/cloth_follow.hpp"
 #include "scene/objects/cloth/cloth_keys.hpp"
-#include "scene/objects/coupling_system.hpp"
+#include "scene/objects/coupling/coupling_system.hpp"
 #include "scene/objects/motion_statistics.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/setup.hpp"

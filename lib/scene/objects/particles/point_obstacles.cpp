@@ -5,7 +5,7 @@
 
 #include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "scene/objects/collider/collider_system.hpp"
-#include "scene/objects/coupling_system.hpp"
+#include "scene/objects/coupling/coupling_system.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/setup.hpp"
 

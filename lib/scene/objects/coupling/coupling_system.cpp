@@ -1,4 +1,4 @@
-#include "scene/objects/coupling_system.hpp"
+#include "scene/objects/coupling/coupling_system.hpp"
 
 #include "scene/blame.hpp"
 #include "scene/objects/collider/collider_system.hpp"
