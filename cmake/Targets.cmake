@@ -4,6 +4,9 @@
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-mmove-max=256 SIM_HAS_WIDE_MOVES)
 
+# GCC spends up to a tenth of its time collecting garbage, unless it may first take this many kilobytes.
+check_cxx_compiler_flag("-Werror --param=ggc-min-heapsize=786432" SIM_HAS_LAZY_COLLECTION)
+
 function(sim_configure_target target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     # A fused multiply-add rounds once where the two operations round twice, so results would follow the
@@ -11,6 +14,9 @@ function(sim_configure_target target)
     target_compile_options(${target} PUBLIC -ffp-contract=off)
     target_compile_options(${target} PRIVATE -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
                            -Wno-missing-field-initializers)
+    if(SIM_HAS_LAZY_COLLECTION)
+        target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=786432)
+    endif()
     if(SIM_WARNINGS_AS_ERRORS)
         target_compile_options(${target} PRIVATE -Werror)
     endif()
@@ -24,8 +30,8 @@ function(sim_configure_target target)
     endif()
 endfunction()
 
-# Adds the files to a target. A unity build joins the files of each folder, except that it joins those files of a
-# library that include all of nlohmann/json, so that each library compiles that once.
+# Adds the files to a target. A unity build joins the files of each folder, and in the layers that seldom change with a
+# solver, its subfolders too. Those files of a library that include all of nlohmann/json make one unit, to compile it once.
 # A file named *_simd.cpp is compiled once per vector path (see kernels/parallel/lanes.hpp) and stays alone.
 function(sim_add_sources target)
     target_sources(${target} PRIVATE ${ARGN})
@@ -49,6 +55,7 @@ function(sim_add_sources target)
         else()
             cmake_path(GET source PARENT_PATH folder)
             string(REPLACE "${PROJECT_SOURCE_DIR}/" "" folder "${folder}/")
+            string(REGEX REPLACE "^(lib/(batch|formats|render|kernels/(collision|geometry|morph))/).*" "\\1" folder ${folder})
             string(MAKE_C_IDENTIFIER ${folder} group)
             file(STRINGS ${source} json_include REGEX "^#include <nlohmann/json.hpp>")
             if(json_include AND folder MATCHES "^lib/")

@@ -6,7 +6,7 @@ namespace sim::collision {
 namespace {
 
 /// A pair that is still undecided after this many advances counts as meeting.
-constexpr int most_advances = 40;
+constexpr int most_meeting_advances = 40;
 
 /// How far any point of the first feature moves toward any of the second, along the normal.
 double closing_along(const Vec3& normal, bool is_edges, const PairPoints& move) {
@@ -45,7 +45,7 @@ std::optional<Approach> find_meeting(bool is_edges, const PairPoints& start, con
         // What begins nearer than that may stay so.
         if (advance == 0) closest = min(closest, 0.9 * now.distance);
         const double closing = closing_along(now.normal, is_edges, move);
-        if (now.distance < closest || advance == most_advances) return now;
+        if (now.distance < closest || advance == most_meeting_advances) return now;
         if (now.distance - closing * (1 - time) >= closest) return std::nullopt;
         time = min(1.0, time + (now.distance - closest / 2) / closing);
     }
