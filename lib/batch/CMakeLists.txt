@@ -6,3 +6,6 @@ target_compile_definitions(sim_batch PRIVATE SIM_VERSION="${PROJECT_VERSION}")
 
 # `sim init` works without the checkout, so scenes/ is compiled in.
 sim_embed_files(sim_batch FUNCTION sim::batch::example_files HEADER batch/folder/examples.hpp FOLDER ${PROJECT_SOURCE_DIR}/scenes)
+
+# The loops that take time are in the layers below, and more optimisation would only slow the build.
+target_compile_options(sim_batch PRIVATE $<$<CONFIG:Release>:-O1>)

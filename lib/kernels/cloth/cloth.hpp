@@ -48,7 +48,7 @@ public:
     void attach(std::uint32_t pin, std::uint32_t body, const coupling::BodyMotion& motion,
                 const Vec3& center_of_mass);
 
-    /// Of the steps since it was last restarted.
+    /// Returns how well the steps since the last restart were solved.
     const Convergence& convergence() const { return convergence_; }
 
     void restart_convergence() { convergence_ = {}; }
@@ -99,5 +99,19 @@ private:
     std::vector<Vec3> places_at_start_;  ///< of the holds, before any offset
     std::vector<PinTarget> targets_;
 };
+
+/// The rest mesh's faces, with the corners that tears have given them.
+inline Faces faces_of(const Cloth& cloth) {
+    return {cloth.topology().triangles, cloth.rest_mesh().uvs, cloth.rest_mesh().uv_triangles};
+}
+
+/// The vertices are in the order of the shape's.
+inline std::vector<Vec3> vertices_of(const Cloth& cloth) {
+    std::vector<Vec3> vertices;
+    vertices.reserve(cloth.topology().particle_of.size());
+    for (const std::uint32_t particle : cloth.topology().particle_of)
+        vertices.push_back(cloth.particles().position[particle]);
+    return vertices;
+}
 
 }  // namespace sim::cloth

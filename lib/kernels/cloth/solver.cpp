@@ -2,11 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/cloth/solvers/explicit.hpp"
-#include "kernels/cloth/solvers/implicit.hpp"
-#include "kernels/cloth/solvers/pbd.hpp"
-#include "kernels/cloth/solvers/xpbd.hpp"
-
 namespace sim::cloth {
 
 double governing_value(const Model& model, std::span<const double> of_element) {

@@ -71,7 +71,7 @@ public:
     virtual std::optional<double> held_energy(std::span<const Vec3> /*position*/) const {
         return std::nullopt;
     }
-    /// Of the substeps since the last call.
+    /// Returns how well the substeps since the last call were solved.
     virtual Convergence take_convergence() { return {}; }
 };
 
@@ -88,5 +88,15 @@ double governing_value(const Model& model, std::span<const double> of_element);
 /// Throws InvalidSetting.
 std::unique_ptr<Solver> make_solver(Settings& settings, const Model& model, double step_duration,
                                     std::vector<std::string>& notices);
+
+// Each method has a file in solvers/.
+std::unique_ptr<Solver> make_solver(Xpbd& xpbd, const Settings& settings, const Model& model,
+                                    double step_duration, std::vector<std::string>& notices);
+std::unique_ptr<Solver> make_solver(Pbd& pbd, const Settings& settings, const Model& model,
+                                    double step_duration, std::vector<std::string>& notices);
+std::unique_ptr<Solver> make_solver(Explicit& solver, const Settings& settings, const Model& model,
+                                    double step_duration, std::vector<std::string>& notices);
+std::unique_ptr<Solver> make_solver(Implicit& implicit, const Settings& settings, const Model& model,
+                                    double step_duration, std::vector<std::string>& notices);
 
 }  // namespace sim::cloth

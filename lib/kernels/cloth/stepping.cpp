@@ -81,6 +81,8 @@ double Cloth::longest_interval(double time, double speed) const {
 }
 
 void Cloth::begin_interval(const coupling::Interval& shared, std::span<Shift> shifts) {
+    assert(shifts.size() == shift_count() && shared.substeps > 0 && shared.start < shared.end);
+    assert(proxy_.position.data() == particles_.position.data());
     aim_holds(shared.step, shared.end);
     Interval interval{shared.substep, shared.substeps, shared.step.gravity, settings_.damping, {}, targets_};
     if (wind_)

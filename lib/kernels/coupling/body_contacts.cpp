@@ -12,7 +12,7 @@ namespace {
 /// correction.
 constexpr double sweep_tolerance = 0.05;
 constexpr int most_sweeps = 30;
-/// rad in a substep.
+/// rad that an attached body may turn in a substep before its spin is damped in full.
 constexpr double largest_turn_followed = 0.1;
 
 /// m that the end of an arm moves in a small turn, to third order.

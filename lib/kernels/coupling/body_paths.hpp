@@ -24,7 +24,7 @@ struct Twist {
     Twist operator*(double factor) const { return {linear * factor, angular * factor}; }
 };
 
-/// Of a proxy's thickness: the mismatch of a body that is let pass. The rest is a reserve against crossing.
+/// A body's mismatch may be this share of a proxy's thickness. The rest is a reserve against crossing.
 inline constexpr double mismatch_share = 0.25;
 
 /// One body in the substeps. Its impulses are in kg·m, like those on shifts.

@@ -98,7 +98,7 @@ struct Island {
     std::vector<std::uint32_t> deformables, bodies;
 };
 
-/// Those with a deformable. `sweeps` are the members'.
+/// Returns the islands that have a deformable. `sweeps` are the members'.
 std::vector<Island> find_islands(std::span<const Member> members, std::vector<Sweep> sweeps,
                                  const BodySolver* bodies, const Step& step,
                                  collision::PairFinder& broad_phase) {

@@ -26,7 +26,7 @@ public:
     /// `bodies` may be null. The colliders are as they move through this step. Throws Divergence.
     void step(const Step& step, std::span<const Collider> colliders, BodySolver* bodies = nullptr);
 
-    /// Of the deformables too.
+    /// Lists the deformables' fields too.
     void list_fields(const StateVisitor& visit);
     /// Throws InvalidSetting if the fields do not fit.
     void state_was_replaced();

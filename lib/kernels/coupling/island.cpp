@@ -19,7 +19,7 @@ namespace {
 /// Fewer nodes than this are done before a second thread could help.
 constexpr std::size_t least_nodes_for_threads = 1500;
 
-/// Of the spacing: how far proxies may move against each other in an interval.
+/// Proxies may move this many spacings against each other in an interval.
 constexpr double travel_among_proxies = 1;
 /// s. Over longer than this, nodes stray too far from the straight paths on which their contacts are
 /// foreseen.
@@ -28,8 +28,8 @@ constexpr double longest_foresight = 1.0 / 240;
 /// Time is counted in ticks, this many to one of the solvers' own substeps. No interval is shorter than a
 /// tick.
 constexpr int ticks_in_substep = 16;
-/// Of a proxy's size: the mean correction that is let pass. A sheet under load sags by a tenth of its size or
-/// more, so this is 1% of that.
+/// A mean correction of this share of the proxies' size is let pass. A sheet under load sags by a tenth of
+/// its size or more, so this is 1% of that.
 constexpr double correction_share = 0.001;
 
 /// Shifts grow through an interval, and lose as many digits of a refined substep's corrections.

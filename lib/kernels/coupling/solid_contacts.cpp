@@ -253,8 +253,7 @@ private:
                 .separation = near.distance - proxy_.thickness,
                 .thickness = proxy_.thickness,
                 .friction = {friction_on(solid), friction_on(solid)},
-                .velocity = velocity_of(near),
-                .can_bear = can_bear(proxy_, near, search_.solids_[solid])};
+                .velocity = velocity_of(near)};
     }
 
     /// Returns the m that the point can give way toward the other solid.
@@ -269,15 +268,22 @@ private:
         // A node is near both solids, and is taken once.
         if (other.solid < solid && near.stencil.count == 1) return room;
 
-        Squeeze squeeze = squeeze_at(near, solid, other.solid);
-        squeeze.separation -= room * cosine;
+        // The proxy's points fall anywhere, and a wheel that rested on the nearest would be pushed aside.
+        const Collider& own = search_.solids_[solid];
+        const collision::Gap here{near.point,
+                                  near.stencil.count == 1 ? SurfaceDistance{near.distance, near.normal}
+                                                          : own.distance_to(near.point),
+                                  behind};
+        const std::optional<collision::Gap> narrow = narrowest(here, own, backing, proxy_.thickness / 2);
+        const auto& [point, front, back] = narrow ? *narrow : here;
+        Squeeze squeeze = squeeze_at({near.stencil, point, front.normal, front.distance}, solid, other.solid);
+        squeeze.point = near.point;
+        squeeze.separation -= (back.distance - proxy_.thickness) * dot(back.normal, front.normal);
         squeeze.friction[other.solid < solid ? 0 : 1] = friction_on(other.solid);
         squeeze.stencil = in_island(near.stencil);
-        squeeze.can_bear =
-            squeeze.can_bear &&
-            can_bear(proxy_, {near.stencil, near.point, behind.normal, behind.distance}, backing);
+        squeeze.can_bear = narrow.has_value();
         if (size_of(other.solid) < size_of(solid))
-            squeeze.contact_point = near.point - behind.normal * behind.distance;
+            squeeze.contact_point = point - back.normal * back.distance;
         found_.squeezes.push_back(squeeze);
         note_touch(other.solid);
         return room;
@@ -291,8 +297,9 @@ private:
         const auto attachment = std::ranges::lower_bound(attachments_, node, {}, &Attachment::node);
         const bool is_attached = attachment != attachments_.end() && attachment->node == node;
         const std::uint32_t holder = is_attached ? bodies_.place_of(attachment->body) : no_index;
-        if (holder != solid && is_body(min(solid, holder)))
-            found_.squeezes.push_back(squeeze_at(near, solid, holder));
+        if (holder == solid || !is_body(min(solid, holder))) return;
+        found_.squeezes.emplace_back(squeeze_at(near, solid, holder)).can_bear =
+            can_bear(proxy_, near, search_.solids_[solid]);
     }
 
     const SolidContacts& search_;

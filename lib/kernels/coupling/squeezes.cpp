@@ -6,10 +6,10 @@
 namespace sim::coupling {
 namespace {
 
-/// Of the thickness: points that are within this of the deepest bear the load with it, as a layer yields a
+/// Points within this share of the thickness of the deepest bear the load with it, as a layer yields a
 /// little.
 constexpr double pressed_share = 0.3;
-/// Of the thickness: a layer that moves farther than this in an interval slides.
+/// A layer that moves farther than this share of its thickness in an interval slides.
 constexpr double sliding_share = 0.01;
 
 /// m/s in the mean of the interval, of what is at `point` now. On the tangent of a turning table a body would

@@ -24,7 +24,7 @@ struct Squeeze {
     std::array<double, 2> friction{};  ///< of the proxy on each
     Vec3 velocity;                     ///< m/s of the proxy's point
     Stencil stencil;       ///< of the island's shifts; empty for a held point, which needs no grip
-    bool can_bear = true;  ///< see collision::can_bear
+    bool can_bear = true;  ///< false if its plane would only be a bump in the way of the solids
 };
 
 class Squeezes {

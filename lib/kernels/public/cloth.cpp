@@ -1,6 +1,6 @@
 #include "sim/cloth.hpp"
 
-#include "kernels/cloth/frame.hpp"
+#include "kernels/cloth/cloth.hpp"
 #include "kernels/coupling/coupling.hpp"
 #include "kernels/public/ranges.hpp"
 

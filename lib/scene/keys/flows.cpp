@@ -11,7 +11,7 @@ void declare_uniform_flow(Keys& keys, UniformFlow& flow) {
     keys.required("velocity", flow.velocity, Animated(Vector("m/s")), "The flow's velocity.");
     keys.optional("gusts", flow.gusts, Number().between(0, 10),
                   "The root mean square of the gusts, over the flow's speed.");
-    keys.optional("gust_size", flow.gust_size, Number("m").above(0), "About how far a gust extends.");
+    keys.optional("gust_size", flow.gust_size, Number("m").above(0), "A gust extends about this far.");
 }
 
 void declare_vortex_flow(Keys& keys, VortexFlow& flow) {

@@ -16,7 +16,8 @@ std::string with_sheet(const std::string& keys, const std::string& others = "") 
 TEST_CASE("a cloth's resolved scene holds its preset's values and its chosen substeps") {
     test::Scene scene(with_sheet(R"("material": "wool", "wind": [1, 0, 0])"));
     CHECK_THAT(scene.world().resolved(), test::mentions(R"("stretch": 97,)"));
-    CHECK_THAT(scene.world().resolved(), test::mentions(R"("substeps": 20,)"));
+    CHECK_THAT(scene.world().resolved(), test::mentions(R"("substeps": 20)"
+                                                        "\n"));
     CHECK_THAT(scene.world().resolved(), test::mentions(R"("wind": {)"));
 }
 

@@ -1,5 +1,5 @@
-#include "kernels/cloth/solvers/explicit.hpp"
-
+// Explicit integration as in Provot 1995: the forces change the velocities, the new velocities move the
+// particles, and whatever is then stretched beyond a limit is pulled back to it.
 #include <algorithm>
 
 #include "kernels/cloth/solvers/correcting_solver.hpp"

@@ -1,5 +1,4 @@
-#include "kernels/cloth/solvers/implicit.hpp"
-
+// Implicit Euler, whose substeps may be as long as a frame. newton.hpp says how one is solved.
 #include "kernels/cloth/solvers/correcting_solver.hpp"
 #include "kernels/cloth/solvers/newton.hpp"
 #include "kernels/core/errors.hpp"

@@ -53,8 +53,8 @@ std::size_t Membrane::band_grain() const {
     return bands_.size() < fewest_bands_for_threads ? fewest_bands_for_threads : 1;
 }
 
-/// Of a particle's shift, in bytes. Bands that are solved at once have their spare shifts, which stand for
-/// no_index, on different cache lines.
+/// Returns the place of a particle's shift, in bytes. Bands that are solved at once have their spare shifts,
+/// which stand for no_index, on different cache lines.
 std::uint32_t Membrane::offset_of(std::uint32_t particle, std::size_t band) const {
     const std::size_t spare = model_.particle_count() + rows_in_cache_line * (band + 1);
     return static_cast<std::uint32_t>((particle == no_index ? spare : particle) * sizeof(Shift));

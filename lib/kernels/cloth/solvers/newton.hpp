@@ -46,7 +46,7 @@ private:
     double find_direction();
     /// False if no step along the direction goes downhill.
     bool search_line(std::span<Vec3> position);
-    /// Of the step from `position` to the trial.
+    /// Keeps the secant of the step from `position` to the trial.
     void remember_secant(std::span<const Vec3> position);
 
     const Model& model_;

@@ -1,5 +1,6 @@
-#include "kernels/cloth/solvers/pbd.hpp"
-
+// Position-based dynamics (Müller, Heidelberger, Hennix and Ratcliff 2007): distance constraints along edges
+// or springs and bending constraints on hinges, each of which gives up a share of its error in every
+// iteration.
 #include "kernels/cloth/fabric.hpp"
 #include "kernels/cloth/solvers/correcting_solver.hpp"
 #include "kernels/cloth/solvers/elasticity.hpp"
@@ -63,8 +64,8 @@ private:
         return link.is_bend ? bend_share_ : stretch_share_;
     }
 
-    /// Of its error that a constraint gives up in an iteration. The material's force acts on the mean of the
-    /// errors before and after the projection.
+    /// The share of its error that a constraint gives up in an iteration. The material's force acts on the
+    /// mean of the errors before and after the projection.
     template <class Constraint>
     double share_of(const Constraint& constraint, double mobility, double substep) const {
         if (const std::optional<double> given = given_share(constraint)) return *given;

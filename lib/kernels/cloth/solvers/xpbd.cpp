@@ -1,8 +1,8 @@
-#include "kernels/cloth/solvers/xpbd.hpp"
-
+// Extended position-based dynamics in small steps (Macklin, Müller and Chentanez 2016; Macklin et al. 2019):
+// each substep solves every triangle once, in pairs and colour by colour.
+#include "kernels/cloth/solver.hpp"
 #include "kernels/cloth/solvers/bending.hpp"
 #include "kernels/cloth/solvers/membrane.hpp"
-#include "kernels/cloth/solvers/pbd.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/parallel/parallel.hpp"
 

@@ -13,9 +13,10 @@ namespace sim::collision {
 namespace {
 
 constexpr int pushing_rounds = 6;
-/// Of their separation: features that come this near have met, and are pushed back to the second share.
+/// Features that come within the first share of their separation have met, and are pushed back to the second.
 constexpr double meeting_share = 0.05, parting_share = 0.4;
-/// Of the search radius. It is more than the meeting distance, with room for single precision.
+/// Paths are checked within this share of the search radius. It is more than the meeting distance, with room
+/// for single precision.
 constexpr double checked_share = 0.1;
 
 }  // namespace

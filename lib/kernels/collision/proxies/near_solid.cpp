@@ -6,7 +6,6 @@
 #include "kernels/collision/proxies/near_solid.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "kernels/geometry/mesh/closest.hpp"
 
@@ -292,6 +291,31 @@ bool can_bear(const Proxy& proxy, const NearPoint& near, const Collider& solid) 
     // Under a flat side that is tilted, the plane is the solid's own.
     return distance(solid.distance_to(near.point + downhill * (proxy.thickness / 4)).normal, near.normal) <
            1e-4;
+}
+
+// This is the secant method of TileSearch::descend, on the sum of the two leans.
+std::optional<Gap> narrowest(Gap gap, const Collider& near, const Collider& far, double most_narrowing) {
+    const auto gap_at = [&](const Vec3& point) {
+        return Gap{point, near.distance_to(point), far.distance_to(point)};
+    };
+    const double least_width = gap.width() - most_narrowing, nudge = 0.01 * most_narrowing;
+    for (int round = 0; round < most_cuts; ++round) {
+        const Vec3 up = normalized(gap.near.normal - gap.far.normal);
+        const auto lean_at = [&](const Gap& at) {
+            return at.near.normal / max(dot(at.near.normal, up), 1e-3) +
+                   at.far.normal / max(-dot(at.far.normal, up), 1e-3);
+        };
+        const Vec3 lean = lean_at(gap), downhill = -normalized(lean);
+        if (length(lean) < 0.01 * upright) break;
+        const double change = dot(lean_at(gap_at(gap.point + downhill * nudge)) - lean, downhill);
+        if (!(change > 1e-9)) break;
+        const double way = nudge * length(lean) / change;
+        if (gap.width() - way * length(lean) / 2 < least_width) return {};
+        const Gap next = gap_at(gap.point + downhill * way);
+        if (!(next.width() < gap.width())) break;
+        gap = next;
+    }
+    return gap;
 }
 
 NearPoint foreseen(NearPoint near, const Collider& solid, const Vec3& way, double wanted) {

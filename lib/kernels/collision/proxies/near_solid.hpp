@@ -1,6 +1,8 @@
 // The narrow phase between a proxy and a solid of any kind, through the solid's distance field alone.
 #pragma once
 
+#include <optional>
+
 #include "kernels/collision/proxies/proxy.hpp"
 #include "kernels/geometry/shapes/collider.hpp"
 
@@ -34,6 +36,19 @@ void find_near_points(const Proxy& proxy, const Tile& tile, const SolidQuery& qu
 /// passes on the way to others, such as a node just ahead of a sliding box, whose plane would be a bump in a
 /// smooth surface.
 bool can_bear(const Proxy& proxy, const NearPoint& near, const Collider& solid);
+
+/// A point between two solids, and how it stands to each.
+struct Gap {
+    Vec3 point;
+    SurfaceDistance near, far;
+
+    double width() const { return near.distance + far.distance; }
+};
+
+/// Slides to where the gap is narrowest, if that is narrower by no more than `most_narrowing` metres. Between
+/// two flat sides it stays. There is none for a point farther out on a round solid's flank, whose plane would
+/// be a bump in that solid's way.
+std::optional<Gap> narrowest(Gap gap, const Collider& near, const Collider& far, double most_narrowing);
 
 /// Moves a speculative contact's plane to where the point, going `way` against the solid, first comes within
 /// `wanted`. The plane from the start would stand in the way of a point that only passes by.

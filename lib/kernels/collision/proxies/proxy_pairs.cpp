@@ -8,15 +8,15 @@
 namespace sim::collision {
 namespace {
 
-/// Of the spacing. Farther apart than this, every feature would be near all its own neighbours.
+/// Features keep at most this share of the spacing apart, or each would be near all its own neighbours.
 constexpr double widest_separation = 0.3;
-/// Of the spacing: how much farther than their separation pairs are looked for, for what is not foreseen.
+/// Pairs are looked for this share of the spacing beyond their separation, for motion that is not foreseen.
 constexpr double search_margin = 0.15;
 /// The border of a feature keeps this share of the separation, so that it is no bump to what slides over it.
 constexpr double border_share = 0.7;
-/// Of the separation: what the two sides of a tear keep.
+/// The two sides of a tear keep this share of the separation.
 constexpr double torn_share = 0.25;
-/// Of the spacing. Features that are nearer than this touch.
+/// Features that are nearer than this share of the spacing touch.
 constexpr double touching_share = 1e-6;
 constexpr std::size_t pair_grain = 512;
 

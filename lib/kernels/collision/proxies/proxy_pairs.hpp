@@ -29,8 +29,7 @@ struct NearFeatures {
 class ProxyPairs {
 public:
     /// Finds the contacts of an interval of `duration` seconds. The proxies are in the order of their nodes,
-    /// and last until
-    /// `keep_from_crossing`.
+    /// and last until `keep_from_crossing`.
     std::span<const NearFeatures> find(std::span<const PlacedProxy> proxies, std::size_t node_count,
                                        double duration);
 

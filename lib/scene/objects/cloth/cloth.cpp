@@ -1,5 +1,5 @@
 // The object type `cloth`.
-#include "kernels/cloth/frame.hpp"
+#include "kernels/cloth/cloth.hpp"
 
 #include "kernels/core/errors.hpp"
 #include "scene/objects/cloth/cloth_convergence.hpp"

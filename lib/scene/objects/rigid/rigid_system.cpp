@@ -104,9 +104,10 @@ void RigidSystem::start(Setup& setup) {
     steps_per_frame_ = static_cast<std::uint64_t>(setup.settings().time.steps_per_frame);
     step_duration_ = setup.settings().time.step_duration();
     start_poses_ = state().pose;
-    under_key("rigid_solver", [&] {
-        world_.emplace(std::move(model_), std::move(start_), settings_, colliders_->colliders());
-    });
+    // If the world refuses them, the bodies are still needed to find the one to blame.
+    under_key("rigid_solver", [&] { world_.emplace(model_, start_, settings_, colliders_->colliders()); });
+    model_ = {};
+    start_ = {};
     if (!std::holds_alternative<rigid::ContactSettings>(settings_) && model().bodies.count() > 1) {
         setup.notice("rigid_solver: this solver moves bodies against colliders only, so the " +
                      std::to_string(model().bodies.count()) +

@@ -52,7 +52,7 @@ public:
     void list_fields(const StateVisitor& visit) override;
 
 private:
-    /// Of a body, or of a collider numbered as in a ContactReport.
+    /// Returns the name of a body, or of a collider numbered as in a ContactReport.
     std::string quoted_name(std::size_t index) const;
 
     rigid::SolverSettings settings_;
