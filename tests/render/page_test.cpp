@@ -68,7 +68,7 @@ TEST_CASE("a page needs no other file, and keeps names as text") {
     const formats::Json data = data_of(page);
     CHECK(data.at("objects").at(0).at("name").get<std::string>() == markup_name);
     CHECK(data.at("frames").dump() == "[0,1,2,3]");
-    CHECK(*data.find("note") == "");
+    CHECK(data.at("note").get<std::string>().empty());
 }
 
 TEST_CASE("a large run is thinned to the size asked for, and says so") {

@@ -79,9 +79,9 @@ std::vector<scene::Override> SweepPlan::overrides(int run) const {
         for (std::size_t column = 0; column < axis.paths.size(); ++column) {
             const std::string& path = axis.paths[column];
             const std::string& value = axis.values[choice * axis.paths.size() + column];
-            all.push_back({path, value,
-                           axis.table.empty() ? "--vary " + path + '=' + value
-                                              : axis.table + ':' + std::to_string(axis.lines[choice])});
+            std::string origin = axis.table.empty() ? "--vary " + path + '=' : axis.table + ':';
+            origin += axis.table.empty() ? value : std::to_string(axis.lines[choice]);
+            all.push_back({path, value, std::move(origin)});
         }
     }
     return all;
