@@ -6,6 +6,7 @@
 #include "kernels/collision/proxies/tangles.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/coupling/island.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 
 namespace sim::coupling {
 namespace {
@@ -139,8 +140,7 @@ Coupling::~Coupling() = default;
 
 void Coupling::add(Deformable& deformable, std::vector<std::string>& notices) {
     const collision::Proxy& proxy = deformable.proxy();
-    Bounds bounds;
-    for (const Vec3& position : proxy.position) bounds.add(position);
+    const Bounds bounds = bounds_of(proxy.position);
     deformables_.push_back(&deformable);
     bounds_at_start_.push_back(bounds);
     paces_.emplace_back();

@@ -205,13 +205,6 @@ void World::take_over_detached() {
     handed_back_.clear();
 }
 
-void World::set_motion(std::size_t index, const coupling::BodyMotion& motion) {
-    state_.pose[index] = motion.pose;
-    state_.velocity[index] = motion.velocity;
-    state_.angular_velocity[index] = motion.angular_velocity;
-    solver_->body_was_disturbed(index);
-}
-
 std::optional<std::size_t> World::index_of(BodyHandle handle) const {
     const auto found = std::ranges::lower_bound(handles_, handle);
     if (found == handles_.end() || *found != handle) return std::nullopt;

@@ -32,8 +32,6 @@ public:
 
     /// The colliders are those that it was made with, as they move through this step. Throws BodyDivergence.
     void step(std::span<const Collider> colliders, const Step& step);
-    /// Puts a body elsewhere, or gives it another velocity, and wakes it.
-    void set_motion(std::size_t index, const coupling::BodyMotion& motion);
 
     BodyHandle handle_of(std::size_t index) const { return handles_[index]; }
     /// Nothing, if the body has been removed.
