@@ -68,12 +68,13 @@ void FeatureTree::refit(const Paths& paths, std::uint32_t first) {
     used_ = {};
 }
 
-/// That the two face one way is not enough: they may be the outer layers of a pleat. All the patches around
-/// one that touches both have to.
 bool FeatureTree::is_in_flat_part(std::uint32_t one, std::uint32_t other) const {
-    return std::ranges::any_of(tree_.patches[one].neighbors, [&](std::uint32_t between) {
-        return is_flat_[between] != 0 && std::ranges::count(tree_.patches[other].neighbors, between) > 0;
-    });
+    const std::vector<Patch::Cover>& covers = tree_.patches[one].covers;
+    auto cover = std::ranges::lower_bound(covers, other, {}, &Patch::Cover::other);
+    for (; cover != covers.end() && cover->other == other; ++cover) {
+        if (is_flat_[cover->middle] != 0) return true;
+    }
+    return false;
 }
 
 /// Within one mesh, a pair is found from the first of its patches alone.

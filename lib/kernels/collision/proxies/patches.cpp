@@ -96,6 +96,26 @@ void link_patches(std::span<Patch> patches, std::span<const std::uint8_t> is_irr
             std::ranges::all_of(patch.neighbors, [&](std::uint32_t other) { return is_regular[other] != 0; });
 }
 
+/// That two patches face one way is not enough: they may be the outer layers of a pleat. Nor is it enough
+/// that both touch a flat one, since a pleat just beyond its neighbours is a notch whose sides may overlap.
+/// All that touch both have to be its neighbours.
+std::vector<Patch::Cover> find_covers(std::span<const Patch> patches, std::uint32_t one) {
+    std::vector<Patch::Cover> covers;
+    std::vector<std::uint32_t> beyond;
+    for (const std::uint32_t middle : patches[one].neighbors) {
+        if (!patches[middle].may_be_flat) continue;
+        beyond.clear();
+        std::ranges::set_difference(patches[one].neighbors, patches[middle].neighbors,
+                                    std::back_inserter(beyond));
+        for (const std::uint32_t other : patches[middle].neighbors) {
+            if (other >= one && std::ranges::find_first_of(beyond, patches[other].neighbors) == beyond.end())
+                covers.push_back({other, middle});
+        }
+    }
+    std::ranges::sort(covers);
+    return covers;
+}
+
 Bvh tree_over(std::span<const Vec3> rest, std::span<const Triangle> triangles) {
     // The two halves of a square cell have the same box, so the middles of the boxes keep them together.
     std::vector<Bounds> middles;
@@ -142,6 +162,9 @@ PatchTree::PatchTree(std::span<const Vec3> rest, std::span<const Triangle> trian
         }
     }
     link_patches(patches, find_irregular_vertices(rest, triangles, edges));
+    parallel_for(patches.size(), 256, [&](std::size_t index) {
+        patches[index].covers = find_covers(patches, static_cast<std::uint32_t>(index));
+    });
 }
 
 }  // namespace sim::collision

@@ -26,6 +26,13 @@ struct Patch {
     /// False where facing one way proves nothing: near a notch in the border, a change of winding or a
     /// branch, or if it is in several parts.
     bool may_be_flat = true;
+
+    /// This patch cannot meet `other`, which is no earlier, while `middle` is flat.
+    struct Cover {
+        std::uint32_t other = 0, middle = 0;
+        auto operator<=>(const Cover&) const = default;
+    };
+    std::vector<Cover> covers;  ///< in rising order
     std::uint32_t node = 0;
 };
 
