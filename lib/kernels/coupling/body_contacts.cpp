@@ -149,7 +149,7 @@ void BodyContacts::relent(int substep, std::span<const Shift> shifts) {
     for (Row& row : contacts_) {
         if (row.recovery > 0 &&
             row.depth(relative_shift(row, taken, shifts.data()), taken) > blocked_substeps * row.recovery)
-            row.recovery = 0;
+            row.recovery = min(row.recovery, row.least_recovery);
     }
 }
 

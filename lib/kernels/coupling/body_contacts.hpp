@@ -9,6 +9,9 @@ namespace sim::coupling {
 struct BodyContact : Contact {
     BodyPath* body = nullptr;  ///< null for a collider, which only a grip may have
     Vec3 arm;                  ///< m from the body's centre of mass
+    /// m of its recovery that it keeps when blocked. Colliders have the last word, so each interval leaves a
+    /// point that one of them holds a little deeper in the body, and it would sink right through.
+    float least_recovery = 0;
 };
 
 /// The friction on a point that is squeezed between two solids. The solids' own solver finds how hard they

@@ -236,6 +236,7 @@ void IslandStepper::find_contacts(const Interval& interval) {
         });
     }
     with_proxies_.assign(contacts_, shifts_);
+    if (bodies_->count() > 0) solid_contacts_.layers().assign(proxies_, contacts_, shifts_.size());
 
     with_bodies_.clear();
     for (const Member& member : members_) {

@@ -24,6 +24,10 @@ constexpr double most_turn_with_attachments = 0.1;
 /// A proxy has been let in once it is nearer to a solid than this share of its thickness.
 constexpr double let_in_share = 0.25;
 
+bool is_opposed(const SurfaceDistance& one, const SurfaceDistance& other) {
+    return dot(one.normal, other.normal) <= opposed_cosine;
+}
+
 /// m. A contact's plane stands for a curved surface, so a proxy moves no farther than this against it in an
 /// interval.
 double contact_travel(const Proxy& proxy) { return max(0.5 * proxy.spacing, proxy.thickness); }
@@ -258,8 +262,10 @@ private:
             near =
                 foreseen(near, solid,
                          (velocity_of(near) - solid.velocity_at(near.point)) * interval_.duration(), wanted);
-        found_.with_bodies.push_back(
-            {contact_at(near, body, wanted), &bodies_[body], near.point - bodies_[body].center});
+        const double let_in = max(0.0, let_in_share * proxy_.thickness - near.distance);
+        found_.with_bodies.push_back({contact_at(near, body, wanted), &bodies_[body],
+                                      near.point - bodies_[body].center,
+                                      static_cast<float>(let_in / interval_.substeps)});
     }
 
     Vec3 velocity_of(const NearPoint& near) const {
@@ -288,8 +294,9 @@ private:
         if (search_.solid_bounds_[other.solid].squared_distance_to(near.point) > square(reach))
             return infinity;
         const SurfaceDistance behind = backing.distance_to(near.point, reach);
-        const double cosine = dot(behind.normal, near.normal), room = behind.distance - proxy_.thickness;
-        if (behind.distance > reach || cosine > opposed_cosine) return infinity;
+        if (behind.distance > reach || !is_opposed({near.distance, near.normal}, behind)) return infinity;
+        const double room =
+            search_.layers_.is_piled(in_island(near.stencil)) ? 0 : behind.distance - proxy_.thickness;
         // A node is near both solids, and is taken once.
         if (other.solid < solid && near.stencil.count == 1) return room;
 
@@ -299,10 +306,15 @@ private:
                                   near.stencil.count == 1 ? SurfaceDistance{near.distance, near.normal}
                                                           : own.distance_to(near.point),
                                   behind};
-        const std::optional<collision::Gap> narrow = narrowest(here, own, backing, proxy_.thickness / 2);
+        // A crest may face the other solid while the nearest part of its own solid does not.
+        if (!is_opposed(here.near, here.far)) return room;
+        std::optional<collision::Gap> narrow = narrowest(here, own, backing, proxy_.thickness / 2);
+        if (narrow && !is_opposed(narrow->near, narrow->far)) narrow.reset();
         const auto& [point, front, back] = narrow ? *narrow : here;
         Squeeze squeeze = squeeze_at({near.stencil, point, front.normal, front.distance}, solid, other.solid);
         squeeze.point = near.point;
+        squeeze.column = {near.point - here.near.normal * here.near.distance,
+                          near.point - behind.normal * behind.distance};
         squeeze.separation -= (back.distance - proxy_.thickness) * dot(back.normal, front.normal);
         squeeze.friction[other.solid < solid ? 0 : 1] = friction_on(other.solid);
         squeeze.stencil = in_island(near.stencil);
@@ -349,18 +361,19 @@ void SolidContacts::find(const Interval& interval, BodyPaths& bodies, std::span<
         Sorter(*this, runs_[run], interval, bodies, found).run();
     });
     with_colliders_.clear();
-    squeezes_.clear();
+    squeezed_.clear();
     for (std::size_t run = 0; run < runs_.size(); ++run) {
         const Found& found = found_[run];
         with_colliders_.insert(with_colliders_.end(), found.with_colliders.begin(),
                                found.with_colliders.end());
         for (const BodyContact& contact : found.with_bodies) with_bodies.add(contact, shifts);
-        for (const Squeeze& squeeze : found.squeezes) squeezes_.add(squeeze);
+        squeezed_.insert(squeezed_.end(), found.squeezes.begin(), found.squeezes.end());
         for (const std::uint32_t body : found.touched)
             bodies[body].note_touch(*tiles_[runs_[run].front().tile].member->proxy);
     }
     with_colliders.assign(with_colliders_, shifts);
-    squeezes_.resolve(interval, solids_, bodies, shifts, with_bodies);
+    layers_.pad(squeezed_);
+    squeezes_.resolve(squeezed_, interval, solids_, bodies, shifts, with_bodies);
 }
 
 bool SolidContacts::has_let_in(const Pair& pair, const Collider& after, double duration) const {

@@ -3,7 +3,7 @@
 // is a squeeze.
 #pragma once
 
-#include "kernels/coupling/squeezes.hpp"
+#include "kernels/coupling/layers.hpp"
 
 namespace sim::coupling {
 
@@ -58,6 +58,8 @@ public:
     bool has_let_in(std::span<const Collider> after, double duration) const;
 
     Squeezes& squeezes() { return squeezes_; }
+    /// To be assigned before `find`.
+    Layers& layers() { return layers_; }
 
 private:
     struct PlacedTile {
@@ -89,6 +91,8 @@ private:
     std::vector<std::span<Pair>> runs_;  ///< of one tile each
     std::vector<Found> found_;           ///< by run
     std::vector<Contact> with_colliders_;
+    std::vector<Squeeze> squeezed_;
+    Layers layers_;
     Squeezes squeezes_;
 };
 

@@ -14,15 +14,18 @@ constexpr double sliding_share = 0.01;
 
 /// A point that cannot bear has to, once it is deeper by this share of the thickness than all that can.
 constexpr double unborne_share = 0.1;
+/// An overlap of up to this share of the thickness is undone. It allows for a point that has just come to
+/// bear.
+constexpr double undone_share = 1.5 * unborne_share;
 /// A layer is not pressed thinner than by this share of the thickness.
 constexpr double crushed_share = 0.75;
 
 /// m. A slight overlap is the error of an interval, and is undone. A deeper one is a layer that was drawn
 /// into a wedge, and to lift the solid off it would be work that nothing has done.
 double kept_separation(const Squeeze& at) {
-    return at.separation > -pressed_share * at.thickness
+    return at.separation > -undone_share * at.thickness
                ? at.separation
-               : min(0.0, at.separation + crushed_share * at.thickness);
+               : min(0.0, at.separation + at.padding + crushed_share * at.thickness);
 }
 
 /// m/s in the mean of the interval, of what is at `point` now. On the tangent of a turning table a body would
@@ -77,14 +80,15 @@ void Squeezes::add_manifold(std::span<Squeeze> squeezes, const Interval& interva
     manifolds_.push_back(manifold);
 }
 
-void Squeezes::resolve(const Interval& interval, std::span<const Collider> solids, BodyPaths& bodies,
-                       std::span<const Shift> shifts, BodyContacts& contacts) {
-    std::ranges::stable_sort(squeezes_, {},
+void Squeezes::resolve(std::span<Squeeze> squeezes, const Interval& interval,
+                       std::span<const Collider> solids, BodyPaths& bodies, std::span<const Shift> shifts,
+                       BodyContacts& contacts) {
+    std::ranges::stable_sort(squeezes, {},
                              [](const Squeeze& at) { return std::pair(at.solids, at.separation); });
     manifolds_.clear();
     contacts_.clear();
-    for (auto begin = squeezes_.begin(); begin != squeezes_.end();) {
-        const auto end = std::find_if(begin, squeezes_.end(),
+    for (auto begin = squeezes.begin(); begin != squeezes.end();) {
+        const auto end = std::find_if(begin, squeezes.end(),
                                       [&](const Squeeze& at) { return at.solids != begin->solids; });
         add_manifold({begin, end}, interval, solids, bodies);
         begin = end;

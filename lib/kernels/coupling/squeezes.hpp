@@ -21,6 +21,8 @@ struct Squeeze {
     Vec3 normal;         ///< from the second solid to the first
     double separation = 0;             ///< m that the solids may come closer
     double thickness = 0;              ///< m that the proxy keeps from each
+    double padding = 0;                ///< m that further layers have taken from the separation
+    std::array<Vec3, 2> column{};      ///< m, the points of the solids that are nearest to the proxy's
     std::array<double, 2> friction{};  ///< of the proxy on each
     Vec3 velocity;                     ///< m/s of the proxy's point
     Stencil stencil;       ///< of the island's shifts; empty for a held point, which needs no grip
@@ -29,12 +31,10 @@ struct Squeeze {
 
 class Squeezes {
 public:
-    void clear() { squeezes_.clear(); }
-    void add(const Squeeze& squeeze) { squeezes_.push_back(squeeze); }
-
-    /// Predicts the bodies' paths with the contacts that stand for the squeezes, and adds the grips.
-    void resolve(const Interval& interval, std::span<const Collider> solids, BodyPaths& bodies,
-                 std::span<const Shift> shifts, BodyContacts& contacts);
+    /// Predicts the bodies' paths with the contacts that stand for the squeezes, and adds the grips. It sorts
+    /// the squeezes, which last until `find_sliding`.
+    void resolve(std::span<Squeeze> squeezes, const Interval& interval, std::span<const Collider> solids,
+                 BodyPaths& bodies, std::span<const Shift> shifts, BodyContacts& contacts);
 
     /// Where the grips have not held the layer to the stronger side, the solids feel friction only through
     /// the layer. Returns whether there is any such pair that is new, in which case the interval must be
@@ -53,7 +53,6 @@ private:
     void add_manifold(std::span<Squeeze> squeezes, const Interval& interval, std::span<const Collider> solids,
                       const BodyPaths& bodies);
 
-    std::vector<Squeeze> squeezes_;
     std::set<std::array<std::uint32_t, 2>> sliding_;
     std::vector<Manifold> manifolds_;
     std::vector<GivenContact> contacts_;

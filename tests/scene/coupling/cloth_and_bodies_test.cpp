@@ -173,6 +173,18 @@ TEST_CASE("a heavy box on a light one stands still on a rug, two thicknesses abo
     CHECK(scene.statistic("heavy", "max_speed") < 1e-3);
 }
 
+TEST_CASE("a pile of rugs keeps its height under a heavy box that drops on it") {
+    const int count = GENERATE(2, 5), odd_side = GENERATE(5, 6);
+    std::vector<std::string> objects{ground, box("box", {0.1, 0.1, 0.1}, 30, {0.01, 0.08, 0})};
+    for (int rug = 1; rug <= count; ++rug)
+        objects.push_back(square_sheet(0.3, rug % 2 == 1 ? odd_side : 5,
+                                       fmt::format("position: [0, {}, 0]", rug * skin),
+                                       fmt::format("rug{}", rug)));
+    test::Scene scene(scene_of(objects));
+    CHECK(first(scene.run_to(20), "box", "y") == Approx(0.05 + (count + 1) * skin).margin(0.15 * skin));
+    CHECK(scene.statistic("box", "max_speed") < 1e-3);
+}
+
 TEST_CASE("a box on a rug on a slope sticks or slides by the lesser friction") {
     const double angle = math::atan2(0.5, 1) + GENERATE(-0.05, 0.1), down = g * math::sin(angle),
                  across = g * math::cos(angle);

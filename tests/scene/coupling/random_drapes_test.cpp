@@ -170,7 +170,7 @@ void check_fall(test::Scene scene) {
         CAPTURE(frame);
         REQUIRE(now < lowest + 0.005 * first);
         lowest = min(lowest, now);
-        if (frame % 10 != 0) continue;
+        if (frame % 5 != 0) continue;
         const formats::FrameMesh sheet = scene.object("sheet").mesh();
         for (const NamedObject& entry : scene.world().objects()) {
             const formats::FrameMesh other = entry.object->mesh();
@@ -206,6 +206,13 @@ TEST_CASE("finely meshed paper falls on a box and gains no energy", "[slow]") {
 
 TEST_CASE("random sheets fall over bodies, cross nothing and gain no energy", "[slow]") {
     check_drape(GENERATE(range(0, 8)));
+}
+
+TEST_CASE("nor do those that are hard", "[slow]") {
+    // A heavy ball rolls over a taut fold; a capsule settles on several layers; a crest of a bunny faces the
+    // floor over a fold; a pleat closes at the edge of a flat part; and a heavy vase topples onto a pile of
+    // folds.
+    check_drape(GENERATE(2178, 2532, 2649, 3814, 4081));
 }
 
 // Run by name: test_scene_coupling '[.drapes]'

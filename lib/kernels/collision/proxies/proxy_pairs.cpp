@@ -41,6 +41,10 @@ Approach foreseen_approach(const FeaturePair& pair, const PairPoints& start, con
 
 }  // namespace
 
+double separation_of(const Proxy& one, const Proxy& other) {
+    return (own_separation(one) + own_separation(other)) / 2;
+}
+
 ProxyPairs::Node ProxyPairs::node_at(std::uint32_t index) const {
     const PlacedProxy& placed =
         *std::prev(std::ranges::upper_bound(proxies_, index, {}, &PlacedProxy::first_node));
@@ -87,7 +91,7 @@ void ProxyPairs::find_pairs(double radius, std::vector<FeaturePair>& pairs) {
 /// m. Zero for features that touch at rest and still do, as along a seam that is not welded.
 double ProxyPairs::separation(const FeaturePair& pair) const {
     const PlacedProxy &placed = node_at(pair.vertices[0]).placed, &other = node_at(pair.vertices[3]).placed;
-    const double wanted = (own_separation(*placed.proxy) + own_separation(*other.proxy)) / 2;
+    const double wanted = separation_of(*placed.proxy, *other.proxy);
     if (&placed != &other) return wanted;
     const Proxy& proxy = *placed.proxy;
     const PairPoints rest = points_of(pair, proxy.rest, placed.first_node);

@@ -25,6 +25,9 @@ struct NearFeatures {
     double distance = 0, wanted = 0;  ///< m
 };
 
+/// m that two proxies keep apart, or two layers of one.
+double separation_of(const Proxy& one, const Proxy& other);
+
 /// Scratch.
 class ProxyPairs {
 public:
