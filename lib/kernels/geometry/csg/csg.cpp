@@ -74,19 +74,27 @@ Fragment clip(const Fragment& fragment, const ClippingPlane& plane) {
     return front;
 }
 
+/// A part without triangles, which has no bounds, stands at the origin.
+Bvh tree_over(std::span<const MeshSurface> parts) {
+    std::vector<Bounds> bounds;
+    for (const MeshSurface& part : parts)
+        bounds.push_back(part.bounds().is_empty() ? Bounds{{}, {}} : part.bounds());
+    return Bvh(bounds);
+}
+
 class Clipper {
 public:
     Clipper(std::span<const MeshSurface> parts, Membership is_inside, double width)
-        : parts_(parts), is_inside_(is_inside), width_(width) {}
+        : parts_(parts), tree_(tree_over(parts)), is_inside_(is_inside), width_(width) {}
 
     void add_part(std::uint32_t part) {
         part_ = part;
         near_parts_.clear();
-        for (std::uint32_t other = 0; other < parts_.size(); ++other) {
-            if (parts_[other].bounds().overlaps(parts_[part].bounds().grown(probe_widths * width_))) {
-                near_parts_.push_back(other);
-            }
-        }
+        const Bounds around = parts_[part].bounds().grown(probe_widths * width_);
+        tree_.for_each_near(around, [&](std::uint32_t other) {
+            if (parts_[other].bounds().overlaps(around)) near_parts_.push_back(other);
+        });
+        std::ranges::sort(near_parts_);
         for (std::uint32_t triangle = 0; triangle < parts_[part].triangles().size(); ++triangle) {
             normal_ = parts_[part].normal(triangle);
             if (normal_ != Vec3{}) add_triangle(parts_[part].corners(triangle));
@@ -171,6 +179,7 @@ private:
     }
 
     std::span<const MeshSurface> parts_;
+    Bvh tree_;  ///< of the parts
     Membership is_inside_;
     double width_;
     Mesh loose_;

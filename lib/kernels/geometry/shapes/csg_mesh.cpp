@@ -52,17 +52,37 @@ struct PartCollector {
     }
 };
 
-/// Evaluates the CSG tree for a point. `containing` lists the primitives that hold it, and `next` counts
-/// through them.
-bool holds_point(const Shape& shape, std::span<const std::uint32_t> containing, std::uint32_t& next) {
-    const std::span<const Shape> parts = parts_of(shape);
-    if (parts.empty()) return std::ranges::binary_search(containing, next++);
-    const bool in_first = holds_point(parts.front(), containing, next);
-    std::size_t in_others = 0;
-    for (const Shape& part : parts.subspan(1)) in_others += holds_point(part, containing, next) ? 1 : 0;
-    if (std::holds_alternative<Union>(shape.form)) return in_first || in_others > 0;
-    return in_first && in_others == (std::holds_alternative<Difference>(shape.form) ? 0 : parts.size() - 1);
-}
+/// A CSG tree whose primitives are numbered in the order in which they are written.
+class CsgNode {
+public:
+    CsgNode(const Shape& shape, std::uint32_t first) : shape_(&shape), end_(first) {
+        for (const Shape& part : parts_of(shape)) end_ = parts_.emplace_back(part, end_).end_;
+        if (parts_.empty()) ++end_;
+    }
+
+    /// Whether it holds a point that just these of its primitives hold. Only the parts with any are visited.
+    bool holds(std::span<const std::uint32_t> containing) const {
+        if (parts_.empty()) return !containing.empty();
+        bool in_first = false;
+        std::size_t holding = 0;
+        while (!containing.empty()) {
+            const auto part = std::ranges::upper_bound(parts_, containing.front(), {}, &CsgNode::end_);
+            const auto after = std::ranges::lower_bound(containing, part->end_);
+            if (part->holds({containing.begin(), after})) {
+                ++holding;
+                in_first = in_first || part == parts_.begin();
+            }
+            containing = {after, containing.end()};
+        }
+        if (std::holds_alternative<Union>(shape_->form)) return holding > 0;
+        return in_first && holding == (std::holds_alternative<Difference>(shape_->form) ? 1 : parts_.size());
+    }
+
+private:
+    const Shape* shape_;
+    std::uint32_t end_;  ///< of its primitives' numbers
+    std::vector<CsgNode> parts_;
+};
 
 }  // namespace
 
@@ -76,9 +96,11 @@ Mesh csg_mesh(const Shape& shape, int detail, OpenMesh open, std::vector<std::st
     collector.add(shape, open);
     const std::size_t drawn_count = collector.parts.size();
     if (is_unbounded) collector.add({Box{region.size()}, {region.center(), {}}}, open);
+    const CsgNode tree(shape, 0);
     return csg_surface(collector.parts, drawn_count, [&](std::span<const std::uint32_t> containing) {
-        std::uint32_t next = 0;
-        return holds_point(shape, containing, next) && (!is_unbounded || containing.back() == drawn_count);
+        if (!is_unbounded) return tree.holds(containing);
+        return !containing.empty() && containing.back() == drawn_count &&
+               tree.holds(containing.first(containing.size() - 1));
     });
 }
 
