@@ -32,6 +32,14 @@ public:
         throw std::logic_error("a shared system is missing from object_types.cpp");
     }
 
+    /// The world's one `Common`, which is made when first asked for. It holds what objects work out alike.
+    template <class Common>
+    Common& common() const {
+        std::shared_ptr<void>& held = contents_.common[typeid(Common)];
+        if (!held) held = std::make_shared<Common>();
+        return *static_cast<Common*>(held.get());
+    }
+
     /// Adds a system that serves this object alone.
     template <class Own, class... Arguments>
     Own& add_system(Arguments&&... arguments) {

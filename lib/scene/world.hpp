@@ -6,6 +6,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 #include "kernels/core/errors.hpp"
@@ -35,10 +36,11 @@ public:
 /// Everything that a scene is made of.
 struct Contents {
     SceneSettings settings;
-    std::vector<NamedObject> objects;              ///< in the order of their names
-    std::vector<std::unique_ptr<System>> systems;  ///< the shared ones first
-    std::map<std::string, std::string> assets;     ///< hashes by file name
-    std::set<std::filesystem::path> inputs;        ///< the scene's file and its assets
+    std::vector<NamedObject> objects;                         ///< in the order of their names
+    std::vector<std::unique_ptr<System>> systems;             ///< the shared ones first
+    std::map<std::type_index, std::shared_ptr<void>> common;  ///< see Setup::common
+    std::map<std::string, std::string> assets;                ///< hashes by file name
+    std::set<std::filesystem::path> inputs;                   ///< the scene's file and its assets
     std::vector<std::string> notices;
     std::optional<std::uint64_t> gust_seed;  ///< in place of the one that follows from the scene's seed
 };

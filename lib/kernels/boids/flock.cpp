@@ -162,10 +162,9 @@ void step(const Model& model, State& state, Scratch& scratch, const Surroundings
     assert(state.position.size() == state.size() && state.velocity.size() == state.size());
     // Every boid reads the sorted copy and writes the state, so all see the start of the step, on any thread.
     scratch.sorted.sort(model.senses, state);
-    const Obstacles obstacles(
-        model.avoidance() != nullptr ? surroundings.colliders : std::span<const Collider>(), {},
-        step.duration, scratch.parts);
-    Pilot pilot(model, surroundings.targets, obstacles, step);
+    const Obstacles none;
+    Pilot pilot(model, surroundings.targets, model.avoidance() != nullptr ? surroundings.obstacles : none,
+                step);
     if (model.settings.weights.gathering > 0) pilot.gather(centre_of(state), state.size());
     const auto fly = [&](std::size_t begin, std::size_t end) {
         return pilot.fly(scratch.sorted, begin, end, state);

@@ -3,9 +3,8 @@
 
 #include "kernels/boids/perception.hpp"
 #include "kernels/boids/steering.hpp"
-#include "kernels/collision/ball/sweep.hpp"
+#include "kernels/collision/ball/obstacles.hpp"
 #include "kernels/core/step.hpp"
-#include "kernels/geometry/shapes/collider.hpp"
 
 namespace sim::boids {
 
@@ -27,13 +26,12 @@ struct Model {
 
 /// The rest of the world at the start of a step.
 struct Surroundings {
-    std::span<const Collider> colliders;
-    std::span<const Target> targets;  ///< one for each behaviour, if any behaviour has a target
+    const collision::ball::Obstacles& obstacles;  ///< only a flock that avoids them looks at them
+    std::span<const Target> targets;              ///< one for each behaviour, if any behaviour has a target
 };
 
 struct Scratch {
     SortedFlock sorted;
-    collision::ball::PartCache parts;
 };
 
 /// Positions are brought into bounds that wrap, and onto the plane. A boid at rest that has to move gets a

@@ -196,7 +196,7 @@ private:
                 return stay_with_firmest();
             }
             last_struck_ = contact;
-            const Surface& surface = contact.obstacle->surface();
+            const Surface surface = supports_.surface_at(contact);
             const double push = (1 + surface.restitution) * approach;
             const Vec3 sliding = relative_velocity(contact) + contact.plane.normal * approach;
             particle_.velocity +=
@@ -217,8 +217,9 @@ private:
         if (other == nullptr || !(other->is_moving() || contact.obstacle->is_moving())) return false;
         const SurfaceDistance found = other->distance_to(last_struck_.feature, particle_.position, time_);
         if (abs(found.distance - particle_.radius - skin) > skin) return false;
-        std::array surfaces{velocity_constraint(last_struck_, found.normal, particle_.position, time_),
-                            velocity_constraint(contact, contact.plane.normal, particle_.position, time_)};
+        std::array surfaces{
+            supports_.velocity_constraint(last_struck_, found.normal, particle_.position, time_),
+            supports_.velocity_constraint(contact, contact.plane.normal, particle_.position, time_)};
         return is_crushing(surfaces);
     }
 

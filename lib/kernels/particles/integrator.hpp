@@ -9,7 +9,7 @@ namespace sim::particles {
 struct Integrator {
     const Model& model;
     Flight flight;
-    Obstacles obstacles;
+    const Obstacles& obstacles;
     double duration;  ///< s
     Population& particles;
 

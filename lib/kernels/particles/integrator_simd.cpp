@@ -89,7 +89,7 @@ inline int move_eight(const Integrator& integrator, const Traits& traits, std::s
 SIM_VECTOR_ENTRY std::size_t move_range(const Integrator& integrator, std::size_t begin, std::size_t end) {
     const Settings& settings = integrator.model.settings;
     Traits traits;
-    Supports supports;
+    Supports supports(settings.surface);
     std::size_t index = begin, alive = 0;
     for (; index + lane_count <= end; index += lane_count) {
         if (index == begin || settings.size.spread > 0) traits.draw_radii(integrator, index);

@@ -30,9 +30,10 @@ bool is_crushing(std::span<Constraint> surfaces) {
     return leverage_of(surfaces) > most_leverage;
 }
 
-Constraint velocity_constraint(const Contact& contact, const Vec3& normal, const Vec3& point, double time) {
+Constraint Supports::velocity_constraint(const Contact& contact, const Vec3& normal, const Vec3& point,
+                                         double time) const {
     const Vec3 velocity = contact.obstacle->velocity_at(contact.feature, point, time);
-    return {normal, dot(normal, velocity), velocity, contact.obstacle->surface().friction};
+    return {normal, dot(normal, velocity), velocity, surface_at(contact).friction};
 }
 
 bool Supports::contains(const Contact& contact) const {
@@ -63,7 +64,7 @@ Slide Supports::hold_position(const Leg& leg, double clearance, Vec3& position) 
                                           : obstacle.carried_plane(contact, carried, leg);
         constraints_.push_back({plane.normal,
                                 dot(plane.normal, carried - leg.from) + clearance - plane.distance,
-                                carried - leg.from, obstacle.surface().friction});
+                                carried - leg.from, surface_at(contact).friction});
     }
     for (int iteration = 0; iteration < most_iterations; ++iteration) {
         const std::optional<Vec3> move = project_with_friction(constraints_, leg.to - leg.from);

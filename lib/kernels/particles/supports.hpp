@@ -19,9 +19,6 @@ enum class Slide {
     crushed,   ///< the surfaces close on the particle and leave it no way out
 };
 
-/// Keeps the velocity at `point` from leading into the contact's surface, which faces along `normal` there.
-Constraint velocity_constraint(const Contact& contact, const Vec3& normal, const Vec3& point, double time);
-
 /// Whether surfaces, given as constraints on the velocity, close on a particle and leave it no way out.
 bool is_crushing(std::span<Constraint> surfaces);
 
@@ -29,6 +26,18 @@ class Supports {
 public:
     /// Three fix a particle. The others are those that it met while finding them.
     static constexpr std::size_t capacity = 8;
+
+    /// `own` is the particles' surface.
+    explicit Supports(const Surface& own) : own_(own) {}
+
+    /// The friction and the restitution between a particle and what it meets.
+    Surface surface_at(const Contact& contact) const {
+        return combine(contact.obstacle->collider().surface, own_);
+    }
+    /// Keeps the velocity at `point` from leading into the contact's surface, which faces along `normal`
+    /// there.
+    Constraint velocity_constraint(const Contact& contact, const Vec3& normal, const Vec3& point,
+                                   double time) const;
 
     std::span<const Contact> contacts() const { return contacts_; }
     bool contains(const Contact& contact) const;
@@ -47,6 +56,7 @@ private:
     bool lifts_off(const Leg& leg, double clearance, const Vec3& position) const;
     Slide hold_velocity(const Leg& leg, Kinematics<double>& end);
 
+    Surface own_;
     std::vector<Contact> contacts_;
     std::vector<Constraint> constraints_;  ///< for each contact
     std::vector<Vec3> first_normals_;      ///< for each constraint on the velocity, at the start of the leg

@@ -128,8 +128,7 @@ void Population::remove_dead() {
     for_each_array(*this, [&](auto& array) { keep_only(living, array); });
 }
 
-void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
-          const Step& step) {
+void step(const Model& model, State& state, Scratch& scratch, const Obstacles& obstacles, const Step& step) {
     schedule_births(model, state, step, scratch.birth_fractions);
     give_birth(model, state, step, scratch.birth_fractions);
 
@@ -139,9 +138,8 @@ void step(const Model& model, State& state, Scratch& scratch, std::span<const Co
     };
     const FlowShear shear =
         std::ranges::any_of(model.settings.wind, was_set) ? FlowShear(model.settings.wind) : model.shear;
-    const Integrator integrator{model, Flight(model.settings, shear, step),
-                                Obstacles(colliders, model.settings.surface, step.duration, scratch.parts),
-                                step.duration, state.particles};
+    const Integrator integrator{model, Flight(model.settings, shear, step), obstacles, step.duration,
+                                state.particles};
     const auto move_block = [&](std::size_t begin, std::size_t end) { return integrator.move(begin, end); };
     state.alive =
         parallel_reduce(state.particles.size(), particle_grain, std::size_t{0}, move_block, std::plus());

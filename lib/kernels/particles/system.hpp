@@ -2,7 +2,7 @@
 // Objects". Particles do not act on each other.
 #pragma once
 
-#include "kernels/collision/ball/sweep.hpp"
+#include "kernels/collision/ball/obstacles.hpp"
 #include "kernels/core/state.hpp"
 #include "kernels/parallel/large_array.hpp"
 #include "kernels/particles/emitter.hpp"
@@ -70,12 +70,11 @@ struct State {
 
 struct Scratch {
     std::vector<double> birth_fractions;  ///< of the step
-    collision::ball::PartCache parts;
 };
 
 /// Throws Divergence if there would be more than limits::most_particles, or if one of them cannot be followed
 /// through the step.
-void step(const Model& model, State& state, Scratch& scratch, std::span<const Collider> colliders,
+void step(const Model& model, State& state, Scratch& scratch, const collision::ball::Obstacles& obstacles,
           const Step& step);
 
 }  // namespace sim::particles

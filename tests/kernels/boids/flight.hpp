@@ -24,7 +24,7 @@ struct TestFlight {
         double seconds, const Observer& after_each = [] {}) {
         for (double flown = clock.duration / 2; flown < seconds; flown += clock.duration) {
             if (target) targets.assign(model.settings.behaviors.size(), Target({*target}));
-            step(model, state, scratch, {colliders, targets}, clock);
+            step(model, state, scratch, {{colliders, clock.duration, parts}, targets}, clock);
             clock = clock.next();
             if (target) target->position += target->velocity * clock.duration;
             for (Collider& collider : colliders) collider = collider.after(clock.duration);
@@ -38,6 +38,7 @@ struct TestFlight {
     Model model;
     State state;
     Scratch scratch;
+    collision::ball::PartCache parts;
     Step clock{.end_time = 1.0 / 60};
     std::vector<Collider> colliders;
     std::optional<Target::Member> target;  ///< the target of every behaviour; it flies straight

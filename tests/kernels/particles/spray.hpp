@@ -27,7 +27,7 @@ struct TestSpray {
 
     const Population& run(double seconds) {
         for (double done = clock.duration / 2; done < seconds; done += clock.duration) {
-            step(model, state, scratch, colliders, clock);
+            step(model, state, scratch, {colliders, clock.duration, parts}, clock);
             for (Collider& collider : colliders) collider = collider.after(clock.duration);
             clock = clock.next();
         }
@@ -51,6 +51,7 @@ struct TestSpray {
     State state;
     Population alive;  ///< as the last run left them
     Scratch scratch;
+    collision::ball::PartCache parts;
     Step clock;
     std::vector<Collider> colliders;
 };

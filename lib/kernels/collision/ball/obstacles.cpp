@@ -14,12 +14,10 @@ Bounds swept_bounds(const Collider& collider, double seconds) {
 
 }  // namespace
 
-Obstacle::Obstacle(const Collider& collider, const Surface& ball_surface, double step_duration,
-                   PartCache& cache)
+Obstacle::Obstacle(const Collider& collider, double step_duration, PartCache& cache)
     : collider_(&collider),
       part_(cache.part_for(collider.solid_now())),
       deformed_(collider.deformation ? collider.after(step_duration).solid_now() : nullptr),
-      surface_(combine(collider.surface, ball_surface)),
       swept_(swept_bounds(collider, step_duration)),
       duration_(step_duration),
       spin_(length(collider.angular_velocity)),
@@ -111,13 +109,12 @@ Vec3 Obstacle::moving_velocity_at(const Feature& feature, const Vec3& point, dou
            rotate(pose.rotation, carried_locally(feature, local, time, time + duration_) - local) / duration_;
 }
 
-Obstacles::Obstacles(std::span<const Collider> colliders, const Surface& ball_surface, double step_duration,
-                     PartCache& cache) {
+Obstacles::Obstacles(std::span<const Collider> colliders, double step_duration, PartCache& cache) {
     std::vector<Bounds> swept;
     swept.reserve(colliders.size());
     all_.reserve(colliders.size());
     for (const Collider& collider : colliders) {
-        const Obstacle& obstacle = all_.emplace_back(collider, ball_surface, step_duration, cache);
+        const Obstacle& obstacle = all_.emplace_back(collider, step_duration, cache);
         swept.push_back(obstacle.swept());
         top_spin_ = max(top_spin_, obstacle.spin());
         if (obstacle.swept().is_finite()) top_speed_ = max(top_speed_, collider.top_speed());

@@ -52,7 +52,7 @@ struct Hit {
 /// outlive it.
 class Obstacle {
 public:
-    Obstacle(const Collider& collider, const Surface& ball_surface, double step_duration, PartCache& cache);
+    Obstacle(const Collider& collider, double step_duration, PartCache& cache);
 
     /// False only if a ball that flies straight between these places during the step cannot touch it.
     template <class T>
@@ -85,8 +85,6 @@ public:
     double thickness() const { return collider_->thickness; }
     /// Bounds all that it touches in the step.
     const Bounds& swept() const { return swept_; }
-    /// Its surface is combined with that of the balls.
-    const Surface& surface() const { return surface_; }
     bool is_moving() const { return is_moving_; }
     bool is_plane() const { return part_.kind == Part::Kind::half_space; }
     /// rad/s
@@ -101,7 +99,6 @@ private:
     const Collider* collider_;
     Part part_;                              ///< at the start of the step
     std::shared_ptr<const Solid> deformed_;  ///< at the end of the step; null unless it changes shape
-    Surface surface_;
     Bounds swept_;
     double duration_, spin_;
     bool is_moving_;
@@ -112,8 +109,7 @@ private:
 class Obstacles {
 public:
     Obstacles() = default;
-    Obstacles(std::span<const Collider> colliders, const Surface& ball_surface, double step_duration,
-              PartCache& cache);
+    Obstacles(std::span<const Collider> colliders, double step_duration, PartCache& cache);
 
     bool empty() const { return all_.empty(); }
 

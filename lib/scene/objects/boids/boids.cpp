@@ -40,19 +40,19 @@ public:
 
     void start(Setup& setup) override {
         meets_.cloth = meets_.cloth && model.avoidance() != nullptr;  // nothing else looks at it
-        obstacles_ = PointObstacles(setup, meets_);
+        obstacles_ = &PointObstacles::of(setup, meets_);
     }
 
     void state_was_replaced() override {
         boids::check_state(model, state, count);
-        obstacles_.restart();
+        obstacles_->restart();
     }
 
     void step(const Step& step) override {
         for (const Watched& each : watched) {
             targets_[each.behavior] = target_of(*each.object, each.moves_first ? step.duration : 0);
         }
-        boids::step(model, state, scratch_, {obstacles_.gather(step.duration), targets_}, step);
+        boids::step(model, state, scratch_, {obstacles_->during(step), targets_}, step);
     }
 
     const boids::Model model;
@@ -82,7 +82,7 @@ private:
     }
 
     PointObstacles::Kinds meets_;
-    PointObstacles obstacles_;
+    PointObstacles* obstacles_ = nullptr;
     std::vector<boids::Target> targets_;
     boids::Scratch scratch_;
 };

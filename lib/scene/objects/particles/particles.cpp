@@ -103,10 +103,10 @@ public:
         : model(std::move(particles)), meets_(std::move(meets)) {}
 
     Phase phase() const override { return Phase::particles; }
-    void start(Setup& setup) override { obstacles_ = PointObstacles(setup, meets_); }
-    void state_was_replaced() override { obstacles_.restart(); }
+    void start(Setup& setup) override { obstacles_ = &PointObstacles::of(setup, meets_); }
+    void state_was_replaced() override { obstacles_->restart(); }
     void step(const Step& step) override {
-        particles::step(model, state, scratch_, obstacles_.gather(step.duration), step);
+        particles::step(model, state, scratch_, obstacles_->during(step), step);
     }
     void list_fields(const StateVisitor& visit) override { state.list_fields(visit); }
     std::string remedy() const override { return "lower the rate, the lifetime or the forces"; }
@@ -116,7 +116,7 @@ public:
 
 private:
     PointObstacles::Kinds meets_;
-    PointObstacles obstacles_;
+    PointObstacles* obstacles_ = nullptr;
     particles::Scratch scratch_;
 };
 

@@ -45,6 +45,11 @@ Collider advance(std::shared_ptr<const Solid>& solid, const collision::Proxy& sh
 
 }  // namespace
 
+PointObstacles& PointObstacles::of(const Setup& setup, Kinds kinds) {
+    if (!kinds.bodies || !setup.shared<RigidSystem>().is_ignored(kinds.name)) kinds.name.clear();
+    return setup.common<std::map<Kinds, PointObstacles>>().try_emplace(kinds, setup, kinds).first->second;
+}
+
 PointObstacles::PointObstacles(const Setup& setup, const Kinds& kinds)
     : name_(kinds.name),
       colliders_(&setup.shared<ColliderSystem>()),
@@ -56,20 +61,23 @@ PointObstacles::PointObstacles(const Setup& setup, const Kinds& kinds)
 }
 
 void PointObstacles::restart() {
+    gathered_step_.reset();
     for (auto& [deformable, solid] : sheets_) {
         const collision::Proxy& sheet = deformable->proxy();
         solid = solid_of(sheet, sheet.position);
     }
 }
 
-std::span<const Collider> PointObstacles::gather(double step_duration) {
+const collision::ball::Obstacles& PointObstacles::during(const Step& step) {
+    if (gathered_step_ == step.index) return obstacles_;
+    gathered_step_ = step.index;
     gathered_.assign(colliders_->colliders().begin(), colliders_->colliders().end());
     for (std::size_t body = 0; bodies_ != nullptr && body < bodies_->model().bodies.count(); ++body) {
         if (bodies_->is_obstacle(body, name_)) gathered_.push_back(bodies_->moving_body(body));
     }
     for (auto& [deformable, solid] : sheets_)
-        gathered_.push_back(advance(solid, deformable->proxy(), step_duration));
-    return gathered_;
+        gathered_.push_back(advance(solid, deformable->proxy(), step.duration));
+    return obstacles_ = {gathered_, step.duration, parts_};
 }
 
 }  // namespace sim::scene

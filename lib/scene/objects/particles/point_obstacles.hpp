@@ -1,11 +1,11 @@
 // What boids avoid and particles bounce off.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
-#include "kernels/geometry/shapes/collider.hpp"
+#include "kernels/collision/ball/obstacles.hpp"
+#include "kernels/core/step.hpp"
 
 namespace sim::coupling {
 class Deformable;
@@ -24,15 +24,19 @@ public:
     struct Kinds {
         bool bodies = false, cloth = false;
         std::string name;  ///< of the points' object, which bodies may ignore
+
+        auto operator<=>(const Kinds&) const = default;
     };
 
-    PointObstacles() = default;
-    /// Not for use before System::start.
+    /// Objects that meet the same things share them, so that a step gathers them once. Not for use before
+    /// System::start.
+    static PointObstacles& of(const Setup& setup, Kinds kinds);
+
     PointObstacles(const Setup& setup, const Kinds& kinds);
 
     /// The colliders, the rigid bodies and then the cloths, each with its motion through the step being
-    /// taken. To be called once in every step.
-    std::span<const Collider> gather(double step_duration);
+    /// taken. To be called in every step.
+    const collision::ball::Obstacles& during(const Step& step);
 
     /// Takes the cloths as they are now for the start of the next step.
     void restart();
@@ -48,6 +52,9 @@ private:
     const RigidSystem* bodies_ = nullptr;  ///< null if they do not count
     std::vector<WatchedSheet> sheets_;
     std::vector<Collider> gathered_;
+    collision::ball::PartCache parts_;
+    collision::ball::Obstacles obstacles_;
+    std::optional<std::uint64_t> gathered_step_;
 };
 
 }  // namespace sim::scene

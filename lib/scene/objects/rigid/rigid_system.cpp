@@ -62,6 +62,7 @@ Choice<rigid::SolverSettings> rigid_solvers() {
 }  // namespace
 
 void RigidSystem::add_kind(std::string owner, rigid::BodyKind kind) {
+    ignored_.insert(kind.filter.ignored.begin(), kind.filter.ignored.end());
     model_.bodies.kinds.push_back(std::move(kind));
     ranges_.push_back({std::move(owner), static_cast<std::uint32_t>(model_.bodies.count())});
 }

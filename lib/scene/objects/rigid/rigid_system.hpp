@@ -55,6 +55,8 @@ public:
     Collider moving_body(std::size_t body) const;
     /// Whether the body has been there through that step, for the object of this name.
     bool is_obstacle(std::size_t body, const std::string& name) const;
+    /// Whether any body passes through the object of this name.
+    bool is_ignored(const std::string& name) const { return ignored_.contains(name); }
 
     Phase phase() const override { return Phase::rigid_bodies; }
     void declare(Keys& keys) override;
@@ -70,6 +72,7 @@ private:
 
     rigid::SolverSettings settings_;
     std::vector<Range> ranges_;
+    std::set<std::string> ignored_;
     rigid::Model model_;      ///< until the world takes it, at the start
     rigid::BodyState start_;  ///< likewise
     std::optional<rigid::World> world_;
