@@ -1,7 +1,6 @@
 #include "kernels/rigid/bodies.hpp"
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/shapes/mass.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::rigid {
@@ -59,8 +58,14 @@ Statistics joined(const Statistics& a, const Statistics& b) {
 
 }  // namespace
 
-BodyKind::BodyKind(const BodySettings& settings, std::vector<std::string>& notices)
-    : surface(settings.surface),
+BodyShape::BodyShape(const Shape& shape, std::vector<std::string>& notices) : unit(weigh(shape, notices)) {
+    std::vector<std::string> repeated;  // weighing has named the same repairs
+    solid = make_solid(shape, repeated, OpenMesh::capped);
+}
+
+BodyKind::BodyKind(const BodySettings& settings, const BodyShape& shape)
+    : solid(shape.solid),
+      surface(settings.surface),
       linear_damping(settings.linear_damping),
       angular_damping(settings.angular_damping),
       force(settings.force),
@@ -68,7 +73,7 @@ BodyKind::BodyKind(const BodySettings& settings, std::vector<std::string>& notic
       has_given_inertia(settings.inertia.has_value()),
       lifetime(settings.lifetime),
       is_away(!lifetime.holds(0)) {
-    const MassProperties unit = weigh(settings.shape, notices);
+    const MassProperties& unit = shape.unit;
     mass = settings.mass.value_or(settings.density * unit.volume);
     center = settings.center_of_mass.value_or(unit.center);
     const auto take_inertia = [&](const Mat3& tensor, const char* key) {
@@ -89,8 +94,6 @@ BodyKind::BodyKind(const BodySettings& settings, std::vector<std::string>& notic
         require_possible(*settings.inertia);
         take_inertia((*settings.inertia + transpose(*settings.inertia)) * 0.5, "inertia");
     }
-    std::vector<std::string> repeated;  // weighing has named the same repairs
-    solid = make_solid(settings.shape, repeated, OpenMesh::capped);
 }
 
 Mat3 BodyKind::inverse_inertia_at(const Quat& rotation) const {

@@ -6,6 +6,7 @@
 
 #include "kernels/core/state.hpp"
 #include "kernels/coupling/bodies.hpp"
+#include "kernels/geometry/shapes/mass.hpp"
 #include "kernels/rigid/settings.hpp"
 
 namespace sim::rigid {
@@ -23,10 +24,19 @@ struct CollisionFilter {
     bool ignores_collider(std::uint32_t index) const { return std::ranges::binary_search(colliders, index); }
 };
 
+/// What bodies of one shape share, whatever they are made of.
+struct BodyShape {
+    /// `notices` gets a sentence for each repair of a mesh.
+    BodyShape(const Shape& shape, std::vector<std::string>& notices);
+
+    MassProperties unit;
+    std::shared_ptr<const Solid> solid;
+};
+
 /// What the bodies of one object share. Vectors are in the axes that the shape's pose is given in.
 struct BodyKind {
-    /// `notices` gets a sentence for each repair of a mesh.
-    BodyKind(const BodySettings& settings, std::vector<std::string>& notices);
+    /// `shape` is that of the settings.
+    BodyKind(const BodySettings& settings, const BodyShape& shape);
 
     std::shared_ptr<const Solid> solid;
     Surface surface;

@@ -129,7 +129,7 @@ inline Shape any_shape(int kind, Random& random) {
 
 inline CollisionShape body_shape(const Shape& shape) {
     std::vector<std::string> notices;
-    const rigid::BodyKind kind({shape}, notices);
+    const rigid::BodyKind kind({shape}, {shape, notices});
     return make_body_shape(kind.solid, kind.center, kind.size);
 }
 

@@ -29,7 +29,7 @@ public:
     std::uint32_t add(const BodySettings& body, const Pose& pose, const Vec3& velocity = {},
                       const Vec3& spin = {}) {
         std::vector<std::string> notices;
-        model.bodies.kinds.emplace_back(body, notices);
+        model.bodies.kinds.emplace_back(body, BodyShape(body.shape, notices));
         return add_another(pose, velocity, spin);
     }
 

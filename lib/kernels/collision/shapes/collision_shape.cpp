@@ -132,13 +132,19 @@ SurfaceDistance CollisionShape::distance_to(const Vec3& point, double within, co
     return best;
 }
 
+void CollisionShape::fit_to_body(const Vec3& center, double body_size) {
+    assert(body_size > 0);
+    size = body_size;
+    reach = 0;
+    for (const Part& part : parts) reach = max(reach, reach_of(part, center));
+    const bool is_balanced_ball = is_ball() && reach < parts[0].radius * (1 + 1e-9);
+    swing = is_balanced_ball ? 0 : reach;
+}
+
 CollisionShape make_body_shape(const std::shared_ptr<const Solid>& solid, const Vec3& center, double size) {
-    assert(solid->bounds().is_finite() && size > 0);
+    assert(solid->bounds().is_finite());
     CollisionShape shape = collision_shape_of(solid, OpenMesh::capped);
-    shape.size = size;
-    for (const Part& part : shape.parts) shape.reach = max(shape.reach, reach_of(part, center));
-    const bool is_balanced_ball = shape.is_ball() && shape.reach < shape.parts[0].radius * (1 + 1e-9);
-    shape.swing = is_balanced_ball ? 0 : shape.reach;
+    shape.fit_to_body(center, size);
     return shape;
 }
 

@@ -47,6 +47,9 @@ struct CollisionShape {
 
     /// Answers as Solid::distance_to does, for all of the parts but `left_out`.
     SurfaceDistance distance_to(const Vec3& point, double within, const Part* left_out = nullptr) const;
+
+    /// Sets the size, the reach and the swing for a body whose centre of mass is at `center`.
+    void fit_to_body(const Vec3& center, double body_size);
 };
 
 struct PlacedShape {

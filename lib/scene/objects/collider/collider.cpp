@@ -1,8 +1,8 @@
 // The object type `collider`.
 #include "sim/collider.hpp"
-#include "kernels/geometry/shapes/tessellate.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/objects/collider/collider_system.hpp"
+#include "scene/objects/prepared_shapes.hpp"
 #include "scene/objects/write_object.hpp"
 #include "scene/setup.hpp"
 
@@ -24,15 +24,16 @@ public:
     }
 
     System& build(Setup& setup) override {
-        Collider collider{.surface = settings_.surface};
-        std::vector<std::string> notices;
-        under_key("shape", [&] {
-            collider.solid = make_solid(settings_.shape, notices);
-            mesh_ = std::make_shared<const Mesh>(tessellate(settings_.shape));
-        });
-        setup.notice(notices);
+        const auto& shape =
+            prepare_once(setup, settings_.shape, [](const Shape& own, std::vector<std::string>& notices) {
+                std::shared_ptr<const Solid> solid;
+                under_key("shape", [&] { solid = make_solid(own, notices); });
+                return solid;
+            });
+        mesh_ = shape.mesh;
         system_ = &setup.shared<ColliderSystem>();
-        index_ = system_->add(setup.name(), std::move(collider), settings_.position, settings_.rotation);
+        index_ = system_->add(setup.name(), {shape.prepared, settings_.surface}, settings_.position,
+                              settings_.rotation);
         return *system_;
     }
 

@@ -4,12 +4,12 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
 #include "kernels/geometry/search/neighbor_grid.hpp"
-#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/objects/copied_faces.hpp"
 #include "scene/objects/motion_statistics.hpp"
+#include "scene/objects/prepared_shapes.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/objects/write_object.hpp"
 #include "scene/setup.hpp"
@@ -99,13 +99,15 @@ public:
 
     System& build(Setup& setup) override {
         system_ = &setup.shared<RigidSystem>();
-        std::vector<std::string> notices;
-        rigid::BodyKind kind(body_settings(), notices);
+        const auto& shape =
+            prepare_once(setup, settings_.shape, [](const Shape& own, std::vector<std::string>& notices) {
+                return rigid::BodyShape(own, notices);
+            });
+        mesh_ = shape.mesh;
+        rigid::BodyKind kind(body_settings(), shape.prepared);
         kind.filter = {setup.name(), settings_.ignore};
         std::ranges::sort(kind.filter.ignored);
         system_->add_kind(setup.name(), std::move(kind));
-        setup.notice(notices);
-        under_key("shape", [&] { mesh_ = std::make_shared<const Mesh>(tessellate(settings_.shape)); });
         gravity_ = setup.settings().gravity;
         kind_index_ = system_->ranges().size() - 1;
         add_bodies(setup.random());

@@ -27,7 +27,7 @@ struct Bench {
 
     explicit Bench(const BodySettings& body) {
         std::vector<std::string> notices;
-        model.bodies.kinds.emplace_back(body, notices);
+        model.bodies.kinds.emplace_back(body, BodyShape(body.shape, notices));
     }
     void add(const Pose& pose, const Vec3& velocity = {}, const Vec3& spin = {}) {
         model.bodies.kind_of.push_back(0);
