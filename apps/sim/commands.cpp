@@ -168,9 +168,10 @@ int diff_command(const std::filesystem::path& a, const std::filesystem::path& b,
     for (const std::string& pattern : rules.patterns_not_among(findings.used_patterns)) {
         session.terminal.notice("the pattern " + pattern + " matches nothing that was compared");
     }
-    if (findings.runs_without_result > 0) {
+    if (const std::set<int>& runs = findings.runs_without_result; !runs.empty()) {
         session.terminal.warning("runs that have no result on either side, and so vouch for nothing: " +
-                                 std::to_string(findings.runs_without_result));
+                                 std::to_string(runs.size()) +
+                                 (*runs.begin() < 0 ? "" : ", numbered " + batch::format_run_numbers(runs)));
     }
     print(session.json ? batch::findings_as_json(findings) : batch::format_findings(findings));
     return findings.differ() ? exit_status::difference : exit_status::done;

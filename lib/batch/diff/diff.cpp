@@ -2,12 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include <set>
-
 #include "batch/diff/compare.hpp"
 #include "formats/core/errors.hpp"
 #include "formats/core/json.hpp"
 #include "formats/file.hpp"
+#include "formats/run/rows.hpp"
 #include "formats/run/run_folder.hpp"
 #include "kernels/parallel/parallel.hpp"
 
@@ -80,7 +79,7 @@ public:
     void add_run(const fs::path& home, int run) {
         const formats::RunFolder names(home);
         if (has_no_result(a_ / names.manifest_file()) && has_no_result(b_ / names.manifest_file()))
-            void_runs_.insert(run);
+            findings_.runs_without_result.insert(run);
         add_if_held(names.manifest_file(), {run});
         const auto add_tables = [&](const fs::path& folder, const std::string& owner) {
             for_each_held(folder, [&](const std::string& name) {
@@ -122,7 +121,6 @@ public:
 
     Findings finish() && {
         compare_batch();
-        findings_.runs_without_result = void_runs_.size();
         return std::move(findings_);
     }
 
@@ -159,7 +157,7 @@ private:
         parallel_for(batch_.size(), 1,
                      [&](std::size_t index) { found[index] = compare_files(batch_[index], rules_); });
         for (std::size_t index = 0; index < found.size(); ++index) {
-            if (void_runs_.contains(batch_[index].place.run)) found[index].files = 0;
+            if (findings_.runs_without_result.contains(batch_[index].place.run)) found[index].files = 0;
             findings_.merge(found[index]);
         }
         batch_.clear();
@@ -168,9 +166,36 @@ private:
     const fs::path &a_, &b_;
     const DiffRules& rules_;
     std::vector<FilePair> batch_;
-    std::set<int> void_runs_;  ///< without a result on either side
     Findings findings_;
 };
+
+/// What a sweep's table says was varied in the first few of these runs, as "seed=3, gravity.1=-1".
+std::map<int, std::string> titles_of_runs(const formats::SweepFolder& sweep, const std::set<int>& runs) {
+    constexpr std::size_t most_titles = 10;
+    std::map<int, std::string> titles;
+    try {
+        const std::unique_ptr<formats::RowReader> table = formats::open_rows(sweep.results_file());
+        const std::vector<std::string>& columns = table->columns();
+        auto run = runs.begin();
+        for (formats::Row row; run != runs.end() && titles.size() < most_titles && table->next(row);) {
+            if (row.front().number != *run) continue;
+            std::string& title = titles[*run++];
+            for (std::size_t index = 1; index < columns.size() && columns[index] != "status"; ++index)
+                title += (index > 1 ? ", " : "") + columns[index] + '=' + row[index].text;
+        }
+    } catch (const InputError&) {
+        // The comparison has told of a table that is missing or damaged.
+    }
+    return titles;
+}
+
+void explain_failed_runs(const formats::SweepFolder& a, const formats::SweepFolder& b, Findings& findings) {
+    findings.run_titles = titles_of_runs(a, findings.failed_runs);
+    for (const int run : findings.failed_runs) {
+        const fs::path in_a = a.run(run).root(), in_b = b.run(run).root();
+        if (is_present(in_a) && is_present(in_b)) findings.causes.add_runs(in_a, in_b);
+    }
+}
 
 Findings compare_folders(const fs::path& a, const fs::path& b, const DiffRules& rules) {
     const auto is_run = [](const formats::RunFolder& folder) {
@@ -186,7 +211,10 @@ Findings compare_folders(const fs::path& a, const fs::path& b, const DiffRules& 
     }
     FolderComparison comparison(a, b, rules);
     has_sweep ? comparison.add_sweep() : comparison.add_run("", -1);
-    return std::move(comparison).finish();
+    Findings findings = std::move(comparison).finish();
+    has_sweep ? explain_failed_runs(formats::SweepFolder(a), formats::SweepFolder(b), findings)
+              : findings.causes.add_runs(a, b);
+    return findings;
 }
 
 Findings compare_named_files(const fs::path& a, const fs::path& b, const DiffRules& rules) {
@@ -215,7 +243,7 @@ Findings diff(const fs::path& a, const fs::path& b, const DiffRules& rules) {
     Findings findings = is_directory(a) ? compare_folders(a, b, rules) : compare_named_files(a, b, rules);
     if (findings.files == 0 && !findings.differ()) {
         throw InputError("there is nothing to compare in " + a.string() + " and " + b.string() +
-                         (findings.runs_without_result > 0
+                         (!findings.runs_without_result.empty()
                               ? ": every run failed, was killed, or ended before frame 1"
                               : ": no frames, statistics or results that are not ignored"));
     }

@@ -42,13 +42,13 @@ void Findings::add(const Mismatch& mismatch) {
         (excess(mismatch) == excess(*worst) && mismatch.place < worst->place)) {
         worst = mismatch;
     }
-    note_frame(mismatch.place);
+    note_place(mismatch.place);
 }
 
 void Findings::add(const Defect& defect) {
     constexpr std::size_t most_kept = 10;
     ++defect_count;
-    note_frame(defect.place);
+    note_place(defect.place);
     defects.insert(std::upper_bound(defects.begin(), defects.end(), defect), defect);
     if (defects.size() > most_kept) defects.pop_back();
 }
@@ -66,11 +66,13 @@ void Findings::merge(const Findings& other) {
     if (other.worst) add(*other.worst);
     for (const Defect& defect : other.defects) add(defect);
     defect_count += other.defect_count - other.defects.size();
-    if (other.first_frame) note_frame(*other.first_frame);
+    if (other.first_frame) note_place(*other.first_frame);
+    failed_runs.insert(other.failed_runs.begin(), other.failed_runs.end());
     used_patterns.insert(other.used_patterns.begin(), other.used_patterns.end());
 }
 
-void Findings::note_frame(const Place& place) {
+void Findings::note_place(const Place& place) {
+    if (place.run >= 0) failed_runs.insert(place.run);
     if (place.frame >= 0 && (!first_frame || place < *first_frame)) first_frame = place;
 }
 

@@ -5,9 +5,11 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "batch/diff/causes.hpp"
 #include "batch/diff/rules.hpp"
 
 namespace sim::batch {
@@ -68,8 +70,10 @@ struct Quantity {
 };
 
 struct Findings {
-    std::size_t files = 0;                ///< in which something was compared
-    std::size_t runs_without_result = 0;  ///< on both sides; their files are not among `files`
+    std::size_t files = 0;                  ///< in which something was compared
+    std::set<int> runs_without_result;      ///< on both sides; their files are not among `files`
+    std::set<int> failed_runs;              ///< those of a sweep that have a mismatch or a defect
+    std::map<int, std::string> run_titles;  ///< what was varied in the first few of them
     std::map<std::string, Quantity> quantities;
     std::optional<Mismatch> first;
     std::optional<Mismatch> worst;  ///< by how far it exceeds its tolerance
@@ -77,6 +81,7 @@ struct Findings {
     std::vector<Defect> defects;       ///< the earliest few
     std::optional<Place> first_frame;  ///< the earliest mismatch or defect that has a frame
     UsedPatterns used_patterns;
+    Causes causes;  ///< of two runs, or of the failed runs of two sweeps
 
     bool differ() const { return first || defect_count > 0; }
 
@@ -85,7 +90,7 @@ struct Findings {
     void merge(const Findings& other);
 
 private:
-    void note_frame(const Place& place);
+    void note_place(const Place& place);
 };
 
 }  // namespace sim::batch

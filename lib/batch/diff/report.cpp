@@ -5,26 +5,16 @@
 #include <algorithm>
 #include <tuple>
 
+#include "batch/diff/causes_report.hpp"
+#include "batch/report_text.hpp"
 #include "formats/core/json.hpp"
 #include "formats/core/number_text.hpp"
-#include "kernels/core/text.hpp"
 
 namespace sim::batch {
 namespace {
 
 using formats::Json;
 using formats::number_text;
-
-std::string three_digits(double value) { return text_of(value, 3); }
-
-std::string padded(std::string text, std::size_t width) {
-    text.resize(std::max(width, text.size() + 1), ' ');
-    return text;
-}
-
-std::string counted(std::size_t count, const std::string& thing) {
-    return std::to_string(count) + ' ' + thing + (count == 1 ? "" : "s");
-}
 
 std::size_t total_of(const Findings& findings, std::size_t Quantity::*count) {
     std::size_t total = 0;
@@ -66,6 +56,17 @@ std::string defects_text(const Findings& findings) {
     return others == 0 ? text : text + "    and " + std::to_string(others) + " more\n";
 }
 
+std::string failed_runs_text(const Findings& findings) {
+    if (findings.failed_runs.empty()) return "";
+    std::string text = '\n' + counted(findings.failed_runs.size(), "run") +
+                       (findings.failed_runs.size() > 1 ? " fail: " : " fails: ") +
+                       format_run_numbers(findings.failed_runs) + '\n';
+    for (const auto& [run, title] : findings.run_titles) {
+        if (!title.empty()) text += "    run " + std::to_string(run) + ": " + shortened(title) + '\n';
+    }
+    return text;
+}
+
 std::string quantities_text(const Findings& findings) {
     constexpr std::size_t most_shown = 12, name_width = 34;
     std::multimap<double, std::string, std::greater<>> lines;
@@ -102,6 +103,15 @@ std::string growth_text(const Findings& findings) {
     return text;
 }
 
+std::string agreement_text(const Findings& findings, const std::string& extent) {
+    const auto furthest = std::ranges::max_element(findings.quantities, {},
+                                                   [](const auto& named) { return named.second.largest; });
+    if (furthest == findings.quantities.end() || furthest->second.largest == 0)
+        return "No difference: " + extent + ".\n";
+    return "No difference beyond the tolerance: " + extent + ". The largest is " +
+           three_digits(furthest->second.largest) + ", in " + furthest->first + ".\n";
+}
+
 Json place_as_json(const Place& place) {
     Json json = Json::object({{"file", place.file}});
     if (place.run >= 0) json["run"] = place.run;
@@ -136,23 +146,31 @@ Json quantity_as_json(const Quantity& quantity) {
 
 }  // namespace
 
+std::string format_run_numbers(const std::set<int>& runs) {
+    constexpr int most_ranges = 20;
+    std::string text;
+    auto run = runs.begin();
+    for (int range = 0; range < most_ranges && run != runs.end(); ++range) {
+        const int first = *run;
+        int last = first;
+        while (++run != runs.end() && *run == last + 1) ++last;
+        text += (range > 0 ? ", " : "") + std::to_string(first);
+        if (last > first) text += (last > first + 1 ? " to " : ", ") + std::to_string(last);
+    }
+    return run == runs.end() ? text
+                             : text + " and " + std::to_string(std::distance(run, runs.end())) + " more";
+}
+
 std::string format_findings(const Findings& findings) {
     const std::string extent =
         counted(total_of(findings, &Quantity::compared), "number") + " in " + counted(findings.files, "file");
-    if (!findings.differ()) {
-        const auto furthest = std::ranges::max_element(
-            findings.quantities, {}, [](const auto& named) { return named.second.largest; });
-        if (furthest == findings.quantities.end() || furthest->second.largest == 0)
-            return "No difference: " + extent + ".\n";
-        return "No difference beyond the tolerance: " + extent + ". The largest is " +
-               three_digits(furthest->second.largest) + ", in " + furthest->first + ".\n";
-    }
+    if (!findings.differ()) return agreement_text(findings, extent) + format_changes(findings.causes);
     std::string text = "A and B differ";
     if (const std::optional<Place>& first = findings.first_frame) {
         text += ", first at frame " + std::to_string(first->frame) + " of " + first->object;
         if (first->run >= 0) text += " in run " + std::to_string(first->run);
     }
-    text += ".\n" + defects_text(findings);
+    text += ".\n" + failed_runs_text(findings) + format_causes(findings.causes) + defects_text(findings);
     if (!findings.first || !findings.worst) return text;
     return text + "\nBeyond the tolerance: " + std::to_string(total_of(findings, &Quantity::mismatches)) +
            " of " + extent + ".\n" + mismatch_text("First: ", *findings.first) +
@@ -169,17 +187,19 @@ std::string findings_as_json(const Findings& findings) {
     for (const auto& [name, quantity] : findings.quantities) {
         if (quantity.largest > 0) formats::add_member(quantities, name) = quantity_as_json(quantity);
     }
-    return formats::format_json(
-        {{"differ", findings.differ()},
-         {"files", findings.files},
-         {"numbers", total_of(findings, &Quantity::compared)},
-         {"mismatches", total_of(findings, &Quantity::mismatches)},
-         {"first_frame", findings.first_frame ? Json(findings.first_frame->frame) : Json()},
-         {"first", mismatch_as_json(findings.first)},
-         {"worst", mismatch_as_json(findings.worst)},
-         {"defect_count", findings.defect_count},
-         {"defects", defects},
-         {"quantities", quantities}});
+    Json report({{"differ", findings.differ()},
+                 {"files", findings.files},
+                 {"numbers", total_of(findings, &Quantity::compared)},
+                 {"mismatches", total_of(findings, &Quantity::mismatches)},
+                 {"first_frame", findings.first_frame ? Json(findings.first_frame->frame) : Json()},
+                 {"first", mismatch_as_json(findings.first)},
+                 {"worst", mismatch_as_json(findings.worst)},
+                 {"defect_count", findings.defect_count},
+                 {"defects", defects},
+                 {"quantities", quantities},
+                 {"failed_runs", findings.failed_runs}});
+    add_causes(report, findings.causes);
+    return formats::format_json(report);
 }
 
 }  // namespace sim::batch

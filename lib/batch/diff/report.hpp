@@ -7,6 +7,9 @@
 
 namespace sim::batch {
 
+/// "0, 3 to 7", cut short if there are many.
+std::string format_run_numbers(const std::set<int>& runs);
+
 std::string format_findings(const Findings& findings);
 
 std::string findings_as_json(const Findings& findings);

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
+
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
 
@@ -24,6 +26,19 @@ DiffRules::Rule DiffRules::parse_rule(const std::string& flag, const std::string
         throw InputError(flag + ' ' + text + ": expected a number of at least 0, or OBJECT.COLUMN=NUMBER");
     }
     return {has_pattern ? text.substr(0, equals) : "", value};
+}
+
+void DiffRules::append(const DiffRules& later) {
+    absolute_.insert(absolute_.end(), later.absolute_.begin(), later.absolute_.end());
+    relative_.insert(relative_.end(), later.relative_.begin(), later.relative_.end());
+    ignored_.insert(ignored_.end(), later.ignored_.begin(), later.ignored_.end());
+    subset = subset || later.subset;
+}
+
+bool DiffRules::is_exact() const {
+    const auto is_zero = [](const Rule& rule) { return rule.value == 0; };
+    return !subset && ignored_.empty() && std::ranges::all_of(absolute_, is_zero) &&
+           std::ranges::all_of(relative_, is_zero);
 }
 
 Tolerance DiffRules::tolerance(const std::string& object, const std::string& column,

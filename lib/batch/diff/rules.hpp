@@ -25,8 +25,13 @@ public:
     /// A glob of OBJECT.COLUMN, of OBJECT, or of a path within the folder.
     void add_ignored(const std::string& pattern) { ignored_.push_back(pattern); }
 
+    /// Adds rules that win over these.
+    void append(const DiffRules& later);
+
     bool subset = false;  ///< only what A holds is compared
 
+    /// Whether there is no tolerance, nothing is ignored, and A is no subset.
+    bool is_exact() const;
     Tolerance tolerance(const std::string& object, const std::string& column, UsedPatterns& used) const;
     bool ignores_column(const std::string& object, const std::string& column, UsedPatterns& used) const;
     /// `name` is an object's name or a path, and a pattern that matches a folder ignores all within it.

@@ -20,11 +20,6 @@ Json without_frame_count(Json resolved) {
     return resolved;
 }
 
-/// Whether the keys are the user's and not the version's, as in `objects` or a crowd's `groups`.
-bool is_list_of_names(const Json& value) {
-    return std::all_of(value.begin(), value.end(), [](const Json& member) { return member.is_object(); });
-}
-
 /// One value of a scene, in both resolved scenes and as the user gives it.
 struct Setting {
     std::string path;
@@ -127,6 +122,10 @@ std::string hash_of_scene(std::string_view resolved_text) {
     if (const std::size_t at = text.find(key); at != text.npos)
         text.replace(at, text.find_first_of(",}", at) - at, std::string(key) + "null");
     return formats::hash_of(text);
+}
+
+bool is_list_of_names(const Json& value) {
+    return std::all_of(value.begin(), value.end(), [](const Json& member) { return member.is_object(); });
 }
 
 std::string first_change(const Json& before, const std::string& now) {

@@ -25,6 +25,9 @@ RunIdentity identify(scene::World& world);
 /// The hash that a manifest keeps as `scene_hash`.
 std::string hash_of_scene(std::string_view resolved_text);
 
+/// Whether the keys are the user's and not the version's, as in `objects` or a crowd's `groups`.
+bool is_list_of_names(const formats::Json& value);
+
 /// The first difference between two resolved scenes, apart from their lengths: "objects.ball.friction was 0.5
 /// and is 0.3". Empty if there is no change.
 std::string first_change(const formats::Json& before, const std::string& now);
