@@ -10,6 +10,7 @@
 #include "kernels/core/bitmap.hpp"
 #include "kernels/math/rotation.hpp"
 #include "scene/keys/slot.hpp"
+#include "scene/refinement.hpp"
 
 namespace sim::scene {
 
@@ -66,6 +67,9 @@ public:
     virtual std::optional<double> expected_rows(double /*start*/, double /*time*/) const {
         return std::nullopt;
     }
+
+    /// For `sim converge`, which asks after every step.
+    virtual Refinement refinement() const { return {}; }
 
     /// Each element as it is now, if the type has elements that can be followed.
     virtual std::optional<std::vector<Motion>> motions() const { return std::nullopt; }

@@ -1,5 +1,6 @@
 #include "kernels/crowd/crowd.hpp"
 
+#include "kernels/crowd/social_force.hpp"
 #include "kernels/crowd/stride.hpp"
 #include "kernels/parallel/parallel.hpp"
 
@@ -80,6 +81,12 @@ void step(const Model& model, State& state, Scratch& scratch, const Step& step) 
                    model.solver);
     };
     state.size() < least_people_for_threads ? work() : with_threads_standing_by(work);
+}
+
+double longest_whole_step(const Model& model) {
+    if (const auto* forces = std::get_if<SocialForce>(&model.solver)) return longest_substep(*forces);
+    if (std::holds_alternative<Continuum>(model.solver)) return longest_blind_stride;
+    return model.anticipates() ? 0 : infinity;
 }
 
 }  // namespace sim::crowd

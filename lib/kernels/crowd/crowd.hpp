@@ -9,4 +9,7 @@ namespace sim::crowd {
 
 void step(const Model& model, State& state, Scratch& scratch, const Step& step);
 
+/// s. A longer step is cut into parts. It is 0 for a solver that keeps a clock of its own.
+double longest_whole_step(const Model& model);
+
 }  // namespace sim::crowd

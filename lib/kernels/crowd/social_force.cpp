@@ -9,15 +9,6 @@ namespace {
 /// Two rings of the densest packing, which screen anybody further away.
 constexpr int pushing_neighbors = 18;
 
-/// Short enough for the stiffest contact between packed people, and for the relaxation.
-double longest_substep(const SocialForce& forces) {
-    constexpr double longest = 0.01, share_of_contact_time = 0.5;
-    const double stiffness =
-        forces.body_stiffness + max(forces.strength / forces.range, forces.wall_strength / forces.wall_range);
-    return min(min(longest, forces.relaxation_time / 2),
-               share_of_contact_time * sqrt(forces.mass / stiffness));
-}
-
 class Substeps {
 public:
     Substeps(const SocialForce& forces, const Stride& stride, double duration)
@@ -104,6 +95,14 @@ private:
 };
 
 }  // namespace
+
+double longest_substep(const SocialForce& forces) {
+    constexpr double longest = 0.01, share_of_contact_time = 0.5;
+    const double stiffness =
+        forces.body_stiffness + max(forces.strength / forces.range, forces.wall_strength / forces.wall_range);
+    return min(min(longest, forces.relaxation_time / 2),
+               share_of_contact_time * sqrt(forces.mass / stiffness));
+}
 
 void take_stride(const SocialForce& forces, const Stride& stride) {
     // Somebody who takes time to change speed has to brake early, or would swing about the goal.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/crowd/neighbors.hpp"
+#include "kernels/crowd/settings.hpp"
 
 namespace sim::crowd {
 
@@ -44,5 +45,8 @@ struct ForceLaw {
 /// stays put until touched, and somebody who insists goes on until touching.
 void push_by_people(const ForceLaw& law, double rear_weight, const Neighbors& neighbors,
                     std::span<const Vec2> urges, std::span<Vec2> pushes);
+
+/// s. Short enough for the stiffest contact between packed people, and for the relaxation.
+double longest_substep(const SocialForce& forces);
 
 }  // namespace sim::crowd

@@ -141,6 +141,24 @@ public:
     bool has_snapped(std::size_t joint) const override { return history_.joints[joint].has_snapped != 0; }
     double hinge_angle(std::size_t joint) const override { return history_.joints[joint].coordinate; }
 
+    Substeps substeps() const override {
+        Substeps found;
+        const auto add_body_of_heap = [&](std::size_t body) {
+            const Activity& activity = history_.activity[body];
+            if (activity.still_time >= time_to_fall_asleep) return;
+            found.most = max(found.most, activity.heap_substeps << activity.refinement);
+            found.heap_guess = max<int>(found.heap_guess, activity.heap_substeps);
+        };
+        for (std::size_t body = 0; body < routes_.size(); ++body) {
+            if (routes_[body] == with_the_rest) add_body_of_heap(body);
+        }
+        for (const Island& island : islands_) {
+            found.most = max(found.most, island.direct_substeps);
+            if (island.direct_substeps == 0) std::ranges::for_each(island.bodies, add_body_of_heap);
+        }
+        return found;
+    }
+
     std::span<const ContactReport> contact_reports() const override { return reports_; }
 
 private:

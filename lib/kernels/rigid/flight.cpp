@@ -50,6 +50,14 @@ Quat spin_freely(const Vec3& moments, Vec3& spin, double seconds) {
     return whole;
 }
 
+bool tumbles_in_parts(const BodyKind& kind, const BodyState& state, std::size_t body, double seconds) {
+    constexpr double least_wobble = 1e-6;  // rad between the spin and the angular momentum
+    const Vec3 spin = rotate(inverse(state.pose[body].rotation * kind.axes), state.angular_velocity[body]),
+               momentum = scaled(kind.moments, spin);
+    return length(spin) * seconds >= largest_free_turn &&
+           length(cross(spin, momentum)) > least_wobble * length(spin) * length(momentum);
+}
+
 void fly(const BodyKind& kind, BodyState& state, std::size_t body, const Vec3& gravity, double seconds) {
     Vec3 &velocity = state.velocity[body], &spin = state.angular_velocity[body];
     Pose& pose = state.pose[body];

@@ -70,6 +70,7 @@ struct Island : Selection {
     Drive drive;
     std::vector<Bounds> paths;  ///< around each body's way through the step
     std::vector<ContactReport> reports;
+    int direct_substeps = 0;  ///< that the direct solver has taken
 
     /// Copies the state, the history and the drive of the selection.
     void load(const StepStart& start);

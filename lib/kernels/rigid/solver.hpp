@@ -151,6 +151,13 @@ public:
     /// rad of a hinge that has a spring, with its whole turns.
     virtual double hinge_angle(std::size_t /*joint*/) const { return 0; }
 
+    struct Substeps {
+        int most = 0;        ///< that any island took
+        int heap_guess = 0;  ///< the most that any heap began with, before its error doubled them
+    };
+    /// Of the last step. Bodies that flew or slept took none.
+    virtual Substeps substeps() const { return {}; }
+
     /// The reports of the last `advance`. Those of given contacts come whether the model asks or not.
     virtual std::span<const ContactReport> contact_reports() const { return {}; }
 };

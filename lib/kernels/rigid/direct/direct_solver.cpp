@@ -24,7 +24,7 @@ void DirectSolver::advance(Island& island, const Step& step) {
     load(island, step);
     correct_positions();
     const double first_overlap = deepest_overlap(false).size;
-    while (time_ < step.duration) take_substep();
+    for (island.direct_substeps = 0; time_ < step.duration; ++island.direct_substeps) take_substep();
 
     const ErrorEstimate overlap = deepest_overlap(false);
     if (is_squeezed_ && overlap.size > max(most_squeeze, first_overlap + tolerance::separation))

@@ -144,6 +144,19 @@ public:
     }
     void describe(Slot facts) const override { facts.add({{"boids", count()}}); }
 
+    Refinement refinement() const override {
+        Refinement refinement;
+        if (settings_.noise_deg > 0)
+            refinement.caveat =
+                "each run draws other random turns, so compare its statistics over seeds instead";
+        if (!settings_.bounds || settings_.bounds->mode != boids::BoundsMode::wrap) return refinement;
+        const Vec3 size = settings_.bounds->box.high - settings_.bounds->box.low;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (size[axis] > 0) refinement.periods[{"xyz"[axis]}] = size[axis];
+        }
+        return refinement;
+    }
+
     formats::Table table() const override {
         formats::Table table;
         const boids::State& state = system_->state;

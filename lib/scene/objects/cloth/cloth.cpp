@@ -70,6 +70,14 @@ public:
                    {"substeps", cloth_->solver().substeps()}});
     }
 
+    Refinement refinement() const override {
+        Refinement refinement{.epsilon = std::numeric_limits<float>::epsilon()};
+        const auto* pbd = std::get_if<cloth::Pbd>(&settings_.solver);
+        if (pbd != nullptr && (pbd->stiffness || pbd->bend_stiffness))
+            refinement.caveat = "a stiffness that is given to pbd is per substep, so finer runs are stiffer";
+        return refinement;
+    }
+
     formats::Table table() const override {
         const auto& particle_of = cloth_->topology().particle_of;
         const cloth::Particles& particles = cloth_->particles();

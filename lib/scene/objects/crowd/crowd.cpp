@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "kernels/core/text.hpp"
 #include "kernels/crowd/measures.hpp"
 #include "scene/keys/keys.hpp"
 #include "scene/objects/copied_faces.hpp"
@@ -46,6 +47,7 @@ public:
     }
     void state_was_replaced() override { release_scratch(); }
     void release_scratch() override { scratch_ = {}; }
+    double step_duration() const { return time_.step_duration(); }
 
     const crowd::Model model;
     crowd::State state;
@@ -90,6 +92,16 @@ public:
         if (!keys_.levels.empty())
             facts.add({{"levels", keys_.levels.size()}, {"stairs", keys_.stairs.size()}});
         if (!keys_.doors.empty()) facts.add({{"doors", keys_.doors.size()}});
+    }
+
+    Refinement refinement() const override {
+        const double longest = crowd::longest_whole_step(model());
+        if (system_->step_duration() <= longest) return {};
+        if (longest == 0)
+            return {.is_refined = false, .caveat = "its people decide ten times a second, whatever the step"};
+        return {.is_refined = false,
+                .caveat = "its solver cuts a step into parts of at most " + text_of(longest, 3) +
+                          " s; raise time.steps_per_frame until a step is no longer than that"};
     }
 
     formats::Table table() const override {

@@ -150,6 +150,14 @@ public:
     }
     void describe(Slot facts) const override { facts.add({{"particles", system_->state.alive}}); }
 
+    Refinement refinement() const override {
+        const auto varies = [](const Flow& flow) { return !std::holds_alternative<UniformFlow>(flow); };
+        if (settings_.attractors.empty() && std::ranges::none_of(settings_.wind, varies)) return {};
+        return {.caveat =
+                    "where its forces are stiff a particle takes substeps of its own, to a fixed tolerance "
+                    "whose error these runs may not show"};
+    }
+
     formats::Table table() const override {
         const particles::Population& all = system_->state.particles;
         const auto living = all.living_indices();

@@ -34,6 +34,11 @@ public:
     }
     void describe(Slot /*facts*/) const override {}
 
+    Refinement refinement() const override {
+        return {.caveat = "each step lists its own contact points, so they are not compared",
+                .has_lasting_rows = false};
+    }
+
     formats::Table table() const override {
         const std::span<const rigid::ContactReport> reports = system_->contact_reports();
         formats::Table table;

@@ -62,6 +62,13 @@ public:
     }
     void describe(Slot facts) const override { facts.add({{"joints", settings_.count}}); }
 
+    Refinement refinement() const override {
+        Refinement refinement = system_->refinement();
+        if (settings_.kind == JointKind::hinge)
+            refinement.periods = {{"coordinate", 2 * pi}, {"mean_coordinate", 2 * pi / settings_.count}};
+        return refinement;
+    }
+
     formats::Table table() const override {
         formats::Table table;
         table.add_vectors("", settings_.count, [&](std::size_t row) { return reading(row).anchor; });

@@ -6,6 +6,7 @@
 #include "kernels/geometry/search/neighbor_grid.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
+#include "kernels/rigid/flight.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/keys/spawn.hpp"
 #include "scene/objects/copied_faces.hpp"
@@ -138,6 +139,18 @@ public:
                    {"mass", kind().mass}});
         Vector::write(facts.add("center_of_mass"), kind().center);
         List(Vector()).write(facts.add("inertia"), std::array{inertia.x, inertia.y, inertia.z});
+    }
+
+    Refinement refinement() const override {
+        Refinement refinement = system_->refinement();
+        for (std::size_t body = first_; body < first_ + rows() && refinement.is_refined; ++body) {
+            if (!rigid::tumbles_in_parts(kind(), system_->state(), body, system_->step_duration())) continue;
+            refinement.is_refined = false;
+            refinement.caveat =
+                "it tumbles by over 0.1 rad in a step, and in flight finer steps do not refine that; "
+                "raise time.steps_per_frame";
+        }
+        return refinement;
     }
 
     formats::Table table() const override {

@@ -77,6 +77,18 @@ std::size_t RigidSystem::add_joint(const rigid::JointSettings& joint) {
     return model_.joints.size() - 1;
 }
 
+Refinement RigidSystem::refinement() const {
+    if (!std::holds_alternative<rigid::ContactSettings>(settings_)) {
+        return {
+            .is_refined = false,
+            .caveat = "near a collider the textbook solvers choose their own substeps, whatever the step"};
+    }
+    const auto [most, heap_guess] = solver().substeps();
+    Refinement refinement{.substeps = {"rigid_solver.substeps", most, heap_guess}};
+    if (heap_guess > 0) refinement.epsilon = std::numeric_limits<float>::epsilon();
+    return refinement;
+}
+
 bool RigidSystem::has_soft_bodies() const {
     const auto* matching = std::get_if<rigid::ShapeMatchingSettings>(&settings_);
     return matching != nullptr && (matching->stiffness < 1 || matching->linear_share > 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/rigid/world.hpp"
+#include "scene/refinement.hpp"
 #include "scene/system.hpp"
 
 namespace sim::scene {
@@ -37,12 +38,14 @@ public:
     const rigid::Wrench& joint_load(std::size_t joint) const { return joint_loads_[joint]; }
     /// s on the animation clock.
     double time() const { return time_; }
+    double step_duration() const { return step_duration_; }
     /// For the coupling, once this system has started. What it detaches throws rigid::BodyDivergence.
     coupling::BodySolver& participant() { return *world_; }
     /// The same divergence, with the names of the bodies.
     ObjectDivergence named(const rigid::BodyDivergence& divergence) const;
     /// Whether the solver lets the bodies change shape.
     bool has_soft_bodies() const;
+    Refinement refinement() const;
     /// In the order of the kinds, which is that of their names.
     std::span<const Range> ranges() const { return ranges_; }
     /// Null if no rigid object has this name.
