@@ -8,8 +8,10 @@
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
 #include "formats/core/text.hpp"
+#include "kernels/core/limits.hpp"
 #include "manual.hpp"
 #include "picture_commands.hpp"
+#include "test_commands.hpp"
 
 namespace sim::app {
 namespace {
@@ -46,13 +48,17 @@ Examples:
   sim bunny.json --frames 200 --out out/bunny     simulate it
   sim check bunny.json                            validate and describe it
   sim diff baseline out/bunny --atol 1e-6         compare two runs
+  sim test scenes                                 compare a folder of scenes with their baselines
+  sim converge bunny.json                         measure how much the result depends on the step
   sim sweep bunny.json --vary seed=0..9 --out s   run it for many values
 
-Exit status: 0 done; 1 a difference, or a sweep with a failed run; 2 bad input, nothing changed;
+Exit status: 0 done; 1 a difference, a failed test or a sweep's failed run; 2 bad input, nothing changed;
 3 diverged; 4 output could not be written; 130 or 143 stopped, and --resume goes on.)");
         add_run();
         add_check();
         add_diff();
+        add_test();
+        add_converge();
         add_sweep();
         add_render();
         add_export();
@@ -207,6 +213,15 @@ private:
         add_text(command, "A", diff_a_, "The baseline: a run, a sweep or a file")->required();
         add_text(command, "B", diff_b_, "The run, sweep or file that is compared with the baseline")
             ->required();
+        add_tolerance_flags(command);
+        command.add_flag("--subset", rules_.subset, "Compare only the files, columns and rows that A holds");
+        add_count(command, "--threads N", session_.threads, 1, most_threads,
+                  "The number of threads (default: the cores at hand)");
+        command.add_flag("--json", session_.json, "Print the report as JSON");
+        add_verbosity(command);
+    }
+
+    void add_tolerance_flags(CLI::App& command) {
         add_repeatable(command, "--atol [GLOB=]X",
                        "The absolute tolerance, for all numbers or for OBJECT.COLUMN",
                        [this](const std::string& text) { rules_.add_absolute(text); });
@@ -215,11 +230,43 @@ private:
                        [this](const std::string& text) { rules_.add_relative(text); });
         add_repeatable(command, "--ignore GLOB", "Leave out an OBJECT.COLUMN, an object or a path",
                        [this](const std::string& text) { rules_.add_ignored(text); });
-        command.add_flag("--subset", rules_.subset, "Compare only the files, columns and rows that A holds");
+    }
+
+    void add_test() {
+        CLI::App& command = add_command("test", "Compare a folder of scenes with their baselines", R"(
+  sim test suite --bless
+  sim test suite --junit report.xml
+  sim test suite 'cloth_*' --atol 1e-6 --out out/failed)",
+                                        [this] {
+                                            suite_.rules = rules_;
+                                            return test_command(suite_, junit_, session_);
+                                        });
+        add_text(command, "dir", suite_.folder, "The folder of scenes, each NAME.json")->required();
+        command.add_option("names", suite_.names, "The scenes to take, by name or glob (default: all)")
+            ->type_name("");
+        command.add_flag("--bless", suite_.blesses, "Accept the results, and write them to baselines/NAME");
+        add_text(command, "--junit FILE", junit_, "Also write the report as JUnit XML");
+        add_text(command, "-o,--out DIR", suite_.out, "Keep each run, as DIR/NAME");
+        add_count(command, "--frames N", suite_.frames, 0, limits::most_frames,
+                  "Simulate frames 0 to N of each scene (default: its time.frames)");
+        add_count(command, "--rows N", suite_.rows, 1, limits::most_frames,
+                  "The most rows that --bless keeps of each table (default: 256)");
+        add_tolerance_flags(command);
+        command.add_flag("--subset", rules_.subset, "Let a scene have objects that its baseline lacks");
+        add_count(command, "--jobs N", suite_.jobs, 1, most_jobs, "The number of scenes side by side");
         add_count(command, "--threads N", session_.threads, 1, most_threads,
-                  "The number of threads (default: the cores at hand)");
+                  "The number of threads for one scene");
         command.add_flag("--json", session_.json, "Print the report as JSON");
         add_verbosity(command);
+    }
+
+    void add_converge() {
+        CLI::App& command = add_command("converge", "Measure how much a result depends on the step", R"(
+  sim converge scene.json
+  sim converge scene.json --frames 60 --set time.steps_per_frame=4 --json)",
+                                        [this] { return converge_command(scene_, run_, session_); });
+        add_run_flags(command);
+        command.get_option("--out")->required(false)->description("Also write the runs, as DIR/steps_N");
     }
 
     void add_sweep() {
@@ -338,6 +385,8 @@ private:
     bool dry_run_ = false;
     std::filesystem::path diff_a_, diff_b_;
     batch::DiffRules rules_;
+    batch::SuiteOptions suite_;
+    std::optional<std::filesystem::path> junit_;
     std::filesystem::path folder_, out_file_;
     render::RenderOptions render_;
     std::vector<std::string> exported_;

@@ -32,6 +32,8 @@ void Terminal::set_verbosity(Verbosity verbosity) {
     draws_progress_ = verbosity != Verbosity::quiet && isatty(STDERR_FILENO) != 0;
 }
 
+bool Terminal::is_quiet() const { return !log_->should_log(spdlog::level::info); }
+
 void Terminal::error(const std::string& text) {
     clear_progress();
     log_->log(spdlog::level::err, spdlog::string_view_t(text));

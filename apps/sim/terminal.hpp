@@ -21,6 +21,7 @@ public:
     ~Terminal() override;
 
     void set_verbosity(Verbosity verbosity);
+    bool is_quiet() const;
 
     void error(const std::string& text);
     /// Shown even with --quiet.

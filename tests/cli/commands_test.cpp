@@ -87,6 +87,19 @@ TEST_CASE_METHOD(Program, "the help of each flag stands alone") {
     CHECK(flags > 50);
 }
 
+TEST_CASE_METHOD(Program, "converge writes its runs only if asked, and exits 3 if one diverges") {
+    CHECK(sim("converge scene.json --frames 3 --json --threads 1") == 0);
+    const std::string report = out;
+    CHECK(sim("converge scene.json --frames 3 --json --threads 3 --out c --formats csv") == 0);
+    CHECK(out == report);
+    CHECK(sim("scene.json --frames 3 --out own --formats csv") == 0);
+    CHECK(differences(at("own"), at("c/steps_1")) == no_files);
+    CHECK(sim("diff c/steps_1 c/steps_4") == 1);
+    CHECK(sim("converge scene.json --set gravity.1=-1e30") == 3);
+    CHECK(sim("converge scene.json --frames 0") == 2);
+    CHECK(sim("converge scene.json --resume") == 2);
+}
+
 TEST_CASE_METHOD(Program, "divergence exits 3, and a diff 0 or 1") {
     CHECK(sim("scene.json --out wild --set gravity.1=-1e30") == 3);
     CHECK_THAT(err, mentions("sheet"));

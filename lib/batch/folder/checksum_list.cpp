@@ -24,9 +24,14 @@ ChecksumList::ChecksumList(const std::filesystem::path& path) {
     if (!is_regular_file(path, error)) return;
     std::ifstream file(path, std::ios::binary);
     std::string line;
-    if (!std::getline(file, line) || !line.starts_with(checksum_list_title)) return;
+    // Git may have given a baseline's list other line ends.
+    const auto read_line = [&] {
+        if (std::getline(file, line) && line.ends_with('\r')) line.pop_back();
+        return file.good();
+    };
+    if (!read_line() || !line.starts_with(checksum_list_title)) return;
     sim_version_ = line.substr(checksum_list_title.size());
-    while (std::getline(file, line) && !file.eof()) {
+    while (read_line()) {
         is_closed_ = line == end_mark;
         std::uint64_t checksum = 0;
         if (line.size() <= checksum_digits) break;
