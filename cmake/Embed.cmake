@@ -1,13 +1,17 @@
 # Compiles files into a target, so that the program needs none of them at run time:
 #
-#     sim_embed_files(TARGET FUNCTION name HEADER file FOLDER folder [ALSO name path ...])
+#     sim_embed_files(TARGET FUNCTION name HEADER file FOLDER folder [EXCEPT regex] [ALSO name path ...])
 #
 # defines the function, which the header declares, as in lib/formats/embedded.hpp. It gives each file under the folder
-# by its path there, and then the others by the names given.
+# by its path there, unless that matches the regex, and then the others by the names given.
 function(sim_embed_files target)
-    cmake_parse_arguments(PARSE_ARGV 1 embed "" "FUNCTION;HEADER;FOLDER" ALSO)
+    cmake_parse_arguments(PARSE_ARGV 1 embed "" "FUNCTION;HEADER;FOLDER;EXCEPT" ALSO)
     file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${embed_FOLDER}/*)
     string(REPLACE "${embed_FOLDER}/" "" names "${paths}")
+    if(embed_EXCEPT)
+        list(FILTER names EXCLUDE REGEX "${embed_EXCEPT}")
+        list(TRANSFORM names PREPEND "${embed_FOLDER}/" OUTPUT_VARIABLE paths)
+    endif()
     while(embed_ALSO)
         list(POP_FRONT embed_ALSO name path)
         list(APPEND names ${name})

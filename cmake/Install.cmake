@@ -68,7 +68,8 @@ endfunction()
 sim_install_output(manual sim.1 ${CMAKE_INSTALL_MANDIR}/man1)
 sim_install_output(schema scene.schema.json ${CMAKE_INSTALL_DATADIR}/sim)
 install(FILES packaging/completion.bash RENAME sim DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(DIRECTORY scenes examples/library examples/python DESTINATION ${CMAKE_INSTALL_DATADIR}/sim)
+install(DIRECTORY scenes examples/library examples/python DESTINATION ${CMAKE_INSTALL_DATADIR}/sim
+        PATTERN baselines EXCLUDE PATTERN suite.flags EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE packaging/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -44,7 +44,7 @@ foreach(folder IN LISTS folders)
         target_link_libraries(test_${name} PRIVATE sim_${library})
     endif()
     # Long simulations are tagged [slow]; under the sanitizers they would take minutes each.
-    # Catch2 2 takes in hidden tests, such as the one that writes baselines, as soon as it is given a filter.
+    # Catch2 2 takes in hidden tests, such as the long random searches, as soon as it is given a filter.
     add_test(NAME ${name} COMMAND test_${name} $<$<BOOL:${SIM_SANITIZE}>:~[slow]~[.]> COMMAND_EXPAND_LISTS)
 endforeach()
 
