@@ -125,9 +125,10 @@ TEST_CASE_METHOD(Studies, "what finer steps cannot refine is not said to converg
 
 TEST_CASE_METHOD(Studies, "a scene that ends by itself is compared once it has ended in all runs") {
     scene.assignments = {"time.fps=10"};
-    const formats::Json report = study(R"("people": {"type": "crowd", "solver": "orca", "groups": {"all": {
+    const formats::Json report =
+        study(R"("people": {"type": "crowd", "solver": "orca", "stop_when_empty": true, "groups": {"all": {
         "spawn": {"type": "circle", "count": 3, "radius": 2}, "goal": {"type": "exit", "points": [[5, -1], [6, -1], [6, 1], [5, 1]]}}}})",
-                                       1000);
+              1000);
     CHECK(report["frame"] < 200);
     CHECK(report["quantities"]["people.evacuation_time"]["changes"][1].is_number());
     CHECK(report["quantities"]["people.x"]["changes"][0].is_null());

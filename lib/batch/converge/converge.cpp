@@ -69,9 +69,9 @@ void keep_choices(StudyRun& run, const Json& first, scene::Assets& assets) {
     const Json own = formats::parse_json(scene::World(run.source, assets).resolved(), "");
     auto own_object = own["objects"].begin();
     for (const auto& [name, object] : first["objects"].items()) {
+        const std::string prefix = "objects." + name + '.';
         for (const auto& [key, value] : object.items()) {
-            if (own_object->value(key, Json()) != value)
-                give_setting(run, "objects." + name + '.' + key, value);
+            if (own_object->value(key, Json()) != value) give_setting(run, prefix + key, value);
         }
         ++own_object;
     }

@@ -1,6 +1,7 @@
 // `sim converge`: a scene with its own steps, and with two and four times as many, side by side in memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -33,7 +34,7 @@ struct Study {
     std::array<std::string, study_run_count> divergences;  ///< empty for a run that has reached it
     std::vector<ObjectChanges> objects;                    ///< those that can move; none if a run diverged
 
-    bool has_diverged() const { return divergences != decltype(divergences)(); }
+    bool has_diverged() const { return !std::ranges::all_of(divergences, &std::string::empty); }
 };
 
 /// A scene that can end by itself goes on until it has ended in all runs. Throws InputError.

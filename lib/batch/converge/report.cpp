@@ -2,9 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "batch/report_text.hpp"
 #include "batch/shell.hpp"
 #include "formats/core/json.hpp"
+#include "formats/core/text.hpp"
 
 namespace sim::batch {
 namespace {
@@ -97,8 +102,6 @@ std::vector<std::string> verdict_lines(const ObjectChanges& object, int last_fra
     for (const Motion& motion : object.motions) {
         if (motion.trust != Trust::unchanged) lines.push_back(motion_text(motion, last_frame));
     }
-    if (lines.empty() && !object.motions.empty())
-        lines.emplace_back("moves the same in all runs, to rounding");
     if (object.unmatched_rows > 0)
         lines.push_back("left out: " + counted(object.unmatched_rows, "row") + " that only some runs have");
     if (!object.caveat.empty()) lines.push_back(object.caveat);
@@ -110,18 +113,23 @@ std::string verdicts_text(const Study& study) {
         "No position or rotation depends on the step.",
         "Positions and rotations change by less than a millionth of a metre or a radian.",
         "The scene converges. The errors are estimates for its own steps.",
-        "The runs are close, though not all changes shrink. Expect errors of the size of the changes.",
+        "Some changes do not shrink, but those are small. Expect errors of the sizes above.",
         "Finer steps do not refine every solver here, so the error is not known.",
-        "The scene does not converge: it is chaotic, or its steps are too long. Trust its early frames, or "
-        "statistics over many seeds."};
+        "The scene does not converge: it is chaotic, or its steps are too long. Trust early frames only."};
     std::size_t width = 0;
-    for (const ObjectChanges& object : study.objects) width = std::max(width, object.name.size() + 2);
-    std::string text = "\n";
     for (const ObjectChanges& object : study.objects) {
+        if (object.trust != Trust::unchanged) width = std::max(width, object.name.size() + 2);
+    }
+    std::string text = "\n";
+    std::vector<std::string> unchanged;
+    for (const ObjectChanges& object : study.objects) {
+        if (object.trust == Trust::unchanged && !object.motions.empty()) unchanged.push_back(object.name);
         std::string title = object.name;
         for (const std::string& line : verdict_lines(object, study.frame))
             text += padded(std::exchange(title, ""), width) + line + '\n';
     }
+    if (!unchanged.empty())
+        text += "The same in all runs, to rounding: " + shortened(formats::listed(unchanged)) + '\n';
     return text + (text.size() > 1 ? "\n" : "") + conclusions[static_cast<int>(trust_in(study))] + '\n';
 }
 

@@ -58,7 +58,7 @@ private:
         SceneFlags flags{.file = scene_.file, .every = "last", .formats = "obj,csv"};
         if (options_.frames) flags.frames = std::to_string(*options_.frames);
         scene::Source source = flags.source();
-        if (!source.json->contains("objects") && !source.json->contains("extends")) {
+        if (!source.json->contains("objects")) {
             throw InputError(scene_.file.string() +
                              ": has no objects; JSON that is no scene to test belongs in a subfolder");
         }

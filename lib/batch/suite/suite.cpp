@@ -19,7 +19,7 @@ class ScratchFolder {
 public:
     ScratchFolder() {
         std::error_code error;
-        std::string name = (std::filesystem::temp_directory_path(error) / "sim-test-XXXXXX").string();
+        std::string name = (std::filesystem::temp_directory_path(error) / "sim-suite-XXXXXX").string();
         if (error || mkdtemp(name.data()) == nullptr)
             throw OutputError("no temporary folder can be made for the runs; set TMPDIR, or give --out");
         path_ = name;
