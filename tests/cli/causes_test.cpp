@@ -30,11 +30,10 @@ TEST_CASE_METHOD(Program, "thousands of changes in a list hide neither another s
         formats::write_file(
             at("wedge.obj"),
             "v 0 0 0\nv " + side + " 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
-        formats::write_file(
-            at("scene.json"),
-            R"({"objects": {"all": {"type": "rigid", "shape": {"type": "mesh", "file": "wedge.obj"},
-            "spawn": {"type": "list", "items": [)" +
-                items + R"(]}}, "ground)" + side + R"(": {"type": "collider", "shape": "plane"}}})");
+        std::string text = R"({"objects": {"ground)" + side + R"(": {"type": "collider", "shape": "plane"},
+            "all": {"type": "rigid", "shape": {"type": "mesh", "file": "wedge.obj"},
+                    "spawn": {"type": "list", "items": [)";
+        formats::write_file(at("scene.json"), text.append(items).append("]}}}}"));
         REQUIRE(sim("scene.json --frames 0 --formats none --out " + side) == 0);
     }
     CHECK(sim("diff 1 2") == 1);
