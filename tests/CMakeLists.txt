@@ -60,6 +60,7 @@ target_link_libraries(fuzz_readers PRIVATE sim_batch sim_render sim_export -fsan
 if(NOT SIM_SANITIZE)
     add_test(NAME layout COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layout/run)
     add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual/run $<TARGET_FILE:sim>)
+    add_test(NAME browser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/run $<TARGET_FILE:sim>)
     add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
 endif()
 

@@ -119,7 +119,8 @@ std::vector<ValueFlag> render_flags(render::RenderOptions& options) {
          [&](const std::string& name) { options.level = name; }},
         number_flag("--speed FACTOR", "Play a film or page this fast (default: 1, real time)", {1e-4, 1e4},
                     options.speed),
-        number_flag("--max-mb MEGABYTES", "Thin a page to this size (default: 20)", {0.1, 400},
+        number_flag("--max-mb MEGABYTES",
+                    "Thin a page to this size (default: 20, or up to 200 for a large scene)", {0.1, 400},
                     options.megabytes),
     };
 }

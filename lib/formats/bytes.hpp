@@ -18,4 +18,7 @@ std::string_view bytes_of(const Array& array) {
 /// Encodes as RFC 4648 has it, with padding.
 std::string base64(std::string_view bytes);
 
+/// Compresses quickly, into zlib's format (RFC 1950).
+std::string deflated(std::string_view bytes);
+
 }  // namespace sim::formats

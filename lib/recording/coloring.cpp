@@ -123,13 +123,18 @@ std::vector<Color> Coloring::colors(const RecordedObject& object, const formats:
     return colors;
 }
 
+std::vector<Legend::Swatch> Coloring::groups() const {
+    std::vector<Legend::Swatch> swatches;
+    if (labels_.size() < 2) return swatches;
+    for (const std::string& label : labels_) swatches.push_back({label, series_color(swatches.size())});
+    return swatches;
+}
+
 Legend Coloring::legend() const {
     Legend legend{column_.value_or("")};
     if (range_.low <= range_.high) legend.range = fixed_range_.value_or(range_);
     // Past the length of the palette, colours repeat and a legend would mislead.
-    if (labels_.size() > 1 && labels_.size() <= theme::series.size()) {
-        for (const std::string& label : labels_) legend.swatches.push_back({label, label_color(label)});
-    }
+    if (labels_.size() <= theme::series.size()) legend.swatches = groups();
     return legend;
 }
 

@@ -56,6 +56,9 @@ public:
     std::vector<Color> colors(const RecordedObject& object, const formats::Table& table,
                               std::size_t copies) const;
 
+    /// The texts that colours stand for, if there are several. Past the length of the palette, colours
+    /// repeat.
+    std::vector<Legend::Swatch> groups() const;
     Legend legend() const;
 
 private:

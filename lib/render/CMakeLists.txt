@@ -5,7 +5,7 @@ find_file(SIM_TYPEFACE OpenSans-Regular.ttf REQUIRED
 sim_add_library(render <filesystem>)
 sim_embed_files(sim_render FUNCTION sim::render::embedded_files HEADER render/embedded.hpp
     FOLDER ${CMAKE_CURRENT_SOURCE_DIR}/assets ALSO typeface ${SIM_TYPEFACE})
-target_link_libraries(sim_render PUBLIC sim_recording)
+target_link_libraries(sim_render PUBLIC sim_recording PRIVATE sim_scene)
 
 pkg_check_modules(FREETYPE REQUIRED freetype2)
 target_include_directories(sim_render SYSTEM PRIVATE ${FREETYPE_INCLUDE_DIRS})

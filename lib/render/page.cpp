@@ -3,8 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include <map>
+
+#include "formats/bytes.hpp"
 #include "formats/core/errors.hpp"
-#include "formats/core/hash.hpp"
 #include "formats/core/number_text.hpp"
 #include "formats/core/text.hpp"
 #include "formats/images/png.hpp"
@@ -48,12 +50,13 @@ std::string filled_template(const std::string& name, const TemplateFields& field
 }  // namespace
 
 std::string assemble_page(const std::string& kind, const std::vector<std::string>& scripts,
-                          const std::string& title, const formats::Json& data) {
+                          const std::string& title, const formats::Json& data, std::string blobs) {
     const TemplateFields parts{{"player", std::string(embedded_file("player.html"))}};
     TemplateFields fields{{"title", formats::escape_markup(title)},
                           {"style", std::string(embedded_file("page.css"))},
                           {"content", filled_template(kind + ".html", parts)},
                           {"data", script_safe(formats::format_compact_json(data))}};
+    fields["blobs"] = std::move(blobs);
     for (const std::string& script : scripts) fields["scripts"] += embedded_file(script);
     return filled_template("page.html", fields);
 }
@@ -74,15 +77,6 @@ formats::Json page_theme() {
     return formats::Json::object({{"series", colors(theme::series)}, {"ramp", colors(theme::ramp)}});
 }
 
-std::size_t Blobs::add_bytes(std::string_view bytes) {
-    const auto [known, is_new] = index_of_hash_.try_emplace(formats::hash_of(bytes), texts_.size());
-    if (is_new) {
-        texts_.emplace_back(formats::base64(bytes));
-        size_ += texts_.back().size() + std::string_view("\"\", ").size();
-    }
-    return known->second;
-}
-
 std::string make_slides_page(const FrameSelection& selection, const RenderOptions& options,
                              const std::string& title, Notify notify) {
     using formats::Json;
@@ -92,8 +86,8 @@ std::string make_slides_page(const FrameSelection& selection, const RenderOption
     const auto encoded = [&](int frame) {
         return formats::base64(formats::format_png(slides.draw({&selection, frame}, size)));
     };
-    const double bytes = options.megabytes * 1e6;
-    const std::string limit = formats::number_text(options.megabytes) + " MB";
+    const double megabytes = options.megabytes.value_or(usual_page_megabytes), bytes = megabytes * 1e6;
+    const std::string limit = formats::number_text(megabytes) + " MB";
 
     // Frames differ in size, so the estimate may be too hopeful.
     const double fitting = bytes / double(encoded(selection.frames[selection.frames.size() / 2]).size());

@@ -80,12 +80,6 @@ formats::Image labelled(formats::Image image, const Stage& stage, std::span<cons
     return image;
 }
 
-formats::Image draw_panel(const Stage& stage, const Panel& panel, const Painter& painter,
-                          bool with_legend = true) {
-    return labelled(painter.draw(stage.parts(*panel.selection, panel.frame)), stage, panel.caption,
-                    with_legend);
-}
-
 int sheet_columns(std::size_t panels) {
     if (panels <= 3) return int(panels);
     return int(std::ceil(sqrt(double(panels))));
@@ -247,6 +241,11 @@ formats::Image make_sheet(std::span<const formats::Image> panels, int columns) {
 
 Panel timed_panel(const FrameSelection& selection, int frame) {
     return {&selection, frame, {time_label(selection.recording->time(frame), selection.recording->fps())}};
+}
+
+formats::Image draw_panel(const Stage& stage, const Panel& panel, const Painter& painter, bool with_legend) {
+    return labelled(painter.draw(stage.parts(*panel.selection, panel.frame)), stage, panel.caption,
+                    with_legend);
 }
 
 SheetPlan::SheetPlan(std::size_t panels, std::optional<int> row_length)

@@ -38,6 +38,9 @@ struct Panel {
 /// A panel whose caption is the frame's time.
 Panel timed_panel(const FrameSelection& selection, int frame);
 
+formats::Image draw_panel(const Stage& stage, const Panel& panel, const Painter& painter,
+                          bool with_legend = true);
+
 /// How the panels of a sheet are laid out.
 struct SheetPlan {
     SheetPlan(std::size_t panels, std::optional<int> row_length);

@@ -126,7 +126,7 @@ void render_folder(const std::filesystem::path& folder, const std::filesystem::p
         throw InputError("--show draws a single .png");
     if (options.speed != RenderOptions{}.speed && kind == ".png")
         throw InputError("--speed is for a .gif or an .html; a series has a picture for every frame");
-    if (options.megabytes != RenderOptions{}.megabytes && kind != ".html")
+    if (options.megabytes && kind != ".html")
         throw InputError("--max-mb is for an .html; a picture gets smaller with --size");
     if (options.at && options.panels && !formats::SweepFolder(folder).exists())
         throw InputError("--at draws one frame, so it does not go with --panels");

@@ -2,9 +2,12 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
 #include "formats/core/text.hpp"
+#include "render/page.hpp"
+#include "render/part_data.hpp"
 #include "render/scene_data.hpp"
 #include "render/stage/frame_selection.hpp"
 #include "render/stage/plan_parts.hpp"
@@ -15,11 +18,16 @@ namespace {
 
 using formats::Json;
 
-/// The most vertices of one object at one frame. The viewer draws on the processor, and must keep up.
-constexpr std::size_t most_page_vertices = 130'000;
+/// The most vertices of one object at one frame, with all its copies. A million boids have five each.
+constexpr std::size_t most_page_vertices = 6'000'000;
 constexpr std::size_t fewest_page_vertices = 60;
 /// Objects are thinned rather than leave fewer frames than this.
-constexpr std::size_t fewest_page_frames = 30;
+constexpr std::size_t fewest_page_frames = 24;
+/// Without --max-mb, a page grows up to this before objects are thinned. It holds the fewest frames of a
+/// million coloured points.
+constexpr double large_page_megabytes = 200;
+/// What deflates well must still fit a browser's tab once it is unpacked.
+constexpr double most_unpacked_bytes = 1e9;
 constexpr std::size_t most_statistics_rows = 2000;
 
 /// How much of the run a page holds.
@@ -27,10 +35,21 @@ struct PageDetail {
     std::size_t vertices = most_page_vertices;  ///< of each object
     std::size_t statistics_rows = most_statistics_rows;
     std::size_t frames = 0;
+    double megabytes = 0;  ///< the limit that this was chosen for
+};
+
+struct PageSize {
+    double file = 0, unpacked = 0;  ///< bytes
+
+    /// Over 1 for a page that is too large.
+    double share_of(double megabytes) const {
+        return max(file / (megabytes * 1e6), unpacked / most_unpacked_bytes);
+    }
 };
 
 struct PageDraft {
     std::string html, note;
+    PageSize size;
 };
 
 class RunPage {
@@ -43,7 +62,9 @@ public:
             if (!object.has_mesh()) continue;
             for (const int frame : spread(selection.frames, object.presentation.still ? 1 : 3)) {
                 const Part& part = entry.probes.emplace(frame, read(object, frame, true)).first->second.part;
-                entry.vertices = max(entry.vertices, part.vertices.size() * part.placements.size());
+                const std::size_t vertices = part.vertices.size() * part.placements.size();
+                if (vertices > entry.vertices) entry.swatch = swatch_data(part);
+                entry.vertices = max(entry.vertices, vertices);
             }
         }
     }
@@ -72,25 +93,27 @@ public:
             }))
             losses.push_back(std::to_string(detail.statistics_rows) + " points in each plot");
 
-        const std::string limit = formats::number_text(stage_.options().megabytes);
-        const std::string note = losses.empty()
-                                     ? ""
-                                     : "thinned to play smoothly within " + limit +
-                                           " MB (--max-mb): the page holds " + formats::listed(losses);
+        const std::string note =
+            losses.empty() ? ""
+                           : "thinned to play smoothly within " + formats::number_text(detail.megabytes) +
+                                 " MB (--max-mb): the page holds " + formats::listed(losses);
         Json data = Json::object({{"note", note},
                                   {"fps", take_.recording->fps()},
                                   {"speed", stage_.options().speed},
                                   {"trail", stage_.options().trail},
                                   {"frames", frames},
                                   {"theme", page_theme()},
-                                  {"view", view_data(stage_)}});
+                                  {"legend", legend_data(stage_, take_.objects)},
+                                  {"view", view_data(stage_, blobs)}});
         formats::add_member(data, "objects") = std::move(objects);
-        formats::add_member(data, "blobs") = blobs.take();
-        return {assemble_page("run",
-                              {"common.js", "plot.js", "camera.js", "parts.js", "raster.js", "viewer.js",
-                               "player.js", "run.js"},
-                              title_, data),
-                note};
+        formats::add_member(data, "blobs") = blobs.directory();
+        std::string html = assemble_page(
+            "run",
+            {"common.js", "blobs.js", "plot.js", "legend.js", "camera.js", "gestures.js", "shaders.js",
+             "layers.js", "lamps.js", "viewer.js", "player.js", "statistics.js", "run.js"},
+            title_, data, blobs.markup());
+        const PageSize size{double(html.size()), double(blobs.unpacked_bytes())};
+        return {std::move(html), note, size};
     }
 
 private:
@@ -104,6 +127,7 @@ private:
         const RecordedObject* object;
         formats::Table statistics;
         std::size_t vertices = 0;
+        Json swatch;
         std::map<int, Sample> probes;  ///< at the frames that every trial of the page's size reads
     };
 
@@ -118,36 +142,33 @@ private:
 
     Json object_data(const Entry& entry, std::span<const int> frames, Thinner& thinner, Blobs& blobs) const {
         const RecordedObject& object = *entry.object;
-        Json data = Json::object(
-            {{"name", object.name}, {"color", css_color(stage_.coloring().object_color(object))}});
+        Json data = Json::object({{"name", object.name}});
         if (!object.has_mesh()) return data;
         const formats::Presentation& presentation = object.presentation;
         const StageSpace& space = stage_.framing().space();
-        Json parts = Json::array(), footprints = Json::array(), fixtures = Json::array();
+        Json parts = Json::array(), fixtures = Json::array();
+        PartPacker packer(blobs);
+        TrailPacker trails;
         for (const int frame : frames.first(presentation.still ? 1 : frames.size())) {
             auto [part, table] = entry.probes.contains(frame)
                                      ? entry.probes.at(frame)
                                      : read(object, frame, thinner.keep_one_in() > 1);
-            parts.push_back(part_data(thinner.thin(std::move(part), table.ids), blobs));
-            if (!presentation.on_floor || stage_.options().trail == 0) continue;
-            const Footprints all(table, stage_.layout(object), space);
-            std::vector<std::array<float, 4>> kept;  // a key, and a place
-            for (std::size_t row = 0; row < all.ids.size(); ++row) {
-                const Vec3f& place = all.places[row];
-                // The key changes with the storey, which ends the trail.
-                const float key = float(all.ids[row]) + 0.5F * float(all.pieces[row] % 2);
-                if (thinner.keeps(all.ids[row])) kept.push_back({key, place.x, place.y, place.z});
-            }
-            footprints.push_back(blobs.add(kept));
+            if (presentation.on_floor && stage_.options().trail > 0)
+                trails.add_frame(frame, Footprints(table, stage_.layout(object), space), part.colors,
+                                 [&](std::uint64_t id) { return thinner.keeps(id); });
+            parts.push_back(packer.pack(thinner.thin(std::move(part), table.ids)));
         }
         if (presentation.on_floor) {
             for (const Part& fixture :
                  floor_plan_parts(presentation.floor_plan, stage_.layout(object), space))
-                fixtures.push_back(part_data(fixture, blobs));
+                fixtures.push_back(PartPacker(blobs).pack(fixture));
         }
+        data["swatch"] = entry.swatch.is_null()
+                             ? Json::array({css_color(stage_.coloring().object_color(object))})
+                             : entry.swatch;
         data["ground"] = presentation.endless && parts.front().is_null();
         data["parts"] = std::move(parts);
-        data["footprints"] = std::move(footprints);
+        data["trail"] = trails.pack(blobs);
         data["fixtures"] = std::move(fixtures);
         return data;
     }
@@ -158,13 +179,34 @@ private:
     std::vector<Entry> entries_;
 };
 
-/// How many frames would fit, by the sizes of pages with two and with three.
-double frames_that_fit(const RunPage& page, PageDetail detail, double bytes) {
-    detail.frames = 2;
-    const auto with_two = double(page.write(detail).html.size());
-    detail.frames = 3;
-    const double each = max(double(page.write(detail).html.size()) - with_two, 1.0);
-    return 2 + (bytes - with_two) / each;
+/// How a page grows with its frames, by the sizes of pages with two and with three.
+class PageGrowth {
+public:
+    PageGrowth(const RunPage& page, PageDetail detail) {
+        detail.frames = 2;
+        two_ = page.write(detail).size;
+        detail.frames = 3;
+        three_ = page.write(detail).size;
+    }
+
+    double frames_within(double megabytes) const {
+        const auto within = [&](double limit, double PageSize::*bytes) {
+            return 2 + (limit - two_.*bytes) / max(three_.*bytes - two_.*bytes, 1.0);
+        };
+        return min(within(megabytes * 1e6, &PageSize::file),
+                   within(most_unpacked_bytes, &PageSize::unpacked));
+    }
+
+private:
+    PageSize two_, three_;
+};
+
+std::size_t statistics_rows_within(const Recording& recording, double megabytes) {
+    // The statistics may have a quarter of the page; a double takes up to 11 characters.
+    double columns = 1;
+    for (const RecordedObject& object : recording.objects())
+        columns += double(recording.statistics(object).columns.size());
+    return std::size_t(clamp(megabytes * 1e6 / 4 / 11 / columns, 2.0, double{most_statistics_rows}));
 }
 
 }  // namespace
@@ -172,32 +214,38 @@ double frames_that_fit(const RunPage& page, PageDetail detail, double bytes) {
 std::string make_run_page(const Stage& stage, const FrameSelection& selection, const std::string& title,
                           Notify notify) {
     const RunPage page(stage, selection, title);
-    const double bytes = stage.options().megabytes * 1e6;
+    const double usual = stage.options().megabytes.value_or(usual_page_megabytes),
+                 most = stage.options().megabytes.value_or(large_page_megabytes);
     const auto all_frames = double(selection.frames.size());
+    const double fewest = min(all_frames, double{fewest_page_frames});
 
-    // The statistics may have a quarter of the page; a double takes 11 characters.
-    double columns = 1;
-    for (const RecordedObject& object : selection.recording->objects())
-        columns += double(selection.recording->statistics(object).columns.size());
     PageDetail detail{clamp(page.largest_object(), fewest_page_vertices, most_page_vertices),
-                      std::size_t(clamp(bytes / 4 / 11 / columns, 2.0, double{most_statistics_rows}))};
-    double frames = frames_that_fit(page, detail, bytes);
-    while (frames < min(all_frames, double{fewest_page_frames}) && detail.vertices > fewest_page_vertices) {
+                      statistics_rows_within(*selection.recording, usual)};
+    PageGrowth growth(page, detail);
+    while (growth.frames_within(most) < fewest && detail.vertices > fewest_page_vertices) {
         detail.vertices = max(detail.vertices / 2, fewest_page_vertices);
-        frames = frames_that_fit(page, detail, bytes);
+        growth = PageGrowth(page, detail);
     }
 
     // Frames differ in size, so the estimate may be too hopeful.
-    for (detail.frames = std::size_t(clamp(frames, 1.0, all_frames)); detail.frames > 0;) {
+    double frames =
+        clamp(max(growth.frames_within(usual), min(growth.frames_within(most), fewest)), 1.0, all_frames);
+    while (frames >= 1) {
+        detail.frames = std::size_t(frames);
+        const bool has_spare_frames = double(detail.frames) > fewest;
+        detail.megabytes = has_spare_frames ? usual : most;
         PageDraft draft = page.write(detail);
-        if (double(draft.html.size()) <= bytes) {
+        const double share = draft.size.share_of(detail.megabytes);
+        if (share <= 1) {
             if (!draft.note.empty()) notify(draft.note);
+            if (draft.size.file > usual * 1e6)
+                notify("the page takes " + std::to_string(std::lround(draft.size.file / 1e6)) +
+                       " MB; --max-mb thins it");
             return std::move(draft.html);
         }
-        detail.frames = std::size_t(0.95 * double(detail.frames) * bytes / double(draft.html.size()));
+        frames = max(0.95 * double(detail.frames) / share, has_spare_frames ? fewest : 0);
     }
-    throw InputError("--max-mb: not one frame of this run fits in " +
-                     formats::number_text(stage.options().megabytes) + " MB");
+    throw InputError("--max-mb: not one frame of this run fits in " + formats::number_text(most) + " MB");
 }
 
 }  // namespace sim::render

@@ -4,7 +4,12 @@
 
 #include <algorithm>
 
-#include "render/stage/frame_selection.hpp"
+#include "formats/run/column_units.hpp"
+#include "recording/theme.hpp"
+#include "render/page.hpp"
+#include "render/part_data.hpp"
+#include "render/pictures.hpp"
+#include "render/stage/scenery.hpp"
 
 namespace sim::render {
 namespace {
@@ -13,95 +18,93 @@ using formats::Json;
 
 Json vector_data(const Vec3f& vector) { return Json::array({vector.x, vector.y, vector.z}); }
 
-const char* name_of(Finish finish) {
-    switch (finish) {
-        case Finish::smooth: return "smooth";
-        case Finish::sheet: return "sheet";
-        case Finish::faceted: return "faceted";
-        case Finish::panel: return "panel";
-        case Finish::floor:
-        case Finish::paint: return "paint";
-        case Finish::glass: return "glass";
-    }
-    return "";
+Json bearing_data(Bearing bearing) {
+    return Json::object({{"azimuth", bearing.azimuth}, {"elevation", bearing.elevation}});
 }
 
-template <class Index>
-std::size_t add_corners(const Faces& faces, Blobs& blobs) {
-    std::vector<Index> corners;
-    for (const Triangle& triangle : faces.triangles)
-        corners.insert(corners.end(), triangle.begin(), triangle.end());
-    return blobs.add(corners);
+Json key_data(const std::string& label, const Color& color) {
+    return Json::object({{"label", label}, {"color", css_color(color)}});
+}
+
+/// It reaches past the lines and the shadows, beyond which the ground looks like the backdrop.
+Part ground_part(const Ground& ground) {
+    constexpr float reach = 8;
+    const float y = ground.height;
+    PartBuilder builder;
+    builder.add_quad({{{-reach, y, -reach}, {-reach, y, reach}, {reach, y, reach}, {reach, y, -reach}}});
+    return builder.finish(Finish::floor, {ground.color});
+}
+
+Json floor_plan_keys(const ObjectList& objects) {
+    std::map<std::string, std::uint32_t> colors;
+    for (const RecordedObject* object : objects) {
+        const formats::FloorPlan& plan = object->presentation.floor_plan;
+        for (const formats::FloorPlan::Level& level : plan.levels) {
+            if (!level.exits.empty()) colors["exit"] = theme::exit;
+            if (!level.obstacles.empty()) colors["obstacle"] = theme::obstacle;
+        }
+        if (!plan.doors.empty()) colors["door"] = theme::door;
+        if (!plan.stairs.empty()) colors["stair"] = theme::treads[1];
+    }
+    Json keys = Json::array();
+    for (const auto& [label, color] : colors) keys.push_back(key_data(label, color_of(color)));
+    return keys;
 }
 
 }  // namespace
 
-Json part_data(const Part& part, Blobs& blobs) {
-    if (part.vertices.empty()) return {};
-    // Each coordinate is 16 bits, between the ends of the part's box.
-    Vec3f low = part.vertices.front(), high = low;
-    for (const Vec3f& vertex : part.vertices) {
-        low = min(low, vertex);
-        high = max(high, vertex);
+Json view_data(const Stage& stage, Blobs& blobs) {
+    const Framing& framing = stage.framing();
+    const Shot shot = framing.shot(still_size, Quality::film);
+    const Vec2f extent = framing.extent(still_size);
+    Json labels = Json::array();
+    for (const auto& [text, place] : framing.labels()) {
+        if (stage.options().labels)
+            labels.push_back(
+                Json::object({{"text", text}, {"place", vector_data(framing.space().point(place))}}));
     }
-    std::vector<std::uint16_t> steps;
-    for (const Vec3f& vertex : part.vertices) {
-        for (int axis = 0; axis < 3; ++axis) {
-            const float fraction =
-                high[axis] > low[axis] ? (vertex[axis] - low[axis]) / (high[axis] - low[axis]) : 0;
-            steps.push_back(std::uint16_t(std::lround(fraction * UINT16_MAX)));
-        }
-    }
-    std::vector<formats::Pixel> colors(part.colors.size());
-    std::ranges::transform(part.colors, colors.begin(), pixel_of);
-
-    Json data = Json::object({{"finish", name_of(part.finish)},
-                              {"box", blobs.add(std::array{low, high})},
-                              {"vertices", blobs.add(steps)},
-                              {"placements", blobs.add(part.placements)},
-                              {"colors", blobs.add(colors)}});
-    if (!part.faces) {
-        data["radius"] = part.ball_radius;
-    } else if (part.vertices.size() <= UINT16_MAX) {
-        data["corners16"] = add_corners<std::uint16_t>(*part.faces, blobs);
-    } else {
-        data["corners32"] = add_corners<std::uint32_t>(*part.faces, blobs);
-    }
-    return data;
+    float shadow_reach = 0;
+    for (const Vec3f& corner : shot.lights.reach) shadow_reach = max(shadow_reach, length(corner));
+    return Json::object({
+        {"bearing", bearing_data(framing.bearing())},
+        {"target", vector_data(shot.camera.target)},
+        {"width", extent.x},
+        {"height", extent.y},
+        {"convergence", shot.camera.convergence},
+        {"sun", bearing_data(shot.lights.sun)},
+        {"shadowReach", shadow_reach},
+        {"labels", labels},
+        {"stacked", framing.is_stacked()},
+        {"trailWidth", trail_width / framing.space().radius},
+        {"ground", Json::object({{"color", pixel_of(shot.ground.color)},
+                                 {"origin", vector_data(shot.ground.origin)},
+                                 {"spacing", shot.ground.spacing},
+                                 {"part", PartPacker(blobs).pack(ground_part(shot.ground))}})},
+    });
 }
 
-Json view_data(const Stage& stage) {
-    const Shot shot = stage.framing().shot({1600, 900}, Quality::film);
-    const Camera& camera = shot.camera;
+Json legend_data(const Stage& stage, const ObjectList& objects) {
+    if (!stage.options().labels) return {};
     const Legend legend = stage.coloring().legend();
-    Json swatches = Json::array();
-    for (const Legend::Swatch& swatch : legend.swatches)
-        swatches.push_back(Json::object({{"label", swatch.label}, {"color", css_color(swatch.color)}}));
-    Json labels = Json::array();
-    for (const auto& [text, place] : stage.framing().labels())
-        labels.push_back(
-            Json::object({{"text", text}, {"place", vector_data(stage.framing().space().point(place))}}));
-    const auto bearing_data = [](Bearing bearing) {
-        return Json::object({{"azimuth", bearing.azimuth}, {"elevation", bearing.elevation}});
-    };
-    return Json::object({
-        {"bearing", bearing_data(stage.framing().bearing())},
-        {"sun", bearing_data(shot.lights.sun)},
-        {"target", vector_data(camera.target)},
-        {"width", camera.size.width / camera.scale},
-        {"height", camera.size.height / camera.scale},
-        {"convergence", camera.convergence},
-        {"labels", labels},
-        {"stacked", stage.framing().is_stacked()},
-        {"trailWidth", trail_width / stage.framing().space().radius},
-        {"ground", Json::object({{"color", css_color(shot.ground.color)},
-                                 {"origin", vector_data(shot.ground.origin)},
-                                 {"spacing", shot.ground.spacing}})},
-        {"legend", Json::object({{"title", legend.title},
-                                 {"range", legend.range ? Json::array({legend.range->low, legend.range->high})
-                                                        : Json()},
-                                 {"swatches", swatches}})},
-    });
+    Json groups = Json::array();
+    for (const auto& [label, color] : stage.coloring().groups()) groups.push_back(key_data(label, color));
+    return Json::object(
+        {{"column", legend.title},
+         {"unit", formats::unit_of_column(legend.title).value_or("")},
+         {"range", legend.range ? Json::array({legend.range->low, legend.range->high}) : Json()},
+         {"groups", groups},
+         {"plan", floor_plan_keys(objects)}});
+}
+
+Json swatch_data(const Part& part) {
+    constexpr std::size_t looked_at = 64, shown = 4;
+    std::set<std::string> distinct;
+    for (const int index : spread(part.colors.size(), looked_at))
+        distinct.insert(css_color(part.colors[index]));
+    Json colors = Json::array();
+    for (const int index : spread(distinct.size(), shown))
+        colors.push_back(*std::next(distinct.begin(), index));
+    return colors;
 }
 
 Json statistics_data(const formats::Table& statistics, std::size_t most_rows, std::span<const int> frames,
@@ -117,8 +120,10 @@ Json statistics_data(const formats::Table& statistics, std::size_t most_rows, st
             return row != row_frames.end() && *row == frame ? column.values[row - row_frames.begin()]
                                                             : std::numeric_limits<double>::quiet_NaN();
         });
-        columns.push_back(Json::object(
-            {{"name", column.name}, {"values", blobs.add(values)}, {"readouts", blobs.add(readouts)}}));
+        columns.push_back(Json::object({{"name", column.name},
+                                        {"unit", formats::unit_of_column(column.name).value_or("")},
+                                        {"values", blobs.add(values)},
+                                        {"readouts", blobs.add(readouts)}}));
     }
     return columns;
 }

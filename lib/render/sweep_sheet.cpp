@@ -1,7 +1,6 @@
 #include "render/sweep_sheet.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
@@ -52,6 +51,25 @@ std::vector<std::string> varied_values(const SweepTable& table, const std::vecto
     return lines;
 }
 
+SweepPanels::SweepPanels(const SweepTable& table, std::span<const int> wanted_rows,
+                         const RenderOptions& options, Notify notify) {
+    selections.reserve(wanted_rows.size());
+    for (const int index : wanted_rows) {
+        const std::optional<formats::RunFolder> run = table.usable_run(index, notify);
+        if (!run) continue;
+        FrameSelection& selection = selections.emplace_back(recordings.emplace_back(run->root()), options);
+        // A run that ended before the frame asked for shows its last.
+        const int wanted = options.at.value_or(RenderOptions::last_frame);
+        selection.frames = {
+            selection.frame_at(wanted > selection.frames.back() ? RenderOptions::last_frame : wanted)};
+        panels.push_back({&selection, selection.frames.back(), caption_of(table, table.rows[index])});
+        rows.push_back(index);
+    }
+    if (selections.empty()) throw InputError(table.folder.root().string() + ": has no run to show");
+}
+
+bool SweepPanels::are_images() const { return std::ranges::all_of(selections, shows_images); }
+
 formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const RenderOptions& options,
                                 Notify notify) {
     const SweepTable table(folder);
@@ -61,25 +79,11 @@ formats::Image draw_sweep_sheet(const formats::SweepFolder& folder, const Render
                std::to_string(table.rows.size()) + " runs; --panels sets how many");
     }
 
-    std::deque<Recording> recordings;
-    std::vector<FrameSelection> selections;
-    selections.reserve(rows.size());
-    std::vector<Panel> panels;
-    for (const int index : rows) {
-        const std::optional<formats::RunFolder> run = table.usable_run(index, notify);
-        if (!run) continue;
-        FrameSelection& selection = selections.emplace_back(recordings.emplace_back(run->root()), options);
-        // A run that ended before the frame asked for shows its last.
-        const int wanted = options.at.value_or(RenderOptions::last_frame);
-        selection.frames = {
-            selection.frame_at(wanted > selection.frames.back() ? RenderOptions::last_frame : wanted)};
-        panels.push_back({&selection, selection.frames.back(), caption_of(table, table.rows[index])});
-    }
-    if (selections.empty()) throw InputError(folder.root().string() + ": has no run to show");
-    const auto row_length = panels.size() == table.rows.size() ? grid_row_length(table) : std::nullopt;
-    if (std::ranges::all_of(selections, shows_images))
-        return Slides(selections.front(), options).draw_sheet(panels, row_length);
-    return draw_sheet(Stage(selections, options), panels, row_length);
+    const SweepPanels runs(table, rows, options, notify);
+    const auto row_length = runs.panels.size() == table.rows.size() ? grid_row_length(table) : std::nullopt;
+    if (runs.are_images())
+        return Slides(runs.selections.front(), options).draw_sheet(runs.panels, row_length);
+    return draw_sheet(Stage(runs.selections, options), runs.panels, row_length);
 }
 
 }  // namespace sim::render

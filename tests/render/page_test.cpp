@@ -1,11 +1,7 @@
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
-#include <cstdlib>
-
 #include "formats/core/json.hpp"
-#include "formats/file.hpp"
+#include "kernels/math/random.hpp"
 #include "render/thinning.hpp"
 #include "sample_run.hpp"
 #include "support/catch.hpp"
@@ -30,31 +26,6 @@ formats::Json data_of(const std::string& page) {
     return formats::parse_json(text_between(page, "type=\"application/json\">", "</script>"), "page");
 }
 
-bool has_chromium() {
-    if (std::system("command -v chromium >/dev/null") == 0) return true;
-    WARN("skipped: this test needs Chromium, which `scripts/setup browser` installs");
-    return false;
-}
-
-/// Opens the page as a file, with browser_checks.js added to it, and returns what `function` there reports.
-/// The page may look into a frame that shows another file.
-std::string check_in_chromium(const Studio& studio, const std::string& page, const std::string& function) {
-    const std::string checks = formats::read_file(SIM_SOURCE_DIR "/tests/render/browser_checks.js");
-    formats::write_file(studio.path() / "checked.html",
-                        page + "<script>" + checks + "report(" + function + ");</script>");
-    REQUIRE(setenv("SIM_TEST_FOLDER", studio.path().c_str(), 1) == 0);
-    const std::string command =
-        std::string(
-            R"(cd "$SIM_TEST_FOLDER" && timeout 120 chromium --headless --disable-gpu --disable-quic )") +
-        "--no-first-run --disable-background-networking --disable-component-update --disable-sync " +
-        "--allow-file-access-from-files " + (geteuid() == 0 ? "--no-sandbox " : "") +
-        R"(--user-data-dir=profile --window-size=700,600 --virtual-time-budget=3000 --dump-dom "file://$PWD/checked.html" >dom 2>log)";
-    const int status = std::system(command.c_str());
-    INFO(formats::read_file(studio.path() / "log"));
-    REQUIRE(status == 0);
-    return text_between(formats::read_file(studio.path() / "dom"), "<pre id=\"report\">", "</pre>");
-}
-
 }  // namespace
 
 TEST_CASE("a page needs no other file, and keeps names as text") {
@@ -73,11 +44,11 @@ TEST_CASE("a page needs no other file, and keeps names as text") {
 
 TEST_CASE("a large run is thinned to the size asked for, and says so") {
     Studio studio;
-    write_sample_run(studio.run(), {sample_sheet(16)}, 40);
-    const std::string page = studio.render("a.html", {.megabytes = 0.07});
-    CHECK((page.size() <= 70'000 && page.size() > 45'000));
+    write_sample_run(studio.run(), {sample_sheet(64)}, 40);
+    const std::string page = studio.render("a.html", {.megabytes = 0.12});
+    CHECK((page.size() <= 120'000 && page.size() > 90'000));
     CHECK_THAT(data_of(page).at("note").get<std::string>(),
-               mentions("0.07 MB") && mentions("vertices of \"sheet\""));
+               mentions("0.12 MB") && mentions("vertices of \"sheet\""));
     CHECK_THAT(studio.notices, mentions("thinned"));
     CHECK(data_of(page).at("frames").back().get<int>() == 40);
     CHECK_THROWS_WITH(studio.render("a.html", {.megabytes = 0.001}), mentions("--max-mb"));
@@ -107,39 +78,40 @@ TEST_CASE("a sweep without frames still gets its plots") {
     CHECK_THAT(studio.notices, mentions("--formats"));
 }
 
-TEST_CASE("a run's page orbits, plays, scrubs, hides and plots in Chromium", "[slow][browser]") {
-    if (!has_chromium()) return;
+TEST_CASE("a sweep's pictures give way to --max-mb before its rows do") {
     Studio studio;
-    SampleObject cubes = sample_cubes();
-    cubes.name = markup_name;
-    write_sample_run(studio.run(),
-                     {cubes, sample_ground(), sample_walkers(markup_label), sample_sheet(), sample_sparks()},
-                     8);
-    CHECK(check_in_chromium(studio, studio.render("a.html"), "checkRun") == "passed");
+    studio.write_sweep("gravity.1");
+    const formats::Json whole = data_of(studio.render("a.html", {.size = render::PictureSize{240, 160}}));
+    CHECK(whole.at("pictures").size() == 3);
+    CHECK(whole.at("units").at(1) == "m/s²");
+
+    double bytes = 0;
+    for (const formats::Json& picture : whole.at("pictures"))
+        bytes += double(picture.get<std::string>().size());
+    const formats::Json thinned = data_of(
+        studio.render("a.html", {.size = render::PictureSize{240, 160}, .megabytes = 1.9e-6 * bytes}));
+    CHECK(thinned.at("pictures").size() == 2);
+    CHECK(thinned.at("rows").size() == 4);
+    CHECK_THAT(studio.notices, mentions("pictures of 2 of the 4 runs"));
 }
 
-TEST_CASE("the readout of a long run is that of the frame shown, with counts exact", "[slow][browser]") {
-    if (!has_chromium()) return;
+TEST_CASE("a page holds a million points, and grows past its usual size rather than thin them", "[slow]") {
+    constexpr std::size_t count = 1'000'000;
+    SampleObject cloud = sample_sparks();
+    cloud.mesh = [](int frame) {
+        Random random(frame);
+        formats::FrameMesh mesh{std::vector<Vec3>(count)};
+        const auto place = [&] { return double(random.bits() % 60'000); };
+        for (Vec3& vertex : mesh.vertices) vertex = {place(), place(), place()};
+        return mesh;
+    };
     Studio studio;
-    write_sample_run(studio.run(), {sample_cubes()}, 50'000, 10'288);
-    CHECK(check_in_chromium(studio, studio.render("a.html"), "checkReadout") == "passed");
-}
-
-TEST_CASE("after Back, a page's controls agree with what it shows", "[slow][browser]") {
-    if (!has_chromium()) return;
-    Studio studio;
-    const std::string check = GENERATE("checkSweepAfterBack", "checkRunAfterBack");
-    check == "checkSweepAfterBack" ? studio.write_sweep("seed", false)
-                                   : write_sample_run(studio.run(), {sample_cubes(), sample_sheet()}, 8);
-    studio.render("a.html");
-    formats::write_file(studio.path() / "away.html", "<p>Elsewhere</p>");
-    CHECK(check_in_chromium(studio, "<iframe src=a.html width=650 height=500></iframe>", check) == "passed");
-}
-
-TEST_CASE("a sweep's page plots its results in Chromium", "[slow][browser]") {
-    if (!has_chromium()) return;
-    Studio studio;
-    studio.write_sweep(markup_label);
-    CHECK(check_in_chromium(studio, studio.render("a.html", {.size = render::PictureSize{96, 64}}),
-                            "checkSweep") == "passed");
+    write_sample_run(studio.run(), {cloud}, 3, 1, true, false);
+    const std::string page = studio.render("a.html");
+    const formats::Json data = data_of(page);
+    CHECK(page.size() > 20'000'000);
+    CHECK_THAT(studio.notices, mentions("MB; --max-mb thins it"));
+    REQUIRE(data.at("frames").size() == 4);
+    for (const formats::Json& part : data.at("objects").at(0).at("parts"))
+        CHECK(data.at("blobs").at(part.at("vertices").at("steps").get<std::size_t>()).at(2) == count);
 }

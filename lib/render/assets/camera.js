@@ -1,18 +1,29 @@
-// The orbiting camera. It projects as raster/camera.hpp does: to pixels and a nearness that grows towards the eye.
+// The orbiting camera. It projects as raster/camera.hpp does.
 
-const LEAST_REMOTENESS = 0.02;
+/** In stage units, before and behind the target. */
+const CAMERA_DEPTH = 200;
 
-/** Right, up and back, for an eye or a light on the bearing. */
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+
+/** Right, up and back, for an eye or a lamp on the bearing. */
 function axesOn({ azimuth, elevation }) {
   const [sine, cosine] = [Math.sin(azimuth), Math.cos(azimuth)];
   const [rise, level] = [Math.sin(elevation), Math.cos(elevation)];
   return [[cosine, 0, -sine], [-sine * rise, level, -cosine * rise], [sine * level, rise, cosine * level]];
 }
 
+/** The matrix from the stage to WebGL's clip space, by columns. `reach` is half of what is seen along each axis. */
+function projectionOf(axes, target, reach, convergence) {
+  const rowOf = (axis, factor, offset) => [...axis.map((part) => part * factor), offset - dot(axis, target) * factor];
+  const [right, up, back] = axes;
+  const rows = [rowOf(right, 1 / reach[0], 0), rowOf(up, 1 / reach[1], 0), rowOf(back, -1 / reach[2], 0), rowOf(back, -convergence, 1)];
+  return [0, 1, 2, 3].flatMap((column) => rows.map((row) => row[column]));
+}
+
+/** Lengths on the screen are in the pixels of CSS. */
 class OrbitCamera {
-  constructor(view) {
-    this.view = view;
-    this.convergence = view.convergence;
+  constructor(view, canvas) {
+    Object.assign(this, { view, canvas });
     this.reset();
   }
 
@@ -22,81 +33,38 @@ class OrbitCamera {
     this.zoom = 1;
   }
 
-  /** Fixes the projection for a picture of this size. */
-  aim(width, height) {
-    Object.assign(this, { width, height, axes: axesOn(this.bearing) });
-    this.scale = this.zoom * Math.min(width / this.view.width, height / this.view.height);
+  /** Pixels for each stage unit at the target. */
+  get scale() {
+    return this.zoom * Math.min(this.canvas.clientWidth / this.view.width, this.canvas.clientHeight / this.view.height);
   }
 
-  /** A direction in the camera's axes. */
-  turned(direction) {
-    return this.axes.map((axis) => axis[0] * direction[0] + axis[1] * direction[1] + axis[2] * direction[2]);
+  get projection() {
+    const reach = [this.canvas.clientWidth / 2 / this.scale, this.canvas.clientHeight / 2 / this.scale, CAMERA_DEPTH];
+    return projectionOf(axesOn(this.bearing), this.target, reach, this.view.convergence);
   }
 
-  /** Triples of stage coordinates, in the camera's axes about its target. */
-  toView(points) {
-    const [right, up, back] = this.axes;
-    const view = new Float32Array(points.length);
-    for (let i = 0; i < points.length; i += 3) {
-      const x = points[i] - this.target[0];
-      const y = points[i + 1] - this.target[1];
-      const z = points[i + 2] - this.target[2];
-      view[i] = right[0] * x + right[2] * z;
-      view[i + 1] = up[0] * x + up[1] * y + up[2] * z;
-      view[i + 2] = back[0] * x + back[1] * y + back[2] * z;
-    }
-    return view;
+  /** Where a point of the stage is, from the canvas's top left corner; null if it is behind the eye. */
+  toScreen(point) {
+    const [x, y, z] = axesOn(this.bearing).map((axis) => dot(axis, point) - dot(axis, this.target));
+    const remoteness = 1 - z * this.view.convergence, scale = this.scale / remoteness;
+    return remoteness > 0 ? [this.canvas.clientWidth / 2 + x * scale, this.canvas.clientHeight / 2 - y * scale] : null;
   }
 
-  /** How far ahead of the eye a depth of the view is, where the target is at 1. */
-  remoteness(z) {
-    return 1 - z * this.convergence;
+  orbit(dx, dy) {
+    const pixelsPerRadian = 160;
+    this.bearing.azimuth -= dx / pixelsPerRadian;
+    this.bearing.elevation = clamp(this.bearing.elevation + dy / pixelsPerRadian, -Math.PI / 2, Math.PI / 2);
   }
 
-  /** Fills in a corner's x, y and nearness. */
-  project(corner, x, y, z) {
-    const shrink = 1 / this.remoteness(z);
-    corner.x = this.width / 2 + x * shrink * this.scale;
-    corner.y = this.height / 2 - y * shrink * this.scale;
-    corner.nearness = z * shrink;
-    return corner;
+  pan(dx, dy) {
+    const [right, up] = axesOn(this.bearing);
+    this.target = this.target.map((value, i) => value + (up[i] * dy - right[i] * dx) / this.scale);
   }
 
-  /** The nearness of level ground along a row of pixels; -Infinity where the row does not see it from above. */
-  groundNearness(row, height) {
-    const rise = this.target[1] - height;
-    const eyeRise = rise * this.convergence + this.axes[2][1];
-    const nearness = -(rise + (this.axes[1][1] * (this.height / 2 - row - 0.5)) / this.scale) / eyeRise;
-    return eyeRise > 1e-4 && 1 + nearness * this.convergence > 1e-3 ? nearness : -Infinity;
-  }
-
-  /** Lets the pointer orbit, pan and zoom over `canvas`, and calls `changed` after each move. */
-  listen(canvas, changed) {
-    let last = null;
-    canvas.addEventListener("pointerdown", (event) => (last = event));
-    for (const end of ["pointerup", "pointercancel"]) window.addEventListener(end, () => (last = null));
-    window.addEventListener("pointermove", (event) => {
-      if (event.pointerId !== last?.pointerId) return;
-      const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
-      last = event;
-      if (event.shiftKey || event.buttons > 1) {
-        const unit = this.width / canvas.clientWidth / this.scale;
-        this.target = this.target.map((value, i) => value + (this.axes[1][i] * dy - this.axes[0][i] * dx) * unit);
-      } else {
-        this.bearing.azimuth -= dx / 160;
-        this.bearing.elevation = clamp(this.bearing.elevation + dy / 160, -Math.PI / 2, Math.PI / 2);
-      }
-      changed();
-    });
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      this.zoom = clamp(this.zoom * Math.exp(-event.deltaY / 600), 0.05, 200);
-      changed();
-    }, { passive: false });
-    canvas.addEventListener("dblclick", () => {
-      this.reset();
-      changed();
-    });
-    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  /** What is at (x, y) from the middle of the canvas stays there. */
+  magnify(factor, x = 0, y = 0) {
+    this.pan(-x, -y);
+    this.zoom = clamp(this.zoom * factor, 0.05, 200);
+    this.pan(x, y);
   }
 }

@@ -1,4 +1,4 @@
-// What both pages need. Names from the run only ever enter the page as text nodes.
+// What all pages need. Names from the run only ever enter the page as text nodes.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -6,6 +6,15 @@ byId("note").textContent = data.note;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const seriesColor = (index) => data.theme.series[index % data.theme.series.length];
+const pngAddress = (base64) => `data:image/png;base64,${base64}`;
+const withUnit = (name, unit) => (unit ? `${name} (${unit})` : name);
+const inWords = (name) => name.replaceAll("_", " ");
+
+/** A function that calls `make` only once for each argument. */
+function remembered(make) {
+  const made = new Map();
+  return (key) => (made.has(key) ? made : made.set(key, make(key))).get(key);
+}
 
 /** A new element. Strings among the children become text. */
 function element(tag, properties = {}, ...children) {
@@ -14,11 +23,12 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-/** A square of colour, and a label beside it. */
-function colorKey(color, label) {
+/** A square with a stripe of each colour, and a label beside it. */
+function colorKey(colors, ...label) {
   const swatch = element("span", { className: "swatch" });
-  swatch.style.background = color;
-  return element("span", {}, swatch, label);
+  const stripes = colors.map((color, i) => `${color} ${(100 * i) / colors.length}% ${(100 * (i + 1)) / colors.length}%`);
+  swatch.style.background = `linear-gradient(to right, ${stripes.join()})`;
+  return element("span", {}, swatch, ...label);
 }
 
 function formatNumber(value, digits = 4) {

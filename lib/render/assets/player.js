@@ -8,12 +8,12 @@ function showFrame(index) {
   frameIndex = clamp(index, 0, times.length - 1);
   const decimals = clamp(Math.ceil(Math.log10(data.fps)), 1, 9);
   byId("scrub").value = frameIndex;
-  byId("clock").textContent = `frame ${data.frames[frameIndex]} · ${times[frameIndex].toFixed(decimals)} s`;
+  byId("clock").textContent = `frame ${data.frames[frameIndex]}\n${times[frameIndex].toFixed(decimals)} s`;
   drawFrame();
 }
 
 function pause() {
-  clearInterval(playing);
+  cancelAnimationFrame(playing);
   playing = null;
   byId("play").textContent = "Play";
 }
@@ -29,13 +29,15 @@ function togglePlay() {
   let time = times[frameIndex];
   let last = performance.now();
   byId("play").textContent = "Pause";
-  playing = setInterval(() => {
+  const advance = () => {
+    playing = requestAnimationFrame(advance);
     const now = performance.now();
     time = time >= times.at(-1) ? times[0] : time + ((now - last) / 1000) * data.speed * byId("rate").value;
     last = now;
     const index = nearestIndex(times, time);
     if (index !== frameIndex) showFrame(index);
-  }, 1000 / 60);
+  };
+  advance();
 }
 
 byId("scrub").max = times.length - 1;

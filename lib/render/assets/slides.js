@@ -1,7 +1,7 @@
 // The page of a run whose frames are images.
 
 function drawFrame() {
-  byId("slide").src = `data:image/png;base64,${data.images[frameIndex]}`;
+  byId("slide").src = pngAddress(data.images[frameIndex]);
 }
 
 showFrame(0);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "kernels/geometry/mesh/mesh.hpp"
@@ -30,6 +31,13 @@ enum class Finish {
     floor,    ///< paint that is ruled like the ground
     glass,    ///< smooth, seen through, and without shadow
 };
+
+/// The cosine of the sharpest bend that is still drawn round; none for a finish that shows its facets. Cloth
+/// folds tightly, and a box must keep its edges.
+inline std::optional<float> crease_of(Finish finish) {
+    if (finish == Finish::sheet) return 0.1F;
+    return finish == Finish::smooth || finish == Finish::glass ? std::optional(0.7F) : std::nullopt;
+}
 
 struct Part {
     std::vector<Vec3f> vertices;

@@ -10,10 +10,6 @@ namespace {
 
 constexpr Color white{1, 1, 1};
 
-// Cosines of the sharpest bend that is still drawn round. Cloth folds tightly, and a box must keep its edges.
-constexpr float solid_crease = 0.7F;
-constexpr float sheet_crease = 0.1F;
-
 constexpr float back_paleness = 0.35F;
 constexpr float back_brightness = 1.3F;  ///< a back is mostly seen in shade
 constexpr float sheet_gloss = 0.35F;
@@ -46,10 +42,8 @@ Shader::Shader(std::span<const Part> parts, const Shot& shot, std::span<const fl
         const Part& part = parts[i];
         first_primitives_.push_back(std::uint32_t(count));
         count += part.primitive_count();
-        const bool sheet = part.finish == Finish::sheet;
-        if (part.faces && (sheet || part.finish == Finish::smooth || part.finish == Finish::glass))
-            normals_[i] =
-                corner_normals(part.vertices, part.faces->triangles, sheet ? sheet_crease : solid_crease);
+        if (const std::optional<float> crease = crease_of(part.finish); crease && part.faces)
+            normals_[i] = corner_normals(part.vertices, part.faces->triangles, *crease);
         vertex_skies_.emplace_back(part, normals_[i], lighting_);
     }
 }

@@ -153,9 +153,21 @@ LightPlan Framing::plan_lights(PictureSize size, Quality quality) const {
     return plan;
 }
 
+double Framing::fill() const { return is_stacked_ ? stack_fill : picture_fill; }
+
+Vec2f Framing::extent(PictureSize size) const {
+    const Camera camera = fit_camera(points_, bearing_, field_of_view_, size, fill());
+    const Vec2f middle = Vec2f{float(size.width), float(size.height)} / 2.F;
+    Vec2f half = middle / 4.F;  // motion along a line has no width of its own
+    for (const Vec3f& point : points_) {
+        const Vec3f spot = camera.to_screen(point);
+        half = max(half, Vec2f{abs(spot.x - middle.x), abs(spot.y - middle.y)} / float(fill()));
+    }
+    return half * float(2 / (camera.scale * options_.zoom));
+}
+
 Shot Framing::shot(PictureSize size, Quality quality) const {
-    Camera camera =
-        fit_camera(points_, bearing_, field_of_view_, size, is_stacked_ ? stack_fill : picture_fill);
+    Camera camera = fit_camera(points_, bearing_, field_of_view_, size, fill());
     if (options_.look_at) camera.target = space_.point(*options_.look_at);
     camera.scale *= float(options_.zoom);
     constexpr int large_picture = 4'000'000;  // pixels; nine samples of each would take 300 MB

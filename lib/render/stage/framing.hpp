@@ -36,8 +36,12 @@ public:
     /// The size asked for, or else one as wide as `usual`.
     PictureSize picture_size(PictureSize usual) const;
     Shot shot(PictureSize size, Quality quality) const;
+    /// The width and height that the motion and its margin take in the shot of that size, in stage units at
+    /// the camera's target. A window of any other shape that holds as much shows all of the motion.
+    Vec2f extent(PictureSize size) const;
 
 private:
+    double fill() const;
     bool is_overhead() const;
     void place_ground(const Survey& survey);
     Bearing best_bearing(const Survey& survey) const;

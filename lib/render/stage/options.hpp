@@ -35,9 +35,9 @@ struct RenderOptions {
     std::vector<std::string> hidden;        ///< objects
     double trail = 3;                       ///< s of the way behind whatever walks
     bool labels = true;
-    bool overlay = false;   ///< the frames of a sheet go into one picture
-    double speed = 1;       ///< of a film, where 1 is real time
-    double megabytes = 20;  ///< the most that a page may take
+    bool overlay = false;             ///< the frames of a sheet go into one picture
+    double speed = 1;                 ///< of a film, where 1 is real time
+    std::optional<double> megabytes;  ///< the most that a page may take
     std::optional<Storeys> storeys;
     std::optional<std::string> level;  ///< only its storey is shown
     std::optional<Study> study;        ///< in place of frames

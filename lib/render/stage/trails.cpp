@@ -32,12 +32,21 @@ std::vector<int> trail_frames(std::span<const int> frames, int now, double durat
 
 }  // namespace
 
+Color trail_color(const Color& walker) { return mix(color_of(theme::floor), walker, trail_strength); }
+
 Footprints::Footprints(const formats::Table& table, const PlanLayout& layout, const StageSpace& space) {
     for (const Vec3& place : world_vectors(table, "", true)) {
         ids.push_back(table.id(ids.size()));
         places.push_back(space.point(layout.placed(place)) + Vec3f{0, trail_height, 0});
         pieces.push_back(layout.is_stacked() ? 0 : layout.storey_at(place.y));
     }
+}
+
+std::optional<Vec3f> Footprints::earlier_place(const Footprints& later, std::size_t row) const {
+    const std::size_t own = std::ranges::lower_bound(ids, later.ids[row]) - ids.begin();
+    if (own == ids.size() || ids[own] != later.ids[row] || pieces[own] != later.pieces[row])
+        return std::nullopt;
+    return places[own];
 }
 
 std::shared_ptr<const Footprints> Trails::past(const Recording& recording, const RecordedObject& object,
@@ -57,7 +66,6 @@ Part Trails::part(const Recording& recording, const RecordedObject& object, int 
     const double duration = seconds * recording.fps();
     const std::size_t segments =
         std::bit_floor(clamp(segments_for_all / (now.ids.size() + 1), std::size_t{2}, most_segments));
-    const Color floor_color = color_of(theme::floor);
     const auto half_width = float(trail_width / 2 / space.radius);
 
     PartBuilder builder;
@@ -68,14 +76,13 @@ Part Trails::part(const Recording& recording, const RecordedObject& object, int 
         const std::shared_ptr<const Footprints> then = past(recording, object, earlier, layout, space);
         const float narrower = half_width * float(1 - (frame - earlier) / duration);
         for (std::size_t row = 0; row < now.ids.size(); ++row) {
-            const auto found = std::ranges::lower_bound(then->ids, now.ids[row]);
-            if (found == then->ids.end() || *found != now.ids[row]) continue;
-            if (then->pieces[found - then->ids.begin()] != now.pieces[row]) continue;
-            const Vec3f from = ends[row], to = then->places[found - then->ids.begin()];
+            const std::optional<Vec3f> place = then->earlier_place(now, row);
+            if (!place) continue;
+            const Vec3f from = ends[row], to = *place;
             const Vec3f aside = normalized(cross(to - from, Vec3f{0, 1, 0}));
             builder.add_quad(
                 {from - aside * width, from + aside * width, to + aside * narrower, to - aside * narrower});
-            quad_colors.push_back(mix(floor_color, colors[row % colors.size()], trail_strength));
+            quad_colors.push_back(trail_color(colors[row % colors.size()]));
             ends[row] = to;
         }
         width = narrower;

@@ -10,9 +10,14 @@ namespace sim::render {
 
 inline constexpr double trail_width = 0.14;  ///< m, at the walker
 
+Color trail_color(const Color& walker);
+
 /// Where the rows of an object are at one frame.
 struct Footprints {
     Footprints(const formats::Table& table, const PlanLayout& layout, const StageSpace& space);
+
+    /// Where the walker in a row of a later frame was. None if no trail leads from here to there.
+    std::optional<Vec3f> earlier_place(const Footprints& later, std::size_t row) const;
 
     std::vector<std::uint64_t> ids;   ///< rising
     std::vector<Vec3f> places;        ///< in stage units
