@@ -120,7 +120,7 @@ std::vector<ValueFlag> render_flags(render::RenderOptions& options) {
         number_flag("--speed FACTOR", "Play a film or page this fast (default: 1, real time)", {1e-4, 1e4},
                     options.speed),
         number_flag("--max-mb MEGABYTES",
-                    "Thin a page to this size (default: 20, or up to 200 for a large scene)", {0.1, 400},
+                    "Thin a page to this size (default: 20, or up to 250 for a large scene)", {0.1, 400},
                     options.megabytes),
     };
 }

@@ -25,7 +25,7 @@ constexpr std::size_t fewest_page_vertices = 60;
 constexpr std::size_t fewest_page_frames = 24;
 /// Without --max-mb, a page grows up to this before objects are thinned. It holds the fewest frames of a
 /// million coloured points.
-constexpr double large_page_megabytes = 200;
+constexpr double large_page_megabytes = 250;
 /// What deflates well must still fit a browser's tab once it is unpacked.
 constexpr double most_unpacked_bytes = 1e9;
 constexpr std::size_t most_statistics_rows = 2000;

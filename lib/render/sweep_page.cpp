@@ -37,6 +37,19 @@ struct RunPictures {
     }
 };
 
+Json legend_with_objects(const Stage& stage, const Panel& panel) {
+    Json legend = legend_data(stage, panel.selection->objects);
+    if (legend.is_null()) return legend;
+    for (const RecordedObject* object : panel.selection->objects) {
+        const formats::Table table = stage.table_for_colors(*panel.selection, *object, panel.frame);
+        const Part part = stage.object_part(*panel.selection, *object, panel.frame, table);
+        if (!part.vertices.empty())
+            legend["objects"].push_back(
+                Json::object({{"name", object->name}, {"swatch", swatch_data(part)}}));
+    }
+    return legend;
+}
+
 /// The page writes each run's values and the legend itself, so the pictures have neither.
 RunPictures draw_runs(const SweepPanels& runs, const RenderOptions& options) {
     const bool are_few = runs.panels.size() <= few_run_pictures;
@@ -56,7 +69,7 @@ RunPictures draw_runs(const SweepPanels& runs, const RenderOptions& options) {
         const Painter painter(stage.framing().shot(stage.framing().picture_size(size),
                                                    are_few ? Quality::still : Quality::film));
         draw_all([&](const Panel& panel) { return draw_panel(stage, panel, painter, false); });
-        pictures.legend = legend_data(stage, runs.selections.front().objects);
+        pictures.legend = legend_with_objects(stage, runs.panels.front());
     }
     for (std::size_t i = 0; i < texts.size(); ++i) pictures.by_row[runs.rows[i]] = std::move(texts[i]);
     return pictures;
@@ -121,11 +134,12 @@ std::string make_sweep_page(const formats::SweepFolder& folder, const RenderOpti
     const double megabytes = options.megabytes.value_or(usual_page_megabytes), bytes = megabytes * 1e6;
     const std::string limit = formats::number_text(megabytes) + " MB";
     std::string notes;
-    // The pictures and the chart both tell of a run that is left out.
+    std::set<std::string> told;  // the pictures and the chart both tell of a run that is left out
     const auto note = [&](const std::string& text) {
-        if (notes.find(text) != notes.npos) return;
+        if (!told.insert(text).second) return;
         notify(text);
-        notes += text + ". ";
+        // There may be hundreds about single runs, whose status the page's table has anyway.
+        if (!text.starts_with(folder.runs_folder().string())) notes += text + ". ";
     };
     // Pictures may have half of the page.
     const auto chart = draw_people_left(folder.root(), {.hidden = options.hidden}, note);

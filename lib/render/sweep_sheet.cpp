@@ -45,6 +45,11 @@ std::vector<std::string> varied_values(const SweepTable& table, const std::vecto
     std::vector<std::string> lines;
     for (std::size_t column = 1; column < table.status_column; ++column) {
         const std::string& path = table.columns[column];
+        if (row[column].empty()) continue;
+        if (path == "label") {
+            lines.insert(lines.begin(), row[column]);
+            continue;
+        }
         lines.push_back(path.substr(path.starts_with(common_start) ? common_start.size() : 0) + " = " +
                         caption_value(row[column]));
     }

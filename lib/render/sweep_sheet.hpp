@@ -7,7 +7,7 @@
 
 namespace sim::render {
 
-/// Gives "PATH = VALUE" for each varied path of a row.
+/// Gives the row's label, and "PATH = VALUE" for each varied path that it does not leave blank.
 std::vector<std::string> varied_values(const SweepTable& table, const std::vector<std::string>& row);
 
 /// The frame to show of each of some runs of a sweep: its last, or that of --at.

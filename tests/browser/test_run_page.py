@@ -157,11 +157,11 @@ def test_the_readout_of_a_long_run_is_that_of_the_frame_shown(browser: Browser, 
         ("dominoes", 30, ["--zoom=3"], []),
         ("fountain", 40, ["--color=speed", "--color-range=2:9"], ["Colour: speed (m/s)", "29"]),
         ("predator", 4, ["--color=id", "--color-range=0:500", "--zoom=4"], ["Colour: id", "0500"]),
-        ("crossing", 40, [], None),
+        ("crossing", 40, ["--zoom=3"], ["Groups", "Floor plan"]),
     ],
 )
 def test_the_view_is_the_still(
-    browser: Browser, studio: Studio, scene: str, frame: int, flags: list[str], legend: list[str] | None
+    browser: Browser, studio: Studio, scene: str, frame: int, flags: list[str], legend: list[str]
 ) -> None:
     studio.sim(SCENES / f"{scene}.json", "--frames", frame, "--every=2", "--out=run")
     browser.open(studio.render("a.html", *flags), SMALL)
@@ -175,15 +175,31 @@ def test_the_view_is_the_still(
     error = abs(view - expected).max(axis=2)
     assert error.mean() < 4
     assert error[contrast > 40].mean() < 0.15 * contrast[contrast > 40].mean()
-    assert legend is None or browser.texts("#legend h2, #legend .scale") == legend
+    assert browser.texts("#legend h2, #legend .scale") == legend
+
+
+def test_a_trail_is_as_long_as_its_seconds(browser: Browser, studio: Studio) -> None:
+    studio.run(
+        {"time": {"fps": 2}, "objects": {"it": {"type": "crowd", "groups": {"a": walkers(0, 99)}}}},
+        "--frames=12",
+    )
+    views = {}
+    for seconds in (0, 2, 4):
+        browser.open(studio.render("a.html", f"--trail={seconds}"), SMALL)
+        browser.find("#scrub").send_keys(Keys.END)
+        views[seconds] = browser.pixels()
+    short, long = (abs(views[seconds] - views[0]).max(axis=(0, 2)) > 10 for seconds in (2, 4))
+    body = 2 * radius_of(blue_in(views[0]))
+    assert short.sum() > 2 * body
+    assert long.sum() + body / 2 == approx(2 * (short.sum() + body / 2), rel=0.1)
 
 
 def test_a_lost_context_is_named_and_restored(browser: Browser, ball: Path) -> None:
     browser.open(ball, SMALL)
     before = browser.pixels()
     browser.script(
-        "window.loss = document.querySelector('#view').getContext('webgl2').getExtension('WEBGL_lose_context');"
-        "loss.loseContext()"
+        "window.loss = document.querySelector('#view').getContext('webgl2')"
+        ".getExtension('WEBGL_lose_context'); loss.loseContext()"
     )
     browser.wait_for("document.querySelector('#message').textContent.includes('graphics card')")
     browser.script("loss.restoreContext()")

@@ -25,8 +25,10 @@ def dots(browser: Browser) -> list[Point]:
     return sorted(
         browser.script("""
             const svg = document.querySelector('figure svg');
-            const numbers = [...svg.querySelectorAll('.dots')].flatMap((path) => [...path.getAttribute('d').matchAll(/M(\\S+) (\\S+?)h/g)]);
-            return numbers.map(([, x, y]) => new DOMPoint(x, y).matrixTransform(svg.getScreenCTM())).map(({x, y}) => [x, y]);
+            const paths = [...svg.querySelectorAll('.dots')].map((path) => path.getAttribute('d')).join();
+            return [...paths.matchAll(/M(\\S+) (\\S+?)h/g)]
+                .map(([, x, y]) => new DOMPoint(x, y).matrixTransform(svg.getScreenCTM()))
+                .map(({x, y}) => [x, y]);
         """)
     )
 
@@ -76,14 +78,18 @@ def test_keys_the_gallery_and_the_table_lead_to_runs(browser: Browser, grid: Pat
     browser.find("svg").send_keys(Keys.ARROW_RIGHT * 3)
     assert browser.texts("figure .keys")[0] == "Run 2 · ball.velocity.0 = 2 m/s · ball.kinetic_energy = 4 J"
     browser.find("svg").send_keys(Keys.ENTER)
+    # Both radii have this energy.
+    assert browser.texts("#run-name, #run-twins button") == ["Run 2", "2", "3"]
+    browser.press("#run-twins :last-child")
     for name, next_button in (
-        ("Run 2", "#gallery :nth-child(2 of button)"),
+        ("Run 3", "#gallery :nth-child(2 of button)"),
         ("Run 1", "tr:last-child button"),
     ):
         assert browser.find("#run-name").text == name
         browser.find("#run button").send_keys(Keys.ESCAPE)
         browser.press(next_button)
     assert browser.find("#run-name").text == "Run 5"
+    assert browser.texts("#run-picture :is(h2, .keys)") == ["Objects", "ball"]
 
 
 def test_sampled_runs_are_a_scatter(browser: Browser, studio: Studio) -> None:

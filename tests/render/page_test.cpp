@@ -44,11 +44,11 @@ TEST_CASE("a page needs no other file, and keeps names as text") {
 
 TEST_CASE("a large run is thinned to the size asked for, and says so") {
     Studio studio;
-    write_sample_run(studio.run(), {sample_sheet(64)}, 40);
-    const std::string page = studio.render("a.html", {.megabytes = 0.12});
-    CHECK((page.size() <= 120'000 && page.size() > 90'000));
+    write_sample_run(studio.run(), {sample_sheet(48)}, 40);
+    const std::string page = studio.render("a.html", {.megabytes = 0.08});
+    CHECK((page.size() <= 80'000 && page.size() > 65'000));
     CHECK_THAT(data_of(page).at("note").get<std::string>(),
-               mentions("0.12 MB") && mentions("vertices of \"sheet\""));
+               mentions("0.08 MB") && mentions("vertices of \"sheet\""));
     CHECK_THAT(studio.notices, mentions("thinned"));
     CHECK(data_of(page).at("frames").back().get<int>() == 40);
     CHECK_THROWS_WITH(studio.render("a.html", {.megabytes = 0.001}), mentions("--max-mb"));

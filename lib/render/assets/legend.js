@@ -23,14 +23,15 @@ function legendSection(title, keys) {
 
 const colorKeys = (keys) => keys.map(({ color, label }) => colorKey([color], label));
 
-/** The sections for what `legend_data` in scene_data.cpp gives. */
+/** The sections for what `legend_data` in scene_data.cpp gives, to which a sweep adds its objects. */
 function sceneLegend(legend) {
   if (!legend) return [];
-  const { column, unit, range, groups, plan } = legend;
+  const { column, unit, range, groups, plan, objects = [] } = legend;
   const repeats = groups.length > data.theme.series.length ? " (colours repeat)" : "";
   return [
     legendSection(`Colour: ${withUnit(column, unit)}`, range ? [rampKey(...range)] : []),
     legendSection((column ? `Colour: ${column}` : "Groups") + repeats, colorKeys(groups)),
     legendSection("Floor plan", colorKeys(plan)),
+    legendSection("Objects", objects.map(({ swatch, name }) => colorKey(swatch, name))),
   ];
 }

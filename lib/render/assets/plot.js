@@ -3,6 +3,8 @@
 const PLOT = { width: 340, height: 170, right: 322, top: 10, bottom: 150 };
 /** How far from a point a finger may come down and still choose it, in the units of PLOT. */
 const PLOT_REACH = 24;
+/** Points that are closer than this cannot be chosen apart. */
+const PLOT_OVERLAP = 2;
 
 /** Up to six multiples of 1, 2 or 5 times a power of ten, between the two. */
 function roundValues(low, high) {
@@ -132,7 +134,10 @@ class Plot {
     return nearest;
   }
 
-  /** Calls `choose(item)` for a click on a point, or Enter. The point under the pointer or the arrow keys is described. */
+  /**
+   * Calls `choose(item, items)` for a click on a point, or Enter; `items` are those of all points at that place.
+   * The point under the pointer or the arrow keys is described.
+   */
   onChoosePoint(choose, describe) {
     const ring = this.add("circle", { class: "ring", r: 0 }), readout = element("span", { ariaLive: "polite" });
     let marked;
@@ -142,18 +147,20 @@ class Plot {
       readout.textContent = point ? describe(point.item) : "";
       this.svg.style.cursor = point ? "pointer" : "";
     };
+    const isUnderMark = ({ x, y }) => Math.hypot(x - marked.x, y - marked.y) < PLOT_OVERLAP;
+    const chooseMarked = () => choose(marked.item, this.points.filter(isUnderMark).map(({ item }) => item));
     this.showKeys([readout]);
     this.figure.classList.add("choosable");
     for (const [name, value] of [["tabindex", 0], ["role", "application"]]) this.svg.setAttribute(name, value);
     this.svg.addEventListener("pointermove", (event) => mark(this.pointNear(event)));
     this.svg.addEventListener("click", (event) => {
       mark(this.pointNear(event));
-      if (marked) choose(marked.item);
+      if (marked) chooseMarked();
     });
     this.svg.addEventListener("keydown", (event) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       if (step) mark(this.points[clamp(this.points.indexOf(marked) + step, 0, this.points.length - 1)]);
-      else if (event.key === "Enter" && marked) choose(marked.item);
+      else if (event.key === "Enter" && marked) chooseMarked();
       else return;
       event.preventDefault();
     });

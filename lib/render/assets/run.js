@@ -14,6 +14,8 @@ function resetView() {
   viewer.redraw();
 }
 
+window.addEventListener("error", ({ message }) => viewer.say(`The scene cannot be drawn: ${message}`));
+window.addEventListener("unhandledrejection", ({ reason }) => viewer.say(`The scene cannot be unpacked: ${reason}`));
 byId("objects").append(...drawnObjects.map(({ name, swatch }, i) => element("label", {}, switches[i], colorKey(swatch, name))));
 byId("legend").append(...sceneLegend(data.legend));
 for (const follow of [followPointers, followWheel, followKeys]) follow(byId("view"), viewer.camera, () => viewer.redraw());

@@ -2,6 +2,7 @@
 
 /** More would make the page slow to open; the plots still show every complete run. */
 const MOST_TABLE_ROWS = 1000;
+const MOST_TWINS = 12;
 
 // The columns are: run, the varied paths, status, digest, and the results. A label may stand among them.
 const statusColumn = data.columns.indexOf("status"), digestColumn = data.columns.indexOf("digest"), labelColumn = data.columns.indexOf("label");
@@ -30,13 +31,18 @@ function describeCell(row, column) {
 
 const pictureOf = (row) => element("img", { src: pngAddress(data.pictures[row[0]]), alt: `The picture of run ${row[0]}` });
 
-function showRun(row) {
+/** `twins` are the runs whose points hide each other in a plot, and the card leads from one to the next. */
+function showRun(row, twins = []) {
+  const buttons = twins.slice(0, MOST_TWINS).map((twin) => (
+    element("button", { onclick: () => showRun(twin, twins), ariaCurrent: String(twin === row) }, twin[0])));
+  byId("run-twins").replaceChildren(...(twins.length > 1 ? [`${twins.length} runs at this point:`, ...buttons] : []));
   const lack = element("p", {}, `The page has no picture of this run. Its folder is runs/${row[0].padStart(6, "0")}.`);
   byId("run-name").textContent = runName(row);
   byId("run-picture").replaceChildren(...(row[0] in data.pictures ? [pictureOf(row), ...sceneLegend(data.legend)] : [lack]));
   byId("run-values").replaceChildren(...[...variedColumns, statusColumn, ...resultColumns].flatMap((column) => (
     [element("dt", {}, columnTitle(column)), element("dd", {}, cellText(column, row[column]))])));
-  byId("run").showModal();
+  if (byId("run").open) buttons[twins.indexOf(row)].focus();
+  else byId("run").showModal();
   byId("run").scrollTop = 0;
 }
 

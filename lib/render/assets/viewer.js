@@ -104,12 +104,7 @@ class Viewer {
     this.canvas.setAttribute("aria-busy", true);
     this.request ??= requestAnimationFrame(() => {
       this.request = null;
-      try {
-        if (!this.gl.isContextLost()) this.draw();
-      } catch (error) {
-        this.say(`The scene cannot be drawn: ${error.message}`);
-        throw error;
-      }
+      if (!this.gl.isContextLost()) this.draw();
     });
   }
 
