@@ -28,7 +28,7 @@ std::string png_text(const formats::Image& image) { return formats::base64(forma
 /// A picture of each of some runs, under one camera and one scale of colours.
 struct RunPictures {
     std::map<int, std::string> by_row;
-    Json legend;
+    std::optional<Json> legend;
 
     std::size_t bytes() const {
         std::size_t sum = 0;
@@ -167,7 +167,7 @@ std::string make_sweep_page(const formats::SweepFolder& folder, const RenderOpti
             assemble_page("sweep", {"common.js", "plot.js", "legend.js", "sweep_runs.js", "sweep.js"}, title,
                           Json::object({{"note", is_thinned ? notes + thinned : notes},
                                         {"theme", page_theme()},
-                                        {"legend", pictures.legend},
+                                        {"legend", pictures.legend.value_or(Json())},
                                         {"columns", table.columns},
                                         {"units", units},
                                         {"rows", rows},
