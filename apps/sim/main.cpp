@@ -288,12 +288,13 @@ private:
 
     void add_export() {
         CLI::App& command = add_command(
-            "export", "Convert a run for Blender, ParaView, PedPy or numpy", R"(
+            "export", "Convert a run for Blender, Houdini, Maya, ParaView, PedPy or numpy", R"(
   sim export out/a --out scene.glb
+  sim export out/a --out scene.usda
   sim export out/a --out sheet.pc2 --object sheet
   sim export out/sweep --out all.npz)",
             [this] { return export_command(folder_, out_file_, exported_, exported_level_, session_); });
-        add_folder_flags(command, ".glb, .pvd, .pc2, .bvh, .txt (PedPy), .csv or .npz");
+        add_folder_flags(command, ".glb, .usda, .pvd, .pc2, .bvh, .txt (PedPy), .csv or .npz");
         add_repeatable(command, "--object NAME", "Export only this object", append_to(exported_));
         add_value(command, "--level NAME", "Export only this level of a building, for PedPy",
                   [this](const std::string& name) { exported_level_ = name; });

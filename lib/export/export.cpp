@@ -27,6 +27,7 @@ bool is_jointed(const RecordedObject& object) { return object.presentation.form 
 
 constexpr ExportKind export_kinds[] = {
     {".glb", export_gltf, is_meshed, "a mesh"},
+    {".usda", export_usd, is_meshed, "a mesh"},
     {".pvd", export_series, is_meshed, "a mesh"},
     {".pc2", export_point_cache, is_meshed, "a mesh", true, true},
     {".bvh", export_motion_capture, is_jointed, "joints", true},

@@ -16,6 +16,7 @@ struct ExportJob {
 };
 
 void export_gltf(const ExportJob& job);
+void export_usd(const ExportJob& job);
 /// The grids go into the folder NAME_frames, beside NAME.pvd.
 void export_series(const ExportJob& job);
 /// The mesh that goes with NAME.pc2 is NAME_base.obj.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cstring>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -13,6 +14,19 @@ static_assert(std::endian::native == std::endian::little, "binary formats are wr
 template <class Array>
 std::string_view bytes_of(const Array& array) {
     return {reinterpret_cast<const char*>(std::data(array)), std::size(array) * sizeof(*std::data(array))};
+}
+
+/// Reads a value that need not be aligned.
+template <class Value>
+Value value_at(const char* bytes) {
+    Value value;
+    std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
+    return value;
+}
+
+template <class Value>
+double number_at(const char* bytes) {
+    return value_at<Value>(bytes);
 }
 
 /// Encodes as RFC 4648 has it, with padding.

@@ -1,4 +1,4 @@
-#include "formats/obj_reader.hpp"
+#include "formats/meshes/obj_reader.hpp"
 
 #include "formats/core/number_text.hpp"
 #include "formats/file.hpp"

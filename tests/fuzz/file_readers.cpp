@@ -10,7 +10,7 @@
 #include "formats/core/text.hpp"
 #include "formats/file.hpp"
 #include "formats/images/bitmap_file.hpp"
-#include "formats/obj_reader.hpp"
+#include "formats/meshes/mesh_file.hpp"
 #include "formats/plans/plan.hpp"
 #include "reader.hpp"
 
@@ -20,6 +20,23 @@ namespace {
 Reader text_reader(std::string_view extension, void (*parse)(const std::string&),
                    decltype(&formats::decode_text) decode = formats::decode_text) {
     Reader reader{[parse, decode](std::string_view bytes) { parse(decode(bytes, "input")); }};
+    for (const auto& file : seed_files(extension)) reader.seeds.push_back(formats::read_file(file));
+    return reader;
+}
+
+const auto buffer_of_zeros = [](const std::string& /*path*/) { return std::string(1000, '\0'); };
+
+Reader mesh_reader(const std::string& extension) {
+    Reader reader{[extension](std::string_view bytes) {
+        const Mesh mesh = formats::parse_mesh(bytes, "input" + extension, buffer_of_zeros);
+        const auto require_below = [](const std::vector<Triangle>& triangles, std::size_t count) {
+            for (const Triangle& triangle : triangles) {
+                if (std::ranges::max(triangle) >= count) std::abort();
+            }
+        };
+        require_below(mesh.triangles, mesh.vertices.size());
+        require_below(mesh.uv_triangles, mesh.uvs.size());
+    }};
     for (const auto& file : seed_files(extension)) reader.seeds.push_back(formats::read_file(file));
     return reader;
 }
@@ -42,18 +59,20 @@ Reader json_reader() {
     });
 }
 
-Reader obj_reader() {
-    const auto parse = [](const std::string& text) {
-        const Mesh mesh = formats::parse_obj(text, "input");
-        const auto require_below = [](const std::vector<Triangle>& triangles, std::size_t count) {
-            for (const Triangle& triangle : triangles) {
-                if (std::ranges::max(triangle) >= count) std::abort();
-            }
-        };
-        require_below(mesh.triangles, mesh.vertices.size());
-        require_below(mesh.uv_triangles, mesh.uvs.size());
+Reader obj_reader() { return mesh_reader(".obj"); }
+Reader stl_reader() { return mesh_reader(".stl"); }
+Reader ply_reader() { return mesh_reader(".ply"); }
+
+Reader gltf_reader() {
+    Reader reader = mesh_reader(".gltf");
+    reader.seeds.push_back(formats::read_file(seed_folder / "limb.glb"));
+    reader.read = [read_mesh = reader.read](std::string_view bytes) {
+        const formats::Character character = formats::parse_gltf_character(bytes, "input", buffer_of_zeros);
+        for (const formats::NodeClip& clip : character.clips)
+            character.skeleton.residuals(clip.channels, 0.5);
+        read_mesh(bytes);
     };
-    return text_reader(".obj", parse, formats::normalize_text);
+    return reader;
 }
 
 Reader csv_reader() {

@@ -22,6 +22,9 @@ constexpr int longest_read_seconds = 10;
 
 const std::map<std::string, Reader (*)()> reader_makers{{"json", json_reader},
                                                         {"obj", obj_reader},
+                                                        {"stl", stl_reader},
+                                                        {"ply", ply_reader},
+                                                        {"gltf", gltf_reader},
                                                         {"csv", csv_reader},
                                                         {"wkt", wkt_reader},
                                                         {"geojson", geojson_reader},

@@ -69,9 +69,9 @@ private:
 class DamagedFolders {
 public:
     DamagedFolders() {
-        add_run("ball", "obj,csv", {"diff", "resume", "glb", "pvd", "pc2", "csv", "npz", "html"});
-        add_run("tear", "obj,npy", {"diff", "glb", "pvd", "csv", "npz", "html"});
-        add_run("room", "obj,csv", {"diff", "txt", "glb", "npz", "html"});
+        add_run("ball", "obj,csv", {"diff", "resume", "glb", "usda", "pvd", "pc2", "csv", "npz", "html"});
+        add_run("tear", "obj,npy", {"diff", "glb", "usda", "pvd", "csv", "npz", "html"});
+        add_run("room", "obj,csv", {"diff", "txt", "glb", "usda", "npz", "html"});
         add_run("skin", "obj,csv", {"bvh", "glb", "html"});
         add_run("fountain", "obj,csv", {"pvd", "npz", "html"});
         add_run("pictures", "png", {"diff", "npz", "gif", "html"});

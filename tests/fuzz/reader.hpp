@@ -29,6 +29,9 @@ std::vector<formats::Json> resolved_seed_scenes();
 // file_readers.cpp: one parser each.
 Reader json_reader();
 Reader obj_reader();
+Reader stl_reader();
+Reader ply_reader();
+Reader gltf_reader();
 Reader csv_reader();
 Reader wkt_reader();
 Reader geojson_reader();

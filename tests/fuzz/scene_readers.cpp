@@ -64,7 +64,7 @@ class DamagedAssets {
 public:
     DamagedAssets() {
         copy(seed_folder, folder_.path());
-        for (const char* extension : {".obj", ".csv", ".wkt", ".bvh"}) {
+        for (const char* extension : {".obj", ".csv", ".wkt", ".bvh", ".gltf"}) {
             for (const auto& asset : seed_files(extension)) add_uses(asset.filename());
         }
     }

@@ -195,7 +195,7 @@ TEST_CASE("a sweep's arrays hold its results and each run") {
 TEST_CASE("an export without the frames that it needs names the flag, and leaves no file") {
     Studio studio;
     write_sample_run(studio.run(), {sample_walkers()}, 1, 1, false, false);
-    const std::string name = GENERATE("a.glb", "a.pvd", "a.pc2", "a.txt", "a.csv", "a.npz");
+    const std::string name = GENERATE("a.glb", "a.usda", "a.pvd", "a.pc2", "a.txt", "a.csv", "a.npz");
     CHECK_THROWS_WITH(studio.export_as(name), mentions("--formats"));
     CHECK_THROWS_WITH(studio.export_as(name, {"peple"}), mentions("it has people"));
     CHECK(std::distance(std::filesystem::directory_iterator(studio.path()), {}) == 1);

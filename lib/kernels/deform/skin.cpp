@@ -89,6 +89,44 @@ private:
     std::vector<Influence> influences_;
 };
 
+/// A bond's matrix B puts a vertex a little off its place at rest: by e = B bound − rest. Linear skinning is
+/// then x′ = Σ w M (x + e), which is the plain blend plus Σ w R e, for the rotation R of each joint. Dual
+/// quaternions blend only rigid motions, so they take x + Σ w e.
+class BindPoseSkinner final : public Deformer {
+public:
+    explicit BindPoseSkinner(const Skin& settings)
+        : pose_(*settings.bind_pose),
+          poses_(*settings.poses),
+          is_linear_(settings.method == Skin::Method::linear),
+          rigid_(settings, weights_by_joint(pose_)) {}
+
+    void apply(double time, std::span<Vec3> vertices) override {
+        if (is_linear_) rigid_.apply(time, vertices);
+        const std::vector<Affine> matrices = pose_.matrices(time);
+        parallel_for(vertices.size(), vertex_grain, [&](std::size_t vertex) {
+            for (const auto& [bond, weight] : pose_.weights[vertex]) {
+                const Vec3 shift = (matrices[bond](pose_.bound[vertex]) - pose_.rest[vertex]) * weight;
+                vertices[vertex] += is_linear_ ? rotate(poses_[pose_.joints[bond]].rotation, shift) : shift;
+            }
+        });
+        if (!is_linear_) rigid_.apply(time, vertices);
+    }
+
+private:
+    static SkinWeights weights_by_joint(const BindPose& pose) {
+        SkinWeights weights = pose.weights;
+        for (std::vector<Influence>& own : weights) {
+            for (Influence& influence : own) influence.joint = pose.joints[influence.joint];
+        }
+        return weights;
+    }
+
+    BindPose pose_;
+    const std::vector<Pose>& poses_;
+    bool is_linear_;
+    Skinner rigid_;
+};
+
 /// A clip in other units, or a mesh that was modelled somewhere else, would be torn apart without a word.
 void report_misfit(const skeleton::Skeleton& skeleton, const Binding& binding) {
     constexpr double widest_ratio = 10;
@@ -224,6 +262,7 @@ void prune(std::vector<Influence>& kept, std::size_t most) {
 }  // namespace
 
 std::unique_ptr<Deformer> bind(const Skin& settings, const Binding& binding) {
+    if (settings.bind_pose) return std::make_unique<BindPoseSkinner>(settings);
     report_misfit(*settings.skeleton, binding);
     if (settings.weights) return std::make_unique<Skinner>(settings, *settings.weights);
     return std::make_unique<Skinner>(settings,

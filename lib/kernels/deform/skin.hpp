@@ -1,18 +1,32 @@
 // Vertex blending: each vertex goes with a few joints of a skeleton, by their weights.
 #pragma once
 
+#include <functional>
+
 #include "kernels/deform/deformer.hpp"
 #include "kernels/geometry/skeleton.hpp"
+#include "kernels/math/affine.hpp"
 
 namespace sim::deform {
 
 struct Influence {
     std::uint32_t joint = 0;
     double weight = 0;
+    auto operator<=>(const Influence&) const = default;
 };
 
 /// For each vertex, influences that sum to 1.
 using SkinWeights = std::vector<std::vector<Influence>>;
+
+/// A skin that was bound in a pose of its own, to joints that may stretch. Each *bond* has a joint, and a
+/// matrix that takes a vertex from that pose to where the joint, put back at rest, would have it.
+struct BindPose {
+    std::vector<Vec3> bound;                                   ///< the vertices in that pose
+    std::vector<Vec3> rest;                                    ///< m: the same vertices in the shape
+    SkinWeights weights;                                       ///< each `joint` is the index of a bond
+    std::vector<std::uint32_t> joints;                         ///< for each bond
+    std::function<std::vector<Affine>(double time)> matrices;  ///< for each bond
+};
 
 struct Skin {
     enum class Method {
@@ -24,7 +38,8 @@ struct Skin {
     std::uint32_t max_influences = 4;  ///< of computed weights
     const skeleton::Skeleton* skeleton = nullptr;
     const std::vector<Pose>* poses = nullptr;  ///< of its joints, whenever the deformer is applied
-    std::optional<SkinWeights> weights;        ///< computed if there are none
+    std::optional<SkinWeights> weights;        ///< computed if there are none, and no `bind_pose`
+    std::optional<BindPose> bind_pose;
 };
 
 /// Binds the mesh to the skeleton at rest.

@@ -16,6 +16,7 @@ std::size_t Clip::nearest_frame(double time) const {
 }
 
 std::vector<Pose> Clip::at(double time) const {
+    if (curves) return curves(time);
     assert(!times.empty() && poses.size() % times.size() == 0);
     const std::size_t next = std::ranges::upper_bound(times, time) - times.begin();
     const std::span<const Pose> before = frame(next == 0 ? 0 : next - 1);

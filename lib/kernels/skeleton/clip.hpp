@@ -1,6 +1,7 @@
 // Recorded motion, and how it is played by time.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -12,6 +13,9 @@ namespace sim::skeleton {
 struct Clip {
     std::vector<double> times;  ///< s of each frame: at least one, rising from 0
     std::vector<Pose> poses;    ///< local; those of all joints, frame after frame
+    /// Gives the local poses at any time, in place of `poses`, for a clip that is not straight between
+    /// frames.
+    std::function<std::vector<Pose>(double time)> curves;
 
     double duration() const { return times.back(); }
     std::span<const Pose> frame(std::size_t index) const {

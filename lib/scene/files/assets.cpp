@@ -7,7 +7,7 @@
 #include "formats/core/text.hpp"
 #include "formats/file.hpp"
 #include "formats/images/bitmap_file.hpp"
-#include "formats/obj_reader.hpp"
+#include "formats/meshes/mesh_file.hpp"
 #include "formats/plans/overlay.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/core/limits.hpp"
@@ -41,6 +41,22 @@ std::vector<formats::PlanPolygon> read_plan(const TextFile& file, const PlanFile
     return polygons;
 }
 
+template <class Content, class Parse>
+ModelAsset<Content> read_model(const Assets& assets, const std::filesystem::path& path, const Parse& parse) {
+    const std::string bytes = formats::read_input(path, limits::most_asset_bytes);
+    ModelHashes hashes{formats::hash_of(bytes)};
+    const auto read_buffer = [&](const std::string& name) {
+        const std::filesystem::path part = path.parent_path() / name;
+        if (const std::string obstacle = assets.obstacle_to(part, false); !obstacle.empty())
+            throw InputError(path.string() + ": needs a buffer, but " + obstacle);
+        std::string content = formats::read_input(part, limits::most_asset_bytes);
+        hashes.parts[name] = formats::hash_of(content);
+        return content;
+    };
+    auto content = std::make_shared<const Content>(parse(bytes, path.string(), read_buffer));
+    return {std::move(content), std::move(hashes)};
+}
+
 }  // namespace
 
 Source read_source(const std::filesystem::path& file) {
@@ -71,8 +87,12 @@ Asset Assets::read_text(const std::filesystem::path& path) const {
     return {formats::normalize_text(bytes, path.string()), formats::hash_of(bytes)};
 }
 
-Mesh Assets::read_mesh(const Asset& file, const std::filesystem::path& path) const {
-    return formats::parse_obj(file.text, path.string());
+ModelAsset<Mesh> Assets::read_mesh(const std::filesystem::path& path) const {
+    return read_model<Mesh>(*this, path, formats::parse_mesh);
+}
+
+ModelAsset<formats::Character> Assets::read_character(const std::filesystem::path& path) const {
+    return read_model<formats::Character>(*this, path, formats::parse_gltf_character);
 }
 
 ImageAsset Assets::read_image(const std::filesystem::path& path) const {

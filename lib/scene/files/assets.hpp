@@ -18,7 +18,8 @@ public:
 
 private:
     Asset read_text(const std::filesystem::path& path) const override;
-    Mesh read_mesh(const Asset& file, const std::filesystem::path& path) const override;
+    ModelAsset<Mesh> read_mesh(const std::filesystem::path& path) const override;
+    ModelAsset<formats::Character> read_character(const std::filesystem::path& path) const override;
     ImageAsset read_image(const std::filesystem::path& path) const override;
 };
 

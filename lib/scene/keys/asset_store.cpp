@@ -58,8 +58,8 @@ void AssetStore::put(const std::filesystem::path& path, const TextFile& file) {
 void AssetStore::put(const std::filesystem::path& path, std::shared_ptr<const Mesh> mesh) {
     if (mesh == nullptr) throw InvalidSetting("", "the mesh is null");
     check_given_mesh(*mesh);
-    files_[path] = {"", hash_of_arrays(mesh->vertices, mesh->triangles, mesh->uvs, mesh->uv_triangles)};
-    meshes_[path] = std::move(mesh);
+    const std::string hash = hash_of_arrays(mesh->vertices, mesh->triangles, mesh->uvs, mesh->uv_triangles);
+    meshes_[path] = {std::move(mesh), {hash}};
 }
 
 void AssetStore::put(const std::filesystem::path& path, std::shared_ptr<const Bitmap> bitmap) {
@@ -73,7 +73,8 @@ void AssetStore::put(const std::filesystem::path& path, std::shared_ptr<const Bi
 
 std::string AssetStore::free_name(const std::string& wish) const {
     std::string name = std::filesystem::path(wish).filename().string();
-    for (std::size_t number = files_.size() + images_.size(); name.empty() || holds(name); ++number)
+    for (std::size_t number = files_.size() + meshes_.size() + images_.size(); name.empty() || holds(name);
+         ++number)
         name = "given_" + std::to_string(number);
     return name;
 }
@@ -88,11 +89,21 @@ const Asset& AssetStore::file(const std::filesystem::path& path) {
     return files_.emplace(path, read_text(path)).first->second;
 }
 
-std::shared_ptr<const Mesh> AssetStore::mesh(const std::filesystem::path& path) {
+void AssetStore::use(const std::filesystem::path& path, const ModelHashes& hashes) {
     used_.insert(path);
-    std::shared_ptr<const Mesh>& mesh = meshes_[path];
-    if (!mesh) mesh = std::make_shared<const Mesh>(read_mesh(file(path), path));
-    return mesh;
+    for (const auto& [part, hash] : hashes.parts) used_.insert(path.parent_path() / part);
+}
+
+const ModelAsset<Mesh>& AssetStore::mesh(const std::filesystem::path& path) {
+    if (!meshes_.contains(path)) meshes_.emplace(path, read_mesh(path));
+    use(path, meshes_.at(path).hashes);
+    return meshes_.at(path);
+}
+
+const ModelAsset<formats::Character>& AssetStore::character(const std::filesystem::path& path) {
+    if (!characters_.contains(path)) characters_.emplace(path, read_character(path));
+    use(path, characters_.at(path).hashes);
+    return characters_.at(path);
 }
 
 const ImageAsset& AssetStore::image(const std::filesystem::path& path) {
@@ -109,7 +120,10 @@ std::vector<crowd::Polygon> AssetStore::polygons_of(const TextFile& /*file*/,
     throw InputError(reads_no_files);
 }
 Asset AssetStore::read_text(const std::filesystem::path& /*path*/) const { throw InputError(reads_no_files); }
-Mesh AssetStore::read_mesh(const Asset& /*file*/, const std::filesystem::path& /*path*/) const {
+ModelAsset<Mesh> AssetStore::read_mesh(const std::filesystem::path& /*path*/) const {
+    throw InputError(reads_no_files);
+}
+ModelAsset<formats::Character> AssetStore::read_character(const std::filesystem::path& /*path*/) const {
     throw InputError(reads_no_files);
 }
 ImageAsset AssetStore::read_image(const std::filesystem::path& /*path*/) const {

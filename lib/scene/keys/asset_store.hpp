@@ -16,6 +16,9 @@
 namespace sim {
 
 struct PlanFile;
+namespace formats {
+struct Character;
+}
 namespace crowd {
 struct Region;
 }
@@ -25,6 +28,18 @@ namespace scene {
 struct Asset {
     std::string text;  ///< from normalize_text, so its encoding is still to be checked
     std::string hash;  ///< of the file's bytes
+};
+
+/// The hashes of a file's bytes, and of the files that it names, by their paths from its folder.
+struct ModelHashes {
+    std::string own;
+    std::map<std::string, std::string> parts;
+};
+
+template <class Content>
+struct ModelAsset {
+    std::shared_ptr<const Content> content;
+    ModelHashes hashes;
 };
 
 struct ImageAsset {
@@ -49,13 +64,14 @@ public:
     std::string free_name(const std::string& wish) const;
 
     bool holds(const std::filesystem::path& path) const {
-        return files_.contains(path) || images_.contains(path);
+        return files_.contains(path) || meshes_.contains(path) || images_.contains(path);
     }
     /// For a path that is not held: why it cannot be read, or nothing if it can.
     virtual std::string obstacle_to(const std::filesystem::path& path, bool is_relative) const;
 
     const Asset& file(const std::filesystem::path& path);
-    std::shared_ptr<const Mesh> mesh(const std::filesystem::path& path);
+    const ModelAsset<Mesh>& mesh(const std::filesystem::path& path);
+    const ModelAsset<formats::Character>& character(const std::filesystem::path& path);
     const ImageAsset& image(const std::filesystem::path& path);
 
     /// The union of a floor plan's polygons, and the same as polygons that have no holes.
@@ -67,12 +83,16 @@ public:
 
 private:
     virtual Asset read_text(const std::filesystem::path& path) const;
-    virtual Mesh read_mesh(const Asset& file, const std::filesystem::path& path) const;
+    virtual ModelAsset<Mesh> read_mesh(const std::filesystem::path& path) const;
+    virtual ModelAsset<formats::Character> read_character(const std::filesystem::path& path) const;
     virtual ImageAsset read_image(const std::filesystem::path& path) const;
+
+    void use(const std::filesystem::path& path, const ModelHashes& hashes);
 
     std::set<std::filesystem::path> used_;
     std::map<std::filesystem::path, Asset> files_;
-    std::map<std::filesystem::path, std::shared_ptr<const Mesh>> meshes_;
+    std::map<std::filesystem::path, ModelAsset<Mesh>> meshes_;
+    std::map<std::filesystem::path, ModelAsset<formats::Character>> characters_;
     std::map<std::filesystem::path, ImageAsset> images_;
 };
 

@@ -83,7 +83,7 @@ struct File {
     static void schema(Schema schema) { schema.plain("file name", "string"); }
 };
 
-/// Reads the mesh and the name of a MeshShape, given by the name of an OBJ file.
+/// Reads the mesh and the name of a MeshShape, given by the name of its file.
 struct MeshFile : File {
     static void read(const Node& node, MeshShape& shape);
     static void write(Slot slot, const MeshShape& shape) { write_asset(slot, shape.file, shape.mesh); }

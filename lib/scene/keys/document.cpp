@@ -248,7 +248,17 @@ std::filesystem::path Document::locate(const Node& node) const {
 
 std::string Document::note_asset(const Node& node, const std::string& hash) {
     const std::filesystem::path given = path_given_at(node);
-    std::string name = (given.is_absolute() ? given.filename() : given).generic_string();
+    return note_hash((given.is_absolute() ? given.filename() : given).generic_string(), hash);
+}
+
+std::string Document::note_model(const Node& node, const ModelHashes& hashes) {
+    std::string name = note_asset(node, hashes.own);
+    for (const auto& [part, hash] : hashes.parts)
+        note_hash((std::filesystem::path(name).parent_path() / part).generic_string(), hash);
+    return name;
+}
+
+std::string Document::note_hash(std::string name, const std::string& hash) {
     // Two absolute paths may end in the same name.
     if (asset_hashes_.try_emplace(name, hash).first->second != hash) {
         name = hash + "/" + name;

@@ -100,6 +100,10 @@ public:
     /// Opens a file for a reader that skips parts of the text, and checks the encoding of the rest itself.
     File open_unchecked(const Node& node);
     NamedBitmap open_image(const Node& node);
+    /// Fails unless the file that `node` names is there.
+    std::filesystem::path locate(const Node& node) const;
+    /// Records the hashes of the model that `node` names, and returns the name that it is recorded under.
+    std::string note_model(const Node& node, const ModelHashes& hashes);
     AssetStore& assets() const { return assets_; }
 
     /// Adds to what the scene will allocate when it is built, and fails at `node` past limits::most_elements.
@@ -119,10 +123,9 @@ private:
     void apply(const Override& change);
     /// Gives "FILE:LINE", or the override that gave the value, or nothing for a scene without a file.
     std::string origin_of(int line) const;
-    /// Fails unless the file that `node` names is there.
-    std::filesystem::path locate(const Node& node) const;
     /// Records the file's hash, and returns the name that it is recorded under.
     std::string note_asset(const Node& node, const std::string& hash);
+    std::string note_hash(std::string name, const std::string& hash);
 
     std::filesystem::path file_;
     std::unique_ptr<Json> root_;

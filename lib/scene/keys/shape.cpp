@@ -36,7 +36,7 @@ void declare_cylinder(Keys& keys, Cylinder& cylinder) {
 }
 
 void declare_mesh(Keys& keys, MeshShape& mesh) {
-    keys.required("file", mesh, MeshFile(), "The OBJ file that holds the mesh.");
+    keys.required("file", mesh, MeshFile(), "The OBJ, STL, PLY, glTF or GLB file that holds the mesh.");
     keys.optional("scale", mesh.scale, Number().above(0),
                   "The length of one unit of the mesh's file, in metres.");
 }
@@ -77,9 +77,10 @@ Choice<ShapeForm> shape_choice(Pose& pose) {
 }  // namespace
 
 void MeshFile::read(const Node& node, MeshShape& shape) {
-    const Document::File file = node.document().open_unchecked(node);
-    shape.file = file.name;
-    shape.mesh = node.document().assets().mesh(file.path);
+    Document& document = node.document();
+    const ModelAsset<Mesh>& asset = document.assets().mesh(document.locate(node));
+    shape.file = document.note_model(node, asset.hashes);
+    shape.mesh = asset.content;
 }
 
 void AnyShape::read(const Node& node, Shape& shape) {

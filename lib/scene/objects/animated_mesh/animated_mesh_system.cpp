@@ -28,7 +28,15 @@ deform::Settings AnimatedMeshSystem::settings_of(const SkinSettings& keys, Setup
     Rig& rig = rigs_.emplace_back(Rig{&object, skeleton::Skeleton(joints)});
     rig.update();
     deform::Skin skin{keys.method, keys.max_influences, &rig.skeleton, &rig.poses};
-    if (keys.weights) skin.weights = read_skin_weights(*keys.weights, joints, vertices_.size());
+    if (keys.weights) {
+        skin.weights = read_skin_weights(*keys.weights, joints, vertices_.size());
+        return skin;
+    }
+    std::vector<std::string> notices;
+    skin.bind_pose = find_bind_pose(object, shape_, vertices_.size(), notices);
+    setup.notice(notices);
+    if (skin.bind_pose && keys.max_influences != deform::Skin().max_influences)
+        throw InvalidSetting("max_influences", "the weights of the skeleton's file are used as they are");
     return skin;
 }
 

@@ -133,8 +133,8 @@ void declare_effd(Keys& keys, deform::Effd& effd) {
 
 void declare_cage(Keys& keys, deform::Cage& cage) {
     keys.required("rest", cage.rest, MeshFile(),
-                  "The cage at rest: a closed OBJ mesh around the shape, in the units of the shape's file.");
-    keys.required("posed", cage.posed, MeshFile(), "An OBJ file of the cage with its vertices moved.");
+                  "The cage at rest: a closed mesh around the shape, in the units of the shape's file.");
+    keys.required("posed", cage.posed, MeshFile(), "A mesh file of the cage with its vertices moved.");
     keys.optional("blend", cage.blend, Animated(Number()),
                   "The cage's pose, from 0 for `rest` to 1 for `posed`, or beyond.");
 }
@@ -171,7 +171,7 @@ void declare_skin(Keys& keys, SkinSettings& own) {
                   "The skinning method. `dual_quaternion` keeps the girth of a joint that twists or bends.");
     keys.optional("weights", own.weights, File(),
                   "The skin weights: a table of vertex, joint and weight, or with a column for each joint. "
-                  "By default they are computed.");
+                  "By default they are those of the skeleton's glTF file, or else computed.");
     keys.optional("max_influences", own.max_influences, Integer(1, 32),
                   "The most joints that move one vertex, where the weights are computed.");
     keys.check(!own.weights || own.max_influences == deform::Skin().max_influences, "max_influences",
@@ -179,7 +179,7 @@ void declare_skin(Keys& keys, SkinSettings& own) {
 }
 
 void declare_blend_target(Keys& keys, deform::BlendShapes::Target& target) {
-    keys.required("file", target.mesh, MeshFile(), "An OBJ file with the shape's vertices, moved.");
+    keys.required("file", target.mesh, MeshFile(), "A mesh file with the shape's vertices, moved.");
     keys.optional("name", target.name, Text(),
                   "The target's name in its statistic, weight_NAME; by default the file's name.");
     if (target.name.empty()) target.name = std::filesystem::path(target.mesh.file).stem().string();

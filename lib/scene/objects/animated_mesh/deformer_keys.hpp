@@ -15,4 +15,9 @@ void declare_deformers(Keys& keys, std::vector<DeformerSettings>& deformers);
 deform::SkinWeights read_skin_weights(const TextFile& file, std::span<const skeleton::Joint> joints,
                                       std::size_t vertex_count);
 
+/// Gives none unless the skeleton is from a glTF file, and the shape is that file's mesh, which may have been
+/// subdivided to `vertex_count`. Throws InvalidSetting.
+std::optional<deform::BindPose> find_bind_pose(const Object& skeleton, const Shape& shape,
+                                               std::size_t vertex_count, std::vector<std::string>& notices);
+
 }  // namespace sim::scene

@@ -54,6 +54,8 @@ class SkeletonObject final : public Object {
 public:
     explicit SkeletonObject(SkeletonSettings settings = {}) : keys_{std::move(settings)} {}
 
+    const PlayedCharacter* character() const { return character_ ? &*character_ : nullptr; }
+
     void declare(Keys& keys) override { declare_skeleton(keys, keys_); }
 
     System& build(Setup& setup) override {
@@ -61,6 +63,7 @@ public:
         SkeletonParts parts = make_skeleton_parts(keys_, notices);
         setup.notice(notices);
         fit_ = std::move(parts.fit);
+        character_ = std::move(parts.character);
         system_ = &setup.add_system<SkeletonSystem>(std::move(parts.settings), parts.radii);
         if (keys_.collides)
             system_->add_colliders(setup.shared<ColliderSystem>(), setup.name(), keys_.surface);
@@ -130,15 +133,21 @@ public:
 private:
     const skeleton::Settings& settings() const { return system_->model.settings; }
 
-    SkeletonSettings keys_;
+    SkeletonKeys keys_;
 
     SkeletonSystem* system_ = nullptr;
     std::optional<skeleton::MarkerFit> fit_;
+    std::optional<PlayedCharacter> character_;
 };
 
 }  // namespace
 
 std::unique_ptr<Object> make_skeleton() { return std::make_unique<SkeletonObject>(); }
+
+const PlayedCharacter* played_character(const Object& object) {
+    const auto* skeleton = dynamic_cast<const SkeletonObject*>(&object);
+    return skeleton == nullptr ? nullptr : skeleton->character();
+}
 
 void write_keys(const Slot& slot, const SkeletonSettings& settings) {
     write_object<SkeletonObject>(slot, "skeleton", settings);

@@ -2,6 +2,7 @@
 
 #include "formats/core/text.hpp"
 #include "kernels/core/limits.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "scene/keys/choice.hpp"
 
 namespace sim::scene {
@@ -146,10 +147,42 @@ struct LoopOrFlag {
     static void schema(Schema schema) { schema.any_of("true, false, or a loop", Boolean(), record()); }
 };
 
+/// Reads a BVH file as its text, and a glTF file as a character.
+struct SkeletonFile : File {
+    std::shared_ptr<const formats::Character>& character;
+
+    void read(const Node& node, TextFile& file) const {
+        if (!formats::is_gltf_name(node.text())) return File::read(node, file);
+        Document& document = node.document();
+        const ModelAsset<formats::Character>& asset = document.assets().character(document.locate(node));
+        file = {document.note_model(node, asset.hashes)};
+        character = asset.content;
+    }
+};
+
+struct ClipOrFlag {
+    static Integer index() { return {0, UINT32_MAX}; }
+
+    static void read(const Node& node, ClipChoice& clip) {
+        if (node.is_number()) return index().read(node, clip.emplace<std::uint32_t>());
+        clip = node.is_string() ? ClipChoice(node.text()) : ClipChoice(node.boolean());
+    }
+    static void write(Slot slot, const ClipChoice& clip) {
+        std::visit(FormCases{[&](bool plays) { slot.set_boolean(plays); },
+                             [&](std::uint32_t number) { slot.set_integer(number); },
+                             [&](const std::string& name) { slot.set(name); }},
+                   clip);
+    }
+    static void schema(Schema schema) {
+        schema.any_of("name, index, true or false", Text(), index(), Boolean());
+    }
+};
+
 }  // namespace
 
-void declare_skeleton(Keys& keys, SkeletonSettings& all) {
-    keys.optional("file", all.file, File(), "A BVH file: the joints, and the clip that they play.");
+void declare_skeleton(Keys& keys, SkeletonKeys& all) {
+    keys.optional("file", all.file, SkeletonFile{{}, all.character},
+                  "A BVH, glTF or GLB file: the joints, and the clip that they play.");
     // Markers pose the joints, whose own tracks would then be set in vain.
     if (!keys.is_listing_tracks() || !all.markers)
         keys.optional("joints", all.joints,
@@ -166,6 +199,11 @@ void declare_skeleton(Keys& keys, SkeletonSettings& all) {
                "listed joints have their own `limits` and `radius`");
     keys.optional("markers", all.markers, Record<MarkerSettings>(declare_markers),
                   "Measured paths of markers, to which the joints are fitted. The fit is then the clip.");
+    keys.optional(
+        "clip", all.clip, ClipOrFlag(),
+        "The clip of a glTF file that is played. True is the first, and false holds the rest pose.");
+    keys.check((all.character && !all.markers) || all.clip == ClipChoice(true), "clip",
+               "chooses among the clips of a glTF `file`, without `markers`");
     const bool has_clip = all.file || all.markers;
     keys.optional("clip_start", all.playback.start, Number("s"),
                   "The time in the clip at frame 0. A clip holds its ends.");

@@ -157,10 +157,12 @@ void report_loop_seam(const skeleton::Settings& settings, std::vector<std::strin
 
 }  // namespace
 
-SkeletonParts make_skeleton_parts(SkeletonSettings& keys, std::vector<std::string>& notices) {
+SkeletonParts make_skeleton_parts(SkeletonKeys& keys, std::vector<std::string>& notices) {
     SkeletonParts parts;
     skeleton::Settings& settings = parts.settings;
-    if (keys.file) {
+    if (keys.character) {
+        parts.character = take_character(keys, settings, notices);
+    } else if (keys.file) {
         formats::MotionCapture capture =
             formats::parse_bvh(keys.file->text, keys.file->path, keys.scale, &notices);
         settings.skeleton = skeleton::Skeleton(std::move(capture.joints));
@@ -177,6 +179,7 @@ SkeletonParts make_skeleton_parts(SkeletonSettings& keys, std::vector<std::strin
         under_key("markers", [&] { parts.fit = fit_to_markers(*keys.markers, settings, notices); });
     if (settings.clip) keys.playback.fit_to(*settings.clip);
     settings.playback = keys.playback;
+    if (parts.character) parts.character->playback = keys.playback;
     report_late_start(settings, notices);
     report_loop_seam(settings, notices);
     settings.placement = {keys.position, keys.rotation};

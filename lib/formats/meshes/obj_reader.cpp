@@ -1,7 +1,7 @@
 // tinyobjloader parses the vertices and faces. It reads 0,5, nan and junk as 0 and lets bad indices through,
 // so a strict pass goes first, which names the line of a mistake and hands on each statement in its plain
 // spelling.
-#include "formats/obj_reader.hpp"
+#include "formats/meshes/obj_reader.hpp"
 
 #include <algorithm>
 #include <cassert>
@@ -11,7 +11,7 @@
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
 #include "formats/core/text.hpp"
-#include "kernels/core/limits.hpp"
+#include "formats/meshes/mesh_limits.hpp"
 #include "kernels/geometry/mesh/polygon.hpp"
 
 // tinyobjloader's routine for numbers rounds each digit, and calls pow, so its last bits would follow the
@@ -36,9 +36,6 @@ static bool tryParseDouble(const char* first, const char* last, double* number, 
 
 namespace sim::formats {
 namespace {
-
-/// The time to triangulate a face grows with the square of its corners.
-constexpr std::size_t most_corners = 20'000;
 
 /// These statements say nothing about the surface.
 constexpr std::string_view ignored_statements[] = {
@@ -167,8 +164,7 @@ private:
     void check_number(std::string_view word) const {
         const std::optional<double> value = parse_number(word, true);
         if (!value) fail(excerpt(word) + " is not a finite number");
-        if (abs(*value) > limits::largest_coordinate)
-            fail(excerpt(word) + " is too large; the limit is 1e15");
+        if (!is_coordinate(*value)) fail(excerpt(word) + " is too large; the limit is 1e15");
     }
 
     /// Beside decimal points, the comma of 1,250 may as well mark thousands.
