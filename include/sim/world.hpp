@@ -9,7 +9,7 @@ namespace sim {
 
 struct WorldOptions {
     std::vector<std::string> overrides;  ///< each "PATH=VALUE", as for `--set`
-    std::map<std::string, Mesh> meshes;  ///< each name stands where an OBJ file's would
+    std::map<std::string, Mesh> meshes;  ///< each name stands where a mesh file's would
     Execution execution;
 };
 

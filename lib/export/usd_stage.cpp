@@ -22,9 +22,10 @@ constexpr double sizeless_width = 0.02;
 /// One prim at one frame.
 struct PrimSample {
     std::vector<UsdValue> values;
-    std::vector<std::int64_t> ids;  ///< of its points or instances
+    std::size_t count = 0;  ///< of its vertices, points or instances
+    std::string identity;   ///< tells which they are: the text of their ids, or of the faces
 
-    /// An element that is not there has empty arrays, which not every program takes as a sign.
+    /// Empty bounds hide the prim.
     void add_bounds(const Bounds& bounds) {
         const Bounds shown = bounds.is_empty() ? Bounds{{}, {}} : bounds;
         values.push_back({"float3[] extent", usd_array(std::array{shown.low, shown.high})});
@@ -33,8 +34,11 @@ struct PrimSample {
     }
 
     void add_ids(const formats::Table& table) {
+        std::vector<std::int64_t> ids;
         for (std::size_t row = 0; row < table.row_count(); ++row) ids.push_back(std::int64_t(table.id(row)));
-        values.push_back({"int64[] ids", usd_array(ids)});
+        count = ids.size();
+        identity = usd_array(ids);
+        values.push_back({"int64[] ids", identity});
     }
 
     void add_color(const Color& color) {
@@ -46,12 +50,15 @@ struct PrimSample {
 PrimSample mesh_sample(const formats::FrameMesh& mesh, const Color& color) {
     const Faces none;
     const Faces& faces = mesh.faces ? *mesh.faces : none;
+    const std::string corners = usd_array(faces.triangles);
     PrimSample sample{
         {{"uniform token subdivisionScheme", formats::usd_string("none")},
          {"uniform bool doubleSided", "true"},
          {"int[] faceVertexCounts", usd_array(std::vector<std::int64_t>(faces.triangles.size(), 3))},
-         {"int[] faceVertexIndices", usd_array(faces.triangles)},
-         {"point3f[] points", usd_array(mesh.vertices)}}};
+         {"int[] faceVertexIndices", corners},
+         {"point3f[] points", usd_array(mesh.vertices)}},
+        mesh.vertices.size(),
+        corners};
     sample.add_bounds(bounds_of(mesh.vertices));
     sample.add_color(color);
     if (!faces.uv_triangles.empty()) {
@@ -86,6 +93,12 @@ PrimSample instances_sample(const formats::Table& table, const Bounds& prototype
     return sample;
 }
 
+/// Readers move points on from their last sample by their velocities, so the two must be sampled at each
+/// frame, even in a steady stream, which looks the same at all.
+UsdValue motion_value(const std::string& declaration, std::span<const Vec3> vectors) {
+    return {.declaration = declaration, .text = usd_array(vectors), .is_always_sampled = true};
+}
+
 /// `width` is for the points that `table` gives no size.
 PrimSample points_sample(std::span<const Vec3> points, const formats::Table& table, double width) {
     std::vector<double> widths(points.size(), width);
@@ -96,7 +109,7 @@ PrimSample points_sample(std::span<const Vec3> points, const formats::Table& tab
         bounds.add(Bounds{points[row], points[row]}.grown(widths[row] / 2));
     }
     PrimSample sample{
-        {{"point3f[] points", usd_array(points)}, {"float[] widths", usd_array(widths), "vertex"}}};
+        {motion_value("point3f[] points", points), {"float[] widths", usd_array(widths), "vertex"}}};
     sample.add_bounds(bounds);
     return sample;
 }
@@ -149,7 +162,7 @@ private:
             for (std::size_t k = 0; k < samples.size(); ++k) {
                 const int frame = frames_[first + k];
                 // Readers blend arrays of one length, but as many points need not be the same points.
-                if (samples[k].ids.size() == before.ids.size() && samples[k].ids != before.ids)
+                if (samples[k].count == before.count && samples[k].identity != before.identity)
                     stage_.sample(frame - moment, std::move(before.values));
                 stage_.sample(frame, samples[k].values);
                 before = std::move(samples[k]);
@@ -188,7 +201,7 @@ private:
             PrimSample sample = points_sample(world_vectors(table, "", on_floor), table, width);
             sample.add_ids(table);
             sample.values.push_back(
-                {"vector3f[] velocities", usd_array(world_vectors(table, "v", on_floor))});
+                motion_value("vector3f[] velocities", world_vectors(table, "v", on_floor)));
             for (const std::string name : {"age", "size", "mass"}) {
                 if (const formats::Table::Column* column = find_column(table, name))
                     sample.values.push_back(

@@ -84,7 +84,7 @@ class World:
 
     Args:
         scene: The path of a scene file, or a dict, whose files are found from the working folder.
-        meshes: Pairs of vertices and faces, by names that stand where an OBJ file's would.
+        meshes: Pairs of vertices and faces, by names that stand where a mesh file's would.
         threads: The most threads of a step, by default all the cores. No result depends on it.
         overrides: Values by the paths of their keys, as `--set` gives them.
     """

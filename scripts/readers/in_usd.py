@@ -48,10 +48,14 @@ def faults_at(prim: Any, frame: int, file: Path, points: Any) -> Iterator[str]:
     if len(points) == 0:
         return
     extent = np.array(UsdGeom.Boundable(prim).GetExtentAttr().Get(frame))
-    if not np.allclose(extent, UsdGeom.Boundable.ComputeExtentFromPlugins(UsdGeom.Boundable(prim), frame), atol=1e-4):
+    if not np.allclose(
+        extent, UsdGeom.Boundable.ComputeExtentFromPlugins(UsdGeom.Boundable(prim), frame), atol=1e-4
+    ):
         yield "extent"
     if prim.IsA(UsdGeom.Mesh):
-        counts, indices = (prim.GetAttribute(name).Get(frame) for name in ("faceVertexCounts", "faceVertexIndices"))
+        counts, indices = (
+            prim.GetAttribute(name).Get(frame) for name in ("faceVertexCounts", "faceVertexIndices")
+        )
         is_sound = UsdGeom.Mesh.ValidateTopology(indices, counts, len(points))[0]
         if not is_sound or not np.array_equal(indices, obj_rows(file, "f").ravel() - 1):
             yield "faces"

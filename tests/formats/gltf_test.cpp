@@ -71,7 +71,7 @@ TEST_CASE("damage to a glTF file is named") {
         {"/nodes/0/mesh", "-1", "nodes.0.mesh: names none"},
         {"/nodes/0/scale", "[1, 2]", "nodes.0.scale: expected 3 numbers"},
         {"/nodes/0/rotation", "[0, 0, 0, 0]", "nodes.0.rotation: is zero"},
-        {"/nodes/2/children", "[1]", "the node \"hip\" is its own ancestor"},
+        {"/nodes/2/children", "[1]", "the node \"hip_2\" is its own ancestor"},
         {"/nodes/0/children", "[2]", "nodes.2: is a child twice"},
         {"/meshes/0/primitives/0", "{}", "meshes.0.primitives.0.attributes: is missing"},
         {"/meshes/0/primitives/0/mode", "7", "glTF has no mode 7"},

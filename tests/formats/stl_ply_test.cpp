@@ -62,7 +62,7 @@ std::string binary_stl(const Mesh& mesh) {
 /// Has properties and an element that a mesh does not need.
 std::string ply(const Mesh& mesh, const std::string& format) {
     std::string bytes =
-        "ply\nformat " + format + " 1.0\ncomment no end_header\nelement vertex " +
+        "ply\nformat " + format + " 1.0\nMade by hand\ncomment no end_header\nelement vertex " +
         std::to_string(mesh.vertices.size()) +
         "\nproperty uchar red\nproperty double z\nproperty float x\nproperty float32 y\nelement face " +
         std::to_string(mesh.triangles.size()) +

@@ -13,9 +13,11 @@ from gltf_formulas import TYPES, WIDTHS, Gltf, matrix_of
 
 FPS, FRAMES, JOINTS = 10, 12, 6
 
+pytestmark = pytest.mark.filterwarnings("ignore::sim.Notice")
+
 
 class RandomCharacter:
-    """Has what the specification allows and exporters seldom write. If `rigid`, no scale is uneven or moves."""
+    """Has what glTF allows and exporters seldom write. If `rigid`, no scale is uneven or moves."""
 
     def __init__(self, seed: int, rigid: bool = False) -> None:
         self.random, self.rigid, self.data = np.random.default_rng(seed), rigid, b""
@@ -27,10 +29,15 @@ class RandomCharacter:
             nodes[self.random.integers(child)].setdefault("children", []).append(child)
         joints = [int(node) for node in self.random.permutation(len(nodes)) if node not in (0, 3)]
         binds = [matrix_of(self.node()).T.flat for _ in joints]
-        skins = [{"joints": joints, "inverseBindMatrices": self.accessor(binds, "MAT4")}, {"joints": joints[::-1]}]
+        skins = [
+            {"joints": joints, "inverseBindMatrices": self.accessor(binds, "MAT4")},
+            {"joints": joints[::-1]},
+        ]
         nodes[3]["mesh"] = 2
         nodes += [self.node() | {"mesh": mesh, "skin": mesh} for mesh in (0, 1)]
-        meshes = [{"primitives": [self.primitive(mode) for mode in (4, 5, 6)], "weights": [0.5]} for _ in range(3)]
+        meshes = [
+            {"primitives": [self.primitive(mode) for mode in (4, 5, 6)], "weights": [0.5]} for _ in range(3)
+        ]
         clips = [self.clip(name, joints if rigid else range(1, JOINTS + 2)) for name in ("idle", "walk")]
         scenes = [{"nodes": [0, len(nodes) - 2, len(nodes) - 1]}]
         self.json |= {"nodes": nodes, "skins": skins, "meshes": meshes, "animations": clips, "scenes": scenes}
@@ -60,13 +67,22 @@ class RandomCharacter:
     def primitive(self, mode: int, count: int = 9) -> dict[str, Any]:
         attributes = {"POSITION": self.accessor(self.random.normal(size=(count, 3)), "VEC3", padding=8)}
         for n in range(2):
-            joints, weights = self.random.integers(JOINTS, size=(count, 4)), self.random.integers(1, 64, (count, 4))
+            joints, weights = (
+                self.random.integers(JOINTS, size=(count, 4)),
+                self.random.integers(1, 64, (count, 4)),
+            )
             attributes[f"JOINTS_{n}"] = self.accessor(joints, "VEC4", (5121, 5123)[n])
             attributes[f"WEIGHTS_{n}"] = self.accessor(weights, "VEC4", 5121, normalized=True)
         indices = self.view([[2], [7]], 5123) | {"componentType": 5123}
         sparse = {"count": 2, "indices": indices, "values": self.view(self.values("translation", 2), 5126)}
-        self.json["accessors"].append({"componentType": 5126, "type": "VEC3", "count": count, "sparse": sparse})
-        primitive = {"attributes": attributes, "mode": mode, "targets": [{"POSITION": len(self.json["accessors"]) - 1}]}
+        self.json["accessors"].append(
+            {"componentType": 5126, "type": "VEC3", "count": count, "sparse": sparse}
+        )
+        primitive = {
+            "attributes": attributes,
+            "mode": mode,
+            "targets": [{"POSITION": len(self.json["accessors"]) - 1}],
+        }
         if self.random.random() < 0.5:
             primitive["indices"] = self.accessor(self.random.permutation(count)[:6], "SCALAR", 5121)
         return primitive
@@ -79,8 +95,12 @@ class RandomCharacter:
                 times = np.sort(self.random.choice(20, 4, replace=False)) / 20
                 values = self.values(path, 12 if how == "CUBICSPLINE" else 4)
                 output = self.accessor(values, "VEC4" if path == "rotation" else "VEC3")
-                clip["channels"].append({"sampler": len(clip["samplers"]), "target": {"node": node, "path": path}})
-                clip["samplers"].append({"input": self.accessor(times, "SCALAR"), "output": output, "interpolation": how})
+                clip["channels"].append(
+                    {"sampler": len(clip["samplers"]), "target": {"node": node, "path": path}}
+                )
+                clip["samplers"].append(
+                    {"input": self.accessor(times, "SCALAR"), "output": output, "interpolation": how}
+                )
         return clip
 
     def save(self, path: Path, beside: bool = False) -> Path:
@@ -129,9 +149,13 @@ def needs_tinygltf(path: Path) -> None:
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_character_moves_as_the_specification_says(seed: int, tmp_path: Path) -> None:
-    path = RandomCharacter(seed).save(tmp_path / ("a.gltf", "a.gltf", "a.GLB")[seed % 3], beside=seed % 3 == 1)
+    path = RandomCharacter(seed).save(
+        tmp_path / ("a.gltf", "a.gltf", "a.GLB")[seed % 3], beside=seed % 3 == 1
+    )
     gltf, shift = Gltf(path), np.array([1, 2, 3])
-    scene = scene_of(path, clip=(0, "walk")[seed // 6], scale=0.5, position=shift.tolist(), clip_start=0.03 * (seed % 2))
+    scene = scene_of(
+        path, clip=(0, "walk")[seed // 6], scale=0.5, position=shift.tolist(), clip_start=0.03 * (seed % 2)
+    )
     scene["objects"]["statue"] = {"type": "animated_mesh", "shape": {"type": "mesh", "file": str(path)}}
     world = sim.World(scene)
     assert triangles_of(world, "statue") == pytest.approx(gltf.triangles(), abs=1e-9)

@@ -64,6 +64,14 @@ TEST_CASE("USD readers are kept from blending one particle into another") {
           std::map<double, std::vector<double>>{{0, {0, 0, 0}}, {4 - 1.0 / 64, {0, 0, 0}}, {4, {4, 0, 0}}});
 }
 
+TEST_CASE("a steady stream has points at each frame, or USD readers would move them on") {
+    Studio studio;
+    SampleObject sparks = sample_sparks();
+    sparks.table = [](int) { return sample_sparks().table(2); };
+    write_sample_run(studio.run(), {sparks}, 4);
+    CHECK(usd_samples(studio.export_as("a.usda"), "sparks", "points").size() == 5);
+}
+
 TEST_CASE("any names become USD identifiers that differ, and stay text") {
     const std::vector<std::string> names{"a-b", "a b", "a_b", "a_b_0", "1st", "é", ""};
     CHECK(formats::usd_identifiers(names) ==

@@ -128,7 +128,7 @@ void UsdaWriter::sample(double frame, std::vector<UsdValue> values) {
             continue;
         }
         assert(frame > known->until);
-        if (known->value.text != value.text) {
+        if (value.is_always_sampled || known->value.text != value.text) {
             spool_latest(*known);
             known->value = std::move(value);
             known->since = frame;

@@ -29,6 +29,7 @@ struct UsdValue {
     std::string declaration;  ///< such as "point3f[] points"
     std::string text;
     std::string_view interpolation = {};  ///< over the surface, for a primvar: "vertex", "constant", ...
+    bool is_always_sampled = false;       ///< even where it repeats
 };
 
 /// Throws OutputError.

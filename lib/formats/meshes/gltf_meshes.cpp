@@ -9,10 +9,8 @@
 namespace sim::formats {
 namespace {
 
-std::optional<int> find_attribute(const std::map<std::string, int>& attributes, const std::string& name) {
-    const auto found = attributes.find(name);
-    return found == attributes.end() ? std::nullopt : std::optional(found->second);
-}
+/// Of four each: as many influences as computed weights may have.
+constexpr int most_joint_sets = 8;
 
 /// Points and lines are not part of a surface.
 bool has_triangles(const tinygltf::Primitive& primitive) {
@@ -38,12 +36,19 @@ void require_room_for_meshes(const GltfFile& file, std::span<const std::uint32_t
             sum += max(corners / (primitive.mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1), 1.0);
         }
     }
-    double total = 0;
+    double total = 0, morphed = 0;
     for (const std::uint32_t node : shown) {
-        if (const int mesh = file.model().nodes[node].mesh; mesh >= 0) total += triangles[mesh];
+        const tinygltf::Node& own = file.model().nodes[node];
+        if (own.mesh < 0) continue;
+        const std::span<const double> shares = morph_weights(file, own);
+        total += triangles[own.mesh];
+        morphed += triangles[own.mesh] * double(std::ssize(shares) - std::ranges::count(shares, 0));
     }
     if (total > limits::most_elements)
         file.fail("its nodes have more than " + std::to_string(limits::most_elements) + " triangles");
+    if (morphed > limits::most_blend_vertices)
+        file.fail("triangles × morph targets in use may be at most " +
+                  std::to_string(limits::most_blend_vertices));
 }
 
 std::vector<Triangle> triangles_of(const GltfFile& file, const tinygltf::Primitive& primitive,
@@ -124,9 +129,9 @@ private:
 
     std::optional<GltfAccessor> attribute(const std::map<std::string, int>& all, const std::string& name,
                                           int type) const {
-        const std::optional<int> index = find_attribute(all, name);
-        if (!index) return std::nullopt;
-        GltfAccessor accessor(file_, *index, type);
+        const auto found = all.find(name);
+        if (found == all.end()) return std::nullopt;
+        GltfAccessor accessor(file_, found->second, type);
         accessor.require_size(count_, "the vertices of its primitive");
         return accessor;
     }
@@ -157,6 +162,8 @@ private:
             const std::string number = std::to_string(set);
             const auto joints = attribute(primitive.attributes, "JOINTS_" + number, TINYGLTF_TYPE_VEC4);
             if (!joints) break;
+            if (set == most_joint_sets)
+                joints->fail("a vertex may have at most " + std::to_string(4 * set) + " weights");
             const auto shares = attribute(primitive.attributes, "WEIGHTS_" + number, TINYGLTF_TYPE_VEC4);
             if (!shares) joints->fail("these joints have no WEIGHTS_" + number);
             add_influences(*joints, *shares);

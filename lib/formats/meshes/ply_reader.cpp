@@ -67,9 +67,10 @@ public:
                 read_format();
             } else if (word == "element") {
                 read_element();
-            } else if (word == "property" && !elements.empty()) {
+            } else if (word == "property") {
                 read_property();
-            } else if (word != "comment" && word != "obj_info") {
+            } else if (word.empty() || (word != "comment" && word != "obj_info" && !elements.empty())) {
+                // Above the first element any line is a comment, as old versions of Blender wrote them.
                 words_.fail_expecting("`element`, `comment` or `end_header`", word);
             }
         }
@@ -111,6 +112,7 @@ private:
     }
 
     void read_property() {
+        if (elements.empty()) words_.fail("a property needs an `element` above it");
         PlyProperty property;
         const std::string first = keyword();
         if (first == "list") property.length_type = type_called(keyword());
