@@ -19,7 +19,7 @@ target_link_libraries(sim_formats PRIVATE ${Iconv_LIBRARIES} ${CMAKE_DL_LIBS})
 find_package(TinyGLTF QUIET)
 if(TinyGLTF_FOUND)
     target_link_libraries(sim_formats PRIVATE $<BUILD_INTERFACE:TinyGLTF::TinyGLTF> $<INSTALL_INTERFACE:tinygltf>)
-    set_property(SOURCE gltf_absent.cpp PROPERTY HEADER_FILE_ONLY ON)
+    set_property(SOURCE exports/gltf_absent.cpp meshes/gltf_absent.cpp PROPERTY HEADER_FILE_ONLY ON)
 else()
     message(WARNING "tinygltf was not found, so this build will not read or export glTF")
     set_property(SOURCE exports/gltf.cpp meshes/gltf_file.cpp meshes/gltf_meshes.cpp meshes/gltf_reader.cpp

@@ -152,7 +152,7 @@ void UsdaWriter::spool_latest(Attribute& attribute) const {
 
 void UsdaWriter::write_attributes() {
     for (Attribute& attribute : std::exchange(attributes_, {})) {
-        const auto& [declaration, text, interpolation] = attribute.value;
+        const auto& [declaration, text, interpolation, is_always_sampled] = attribute.value;
         const std::string start = indent() + declaration,
                           metadata = interpolation.empty()
                                          ? ""
