@@ -216,7 +216,8 @@ std::vector<std::string> take_buffers(Json& buffers, std::string_view binary, co
     std::vector<std::string> contents;
     std::size_t total = 0;
     for (Json& buffer : buffers) {
-        const std::string number = std::to_string(contents.size()), place = file + ": buffers." + number;
+        const std::string number = std::to_string(contents.size()),
+                          place = (file + ": buffers.").append(number);
         std::string& content = contents.emplace_back();
         const Json* uri = find_member(buffer, "uri");
         if (uri != nullptr && uri->get_ref<const std::string&>().starts_with("data:")) continue;
