@@ -8,6 +8,7 @@
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
 #include "formats/core/text.hpp"
+#include "kernels/core/limits.hpp"
 #include "manual.hpp"
 #include "picture_commands.hpp"
 
@@ -225,6 +226,7 @@ private:
     void add_sweep() {
         CLI::App& command = add_command("sweep", "Run a scene for many values, and tabulate the results", R"(
   sim sweep scene.json --vary objects.ball.restitution=lin:0:0.8:5 --vary seed=0..9 --out out/s
+  sim sweep scene.json --vary objects.ball.friction=uniform:0:1 --samples 50 --out out/s
   sim sweep scene.json --table runs.csv --formats none --out out/s --resume
   sim sweep scene.json --vary seed=0..999 --out out/s --executor slurm --sbatch-arg=--time=30)",
                                         [this] {
@@ -236,11 +238,14 @@ private:
             return [this, kind](const std::string& text) { sweep_.axes.push_back({kind, text}); };
         };
         add_repeatable(command, "--vary PATH=VALUES",
-                       "Vary a value over a,b,c or [JSON] or 0..9 or lin:A:B:N or log:A:B:N",
+                       "Vary a value over a,b,c or [JSON] or 0..9 or lin:A:B:N or log:A:B:N, or draw it from "
+                       "uniform:A:B or loguniform:A:B or normal:MEAN:DEVIATION",
                        add_axis(batch::AxisFlag::Kind::vary));
         add_repeatable(command, "--table FILE.csv",
                        "Vary values by a table, with a PATH for each column and a run for each row",
                        add_axis(batch::AxisFlag::Kind::table));
+        add_count(command, "--samples N", sweep_.samples, 1, limits::most_runs,
+                  "The number of points in the Latin hypercube of all distributions");
         add_run_flags(command);
         add_count(command, "--jobs N", sweep_.jobs, 1, most_jobs,
                   "The number of runs side by side, or of tasks in a Slurm array");

@@ -28,7 +28,7 @@ public:
     void notice(const std::string& text) override;
     void say(const std::string& text);
     /// Shown with --verbose.
-    void detail(const std::string& text);
+    void detail(const std::string& text) override;
     /// Shown on a terminal only.
     void progress(std::size_t done, std::size_t total, const char* unit) override;
     void clear_progress();

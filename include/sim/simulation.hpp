@@ -87,7 +87,8 @@ public:
     double time() const;  ///< s
     /// A hash of every frame so far, which is that of the same run by the command.
     const std::string& digest() const;
-    /// Whether the command would end here, as it does when a crowd has left.
+    /// Whether the command would end here, as it does when a crowd has left, or with `time.stop_at_rest`
+    /// once all has come to rest.
     bool is_finished() const;
 
     /// The objects' types, by their names.

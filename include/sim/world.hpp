@@ -17,8 +17,8 @@ class World : public Simulation {
 public:
     /// Each takes the pre-roll, and arrives at frame 0. Throws InputError, with the command's message.
     explicit World(const std::filesystem::path& file, WorldOptions options = {});
-    /// `file` is not read. Messages name it and a line, unless it is empty, and assets are found from its
-    /// folder.
+    /// `file` is not read. Messages name it and a line, unless it is empty, and assets and a base are found
+    /// from its folder.
     static World from_json(std::string_view text, const std::filesystem::path& file = "scene.json",
                            WorldOptions options = {});
 

@@ -32,6 +32,8 @@ public:
     virtual void notice(const std::string& /*text*/) {}
     /// Something that has gone wrong, or is about to, without ending the job. It must not be hidden.
     virtual void warning(const std::string& text) { notice(text); }
+    /// Something that is only shown on request.
+    virtual void detail(const std::string& /*text*/) {}
     /// `unit` is what is counted: "frames".
     virtual void progress(std::size_t /*done*/, std::size_t /*total*/, const char* /*unit*/) {}
     virtual bool wants_stop() { return stop_signal() != 0; }

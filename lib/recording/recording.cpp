@@ -215,7 +215,8 @@ std::vector<std::string> SweepTable::cells(std::size_t column) const {
 }
 
 std::optional<std::vector<double>> SweepTable::numbers(std::size_t column) const {
-    if (columns[column] == "digest") return std::nullopt;  // its digits may spell a number by chance
+    // These are text, even where they spell a number.
+    if (columns[column] == "digest" || columns[column] == "label") return std::nullopt;
     std::vector<double> values;
     for (const std::string& cell : cells(column)) {
         const std::optional<double> number = formats::exact_number(cell.empty() ? "nan" : cell);

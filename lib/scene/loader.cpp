@@ -70,10 +70,15 @@ void declare_contents(Keys& keys, Contents& contents) {
     keys.required("objects", contents.objects, SceneObjects(), "The objects that are simulated, by name.");
 }
 
-/// An editor's key, which a run neither uses nor keeps.
-void declare_with_schema_key(Keys& keys, Contents& contents) {
-    std::optional<std::string> schema;
+/// Adds the keys of a file that a run neither uses nor keeps.
+void declare_file(Keys& keys, Contents& contents) {
+    std::optional<std::string> schema, base;
     keys.optional("$schema", schema, Text(), "A file that holds the output of `sim schema`, for editors.");
+    keys.optional(
+        "extends", base, Text(),
+        "Another scene file, which this one changes: objects merge key by key, and null removes one.");
+    // A file's own has been followed and removed by now.
+    keys.check(!base, "extends", "only a scene's file can name its base");
     declare_contents(keys, contents);
 }
 
@@ -126,25 +131,48 @@ std::vector<System*> start_systems(Contents& contents) {
     return stepped;
 }
 
-}  // namespace
-
-std::vector<System*> load(Source source, AssetStore& assets, Contents& contents, LiveTracks* tracks) {
+/// `then` comes once the keys are read, and may throw InvalidSetting.
+void read_scene(Source source, AssetStore& assets, Contents& contents, FunctionRef<void()> then) {
     assets.take_used();  // by a scene that failed to load
-    contents.inputs = {source.file};
+    for (const std::filesystem::path& file : source.files()) contents.inputs.insert(file);
     Document document(std::move(source), assets, contents.assets, contents.notices);
     contents.systems = make_shared_systems();
     try {
-        Keys::read(document.root(), [&](Keys& keys) { declare_with_schema_key(keys, contents); });
-        if (tracks != nullptr)
-            Keys::list_tracks({*tracks}, [&](Keys& keys) { declare_contents(keys, contents); });
-        build_objects(contents);
-        std::vector<System*> stepped = start_systems(contents);
-        note_unused_formats(contents);
-        contents.inputs.merge(assets.take_used());
-        return stepped;
+        Keys::read(document.root(), [&](Keys& keys) { declare_file(keys, contents); });
+        then();
     } catch (const InvalidSetting& error) {
         document.root().fail_at(error.key(), error.what());
     }
+    contents.inputs.merge(assets.take_used());
+}
+
+}  // namespace
+
+std::vector<System*> load(Source source, AssetStore& assets, Contents& contents, bool is_steered) {
+    std::vector<System*> stepped;
+    read_scene(std::move(source), assets, contents, [&] {
+        if (is_steered || contents.settings.time.stop_at_rest)
+            Keys::list_tracks({contents.tracks}, [&](Keys& keys) { declare_contents(keys, contents); });
+        build_objects(contents);
+        stepped = start_systems(contents);
+        note_unused_formats(contents);
+    });
+    return stepped;
+}
+
+Contents read_unbuilt(Source source, AssetStore& assets) {
+    Contents contents;
+    read_scene(std::move(source), assets, contents, [] {});
+    return contents;
+}
+
+std::optional<std::string> key_refusing_a_fraction(Source source, AssetStore& assets) {
+    try {
+        read_unbuilt(std::move(source), assets);
+    } catch (const WrongKey& error) {
+        if (error.cause.starts_with("expected a whole number")) return error.key;
+    }
+    return std::nullopt;
 }
 
 void load_empty(Source source, Contents& contents) {
@@ -175,7 +203,7 @@ std::string write_resolved(Contents& contents) {
 
 void describe_scene(Schema schema) {
     Contents defaults{.systems = make_shared_systems()};
-    Keys::schema(schema, [&](Keys& keys) { declare_with_schema_key(keys, defaults); });
+    Keys::schema(schema, [&](Keys& keys) { declare_file(keys, defaults); });
 }
 
 }  // namespace sim::scene

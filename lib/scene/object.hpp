@@ -79,6 +79,12 @@ public:
     /// follow it.
     virtual bool keeps_its_triangles() const { return true; }
 
+    /// Whether it may start to move, or move something else, after this time, however still all is now.
+    /// Tracks are seen to elsewhere.
+    virtual bool acts_after(double /*time*/) const { return false; }
+    /// The distance, in metres, by which each element may tremble for ever once the whole has settled.
+    virtual double trembling() const { return 0; }
+
     /// True ends the run at this frame, complete, once every object that has an opinion says so.
     virtual std::optional<bool> is_finished() const { return std::nullopt; }
 };

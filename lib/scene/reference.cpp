@@ -119,7 +119,17 @@ Json scene_schema() {
 
 }  // namespace
 
-std::string schema() { return formats::format_json(scene_schema()); }
+std::string schema() {
+    Json scene = scene_schema();
+    // A scene that extends another may leave out any part of its objects, but is offered their keys.
+    Json& objects = scene["properties"]["objects"];
+    objects = {{"anyOf", Json::array({objects, {{"type", "object"}}})}};
+    scene.erase("required");
+    scene["if"] = {{"required", Json::array({"extends"})}};
+    scene["else"] = {{"required", Json::array({"objects"})},
+                     {"properties", {{"objects", {{"$ref", "#/properties/objects/anyOf/0"}}}}}};
+    return formats::format_json(scene);
+}
 
 std::string reference_page() {
     const Json scene = scene_schema();

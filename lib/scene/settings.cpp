@@ -37,6 +37,9 @@ void declare_time(Keys& keys, TimeSettings& time) {
     keys.optional(
         "preroll_frames", time.preroll_frames, Integer(0, limits::most_frames),
         "The number of frames that are stepped before frame 0, with animation held and nothing written.");
+    keys.optional(
+        "stop_at_rest", time.stop_at_rest, Boolean(),
+        "Whether the run ends, complete, once everything has come to rest and nothing is yet to happen.");
 }
 
 void declare_output(Keys& keys, OutputSettings& output) {

@@ -17,6 +17,7 @@ struct TimeSettings {
     int steps_per_frame = 1;
     int frames = 200;
     int preroll_frames = 0;
+    bool stop_at_rest = false;
 
     /// The time of a frame, in seconds; the frame may be fractional.
     double time_of(double frame) const { return fps ? frame / *fps : frame * *frame_time; }

@@ -19,8 +19,8 @@ Diverged::Diverged(const NamedObject& object, int frame, const std::string& caus
                  (frame > 0 ? "at frame " + std::to_string(frame) : "before frame 0") + ": " + cause +
                  ". To keep it stable, " + object.system->remedy() + ".") {}
 
-World::World(Source source, AssetStore& assets, LiveTracks* tracks)
-    : stepped_(load(std::move(source), assets, contents_, tracks)) {}
+World::World(Source source, AssetStore& assets, bool is_steered)
+    : stepped_(load(std::move(source), assets, contents_, is_steered)) {}
 
 World::World(Source settings) { load_empty(std::move(settings), contents_); }
 
@@ -52,9 +52,10 @@ bool World::advance(FunctionRef<bool()> wants_pause) {
     const TimeSettings& time = settings().time;
     const std::uint64_t end = steps_until(frame_ + 1);
     while (steps_ < end) {
-        take_step(
-            {time.step_duration(), settings().gravity, steps_, clock_after(steps_), clock_after(steps_ + 1)},
-            frame_ + 1);
+        const Step step{time.step_duration(), settings().gravity, steps_, clock_after(steps_),
+                        clock_after(steps_ + 1)};
+        take_step(step, frame_ + 1);
+        if (time.stop_at_rest && frame_ >= 0) rest_.observe(objects(), tracks(), step);
         if (++steps_ < end && wants_pause()) return false;
     }
     ++frame_;
@@ -107,7 +108,7 @@ bool World::is_finished() const {
         return std::ranges::any_of(
             objects(), [&](const NamedObject& entry) { return entry.object->is_finished() == answer; });
     };
-    return says(true) && !says(false);
+    return rest_.is_at_rest() || (says(true) && !says(false));
 }
 
 // A saved world is its fields in order, each as a count of bytes and the bytes.
@@ -118,6 +119,7 @@ void World::list_fields(const StateVisitor& visit) {
     visit("digest", digest);
     digest_.assign(digest.begin(), digest.end());
     for (System* system : stepped_) system->list_fields(visit);
+    if (settings().time.stop_at_rest) rest_.list_fields(visit);
 }
 
 void World::release_scratch() {

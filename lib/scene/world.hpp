@@ -14,6 +14,7 @@
 #include "scene/keys/live_tracks.hpp"
 #include "scene/keys/source.hpp"
 #include "scene/object.hpp"
+#include "scene/rest.hpp"
 #include "scene/settings.hpp"
 #include "scene/system.hpp"
 
@@ -38,16 +39,17 @@ struct Contents {
     std::vector<NamedObject> objects;              ///< in the order of their names
     std::vector<std::unique_ptr<System>> systems;  ///< the shared ones first
     std::map<std::string, std::string> assets;     ///< hashes by file name
-    std::set<std::filesystem::path> inputs;        ///< the scene's file and its assets
+    std::set<std::filesystem::path> inputs;        ///< the scene's files and its assets
     std::vector<std::string> notices;
+    LiveTracks tracks;                       ///< empty unless they can be set, or the scene stops at rest
     std::optional<std::uint64_t> gust_seed;  ///< in place of the one that follows from the scene's seed
 };
 
 class World {
 public:
     /// Reads, checks and builds, and takes no step. Throws InputError.
-    /// `tracks`, unless it is null, gets the keys that can be set between steps.
-    World(Source source, AssetStore& assets, LiveTracks* tracks = nullptr);
+    /// With `is_steered`, its tracks can be set between steps.
+    World(Source source, AssetStore& assets, bool is_steered = false);
     /// A world without objects, which `add` gives it as load_object does, also between steps.
     explicit World(Source settings);
     void add(const std::string& name, Source object, AssetStore& assets, std::uint64_t gust_seed);
@@ -58,6 +60,7 @@ public:
     const std::vector<NamedObject>& objects() const { return contents_.objects; }
     const std::map<std::string, std::string>& assets() const { return contents_.assets; }
     const std::set<std::filesystem::path>& inputs() const { return contents_.inputs; }
+    const LiveTracks& tracks() const { return contents_.tracks; }
     /// Gives the scene as JSON text, with every default and automatic choice filled in.
     std::string resolved();
     /// What was assumed, repaired or warned of since the last call.
@@ -80,6 +83,8 @@ public:
     std::vector<formats::Statistic> statistics(const NamedObject& object) const;
     /// Whether the scene has ended of its own accord.
     bool is_finished() const;
+    /// Says that a track has been set, so that a rest which the scene had come to no longer counts.
+    void disturb() { rest_.restart(); }
     /// A hash chained over the state of every frame so far, in hexadecimal.
     const std::string& digest() const { return digest_; }
     /// Wall time spent inside the solvers by this process.
@@ -110,6 +115,7 @@ private:
     int frame_ = -1;
     std::uint64_t steps_ = 0;  ///< taken so far
     std::string digest_;
+    RestWatch rest_;  ///< is saved, but is no part of the digest
     std::map<const System*, double> seconds_by_system_;
 };
 

@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import Array, Mesh, Table, checked_name, unknown_object, with_text
 
 # These are text even where they look like numbers.
-_TEXT_COLUMNS = ("digest", "status", "group", "exit", "level")
+_TEXT_COLUMNS = ("digest", "status", "group", "exit", "level", "label")
 _WHOLE_COLUMNS = ("frame", "id", "run", "runs")
 
 

@@ -145,7 +145,7 @@ class World:
 
     @property
     def finished(self) -> bool:
-        """Whether the command would end here, as it does when a crowd has left."""
+        """Whether the command would end here, as when a crowd has left, or by `time.stop_at_rest`."""
         return self._world.is_finished()
 
     @property

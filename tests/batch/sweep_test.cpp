@@ -54,13 +54,26 @@ TEST_CASE_METHOD(Runs, "a plan is the product of its axes, the last changing fas
                       mentions("varied twice"));
     CHECK_THROWS_WITH(refusal({{Kind::vary, "a=1..2000"}, {Kind::vary, "b=1..2000"}}), mentions("at most"));
     CHECK_THROWS_WITH(refusal({{Kind::vary, "a.b=1"}, {Kind::vary, "a=1"}}), mentions("a would replace a.b"));
-    CHECK(refusal({{Kind::vary, "a=1"}, {Kind::vary, "a.b=1"}, {Kind::vary, "a.bc=1"}}).paths().size() == 3);
+    CHECK(refusal({{Kind::vary, "a=1"}, {Kind::vary, "a.b=1"}, {Kind::vary, "a.bc=1"}}).columns().size() ==
+          3);
     CHECK_THROWS_WITH(refusal({{Kind::vary, "a..b=1"}}), mentions("not a path"));
-    formats::write_file(at("runs.csv"), "a,b\n1,2\n3,\n");
-    CHECK_THROWS_WITH(refusal({{Kind::table, at("runs.csv")}}), mentions("runs.csv:3"));
     for (const char* shard : {"3/3", "-1/3", "1", "1/2/3", "0/0", "a/b"}) {
         CHECK_THROWS_AS(batch::parse_shard(shard), InputError);
     }
+}
+
+TEST_CASE_METHOD(Runs, "labels stay text, and a blank cell overrides nothing") {
+    using Kind = batch::AxisFlag::Kind;
+    formats::write_file(at("a.csv"), "Label;a;b\n007;1;\n=1+1, or so;;\n;2;x\n");
+    formats::write_file(at("b.csv"), "label\nwet\n");
+    const batch::SweepPlan plan({{Kind::table, at("a.csv")}, {Kind::table, at("b.csv")}});
+    using Cells = std::vector<std::string>;
+    CHECK(plan.columns() == Cells{"a", "b", "label"});
+    CHECK(plan.cells(0) == Cells{"1", "", "007 wet"});
+    CHECK(plan.cells(1) == Cells{"", "", "\"'=1+1, or so wet\""});
+    CHECK(plan.cells(2) == Cells{"2", "x", "wet"});
+    CHECK(plan.title(0) == "run 0 (\"007 wet\", a=1)");
+    CHECK(plan.overrides(1).empty());
 }
 
 TEST_CASE("jobs and threads together stay within the cores") {
@@ -102,14 +115,14 @@ TEST_CASE("a task that crashes its worker is reported, and the others are done")
 
 TEST_CASE("a worker's report comes back whole, whatever bytes its messages hold") {
     const batch::RunReport report = batch::read_report({.text = batch::report_on([](batch::RunReport& own) {
-                                                            own.disk_bytes = 0.1;
+                                                            own.figures.disk_bytes = 0.1;
                                                             own.inputs = {" a b.obj "};
                                                             own.notices = {"one", "two\nlines"};
                                                             throw InputError("caf\xE9.obj", 3, "wrong");
                                                         })});
     CHECK(report.verdict == batch::RunReport::Verdict::bad_input);
     CHECK(report.cause == "caf\xE9.obj:3: wrong");
-    CHECK(report.disk_bytes == 0.1);
+    CHECK(report.figures.disk_bytes == 0.1);
     CHECK(report.inputs == std::vector<std::string>{" a b.obj "});
     CHECK(report.notices == std::vector<std::string>{"one", "two\nlines"});
 }

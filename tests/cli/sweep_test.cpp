@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include <cmath>
 #include <csignal>
 #include <fstream>
@@ -88,6 +90,97 @@ TEST_CASE_METHOD(Program, "a sweep over seeds sums them up, and leaves no run ou
         CHECK(std::stod(quick.at(first + i)) == near(wanted[i], 1e-9));
         CHECK(formats::split_list(lines[2], ',').at(first + i).empty());
     }
+}
+
+TEST_CASE_METHOD(Program, "a sampled sweep rounds for whole numbers, and is the same in shards") {
+    const std::string words =
+        "sweep scene.json --frames 1 --formats none --samples 6 --vary gravity.1=normal:-9:1 "
+        "--vary objects.sheet.shape.resolution.0=uniform:3:5 --vary seed=uniform:1:6 --out ";
+    REQUIRE(sim(words + "s") == 0);
+    const auto sorted = [&](const std::string& name) {
+        Cells cells = results_column(at("s"), name);
+        std::ranges::sort(cells);
+        return cells;
+    };
+    CHECK(sorted("objects.sheet.shape.resolution.0") == Cells{"3", "3", "4", "4", "5", "5"});
+    CHECK(sorted("seed") == Cells{"1", "2", "3", "4", "5", "6"});
+    std::string alone = "scene.json --frames 1 --formats none --out alone";
+    for (const std::string path : {"gravity.1", "objects.sheet.shape.resolution.0", "seed"})
+        alone += " --set " + path + '=' + results_column(at("s"), path).at(4);
+    REQUIRE(sim(alone) == 0);
+    CHECK(differences(at("alone"), at("s/runs/000004")) == no_files);
+    REQUIRE(sim(words + "parts --shard 1/2 --validated") == 0);
+    REQUIRE(sim(words + "parts --resume") == 0);
+    CHECK(differences(at("s"), at("parts")) == no_files);
+}
+
+TEST_CASE_METHOD(Program, "a resumed sweep computes, and times, only what is not whole") {
+    const auto timed_runs = [&] {
+        return nlohmann::json::parse(out).at("times").at("run").get<std::vector<int>>();
+    };
+    REQUIRE(sim(six_runs + "s --json") == 0);
+    CHECK(timed_runs() == std::vector{0, 1, 2, 3, 4, 5});
+    const FolderContents whole = contents_of(at("s"));
+    REQUIRE(sim(six_runs + "s --json --resume") == 0);
+    CHECK(timed_runs().empty());
+    remove(at("s/runs/000001/frames/sheet/sheet_000002.csv"));
+    remove(at("s/runs/000002/checkpoint"));
+    resize_file(at("s/runs/000004/stats/sheet.csv"), 0);
+    REQUIRE(sim(six_runs + "s --json --resume --verbose") == 0);
+    CHECK(timed_runs() == std::vector{1, 2, 4});
+    CHECK_THAT(err, mentions("run 4 took "));
+    CHECK(differences(whole, contents_of(at("s"))) == no_files);
+}
+
+TEST_CASE_METHOD(Program, "a finished sweep notices a change of its base or of an asset, and spares them") {
+    formats::make_folder(at("lib"));
+    const std::string mesh = "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n";
+    const auto write_base = [&](const std::string& more) {
+        formats::write_file(at("lib/base.json"),
+                            "{objects: {c: {type: cloth, shape: {type: mesh, file: 'a.obj'}" + more + "}}}");
+    };
+    formats::write_file(at("lib/a.obj"), mesh);
+    write_base("");
+    formats::write_file(at("child.json"), "{extends: 'lib/base.json', time: {frames: 2}}");
+    const std::string words = "sweep child.json --vary seed=1,2 --out s --resume";
+    REQUIRE(sim(words) == 0);
+    write_base(", damping: 1");
+    CHECK(sim(words) == 2);
+    CHECK_THAT(err, mentions("objects.c.damping was 0 and is 1"));
+    write_base(", damping: 0");
+    CHECK(sim(words) == 0);
+    formats::write_file(at("lib/a.obj"), "# edited\n" + mesh);
+    CHECK(sim(words) == 2);
+    CHECK_THAT(err, mentions("lib/a.obj has changed"));
+
+    REQUIRE(sim("sweep scene.json --vary seed=1,2 --frames 1 --out s") == 0);
+    formats::write_file(at("child.json"), "{extends: 's/runs/000001/resolved.json', seed: 5}");
+    for (const char* command :
+         {"sweep child.json --vary gravity.1=1,2 --out s", "child.json --out s/runs/000001"}) {
+        CHECK(sim(command) == 2);
+        CHECK_THAT(err, mentions("is an input"));
+    }
+}
+
+TEST_CASE_METHOD(Program, "runs that stop at rest say when, and are resumed, compared and drawn") {
+    formats::write_file(at("drop.json"), R"({time: {stop_at_rest: true, frames: 900}, output: {every: 1000},
+        objects: {floor: {type: collider, shape: plane}, ball: {type: rigid, shape: {type: sphere, radius: 0.1}}}})");
+    const std::string words = "sweep drop.json --vary objects.ball.position.1=0.2,5 --vary seed=1,2 --out ";
+    REQUIRE(sim(words + "s") == 0);
+    const Cells ends = results_column(at("s"), "end_frame");
+    CHECK((std::stoi(ends[0]) + 45 < std::stoi(ends[2]) && std::stoi(ends[2]) < 120));
+    CHECK(std::stod(results_column(at("s"), "end_time")[0]) == near(std::stoi(ends[0]) / 60.0, 1e-12));
+    CHECK(formats::SweepFolder(at("s")).run(2).mesh_frames("ball") == std::vector{0, std::stoi(ends[2])});
+    CHECK_THAT(formats::read_file(at("s/summary.csv")), mentions("end_time.mean"));
+
+    // The first part ends while the lower ball lies still, but has not yet done so for long enough.
+    REQUIRE(sim(words + "parts --frames 25") == 0);
+    for (const char* more : {" --frames 500", "", ""}) REQUIRE(sim(words + "parts --resume" + more) == 0);
+    CHECK(differences(at("s"), at("parts")) == no_files);
+    CHECK(sim("diff s parts") == 0);
+    for (const char* use : {"render s --size 64x48 --out a.png", "render s --out a.html",
+                            "export s --out a.npz", "export s/runs/000002 --out a.glb"})
+        CHECK(sim(use) == 0);
 }
 
 TEST_CASE_METHOD(Program, "a sweep removes its own summary, and never a user's") {

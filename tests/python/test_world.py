@@ -332,3 +332,16 @@ def test_the_cart_brings_its_pole_upright_to_the_goal():
 def test_the_fitted_bending_is_what_the_cantilever_test_gives():
     fitted, standard = printed_by("fit_bending.py")
     assert fitted == pytest.approx(standard, rel=0.02)
+
+
+def test_a_dict_extends_a_file_and_says_when_it_is_at_rest(tmp_path):
+    ball = {"type": "rigid", "shape": {"type": "sphere", "radius": 0.1}, "position": [0, 1, 0]}
+    floor = {"type": "collider", "shape": "plane"}
+    (tmp_path / "base.json").write_text(json.dumps({"objects": {"ball": ball, "floor": floor, "gone": ball}}))
+    changes = {"time": {"stop_at_rest": True}, "objects": {"gone": None}}
+    world = sim.World({"extends": str(tmp_path / "base.json"), **changes})
+    while not world.finished and world.time < 9:
+        world.step()
+    assert list(world) == ["ball", "floor"]
+    assert 0.9 < world.time < 2
+    assert world["ball"].table()["y"] == pytest.approx([0.1], abs=1e-3)

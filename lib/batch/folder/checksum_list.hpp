@@ -23,6 +23,7 @@ public:
     const std::string& sim_version() const { return sim_version_; }
     /// Whether it names every file that was written. That of a run that was killed does not.
     bool is_closed() const { return is_closed_; }
+    std::size_t size() const { return entries_.size(); }
     std::optional<std::uint64_t> find(const std::filesystem::path& file) const;
 
 private:

@@ -14,8 +14,17 @@
 #include "formats/output_file.hpp"
 
 namespace sim::batch {
+namespace {
 
-FolderLock::FolderLock(const std::filesystem::path& folder) : file_(folder / ".sim.lock") {
+constexpr const char* lock_name = ".sim.lock";
+
+}  // namespace
+
+bool FolderLock::has_file(const std::filesystem::path& folder) {
+    return formats::is_present(folder / lock_name);
+}
+
+FolderLock::FolderLock(const std::filesystem::path& folder) : file_(folder / lock_name) {
     // A process that was just killed takes a moment to let go.
     constexpr int attempts = 10;
     constexpr std::chrono::milliseconds pause(20);

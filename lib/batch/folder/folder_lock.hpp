@@ -15,6 +15,9 @@ public:
     FolderLock& operator=(const FolderLock&) = delete;
     ~FolderLock();
 
+    /// Whether the folder has the file of a lock, which is held or was left by a killed process.
+    static bool has_file(const std::filesystem::path& folder);
+
     /// Says that the folder is being changed. Until then a lock file that a killed process left is kept, so
     /// that a refusal leaves the folder as it was.
     void begin_writing() { removes_file_ = true; }

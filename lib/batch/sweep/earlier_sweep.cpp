@@ -8,21 +8,20 @@
 #include "batch/folder/checksum_list.hpp"
 #include "batch/folder/signatures.hpp"
 #include "formats/core/errors.hpp"
-#include "formats/core/hash.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
 
 namespace sim::batch {
 namespace {
 
-/// After the digest come only statistics, as OBJECT.COLUMN.
+/// After the digest come only the end of a run, and statistics as OBJECT.COLUMN.
 bool has_header_of_a_sweep(const std::filesystem::path& table, bool allows_more_columns) {
     constexpr std::string_view middle = ",status,digest";
     std::ifstream file(table);
     std::string header;
     std::getline(file, header);
     if (!header.starts_with("run,") || header.find(middle) == header.npos) return false;
-    return allows_more_columns || header.ends_with(middle) ||
+    return allows_more_columns || header.ends_with(middle) || header.ends_with(",end_time") ||
            header.find('.', header.rfind(',')) != header.npos;
 }
 
@@ -95,21 +94,6 @@ void remove_table(const formats::SweepFolder& folder) {
     if (examine_summary(folder) == TableState::own) formats::remove_file(folder.summary_file());
     formats::remove_file(folder.results_file());
     formats::remove_file(folder.checksums_file());
-}
-
-// The summary is listed before it appears, so that no kill leaves one that looks like a user's.
-void finish_tables(const formats::SweepFolder& folder, std::uint64_t checksum,
-                   const std::optional<std::string>& summary) {
-    ChecksumListWriter list(folder.checksums_file());
-    list.add(folder.results_file().filename(), checksum);
-    if (!summary) return list.close();
-    formats::Checksum of_summary;
-    of_summary.add(*summary);
-    list.add(folder.summary_file().filename(), of_summary.value());
-    list.close();
-    auto file = formats::OutputFile::among_other_files(folder.summary_file());
-    file.write(*summary);
-    file.finish();
 }
 
 std::filesystem::path slurm_log_folder(const formats::SweepFolder& folder) {

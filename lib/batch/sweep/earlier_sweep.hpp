@@ -22,12 +22,9 @@ TableState examine_table(const formats::SweepFolder& folder);
 /// A summary.csv that a user made counts as changed. It is in the way only of a sweep that writes one.
 TableState examine_summary(const formats::SweepFolder& folder);
 
-// These throw OutputError.
-/// Removes the table, which must be sim's own, its checksum, and a summary that is sim's own.
+/// Removes the table, which must be sim's own, its checksum, and a summary that is sim's own. Throws
+/// OutputError.
 void remove_table(const formats::SweepFolder& folder);
-/// Lists the checksum of the table that was just written, and writes the summary if there is one.
-void finish_tables(const formats::SweepFolder& folder, std::uint64_t checksum,
-                   const std::optional<std::string>& summary);
 
 std::filesystem::path slurm_log_folder(const formats::SweepFolder& folder);
 std::filesystem::path slurm_log_file(const std::filesystem::path& log_folder, int task);

@@ -1,131 +1,168 @@
 #include "batch/sweep/results.hpp"
 
-#include <map>
+#include <cmath>
+#include <fstream>
 
-#include "batch/sweep/earlier_sweep.hpp"
 #include "batch/sweep/summary.hpp"
-#include "batch/sweep/values.hpp"
+#include "formats/core/csv_cell.hpp"
 #include "formats/core/errors.hpp"
 #include "formats/core/hash.hpp"
 #include "formats/core/number_text.hpp"
+#include "formats/core/text.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
-#include "formats/run/frame_csv.hpp"
 #include "formats/run/rows.hpp"
 
 namespace sim::batch {
 namespace {
 
-/// The union of the runs' statistics, in the order in which they first appear, and a row for each run.
-class ResultsTable {
+/// The cells of a frame's row, which hold only numbers. None if the file lacks the frame.
+std::vector<std::string> cells_of_frame(const std::filesystem::path& file, int frame) {
+    const std::string start = std::to_string(frame) + ',';
+    std::ifstream stream(file, std::ios::binary);
+    for (std::string line; std::getline(stream, line);) {
+        if (line.starts_with(start)) return formats::split_list(line, ',');
+    }
+    return {};
+}
+
+/// Adds nothing if the file lacks the frame or is damaged.
+void add_statistics(StatisticsTable& table, const std::filesystem::path& file, const std::string& object,
+                    int frame) {
+    constexpr std::size_t first_statistic = 2;  // after frame and time
+    try {
+        const std::vector<std::string> names = formats::open_rows(file)->columns();
+        if (names.size() <= first_statistic) return;
+        const std::vector<std::string> cells = cells_of_frame(file, frame);
+        if (cells.size() != names.size()) return;
+        for (std::size_t column = first_statistic; column < cells.size(); ++column)
+            table.set(object + '.' + names[column],
+                      formats::exact_number(cells[column]).value_or(StatisticsTable::empty));
+    } catch (const InputError&) {
+        return;
+    }
+}
+
+void add_run(StatisticsTable& table, const formats::RunFolder& folder, const RunOutcome& outcome) {
+    const formats::Manifest& manifest = outcome.manifest;
+    table.add_row();
+    if (outcome.stops_at_rest && manifest.frames >= 0) {
+        table.set("end_frame", manifest.frames);
+        table.set("end_time", manifest.frames / manifest.fps);
+    }
+    for (const formats::Manifest::Object& object : manifest.objects)
+        add_statistics(table, folder.statistics_file(object.name), object.name, manifest.frames);
+}
+
+/// Writes many short lines with few calls of the system.
+class LineWriter {
 public:
-    void add_row(std::string first_cells) { rows_.push_back({std::move(first_cells)}); }
+    explicit LineWriter(formats::OutputFile& file) : file_(file) {}
 
-    /// Nothing if the file lacks the frame or is damaged.
-    void add_statistics(const std::filesystem::path& file, const std::string& object, int frame) {
-        constexpr std::size_t first_statistic = 2;  // after frame and time
-        try {
-            const std::unique_ptr<formats::RowReader> reader = formats::open_rows(file);
-            for (formats::Row row; reader->next(row);) {
-                if (row.front().number != frame) continue;
-                for (std::size_t column = first_statistic; column < row.size(); ++column) {
-                    cell(object + '.' + reader->columns()[column]) = row[column].number;
-                }
-                return;
-            }
-        } catch (const InputError&) {
-            return;
-        }
-    }
-
-    /// Returns the checksum of the file.
-    std::uint64_t write(const std::filesystem::path& path, std::string text) {
+    void operator()(std::string_view line) {
         constexpr std::size_t bytes_per_write = 1 << 16;
-        formats::OutputFile file(path);
-        for (const std::string& name : names_) text += ',' + formats::csv_cell(name);
-        text += '\n';
-        for (TableRow& row : rows_) {
-            text += row.first_cells;
-            row.statistics.resize(names_.size());
-            for (const auto& value : row.statistics)
-                text += ',' + (value ? formats::number_text(*value) : "");
-            text += '\n';
-            if (text.size() < bytes_per_write) continue;
-            file.write(text);
-            text.clear();
-        }
-        file.write(text);
-        return file.finish();
+        checksum_.add(line);
+        if ((unwritten_ += line).size() >= bytes_per_write) flush();
     }
 
-    /// Comes after `write`, which gives every row every column.
-    std::string summary(const SweepPlan& plan) const {
-        SeedSummary summary(plan, names_);
-        for (int run = 0; run < plan.run_count(); ++run) summary.add(run, rows_[run].statistics);
-        return summary.text();
+    /// Returns the checksum of all lines so far.
+    std::uint64_t flush() {
+        file_.write(unwritten_);
+        unwritten_.clear();
+        return checksum_.value();
     }
 
 private:
-    struct TableRow {
-        std::string first_cells;
-        std::vector<std::optional<double>> statistics;
-    };
-
-    std::optional<double>& cell(const std::string& name) {
-        const auto [column, is_new] = columns_.try_emplace(name, names_.size());
-        if (is_new) names_.push_back(name);
-        rows_.back().statistics.resize(names_.size());
-        return rows_.back().statistics[column->second];
-    }
-
-    std::vector<std::string> names_;
-    std::map<std::string, std::size_t> columns_;
-    std::vector<TableRow> rows_;
+    formats::OutputFile& file_;
+    formats::Checksum checksum_;
+    std::string unwritten_;
 };
+
+/// `verdicts` has each run's status and digest, each run's ended by a zero. Returns the file's checksum.
+std::uint64_t write_table(const std::filesystem::path& path, const SweepPlan& plan,
+                          const std::deque<char>& verdicts, const StatisticsTable& table) {
+    formats::OutputFile file(path);
+    LineWriter write(file);
+    std::string line = plan_header(plan) + ",status,digest";
+    for (const std::string& name : table.names()) line += ',' + formats::csv_cell(name);
+    write(line + '\n');
+    auto verdict = verdicts.begin();
+    for (int run = 0; run < plan.run_count(); ++run, ++verdict) {
+        line = plan_cells(plan, run);
+        for (; *verdict != '\0'; ++verdict) line += *verdict;
+        for (std::size_t column = 0; column < table.names().size(); ++column) {
+            const double value = table.at(run, column);
+            line += ',' + (std::isnan(value) ? "" : formats::number_text(value));
+        }
+        write(line + '\n');
+    }
+    write.flush();
+    return file.finish();
+}
 
 }  // namespace
 
-std::string fingerprint(const formats::Manifest& manifest, const std::string& resolved_text) {
-    std::string input = manifest.sim_version + resolved_text;
-    for (const auto& [name, hash] : manifest.assets) input += hash;
-    return formats::hash_of(input);
+Fingerprint fingerprint(const formats::Manifest& manifest, const std::string& resolved_text) {
+    formats::Checksum input;
+    input.add(manifest.sim_version);
+    input.add(resolved_text);
+    for (const auto& [name, hash] : manifest.assets) input.add(hash);
+    return input.value();
 }
 
-RunOutcome read_outcome(const formats::RunFolder& folder, const std::string& planned_fingerprint) {
+RunOutcome read_outcome(const formats::RunFolder& folder) {
     try {
         const formats::Manifest manifest = folder.read_manifest();
-        if (fingerprint(manifest, formats::read_file(folder.resolved_file())) != planned_fingerprint)
-            return {};
-        return {std::string(name_of(manifest.status)), manifest};
+        const std::string resolved = formats::read_file(folder.resolved_file());
+        return {std::string(name_of(manifest.status)), manifest, fingerprint(manifest, resolved),
+                resolved.find("\n    \"stop_at_rest\": true") != resolved.npos};
     } catch (const InputError&) {
         return {};
     }
 }
 
+RunOutcome read_outcome(const formats::RunFolder& folder, Fingerprint planned) {
+    RunOutcome found = read_outcome(folder);
+    return found.fingerprint == planned ? std::move(found) : RunOutcome();
+}
+
 std::string plan_header(const SweepPlan& plan) {
     std::string header = "run";
-    for (const std::string& path : plan.paths()) header += ',' + formats::csv_cell(path);
+    for (const std::string& name : plan.columns()) header += ',' + formats::csv_cell(name);
     return header;
 }
 
 std::string plan_cells(const SweepPlan& plan, int run) {
     std::string cells = std::to_string(run);
-    for (const scene::Override& change : plan.overrides(run)) cells += ',' + csv_cell_of_value(change.value);
+    for (const std::string& cell : plan.cells(run)) cells += ',' + cell;
     return cells;
 }
 
 void write_results(const formats::SweepFolder& folder, const SweepPlan& plan,
-                   FunctionRef<RunOutcome(int)> outcome) {
-    ResultsTable table;
+                   FunctionRef<RunOutcome(int)> outcome, FunctionRef<void(ChecksumListWriter&)> list_runs) {
+    StatisticsTable table;
+    std::deque<char> verdicts;
     for (int run = 0; run < plan.run_count(); ++run) {
-        const auto [status, manifest] = outcome(run);
-        table.add_row(plan_cells(plan, run) + ',' + status + ',' + formats::csv_cell(manifest.digest));
-        for (const formats::Manifest::Object& object : manifest.objects) {
-            table.add_statistics(folder.run(run).statistics_file(object.name), object.name, manifest.frames);
-        }
+        const RunOutcome found = outcome(run);
+        const std::string verdict =
+            ',' + found.status + ',' + formats::csv_cell(found.manifest.digest) + '\0';
+        verdicts.insert(verdicts.end(), verdict.begin(), verdict.end());
+        add_run(table, folder.run(run), found);
     }
-    const std::uint64_t checksum = table.write(folder.results_file(), plan_header(plan) + ",status,digest");
-    finish_tables(folder, checksum, varies_seed(plan) ? std::optional(table.summary(plan)) : std::nullopt);
+    ChecksumListWriter list(folder.checksums_file());
+    list.add(folder.results_file().filename(), write_table(folder.results_file(), plan, verdicts, table));
+    const auto close_list = [&] {
+        list_runs(list);
+        list.close();
+    };
+    if (!varies_seed(plan)) return close_list();
+    // The summary is listed before it appears, so that no kill leaves one that looks like a user's.
+    auto summary = formats::OutputFile::among_other_files(folder.summary_file());
+    LineWriter write(summary);
+    write_summary(plan, table, [&](std::string_view line) { write(line); });
+    list.add(folder.summary_file().filename(), write.flush());
+    close_list();
+    summary.finish();
 }
 
 }  // namespace sim::batch

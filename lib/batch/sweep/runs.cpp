@@ -14,11 +14,13 @@
 #include "batch/run/estimates.hpp"
 #include "batch/run/memory.hpp"
 #include "batch/sweep/earlier_sweep.hpp"
+#include "batch/sweep/seals.hpp"
 #include "batch/sweep/summary.hpp"
 #include "formats/core/errors.hpp"
 #include "formats/file.hpp"
 #include "formats/output_file.hpp"
 #include "kernels/parallel/parallel.hpp"
+#include "scene/loader.hpp"
 
 namespace sim::batch {
 namespace {
@@ -56,19 +58,37 @@ SweepRuns::SweepRuns(const SweepOptions& options, Monitor& monitor)
     : options_(options),
       monitor_(monitor),
       source_(options.scene.source()),
-      plan_(options.axes),
+      plan_(options.axes, options.samples),
       folder_(options.run.out),
       is_half_cleared_(formats::is_present(clearing_mark(folder_))),
       keeps_former_defaults_(options.run.resume && !is_half_cleared_ && sweep_has_former_defaults(folder_)),
+      seals_(options.run.resume && !is_half_cleared_ ? ChecksumList(folder_.checksums_file())
+                                                     : ChecksumList()),
       fingerprints_(plan_.run_count()),
+      settings_fingerprints_(plan_.run_count()),
+      is_finished_(plan_.run_count()),
       memory_left_(physical_room(options.system_root).left) {
     for (int run = 0; run < plan_.run_count(); ++run) {
         if (is_own(run)) own_runs_.push_back(run);
     }
-    inputs_.add(options.scene.file);
+    for (const std::filesystem::path& file : source_.files()) inputs_.add(file);
     for (const auto& [kind, text] : options.axes) {
         if (kind == AxisFlag::Kind::table) inputs_.add(text);
     }
+    if (plan_.has_samples()) round_samples();
+}
+
+void SweepRuns::round_samples() {
+    const auto round_one = [&] {
+        const std::optional<std::string> key = scene::key_refusing_a_fraction(source_of(0), assets_);
+        return key && plan_.make_whole(*key);
+    };
+    // A process that forks must have no threads.
+    with_threads(1, [&] {
+        within_memory(source_.file, [&] {
+            while (round_one()) continue;
+        });
+    });
 }
 
 scene::Source SweepRuns::source_of(int run) const {
@@ -93,9 +113,11 @@ void SweepRuns::validate() {
         if (report.verdict == Verdict::crashed || report.verdict == Verdict::failed)
             unbuilt.push_back(result.task);
         remarkable.erase(result.task);
-        fingerprints_[result.task] = report.fingerprint;
-        disk_bytes_ += report.disk_bytes;
-        largest_run_bytes_ = std::max(largest_run_bytes_, report.memory_bytes);
+        fingerprints_[result.task] = report.figures.fingerprint;
+        settings_fingerprints_[result.task] = report.figures.settings_fingerprint;
+        is_finished_[result.task] = report.figures.is_finished;
+        disk_bytes_ += report.figures.disk_bytes;
+        largest_run_bytes_ = std::max(largest_run_bytes_, report.figures.memory_bytes);
         for (const std::string& path : report.inputs) inputs_.add(path);
         if (report.verdict != Verdict::sound || !report.notices.empty()) remarkable[result.task] = report;
         return report.verdict != Verdict::bad_input;
@@ -110,6 +132,7 @@ void SweepRuns::validate() {
     // The others may have taken the memory, as on the login node of a cluster.
     if (jobs > 1 && !unbuilt.empty())
         run_in_workers(std::exchange(unbuilt, {}), 1, work, take_result, monitor_);
+    seals_ = {};
 
     for (const auto& [run, report] : remarkable) {
         if (report.verdict == Verdict::bad_input) throw InputError(report.cause + "\nin " + plan_.title(run));
@@ -120,8 +143,27 @@ void SweepRuns::validate() {
 
 void SweepRuns::validate_run(int run, int jobs, RunReport& report) {
     const NothingToSave nothing_to_save;
-    const scene::Source given = source_of(run),
-                        source = keeps_former_defaults_ ? with_former_defaults(given) : given;
+    const scene::Source source =
+        keeps_former_defaults_ ? with_former_defaults(source_of(run)) : source_of(run);
+    within_memory(source.file, [&] {
+        scene::Contents unbuilt = scene::read_unbuilt(source, assets_);
+        report.figures.settings_fingerprint = fingerprint_of_settings(unbuilt);
+        report.inputs.assign(unbuilt.inputs.begin(), unbuilt.inputs.end());
+    });
+    if (!find_finished(run, report)) build_run(run, source, jobs, report);
+}
+
+bool SweepRuns::find_finished(int run, RunReport& report) const {
+    const std::optional<std::uint64_t> seal = seals_.find(sealed_name(run));
+    if (!seal) return false;
+    const RunOutcome found = read_outcome(folder_.run(run));
+    if (seal != seal_of(report.figures.settings_fingerprint, found)) return false;
+    if (is_own(run) && !is_untouched(folder_.run(run), found.manifest)) return false;
+    report.figures.fingerprint = found.fingerprint;
+    return report.figures.is_finished = true;
+}
+
+void SweepRuns::build_run(int run, const scene::Source& source, int jobs, RunReport& report) {
     std::optional<scene::World> world;
     // The nodes of a cluster, and other shards, may have more memory than there is here.
     if (options_.executor == Executor::local && is_own(run)) {
@@ -130,22 +172,22 @@ void SweepRuns::validate_run(int run, int jobs, RunReport& report) {
         within_memory(source.file, [&] { world.emplace(source, assets_); });
     }
     const RunIdentity identity = identify(*world);
-    report.fingerprint = fingerprint(identity.manifest, identity.resolved_text);
-    report.inputs.assign(world->inputs().begin(), world->inputs().end());
+    report.figures.fingerprint = fingerprint(identity.manifest, identity.resolved_text);
     report.notices = world->take_notices();
     if (!is_own(run)) return;
     EarlierRun earlier(folder_.run(run), &identity);
     earlier.protect(identity.inputs);
-    const bool resumes = options_.run.resume && earlier.exists() && !is_left_over(run, report.fingerprint);
-    const bool goes_on = resumes && earlier.can_resume(given);
+    const bool resumes =
+        options_.run.resume && earlier.exists() && !is_left_over(run, report.figures.fingerprint);
+    const bool goes_on = resumes && earlier.can_resume(source_of(run));
     if (!goes_on) earlier.examine();
     if (!resumes) earlier.require_clear_way();
     const std::optional<formats::Manifest>& before = earlier.manifest();
     const double share_done = goes_on && before ? (before->frames + 1.0) / (identity.frames + 1.0) : 0;
-    if (share_done < 1) report.disk_bytes = (1 - share_done) * estimate_disk_bytes(*world);
+    if (share_done < 1) report.figures.disk_bytes = (1 - share_done) * estimate_disk_bytes(*world);
     if (share_done < 1 && options_.executor == Executor::local && !options_.jobs && jobs > 1)
         within_memory(source.file,
-                      [&] { report.memory_bytes = bytes_of_a_run(*world, memory_left_ / jobs); });
+                      [&] { report.figures.memory_bytes = bytes_of_a_run(*world, memory_left_ / jobs); });
 }
 
 int SweepRuns::most_side_by_side() const {
@@ -200,7 +242,7 @@ void SweepRuns::protect_inputs() {
     }
 }
 
-bool SweepRuns::is_left_over(int run, const std::string& fingerprint) const {
+bool SweepRuns::is_left_over(int run, Fingerprint fingerprint) const {
     return is_half_cleared_ && read_outcome(folder_.run(run), fingerprint).status == "missing";
 }
 
@@ -222,7 +264,7 @@ void SweepRuns::clear(FunctionRef<bool(int run)> is_doomed) {
     set_table_aside();
     remove_table(folder_);
     for (const int run : folder_.runs()) {
-        const std::string fingerprint = run < plan_.run_count() ? fingerprints_[run] : "";
+        const Fingerprint fingerprint = run < plan_.run_count() ? fingerprints_[run] : 0;
         if (!is_own(run) || !(is_doomed(run) || is_left_over(run, fingerprint))) continue;
         const formats::RunFolder folder = folder_.run(run);
         if (std::error_code error; is_directory(folder.root(), error)) {
@@ -242,10 +284,11 @@ void SweepRuns::clear(FunctionRef<bool(int run)> is_doomed) {
 
 void SweepRuns::check_disk() const { warn_of_a_small_disk(folder_.root(), disk_bytes_, monitor_); }
 
-double SweepRuns::compute(int jobs, int threads) {
+std::vector<RunTime> SweepRuns::compute(int jobs, int threads) {
     std::vector<int> tasks = own_runs_;
-    std::erase_if(tasks, [&](int run) { return failed_.contains(run); });
-    double step_seconds = 0;
+    std::erase_if(tasks, [&](int run) { return failed_.contains(run) || is_finished_[run]; });
+    std::vector<RunTime> times;
+    times.reserve(tasks.size());
     std::size_t done = 0;
     const auto take_result = [&](const TaskResult& result) {
         monitor_.progress(++done, tasks.size(), "runs");
@@ -254,14 +297,16 @@ double SweepRuns::compute(int jobs, int threads) {
         if (report.verdict == Verdict::crashed && monitor_.wants_stop()) return false;
         if (report.verdict == Verdict::crashed) mark_as_failed(result.task);
         take_report(result.task, report);
-        step_seconds += report.step_seconds;
+        if (report.figures.total_seconds == 0) return true;
+        times.push_back({result.task, report.figures.total_seconds, report.figures.step_seconds});
+        monitor_.detail(format_run_time(times.back()));
         return true;
     };
     const auto work = [&](int run) {
         return report_on([&](RunReport& report) { compute_run(run, threads, report); });
     };
     run_in_workers(tasks, jobs, work, take_result, monitor_);
-    return step_seconds;
+    return times;
 }
 
 void SweepRuns::compute_run(int run, int threads, RunReport& report) {
@@ -271,7 +316,26 @@ void SweepRuns::compute_run(int run, int threads, RunReport& report) {
     options.checks_disk = false;
     options.keeps_former_defaults = keeps_former_defaults_;
     NoticeCollector collector(report);
-    report.step_seconds = batch::run(source_of(run), assets_, options, collector).step_seconds;
+    const RunSummary summary = batch::run(source_of(run), assets_, options, collector);
+    if (summary.first_frame > summary.manifest.frames && summary.step_seconds == 0)
+        return;  // it was finished
+    report.figures.step_seconds = summary.step_seconds;
+    report.figures.total_seconds = summary.total_seconds;
+}
+
+void SweepRuns::write_tables(FunctionRef<RunOutcome(int)> outcome) {
+    std::vector<std::uint64_t> seals(plan_.run_count());
+    const auto sealed_outcome = [&](int run) {
+        RunOutcome found = outcome(run);
+        if (found.is_final()) seals[run] = seal_of(settings_fingerprints_[run], found);
+        return found;
+    };
+    write_results(folder_, plan_, sealed_outcome, [&](ChecksumListWriter& list) {
+        for (int run = 0; run < plan_.run_count(); ++run) {
+            if (seals[run] != 0) list.add(sealed_name(run), seals[run]);
+        }
+    });
+    kept_.settle(monitor_);
 }
 
 void SweepRuns::take_report(int run, const RunReport& report) {

@@ -21,8 +21,9 @@ public:
     const std::vector<int>& own_runs() const { return own_runs_; }
 
     /// Builds each run's scene in a worker, which loads every asset, and looks at the folders of this shard's
-    /// runs. Throws InputError for the first run that is wrong. One that cannot be built for another cause,
-    /// such as a crash or a lack of memory, has failed. Changes nothing.
+    /// runs. A resumed run that is finished is not built. Throws InputError for the first run that is wrong.
+    /// One that cannot be built for another cause, such as a crash or a lack of memory, has failed. Changes
+    /// nothing.
     void validate();
     bool has_failed_runs() const { return !failed_.empty(); }
     /// Whether no run can begin, so that an earlier sweep would be cleared for nothing.
@@ -33,26 +34,31 @@ public:
     void set_table_aside();
     /// Removes the table, and those earlier runs of this shard that `is_doomed` names.
     void clear(FunctionRef<bool(int run)> is_doomed);
-    /// Deletes or reports the table that was set aside, once the new one is written.
-    void settle_kept_table() { kept_.settle(monitor_); }
+    /// Writes the tables and the seals, and then deletes or reports the tables that were set aside.
+    void write_tables(FunctionRef<RunOutcome(int)> outcome);
     /// Warns if the runs that are left will not fit on the disk.
     void check_disk() const;
-    /// Returns the time that the runs spent inside the solvers, in seconds.
-    double compute(int jobs, int threads);
+    /// Computes the runs that are not finished.
+    std::vector<RunTime> compute(int jobs, int threads);
 
     RunOutcome outcome(int run) const;
 
 private:
     scene::Source source_of(int run) const;
     bool is_own(int run) const { return !options_.shard || options_.shard->includes(run); }
+    /// Gives whole numbers to the sampled keys that take no others.
+    void round_samples();
     void check_earlier_sweep();
     /// Whether the run's folder holds what a sweep was clearing when it was killed.
-    bool is_left_over(int run, const std::string& fingerprint) const;
+    bool is_left_over(int run, Fingerprint fingerprint) const;
     /// Refuses to replace the table or a run if any run reads it, since one may read the frames of another.
     void protect_inputs();
 
-    // These two run in a worker.
+    // These run in a worker.
     void validate_run(int run, int jobs, RunReport& report);
+    /// Fills in the report if the run has its seal and is whole.
+    bool find_finished(int run, RunReport& report) const;
+    void build_run(int run, const scene::Source& source, int jobs, RunReport& report);
     void compute_run(int run, int threads, RunReport& report);
 
     /// Passes on the notices, and records a failure.
@@ -72,11 +78,13 @@ private:
     std::vector<std::filesystem::path> changed_tables_;
     KeptFiles kept_;
     std::vector<int> own_runs_;
-    std::vector<std::string> fingerprints_;  ///< by run
-    double disk_bytes_ = 0;                  ///< of the runs that this shard has yet to finish
-    double memory_left_;                     ///< in bytes, before any worker starts
-    double largest_run_bytes_ = 0;           ///< of memory
-    std::set<int> failed_;                   ///< whose folder may not say so
+    ChecksumList seals_;  ///< of a sweep that is resumed, until it is validated
+    std::vector<Fingerprint> fingerprints_, settings_fingerprints_;  ///< by run
+    std::vector<bool> is_finished_;                                  ///< by run
+    double disk_bytes_ = 0;         ///< of the runs that this shard has yet to finish
+    double memory_left_;            ///< in bytes, before any worker starts
+    double largest_run_bytes_ = 0;  ///< of memory
+    std::set<int> failed_;          ///< whose folder may not say so
     std::set<std::string> noticed_;
 };
 

@@ -55,6 +55,7 @@ public:
     /// Cancels the job unless it has ended.
     ~SlurmJob();
 
+    const std::string& id() const { return id_; }
     /// "12", or "12 on CLUSTER".
     std::string title() const;
 

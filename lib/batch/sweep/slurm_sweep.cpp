@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "batch/folder/earlier_run.hpp"
 #include "batch/folder/signatures.hpp"
@@ -25,8 +26,9 @@ std::vector<std::string> task_command(const SweepOptions& options, int threads) 
     for (const auto& [kind, text] : options.axes) {
         words.push_back((kind == AxisFlag::Kind::vary ? "--vary=" : "--table=") + text);
     }
+    if (options.samples) words.push_back("--samples=" + std::to_string(*options.samples));
     words.insert(words.end(),
-                 {"--threads=" + std::to_string(threads), "--jobs=1", "--validated",
+                 {"--threads=" + std::to_string(threads), "--jobs=1", "--validated", "--verbose",
                   "--checkpoint-seconds=" + formats::number_text(options.run.checkpoint_seconds)});
     return words;
 }
@@ -42,6 +44,17 @@ ManifestTimes manifest_times(const formats::SweepFolder& folder) {
         if (!error) times[run] = time;
     }
     return times;
+}
+
+/// The log of a task may hold the lines of earlier jobs too.
+void read_times(const std::filesystem::path& log, std::vector<RunTime>& times, const std::string& job) {
+    std::ifstream file(log);
+    bool is_of_job = false;
+    for (std::string line; std::getline(file, line);) {
+        if (line.starts_with(slurm_log_title)) is_of_job = line.ends_with(' ' + job);
+        if (const std::optional<RunTime> time = parse_run_time(line); time && is_of_job)
+            times.push_back(*time);
+    }
 }
 
 /// Says which runs each task lost and why, and removes the logs of the tasks that lost none.
@@ -85,7 +98,8 @@ void require_room_for_logs(const SlurmArray& array) {
     }
 }
 
-bool sweep_on_slurm(SlurmJob& job, const SlurmArray& array, SweepRuns& runs, Monitor& monitor) {
+bool sweep_on_slurm(SlurmJob& job, const SlurmArray& array, SweepRuns& runs, std::vector<RunTime>& times,
+                    Monitor& monitor) {
     const ManifestTimes before = manifest_times(runs.folder());
     formats::make_folder(runs.folder().runs_folder());
     formats::make_folder(array.log_folder);
@@ -98,6 +112,8 @@ bool sweep_on_slurm(SlurmJob& job, const SlurmArray& array, SweepRuns& runs, Mon
     }
     monitor.notice("waiting for Slurm job " + job.title() + ", tasks " + format_ranges(array.tasks));
     const std::map<int, std::string> states = job.wait(monitor);
+    for (const int task : array.tasks) read_times(slurm_log_file(array.log_folder, task), times, job.id());
+    for (const RunTime& time : times) monitor.detail(format_run_time(time));
 
     const ManifestTimes after = manifest_times(runs.folder());
     const bool is_untouched = !array.resumes && !before.empty() && after == before;

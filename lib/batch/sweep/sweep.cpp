@@ -45,6 +45,7 @@ public:
         if (!monitor_.wants_stop())
             options_.executor == Executor::slurm ? compute_on_slurm() : compute_here();
         summary_.was_stopped = monitor_.wants_stop();
+        std::ranges::stable_sort(summary_.times, {}, &RunTime::run);
         summary_.total_seconds = since_start_.seconds();
         return summary_;
     }
@@ -73,7 +74,8 @@ private:
         begin_writing();
         clear();
         runs_.check_disk();
-        summary_.step_seconds = runs_.compute(summary_.parallelism.jobs, summary_.parallelism.threads);
+        summary_.times = runs_.compute(summary_.parallelism.jobs, summary_.parallelism.threads);
+        for (const RunTime& time : summary_.times) summary_.step_seconds += time.step_seconds;
         gather();
     }
 
@@ -91,7 +93,7 @@ private:
         SlurmJob job(array);
         begin_writing();
         runs_.check_disk();
-        if (sweep_on_slurm(job, array, runs_, monitor_)) return gather();
+        if (sweep_on_slurm(job, array, runs_, summary_.times, monitor_)) return gather();
         keep_earlier_runs("missing");
     }
 
@@ -115,8 +117,7 @@ private:
             for (const int run : runs_.own_runs()) counted_outcome(run);
             return;
         }
-        write_results(runs_.folder(), runs_.plan(), counted_outcome);
-        runs_.settle_kept_table();
+        runs_.write_tables(counted_outcome);
     }
 
     const SweepOptions& options_;
@@ -135,12 +136,18 @@ Parallelism share_cores(int cores, int runs, std::optional<int> jobs, std::optio
 }
 
 std::string summary_as_json(const SweepSummary& sweep) {
-    return formats::format_json({{"runs", sweep.runs_by_status},
-                                 {"jobs", sweep.parallelism.jobs},
-                                 {"threads", sweep.parallelism.threads},
-                                 {"load_seconds", sweep.load_seconds},
-                                 {"step_seconds", sweep.step_seconds},
-                                 {"total_seconds", sweep.total_seconds}});
+    const auto column = [&](auto field) {
+        formats::Json values = formats::Json::array();
+        for (const RunTime& time : sweep.times) values.push_back(time.*field);
+        return values;
+    };
+    formats::Json json = {{"runs", sweep.runs_by_status},         {"jobs", sweep.parallelism.jobs},
+                          {"threads", sweep.parallelism.threads}, {"load_seconds", sweep.load_seconds},
+                          {"step_seconds", sweep.step_seconds},   {"total_seconds", sweep.total_seconds}};
+    json["times"]["run"] = column(&RunTime::run);
+    json["times"]["total_seconds"] = column(&RunTime::total_seconds);
+    json["times"]["step_seconds"] = column(&RunTime::step_seconds);
+    return formats::format_json(json);
 }
 
 SweepSummary sweep(const SweepOptions& options, Monitor& monitor) {

@@ -9,6 +9,7 @@
 #include "batch/run/run.hpp"
 #include "batch/scene_flags.hpp"
 #include "batch/sweep/plan.hpp"
+#include "batch/sweep/run_times.hpp"
 
 namespace sim::batch {
 
@@ -17,6 +18,7 @@ enum class Executor { local, slurm };
 struct SweepOptions {
     SceneFlags scene;
     std::vector<AxisFlag> axes;
+    std::optional<int> samples;  ///< of the distributions among the axes
     RunOptions run;              ///< `out` is the sweep's folder; `threads` is not used
     std::optional<int> threads;  ///< for each run; by default the cores that the jobs leave
     std::optional<int> jobs;     ///< runs side by side, or the tasks of a Slurm array
@@ -45,6 +47,7 @@ struct SweepSummary {
     double load_seconds = 0;  ///< validating
     double step_seconds = 0;  ///< inside the solvers, summed over the runs on this machine
     double total_seconds = 0;
+    std::vector<RunTime> times;  ///< in the order of the runs
 };
 
 /// Gives what `--json` prints.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "batch/sweep/samples.hpp"
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
 #include "formats/core/text.hpp"
@@ -38,6 +39,8 @@ public:
         if (item.empty()) throw mistake("a value is empty");
         if (item.starts_with("lin:") || item.starts_with("log:"))
             return add_spaced(formats::split_list(item, ':'));
+        if (SampledRange::parse(item, origin_))
+            throw mistake("a distribution cannot be one value among others");
         const std::size_t dots = item.find("..");
         if (dots != item.npos) {
             const auto first = formats::parse_number(item.substr(0, dots), false);

@@ -19,7 +19,6 @@
 
 #include "batch/run/memory.hpp"
 #include "formats/core/errors.hpp"
-#include "formats/core/number_text.hpp"
 
 namespace sim::batch {
 namespace {
@@ -59,8 +58,9 @@ struct ReplyHeader {
     for (int task = 0; receive_bytes(socket, &task, sizeof task);) {
         const std::string text = work(task);
         const ReplyHeader header{text.size(), stop_signal() != 0};
-        if (!send_bytes(socket, &header, sizeof header) || !send_bytes(socket, text.data(), text.size()))
-            break;
+        // In one piece, so that the sweep is woken once.
+        const std::string reply = std::string(reinterpret_cast<const char*>(&header), sizeof header) + text;
+        if (!send_bytes(socket, reply.data(), reply.size())) break;
     }
     std::_Exit(0);
 }
@@ -170,7 +170,8 @@ void run_in_workers(std::span<const int> tasks, int workers, Work work,
     }
 }
 
-// The fields are parted by zeros. JSON would not do: a message may name a path that is not UTF-8.
+// The figures come as bytes, and the other fields parted by zeros. JSON would not do: a message may name a
+// path that is not UTF-8.
 
 std::string report_on(FunctionRef<void(RunReport&)> work) {
     RunReport report;
@@ -183,11 +184,9 @@ std::string report_on(FunctionRef<void(RunReport&)> work) {
         report.cause =
             dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
     }
-    std::string text = std::to_string(static_cast<int>(report.verdict));
-    for (const std::string& field :
-         {report.cause, report.fingerprint, formats::number_text(report.disk_bytes),
-          formats::number_text(report.memory_bytes), formats::number_text(report.step_seconds),
-          std::to_string(report.notices.size())})
+    std::string text(reinterpret_cast<const char*>(&report.figures), sizeof report.figures);
+    text += std::to_string(static_cast<int>(report.verdict));
+    for (const std::string& field : {report.cause, std::to_string(report.notices.size())})
         (text += '\0') += field;
     for (const std::string& notice : report.notices) (text += '\0') += notice;
     for (const std::string& input : report.inputs) (text += '\0') += input;
@@ -196,19 +195,15 @@ std::string report_on(FunctionRef<void(RunReport&)> work) {
 
 RunReport read_report(const TaskResult& result) {
     if (result.crashed) return {RunReport::Verdict::crashed, "its process crashed: " + result.text};
+    RunReport::Figures figures;
+    result.text.copy(reinterpret_cast<char*>(&figures), sizeof figures);
     std::vector<std::string> fields;
-    std::istringstream text(result.text + '\0');
+    std::istringstream text(result.text.substr(sizeof figures) + '\0');
     for (std::string field; std::getline(text, field, '\0');) fields.push_back(field);
-    const auto notices = fields.begin() + 7, inputs = notices + std::stoi(fields.at(6));
-    const auto number = [&](std::size_t index) {
-        return formats::exact_number(fields.at(index)).value_or(0);
-    };
+    const auto notices = fields.begin() + 3, inputs = notices + std::stoi(fields.at(2));
     return {.verdict = static_cast<RunReport::Verdict>(std::stoi(fields.at(0))),
             .cause = fields.at(1),
-            .fingerprint = fields.at(2),
-            .disk_bytes = number(3),
-            .memory_bytes = number(4),
-            .step_seconds = number(5),
+            .figures = figures,
             .notices = {notices, inputs},
             .inputs = {inputs, fields.end()}};
 }

@@ -29,10 +29,13 @@ struct RunReport {
 
     Verdict verdict = Verdict::sound;
     std::string cause;  ///< of any other verdict
-    std::string fingerprint;
-    double disk_bytes = 0;  ///< that are yet to be written
-    double memory_bytes = 0;
-    double step_seconds = 0;
+    struct Figures {
+        std::uint64_t fingerprint = 0, settings_fingerprint = 0;
+        bool is_finished = false;  ///< and whole, so that there is nothing to do
+        double disk_bytes = 0;     ///< that are yet to be written
+        double memory_bytes = 0;
+        double step_seconds = 0, total_seconds = 0;
+    } figures;
     std::vector<std::string> notices;
     std::vector<std::string> inputs;  ///< the paths of the files that the scene reads
 };

@@ -13,6 +13,7 @@
 #include "kernels/core/limits.hpp"
 #include "kernels/core/text.hpp"
 #include "kernels/geometry/mesh/polygon.hpp"
+#include "scene/files/bases.hpp"
 #include "sim/crowd.hpp"
 
 namespace sim::scene {
@@ -45,7 +46,7 @@ std::vector<formats::PlanPolygon> read_plan(const TextFile& file, const PlanFile
 
 Source read_source(const std::filesystem::path& file) {
     const std::string bytes = formats::read_input(file, limits::most_scene_bytes);
-    return parse_source(formats::decode_text(bytes, file.string()), file);
+    return with_bases(parse_source(formats::decode_text(bytes, file.string()), file));
 }
 
 std::string Assets::obstacle_to(const std::filesystem::path& path, bool is_relative) const {

@@ -6,7 +6,7 @@
 
 namespace sim::scene {
 
-/// Throws InputError.
+/// Reads the file and those that it extends. Throws InputError.
 Source read_source(const std::filesystem::path& file);
 
 /// Reads each file when it is first asked for.

@@ -54,6 +54,9 @@ struct DistributionForms {
 
 Record<DistributionForms> distribution_forms(const Number& number) {
     return Record<DistributionForms>([number](Keys& keys, DistributionForms& forms) {
+        keys.exclusive("uniform", "normal");
+        keys.exclusive("uniform", "lognormal");
+        keys.exclusive("normal", "lognormal");
         keys.optional("uniform", forms.uniform, list_of(2, number),
                       "The lowest and the highest value of a uniform distribution.");
         keys.optional("normal", forms.normal, list_of(2, Number()),
@@ -87,6 +90,30 @@ double limit_of_normal(const Node& node, const Distribution& normal, const Numbe
         return limit;
     }
     node.fail("needs a " + key + ", since every draw must be a " + number.title());
+}
+
+/// A rotation's constant and its track are both objects, so that a later file or override adds its keys to
+/// those of the other form. This leaves the later form.
+void drop_replaced_form(const Node& node) {
+    const auto is_of_track = [](const std::string& key) { return key == "keys" || key == "interpolation"; };
+    std::array<int, 2> turns{-1, -1};  // of the constant and of the track
+    for (const auto& [key, value] : node.members())
+        turns[is_of_track(key)] = max(turns[is_of_track(key)], value.turn());
+    std::vector<std::string> replaced;
+    for (const auto& [key, value] : node.members()) {
+        if (turns[is_of_track(key)] < turns[!is_of_track(key)]) replaced.push_back(key);
+    }
+    for (const std::string& key : replaced) node.erase(key);
+}
+
+/// The time from which a track holds its value. A spline swings on for one more key.
+template <class Value>
+double last_change_of(const Track<Value>& track) {
+    std::size_t last = track.keys.size() - 1;
+    while (last > 0 && track.keys[last].value == track.keys[last - 1].value) --last;
+    if (last == 0) return -infinity;
+    if (track.interpolation == Interpolation::spline) last = min(last + 1, track.keys.size() - 1);
+    return track.keys[last].time;
 }
 
 }  // namespace
@@ -132,6 +159,7 @@ Record<Track<Value>> Animated<Type, Value>::keyed() const {
 
 template <class Type, class Value>
 void Animated<Type, Value>::read(const Node& node, Track<Value>& track) const {
+    if (std::is_same_v<Value, Quat> && node.is_object()) drop_replaced_form(node);
     // Of the constants only a rotation is an object, so any other object is a track, however it is spelled.
     const bool may_be_constant = !node.is_object() || std::is_same_v<Value, Quat>;
     if (!may_be_constant || node.find("keys") || node.find("interpolation")) return keyed().read(node, track);
@@ -153,6 +181,9 @@ void Animated<Type, Value>::list_tracks(const TrackPath& at, Track<Value>& track
         Track<Value> given;
         type.read(node, given);
         replacement->track = std::move(given);
+    };
+    live.last_change = [replacement, given = last_change_of(track)] {
+        return replacement->track ? last_change_of(*replacement->track) : given;
     };
     if (is_set_at_once_) return;
     live.ramp = [type = *this, track](const Node& node, double from, double until, Slot slot) {

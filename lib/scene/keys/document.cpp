@@ -35,15 +35,6 @@ std::string sketch_of(const Json& value) {
     return text.size() <= 60 ? text : "a long string";
 }
 
-std::filesystem::path path_given_at(const Node& node) {
-    std::string typed = node.text();
-    if (std::ranges::any_of(typed, [](unsigned char letter) { return letter < ' '; }))
-        node.fail("in " + sketch_of(node.json()) +
-                  " a backslash starts an escape; write a path with / instead");
-    std::ranges::replace(typed, '\\', '/');  // as on Windows
-    return typed;
-}
-
 }  // namespace
 
 WrongKey::WrongKey(const std::string& origin, std::string path, std::string what)
@@ -89,6 +80,14 @@ const std::string& Node::text() const {
     return json_->get_ref<const std::string&>();
 }
 
+std::filesystem::path Node::path() const {
+    std::string typed = text();
+    if (std::ranges::any_of(typed, [](unsigned char letter) { return letter < ' '; }))
+        fail("in " + sketch_of(json()) + " a backslash starts an escape; write a path with / instead");
+    std::ranges::replace(typed, '\\', '/');  // as on Windows
+    return typed;
+}
+
 std::vector<Node> Node::items() const {
     if (!is_array()) fail_expecting("a list");
     assert(lines_->inside.size() == json_->size());
@@ -123,7 +122,11 @@ std::optional<Node> Node::child(const std::string& part) const {
     return Node(*document_, (*json_)[*index], lines_->inside[*index]);
 }
 
-bool Node::is_waypoint() const { return turn() > 0 && document_->origins_[turn() - 1].waypoint; }
+int Node::turn() const { return static_cast<int>(document_->base_of(line())) + std::max(-line(), 0); }
+
+bool Node::is_from_extension() const { return line() > 0 && turn() > 0; }
+
+bool Node::is_waypoint() const { return line() < 0 && document_->origins_[-1 - line()].waypoint; }
 
 void Node::complete_list(Json list) const {
     if (!list.is_array() && !list.is_null()) return;
@@ -170,6 +173,7 @@ void Node::fail_expecting(const std::string& wanted) const {
 Document::Document(Source source, AssetStore& assets, std::map<std::string, std::string>& asset_hashes,
                    std::vector<std::string>& notices)
     : file_(std::move(source.file)),
+      bases_(std::move(source.bases)),
       root_(std::make_unique<Json>(*source.json)),
       lines_(std::move(source.lines)),
       assets_(assets),
@@ -217,9 +221,17 @@ void Document::apply(const Override& change) {
     *at.lines_ = formats::all_on_line(*at.json_, line_for(false));
 }
 
+std::size_t Document::base_of(int line) const {
+    if (line <= 0) return bases_.size();
+    return std::ranges::lower_bound(bases_, line, {}, &BaseFile::last_line) - bases_.begin();
+}
+
 std::string Document::origin_of(int line) const {
     if (line < 0) return origins_[-1 - line].text;
-    return file_.empty() ? "" : file_.string() + ":" + std::to_string(std::max(line, 1));
+    const std::size_t base = base_of(line);
+    const std::filesystem::path& file = base < bases_.size() ? bases_[base].file : file_;
+    if (base > 0) line -= bases_[base - 1].last_line;
+    return file.empty() ? "" : file.string() + ":" + std::to_string(std::max(line, 1));
 }
 
 std::string Document::path_of(const Json& value) const { return path_between(*root_, value).value_or(""); }
@@ -239,15 +251,18 @@ void Document::count_elements(const Node& node, std::int64_t count) {
 }
 
 std::filesystem::path Document::locate(const Node& node) const {
-    const std::filesystem::path given = path_given_at(node);
-    std::filesystem::path path = file_.parent_path() / given;
+    const std::filesystem::path given = node.path();
+    const std::size_t base = base_of(node.line());
+    std::filesystem::path path = (base < bases_.size() ? bases_[base].file : file_).parent_path() / given;
     const std::string obstacle = assets_.holds(path) ? "" : assets_.obstacle_to(path, given.is_relative());
     if (!obstacle.empty()) node.fail(obstacle);
     return path;
 }
 
 std::string Document::note_asset(const Node& node, const std::string& hash) {
-    const std::filesystem::path given = path_given_at(node);
+    std::filesystem::path given = node.path();
+    if (const std::size_t base = base_of(node.line()); base < bases_.size() && !bases_[base].folder.empty())
+        given = (bases_[base].folder / given).lexically_normal();
     std::string name = (given.is_absolute() ? given.filename() : given).generic_string();
     // Two absolute paths may end in the same name.
     if (asset_hashes_.try_emplace(name, hash).first->second != hash) {

@@ -42,13 +42,19 @@ public:
     double number() const;
     bool boolean() const;
     const std::string& text() const;
+    std::filesystem::path path() const;
     std::vector<Node> items() const;
     std::vector<std::pair<std::string, Node>> members() const;
 
     std::optional<Node> find(std::string_view key) const;
 
-    /// Gives 0 for a value from the file, and more for one from each later override.
-    int turn() const { return lines_->line < 0 ? -lines_->line : 0; }
+    int line() const { return lines_->line; }
+    /// Gives 0 for a value from the remotest base, and more for one from each later file and override.
+    int turn() const;
+    /// Tells whether the value stands in a file that extends another.
+    bool is_from_extension() const;
+    /// Tells whether the value is a `type` that stands in place of a base's, whose line it then holds inside.
+    bool replaces_a_type() const { return is_string() && !lines_->inside.empty(); }
     /// Tells whether the value is an object that was made only because an override's path led through it.
     bool is_waypoint() const;
     /// An override such as gravity.1=-1.62 leaves the waypoint {"1": -1.62} where the scene has no list. This
@@ -117,14 +123,17 @@ private:
     };
 
     void apply(const Override& change);
+    /// Gives the index of the base that holds a line, or else the number of bases.
+    std::size_t base_of(int line) const;
     /// Gives "FILE:LINE", or the override that gave the value, or nothing for a scene without a file.
     std::string origin_of(int line) const;
-    /// Fails unless the file that `node` names is there.
+    /// Fails unless the file that `node` names is there. A path starts at the file that holds it.
     std::filesystem::path locate(const Node& node) const;
     /// Records the file's hash, and returns the name that it is recorded under.
     std::string note_asset(const Node& node, const std::string& hash);
 
     std::filesystem::path file_;
+    std::vector<BaseFile> bases_;
     std::unique_ptr<Json> root_;
     JsonLines lines_;
     std::vector<Origin> origins_;

@@ -27,6 +27,12 @@ std::string advice_on(const std::string& unknown, const Node& node, std::span<co
     return suggest(unknown, known);
 }
 
+/// Whether a scene has given a choice another type than the base that holds this key of it.
+bool is_of_a_replaced_type(const Node& member, const Node& choice) {
+    const std::optional<Node> type = choice.find("type");
+    return type && type->replaces_a_type() && type->turn() > member.turn();
+}
+
 /// A choice that has a default may leave out its type, and then needs no other key.
 void make_type_optional(Json& property, const Json& fallback) {
     if (!fallback.contains("type") || !property.contains("anyOf")) return;
@@ -45,9 +51,11 @@ void Keys::read(const Node& node, Declaration declare) {
     if (!node.is_object() && !node.is_string()) node.fail_expecting("an object");
     declare(keys);
     // A bare string is short for {"type": string}, and Choice has read it.
-    if (!node.is_string() || keys.known_.empty() || keys.known_.front() != "type") {
+    const bool is_choice = !keys.known_.empty() && keys.known_.front() == "type";
+    if (!node.is_string() || !is_choice) {
         for (const auto& [key, value] : node.members()) {
-            if (std::ranges::find(keys.known_, key) == keys.known_.end())
+            if (std::ranges::find(keys.known_, key) != keys.known_.end()) continue;
+            if (!is_choice || !is_of_a_replaced_type(value, node))
                 value.fail("unknown key; " + advice_on(key, node, keys.known_));
         }
     }
@@ -121,7 +129,8 @@ void Keys::read_key(std::string_view name, Need need, std::string_view help, Rea
         need = Need::has_default;
     }
     std::optional<Node> value = node_->find(name);
-    if (!value) {
+    // The null would have removed the key, had a base given it.
+    if (!value || (need != Need::nullable && value->is_null() && value->is_from_extension())) {
         if (need == Need::required) check(false, name, "this key is required. " + std::string(help));
         return;
     }

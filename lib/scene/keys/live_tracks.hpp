@@ -1,4 +1,5 @@
-// The keys of a scene that take tracks, so that a program can set them between steps.
+// The keys of a scene that take tracks, so that a program can set them between steps, and a run
+// knows what is still to come.
 #pragma once
 
 #include <functional>
@@ -17,6 +18,8 @@ struct LiveTrack {
     /// If the node is a constant to which the key must not jump, writes a track that gets there between two
     /// times. Otherwise it writes nothing.
     std::function<void(const Node&, double from, double until, Slot)> ramp;
+    /// Gives the time from which the present track holds its value.
+    std::function<double()> last_change;
 };
 
 using LiveTracks = std::map<std::string, LiveTrack, std::less<>>;  ///< by the key's path

@@ -11,6 +11,12 @@
 
 namespace sim::scene {
 
+std::vector<std::filesystem::path> Source::files() const {
+    std::vector<std::filesystem::path> all{file};
+    for (const BaseFile& base : bases) all.push_back(base.file);
+    return all;
+}
+
 Source parse_source(std::string_view text, const std::filesystem::path& file) {
     Source source{file};
     source.json = std::make_shared<const Json>(formats::parse_json(text, file.string(), source.lines));

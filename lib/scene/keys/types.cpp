@@ -107,11 +107,13 @@ std::vector<std::pair<std::string, Node>> named_members(const Node& node, std::s
     if (members.size() < fewest) node.fail("needs at least " + std::to_string(fewest) + " entry");
     std::vector<std::string_view> written;
     for (const auto& [name, member] : members) {
-        if (!member.is_waypoint()) written.push_back(name);
+        if (!member.is_waypoint() && !member.is_null()) written.push_back(name);
     }
     for (const auto& [name, member] : members) {
         if (member.is_waypoint())
             member.fail("the scene has nothing of this name; " + suggest(name, written));
+        if (member.is_null() && member.is_from_extension())
+            member.fail("the base has nothing of this name to remove; " + suggest(name, written));
         if (!is_valid_name(name))
             member.fail("a name is made of letters, digits, spaces, _ and -, and is at most " +
                         std::to_string(limits::longest_name) + " bytes long");

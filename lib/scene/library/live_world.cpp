@@ -29,13 +29,13 @@ void with_node(const std::string& key, const Json& value, FunctionRef<void(const
 
 std::vector<std::string> LiveWorld::settable_keys() const {
     std::vector<std::string> keys;
-    for (const auto& [key, track] : tracks_) keys.push_back(key);
+    for (const auto& [key, track] : world_.tracks()) keys.push_back(key);
     return keys;
 }
 
 void LiveWorld::set(const std::string& key, const Source& value) {
-    const auto track = tracks_.find(key);
-    if (track == tracks_.end()) {
+    const auto track = world_.tracks().find(key);
+    if (track == world_.tracks().end()) {
         const std::vector<std::string> keys = settable_keys();
         throw InvalidSetting(key, key + ": only a key that takes a track can be set; " +
                                       suggest(key, std::vector<std::string_view>(keys.begin(), keys.end())));
@@ -50,6 +50,7 @@ void LiveWorld::set(const std::string& key, const Source& value) {
     const auto given = ramp.is_null() ? value.json : std::make_shared<const Json>(std::move(ramp));
     with_node(key, *given, track->second.replace);
     given_[key] = given;
+    world_.disturb();
 }
 
 std::string LiveWorld::save(const std::string& identity) {
@@ -71,7 +72,7 @@ void LiveWorld::restore(std::string_view saved) {
     const std::size_t end_of_line = saved.find('\n');
     const Json given = formats::parse_json(saved.substr(0, end_of_line), "the saved state");
     for (const auto& member : given.items()) {
-        with_node(member.key(), member.value(), tracks_.at(member.key()).replace);
+        with_node(member.key(), member.value(), world_.tracks().at(member.key()).replace);
         given_[member.key()] = std::make_shared<const Json>(member.value());
     }
     world_.restore(saved.substr(end_of_line + 1));

@@ -9,7 +9,7 @@ namespace sim::scene {
 class LiveWorld {
 public:
     /// Takes no step. Throws InputError.
-    LiveWorld(Source source, AssetStore& assets) : world_(std::move(source), assets, &tracks_) {}
+    LiveWorld(Source source, AssetStore& assets) : world_(std::move(source), assets, true) {}
 
     World& world() { return world_; }
     std::vector<std::string> settable_keys() const;
@@ -25,7 +25,6 @@ public:
     void restore(std::string_view saved);
 
 private:
-    LiveTracks tracks_;
     World world_;
     std::map<std::string, std::shared_ptr<const Json>> given_;  ///< by key
 };

@@ -114,6 +114,14 @@ public:
         return row;
     }
 
+    /// The next gust may be the one that lifts it.
+    bool acts_after(double time) const override {
+        return settings_.wind && settings_.wind->gusts > 0 && settings_.wind->velocity.at(time) != Vec3{};
+    }
+
+    /// A square metre without damping, draped over a ball, keeps trembling by up to 3 mm.
+    double trembling() const override { return 4e-3 * sqrt(cloth_->model().area); }
+
 private:
     /// A pin that follows an object.
     struct Follower {

@@ -185,6 +185,14 @@ public:
         return index < state().size() ? std::optional(motion_at(index)) : std::nullopt;
     }
 
+    /// Somebody who stands on the way may wait for a delay, a waypoint's time, a door or a gap in a jam.
+    bool acts_after(double /*time*/) const override {
+        for (std::size_t index = 0; index < state().size(); ++index) {
+            if (has_somewhere_to_go(index)) return true;
+        }
+        return crowd::count_of(state(), crowd::Status::due) > 0;
+    }
+
     std::optional<bool> is_finished() const override {
         return keys_.stop_when_empty ? std::optional(have_all_left()) : std::nullopt;
     }
@@ -204,6 +212,12 @@ private:
         const std::optional<crowd::Flight>& flight = surface_under(index).flight;
         return {{in_world(position, height_of(index))},
                 in_world(velocity, flight ? dot(flight->gradient_at(position), velocity) : 0)};
+    }
+
+    bool has_somewhere_to_go(std::size_t index) const {
+        const std::uint32_t id = state().id[index];
+        const bool has_settled = !state().halt.empty() && state().halt[index].until == crowd::Halt::for_good;
+        return state().status[id] == crowd::Status::walking && model().person(id).speed > 0 && !has_settled;
     }
 
     bool have_all_left() const {

@@ -1,5 +1,8 @@
 // The object type `particles`.
 #include "sim/particles.hpp"
+
+#include <algorithm>
+
 #include "kernels/particles/system.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/keys/flows.hpp"
@@ -197,6 +200,15 @@ public:
         const particles::Population& all = system_->state.particles;
         const auto living = all.living_indices();
         return motions_of_points(picked(all.position, living), picked(all.velocity, living));
+    }
+
+    bool acts_after(double time) const override {
+        const auto is_gusty = [&](const Flow& flow) {
+            const auto* uniform = std::get_if<UniformFlow>(&flow);
+            return uniform != nullptr && uniform->gusts > 0 && uniform->velocity.at(time) != Vec3{};
+        };
+        return settings_.rate.at(time) > 0 || (system_->state.alive > 0 && settings_.drag > 0 &&
+                                               std::ranges::any_of(settings_.wind, is_gusty));
     }
 
 private:

@@ -194,6 +194,10 @@ public:
         return motions;
     }
 
+    bool acts_after(double time) const override {
+        return max(settings_.start_time.value_or(-infinity), settings_.end_time.value_or(-infinity)) >= time;
+    }
+
 private:
     const rigid::BodyKind& kind() const { return system_->model().bodies.kinds[kind_index_]; }
     std::size_t rows() const { return kind().is_away ? 0 : count_; }

@@ -127,6 +127,11 @@ public:
         return all;
     }
 
+    bool acts_after(double time) const override {
+        const std::optional<skeleton::Clip>& clip = settings().clip;
+        return clip && (settings().playback.loop || settings().playback.clip_time(time) < clip->duration());
+    }
+
 private:
     const skeleton::Settings& settings() const { return system_->model.settings; }
 
