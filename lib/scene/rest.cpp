@@ -41,8 +41,8 @@ bool append_coordinates(const Object& object, double step_duration, std::vector<
     constexpr std::string_view of_a_pose[] = {"x", "y", "z", "qw", "qx", "qy", "qz"};
     constexpr std::string_view of_a_spin[] = {"wx", "wy", "wz"};
     const formats::Presentation shown = object.presentation();
-    if (shown.form == formats::Presentation::Form::none)
-        return true;  // it only tells of others, or of tracks
+    // What has no form only tells of other objects, or follows its tracks.
+    if (shown.form == formats::Presentation::Form::none) return true;
     const auto is_fast = [&](double spin) { return abs(spin) * step_duration > 1; };
     for (const formats::Table::Column& column : object.table().columns) {
         if (std::ranges::count(of_a_pose, column.name) > 0)

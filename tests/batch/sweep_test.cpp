@@ -5,12 +5,14 @@
 #include <csignal>
 
 #include "batch/shell.hpp"
+#include "batch/sweep/seals.hpp"
 #include "batch/sweep/slurm.hpp"
 #include "batch/sweep/values.hpp"
 #include "batch/sweep/workers.hpp"
 #include "formats/core/errors.hpp"
 #include "formats/core/text.hpp"
 #include "runs.hpp"
+#include "scene/loader.hpp"
 
 namespace sim::test {
 
@@ -74,6 +76,21 @@ TEST_CASE_METHOD(Runs, "labels stay text, and a blank cell overrides nothing") {
     CHECK(plan.cells(2) == Cells{"2", "x", "wet"});
     CHECK(plan.title(0) == "run 0 (\"007 wet\", a=1)");
     CHECK(plan.overrides(1).empty());
+}
+
+TEST_CASE("the settings of every example have a fingerprint before they are built") {
+    std::set<batch::Fingerprint> seen;
+    scene::Assets assets;
+    for (const auto& entry : std::filesystem::directory_iterator(SIM_SOURCE_DIR "/scenes")) {
+        if (entry.path().extension() != ".json") continue;
+        const auto fingerprint = [&] {
+            scene::Contents unbuilt = scene::read_unbuilt(scene::read_source(entry.path()), assets);
+            return batch::fingerprint_of_settings(unbuilt);
+        };
+        CHECK(seen.insert(fingerprint()).second);
+        CHECK(seen.contains(fingerprint()));
+    }
+    CHECK(seen.size() > 1);
 }
 
 TEST_CASE("jobs and threads together stay within the cores") {

@@ -1,5 +1,5 @@
 #include "sim/world.hpp"
-#include "support/catch.hpp"
+#include "support/scene.hpp"
 
 namespace sim::test {
 namespace {
@@ -95,6 +95,17 @@ TEST_CASE("what moves slowly, or is only still for a moment, is not at rest") {
     INFO(objects);
     World world = over_a_floor(objects, overrides);
     CHECK_FALSE(time_of_rest(world, 10));
+}
+
+TEST_CASE("a clip that pauses is at rest only after its end, and one that loops never") {
+    const std::string clip =
+        "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 1 Xposition\nEnd Site\n{\nOFFSET 0 1 0\n}\n}\n"
+        "MOTION\nFrames: 3\nFrame Time: 4\n0\n0\n1\n";
+    const bool loops = GENERATE(false, true);
+    Scene scene("{time: {stop_at_rest: true}, objects: {a: {type: skeleton, file: 'a.bvh'}}}",
+                {loops ? "objects.a.loop={to: 4}" : "seed=0"}, {{"a.bvh", clip}});
+    CHECK_FALSE(scene.run_to(3 * 60 + 50).world().is_finished());
+    CHECK(scene.run_to(9 * 60).world().is_finished() == !loops);
 }
 
 TEST_CASE("rest is saved with the state, changes no result, and ends when a key is set") {

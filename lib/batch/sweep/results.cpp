@@ -78,7 +78,8 @@ private:
     std::string unwritten_;
 };
 
-/// `verdicts` has each run's status and digest, each run's ended by a zero. Returns the file's checksum.
+/// `verdicts` has each run's cells for the status and the digest, and then a zero. Returns the file's
+/// checksum.
 std::uint64_t write_table(const std::filesystem::path& path, const SweepPlan& plan,
                           const std::deque<char>& verdicts, const StatisticsTable& table) {
     formats::OutputFile file(path);

@@ -317,8 +317,8 @@ void SweepRuns::compute_run(int run, int threads, RunReport& report) {
     options.keeps_former_defaults = keeps_former_defaults_;
     NoticeCollector collector(report);
     const RunSummary summary = batch::run(source_of(run), assets_, options, collector);
-    if (summary.first_frame > summary.manifest.frames && summary.step_seconds == 0)
-        return;  // it was finished
+    const bool was_finished = summary.first_frame > summary.manifest.frames && summary.step_seconds == 0;
+    if (was_finished) return;
     report.figures.step_seconds = summary.step_seconds;
     report.figures.total_seconds = summary.total_seconds;
 }

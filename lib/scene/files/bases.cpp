@@ -7,7 +7,7 @@
 #include "formats/file.hpp"
 #include "kernels/core/limits.hpp"
 #include "scene/files/assets.hpp"
-#include "scene/keys/inheritance.hpp"
+#include "scene/inheritance.hpp"
 
 namespace sim::scene {
 namespace {
@@ -36,9 +36,9 @@ void require_a_new_base(const std::vector<Link>& chain) {
     // The first may be a text that only bears a file's name. If it is in a circle, it comes round again.
     for (const Link& link : std::span(chain).subspan(1)) {
         if (std::error_code error; !circle.empty() || equivalent(link.source.file, file, error))
-            circle += link.source.file.string() + " extends ";
+            circle += link.source.file.lexically_normal().string() + " extends ";
     }
-    if (!circle.empty()) last.fail("the scenes form a circle: " + circle + file.string());
+    if (!circle.empty()) last.fail("the scenes form a circle: " + circle + file.lexically_normal().string());
     if (chain.size() > limits::deepest_nesting)
         last.fail("a scene has at most " + std::to_string(limits::deepest_nesting) + " bases");
 }

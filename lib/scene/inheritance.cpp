@@ -1,4 +1,4 @@
-#include "scene/keys/inheritance.hpp"
+#include "scene/inheritance.hpp"
 
 #include <nlohmann/json.hpp>
 
