@@ -40,6 +40,10 @@ constexpr int substeps_to_relent = 8;
 /// An interval that lets a proxy into a solid is halved this many times at most. What that does not cure is
 /// forced in, and would only be slow.
 constexpr int most_halvings = 5;
+/// Proxies that have met are pushed apart, which strains them with energy from nowhere. A push of more than
+/// this share of their separation halves the interval, up to so many times.
+constexpr double gentle_push_share = 0.5;
+constexpr int most_halvings_for_pushes = 2;
 /// Each of these sweeps halves what two layers on a collider have slipped.
 constexpr int settling_sweeps = 6;
 /// The error that a change of pace aims at, which leaves room for it to grow before an interval is taken
@@ -175,10 +179,16 @@ int IslandStepper::take_interval(int done) {
         if (!try_interval(interval, ticks > 1)) continue;
         finish_interval();
         place_solids(interval.end * step_.duration, solids_after_);
-        const bool can_halve = halvings++ < most_halvings && ticks > 1;
-        if (!can_halve || !solid_contacts_.has_let_in(solids_after_, interval.duration())) return ticks;
+        if (ticks == 1 || !needs_halving(interval, halvings++)) return ticks;
         allowed = interval.duration() / 2;
     }
+}
+
+bool IslandStepper::needs_halving(const Interval& interval, int halvings) const {
+    if (halvings < most_halvings_for_pushes && !proxies_.empty() &&
+        proxy_pairs_.farthest_push() > gentle_push_share)
+        return true;
+    return halvings < most_halvings && solid_contacts_.has_let_in(solids_after_, interval.duration());
 }
 
 /// Returns whether the errors are small enough, or as small as they can be made. Either way it sets the pace

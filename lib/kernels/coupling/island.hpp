@@ -40,6 +40,7 @@ private:
     Interval interval_of(int done, int ticks) const;
     bool try_interval(const Interval& interval, bool can_shorten);
 
+    bool needs_halving(const Interval& interval, int halvings) const;
     bool fit_substeps(const Interval& interval);
 
     void find_contacts(const Interval& interval);

@@ -20,12 +20,11 @@ constexpr double undone_share = 1.5 * unborne_share;
 /// A layer is not pressed thinner than by this share of the thickness.
 constexpr double crushed_share = 0.75;
 
-/// m. A slight overlap is the error of an interval, and is undone. A deeper one is a layer that was drawn
-/// into a wedge, and to lift the solid off it would be work that nothing has done.
+/// m. A slight overlap is the error of an interval, and is undone. A deeper one, or one of a pile, is a layer
+/// that was drawn into a wedge, and to lift the solid off it would be work that nothing has done.
 double kept_separation(const Squeeze& at) {
-    return at.separation > -undone_share * at.thickness
-               ? at.separation
-               : min(0.0, at.separation + at.padding + crushed_share * at.thickness);
+    if (at.separation > (at.padding > 0 ? 0 : -undone_share * at.thickness)) return at.separation;
+    return min(0.0, at.separation + at.padding + crushed_share * at.thickness);
 }
 
 /// m/s in the mean of the interval, of what is at `point` now. On the tangent of a turning table a body would

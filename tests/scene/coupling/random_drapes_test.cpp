@@ -208,14 +208,17 @@ TEST_CASE("random sheets fall over bodies, cross nothing and gain no energy", "[
     check_drape(GENERATE(range(0, 8)));
 }
 
-TEST_CASE("nor do those that are hard", "[slow]") {
-    // A heavy ball rolls over a taut fold; a capsule settles on several layers; a crest of a bunny faces the
-    // floor over a fold; a pleat closes at the edge of a flat part; and a heavy vase topples onto a pile of
-    // folds.
-    check_drape(GENERATE(2178, 2532, 2649, 3814, 4081));
+TEST_CASE("so do the hard ones among them", "[slow]") {
+    check_drape(GENERATE(2178,    // a heavy ball rolls over a taut fold
+                         2532,    // a capsule settles on several layers
+                         2649,    // a crest of a bunny faces the floor over a fold
+                         3814,    // a pleat closes at the edge of a flat part
+                         4081,    // a heavy vase topples onto a pile of folds
+                         5546,    // a vertex slips past its contacts in a calm fold
+                         5692));  // folds are drawn under a bunny
 }
 
 // Run by name: test_scene_coupling '[.drapes]'
-TEST_CASE("so do a thousand more", "[.drapes]") { check_drape(GENERATE(range(2000, 3000))); }
+TEST_CASE("so do a thousand more", "[.drapes]") { check_drape(GENERATE(range(6000, 7000))); }
 
 }  // namespace sim::scene

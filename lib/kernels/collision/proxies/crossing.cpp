@@ -26,6 +26,7 @@ constexpr double most_stray = 10;
 }  // namespace
 
 void ProxyPairs::keep_from_crossing() {
+    farthest_push_ = 0;
     bool any_fresh = take_actual_paths();
     std::vector<Meeting> meetings;
     collect(near_.size(), 4 * node_grain, meetings, [&](std::size_t index, auto& found) {
@@ -124,6 +125,7 @@ void ProxyPairs::push_apart(const Meeting& meeting) {
         if (node.inverse_mass() > 0) free_weight += abs(approach.weights[k]);
     }
     const double effective_mass = free_weight < least_free_weight ? 0 : 1 / mobility;
+    if (effective_mass > 0) farthest_push_ = max(farthest_push_, parting_share - at_end / wanted);
     const double push = max(0.0, parting_share * wanted - at_end) * effective_mass;
     const double impulse = max(0.0, -approach.along(velocities)) * effective_mass;
     for (int k = 0; k < 4; ++k) {

@@ -38,6 +38,8 @@ public:
 
     /// Corrects the nodes at the end of that interval. Throws Divergence.
     void keep_from_crossing();
+    /// The farthest that this pushed a pair apart, as a share of their separation.
+    double farthest_push() const { return farthest_push_; }
 
 private:
     struct Meeting {
@@ -73,6 +75,7 @@ private:
     std::span<const PlacedProxy> proxies_;
 
     double radius_ = 0;  ///< m within which the predicted paths of `near_` come
+    double farthest_push_ = 0;
     Paths paths_;
     std::vector<float> strayed_;  ///< m from the predicted path
     std::vector<FeaturePair> near_, fresh_pairs_;
