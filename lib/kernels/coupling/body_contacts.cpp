@@ -5,6 +5,8 @@
 
 #include <cassert>
 
+#include "kernels/geometry/mesh/closest.hpp"
+
 namespace sim::coupling {
 namespace {
 
@@ -21,6 +23,11 @@ Vec3 swing_of(const Vec3& arm, const Vec3& turn) {
     return along * (1 - squared_length(turn) / 6) + cross(turn, along) * 0.5;
 }
 
+TrianglePoint nearest_to_origin(const Vec3& from, const Vec3& to) {
+    const double share = closest_on_segment({}, from, to);
+    return {mix(from, to, share), {1 - share, share, 0}};
+}
+
 }  // namespace
 
 void BodyContacts::clear() {
@@ -30,19 +37,24 @@ void BodyContacts::clear() {
 }
 
 BodyContacts::Row BodyContacts::make_row(const BodyContact& contact, const Shift* shifts) {
-    Row row{contact, inverse_mass_of(contact.stencil, shifts)};
+    Row row{contact};
+    weigh(row, shifts);
+    return row;
+}
+
+void BodyContacts::weigh(Row& row, const Shift* shifts) {
+    row.own_inverse_mass = inverse_mass_of(row.stencil, shifts);
     assert(row.own_inverse_mass > 0);
     double along_normal = 0, along_tangent = 0;
-    if (const BodyPath* body = contact.body) {
-        const Vec3 normal = contact.normal.as<double>(), tangent = any_perpendicular(normal);
-        along_normal = body->inverse_mass_at(contact.arm, normal);
+    if (const BodyPath* body = row.body) {
+        const Vec3 normal = row.normal.as<double>(), tangent = any_perpendicular(normal);
+        along_normal = body->inverse_mass_at(row.arm, normal);
         // At least that of any tangent, so that no step of the friction overshoots.
-        along_tangent = body->inverse_mass_at(contact.arm, tangent) +
-                        body->inverse_mass_at(contact.arm, cross(normal, tangent)) - body->inverse_mass;
+        along_tangent = body->inverse_mass_at(row.arm, tangent) +
+                        body->inverse_mass_at(row.arm, cross(normal, tangent)) - body->inverse_mass;
     }
     row.normal_mass = 1 / (row.own_inverse_mass + along_normal);
     row.tangent_mass = 1 / (row.own_inverse_mass + along_tangent);
-    return row;
 }
 
 void BodyContacts::add(const BodyContact& contact, std::span<const Shift> shifts) {
@@ -70,7 +82,28 @@ Vec3f BodyContacts::relative_shift(const Row& row, float substeps, const Shift* 
     const Twist& moved = row.body->moved;
     const Vec3 swing = cross(moved.angular, row.arm);
     const Vec3 arc = tangential(cross(moved.angular, swing), row.normal.as<double>()) * 0.5;
-    return own - (moved.linear + swing + arc).as<float>();
+    return own - (moved.linear + swing + arc).as<float>() + row.rebase;
+}
+
+// A load that stayed at the point where the interval found it would answer each tilt late, and so feed the
+// rocking. The point therefore follows the body, with no jump in its depth or its slip.
+void BodyContacts::rock(Row& row, float substeps, const Shift* shifts) {
+    const Rocker& first = *row.rocker;
+    const Twist& moved = row.body->moved;
+    const Vec3 swing = swing_of(first.center, moved.angular);
+    const auto corner = [&](std::uint32_t k) {
+        return first.corners[k] + shifts[row.stencil.nodes[k]].by.as<double>() - moved.linear - swing;
+    };
+    const auto [nearest, weights] = row.stencil.count == 3
+                                        ? closest_on_triangle({}, corner(0), corner(1), corner(2))
+                                        : nearest_to_origin(corner(0), corner(1));
+    const float height = dot(row.normal, relative_shift(row, substeps, shifts));
+    const Vec3f shares = weights.as<float>();
+    row.stencil.weights = {shares.x, shares.y, shares.z};
+    row.normal = normalized(nearest).as<float>();
+    row.arm = first.center + swing + nearest;
+    row.rebase += row.normal * height - relative_shift(row, substeps, shifts);
+    weigh(row, shifts);
 }
 
 void BodyContacts::push(const Row& row, const Vec3& impulse, Shift* shifts) {
@@ -137,6 +170,7 @@ void BodyContacts::solve(int substep, int substeps, std::span<Shift> shifts) {
     }
     for (AttachmentRow& row : attachments_) row.turned = row.body->moved.angular;
     for (Row& row : contacts_) {
+        if (row.rocker && row.normal_impulse > 0) rock(row, taken, shifts.data());
         row.anchor = relative_shift(row, taken, shifts.data());
         row.total_impulse += row.normal_impulse;
         row.normal_impulse = 0;

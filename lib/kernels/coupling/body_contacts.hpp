@@ -6,12 +6,19 @@
 
 namespace sim::coupling {
 
+/// A segment or a face that rocks on a round body, which it then touches at another point.
+struct Rocker {
+    Vec3 center;                  ///< m, of curvature, from the body's centre of mass
+    std::array<Vec3, 3> corners;  ///< m from there
+};
+
 struct BodyContact : Contact {
     BodyPath* body = nullptr;  ///< null for a collider, which only a grip may have
     Vec3 arm;                  ///< m from the body's centre of mass
     /// m of its recovery that it keeps when blocked. Colliders have the last word, so each interval leaves a
     /// point that one of them holds a little deeper in the body, and it would sink right through.
     float least_recovery = 0;
+    std::optional<Rocker> rocker{};
 };
 
 /// The friction on a point that is squeezed between two solids. The solids' own solver finds how hard they
@@ -52,6 +59,7 @@ private:
         double normal_mass = 0, tangent_mass = 0;  ///< kg, effective
         double normal_impulse = 0;                 ///< kg·m in this substep
         Vec3 tangent_impulse;
+        Vec3f rebase;              ///< m that keep its relative shift from jumping when its point moves
         double total_impulse = 0;  ///< kg·m along the normal, in the interval
     };
     struct GripRows {
@@ -80,6 +88,8 @@ private:
     };
 
     static Row make_row(const BodyContact& contact, const Shift* shifts);
+    static void weigh(Row& row, const Shift* shifts);
+    static void rock(Row& row, float substeps, const Shift* shifts);
     static Vec3f relative_shift(const Row& row, float substeps, const Shift* shifts);
     static void push(const Row& row, const Vec3& impulse, Shift* shifts);
     static bool solve_friction(Row& row, double limit, float substeps, Shift* shifts);

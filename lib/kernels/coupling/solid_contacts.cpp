@@ -263,9 +263,24 @@ private:
                 foreseen(near, solid,
                          (velocity_of(near) - solid.velocity_at(near.point)) * interval_.duration(), wanted);
         const double let_in = max(0.0, let_in_share * proxy_.thickness - near.distance);
-        found_.with_bodies.push_back({contact_at(near, body, wanted), &bodies_[body],
-                                      near.point - bodies_[body].center,
-                                      static_cast<float>(let_in / interval_.substeps)});
+        found_.with_bodies.push_back(
+            {contact_at(near, body, wanted), &bodies_[body], near.point - bodies_[body].center,
+             static_cast<float>(let_in / interval_.substeps), rocker_at(near, body)});
+    }
+
+    /// There is none for a node, or beside a held one, toward which the point might move.
+    std::optional<Rocker> rocker_at(const NearPoint& near, std::uint32_t body) const {
+        const Collider& solid = search_.solids_[body];
+        const double radius = collision::roundness(*solid.solid);
+        if (near.stencil.count == 1 || radius == 0) return {};
+        const SurfaceDistance seen = solid.distance_to(near.point);
+        const Vec3 center = near.point - seen.normal * (seen.distance + radius);
+        Rocker rocker{center - bodies_[body].center};
+        for (std::uint32_t k = 0; k < near.stencil.count; ++k) {
+            if (proxy_.is_free[near.stencil.nodes[k]] == 0) return {};
+            rocker.corners[k] = proxy_.position[near.stencil.nodes[k]] - center;
+        }
+        return rocker;
     }
 
     Vec3 velocity_of(const NearPoint& near) const {

@@ -164,6 +164,17 @@ TEST_CASE("cloth that is pinned to a frame passes a hit on to it") {
     CHECK(first(scene, "frame", "vy") == Approx(-0.25).epsilon(0.01));
 }
 
+TEST_CASE("a ball does not keep rocking a hammock whose triangles are as large as it is", "[slow]") {
+    test::Scene scene(scene_of(
+        {square_sheet(1, 12,
+                      fmt::format("damping: 1, friction: {}, pins: [{{vertices: [0, 11, 132, 143]}}]",
+                                  GENERATE(0.0, 0.5))),
+         ball(0.1, 0.1, {0, 0.2, 0}, "linear_damping: 1, angular_damping: 1")}));
+    // A load that lags keeps over 0.2% of the fall's 0.3 J going.
+    CHECK(scene.run_to(900).statistic("sheet", "kinetic_energy") + scene.statistic("ball", "kinetic_energy") <
+          0.0003 * 0.3);
+}
+
 TEST_CASE("a heavy box on a light one stands still on a rug, two thicknesses above the floor") {
     test::Scene scene(scene_of({ground, square_sheet(0.4, 9, "position: [0, 0.002, 0]"),
                                 box("light", {0.2, 0.1, 0.2}, 0.1, {0.01, 0.054, 0}),
