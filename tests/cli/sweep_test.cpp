@@ -183,6 +183,19 @@ TEST_CASE_METHOD(Program, "runs that stop at rest say when, and are resumed, com
         CHECK(sim(use) == 0);
 }
 
+TEST_CASE_METHOD(Program,
+                 "if any run of a sweep stops at rest, the statistics of all start with their ends") {
+    formats::write_file(
+        at("still.json"),
+        "{gravity: [0, 0, 0], objects: {a: {type: rigid, shape: {type: sphere, radius: 1}}}}");
+    REQUIRE(sim("sweep still.json --vary time.stop_at_rest=false,true --frames 90 --formats none --out s") ==
+            0);
+    CHECK_THAT(formats::read_file(at("s/results.csv")), mentions(",digest,end_frame,end_time,a."));
+    CHECK(results_column(at("s"), "end_frame") == Cells{"90", "31"});
+    REQUIRE(sim("sweep still.json --vary time.stop_at_rest=false --frames 9 --formats none --out s") == 0);
+    CHECK_THAT(formats::read_file(at("s/results.csv")), mentions(",digest,a."));
+}
+
 TEST_CASE_METHOD(Program, "a sweep removes its own summary, and never a user's") {
     const std::string over_seeds = "sweep scene.json --vary seed=1,2 --frames 1 --out s";
     REQUIRE(sim(over_seeds) == 0);

@@ -43,13 +43,14 @@ void add_statistics(StatisticsTable& table, const std::filesystem::path& file, c
     }
 }
 
-void add_run(StatisticsTable& table, const formats::RunFolder& folder, const RunOutcome& outcome) {
-    const formats::Manifest& manifest = outcome.manifest;
+/// The columns that say when a run ended, which come first.
+constexpr int end_columns = 2;
+
+void add_run(StatisticsTable& table, const formats::RunFolder& folder, const formats::Manifest& manifest) {
     table.add_row();
-    if (outcome.stops_at_rest && manifest.frames >= 0) {
-        table.set("end_frame", manifest.frames);
-        table.set("end_time", manifest.frames / manifest.fps);
-    }
+    const double end_frame = manifest.frames >= 0 ? manifest.frames : StatisticsTable::empty;
+    table.set("end_frame", end_frame);
+    table.set("end_time", end_frame / manifest.fps);
     for (const formats::Manifest::Object& object : manifest.objects)
         add_statistics(table, folder.statistics_file(object.name), object.name, manifest.frames);
 }
@@ -143,13 +144,16 @@ void write_results(const formats::SweepFolder& folder, const SweepPlan& plan,
                    FunctionRef<RunOutcome(int)> outcome, FunctionRef<void(ChecksumListWriter&)> list_runs) {
     StatisticsTable table;
     std::deque<char> verdicts;
+    bool any_stops_at_rest = false;
     for (int run = 0; run < plan.run_count(); ++run) {
         const RunOutcome found = outcome(run);
         const std::string verdict =
             ',' + found.status + ',' + formats::csv_cell(found.manifest.digest) + '\0';
         verdicts.insert(verdicts.end(), verdict.begin(), verdict.end());
-        add_run(table, folder.run(run), found);
+        add_run(table, folder.run(run), found.manifest);
+        any_stops_at_rest = any_stops_at_rest || found.stops_at_rest;
     }
+    for (int column = 0; !any_stops_at_rest && column < end_columns; ++column) table.remove_first_column();
     ChecksumListWriter list(folder.checksums_file());
     list.add(folder.results_file().filename(), write_table(folder.results_file(), plan, verdicts, table));
     const auto close_list = [&] {

@@ -25,6 +25,13 @@ public:
         column.back() = value;
     }
 
+    void remove_first_column() {
+        places_.erase(names_.front());
+        for (auto& [name, place] : places_) --place;
+        names_.erase(names_.begin());
+        columns_.pop_front();
+    }
+
     const std::vector<std::string>& names() const { return names_; }
     /// NaN for an empty cell.
     double at(std::size_t row, std::size_t column) const {
