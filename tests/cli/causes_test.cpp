@@ -22,6 +22,19 @@ TEST_CASE_METHOD(Program, "the settings that a diff names turn one run into the 
     CHECK(differences(at("b"), at("c")) == no_files);
 }
 
+TEST_CASE_METHOD(Program, "a diff says where runs of two lengths end, and leaves out a table's blank cells") {
+    formats::write_file(at("t.csv"), "seed,gravity.1\n1,\n,-2\n");
+    REQUIRE(sim("sweep scene.json --table t.csv --frames 2 --out a") == 0);
+    REQUIRE(sim("sweep scene.json --table t.csv --frames 3 --out b") == 0);
+    CHECK(sim("diff a b") == 1);
+    CHECK_THAT(out, mentions("run 0: seed=1\n") && mentions("run 1: gravity.1=-2\n") &&
+                        mentions("A ends at frame 2 and B at 3, in the first run"));
+    CHECK(sim("diff b/runs/000000 a/runs/000000 --json") == 1);
+    CHECK(formats::parse_json(out, "")["last_frames"] == formats::Json({{"a", 3}, {"b", 2}}));
+    CHECK(sim("diff a/runs/000000 a/runs/000001") == 1);
+    CHECK_THAT(out, !mentions("ends at"));
+}
+
 TEST_CASE_METHOD(Program, "thousands of changes in a list hide neither another setting nor an asset") {
     for (const std::string side : {"1", "2"}) {
         std::string items;

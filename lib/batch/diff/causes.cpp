@@ -31,6 +31,17 @@ std::string version_in(const Json& manifest) {
     return version != nullptr && version->is_string() ? version->get<std::string>() : "";
 }
 
+/// None unless both are known, and differ.
+std::optional<LastFrames> last_frames_in(const Json& manifest_a, const Json& manifest_b) {
+    const Json *a = formats::find_member(manifest_a, "frames"),
+               *b = formats::find_member(manifest_b, "frames");
+    const auto is_frame = [](const Json* value) {
+        return value != nullptr && value->is_number_integer() && *value >= 0;
+    };
+    if (!is_frame(a) || !is_frame(b) || *a == *b) return std::nullopt;
+    return LastFrames{a->get<int>(), b->get<int>()};
+}
+
 /// Walks two resolved scenes, and lists the smallest values that differ.
 class ChangeSearch {
 public:
@@ -119,6 +130,7 @@ void Causes::add_runs(const std::filesystem::path& a, const std::filesystem::pat
     const std::string of_a = version_in(manifest_a), of_b = version_in(manifest_b);
     if (of_a != of_b && !of_a.empty() && !of_b.empty()) std::tie(version_a, version_b) = std::tie(of_a, of_b);
     add_changed_assets(manifest_a, manifest_b, assets);
+    if (!last_frames) last_frames = last_frames_in(manifest_a, manifest_b);
 
     const Json scene_a = object_in_file(run_a.resolved_file()),
                scene_b = object_in_file(run_b.resolved_file());

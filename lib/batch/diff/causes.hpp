@@ -1,5 +1,5 @@
-// Why two runs may differ: their settings, their assets and the versions of sim that wrote them. None of
-// these makes a diff fail.
+// Why two runs may differ: their lengths, their settings, their assets and the versions of sim that wrote
+// them. None of these makes a diff fail.
 #pragma once
 
 #include <filesystem>
@@ -19,6 +19,10 @@ struct ChangedSetting {
     std::size_t runs = 1;  ///< of a sweep; the values are those of the first
 };
 
+struct LastFrames {
+    int a, b;
+};
+
 enum class AssetChange { content, only_in_a, only_in_b };
 
 class Causes {
@@ -28,8 +32,9 @@ public:
 
     std::vector<ChangedSetting> settings;  ///< in the order of the scene
     std::map<std::string, AssetChange> assets;
-    std::string version_a, version_b;  ///< empty unless they differ
-    std::set<char> unread_scenes;      ///< 'A' or 'B', if a run there has no resolved scene
+    std::string version_a, version_b;       ///< empty unless they differ
+    std::set<char> unread_scenes;           ///< 'A' or 'B', if a run there has no resolved scene
+    std::optional<LastFrames> last_frames;  ///< of the first two runs that differ in them
     std::size_t runs = 0;
 
 private:

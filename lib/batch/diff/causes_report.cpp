@@ -29,6 +29,13 @@ std::string setting_line(const ChangedSetting& setting, std::size_t runs) {
     return line + (changed_runs > 1 ? ", in the first of " : ", in ") + counted(changed_runs, "run");
 }
 
+std::string last_frames_text(const Causes& causes) {
+    if (!causes.last_frames) return "";
+    return "\nA ends at frame " + std::to_string(causes.last_frames->a) + " and B at " +
+           std::to_string(causes.last_frames->b) +
+           (causes.runs > 1 ? ", in the first run whose length differs.\n" : ".\n");
+}
+
 }  // namespace
 
 std::string format_changes(const Causes& causes) {
@@ -51,7 +58,8 @@ std::string format_causes(const Causes& causes) {
     }
     for (const char side : causes.unread_scenes)
         text += std::string("\nThe settings are not compared: ") + side + " has no resolved.json to read.\n";
-    return text.empty() && causes.runs > 0 ? "\nNo setting, asset or version differs.\n" : text;
+    if (text.empty() && causes.runs > 0) text = "\nNo setting, asset or version differs.\n";
+    return last_frames_text(causes) + text;
 }
 
 void add_causes(Json& report, const Causes& causes) {
@@ -79,6 +87,8 @@ void add_causes(Json& report, const Causes& causes) {
     report["settings"] = settings;
     report["asset_count"] = causes.assets.size();
     report["assets"] = assets;
+    const std::optional<LastFrames>& ends = causes.last_frames;
+    report["last_frames"] = ends ? Json::object({{"a", ends->a}, {"b", ends->b}}) : Json();
     report["versions"] =
         causes.version_a.empty() ? Json() : Json::object({{"a", causes.version_a}, {"b", causes.version_b}});
 }

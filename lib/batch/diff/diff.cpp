@@ -180,8 +180,10 @@ std::map<int, std::string> titles_of_runs(const formats::SweepFolder& sweep, con
         for (formats::Row row; run != runs.end() && titles.size() < most_titles && table->next(row);) {
             if (row.front().number != *run) continue;
             std::string& title = titles[*run++];
-            for (std::size_t index = 1; index < columns.size() && columns[index] != "status"; ++index)
-                title += (index > 1 ? ", " : "") + columns[index] + '=' + row[index].text;
+            for (std::size_t index = 1; index < columns.size() && columns[index] != "status"; ++index) {
+                if (!row[index].text.empty())
+                    title += (title.empty() ? "" : ", ") + columns[index] + '=' + row[index].text;
+            }
         }
     } catch (const InputError&) {
         // The comparison has told of a table that is missing or damaged.
