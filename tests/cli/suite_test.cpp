@@ -143,6 +143,44 @@ TEST_CASE_METHOD(Suite,
     CHECK(exists(at("s/baselines/ball/manifest.json")));
 }
 
+TEST_CASE_METHOD(Suite, "a blessing clears up after one that was killed while it renamed other results") {
+    REQUIRE(sim("test s ball --bless --frames 9") == 0);
+    const std::string frame = read("s/baselines/ball/frames/ball/ball_000009.csv"),
+                      manifest = read("s/baselines/ball/manifest.json"),
+                      list = read("s/baselines/ball/checksums.sim");
+    REQUIRE(sim("test s ball --bless") == 0);
+    const FolderContents clean = contents_of(at("s/baselines"));
+    write("s/baselines/ball/frames/ball/ball_000009.csv", frame);
+    write("s/baselines/ball/manifest.json", manifest);
+    write("s/baselines/ball/.checksums.sim.sim-tmp", list);
+    for (const std::string name : {".sim.lock", ".resolved.json.sim-tmp", "stats/..ball.csv.sim-tmp.tmp"})
+        write("s/baselines/ball/" + name, "");
+    REQUIRE(sim("test s ball --bless") == 0);
+    CHECK(differences(clean, contents_of(at("s/baselines"))) == no_files);
+}
+
+TEST_CASE_METHOD(Suite, "a scene passes once it is blessed, whatever its baseline's folder held") {
+    REQUIRE(sim("test s --bless --out runs") == 0);
+    const FolderContents clean = contents_of(at("s/baselines"));
+    SECTION("a whole run") {
+        remove_all(at("s/baselines/ball"));
+        REQUIRE(sim("s/ball.json --frames 3 --out s/baselines/ball") == 0);
+        REQUIRE(sim("test s --bless") == 0);
+        CHECK(differences(clean, contents_of(at("s/baselines"))) == no_files);
+    }
+    SECTION("files that the list lacks, as after a merge") {
+        const std::string frames = "s/baselines/ball/frames/ball/";
+        write(frames + "ball_000000.obj", read("runs/ball/frames/ball/ball_000000.obj"));
+        write(frames + "ball_000005.csv", "theirs");
+        write("s/baselines/ball/stats/gone.csv", "theirs too");
+        REQUIRE(sim("test s --bless") == 0);
+        CHECK(exists(at(frames + "ball_000000.obj")));
+        CHECK(read(frames + "ball_000005.csv.kept") == "theirs");
+        CHECK(read("s/baselines/ball/stats/gone.csv.kept") == "theirs too");
+    }
+    CHECK(sim("test s") == 0);
+}
+
 TEST_CASE_METHOD(Suite, "a suite that is wrong as a whole exits 2 and changes nothing") {
     formats::make_folder(at("empty/baselines"));
     write("notes.xml", "mine");
