@@ -26,7 +26,7 @@ Value value_at(const char* bytes) {
 
 template <class Value>
 double number_at(const char* bytes) {
-    return value_at<Value>(bytes);
+    return static_cast<double>(value_at<Value>(bytes));
 }
 
 /// Encodes as RFC 4648 has it, with padding.

@@ -64,7 +64,7 @@ std::string ply(const Mesh& mesh, const std::string& format) {
     std::string bytes =
         "ply\nformat " + format + " 1.0\nMade by hand\ncomment no end_header\nelement vertex " +
         std::to_string(mesh.vertices.size()) +
-        "\nproperty uchar red\nproperty double z\nproperty float x\nproperty float32 y\nelement face " +
+        "\nproperty int64 id\nproperty double z\nproperty float x\nproperty float32 y\nelement face " +
         std::to_string(mesh.triangles.size()) +
         "\nproperty list uchar int vertex_indices\nproperty list short char flags\n"
         "element edge 1\nproperty ushort crease\nend_header\n";
@@ -72,11 +72,13 @@ std::string ply(const Mesh& mesh, const std::string& format) {
         ((bytes +=
           format == "ascii" ? ' ' + number_text(values) : packed(values, format == "binary_big_endian")),
          ...);
+        if (format == "ascii") bytes += '\n';
     };
-    for (const auto& [x, y, z] : mesh.vertices) put(std::uint8_t{10}, z, float(x), float(y));
+    for (const auto& [x, y, z] : mesh.vertices) put(std::int64_t{10}, z, float(x), float(y));
     for (const auto& [a, b, c] : mesh.triangles)
         put(std::uint8_t{3}, a, b, c, std::int16_t{1}, std::int8_t{-1});
     put(std::uint16_t{7});
+    if (format == "ascii") bytes.pop_back();
     return bytes;
 }
 
@@ -135,6 +137,12 @@ TEST_CASE("a concave PLY polygon is covered exactly, and keeps its texture coord
     }
 }
 
+TEST_CASE("the points and lines among the faces of a PLY file are no part of its surface") {
+    std::string text = ascii_ply("0 0 0\n1 0 0\n0 1 0\n1 2\n2 0 1\n\n3 1 2 0\n");
+    text.replace(text.find("face 1"), 6, "face 3");
+    CHECK(mesh_from(text, "a.ply").triangles == std::vector{Triangle{1, 2, 0}});
+}
+
 TEST_CASE("damage to an STL or PLY file is named") {
     const auto refuses = [](const std::string& file, const std::string& bytes, const std::string& cause) {
         CHECK_THROWS_WITH(mesh_from(bytes, file), mentions(file + cause));
@@ -145,6 +153,8 @@ TEST_CASE("damage to an STL or PLY file is named") {
     refuses("a.stl", binary_stl(unsound), ": facet 1 has a coordinate");
     refuses("a.stl", binary_stl(random_fan(0)).replace(80, 4, "\xFF\xFF\xFF\0", 4), ": is cut short");
     refuses("a.stl", binary_stl(random_fan(0)) + std::string(50, 'x'), ": is damaged");
+    refuses("a.stl", binary_stl(random_fan(0)).insert(84, 4, '\r'), ": is damaged");
+    refuses("a.fbx", std::string("Kaydara FBX Binary  \0", 21), ": is in no format that is read");
     refuses("a.stl", "solid\nendsolid\n", ": it has no facets");
     refuses("a.stl", "version https://git-lfs.github.com/spec/v1\n", ":1: this is a Git LFS pointer");
     refuses("a.ply", "version https://git-lfs.github.com/spec/v1\n", ":1: this is a Git LFS pointer");
@@ -152,7 +162,10 @@ TEST_CASE("damage to an STL or PLY file is named") {
     const std::string vertices = "0 0 0\n1 0 0\n0 1 0\n";
     refuses("a.ply", ascii_ply(vertices + "3 0 1 3\n"), ":13: face 0: it names vertex 3");
     refuses("a.ply", ascii_ply(vertices + "3 0 1 -1\n"), ":13: face 0: it names vertex -1");
-    refuses("a.ply", ascii_ply(vertices + "2 0 1\n"), ":13: face 0: a face needs 3");
+    refuses("a.ply", ascii_ply(vertices + "2 0 1\n"), ": it has only points and lines");
+    refuses("a.ply", ascii_ply(vertices + "0\n"), ":13: face 0: a face needs 3");
+    refuses("a.ply", ascii_ply("0 0 0\n1 0\n0 1 0 5\n3 0 1 2\n"), ":11: vertex 1: its line has fewer");
+    refuses("a.ply", ascii_ply("0 0 0 5\n1 0\n0 1 0\n3 0 1 2\n"), ":10: vertex 0: its line has more");
     refuses("a.ply", ascii_ply(vertices + "3 0 1 2\n3 0 1 2\n"), ":14: it holds more");
     refuses("a.ply", ascii_ply(vertices, "1999999999"), ":12: vertex 3: the file is cut short");
     refuses("a.ply", ascii_ply(vertices, "1e30"), ":3: expected a count");

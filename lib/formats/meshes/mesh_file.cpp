@@ -1,5 +1,6 @@
 #include "formats/meshes/mesh_file.hpp"
 
+#include "formats/core/errors.hpp"
 #include "formats/core/text.hpp"
 #include "formats/meshes/obj_reader.hpp"
 #include "formats/meshes/ply_reader.hpp"
@@ -12,6 +13,9 @@ Mesh parse_mesh(std::string_view bytes, const std::filesystem::path& file, ReadB
     if (extension == ".stl") return parse_stl(bytes, name);
     if (extension == ".ply") return parse_ply(bytes, name);
     if (is_gltf_name(name)) return parse_gltf_mesh(bytes, name, read_buffer);
+    if (extension != ".obj" && bytes.find('\0') != bytes.npos)
+        throw InputError(name +
+                         ": is in no format that is read; export it as .obj, .stl, .ply, .gltf or .glb");
     return parse_obj(normalize_text(bytes, name), name);
 }
 

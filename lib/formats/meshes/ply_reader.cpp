@@ -1,5 +1,7 @@
 #include "formats/meshes/ply_reader.hpp"
 
+#include <utility>
+
 #include "formats/bytes.hpp"
 #include "formats/core/number_text.hpp"
 #include "formats/meshes/mesh_limits.hpp"
@@ -20,10 +22,12 @@ constexpr PlyType ply_type(std::string_view name, std::string_view other_name) {
     return {name, other_name, sizeof(Value), number_at<Value>};
 }
 
+/// Those of 64 bits are not in the specification, but meshio writes them.
 constexpr PlyType ply_types[] = {
     ply_type<std::int8_t>("char", "int8"),    ply_type<std::uint8_t>("uchar", "uint8"),
     ply_type<std::int16_t>("short", "int16"), ply_type<std::uint16_t>("ushort", "uint16"),
     ply_type<std::int32_t>("int", "int32"),   ply_type<std::uint32_t>("uint", "uint32"),
+    ply_type<std::int64_t>("long", "int64"),  ply_type<std::uint64_t>("ulong", "uint64"),
     ply_type<float>("float", "float32"),      ply_type<double>("double", "float64")};
 
 /// What a property means to a mesh.
@@ -136,10 +140,16 @@ public:
         if (format == "ascii") words_.emplace(body, file, line);
     }
 
-    /// Says which row the next values belong to, for messages.
+    /// In text a row is a line. Were it not held to that, one lost number would shift all later ones.
     void start_row(const PlyElement& element, std::size_t row) {
         element_ = &element;
         row_ = row;
+        is_row_begun_ = false;
+    }
+
+    void end_row() const {
+        if (words_ && !words_->is_at_line_end() && !words_->is_at_end())
+            fail("its line has more numbers than the header states");
     }
 
     double next(const PlyType& type) {
@@ -170,6 +180,8 @@ private:
     }
 
     double next_word() {
+        if (std::exchange(is_row_begun_, true) && words_->is_at_line_end())
+            fail("its line has fewer numbers than the header states");
         const std::string_view word = words_->next();
         if (word.empty()) fail_as_cut();
         std::optional<double> value = exact_number(word);  // a normal may be NaN
@@ -184,6 +196,7 @@ private:
     const std::string& file_;
     const PlyElement* element_ = nullptr;
     std::size_t row_ = 0;
+    bool is_row_begun_ = false;
 };
 
 /// Keeps the faces whole until the end, for a file may have its vertices after them.
@@ -197,6 +210,7 @@ public:
         for (std::size_t row = 0; row < element.count && !element.properties.empty(); ++row) {
             values_.start_row(element, row);
             for (const PlyProperty& property : element.properties) read(property);
+            values_.end_row();
             if (&element == &faces_) end_face();
             if (&element != &vertices_) continue;
             mesh_.vertices.push_back({scalars_[0], scalars_[1], scalars_[2]});
@@ -251,7 +265,11 @@ private:
 
     void end_face() {
         const std::size_t first = face_ends_.empty() ? 0 : face_ends_.back(), size = corners_.size() - first;
-        if (size < 3 || size > most_corners) {
+        if (size == 1 || size == 2) {  // a point or a line
+            corners_.resize(first);
+            return face_uvs_.clear();
+        }
+        if (size == 0 || size > most_corners) {
             values_.fail("a face needs 3 to " + std::to_string(most_corners) + " corners, but this one has " +
                          std::to_string(size));
         }
@@ -305,7 +323,10 @@ Mesh parse_ply(std::string_view bytes, const std::string& file) {
     PlyBody content(values, *vertices, *faces);
     for (const PlyElement& element : header.elements) content.read(element);
     values.require_end();
-    return std::move(content).mesh();
+    Mesh mesh = std::move(content).mesh();
+    if (mesh.triangles.empty())
+        throw InputError(file + ": it has only points and lines, so it is not a mesh");
+    return mesh;
 }
 
 }  // namespace sim::formats

@@ -30,6 +30,9 @@ std::vector<Vec3> binary_stl_corners(std::string_view bytes, const std::string& 
         throw InputError(file + (held < stated ? ": is cut short" : ": is damaged") + ": its header states " +
                          std::to_string(stated) + " facets, and it holds " + std::to_string(held));
     }
+    // Bytes that got in, as by a copy in text mode, shift all later numbers.
+    if (bytes.find_first_not_of("\r\n", stl_header_size + held * stl_facet_size) != bytes.npos)
+        throw InputError(file + ": is damaged: it holds more bytes than the facets that its header states");
     std::vector<Vec3> corners;
     corners.reserve(3 * held);
     for (std::size_t facet = 0; facet < held; ++facet) {

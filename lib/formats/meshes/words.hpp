@@ -18,13 +18,19 @@ public:
 
     /// Gives an empty word at the end of the text.
     std::string_view next() {
-        const auto is_blank = [](unsigned char letter) { return letter <= ' '; };
         const auto* first = std::ranges::find_if_not(rest_, is_blank);
         const auto* last = std::find_if(first, rest_.end(), is_blank);
         if (first != last) line_ += static_cast<std::size_t>(std::count(rest_.begin(), first, '\n'));
         rest_ = {last, rest_.end()};
         return {first, last};
     }
+
+    /// Tells whether the next word is on a later line than the last one.
+    bool is_at_line_end() const {
+        const auto* word = std::ranges::find_if_not(rest_, is_blank);
+        return word != rest_.end() && std::find(rest_.begin(), word, '\n') != word;
+    }
+    bool is_at_end() const { return std::ranges::all_of(rest_, is_blank); }
 
     void skip_line() { rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size())); }
 
@@ -36,6 +42,8 @@ public:
     }
 
 private:
+    static bool is_blank(unsigned char letter) { return letter <= ' '; }
+
     std::string_view rest_;
     const std::string& file_;
     std::size_t line_;
