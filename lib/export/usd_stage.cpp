@@ -68,7 +68,10 @@ PrimSample mesh_sample(const formats::FrameMesh& mesh, const Color& color) {
     return sample;
 }
 
-/// `orientations` has half precision. Newer readers take `orientationsf` in its place.
+/// `orientations` has half precision. Newer readers take this in its place, unless its earliest sample is
+/// empty.
+constexpr const char* fine_orientations = "quatf[] orientationsf";
+
 PrimSample instances_sample(const formats::Table& table, const Bounds& prototype) {
     std::vector<Vec3> positions;
     std::vector<Quat> rotations;
@@ -87,7 +90,7 @@ PrimSample instances_sample(const formats::Table& table, const Bounds& prototype
     PrimSample sample{{{"int[] protoIndices", usd_array(std::vector<std::int64_t>(positions.size()))},
                        {"point3f[] positions", usd_array(positions)},
                        {"quath[] orientations", orientations},
-                       {"quatf[] orientationsf", orientations}}};
+                       {fine_orientations, orientations}}};
     sample.add_ids(table);
     sample.add_bounds(bounds);
     return sample;
@@ -173,6 +176,8 @@ private:
     void write_instances() const {
         const formats::FrameMesh& mesh = object_.rest_mesh.value();
         const Bounds bounds = bounds_of(mesh.vertices);
+        if (job_.recording.table(object_, frames_.front()).row_count() == 0)
+            stage_.sample(frames_.front() - 1, {{fine_orientations, usd_array(std::array{Quat{}})}});
         animate([&](int frame) { return instances_sample(job_.recording.table(object_, frame), bounds); });
         stage_.relate("prototypes", "Prototypes/shape");
         stage_.open("Scope", "Prototypes");

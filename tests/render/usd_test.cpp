@@ -64,6 +64,17 @@ TEST_CASE("USD readers are kept from blending one particle into another") {
           std::map<double, std::vector<double>>{{0, {0, 0, 0}}, {4 - 1.0 / 64, {0, 0, 0}}, {4, {4, 0, 0}}});
 }
 
+TEST_CASE("a body that starts late has an earlier orientation, or USD readers would take half precision") {
+    Studio studio;
+    SampleObject cubes = sample_cubes();
+    cubes.mesh = [](int frame) { return frame == 0 ? formats::FrameMesh{} : sample_cubes().mesh(frame); };
+    cubes.table = [](int frame) { return sample_cubes(frame == 0 ? 0 : 1).table(frame); };
+    write_sample_run(studio.run(), {cubes}, 2);
+    const auto samples = usd_samples(studio.export_as("a.usda"), "cubes", "orientationsf");
+    CHECK(samples.begin()->second.size() == 4);
+    CHECK(samples.at(0).empty());
+}
+
 TEST_CASE("a steady stream has points at each frame, or USD readers would move them on") {
     Studio studio;
     SampleObject sparks = sample_sparks();
