@@ -70,7 +70,7 @@ public:
 
     void draw_key(const Chart::Curve& curve, std::size_t line) {
         const Vec2 end{end_.x - 2.0 * em_, end_.y + (1.4 + 1.5 * double(line)) * em_};
-        write(curve.label, end, 1);
+        write(shortened_to(curve.label, float(end.x - origin_.x) - em_, em_), end, 1);
         for (int x = int(end.x + 0.5 * em_); x < end.x + 1.5 * em_; ++x)
             fill_column(x, end.y - 0.7 * em_, end.y, pixel_of(curve.color), 1);
     }

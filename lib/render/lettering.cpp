@@ -68,6 +68,21 @@ float text_width(std::string_view text, float size) {
     return width;
 }
 
+std::string shortened_to(const std::string& text, float width, float size) {
+    if (text_width(text, size) <= width) return text;
+    const auto is_within_letter = [&](std::size_t at) { return (text[at] & 0xc0) == 0x80; };
+    std::string fitting = "…";
+    for (std::size_t bytes = 1; bytes < text.size(); ++bytes) {
+        std::size_t head = bytes / 3, tail = text.size() - (bytes - head);
+        while (head > 0 && is_within_letter(head)) --head;
+        while (is_within_letter(tail)) ++tail;
+        std::string longer = text.substr(0, head).append("…").append(text, tail);
+        if (text_width(longer, size) > width) break;
+        fitting = std::move(longer);
+    }
+    return fitting;
+}
+
 void draw_text(formats::Image& image, std::string_view text, Vec2f start, float size, formats::Pixel ink) {
     for (const char32_t code_point : formats::code_points(text)) {
         const FT_GlyphSlotRec& glyph = typeface().drawn(code_point, size, start.x - floor(start.x));

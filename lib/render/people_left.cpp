@@ -72,15 +72,14 @@ std::vector<SeedGroup> groups_of_sweep(const formats::SweepFolder& folder, const
     std::vector<SeedGroup> groups;
     bool is_any_left_out = false;
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
-        std::vector<std::string> values = varied_values(table, table.rows[row]);
-        std::erase_if(values, [](const std::string& value) { return value.starts_with("seed = "); });
-        const auto known = std::ranges::find(groups, formats::listed(values), &SeedGroup::label);
+        const std::string label = formats::listed(varied_values(table, table.rows[row], "seed"));
+        const auto known = std::ranges::find(groups, label, &SeedGroup::label);
         if (known == groups.end() && groups.size() == theme::series.size()) {
             is_any_left_out = true;
         } else if (const std::optional<formats::RunFolder> run = table.usable_run(row, notify)) {
             HeadCount count = head_count(Recording(run->root()), options);
             if (count.by_frame.empty()) break;
-            (known != groups.end() ? *known : groups.emplace_back(SeedGroup{formats::listed(values)}))
+            (known != groups.end() ? *known : groups.emplace_back(SeedGroup{label}))
                 .runs.push_back(std::move(count));
         }
     }

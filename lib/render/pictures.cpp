@@ -182,12 +182,7 @@ void draw_caption(formats::Image& image, std::span<const std::string> lines) {
     const float em = em_of(image);
     float baseline = 1.7F * em;
     for (const std::string& line : lines) {
-        std::string shown = line;
-        for (std::size_t cut = 1; cut < line.size() && text_width(shown, em) > image.width - 2 * em; ++cut) {
-            const bool starts_letter = (line[cut] & 0xc0) != 0x80;
-            if (starts_letter) shown = "…" + line.substr(cut);
-        }
-        Pen{image, {em, baseline}}.write(shown);
+        Pen{image, {em, baseline}}.write(shortened_to(line, float(image.width) - 2 * em, em));
         baseline += 1.35F * em;
     }
 }

@@ -13,7 +13,7 @@ namespace sim::render {
 /// A time such as "1.25 s", with enough decimals to tell a frame from the next.
 std::string time_label(double seconds, double fps);
 
-/// Writes the lines in the top left corner. A line too long for the picture loses its start.
+/// Writes the lines in the top left corner. A line too long for the picture loses its middle.
 void draw_caption(formats::Image& image, std::span<const std::string> lines);
 
 /// Draws the legend in the bottom left corner.

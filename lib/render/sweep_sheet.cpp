@@ -26,10 +26,8 @@ std::vector<std::string> caption_of(const SweepTable& table, const std::vector<s
     return lines;
 }
 
-/// Where several paths are varied, a row of the sheet goes once through the values of the last.
-std::optional<int> grid_row_length(const SweepTable& table) {
-    if (table.status_column < 3) return std::nullopt;
-    const std::vector<std::string> cells = table.cells(table.status_column - 1);
+/// Gives the number of runs after which the cells repeat, if that makes a grid that can be shown.
+std::optional<int> period_of(const std::vector<std::string>& cells) {
     const auto again = std::find(cells.begin() + 1, cells.end(), cells.front());
     const auto length = int(again - cells.begin());
     const bool repeats = again != cells.end() && std::equal(again, cells.end(), cells.begin());
@@ -38,14 +36,24 @@ std::optional<int> grid_row_length(const SweepTable& table) {
     return repeats && fits ? std::optional(length) : std::nullopt;
 }
 
+/// Where several paths are varied, a row of the sheet goes once through the values of the last. The label
+/// stands after all paths, wherever its table came among them.
+std::optional<int> grid_row_length(const SweepTable& table) {
+    if (table.status_column < 3) return std::nullopt;
+    const std::size_t last = table.status_column - 1;
+    const std::optional<int> length = period_of(table.cells(last));
+    return !length && table.columns[last] == "label" ? period_of(table.cells(last - 1)) : length;
+}
+
 }  // namespace
 
-std::vector<std::string> varied_values(const SweepTable& table, const std::vector<std::string>& row) {
+std::vector<std::string> varied_values(const SweepTable& table, const std::vector<std::string>& row,
+                                       std::string_view left_out) {
     constexpr std::string_view common_start = "objects.";
     std::vector<std::string> lines;
     for (std::size_t column = 1; column < table.status_column; ++column) {
         const std::string& path = table.columns[column];
-        if (row[column].empty()) continue;
+        if (row[column].empty() || path == left_out) continue;
         if (path == "label") {
             lines.insert(lines.begin(), row[column]);
             continue;

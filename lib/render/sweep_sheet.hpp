@@ -7,8 +7,10 @@
 
 namespace sim::render {
 
-/// Gives the row's label, and "PATH = VALUE" for each varied path that it does not leave blank.
-std::vector<std::string> varied_values(const SweepTable& table, const std::vector<std::string>& row);
+/// Gives the row's label, and "PATH = VALUE" for each varied path that it does not leave blank,
+/// but for `left_out`.
+std::vector<std::string> varied_values(const SweepTable& table, const std::vector<std::string>& row,
+                                       std::string_view left_out = {});
 
 /// The frame to show of each of some runs of a sweep: its last, or that of --at.
 struct SweepPanels {

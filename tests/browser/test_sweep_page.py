@@ -1,5 +1,4 @@
 import csv
-import random
 from pathlib import Path
 
 import numpy
@@ -93,11 +92,9 @@ def test_keys_the_gallery_and_the_table_lead_to_runs(browser: Browser, grid: Pat
 
 
 def test_sampled_runs_are_a_scatter(browser: Browser, studio: Studio) -> None:
-    chance = random.Random(1)
-    speeds = [10 ** (3 * (step + chance.random() / 2) / 20) for step in range(20)]
-    lines = [f"{speed},{chance.uniform(1, 2)}" for speed in chance.sample(speeds, 20)]
-    (studio.folder / "table.csv").write_text("\n".join([f"{SPEED},{RADIUS}", *lines]))
-    sweep(studio, "--table=table.csv")
+    sweep(studio, f"--vary={SPEED}=loguniform:1:1000", f"--vary={RADIUS}=uniform:1:2", "--samples=20")
+    with (studio.folder / "run/results.csv").open() as file:
+        speeds = sorted(float(row[SPEED]) for row in csv.DictReader(file))
     browser.open(studio.render("a.html", "--panels=2", "--size=60x40"), UPRIGHT)
     assert browser.boxes(".curve") == []
     assert len(browser.boxes("#colors .ramp")) == 1
@@ -109,14 +106,25 @@ def test_sampled_runs_are_a_scatter(browser: Browser, studio: Studio) -> None:
     assert "no picture of this run" in browser.find("#run-picture").text
 
 
+def test_uniform_samples_from_zero_have_a_linear_axis(browser: Browser, studio: Studio) -> None:
+    sweep(studio, f"--vary={SPEED}=uniform:0:1", "--samples=120", "--formats=none")
+    browser.open(studio.render("a.html"))
+    assert not browser.find("#logarithmic").is_selected()
+
+
+def test_the_time_of_rest_has_its_unit(browser: Browser, studio: Studio) -> None:
+    scene = {"gravity": [0, 0, 0], "time": {"stop_at_rest": True}, "objects": {"ball": BALL}}
+    studio.run(scene, f"--vary={SPEED}=0,1", "--frames=90", "--formats=none", command="sweep")
+    browser.open(studio.render("a.html"))
+    assert browser.texts(".y-title")[:2] == ["end frame", "end time (s)"]
+
+
 def test_labels_blanks_and_failed_runs(browser: Browser, studio: Studio) -> None:
-    sweep(studio, f"--vary={SPEED}=1,2,3,4")
+    with (studio.folder / "table.csv").open("w") as file:
+        csv.writer(file).writerows([("label", SPEED), (MARKUP, ""), ("1.50", 2), ("", 3), ("last", 4)])
+    sweep(studio, "--table=table.csv")
     results = studio.folder / "run/results.csv"
-    rows = list(csv.reader(results.read_text().splitlines()))
-    rows[1][1], rows[4][2] = "", "failed"
-    with results.open("w") as file:
-        labels = ["label", MARKUP, "1.50", "", "last"]
-        csv.writer(file).writerows([row[0], label, *row[1:]] for row, label in zip(rows, labels, strict=True))
+    results.write_text(results.read_text().replace("last,complete", "last,failed"))
     browser.open(studio.render("a.html", "--size=60x40"), UPRIGHT)
     check_fit(browser)
     assert browser.texts("#gallery b") == [f"Run 0: {MARKUP}", "Run 1: 1.50", "Run 2"]

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "formats/core/text.hpp"
 #include "formats/file.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
+#include "render/lettering.hpp"
 #include "render/pictures.hpp"
 #include "sample_run.hpp"
 #include "support/catch.hpp"
@@ -223,18 +225,31 @@ TEST_CASE("a sweep gives a panel for each run that did not fail") {
 TEST_CASE("a sweep over two paths is laid out as their grid") {
     Studio studio;
     const formats::SweepFolder sweep(studio.run());
-    std::string results = "run,a,b,status,digest\n";
+    const bool has_labels = GENERATE(false, true);
+    std::string results = has_labels ? "run,a,b,label,status,digest\n" : "run,a,b,status,digest\n";
     for (int run = 0; run < 6; ++run) {
         write_sample_run(sweep.run(run).root(), {sample_sparks()}, 1);
         results += std::to_string(run) +
                    (run < 2   ? ",1,"
                     : run < 4 ? ",2,"
                               : ",3,") +
-                   "xy"[run % 2] + ",complete,0\n";
+                   "xy"[run % 2] + (has_labels ? ",case " + std::to_string(run / 2) : "") + ",complete,0\n";
     }
     formats::write_file(sweep.results_file(), results);
     const formats::Image sheet = decode_png(studio.render("a.png", {.size = PictureSize{32, 20}}));
     CHECK((sheet.width == 2 * 32 + 6 && sheet.height == 3 * 20 + 2 * 6));
+}
+
+TEST_CASE("a long line keeps its two ends, in whole letters, and fits") {
+    const std::string line = "Ölfass " + std::string(100'000, 'm') + " число = 12";
+    for (const float width : {250.F, 257.F, 400.F}) {
+        const std::string shown = shortened_to(line, width, 13);
+        CHECK((shown.starts_with("Ölfass") && shown.ends_with("= 12")));
+        CHECK(text_width(shown, 13) == Approx(width - 10).margin(10));
+    }
+    for (float width = 0; width < 200; width += 3)
+        CHECK(formats::find_invalid_utf8(shortened_to(line, width, 13)) == std::string::npos);
+    CHECK(shortened_to("a = 1", 100, 13) == "a = 1");
 }
 
 TEST_CASE("an object keeps its colour when another is hidden, and a lone group takes its object's") {

@@ -16,7 +16,7 @@ std::optional<std::string_view> unit_of_column(std::string_view name) {
         {"", {"weight_*", "*_crossings"}},
         {"1/m²", {"*_density"}},
         {"m/s", {"*_speed", "speed", "v[xyz]"}},
-        {"s", {"time", "age", "evacuation_time"}},
+        {"s", {"time", "end_time", "age", "evacuation_time"}},
         {"m",
          {"[xyz]", "min_y", "max_y", "centroid_[xyz]", "spread_[xyz]", "position_signature", "size", "gap",
           "perimeter", "max_overlap", "max_penetration", "max_separation", "max_ik_miss", "handle_miss",
@@ -39,7 +39,7 @@ std::optional<std::string_view> unit_of_column(std::string_view name) {
         {"", {"q[wxyz]", "normal_[xyz]", "*_strain", "blend", "polarization"}},
         // Counts.
         {"",
-         {"frame", "active", "exited", "arrived", "alive", "born", "points", "pieces", "broken",
+         {"frame", "end_frame", "active", "exited", "arrived", "alive", "born", "points", "pieces", "broken",
           "markers_seen", "mean_neighbors", "newton_iterations", "unconverged_substeps",
           "euler_characteristic"}},
         // Names.

@@ -12,8 +12,14 @@ const numbersIn = remembered((column) => {
   return column !== labelColumn && numbers.length > 0 && numbers.every(Number.isFinite) ? numbers.sort((a, b) => a - b) : null;
 });
 
-/** Values that span two powers of ten. */
-const suitsLogarithms = (numbers) => numbers?.[0] > 0 && numbers.at(-1) >= 100 * numbers[0];
+/** Values that span two powers of ten, and would crowd at one end without. Uniform samples from 0 span as much. */
+function suitsLogarithms(numbers) {
+  if (!(numbers?.[0] > 0 && numbers.at(-1) >= 100 * numbers[0])) return false;
+  const lopsidedness = (values) => (
+    Math.abs(values.reduce((sum, value) => sum + value - values[0], 0) / values.length / (values.at(-1) - values[0]) - 0.5));
+  return lopsidedness(numbers.map(Math.log10)) < lopsidedness(numbers);
+}
+
 const someOf = (items) => items.filter((_, index) => index % Math.ceil(items.length / MOST_TICKS) === 0);
 
 /** Round numbers between the two, for a logarithmic axis. */
@@ -52,11 +58,11 @@ function coloring(column) {
     const keys = cells.length <= series.length ? cells.map((cell) => colorKey([colors.get(cell)], cellText(column, cell))) : [`${cells.length} values; colours repeat`];
     return { colorOf: (row) => colors.get(row[column]), keys };
   }
-  const scaled = suitsLogarithms(numbers) ? Math.log10 : Number, [low, high] = [numbers[0], numbers.at(-1)];
+  const logarithmic = suitsLogarithms(numbers), scaled = logarithmic ? Math.log10 : Number, [low, high] = [numbers[0], numbers.at(-1)];
   const fraction = (cell) => (scaled(Number(cell)) - scaled(low)) / (scaled(high) - scaled(low));
   return {
     colorOf: (row) => (row[column] === "" ? NO_VALUE_COLOR : rampColor(fraction(row[column]))),
-    keys: [rampKey(low, high), suitsLogarithms(numbers) ? "logarithmic" : "", cells.includes("") ? colorKey([NO_VALUE_COLOR], AS_IN_SCENE) : ""],
+    keys: [rampKey(low, high), logarithmic ? "logarithmic" : "", cells.includes("") ? colorKey([NO_VALUE_COLOR], AS_IN_SCENE) : ""],
   };
 }
 

@@ -4,11 +4,11 @@
 const MOST_TABLE_ROWS = 1000;
 const MOST_TWINS = 12;
 
-// The columns are: run, the varied paths, status, digest, and the results. A label may stand among them.
+// The columns are: run, the varied paths, perhaps a label, status, digest, and the results.
 const statusColumn = data.columns.indexOf("status"), digestColumn = data.columns.indexOf("digest"), labelColumn = data.columns.indexOf("label");
 const shownColumns = [...data.columns.keys()].filter((column) => column !== digestColumn);
 const variedColumns = shownColumns.filter((column) => column > 0 && column < statusColumn && column !== labelColumn);
-const resultColumns = shownColumns.filter((column) => column > statusColumn && column !== labelColumn);
+const resultColumns = shownColumns.filter((column) => column > statusColumn);
 
 const numberIn = (cell) => (cell === "" ? NaN : Number(cell));
 const distinctIn = remembered((column) => [...new Set(data.rows.map((row) => row[column]))]);
