@@ -61,6 +61,13 @@ TEST_CASE("a glTF's joints get names of their own, and its looks are not read") 
     CHECK(joints[1].name == "hip_2");
 }
 
+TEST_CASE("a glTF's data URI may have any media type") {
+    const std::string type = GENERATE("", "application/macbinary", "application/gltf-buffer");
+    SquareGltf square;
+    square.json["buffers"][0]["uri"] = "data:" + type + ";base64," + base64(bytes_of(square.rows));
+    CHECK(square.read().mesh.rest.vertices == SquareGltf().read().mesh.rest.vertices);
+}
+
 TEST_CASE("damage to a glTF file is named") {
     const std::array<const char*, 3> cases[] = {
         {"/asset/version", "'1.0'", "is not glTF 2"},
@@ -71,6 +78,9 @@ TEST_CASE("damage to a glTF file is named") {
         {"/nodes/0/mesh", "-1", "nodes.0.mesh: names none"},
         {"/nodes/0/scale", "[1, 2]", "nodes.0.scale: expected 3 numbers"},
         {"/nodes/0/rotation", "[0, 0, 0, 0]", "nodes.0.rotation: is zero"},
+        {"/nodes/0/matrix", "[1,0,0,5, 0,1,0,0, 0,0,1,0, 0,0,0,1]", "nodes.0.matrix: its last row must be"},
+        {"/nodes/0", "{matrix: [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1], scale: [2, 2, 2]}",
+         "nodes.0.matrix: cannot stand beside `scale`"},
         {"/nodes/2/children", "[1]", "the node \"hip_2\" is its own ancestor"},
         {"/nodes/0/children", "[2]", "nodes.2: is a child twice"},
         {"/meshes/0/primitives/0", "{}", "meshes.0.primitives.0.attributes: is missing"},

@@ -192,6 +192,30 @@ void require_known_extensions(const Json& root, const std::string& file) {
     }
 }
 
+/// In either case a part of the node's transform would be dropped.
+void require_plain_matrices(const Json& nodes, const std::string& file) {
+    constexpr double rounding = 1e-4;
+    for (const auto& node : nodes.items()) {
+        const Json* matrix = find_member(node.value(), "matrix");
+        if (matrix == nullptr) continue;
+        const std::string place = file + ": nodes." + node.key() + ".matrix: ";
+        for (const char* part : {"translation", "rotation", "scale"}) {
+            if (node.value().contains(part)) throw InputError(place + "cannot stand beside `" + part + '`');
+        }
+        const auto is_off = [&](std::size_t entry, double wanted) {
+            return abs((*matrix)[entry].get<double>() - wanted) > rounding;
+        };
+        if (is_off(3, 0) || is_off(7, 0) || is_off(11, 0) || is_off(15, 1))
+            throw InputError(place + "its last row must be 0, 0, 0, 1; glTF lists a matrix column by column");
+    }
+}
+
+/// tinygltf knows a few media types, but a browser gives a buffer whichever its system has for ".bin".
+void set_binary_media_type(std::string& data_uri) {
+    if (const std::size_t end = data_uri.find(";base64,"); end != data_uri.npos)
+        data_uri.replace(0, end, "data:application/octet-stream");
+}
+
 /// Undoes the escapes of a relative URI. Its messages start with `place`.
 std::string path_in_uri(const std::string& uri, const std::string& place) {
     std::string path;
@@ -220,7 +244,10 @@ std::vector<std::string> take_buffers(Json& buffers, std::string_view binary, co
                           place = (file + ": buffers.").append(number);
         std::string& content = contents.emplace_back();
         const Json* uri = find_member(buffer, "uri");
-        if (uri != nullptr && uri->get_ref<const std::string&>().starts_with("data:")) continue;
+        if (uri != nullptr && uri->get_ref<const std::string&>().starts_with("data:")) {
+            set_binary_media_type(buffer["uri"].get_ref<std::string&>());
+            continue;
+        }
         const std::string path = uri == nullptr ? "" : path_in_uri(*uri, place);
         content = uri == nullptr ? std::string(std::exchange(binary, {})) : read_buffer(path);
         if ((total += content.size()) > limits::most_asset_bytes)
@@ -245,6 +272,7 @@ TidyGltf tidy_gltf(std::string_view bytes, const std::string& file, ReadBuffer r
     require_gltf_2(root, file);
     for (const GltfRule& rule : gltf_rules) GltfRuleCheck(root, rule, file).follow(root);
     require_known_extensions(root, file);
+    if (const Json* nodes = find_member(root, "nodes")) require_plain_matrices(*nodes, file);
 
     TidyGltf tidy;
     if (root.contains("buffers"))
