@@ -17,6 +17,9 @@ function(sim_configure_target target)
     # Vector code needs these. All files have them, so that all can share a precompiled header.
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         target_compile_options(${target} PRIVATE -mssse3)
+    elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        # Highway 1.0 asks for the cryptographic extension with NEON, though no code of ours uses it.
+        target_compile_options(${target} PRIVATE -march=armv8-a+crypto -Wno-psabi)
     endif()
     if(SIM_HAS_WIDE_MOVES)
         target_compile_options(${target} PRIVATE -mmove-max=256 -mstore-max=256)
