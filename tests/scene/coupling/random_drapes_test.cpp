@@ -215,10 +215,11 @@ TEST_CASE("so do the hard ones among them", "[slow]") {
                          3814,    // a pleat closes at the edge of a flat part
                          4081,    // a heavy vase topples onto a pile of folds
                          5546,    // a vertex slips past its contacts in a calm fold
-                         5692));  // folds are drawn under a bunny
+                         5692,    // folds are drawn under a bunny
+                         8797));  // a bunny has one foot on a fold, and another on the bare floor
 }
 
 // Run by name: test_scene_coupling '[.drapes]'
-TEST_CASE("so do a thousand more", "[.drapes]") { check_drape(GENERATE(range(6000, 7000))); }
+TEST_CASE("so do a thousand more", "[.drapes]") { check_drape(GENERATE(range(9000, 10000))); }
 
 }  // namespace sim::scene

@@ -365,6 +365,8 @@ std::optional<Gap> narrowest(Gap gap, const Collider& near, const Collider& far,
         const double way = nudge * length(lean) / change;
         if (gap.width() - way * length(lean) / 2 < least_width) return {};
         const Gap next = gap_at(gap.point + downhill * way);
+        // Over a flat face the step is long, and may end at another foot of the solid.
+        if (next.width() < least_width) return {};
         if (!(next.width() < gap.width())) break;
         gap = next;
     }
