@@ -20,11 +20,11 @@ namespace {
 constexpr std::size_t least_nodes_for_threads = 1500;
 
 /// Proxies may move this many spacings against each other in an interval.
-constexpr double travel_among_proxies = 1;
+constexpr double travel_among_proxies = 1.5;
 /// s. Over longer than this, nodes stray too far from the straight paths on which their contacts are
 /// foreseen, unless they are so calm that their speeds and a fall move them by less than the share of a
 /// spacing.
-constexpr double longest_foresight = 1.0 / 230, calm_travel = 0.25;
+constexpr double longest_foresight = 1.0 / 175, calm_travel = 0.25;
 
 /// Time is counted in ticks, this many to one of the solvers' own substeps. No interval is shorter than a
 /// tick.

@@ -11,7 +11,7 @@ namespace {
 /// Features keep at most this share of the spacing apart, or each would be near all its own neighbours.
 constexpr double widest_separation = 0.3;
 /// Pairs are looked for this share of the spacing beyond their separation, for motion that is not foreseen.
-constexpr double search_margin = 0.15;
+constexpr double search_margin = 0.1;
 /// The border of a feature keeps this share of the separation, so that it is no bump to what slides over it.
 constexpr double border_share = 0.7;
 /// The two sides of a tear keep this share of the separation.
