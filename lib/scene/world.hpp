@@ -41,7 +41,7 @@ struct Contents {
     std::vector<std::unique_ptr<System>> systems;             ///< the shared ones first
     std::map<std::type_index, std::shared_ptr<void>> common;  ///< see Setup::common
     std::map<std::string, std::string> assets;                ///< hashes by file name
-    std::set<std::filesystem::path> inputs;        ///< the scene's files and its assets
+    std::set<std::filesystem::path> inputs;                   ///< the scene's files and its assets
     std::vector<std::string> notices;
     LiveTracks tracks;                       ///< empty unless they can be set, or the scene stops at rest
     std::optional<std::uint64_t> gust_seed;  ///< in place of the one that follows from the scene's seed

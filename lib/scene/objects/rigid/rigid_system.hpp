@@ -1,6 +1,8 @@
 // Holds every rigid body and joint of a scene, and steps them with the solver that `rigid_solver` names.
 #pragma once
 
+#include <set>
+
 #include "kernels/rigid/world.hpp"
 #include "scene/refinement.hpp"
 #include "scene/system.hpp"
