@@ -1,6 +1,6 @@
 // Projected Gauss–Seidel on the shifts, with impulses that add up within a substep and may be taken back.
 // Where the bodies are much heavier than the nodes, contacts disturb each other only through the nodes that
-// they share. A light body among heavy nodes takes more sweeps.
+// they share. A light body among heavy nodes takes more sweeps, and so does a hard impact.
 #include "kernels/coupling/body_contacts.hpp"
 
 #include <cassert>
@@ -146,7 +146,8 @@ void BodyContacts::solve_attachment(AttachmentRow& row, double share, Shift* shi
     if (miss != Vec3{}) sweep.add(length(miss), length(impulse) * row.own_inverse_mass / length(miss));
 }
 
-void BodyContacts::solve(int substep, int substeps, std::span<Shift> shifts) {
+void BodyContacts::solve(int substep, int substeps, double negligible, NodeContacts& with_proxies,
+                         std::span<Shift> shifts) {
     const auto taken = static_cast<float>(substep + 1);
     // A lever arm taken as the substep begins does no work, an older one makes energy, and a newer one takes
     // it away. That is wanted only of a spin that the substeps cannot follow.
@@ -156,17 +157,20 @@ void BodyContacts::solve(int substep, int substeps, std::span<Shift> shifts) {
         row.arm = row.first_arm + swing_of(row.first_arm, row.turned + turn * lead);
     }
     double first_correction = 0;
+    bool has_upset_nodes = false;
     for (int count = 0; count < most_sweeps; ++count) {
+        if (has_upset_nodes) with_proxies.solve(substep, shifts);
         Sweep sweep;
         // Sweeping to and fro favours neither end of a body.
         const bool is_backward = (count + substep) % 2 == 1;
         for (std::size_t index = 0; index < contacts_.size(); ++index)
             solve_contact(contacts_[is_backward ? contacts_.size() - 1 - index : index], taken, shifts.data(),
                           sweep);
+        has_upset_nodes = sweep.largest > negligible;
         for (AttachmentRow& row : attachments_)
             solve_attachment(row, double{taken} / substeps, shifts.data(), sweep);
         if (count == 0) first_correction = sweep.largest;
-        if (sweep.of_bodies <= sweep_tolerance * first_correction) break;
+        if (!has_upset_nodes && sweep.of_bodies <= sweep_tolerance * first_correction) break;
     }
     for (AttachmentRow& row : attachments_) row.turned = row.body->moved.angular;
     for (Row& row : contacts_) {

@@ -39,7 +39,10 @@ public:
                 std::span<const Shift> shifts);
     bool is_empty() const { return contacts_.empty() && attachments_.empty() && grips_.empty(); }
 
-    void solve(int substep, int substeps, std::span<Shift> shifts);
+    /// A sweep that moves a point by more than `negligible` metres upsets the other contacts of its nodes, so
+    /// another follows, with one over `with_proxies` before it.
+    void solve(int substep, int substeps, double negligible, NodeContacts& with_proxies,
+               std::span<Shift> shifts);
     void solve_grips(int substep, std::span<Shift> shifts);
     /// See NodeContacts::relent.
     void relent(int substep, std::span<const Shift> shifts);

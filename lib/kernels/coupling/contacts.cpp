@@ -10,8 +10,6 @@ namespace {
 
 /// s over which a small overlap is undone. The push stays in the velocity, so a quick one would add energy.
 constexpr double recovery_time = 0.03;
-/// m/s at which a deep overlap is undone.
-constexpr double fastest_recovery = 1;
 constexpr std::size_t batch_grain = 64;
 
 void put_in_lane(const Contact& contact, const Shift* shifts, ContactBatch& batch, std::size_t lane) {
@@ -93,15 +91,18 @@ void NodeContacts::relent(int substep, std::span<Shift> shifts) {
     });
 }
 
-void NodeContacts::solve(int substep, std::span<Shift> shifts) {
+float NodeContacts::solve(int substep, std::span<Shift> shifts) {
+    float deepest = 0;
     for (std::size_t color = 0; color + 1 < color_starts_.size(); ++color) {
         const auto batches = std::span(batches_).subspan(color_starts_[color],
                                                          color_starts_[color + 1] - color_starts_[color]);
-        parallel_blocks(batches.size(), batch_grain, [&](std::size_t begin, std::size_t end) {
-            solve_contacts(batches.subspan(begin, end - begin), static_cast<float>(substep + 1),
-                           shifts.data());
-        });
+        const auto of_block = [&](std::size_t begin, std::size_t end) {
+            return solve_contacts(batches.subspan(begin, end - begin), static_cast<float>(substep + 1),
+                                  shifts.data());
+        };
+        deepest = parallel_reduce(batches.size(), batch_grain, deepest, of_block, std::ranges::max);
     }
+    return deepest;
 }
 
 }  // namespace sim::coupling

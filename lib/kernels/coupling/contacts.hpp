@@ -38,6 +38,9 @@ Vector3<T> tangential(const Vector3<T>& vector, const Vector3<T>& normal) {
     return vector - normal * dot(normal, vector);
 }
 
+/// m/s at which a deep overlap is undone.
+inline constexpr double fastest_recovery = 1;
+
 struct Contact {
     Stencil stencil;       ///< of indices into the island's shifts
     Vec3f normal;          ///< the way in which the stencil's point is pushed
@@ -84,8 +87,8 @@ struct alignas(32) ContactBatch {
     VectorLanes surface_stride, surface_bend;
 };
 
-/// Corrects the shifts once `substeps` have been taken.
-void solve_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts);
+/// Corrects the shifts once `substeps` have been taken. Returns the greatest depth that it has undone, in m.
+float solve_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts);
 
 /// Stops the recovery of those that are blocked.
 void relent_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts);
@@ -96,7 +99,8 @@ public:
     /// Takes the place of the contacts before.
     void assign(std::span<const Contact> contacts, std::span<const Shift> shifts);
     bool is_empty() const { return batches_.empty(); }
-    void solve(int substep, std::span<Shift> shifts);
+    /// Returns the greatest depth that it has undone, in m.
+    float solve(int substep, std::span<Shift> shifts);
     /// Once all contacts have been solved in a substep, stops the recovery of those that are blocked.
     void relent(int substep, std::span<Shift> shifts);
 

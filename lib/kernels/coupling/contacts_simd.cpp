@@ -33,12 +33,15 @@ struct ContactLanes {
 
 /// Puts each point back on its contact's plane, if it is beyond it. The impulse that this takes is its
 /// effective mass times the depth, so Coulomb's law lets friction undo a slip of up to `friction` times the
-/// depth.
+/// depth. Returns the depths.
 template <int Count>
-inline void solve_batch(ContactBatch& batch, const Floats& substeps, Shift* shifts) {
+inline Floats solve_batch(ContactBatch& batch, const Floats& substeps, Shift* shifts) {
     const auto [nodes, moved, depth] = ContactLanes<Count>(batch, substeps, shifts);
     const Vectors normal = load(batch.normal);
-    if (!any(depth > Floats(0))) return store(moved, batch.anchor);
+    if (!any(depth > Floats(0))) {
+        store(moved, batch.anchor);
+        return depth;
+    }
 
     const Vectors stride = moved - load(batch.anchor), slip = stride - normal * dot(normal, stride);
     const Floats undone =
@@ -49,6 +52,7 @@ inline void solve_batch(ContactBatch& batch, const Floats& substeps, Shift* shif
 #pragma GCC unroll 4
     for (int k = Count - 1; k >= 0; --k)
         store_nodes(nodes[k].pushed(impulse * load(batch.weights[k])), batch.offsets[k], shifts);
+    return depth;
 }
 
 /// Calls `visit(count)` with at least the batch's count, as a constant.
@@ -58,9 +62,14 @@ inline void with_count(const ContactBatch& batch, const Visit& visit) {
     batch.count < 4 ? visit(std::integral_constant<int, 3>()) : visit(std::integral_constant<int, 4>());
 }
 
-SIM_VECTOR_ENTRY void solve_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts) {
-    for (ContactBatch& batch : batches)
-        with_count(batch, [&](auto count) { solve_batch<count>(batch, Floats(substeps), shifts); });
+SIM_VECTOR_ENTRY float solve_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts) {
+    Floats deepest(0);
+    for (ContactBatch& batch : batches) {
+        with_count(batch, [&](auto count) {
+            deepest = max(solve_batch<count>(batch, Floats(substeps), shifts), deepest);
+        });
+    }
+    return greatest(deepest);
 }
 
 SIM_VECTOR_ENTRY void relent_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts) {
@@ -82,8 +91,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::coupling {
 
-void solve_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts) {
-    SIM_ON_VECTOR_PATH(solve_contacts)(batches, substeps, shifts);
+float solve_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts) {
+    return SIM_ON_VECTOR_PATH(solve_contacts)(batches, substeps, shifts);
 }
 
 void relent_contacts(std::span<ContactBatch> batches, float substeps, Shift* shifts) {

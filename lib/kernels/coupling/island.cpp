@@ -44,6 +44,10 @@ constexpr int most_halvings = 5;
 /// this share of their separation halves the interval, up to so many times.
 constexpr double gentle_push_share = 0.5;
 constexpr int most_halvings_for_pushes = 2;
+/// A correction of this share of a thickness is negligible, if a substep recovers twice as much.
+constexpr double negligible_share = 0.05;
+/// Layers that are crushed between colliders never settle.
+constexpr int most_sweeps_of_layers = 10;
 /// Each of these sweeps halves what two layers on a collider have slipped.
 constexpr int settling_sweeps = 6;
 /// The error that a change of pace aims at, which leaves room for it to grow before an interval is taken
@@ -90,7 +94,9 @@ void IslandStepper::place_solids(double elapsed, std::vector<Collider>& solids) 
 void IslandStepper::gather() {
     proxies_.clear();
     std::size_t shift_count = 0;
+    thinnest_ = infinity;
     for (Member& member : members_) {
+        thinnest_ = min(thinnest_, member.proxy->thickness);
         member.first_shift = static_cast<std::uint32_t>(shift_count);
         shift_count += member.deformable->shift_count();
         if (members_.size() > 1 || member.proxy->collides_with_itself)
@@ -272,16 +278,27 @@ void IslandStepper::take_substeps(const Interval& interval) {
         }
         bodies_->begin_substep(substep);
         if (is_free) continue;
-        // What cannot give way has the last word. Grips act only along the surfaces.
-        with_proxies_.solve(substep, shifts_);
-        with_bodies_.solve(substep, interval.substeps, shifts_);
-        with_colliders_.solve(substep, shifts_);
-        with_bodies_.solve_grips(substep, shifts_);
+        solve_contacts(substep, interval);
         if (substep % substeps_to_relent != substeps_to_relent / 2) continue;
         with_proxies_.relent(substep, shifts_);
         with_bodies_.relent(substep, shifts_);
         with_colliders_.relent(substep, shifts_);
     }
+}
+
+/// Each contact upsets the others of its nodes. The next interval starts from what is left of that, so where
+/// it is more than they recover, layers would close up and a solid work its way through. The sweeps go on
+/// until it is not.
+void IslandStepper::solve_contacts(int substep, const Interval& interval) {
+    const double negligible = min(negligible_share * thinnest_, fastest_recovery * interval.substep / 2);
+    for (int sweep = 0; sweep < most_sweeps_of_layers; ++sweep) {
+        const double between_layers = with_proxies_.solve(substep, shifts_);
+        with_bodies_.solve(substep, interval.substeps, negligible, with_proxies_, shifts_);
+        // What cannot give way has the last word.
+        if (min(between_layers, double{with_colliders_.solve(substep, shifts_)}) <= negligible) break;
+    }
+    // Grips act only along the surfaces.
+    with_bodies_.solve_grips(substep, shifts_);
 }
 
 /// A collider holds the layer on it after that has held the next, which so ends each substep a little

@@ -45,6 +45,7 @@ private:
 
     void find_contacts(const Interval& interval);
     void take_substeps(const Interval& interval);
+    void solve_contacts(int substep, const Interval& interval);
     void settle_layers(const Interval& interval);
     void keep_start();
     void rewind();
@@ -55,7 +56,8 @@ private:
     std::span<Member> members_;
     BodyPaths* bodies_ = nullptr;
     std::span<const Collider> colliders_;
-    int substeps_ = 1;  ///< in the step, before any refinement
+    double thinnest_ = 0;  ///< m, of the proxies
+    int substeps_ = 1;     ///< in the step, before any refinement
 
     std::vector<Collider> solids_,
         solids_after_;  ///< the bodies and then the colliders, as the interval begins and ends

@@ -395,14 +395,14 @@ bool SolidContacts::has_let_in(const Pair& pair, const Collider& after, double d
     const auto [member, tile] = tiles_[pair.tile];
     const Proxy& proxy = *member->proxy;
     const double closest = let_in_share * proxy.thickness;
-    // What is squeezed already has to get nearer still.
-    const double too_near = min(closest, pair.nearest - closest);
+    // What is that near already has to get nearer still, but never all the way.
+    const double too_near = pair.nearest > 0 ? min(closest, pair.nearest / 2) : pair.nearest - closest;
     if (pair.nearest == infinity || is_blunt(*after.solid, proxy)) return false;
     if (collision::has_met_solid(proxy, *tile, {member->start, solids_[pair.solid], after, closest / 2}))
         return true;
     if (pair.speed * duration < proxy.thickness) return false;
     std::vector<NearPoint> points;
-    find_near_points(proxy, *tile, {after, closest, proxy.thickness / 2}, points);
+    find_near_points(proxy, *tile, {after, proxy.thickness, proxy.thickness / 2}, points);
     return std::ranges::any_of(points, [&](const NearPoint& near) { return near.distance < too_near; });
 }
 

@@ -2,12 +2,9 @@
 // or gain energy.
 #include <fmt/format.h>
 
-#include "kernels/geometry/mesh/closest.hpp"
-#include "kernels/geometry/search/bvh.hpp"
-#include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
-#include "support/scene.hpp"
+#include "support/cloth_laws.hpp"
 
 namespace sim::scene {
 namespace {
@@ -125,58 +122,15 @@ private:
     Random random_;
 };
 
-std::array<Vec3, 3> corners_of(const formats::FrameMesh& mesh, std::uint32_t triangle) {
-    const auto [a, b, c] = mesh.faces->triangles[triangle];
-    return {mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]};
-}
-
-/// The sides of the triangles of `one` that pass through a triangle of `other`, and do not merely end on it.
-int sides_through(const formats::FrameMesh& one, const formats::FrameMesh& other) {
-    std::vector<Bounds> bounds;
-    for (std::uint32_t triangle = 0; triangle < other.faces->triangles.size(); ++triangle)
-        bounds.push_back(bounds_of(corners_of(other, triangle)));
-    const Bvh bvh(bounds);
-    int count = 0;
-    for (std::uint32_t triangle = 0; triangle < one.faces->triangles.size(); ++triangle) {
-        const std::array<Vec3, 3> own = corners_of(one, triangle);
-        bvh.for_each_near(bounds_of(own), [&](std::uint32_t near) {
-            const auto [a, b, c] = corners_of(other, near);
-            const Vec3 normal = normalized(cross(b - a, c - a));
-            for (int k = 0; k < 3; ++k) {
-                const Vec3 &from = own[k], &to = own[(k + 1) % 3];
-                if (min(abs(dot(from - a, normal)), abs(dot(to - a, normal))) > 1e-9 &&
-                    segment_crosses_triangle(from, to, a, b, c))
-                    ++count;
-            }
-        });
-    }
-    return count;
-}
-
-double whole_energy(test::Scene& scene) {
-    double sum = 0;
-    for (const NamedObject& entry : scene.world().objects()) {
-        for (const formats::Statistic& statistic : entry.object->statistics())
-            sum += statistic.name.ends_with("_energy") ? statistic.value.value() : 0;
-    }
-    return sum;
-}
-
 void check_fall(test::Scene scene) {
-    const double first = whole_energy(scene);
+    const double first = test::whole_energy(scene);
     double lowest = first;
     for (int frame = 1; frame <= 60; ++frame) {
-        const double now = whole_energy(scene.run_to(frame));
+        const double now = test::whole_energy(scene.run_to(frame));
         CAPTURE(frame);
         REQUIRE(now < lowest + 0.005 * first);
         lowest = min(lowest, now);
-        if (frame % 5 != 0) continue;
-        const formats::FrameMesh sheet = scene.object("sheet").mesh();
-        for (const NamedObject& entry : scene.world().objects()) {
-            const formats::FrameMesh other = entry.object->mesh();
-            CAPTURE(entry.name);
-            REQUIRE(sides_through(sheet, other) + sides_through(other, sheet) == 0);
-        }
+        if (frame % 5 == 0) test::require_no_crossing(scene);
     }
 }
 

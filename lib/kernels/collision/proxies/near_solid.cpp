@@ -155,8 +155,7 @@ private:
             (is_falling ? left : right) = next;
             (is_falling ? left_at : right_at) = at;
         }
-        // A body would feel the least dip as a bump.
-        const double highest = min(query_.reach, query_.is_body ? at_ends : at_ends - tolerance_ / 2);
+        const double highest = min(query_.reach, is_exact_ ? at_ends : at_ends - tolerance_ / 2);
         if (index >= tile_.own_segments || !(lowest.distance < highest)) return;
         const Vec3 across = lowest.normal - way * (dot(lowest.normal, way) / squared_length(way));
         if (squared_length(across) < 0.1) return;
@@ -185,7 +184,7 @@ private:
                 return min(heights.x, min(heights.y, heights.z)) > highest;
             };
         if (std::ranges::none_of(samples, rules_it_out)) return cut_face(face, samples);
-        if (query_.is_body && nearest->distance < query_.reach) descend(face, *nearest, false);
+        if (is_exact_ && nearest->distance < query_.reach) descend(face, *nearest, false);
     }
 
     /// `samples` are those at its corners and on its sides.
@@ -215,7 +214,7 @@ private:
             if (next.distance < nearest.distance) std::tie(lowest, lowest_at) = std::pair(next, weights);
             cut_by(next);
         }
-        if (query_.is_body && nearest.distance < query_.reach &&
+        if (is_exact_ && nearest.distance < query_.reach &&
             descend(face, nearest, lowest.distance < infinity))
             return;
         if (!(lowest.distance < query_.reach)) return;
@@ -238,7 +237,9 @@ private:
         };
         const double nudge = 0.01 * proxy_.thickness;
         const Vec3 start = at.point;
-        for (int round = 0; round < most_cuts && at.distance > 0; ++round) {
+        // Only a round solid's field keeps that form below its surface.
+        const double deepest = -roundness(*query_.solid.solid) / 2;
+        for (int round = 0; round < most_cuts && at.distance > deepest; ++round) {
             const Vec3 lean = lean_at(at), downhill = -normalized(lean);
             if (!is_inside && length(lean) > steepest_descent) return false;
             if (length(lean) < 1e-3 * upright) break;
@@ -257,7 +258,8 @@ private:
         }
         // A start on the border has a contact already.
         if (!is_inside && at.point == start) return false;
-        if (!(at.distance > 0 && at.distance < query_.reach && length(lean_at(at)) < upright)) return false;
+        if (!(at.distance > deepest && at.distance < query_.reach && length(lean_at(at)) < upright))
+            return false;
         const Vec3 weights = closest_on_triangle(at.point, corners.x, corners.y, corners.z).weights;
         found_.push_back({stencil_in(face, weights), at.point, at.normal, at.distance});
         return true;
@@ -291,6 +293,9 @@ private:
     std::vector<NearPoint>& found_;
     double tolerance_;  ///< m of a dip that is let be
     double width_;      ///< m across the solid
+    /// Whether a dip under the tolerance counts too. A body would feel it as a bump, and a round solid has no
+    /// crests that would keep it from growing.
+    bool is_exact_ = query_.is_body || roundness(*query_.solid.solid) > 0;
     double sight_ =
         query_.reach;  ///< m within which a node may be the end of a segment that comes within reach
     std::vector<FieldSample> at_node_, at_segment_;  ///< infinitely far where they are out of sight
