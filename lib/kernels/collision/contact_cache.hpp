@@ -9,7 +9,7 @@ namespace sim::collision {
 
 /// A persistent manifold lies between a body a and a body or collider b, in world axes. It is in single
 /// precision and relative to the centre of mass of a, in rows of four numbers that load into lanes.
-struct PersistentManifold {
+struct alignas(64) PersistentManifold {
     using Scalar = float;
 
     struct Point {

@@ -1,8 +1,8 @@
 #include "kernels/collision/narrow_phase.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
-#include <optional>
 
 #include "kernels/collision/solid/seams.hpp"
 #include "kernels/parallel/parallel.hpp"
@@ -46,23 +46,43 @@ void find_neighbors(const Pair& pair, std::span<const Pair> pairs, std::span<con
     }
 }
 
+/// How two swept bodies move against each other in a step.
+struct Encounter {
+    double size;    ///< m, of the smaller
+    double travel;  ///< m: the most that one surface moves past the other
+    double margin;  ///< m of separation beyond which a contact point cannot matter
+    /// Whether their bounding spheres stay farther apart than that.
+    bool is_distant;
+};
+
+/// `fall` is the m that gravity may add to a way.
+SIM_INLINE Encounter encounter_of(const SweptBody& a, const SweptBody& b, double duration, double fall) {
+    const double size = min(a.shape->size, b.shape->size);
+    const double speed = length(a.velocity - (b.is_collider ? b.velocity_at(a.center) : b.velocity));
+    const double swing_of_b = b.is_collider ? a.shape->reach + speed * duration : b.shape->swing;
+    const double travel = (speed + a.spin_rate * a.shape->swing + b.spin_rate * swing_of_b) * duration +
+                          b.deformation_speed() * duration;
+    // Either may be stopped by something else, so their own speeds count too.
+    const double fastest = sqrt(max(squared_length(a.velocity), squared_length(b.velocity))) * duration;
+    const double stride =
+        max(min(max(travel, fastest), trusted_share * size), travel / (most_advances / 2.0));
+    const double margin = stride + skin_share * size + fall;
+    const double reach = b.is_collider ? infinity : a.shape->reach + b.shape->reach + margin + travel;
+    return {size, travel, margin, squared_length(a.center - b.center) > square(reach)};
+}
+
 /// Finds the manifolds of two swept bodies for one step.
 class SweptPair {
 public:
-    SweptPair(const Pair& pair, std::span<const SweptBody> swept_bodies, const SweptBody& second,
+    SweptPair(const Pair& pair, const SweptBody& a, const SweptBody& b, const Encounter& encounter,
               const Step& step)
         : pair_(pair),
-          a_(swept_bodies[pair.a]),
-          b_(second),
+          a_(a),
+          b_(b),
           step_(step),
-          size_(min(a_.shape->size, b_.shape->size)) {
-        const Vec3 relative = a_.velocity - (b_.is_collider ? b_.velocity_at(a_.center) : b_.velocity);
-        const double swing_of_b =
-            b_.is_collider ? a_.shape->reach + length(relative) * step.duration : b_.shape->swing;
-        travel_ =
-            (length(relative) + a_.spin_rate * a_.shape->swing + b_.spin_rate * swing_of_b) * step.duration;
-        travel_ += b_.deformation_speed() * step.duration;
-    }
+          size_(encounter.size),
+          travel_(encounter.travel),
+          margin_(encounter.margin) {}
 
     /// Keeps the old manifolds and returns true, unless the two have moved too far for that.
     bool reuse(std::span<const ContactKey> keys, std::span<const PersistentManifold> manifolds,
@@ -108,14 +128,14 @@ public:
     }
 
 private:
-    void look(double margin, std::vector<ContactPoint>& contacts) const {
+    void look(std::vector<ContactPoint>& contacts) const {
         contacts.clear();
         if (moment_ == 0) {
-            find_contact_points(*a_.shape, a_.pose, *b_.shape, b_.pose, {margin, size_}, contacts);
+            find_contact_points(*a_.shape, a_.pose, *b_.shape, b_.pose, {margin_, size_}, contacts);
         } else {
             const double time = moment_ * step_.duration;
             find_contact_points(*a_.shape, a_.pose_after(time), *b_.shape, b_.pose_after(time),
-                                {margin, size_}, contacts);
+                                {margin_, size_}, contacts);
         }
         if (!neighbors_.empty() && !contacts.empty()) {
             const auto placed = [&](const SweptBody& swept_body) {
@@ -123,7 +143,7 @@ private:
             };
             std::vector<PlacedShape> around;
             for (const SweptBody* neighbor : neighbors_) around.push_back(placed(*neighbor));
-            drop_hidden_contacts(placed(a_), placed(b_), around, {margin, size_}, contacts);
+            drop_hidden_contacts(placed(a_), placed(b_), around, {margin_, size_}, contacts);
         }
         for (ContactPoint& contact : contacts) {
             const Vec3 velocity =
@@ -156,33 +176,22 @@ private:
         persistent.surface_spin += spin.as<float>();
     }
 
-    /// Returns the separation beyond which a contact point cannot matter in this step.
-    double speculative_distance() const {
-        // Either may be stopped by something else, so their own speeds count too.
-        const double fastest =
-            sqrt(max(squared_length(a_.velocity), squared_length(b_.velocity))) * step_.duration;
-        const double stride =
-            max(min(max(travel_, fastest), trusted_share * size_), travel_ / (most_advances / 2.0));
-        return stride + skin_share * size_ + length(step_.gravity) * square(step_.duration);
-    }
-
     /// Conservative advancement moves `moment_` on until the two touch, or are seen to miss each other, and
     /// leaves the contact points there. Whatever was not found is farther than the margin, so it cannot be
     /// reached before margin / travel of the step. A point that was found is reached at separation / closing.
     /// The least of these is safe to skip.
     void advance(std::vector<ContactPoint>& contacts) {
-        const double margin = speculative_distance();
-        look(margin, contacts);
+        look(contacts);
         if (travel_ <= fast_share * size_) return;
         for (int count = 0; count < most_advances; ++count) {
-            double wait = margin / travel_;
+            double wait = margin_ / travel_;
             for (const ContactPoint& contact : contacts) {
                 if (contact.separation <= arrived_share * size_) return;
                 if (contact.separation < wait * contact.closing) wait = contact.separation / contact.closing;
             }
             if (moment_ + wait >= 1) return;
             moment_ += wait;
-            look(margin, contacts);
+            look(contacts);
         }
     }
 
@@ -238,9 +247,8 @@ private:
     const SweptBody &a_, &b_;
     std::span<const SweptBody* const> neighbors_;
     const Step& step_;
-    double size_;
-    double travel_ = 0;  ///< m: the most that one surface moves past the other in the step
-    double moment_ = 0;  ///< the share of the step at which the contact points are taken
+    double size_, travel_, margin_;  ///< those of the Encounter
+    double moment_ = 0;              ///< the share of the step at which the contact points are taken
 };
 
 }  // namespace
@@ -273,41 +281,88 @@ void transfer_warm_start(const PersistentManifold& old, std::span<const ContactK
     }
 }
 
+/// Goes through some pairs in their order, beside the contacts that they had before.
+class NarrowPhase::Search {
+public:
+    Search(std::span<const SweptBody> swept_bodies, std::span<const Pair> pairs,
+           std::span<const std::uint8_t> is_apart, const ContactCache& before, const Step& step, Block& block)
+        : swept_bodies_(swept_bodies),
+          pairs_(pairs),
+          is_apart_(is_apart),
+          before_(before),
+          step_(step),
+          fall_(length(step.gravity) * square(step.duration)),
+          block_(block) {}
+
+    void run(std::size_t begin, std::size_t end) {
+        block_.cache.keys.clear();
+        block_.cache.manifolds.clear();
+        block_.subdivisions.clear();
+        next_ = std::ranges::lower_bound(before_.keys, pairs_[begin], std::less(), &ContactKey::pair) -
+                before_.keys.begin();
+        // The encounters come first, in a loop whose loads and roots no unforeseeable branch waits for.
+        std::array<Encounter, 32> encounters;
+        for (std::size_t first = begin; first < end; first += encounters.size()) {
+            const std::span<const Pair> some = pairs_.subspan(first, min(encounters.size(), end - first));
+            for (std::size_t index = 0; index < some.size(); ++index) {
+                encounters[index] = encounter_of(swept_bodies_[some[index].a], swept_bodies_[some[index].b],
+                                                 step_.duration, fall_);
+            }
+            for (std::size_t index = 0; index < some.size(); ++index) take(some[index], encounters[index]);
+        }
+    }
+
+private:
+    bool is_left_out(std::uint32_t swept_body) const {
+        return swept_body < is_apart_.size() && is_apart_[swept_body] != 0;
+    }
+
+    void take(const Pair& pair, const Encounter& encounter) {
+        if (is_left_out(pair.a) || is_left_out(pair.b)) return;
+        const SweptBody &a = swept_bodies_[pair.a], &b = swept_bodies_[pair.b];
+        if (b.deforming == nullptr) return meet(pair, b, encounter);
+        const SweptBody seen = as_seen_from(a, b);
+        meet(pair, seen, encounter_of(a, seen, step_.duration, fall_));
+    }
+
+    SIM_INLINE void meet(const Pair& pair, const SweptBody& b, const Encounter& encounter) {
+        const std::span<const ContactKey> keys = before_.keys;
+        while (next_ < keys.size() && keys[next_].pair < pair) ++next_;
+        const std::size_t first = next_;
+        while (next_ < keys.size() && keys[next_].pair == pair) ++next_;
+        const auto old = std::span(before_.manifolds).subspan(first, next_ - first);
+        const SweptBody& a = swept_bodies_[pair.a];
+        SweptPair swept_pair(pair, a, b, encounter, step_);
+        if (swept_pair.reuse(keys.subspan(first, old.size()), old, block_.cache)) return;
+        if (encounter.is_distant && a.shape->is_convex() && b.shape->is_convex()) return;
+        find_neighbors(pair, pairs_, swept_bodies_, block_.neighbors);
+        const double pieces = swept_pair.collide(old, block_.neighbors, block_.contacts, block_.cache);
+        if (pieces > 1) block_.subdivisions.emplace_back(pair.a, pieces);
+    }
+
+    std::span<const SweptBody> swept_bodies_;
+    std::span<const Pair> pairs_;
+    std::span<const std::uint8_t> is_apart_;
+    const ContactCache& before_;
+    const Step& step_;
+    double fall_;  ///< m that gravity may add to a way in the step
+    Block& block_;
+    std::size_t next_ = 0;  ///< the first of the old contacts that has not been passed
+};
+
 void NarrowPhase::find_contacts(std::span<const SweptBody> swept_bodies, const BroadPhase& broad_phase,
                                 std::span<const std::uint8_t> is_apart, const ContactCache& before,
                                 const Step& step, ContactCache& found) {
-    assert(before.keys.size() == before.manifolds.size());
+    assert(before.keys.size() == before.manifolds.size() && &before != &found);
     const std::span<const Pair> pairs = broad_phase.near_pairs();
-    const auto is_left_out = [&](std::uint32_t swept_body) {
-        return swept_body < is_apart.size() && is_apart[swept_body] != 0;
-    };
-    const std::size_t grain = std::clamp<std::size_t>(pairs.size() / 64, 32, 512);
+    // The result does not depend on the blocks, and a single one is filled in place.
+    const std::size_t grain =
+        thread_count() == 1 ? pairs.size() + 1 : std::clamp<std::size_t>(pairs.size() / 64, 32, 512);
     const std::size_t block_count = (pairs.size() + grain - 1) / grain;
     blocks_.resize(max(blocks_.size(), block_count));
+    if (block_count == 1) std::swap(found, blocks_.front().cache);
     parallel_blocks(pairs.size(), grain, [&](std::size_t begin, std::size_t end) {
-        Block& block = blocks_[begin / grain];
-        block.cache.keys.clear();
-        block.cache.manifolds.clear();
-        block.subdivisions.clear();
-        const auto is_earlier = [](const ContactKey& key, const Pair& pair) { return key.pair < pair; };
-        auto next = std::lower_bound(before.keys.begin(), before.keys.end(), pairs[begin], is_earlier);
-        for (const Pair& pair : pairs.subspan(begin, end - begin)) {
-            if (is_left_out(pair.a) || is_left_out(pair.b)) continue;
-            while (next != before.keys.end() && next->pair < pair) ++next;
-            const auto first = next;
-            while (next != before.keys.end() && next->pair == pair) ++next;
-            const std::span<const ContactKey> keys(first, next);
-            const auto old = std::span(before.manifolds)
-                                 .subspan(static_cast<std::size_t>(first - before.keys.begin()), keys.size());
-            std::optional<SweptBody> seen;
-            if (swept_bodies[pair.b].deforming != nullptr)
-                seen = as_seen_from(swept_bodies[pair.a], swept_bodies[pair.b]);
-            SweptPair swept_pair(pair, swept_bodies, seen ? *seen : swept_bodies[pair.b], step);
-            if (swept_pair.reuse(keys, old, block.cache)) continue;
-            find_neighbors(pair, pairs, swept_bodies, block.neighbors);
-            const double pieces = swept_pair.collide(old, block.neighbors, block.contacts, block.cache);
-            if (pieces > 1) block.subdivisions.emplace_back(pair.a, pieces);
-        }
+        Search(swept_bodies, pairs, is_apart, before, step, blocks_[begin / grain]).run(begin, end);
     });
 
     std::size_t count = 0;
@@ -317,6 +372,7 @@ void NarrowPhase::find_contacts(std::span<const SweptBody> swept_bodies, const B
         count += block.cache.keys.size();
         subdivisions_.insert(subdivisions_.end(), block.subdivisions.begin(), block.subdivisions.end());
     }
+    if (block_count == 1) return std::swap(found, blocks_.front().cache);
     found.keys.resize(count);
     found.manifolds.resize(count);
     parallel_for(block_count, 4, [&](std::size_t index) {

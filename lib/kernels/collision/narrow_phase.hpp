@@ -45,6 +45,8 @@ private:
         std::size_t start = 0;
         std::vector<Subdivision> subdivisions;
     };
+    class Search;
+
     std::vector<Block> blocks_;
     std::vector<Subdivision> subdivisions_;
 };

@@ -19,6 +19,12 @@ constexpr double sphere_growth = 0.21;
 /// These sizes share the work out among threads, and do not affect the result.
 constexpr std::size_t moved_per_block = 32, items_per_run = 128;
 
+/// As Bounds::overlaps, without a branch: about half of all candidates overlap, in no pattern.
+inline bool overlap(const Bounds& a, const Bounds& b) {
+    const Vec3 low = max(a.low, b.low), high = min(a.high, b.high);
+    return (int{low.x <= high.x} & int{low.y <= high.y} & int{low.z <= high.z}) != 0;
+}
+
 }  // namespace
 
 std::span<const Pair> PairFinder::update(std::span<const Bounds> boxes, std::size_t active_count) {
@@ -45,7 +51,9 @@ std::span<const Pair> PairFinder::update(std::span<const Bounds> boxes, std::siz
     overlaps_.resize(candidates_.size());
     parallel_for(candidates_.size(), 1024, [&](std::size_t index) {
         const Pair& pair = candidates_[index];
-        overlaps_[index] = boxes[pair.a].overlaps(boxes[pair.b]) && reaches(pair, boxes, 0, hints);
+        overlaps_[index] = overlap(boxes[pair.a], boxes[pair.b]);
+        if (extents_[pair.a] != extents_[pair.b] && overlaps_[index] != 0)
+            overlaps_[index] = reaches(pair, boxes, 0, hints);
     });
     pairs_.resize(candidates_.size());
     std::size_t count = 0;
@@ -104,9 +112,11 @@ void PairFinder::find_partners(std::uint32_t item, const Hints& hints, std::vect
     };
     if (extents_[item] == Extent::finite) {
         const Bounds& region = fat_aabbs_[item];
-        tree_.for_each_near(region, [&](std::uint32_t other) {
-            if (region.overlaps(fat_aabbs_[other]) && extents_[other] == Extent::finite) add(other);
-        });
+        tree_.traverse([&](const Bounds& bounds) { return overlap(region, bounds); },
+                       [&](std::uint32_t other) {
+                           if (overlap(region, fat_aabbs_[other]) && extents_[other] == Extent::finite)
+                               add(other);
+                       });
         for (const std::uint32_t other : unbounded_) add(other);
     } else if (extents_[item] == Extent::unbounded) {
         for (std::uint32_t other = 0; other < extents_.size(); ++other) {

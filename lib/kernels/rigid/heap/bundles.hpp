@@ -7,7 +7,7 @@
 
 namespace sim::rigid {
 
-struct Bundle {
+struct alignas(64) Bundle {
     /// The slots of the bodies, and the index of the contact. A lane that is not used joins the world to
     /// itself.
     std::array<std::uint32_t, lane_count> a, b, contact;
@@ -21,7 +21,7 @@ struct Bundle {
     bool is_carried;            ///< whether the surface under any lane turns
     bool is_unsettled;          ///< whether the last hold changed any impact much
     /// A ContactConstraint of eight lanes.
-    alignas(32) std::array<std::byte, sizeof(ContactConstraint<float>) * lane_count> constraint;
+    alignas(64) std::array<std::byte, sizeof(ContactConstraint<float>) * lane_count> constraint;
 };
 
 /// Contacts packed into bundles by colour, to be solved in that order.

@@ -1,3 +1,4 @@
+#include "kernels/parallel/prefetch.hpp"
 #include "kernels/rigid/heap/bundles.hpp"
 #include "kernels/rigid/heap/contact_constraint_setup.hpp"
 #include "kernels/rigid/heap/impact.hpp"
@@ -60,7 +61,7 @@ inline void load_inertia(const SolverBodies& bodies, const Indices& indices, Mat
     inverse_mass = first[3];
 }
 
-inline void prepare(Bundle& bundle, const BundleContext& context) {
+inline void prepare(Bundle& bundle, std::size_t count, const BundleContext& context) {
     static constexpr PersistentManifold unused{.normal = {0, 1, 0}, .size = 1};
     std::array<const float*, lane_count> contacts;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
@@ -84,7 +85,7 @@ inline void prepare(Bundle& bundle, const BundleContext& context) {
     Vector3<Floats> acceleration;
     read(offsetof(PersistentManifold, surface_acceleration), acceleration, source.spread);
     const std::array<Floats, 4> forces = row_at(offsetof(PersistentManifold, forces));
-    for (std::size_t index = 0; index < bundle.point_count; ++index) {
+    for (std::size_t index = 0; index < count; ++index) {
         read(offsetof(PersistentManifold, points) + index * sizeof(PersistentManifold::Point),
              source.offsets[index], source.separations[index]);
         source.forces[index] = forces[index];
@@ -93,7 +94,7 @@ inline void prepare(Bundle& bundle, const BundleContext& context) {
     load_inertia(context.bodies, bundle.b, source.scaling_b, source.inverse_mass_b);
 
     ContactConstraint<Floats>& constraint = constraint_of(bundle);
-    prepare_constraint(constraint, source, bundle.point_count, context.substep);
+    prepare_constraint(constraint, source, count, context.substep);
     bundle.is_carried = any(squared_length(acceleration) > Floats(0));
     if (bundle.is_carried)
         prepare_carrying(constraint.friction, acceleration, Floats(context.substep.duration));
@@ -108,8 +109,8 @@ inline void prepare(Bundle& bundle, const BundleContext& context) {
     if (bundle.bounces || !context.impulses.empty()) constraint.sums = {};
 }
 
-inline void update_separations(Bundle& bundle, const BundleContext& context) {
-    measure_separations(constraint_of(bundle), bundle.point_count, gather(context.bodies.shift, bundle.a),
+inline void update_separations(Bundle& bundle, std::size_t count, const BundleContext& context) {
+    measure_separations(constraint_of(bundle), count, gather(context.bodies.shift, bundle.a),
                         gather(context.bodies.shift, bundle.b), Floats(context.substep.elapsed));
 }
 
@@ -130,14 +131,13 @@ inline void solve_biased(ContactConstraint<Floats>& constraint, std::size_t coun
     }
 }
 
-inline void relax(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep,
-                  Motion<Floats>& a, Motion<Floats>& b) {
+inline void relax(Bundle& bundle, std::size_t count, const BundleContext& context,
+                  const Floats& inverse_substep, Motion<Floats>& a, Motion<Floats>& b) {
     ContactConstraint<Floats>& constraint = constraint_of(bundle);
-    const std::size_t count = bundle.point_count;
     Floats separations_before[most_points];
     for (std::size_t index = 0; index < count && bundle.bounces; ++index)
         separations_before[index] = constraint.points[index].separation;
-    update_separations(bundle, context);
+    update_separations(bundle, count, context);
     for (std::size_t index = 0; index < 2 && bundle.is_carried; ++index)
         constraint.friction.jacobian[index].surface_speed += constraint.friction.surface_gain[index];
     NormalTarget<Floats> targets[most_points];
@@ -173,7 +173,7 @@ inline void rebound(const Indices& indices, const Motion<Floats>& velocity, cons
 }
 
 inline void bounce(Bundle& bundle, const BundleContext& context) {
-    update_separations(bundle, context);
+    update_separations(bundle, bundle.point_count, context);
     Motion<Floats> a = gather(context.bodies.velocity, bundle.a),
                    b = gather(context.bodies.velocity, bundle.b);
     const Floats never(context.substep.duration);
@@ -212,7 +212,8 @@ inline void release(Bundle& bundle, const BundleContext& context) {
     release(constraint_of(bundle), bundle.point_count);
 }
 
-inline void finish(Bundle& bundle, const BundleContext& context, const Floats& inverse_substep) {
+inline void finish(Bundle& bundle, std::size_t count, const BundleContext& context,
+                   const Floats& inverse_substep) {
     const ContactConstraint<Floats>& constraint = constraint_of(bundle);
     const FrictionConstraint<Floats>& friction = constraint.friction;
     const auto sideways = [&](const Floats* impulse) {
@@ -221,7 +222,7 @@ inline void finish(Bundle& bundle, const BundleContext& context, const Floats& i
     std::array<std::array<float, 4>, lane_count> separations, forces, friction_rows;
     std::array<Floats, 4> separation_columns, force_columns;
     for (std::size_t index = 0; index < most_points; ++index) {
-        const bool is_used = index < bundle.point_count;
+        const bool is_used = index < count;
         separation_columns[index] =
             is_used ? constraint.points[index].separation : Floats(PersistentManifold::Point().separation);
         force_columns[index] = is_used ? constraint.points[index].impulse * inverse_substep : Floats(0);
@@ -262,15 +263,55 @@ inline void finish(Bundle& bundle, const BundleContext& context, const Floats& i
     }
 }
 
-/// Calls `solve(bundle, a, b)` with the velocities of each bundle's bodies, and keeps what it makes of them.
-template <class Solve>
-inline void update_velocities(std::span<Bundle> bundles, SolverBodies& bodies, const Solve& solve) {
+/// Which part of a bundle a pass reads.
+enum class Reads { normals, friction_too };
+
+/// Calls `visit(bundle, count)` for each, with its count of points as a constant if that is one, as most are.
+///
+/// A heap's bundles outgrow the cache, and a pass reads only a few stretches of each, which the processor
+/// does not foresee. A bundle mostly has as many points as the one before.
+template <class Visit>
+inline void for_each_bundle(std::span<Bundle> bundles, Reads reads, const Visit& visit) {
+    using Constraint = ContactConstraint<Floats>;
     for (Bundle& bundle : bundles) {
+        Bundle& next = *(&bundle == &bundles.back() ? &bundle : &bundle + 1);
+        const Constraint& ahead = constraint_of(next);
+        prefetch<offsetof(Bundle, constraint) + offsetof(Constraint, points[1])>(&next);
+        if (reads == Reads::friction_too) prefetch<sizeof ahead.friction>(&ahead.friction);
+        if (bundle.point_count == 1) {
+            visit(bundle, std::integral_constant<std::size_t, 1>());
+        } else {
+            prefetch<sizeof ahead.points - sizeof ahead.points[0]>(ahead.points + 1);
+            visit(bundle, std::size_t{bundle.point_count});
+        }
+    }
+}
+
+/// As for_each_bundle, for a pass that also goes to the contacts, which lie anywhere.
+template <class Visit>
+inline void for_each_with_contacts(std::span<Bundle> bundles, const BundleContext& context,
+                                   const Visit& visit) {
+    for_each_bundle(bundles, Reads::friction_too, [&](Bundle& bundle, auto count) {
+        if (bundles.data() + bundles.size() - &bundle > 2)
+            prefetch<offsetof(Bundle, constraint)>(&bundle + 2);
+        const Bundle& next = *(&bundle == &bundles.back() ? &bundle : &bundle + 1);
+        for (std::size_t lane = 0; lane < next.lanes_used; ++lane)
+            prefetch<sizeof(PersistentManifold)>(&context.contacts[next.contact[lane]]);
+        visit(bundle, count);
+    });
+}
+
+/// Calls `solve(bundle, count, a, b)` with the velocities of each bundle's bodies, and keeps what it makes of
+/// them.
+template <class Solve>
+inline void update_velocities(std::span<Bundle> bundles, Reads reads, SolverBodies& bodies,
+                              const Solve& solve) {
+    for_each_bundle(bundles, reads, [&](Bundle& bundle, auto count) {
         Motion<Floats> a = gather(bodies.velocity, bundle.a), b = gather(bodies.velocity, bundle.b);
-        solve(bundle, a, b);
+        solve(bundle, count, a, b);
         scatter(a, bodies.velocity, bundle.a);
         scatter(b, bodies.velocity, bundle.b);
-    }
+    });
 }
 
 SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const BundleContext& context) {
@@ -279,7 +320,9 @@ SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const Bundl
     SolverBodies& bodies = context.bodies;
     switch (pass) {
         case Pass::prepare:
-            for (Bundle& bundle : bundles) prepare(bundle, context);
+            for_each_with_contacts(bundles, context, [&](Bundle& bundle, std::size_t count) {
+                prepare(bundle, count, context);
+            });
             break;
         case Pass::bounce:
             for (Bundle& bundle : bundles) {
@@ -290,31 +333,38 @@ SIM_VECTOR_ENTRY void run_pass(Pass pass, std::span<Bundle> bundles, const Bundl
             for (Bundle& bundle : bundles) brace(bundle, bodies);
             break;
         case Pass::hold:
-            update_velocities(bundles, bodies,
-                              [&](Bundle& bundle, Velocity& a, Velocity& b) { hold(bundle, bodies, a, b); });
+            update_velocities(
+                bundles, Reads::friction_too, bodies,
+                [&](Bundle& bundle, std::size_t, Velocity& a, Velocity& b) { hold(bundle, bodies, a, b); });
             break;
         case Pass::release:
             for (Bundle& bundle : bundles) release(bundle, context);
             break;
         case Pass::warm_start:
-            update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
-                apply_impulses(constraint_of(bundle), bundle.point_count, a, b);
-                const RollingConstraint<Floats>& rolling = constraint_of(bundle).rolling;
-                if (bundle.resists_rolling) rolling.apply(rolling.impulse[0], rolling.impulse[1], a, b);
-            });
+            update_velocities(bundles, Reads::friction_too, bodies,
+                              [&](Bundle& bundle, std::size_t count, Velocity& a, Velocity& b) {
+                                  apply_impulses(constraint_of(bundle), count, a, b);
+                                  const RollingConstraint<Floats>& rolling = constraint_of(bundle).rolling;
+                                  if (bundle.resists_rolling)
+                                      rolling.apply(rolling.impulse[0], rolling.impulse[1], a, b);
+                              });
             break;
         case Pass::solve_biased:
-            update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
-                solve_biased(constraint_of(bundle), bundle.point_count, inverse_substep, a, b);
-            });
+            update_velocities(bundles, Reads::normals, bodies,
+                              [&](Bundle& bundle, std::size_t count, Velocity& a, Velocity& b) {
+                                  solve_biased(constraint_of(bundle), count, inverse_substep, a, b);
+                              });
             break;
         case Pass::relax:
-            update_velocities(bundles, bodies, [&](Bundle& bundle, Velocity& a, Velocity& b) {
-                relax(bundle, context, inverse_substep, a, b);
-            });
+            update_velocities(bundles, Reads::friction_too, bodies,
+                              [&](Bundle& bundle, std::size_t count, Velocity& a, Velocity& b) {
+                                  relax(bundle, count, context, inverse_substep, a, b);
+                              });
             break;
         case Pass::finish:
-            for (Bundle& bundle : bundles) finish(bundle, context, inverse_substep);
+            for_each_with_contacts(bundles, context, [&](Bundle& bundle, std::size_t count) {
+                finish(bundle, count, context, inverse_substep);
+            });
     }
 }
 
