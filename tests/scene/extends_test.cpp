@@ -118,8 +118,10 @@ TEST_CASE_METHOD(Family, "a base that cannot be one is refused") {
     }));
     write("base.json", base);
     CHECK_THROWS_WITH(resolved("{extends: 'base.json', version: 1}"), mentions(message));
-    CHECK_THROWS_WITH(resolved("{objects: {a: {type: collider, shape: plane}}}", {"extends=base.json"}),
-                      mentions("only a scene's file can name its base"));
+    for (const char* assignment : {"extends=base.json", "extends=null"}) {
+        CHECK_THROWS_WITH(resolved("{objects: {a: {type: collider, shape: plane}}}", {assignment}),
+                          mentions("only a scene's file can name its base"));
+    }
 }
 
 }  // namespace sim::test

@@ -24,7 +24,11 @@ std::size_t leading(std::string_view text, Marks marks) {
     return 0;
 }
 
+/// No blank begins with a letter, a digit or a sign of ASCII, and those are most of any text.
+bool begins_plainly(std::string_view text) { return !text.empty() && text[0] >= '+' && text[0] <= '}'; }
+
 std::size_t leading_blank(std::string_view text) {
+    if (begins_plainly(text)) return 0;
     return leading(text, {" ", "\n", "\t", "\r", "\f", "\v", "\u00A0", "\u2002", "\u2003", "\u2007", "\u2009",
                           "\u200B", "\u202F", "\u3000", "\uFEFF"});
 }
@@ -32,6 +36,7 @@ std::size_t leading_double_quote(std::string_view text) { return leading(text, {
 std::size_t leading_single_quote(std::string_view text) { return leading(text, {"'", "‘", "’"}); }
 
 bool ends_a_word(std::string_view text) {
+    if (text[0] >= '0' && text[0] <= '9') return false;
     return leading_blank(text) + leading(text, {",", ":", "[", "]", "{", "}", "\"", "//", "/*"}) > 0;
 }
 

@@ -74,6 +74,12 @@ double bending_energy(const BendStencil& stencil, std::span<const double> angles
     return 0.5 * dot(angle, stencil.stiffness * angle);
 }
 
+double angle_from_rest(const Hinge& hinge, const Wings& wings) {
+    if (wings.edge_length == 0) return 0;
+    const Vec2 turn = wings.turn();
+    return angle_of({dot(hinge.rest_turn, turn), cross(hinge.rest_turn, turn)});
+}
+
 }  // namespace
 
 Vec3 membrane_moduli(const Fabric& fabric) {
@@ -157,9 +163,7 @@ HingeAngle hinge_angle(const Hinge& hinge, std::span<const Vec3> position) {
     const Vec3 second = lift(wings.second_normal, hinge.rest_areas[1]);
     const Vec3 far_end = (first * dot(wings.first, wings.edge) + second * dot(wings.second, wings.edge)) *
                          (-1 / square(wings.edge_length));
-    const Vec2 turn = wings.turn();
-    return {angle_of({dot(hinge.rest_turn, turn), cross(hinge.rest_turn, turn)}),
-            {-(first + second + far_end), far_end, first, second}};
+    return {angle_from_rest(hinge, wings), {-(first + second + far_end), far_end, first, second}};
 }
 
 double elastic_energy(const Fabric& fabric, const Model& model, std::span<const Vec3> position,
@@ -169,7 +173,7 @@ double elastic_energy(const Fabric& fabric, const Model& model, std::span<const 
         growths[index] = extension_of(model.edges[index], position) * model.edges[index].rest_length;
     });
     parallel_for(angles.size(), light_grain, [&](std::size_t index) {
-        angles[index] = hinge_angle(model.hinges[index], position).angle;
+        angles[index] = angle_from_rest(model.hinges[index], Wings(model.hinges[index].particles, position));
     });
     const Vec3 moduli = membrane_moduli(fabric);
     const auto of_block = [&](std::size_t begin, std::size_t end) {

@@ -322,15 +322,18 @@ void IslandStepper::settle_layers(const Interval& interval) {
 void IslandStepper::keep_start() {
     if (bodies_->count() > 0) bodies_->mark();
     solid_contacts_.squeezes().forget_sliding();
-    at_start_.clear();
-    for (const Member& member : members_) {
-        for (const std::span<Vec3> values : {member.proxy->position, member.proxy->velocity})
-            at_start_.insert(at_start_.end(), values.begin(), values.end());
-    }
-    std::span<const Vec3> kept = at_start_;
+    std::size_t count = 0;
+    for (const Member& member : members_) count += 2 * member.proxy->node_count();
+    at_start_.resize(count);
+    std::span<Vec3> kept = at_start_;
     for (Member& member : members_) {
-        member.start = kept.first(member.proxy->node_count());
-        kept = kept.subspan(2 * member.start.size());
+        const collision::Proxy& proxy = *member.proxy;
+        member.start = kept.first(proxy.node_count());
+        parallel_for(proxy.node_count(), collision::node_grain, [&](std::size_t node) {
+            kept[node] = proxy.position[node];
+            kept[proxy.node_count() + node] = proxy.velocity[node];
+        });
+        kept = kept.subspan(2 * proxy.node_count());
     }
 }
 

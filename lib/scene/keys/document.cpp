@@ -197,6 +197,9 @@ void Document::apply(const Override& change) {
         throw InputError(formats::excerpt(change.origin) + ": a path has at most " +
                          std::to_string(limits::deepest_nesting) + " parts");
     }
+    // The base has been merged in by now, so not even null could take it away.
+    if (change.path == "extends")
+        throw InputError(formats::excerpt(change.origin) + ": only a scene's file can name its base");
     for (const std::string& part : parts) {
         if (at.is_string()) {  // the shorthand for a choice
             *at.json_ = {{"type", *at.json_}};

@@ -24,8 +24,8 @@ void reverse_from(std::size_t first, std::vector<ContactPoint>& contacts) {
 
 bool is_ball(const Part& part) { return part.kind == Part::Kind::round && part.half.y == 0; }
 
-void find_ball_contact(const Part& ball, const Pose& pose, const Part& convex, const Pose& its_pose,
-                       double margin, std::vector<ContactPoint>& contacts) {
+SIM_INLINE void find_ball_contact(const Part& ball, const Pose& pose, const Part& convex,
+                                  const Pose& its_pose, double margin, std::vector<ContactPoint>& contacts) {
     assert(is_ball(ball) && convex.is_convex());
     const Vec3 center = pose.to_world(ball.pose.position);
     const SurfaceDistance at = convex.solid->distance_to(its_pose.to_local(center));

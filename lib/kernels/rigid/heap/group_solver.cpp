@@ -110,8 +110,8 @@ void GroupSolver::take_impacts(const BundleContext& context) {
 ///   3. the move;
 ///   4. a sweep without bias, with friction, which takes the push out of the velocities again.
 void GroupSolver::take_substeps(const GroupState& state, const Substep& substep, int count) {
-    const Integrator integrator(model_.bodies, plan_.bodies.order(), state.loads, bodies_, substep,
-                                count * substep.duration);
+    const Integrator integrator(model_.bodies, plan_.bodies.order(), slots_of(0, slab_count_), state.loads,
+                                bodies_, substep, count * substep.duration);
     const auto for_bodies = [&](const auto& work) {
         // The last slab of a large group has none.
         parallel_for(group_.is_large ? slab_count_ - 1 : 1, 1,

@@ -1,5 +1,7 @@
 #include "kernels/rigid/heap/integrator.hpp"
 
+#include <array>
+
 #include "kernels/math/functions.hpp"
 #include "kernels/rigid/flight.hpp"
 
@@ -27,25 +29,30 @@ float kinetic_energy(const PackedMotion& velocity, double mass) {
 
 }  // namespace
 
-Integrator::Integrator(const Bodies& model, std::span<const std::uint32_t> order,
+Integrator::Integrator(const Bodies& model, std::span<const std::uint32_t> order, const Slots& all,
                        std::span<const Wrench> loads, SolverBodies& bodies, const Substep& substep,
                        double seconds)
     : model_(model),
       order_(order),
       loads_(loads),
       bodies_(bodies),
+      is_by_slot_(model.kinds.size() > all.end - all.first),
+      first_slot_(all.first),
       seconds_(seconds),
       duration_(static_cast<float>(substep.duration)),
       fall_((substep.gravity * substep.duration).as<float>()) {
     const auto decay = [&](double damping) {
         return damping > 0 ? static_cast<float>(math::exp(-damping * substep.duration)) : 1.0F;
     };
-    for (const BodyKind& kind : model.kinds) {
+    coefficients_.resize(is_by_slot_ ? all.end - all.first : model.kinds.size());
+    for (std::size_t index = 0; index < coefficients_.size(); ++index) {
+        const BodyKind& kind = is_by_slot_ ? model[order[all.first + index]] : model.kinds[index];
         const Vec3& moments = kind.moments;
         const Vec3 roots{1 / sqrt(moments.x), 1 / sqrt(moments.y), 1 / sqrt(moments.z)};
         const Vec3 differences{moments.y - moments.z, moments.z - moments.x, moments.x - moments.y};
-        kinds_.push_back({roots, (differences * (substep.duration * roots.x * roots.y * roots.z)).as<float>(),
-                          decay(kind.linear_damping), decay(kind.angular_damping)});
+        coefficients_[index] = {roots,
+                                (differences * (substep.duration * roots.x * roots.y * roots.z)).as<float>(),
+                                decay(kind.linear_damping), decay(kind.angular_damping)};
     }
 }
 
@@ -53,7 +60,7 @@ void Integrator::load(const Slots& slots, const BodyState& state) const {
     for (std::uint32_t slot = slots.first; slot < slots.end; ++slot) {
         const std::uint32_t body = order_[slot];
         const BodyKind& kind = model_[body];
-        const Coefficients& coefficients = kinds_[model_.kind_of[body]];
+        const Coefficients& coefficients = coefficients_of(slot);
         const Vec3& roots = coefficients.inverse_root_moments;
         // The inertia is that of the middle of the step. With that of its start a gyroscope would nod ever
         // more.
@@ -81,7 +88,7 @@ void Integrator::load(const Slots& slots, const BodyState& state) const {
 
 void Integrator::accelerate(const Slots& slots) const {
     for (std::uint32_t slot = slots.first; slot < slots.end; ++slot) {
-        const Coefficients& kind = kinds_[model_.kind_of[order_[slot]]];
+        const Coefficients& kind = coefficients_of(slot);
         PackedMotion &velocity = bodies_.velocity[slot], &unconstrained = bodies_.unconstrained[slot];
         const Vec3f linear = velocity.linear * kind.linear_decay + fall_;
         Vec3f angular = velocity.angular;
@@ -125,16 +132,27 @@ void Integrator::move(const Slots& slots) const {
 }
 
 void Integrator::store(const Slots& slots, BodyState& state, std::span<BodyAccount> accounts) const {
+    // Each of the two ends in a root and a quotient, and the processor overlaps them only in short loops.
+    std::array<Quat, 16> turns;
+    for (std::uint32_t first = slots.first; first < slots.end; first += turns.size()) {
+        const std::uint32_t end = min<std::uint32_t>(first + turns.size(), slots.end);
+        for (std::uint32_t slot = first; slot < end; ++slot) {
+            turns[slot - first] =
+                turn_by(bodies_.shift[slot].angular.as<double>() * bodies_.inertia[slot].scaling());
+        }
+        for (std::uint32_t slot = first; slot < end; ++slot) {
+            displace(model_[order_[slot]], state.pose[order_[slot]], bodies_.shift[slot].linear.as<double>(),
+                     turns[slot - first]);
+        }
+    }
     for (std::uint32_t slot = slots.first; slot < slots.end; ++slot) {
         const std::uint32_t body = order_[slot];
         const BodyKind& kind = model_[body];
         const Mat3 scaling = bodies_.inertia[slot].scaling();
         const PackedMotion &velocity = bodies_.velocity[slot], &shift = bodies_.shift[slot];
-        displace(kind, state.pose[body], shift.linear.as<double>(),
-                 turn_by(shift.angular.as<double>() * scaling));
         state.velocity[body] = velocity.linear.as<double>();
         Vec3 spin = velocity.angular.as<double>() * scaling;
-        if (kinds_[model_.kind_of[body]].gyroscopic != Vec3f{}) {
+        if (coefficients_of(slot).gyroscopic != Vec3f{}) {
             // The inertia has turned with the body, which must not change its energy.
             const Vec3 own = rotate(inverse(state.pose[body].rotation), spin);
             const double energy = dot(own, kind.inertia * own);

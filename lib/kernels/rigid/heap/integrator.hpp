@@ -11,10 +11,10 @@ namespace sim::rigid {
 /// Each function works on the given slots alone, so threads may share them out.
 class Integrator {
 public:
-    /// `order` has the body of each slot, `loads` are by body or empty, and the substeps last `seconds`
-    /// together.
-    Integrator(const Bodies& model, std::span<const std::uint32_t> order, std::span<const Wrench> loads,
-               SolverBodies& bodies, const Substep& substep, double seconds);
+    /// `order` has the body of each slot, of which it will be given those in `all`. `loads` are by body or
+    /// empty, and the substeps last `seconds` together.
+    Integrator(const Bodies& model, std::span<const std::uint32_t> order, const Slots& all,
+               std::span<const Wrench> loads, SolverBodies& bodies, const Substep& substep, double seconds);
 
     void load(const Slots& slots, const BodyState& state) const;
     /// Adds gravity, loads, damping, the gyroscopic torque, and the impulses of the substep before as a first
@@ -31,11 +31,18 @@ private:
         float linear_decay = 1, angular_decay = 1;
     };
 
+    const Coefficients& coefficients_of(std::uint32_t slot) const {
+        return coefficients_[is_by_slot_ ? slot - first_slot_ : model_.kind_of[order_[slot]]];
+    }
+
     const Bodies& model_;
     std::span<const std::uint32_t> order_;
     std::span<const Wrench> loads_;
     SolverBodies& bodies_;
-    std::vector<Coefficients> kinds_;
+    /// By kind, or by slot if the scene has more kinds than there are bodies here.
+    std::vector<Coefficients> coefficients_;
+    bool is_by_slot_;
+    std::uint32_t first_slot_;
     double seconds_;
     float duration_;
     Vec3f fall_;  ///< m/s gained in a substep
