@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/geometry/shapes/selection.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 
 namespace sim::deform {
@@ -14,8 +13,7 @@ Mesh Binding::placed(const MeshShape& file) const {
 }
 
 std::vector<std::uint32_t> vertices_of(const Handle& handle, const std::string& key, const Binding& binding) {
-    std::vector<std::uint32_t> all =
-        select_vertices(handle.vertices, handle.inside, binding.mesh.vertices, binding.pose, key);
+    std::vector<std::uint32_t> all = binding.selector.select(handle.vertices, handle.inside, key);
     if (all.empty()) throw InvalidSetting(key, "a handle needs `vertices` or `inside`");
     std::sort(all.begin(), all.end());
     all.erase(std::unique(all.begin(), all.end()), all.end());

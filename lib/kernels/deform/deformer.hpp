@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/geometry/shapes/selection.hpp"
 #include "kernels/geometry/shapes/shape.hpp"
 #include "kernels/math/track.hpp"
 
@@ -39,6 +40,7 @@ struct Binding {
     const Mesh& mesh;            ///< as the deformers before this one leave it at time 0
     Pose pose;                   ///< of the shape's axes in the world at time 0
     std::vector<std::string>& notices;
+    mutable VertexSelector selector{mesh.vertices, pose};
 
     /// A mesh that was modelled together with the shape's, with the shape's scale and pose applied.
     Mesh placed(const MeshShape& file) const;

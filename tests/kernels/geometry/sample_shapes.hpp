@@ -19,6 +19,21 @@ inline Pose random_pose(Random& random) {
     return {position, from_rotation_vector(random.in_unit_ball() * 3.0)};
 }
 
+/// Primitives and meshes of every kind at random within 3 m of the origin, of which some overlap.
+inline std::vector<Shape> scattered_parts(int count, Random& random) {
+    const std::array<Shape, 5> kinds{cube(0.6),
+                                     {Sphere{0.3}},
+                                     {Capsule{0.2, 0.5}},
+                                     {Cylinder{0.3, 0.5}},
+                                     mesh_shape(tessellate(cube(0.5)))};
+    std::vector<Shape> parts;
+    for (int index = 0; index < count; ++index) {
+        Pose& pose = parts.emplace_back(kinds[index % kinds.size()]).pose = random_pose(random);
+        pose.position = pose.position * 3.0;
+    }
+    return parts;
+}
+
 inline Mesh inside_out(Mesh mesh) {
     for (Triangle& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
     return mesh;

@@ -305,21 +305,16 @@ double roundness(const Solid& solid) {
     return std::holds_alternative<Plane>(form) ? infinity : 0;
 }
 
-void prepare_for_search(const Solid& solid) {
-    solid.crests();
-    for (const auto& part : solid.joined_parts()) prepare_for_search(*part);
-}
+void prepare_for_search(const Solid& solid) { solid.crests(); }
 
 void find_near_points(const Proxy& proxy, const Tile& tile, const SolidQuery& query,
                       std::vector<NearPoint>& found) {
-    const auto parts = query.solid.solid->joined_parts();
-    if (parts.empty()) return TileSearch(proxy, tile, query, found).run();
+    if (query.solid.solid->joined_parts().empty()) return TileSearch(proxy, tile, query, found).run();
     // The field of a union shows only the nearest part, which would hide the others from the search.
     Bounds around;
     for (const std::uint32_t node : tile.nodes) around.add(query.solid.pose.to_local(proxy.position[node]));
     Collider part = query.solid;
-    for (const auto& solid : parts) {
-        if (!solid->bounds().overlaps(around.grown(query.reach))) continue;
+    for (const auto& solid : query.solid.solid->joined_parts_near(around.grown(query.reach))) {
         part.solid = solid;
         find_near_points(proxy, tile,
                          {part, query.reach, query.least_held_distance, query.is_body, query.duration},

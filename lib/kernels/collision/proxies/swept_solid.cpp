@@ -24,8 +24,10 @@ public:
     }
 
     bool meets(const Solid& solid) const {
-        if (std::ranges::any_of(solid.joined_parts(), [&](const auto& part) { return meets(*part); }))
-            return true;
+        if (!solid.joined_parts().empty()) {
+            return std::ranges::any_of(solid.joined_parts_near(swept_bounds()),
+                                       [&](const auto& part) { return meets(*part); });
+        }
         const Crests* const crests = solid.crests();
         const MeshSurface* const surface = solid.surface();
         for (std::uint32_t place = 0; place < tile_.own_nodes && surface != nullptr &&
@@ -43,6 +45,16 @@ public:
 private:
     /// A point's place at the start, and its move.
     using Path = std::array<Vec3, 2>;
+
+    /// Nothing outside these can be met.
+    Bounds swept_bounds() const {
+        Bounds around;
+        for (std::size_t place = 0; place < start_.size(); ++place) {
+            around.add(start_[place]);
+            around.add(start_[place] + move_[place]);
+        }
+        return around.grown(margin_);
+    }
 
     Path path_of(std::uint32_t place) const { return {start_[place], move_[place]}; }
 

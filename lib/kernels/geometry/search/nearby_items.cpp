@@ -1,5 +1,7 @@
 #include "kernels/geometry/search/nearby_items.hpp"
 
+#include <algorithm>
+
 namespace sim {
 
 NearbyItems::NearbyItems(std::span<const Bounds> item_bounds) {
@@ -14,6 +16,13 @@ NearbyItems::NearbyItems(std::span<const Bounds> item_bounds) {
         }
     }
     if (!leaves.empty()) tree_ = Bvh(leaves, 1);
+}
+
+std::vector<std::uint32_t> NearbyItems::in_order_near(const Bounds& region) const {
+    std::vector<std::uint32_t> items;
+    for_each_near(region, [&](std::uint32_t item) { items.push_back(item); });
+    std::ranges::sort(items);
+    return items;
 }
 
 }  // namespace sim

@@ -23,6 +23,18 @@ public:
         tree_.for_each_near(region, [&](std::uint32_t leaf) { visit(unlisted_[leaf]); });
     }
 
+    /// The same items in rising order.
+    std::vector<std::uint32_t> in_order_near(const Bounds& region) const;
+
+    /// Visits the listed items in rising order, and then those within the root of `squared_reach` from
+    /// `point`, nearer ones first. `visit(item)` may lower `squared_reach` as it finds things.
+    template <class Visit>
+    void for_each_within(const Vec3& point, const double& squared_reach, const Visit& visit) const {
+        for (const std::uint32_t item : listed_) visit(item);
+        if (unlisted_.empty()) return;
+        tree_.for_each_within(point, squared_reach, [&](std::uint32_t leaf) { visit(unlisted_[leaf]); });
+    }
+
 private:
     std::vector<std::uint32_t> listed_, unlisted_;
     Bvh tree_;  ///< of the unlisted

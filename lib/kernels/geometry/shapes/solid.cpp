@@ -5,6 +5,7 @@
 
 #include "kernels/geometry/mesh/crests.hpp"
 #include "kernels/geometry/mesh/mesh_surface.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/primitive_distance.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
@@ -94,53 +95,89 @@ class CombinedSolid final : public Solid {
 public:
     CombinedSolid(const Shape& shape, OpenMesh open, std::vector<std::string>& notices)
         : Solid(shape, bounds_of(shape)) {
+        std::vector<Bounds> part_bounds;
         for (const Shape& part : parts_of(shape)) {
             const OpenMesh part_open = is_taken_away(parts_.size()) ? OpenMesh::capped : open;
             parts_.push_back(make_solid(placed(part, shape.pose), notices, part_open));
+            // What the solid must lie inside of counts however far away it is.
+            const bool is_local = is_union() || is_taken_away(parts_.size() - 1);
+            part_bounds.push_back(is_local ? parts_.back()->bounds() : Bounds::everything());
         }
+        nearby_ = NearbyItems(part_bounds);
     }
 
     SurfaceDistance distance_to(const Vec3& point, double reach) const override {
-        return std::holds_alternative<Union>(shape().form) ? least(point, reach) : greatest(point, reach);
+        return is_union() ? least(point, reach) : greatest(point, reach);
     }
 
     std::span<const SolidPointer> joined_parts() const override {
-        return std::span(parts_).first(std::holds_alternative<Union>(shape().form) ? parts_.size() : 0);
+        return std::span(parts_).first(is_union() ? parts_.size() : 0);
+    }
+
+    std::vector<SolidPointer> joined_parts_near(const Bounds& region) const override {
+        std::vector<SolidPointer> near;
+        if (!is_union()) return near;
+        for (const std::uint32_t part : nearby_.in_order_near(region)) {
+            if (parts_[part]->bounds().overlaps(region)) near.push_back(parts_[part]);
+        }
+        return near;
     }
 
     const Crests* crests() const override {
-        return joined_parts().empty() ? crests_.get([&] { return crests_of(shape()); }) : nullptr;
+        if (joined_parts().empty()) return crests_.get([&] { return crests_of(shape()); });
+        std::call_once(once_for_parts_, [&] {
+            for (const SolidPointer& part : parts_) part->crests();
+        });
+        return nullptr;
     }
 
 private:
+    bool is_union() const { return std::holds_alternative<Union>(shape().form); }
     bool is_taken_away(std::size_t part) const {
         return part > 0 && std::holds_alternative<Difference>(shape().form);
     }
 
+    // In both searches the first of equal parts wins, in whatever order they are visited.
+
     SurfaceDistance least(const Vec3& point, double reach) const {
         SurfaceDistance best;
-        for (const SolidPointer& part : parts_) {
-            if (part->bounds().squared_distance_to(point) > square(max(best.distance, 0.0))) continue;
-            const SurfaceDistance found = part->distance_to(point, min(reach, best.distance));
-            if (found.distance < best.distance) best = found;
-        }
+        std::uint32_t best_part = 0;
+        double squared_reach = infinity;
+        nearby_.for_each_within(point, squared_reach, [&](std::uint32_t part) {
+            if (parts_[part]->bounds().squared_distance_to(point) > squared_reach) return;
+            const SurfaceDistance found = parts_[part]->distance_to(point, min(reach, best.distance));
+            if (!(found.distance < best.distance || (found.distance == best.distance && part < best_part)))
+                return;
+            best = found;
+            best_part = part;
+            squared_reach = square(max(best.distance, 0.0));
+        });
         return best;
     }
 
     SurfaceDistance greatest(const Vec3& point, double reach) const {
         SurfaceDistance best{-infinity};
-        for (std::size_t part = 0; part < parts_.size() && best.distance <= max(reach, 0.0); ++part) {
+        std::uint32_t best_part = 0;
+        double squared_reach = infinity;
+        nearby_.for_each_within(point, squared_reach, [&](std::uint32_t part) {
+            if (best.distance > max(reach, 0.0)) return;
             // A part that is taken away matters only where it is nearer than the surface found so far.
             SurfaceDistance found =
                 parts_[part]->distance_to(point, is_taken_away(part) ? -best.distance : reach);
             if (is_taken_away(part)) found = {-found.distance, -found.normal};
-            if (found.distance > best.distance) best = found;
-        }
+            if (!(found.distance > best.distance || (found.distance == best.distance && part < best_part)))
+                return;
+            best = found;
+            best_part = part;
+            squared_reach = square(min(best.distance, 0.0));
+        });
         return best;
     }
 
     std::vector<SolidPointer> parts_;
+    NearbyItems nearby_;
     LazyCrests crests_;
+    mutable std::once_flag once_for_parts_;
 };
 
 }  // namespace

@@ -31,9 +31,13 @@ public:
 
     /// The solids that a union joins; else none.
     virtual std::span<const std::shared_ptr<const Solid>> joined_parts() const { return {}; }
+    /// Those of them whose bounds overlap `region`, in their order.
+    virtual std::vector<std::shared_ptr<const Solid>> joined_parts_near(const Bounds& /*region*/) const {
+        return {};
+    }
 
-    /// Null for a primitive or a union. They are found at the first call, which must not be inside a parallel
-    /// loop. A mesh's are on the vertices of its surface.
+    /// Null for a primitive or a union. They are found at the first call, with those of a union's parts, and
+    /// that must not be inside a parallel loop. A mesh's are on the vertices of its surface.
     virtual const struct Crests* crests() const { return nullptr; }
 
 private:
