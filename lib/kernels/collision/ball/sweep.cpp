@@ -1,12 +1,24 @@
 #include "kernels/collision/ball/sweep.hpp"
 
+#include <algorithm>
 #include <cassert>
+#include <tuple>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/primitive_distance.hpp"
 
 namespace sim::collision::ball {
+
+/// The parts of an any_of or an all_of.
+struct Members {
+    std::vector<Part> parts;
+    /// Where each can decide the answer: a ball touches no part of an any_of outside its bounds, and is
+    /// free of no part of an all_of outside its hole.
+    NearbyItems nearby;
+};
+
 namespace {
 
 using Kind = Part::Kind;
@@ -16,8 +28,11 @@ Part half_space(const Plane& plane, const Pose& pose) {
     return {.plane = {normal, plane.offset + dot(normal, pose.position)}};
 }
 
-Part group(Kind kind, std::vector<Part> parts) {
-    return {.kind = kind, .parts = std::make_shared<const std::vector<Part>>(std::move(parts))};
+/// A part that has no `bounds` is asked in every sweep.
+Part group(Kind kind, std::vector<Part> parts, std::vector<Bounds> bounds = {}) {
+    bounds.resize(parts.size(), Bounds::everything());
+    return {.kind = kind,
+            .members = std::make_shared<const Members>(Members{std::move(parts), NearbyItems(bounds)})};
 }
 
 Part whole(const std::shared_ptr<const Solid>& solid) {
@@ -65,16 +80,18 @@ Part complement_of(const Shape& shape, const Shape& stock) {
 Part take_apart(const Shape& shape, const Shape* stock, OpenMesh open) {
     if (parts_of(shape).empty())
         return stock != nullptr ? complement_of(shape, *stock) : whole(solid_of_part(shape, open));
+    const bool is_any = std::holds_alternative<Union>(shape.form) == (stock == nullptr);
     const Shape first = placed(parts_of(shape).front(), shape.pose);
-    std::vector<Part> parts{take_apart(first, stock, open)};
-    for (const Shape& part : parts_of(shape).subspan(1)) {
-        parts.push_back(
-            std::holds_alternative<Difference>(shape.form)
-                ? take_apart(placed(part, shape.pose), stock != nullptr ? nullptr : &first, OpenMesh::capped)
-                : take_apart(placed(part, shape.pose), stock, open));
+    std::vector<Part> parts;
+    std::vector<Bounds> bounds;
+    for (const Shape& written : parts_of(shape)) {
+        const Shape part = placed(written, shape.pose);
+        const bool cuts = std::holds_alternative<Difference>(shape.form) && !parts.empty();
+        const Shape* const own_stock = !cuts ? stock : stock != nullptr ? nullptr : &first;
+        parts.push_back(take_apart(part, own_stock, cuts ? OpenMesh::capped : open));
+        bounds.push_back(is_any == (own_stock == nullptr) ? bounds_of(part) : Bounds::everything());
     }
-    const bool is_union = std::holds_alternative<Union>(shape.form);
-    return group(is_union == (stock == nullptr) ? Kind::any_of : Kind::all_of, std::move(parts));
+    return group(is_any ? Kind::any_of : Kind::all_of, std::move(parts), std::move(bounds));
 }
 
 SurfaceDistance distance_in_hollow(const Part& part, const Vec3& point) {
@@ -247,32 +264,64 @@ std::optional<Impact> sweep_mesh(const Part& part, const Sweep& sweep, double fr
     return first;
 }
 
-std::optional<Impact> sweep_any(const std::vector<Part>& parts, const Sweep& sweep, double fraction) {
+/// Bounds the ball on the rest of its path.
+Bounds region_of(const Sweep& sweep, double fraction) {
     const Vec3 from = sweep.at(fraction), to = sweep.at(1);
-    const Bounds region = Bounds{min(from, to), max(from, to)}.grown(sweep.radius + contact_tolerance);
+    return Bounds{min(from, to), max(from, to)}.grown(sweep.radius + contact_tolerance);
+}
+
+/// The earliest impact counts; of those the deepest, and then that of the first part.
+std::optional<Impact> sweep_any(const Members& members, const Sweep& sweep, double fraction) {
+    const Bounds region = region_of(sweep, fraction);
     std::optional<Impact> first;
-    for (const Part& part : parts) {
-        if (part.kind == Kind::convex && !part.solid->bounds().overlaps(region)) continue;
+    std::uint32_t first_index = 0;
+    members.nearby.for_each_near(region, [&](std::uint32_t index) {
+        const Part& part = members.parts[index];
+        if (part.kind == Kind::convex && !part.solid->bounds().overlaps(region)) return;
         const std::optional<Impact> impact = first_impact(part, sweep, fraction);
-        if (impact && (!first || std::pair(impact->fraction, impact->surface.distance) <
-                                     std::pair(first->fraction, first->surface.distance))) {
+        if (impact && (!first || std::tie(impact->fraction, impact->surface.distance, index) <
+                                     std::tie(first->fraction, first->surface.distance, first_index))) {
             first = impact;
+            first_index = index;
         }
-    }
+    });
     return first;
 }
 
 /// The ball is free for as long as it is free of any one part, so it advances until none lets it.
-std::optional<Impact> sweep_all(const std::vector<Part>& parts, const Sweep& sweep, double fraction) {
+std::optional<Impact> sweep_all(const std::vector<Part>& parts, std::span<const std::uint32_t> asked,
+                                const Sweep& sweep, double fraction) {
     std::optional<Impact> last;
-    for (std::size_t index = 0, agreed = 0; agreed < parts.size(); index = (index + 1) % parts.size()) {
-        const std::optional<Impact> impact = first_impact(parts[index], sweep, fraction);
+    for (std::size_t place = 0, agreed = 0; agreed < asked.size(); place = (place + 1) % asked.size()) {
+        const std::optional<Impact> impact = first_impact(parts[asked[place]], sweep, fraction);
         if (!impact) return std::nullopt;
         const bool advances = impact->fraction > fraction;
         if (!last || advances || impact->surface.distance > last->surface.distance) last = impact;
         agreed = advances ? 1 : agreed + 1;
         fraction = max(fraction, impact->fraction);
     }
+    return last;
+}
+
+/// Only the holes along its path can let the ball on. But if it is inside the solid, any other may be its
+/// nearest way out.
+std::optional<Impact> sweep_all(const Members& members, const Sweep& sweep, double fraction) {
+    if (members.nearby.listed().size() == members.parts.size())
+        return sweep_all(members.parts, members.nearby.listed(), sweep, fraction);
+    const std::vector<std::uint32_t> asked = members.nearby.in_order_near(region_of(sweep, fraction));
+    std::optional<Impact> last = sweep_all(members.parts, asked, sweep, fraction);
+    if (!last && !asked.empty()) return std::nullopt;
+    if (last) fraction = last->fraction;
+    // A box's walls are measured one by one, which makes it up to √3 times nearer than it is.
+    const auto squared_depth = [&] { return last ? 3 * square(min(last->surface.distance, 0.0)) : infinity; };
+    double squared_reach = squared_depth();
+    members.nearby.for_each_within(sweep.at(fraction), squared_reach, [&](std::uint32_t index) {
+        if (std::ranges::binary_search(asked, index)) return;
+        const std::optional<Impact> impact = first_impact(members.parts[index], sweep, fraction);
+        if (!impact || impact->fraction > fraction) return;
+        if (!last || impact->surface.distance > last->surface.distance) last = impact;
+        squared_reach = squared_depth();
+    });
     return last;
 }
 
@@ -302,15 +351,15 @@ std::optional<Impact> first_impact(const Part& part, const Sweep& sweep, double 
         case Kind::hollow: return sweep_hollow(part, sweep, fraction);
         case Kind::mesh:
         case Kind::cavity: return sweep_mesh(part, sweep, fraction);
-        case Kind::any_of: return sweep_any(*part.parts, sweep, fraction);
-        case Kind::all_of: return sweep_all(*part.parts, sweep, fraction);
+        case Kind::any_of: return sweep_any(*part.members, sweep, fraction);
+        case Kind::all_of: return sweep_all(*part.members, sweep, fraction);
     }
     return std::nullopt;
 }
 
 SurfaceDistance distance_to(const Feature& feature, const Sweep& sweep) {
     const Part& part = *feature.part;
-    assert(!part.parts);
+    assert(!part.members);
     if (part.kind == Kind::half_space) return distance_to(part.plane, sweep.from);
     if (part.kind == Kind::convex) return part.solid->distance_to(sweep.from);
     if (part.kind == Kind::hollow) return distance_in_hollow(part, sweep.from);

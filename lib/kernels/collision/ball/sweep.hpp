@@ -14,6 +14,8 @@
 
 namespace sim::collision::ball {
 
+struct Members;
+
 struct Part {
     enum class Kind {
         half_space,
@@ -26,9 +28,9 @@ struct Part {
     };
 
     Kind kind = Kind::half_space;
-    Plane plane;                                     ///< of a half-space
-    std::shared_ptr<const Solid> solid;              ///< of the other pieces
-    std::shared_ptr<const std::vector<Part>> parts;  ///< of any_of and all_of
+    Plane plane;                             ///< of a half-space
+    std::shared_ptr<const Solid> solid;      ///< of the other pieces
+    std::shared_ptr<const Members> members;  ///< of any_of and all_of
 };
 
 /// Keeps the parts of combined shapes from step to step, because a mesh among them is slow to make.
