@@ -1,5 +1,6 @@
 #include "kernels/collision/swept_colliders.hpp"
 
+#include <algorithm>
 #include <cassert>
 
 #include "kernels/collision/broad_phase.hpp"
@@ -30,6 +31,36 @@ double least_size_near(const Collider& collider, std::span<const SweptBody> bodi
             least = min(least, body.shape->size);
     }
     return least;
+}
+
+std::vector<double> least_sizes_near(std::span<const Collider> colliders, std::span<const SweptBody> bodies,
+                                     const Step& step) {
+    constexpr int few = 32;  // a tree of the bodies costs about as much as this many passes over them
+    std::vector<double> sizes(colliders.size(), infinity);
+    if (std::ranges::count_if(colliders, [](const Collider& each) { return each.deformation != nullptr; }) <=
+        few) {
+        for (std::size_t index = 0; index < colliders.size(); ++index)
+            sizes[index] = least_size_near(colliders[index], bodies, step);
+        return sizes;
+    }
+    constexpr double share = 2.01;  // that of least_size_near, with room for rounding
+    std::vector<Bounds> ranges;
+    ranges.reserve(bodies.size());
+    for (const SweptBody& body : bodies) {
+        const double speed = length(body.velocity) + length(step.gravity) * step.duration;
+        ranges.push_back(
+            Bounds{body.center, body.center}.grown(share * (body.shape->reach + speed * step.duration)));
+    }
+    const Bvh tree(ranges);
+    for (std::size_t index = 0; index < colliders.size(); ++index) {
+        const Collider& collider = colliders[index];
+        if (!collider.deformation) continue;
+        tree.for_each_near(
+            collider.bounds().grown(share * collider.top_speed() * step.duration), [&](std::uint32_t body) {
+                sizes[index] = min(sizes[index], least_size_near(collider, bodies.subspan(body, 1), step));
+            });
+    }
+    return sizes;
 }
 
 void SweptColliders::Trend::note(const Vec3& value, double duration) {
@@ -65,10 +96,14 @@ void SweptColliders::place(std::span<const Collider> colliders, double delay, co
     colliders_.resize(colliders.size());
     swept_bodies_.resize(colliders.size());
     duration_ = part.duration;
+    for (std::size_t index = 0; index < colliders.size(); ++index)
+        colliders_[index] = colliders[index].after(delay);
+    const std::vector<double> sizes_near = least_sizes_near(colliders_, bodies, part);
+    ColliderShape::Known known;
     for (std::size_t index = 0; index < colliders.size(); ++index) {
-        const Collider& collider = colliders_[index] = colliders[index].after(delay);
-        const bool is_near = least_size_near(collider, bodies, part) < infinity;
-        swept_bodies_[index] = swept_collider(collider, shapes_[index].update(collider, is_near));
+        const Collider& collider = colliders_[index];
+        swept_bodies_[index] =
+            swept_collider(collider, shapes_[index].update(collider, sizes_near[index] < infinity, &known));
         check_speed(swept_bodies_[index]);
     }
     update_tree(part);

@@ -14,6 +14,9 @@ SweptBody swept_collider(const Collider& collider, const CollisionShape& shape);
 /// Returns the size of the least body that a deforming collider may reach in the step, or infinity if it
 /// reaches none or does not deform.
 double least_size_near(const Collider& collider, std::span<const SweptBody> bodies, const Step& step);
+/// Returns that size for each collider, without trying every pair.
+std::vector<double> least_sizes_near(std::span<const Collider> colliders, std::span<const SweptBody> bodies,
+                                     const Step& step);
 
 class SweptColliders {
 public:

@@ -174,9 +174,10 @@ private:
         wake_the_driven();
         std::span<const SweptBody> bodies = heap_.place_bodies(state, history_.activity);
         double wanted = 1;
-        for (const Collider& collider : colliders) {
-            const double allowed = deformation_share * least_size_near(collider, bodies, step);
-            wanted = max(wanted, collider.deformation_speed() * step.duration / allowed);
+        const std::vector<double> sizes_near = least_sizes_near(colliders, bodies, step);
+        for (std::size_t index = 0; index < colliders.size(); ++index) {
+            const double allowed = deformation_share * sizes_near[index];
+            wanted = max(wanted, colliders[index].deformation_speed() * step.duration / allowed);
         }
         const int parts = static_cast<int>(std::ceil(min(wanted, most_deformation_parts)));
         for (int index = 0; index < parts; ++index) {

@@ -148,19 +148,24 @@ CollisionShape make_body_shape(const std::shared_ptr<const Solid>& solid, const 
     return shape;
 }
 
-const CollisionShape& ColliderShape::update(const Collider& collider, bool is_near_a_body) {
-    if (is_lasting_ && !collider.deformation && collider.solid == solid_) return shape_;
-    is_lasting_ = !collider.deformation;
+const CollisionShape& ColliderShape::update(const Collider& collider, bool is_near_a_body, Known* known) {
+    if (lasting_ && !collider.deformation && collider.solid == solid_) return *lasting_;
     solid_ = collider.solid_now();
-    if (is_lasting_) {
+    lasting_ = nullptr;
+    if (!collider.deformation) {
         last_mesh_ = nullptr;
-        return shape_ = collision_shape_of(solid_, OpenMesh::shell);
+        deformed_ = {};
+        std::shared_ptr<const CollisionShape>& shape = known != nullptr ? (*known)[solid_] : lasting_;
+        if (!shape)
+            shape = std::make_shared<const CollisionShape>(collision_shape_of(solid_, OpenMesh::shell));
+        lasting_ = shape;
+        return *lasting_;
     }
-    shape_ = {.bounds = solid_->bounds()};
-    if (!is_near_a_body) return shape_;
+    deformed_ = {.bounds = solid_->bounds()};
+    if (!is_near_a_body) return deformed_;
     last_mesh_ = std::make_shared<const MeshFeatures>(*solid_->surface(), last_mesh_.get());
-    shape_.parts.push_back({.solid = solid_, .mesh = last_mesh_});
-    return shape_;
+    deformed_.parts.push_back({.solid = solid_, .mesh = last_mesh_});
+    return deformed_;
 }
 
 }  // namespace sim::collision

@@ -2,6 +2,8 @@
 // comes near a feature of the other, so a concave shape needs no convex decomposition.
 #pragma once
 
+#include <map>
+
 #include "kernels/fields/distance_field.hpp"
 #include "kernels/geometry/search/bvh.hpp"
 #include "kernels/geometry/shapes/collider.hpp"
@@ -63,15 +65,18 @@ CollisionShape make_body_shape(const std::shared_ptr<const Solid>& solid, const 
 /// Keeps a collider's collision shape, and makes it anew whenever the solid has changed.
 class ColliderShape {
 public:
+    /// The shapes that have been made of solids that do not deform, so that like colliders share one.
+    using Known = std::map<std::shared_ptr<const Solid>, std::shared_ptr<const CollisionShape>>;
+
     /// Returns the shape as the collider is now. Unless `is_near_a_body`, a collider that deforms is given no
     /// features, and so touches nothing.
-    const CollisionShape& update(const Collider& collider, bool is_near_a_body);
+    const CollisionShape& update(const Collider& collider, bool is_near_a_body, Known* known = nullptr);
 
 private:
     std::shared_ptr<const Solid> solid_;
-    bool is_lasting_ = false;
     std::shared_ptr<const MeshFeatures> last_mesh_;  ///< a deforming mesh reuses the links of its last shape
-    CollisionShape shape_;
+    std::shared_ptr<const CollisionShape> lasting_;  ///< null while the collider deforms
+    CollisionShape deformed_;
 };
 
 }  // namespace sim::collision
