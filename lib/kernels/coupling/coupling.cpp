@@ -146,9 +146,9 @@ void Coupling::add(Deformable& deformable, std::vector<std::string>& notices) {
     bounds_at_start_.push_back(bounds);
     paces_.emplace_back();
     for (std::size_t index = 0; index < deformables_.size(); ++index) {
+        if (!bounds.overlaps(bounds_at_start_[index])) continue;
         const collision::Proxy& other = deformables_[index]->proxy();
-        if (collide(proxy, other) && bounds.overlaps(bounds_at_start_[index]))
-            report_tangles(proxy, other, notices);
+        if (collide(proxy, other)) report_tangles(proxy, other, notices);
     }
 }
 
@@ -157,8 +157,13 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
     if (!deformables_.empty() && !(length(step.gravity) * step.duration < divergent_speed))
         throw Divergence("gravity makes it faster than 100 km/s within a step");
     double fastest_collider = 0;
-    for (const Collider& collider : colliders)
+    std::vector<Bounds> ranges;
+    ranges.reserve(colliders.size());
+    for (const Collider& collider : colliders) {
         fastest_collider = max(fastest_collider, collider.is_moving() ? speed_of(collider) : 0);
+        ranges.push_back(range_of(collider, step.duration));
+    }
+    const NearbyItems collider_ranges(ranges);
     std::vector<Member> all;
     std::vector<Sweep> sweeps;
     for (Deformable* deformable : deformables_) {
@@ -180,7 +185,7 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
                     max(pace.refinement, paces_[index].refinement)};
         }
         BodyPaths paths(bodies, island.bodies, colliders, step);
-        scratch_->stepper.step(members, paths, colliders, step, pace);
+        scratch_->stepper.step(members, paths, colliders, collider_ranges, step, pace);
         paths.hand_back();
         for (const std::uint32_t index : island.deformables) paces_[index] = pace;
     }

@@ -61,13 +61,14 @@ double longest_among_proxies(double spacing, double speed, double gravity) {
 }  // namespace
 
 void IslandStepper::step(std::span<Member> members, BodyPaths& bodies, std::span<const Collider> colliders,
-                         const Step& step, Pace& pace) {
+                         const NearbyItems& ranges, const Step& step, Pace& pace) {
     step_ = step;
     pace_ = {bodies.count() > 0 ? pace.interval_share : 1, pace.refinement};
     members_ = members;
     bodies_ = &bodies;
     colliders_ = colliders;
-    place_solids(0, solids_);
+    ranges_ = &ranges;
+    find_solids(0);
     gather();
     if (shifts_.size() < least_nodes_for_threads) {
         take_intervals();
@@ -81,10 +82,15 @@ std::span<Shift> IslandStepper::shifts_of(const Member& member) {
     return std::span(shifts_).subspan(member.first_shift, member.deformable->shift_count());
 }
 
+void IslandStepper::find_solids(double elapsed) {
+    near_colliders_ = ranges_->in_order_near(range_of(members_, step_.gravity, step_.duration));
+    place_solids(elapsed, solids_);
+}
+
 void IslandStepper::place_solids(double elapsed, std::vector<Collider>& solids) const {
     solids.clear();
     for (std::size_t place = 0; place < bodies_->count(); ++place) solids.push_back(bodies_->solid(place));
-    for (const Collider& collider : colliders_) solids.push_back(collider.after(elapsed));
+    for (const std::uint32_t index : near_colliders_) solids.push_back(colliders_[index].after(elapsed));
 }
 
 void IslandStepper::gather() {
@@ -159,9 +165,10 @@ Interval IslandStepper::interval_of(int done, int ticks) const {
 }
 
 void IslandStepper::take_intervals() {
-    for (int done = 0; done < substeps_ * ticks_in_substep; std::swap(solids_, solids_after_)) {
+    for (int done = 0; done < substeps_ * ticks_in_substep;) {
         if (done > 0) {
             for (Member& member : members_) member.extent = measure_extent(*member.proxy);
+            find_solids(done / (static_cast<double>(substeps_) * ticks_in_substep) * step_.duration);
         }
         done += take_interval(done);
         assert(done <= substeps_ * ticks_in_substep);

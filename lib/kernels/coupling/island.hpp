@@ -4,6 +4,7 @@
 
 #include "kernels/collision/proxies/proxy_pairs.hpp"
 #include "kernels/coupling/solid_contacts.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
 
 namespace sim::coupling {
 
@@ -24,11 +25,13 @@ struct Pace {
 class IslandStepper {
 public:
     /// The members have begun the step, and their extents are measured. Updates the pace. Throws Divergence.
+    /// `ranges` holds the `range_of` each collider.
     void step(std::span<Member> members, BodyPaths& bodies, std::span<const Collider> colliders,
-              const Step& step, Pace& pace);
+              const NearbyItems& ranges, const Step& step, Pace& pace);
 
 private:
     std::span<Shift> shifts_of(const Member& member);
+    void find_solids(double elapsed);
     void place_solids(double elapsed, std::vector<Collider>& solids) const;
     void gather();
     bool may_be_corrected(const Member& member);
@@ -55,10 +58,12 @@ private:
     std::span<Member> members_;
     BodyPaths* bodies_ = nullptr;
     std::span<const Collider> colliders_;
+    const NearbyItems* ranges_ = nullptr;
     int substeps_ = 1;  ///< in the step, before any refinement
 
-    std::vector<Collider> solids_,
-        solids_after_;  ///< the bodies and then the colliders, as the interval begins and ends
+    std::vector<std::uint32_t> near_colliders_;  ///< that the interval may meet, in their order
+    /// The bodies and then those colliders, as the interval begins and ends.
+    std::vector<Collider> solids_, solids_after_;
     std::vector<collision::PlacedProxy>
         proxies_;                          ///< of the members, if they collide with themselves or each other
     std::vector<Shift> shifts_, settled_;  ///< of all members

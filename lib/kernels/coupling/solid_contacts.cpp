@@ -95,6 +95,27 @@ bool may_touch(const Member& member, const Collider& solid, const Vec3& gravity,
     return gap_between(member.extent.position, solid, bounds, reach) <= reach;
 }
 
+// Its bounds move at up to its top speed. To the closing speed it adds the speed at a point of the bounds,
+// and its spin across them; turned bounds are up to √3 times as wide, so that is at most 2 √3 times its top
+// speed.
+Bounds range_of(const Collider& collider, double duration) {
+    const Bounds bounds = collider.bounds();
+    if (!bounds.is_finite()) return Bounds::everything();
+    const double growth = collider.deformation_speed() * duration;
+    return bounds.grown(5 * (collider.top_speed() + length(collider.angular_velocity) * growth) * duration);
+}
+
+Bounds range_of(std::span<const Member> members, const Vec3& gravity, double duration) {
+    Extent all;
+    double slack = 0;
+    for (const Member& member : members) {
+        all += member.extent;
+        slack = max(slack, contact_travel(*member.proxy) + member.proxy->thickness);
+    }
+    // The slack is doubled against rounding.
+    return all.position.grown((all.speed_against({}) + length(gravity) * duration) * duration + 2 * slack);
+}
+
 void SolidContacts::place_tiles(std::span<const Member> members) {
     tiles_.clear();
     for (const Member& member : members) {

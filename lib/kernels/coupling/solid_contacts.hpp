@@ -40,7 +40,13 @@ struct Member {
 /// Whether a member may touch the solid within `duration`.
 bool may_touch(const Member& member, const Collider& solid, const Vec3& gravity, double duration);
 
-/// Scratch. The solids are the island's bodies and then the colliders, as they are when the interval begins.
+/// The broad phase pairs members with a collider only if these two ranges overlap. The collider's holds for
+/// every interval of a step of `duration`, and the members' for the one that begins.
+Bounds range_of(const Collider& collider, double duration);
+Bounds range_of(std::span<const Member> members, const Vec3& gravity, double duration);
+
+/// Scratch. The solids are the island's bodies and then the colliders near it, as they are when the interval
+/// begins.
 class SolidContacts {
 public:
     /// The broad phase, for an interval of up to `longest` seconds. Returns how long it may be for the

@@ -82,10 +82,12 @@ TEST_CASE("the rim of an open tube, and a spike on a plate, do not poke through 
     Cloth& cloth = rig.add(sheet({0.5, 0.5}, 14, 13, {0.03, 0.2, 0.01}));
     rig.add(Shape{MeshShape{std::make_shared<Mesh>(mesh)}});
     rig.notices.clear();
+    collision::SolidSurfaces surfaces;
     for (int turn = 0; turn < 8; ++turn) {
         rig.run(5);
         collision::report_solids_crossed(
-            cloth.proxy(), rig.colliders, [](std::size_t) { return std::string("it"); }, rig.notices);
+            cloth.proxy(), rig.colliders, surfaces, [](std::size_t) { return std::string("it"); },
+            rig.notices);
         REQUIRE(rig.notices.empty());
     }
     CHECK(std::ranges::max(cloth.particles().position, {}, &Vec3::y).y > 0.06);
@@ -105,8 +107,10 @@ TEST_CASE("a start through a solid is reported, unless the cloth only lies on it
     Rig rig;
     Cloth& cloth = rig.add(settings);
     rig.add(shape);
+    collision::SolidSurfaces surfaces;
     collision::report_solids_crossed(
-        cloth.proxy(), rig.colliders, [](std::size_t) { return std::string("the anvil"); }, rig.notices);
+        cloth.proxy(), rig.colliders, surfaces, [](std::size_t) { return std::string("the anvil"); },
+        rig.notices);
     REQUIRE(rig.notices.size() == (is_through ? 1 : 0));
     if (is_through) CHECK(rig.notices[0].find("the anvil") != std::string::npos);
 }

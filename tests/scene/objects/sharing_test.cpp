@@ -87,4 +87,61 @@ TEST_CASE("emitters and flocks each meet their own obstacles, as they do alone")
     CHECK(outcomes.size() == keys_by_name.size());
 }
 
+TEST_CASE("a cloth meets a collider among many as it does when that is the only one") {
+    const std::string motion =
+        GENERATE("position: [0, -0.5, 0]",
+                 "position: {keys: [{time: 0, value: [0, -9, 0]}, {time: 0.6, value: [0, 3, 0]}]}",
+                 "position: [0, -1.2, 0], rotation: {keys: [{time: 0, value: {euler_deg: [0, 0, 0]}}, {time: "
+                 "0.2, value: {euler_deg: [0, 0, 170]}}]}");
+    INFO(motion);
+    const std::string sheet = "it: {type: cloth, shape: {type: grid, size: [0.6, 0.6], resolution: [6, 6]}},";
+    const std::string beam =
+        "beam: {type: collider, shape: {type: box, size: [3, 0.2, 0.3]}, " + motion + "},";
+    std::string others;
+    for (int index = 0; index < 30; ++index) {
+        const std::string place = std::to_string(50 + index);
+        others += (index % 2 == 0 ? "a" : "z") + place +
+                  ": {type: collider, shape: {type: sphere, radius: 0.3}, position: [" + place + ", 0, 0]},";
+    }
+    const std::vector<double> alone = outcome_among(sheet + beam, "it");
+    CHECK(alone != outcome_among(sheet, "it"));
+    CHECK(outcome_among(sheet + beam + others, "it") == alone);
+}
+
+TEST_CASE("a cloth falls on a union of many spikes as on those of them that are under it") {
+    const auto spikes = [](int first, int end) {
+        std::string parts;
+        for (int index = first; index < end; ++index)
+            parts += "{type: box, size: [0.02, 1, 0.02], position: [" + std::to_string(0.3 * index) +
+                     ", -0.8, 0.03]},";
+        return "it: {type: cloth, shape: {type: grid, size: [0.8, 0.8], resolution: [6, 6]}, velocity: [0.5, "
+               "-3, 0]},"
+               "spikes: {type: collider, shape: {type: union, shapes: [" +
+               parts + "]}}";
+    };
+    const std::vector<double> on_few = outcome_among(spikes(-7, 8), "it");
+    CHECK(on_few != outcome_among(spikes(30, 31), "it"));
+    CHECK(outcome_among(spikes(-30, 30), "it") == on_few);
+}
+
+TEST_CASE("the pins of several cloths each keep their place on the mesh that they share") {
+    const std::string rag =
+        "type: cloth, shape: {type: grid, size: [0.5, 0.5], resolution: [2, 2]}, pins: ["
+        "{vertices: [0, 1], follow: {object: floor}}, {vertices: [2, 3], follow: {object: floor}}]";
+    test::Scene scene("{objects: {a: {position: [1.03, 0, 0.52], " + rag +
+                      "}, b: {position: [-0.9, 0, -1.1], " + rag + R"(},
+        floor: {type: animated_mesh, collides: false, shape: {type: grid, size: [4, 4], resolution: [30, 30]},
+                deformers: [{type: squash, factor: {keys: [{time: 0, value: 1}, {time: 0.2, value: 0.64}]}}]}}})");
+    std::map<std::pair<std::string, std::string>, std::vector<double>> starts;
+    for (const char* name : {"a", "b"}) {
+        for (const char* axis : {"x", "z"}) starts[{name, axis}] = scene.column(name, axis);
+    }
+    scene.run_to(15);
+    // Only a place inside its triangle widens with the floor.
+    for (const auto& [key, start] : starts) {
+        for (std::size_t vertex = 0; vertex < start.size(); ++vertex)
+            CHECK(scene.column(key.first, key.second)[vertex] == test::near(start[vertex] / 0.8, 1e-5));
+    }
+}
+
 }  // namespace sim::scene

@@ -65,23 +65,6 @@ std::optional<Vec3> point_inside(const Proxy& proxy, const Tile& tile, const Col
     return deep != points.end() ? std::optional(deep->point) : std::nullopt;
 }
 
-/// The triangles of solids, made once for those that have none of their own.
-class Surfaces {
-public:
-    const MeshSurface& of(const Solid& solid) {
-        if (solid.surface() != nullptr) return *solid.surface();
-        std::shared_ptr<const Solid>& shell = shells_[&solid];
-        if (!shell) {
-            const Mesh mesh = tessellate(solid.shape());
-            shell = make_shell(mesh.vertices, mesh.triangles);
-        }
-        return *shell->surface();
-    }
-
-private:
-    std::map<const Solid*, std::shared_ptr<const Solid>> shells_;
-};
-
 std::vector<Bounds> tile_bounds(Proxy& proxy) {
     std::vector<Bounds> all;
     for (const Tile& tile : proxy.tiles()) {
@@ -164,12 +147,21 @@ void report_tangles(const Proxy& proxy, const Proxy& other, std::vector<std::str
     notices.push_back(text + (tangles.size() > most_named ? ", ..." : ""));
 }
 
-void report_solids_crossed(Proxy& proxy, std::span<const Collider> solids,
+const MeshSurface& SolidSurfaces::of(const Solid& solid) {
+    if (solid.surface() != nullptr) return *solid.surface();
+    std::shared_ptr<const Solid>& shell = shells_[&solid];
+    if (!shell) {
+        const Mesh mesh = tessellate(solid.shape());
+        shell = make_shell(mesh.vertices, mesh.triangles);
+    }
+    return *shell->surface();
+}
+
+void report_solids_crossed(Proxy& proxy, std::span<const Collider> solids, SolidSurfaces& surfaces,
                            FunctionRef<std::string(std::size_t)> name_of, std::vector<std::string>& notices) {
     const Bounds whole = bounds_of(proxy.position);
     const double radius = length(whole.size()) / 2;
     std::optional<Bvh> of_tiles;
-    Surfaces surfaces;
     std::map<std::string, Vec3> crossed;
     for (std::size_t index = 0; index < solids.size(); ++index) {
         const Collider& solid = solids[index];

@@ -145,15 +145,17 @@ private:
                        bodies.model().bodies[body].center);
     }
 
-    void start() override {
+    void start(FollowedSurfaces& surfaces) override {
+        std::vector<std::vector<cloth::Hold*>> holds_of(settings_.pins.size());
+        for (cloth::Hold& hold : cloth_->holds()) holds_of[hold.pin].push_back(&hold);
         for (const Follower& follower : followers_)
             under_key(follower.key, [&] {
-                carriers_.emplace_back(*follower.followed, follower.id, cloth_->holds(), follower.pin);
+                carriers_.emplace_back(*follower.followed, follower.id, holds_of[follower.pin], surfaces);
             });
     }
 
-    void before(const Step& step) override {
-        for (const PinCarrier& carrier : carriers_) carrier.carry();
+    void before(const Step& step, FollowedSurfaces& surfaces) override {
+        for (const PinCarrier& carrier : carriers_) carrier.carry(surfaces);
         if (watch_) watch_->before(step);
     }
 

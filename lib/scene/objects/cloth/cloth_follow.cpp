@@ -19,17 +19,18 @@ Mat3 axes_of_triangle(const Mat3& corners) {
 
 }  // namespace
 
-PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold> holds,
-                       std::uint32_t pin)
+PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold* const> holds,
+                       FollowedSurfaces& surfaces)
     : followed_(&followed),
       id_(id),
       is_surface_(followed.presentation().form == formats::Presentation::Form::surface) {
-    for (cloth::Hold& hold : holds) {
-        if (hold.pin == pin && !hold.is_attached) seats_.push_back({&hold});
+    for (cloth::Hold* const hold : holds) {
+        if (!hold->is_attached) seats_.push_back({hold});
     }
     if (!is_surface_) {
-        if (!followed.motions()) throw InvalidSetting("object", "a pin cannot follow an object of this type");
         const std::optional<Motion> motion = followed.motion_of(id);
+        if (!motion && !followed.motions())
+            throw InvalidSetting("object", "a pin cannot follow an object of this type");
         if (!motion) throw InvalidSetting("id", "the object has no id " + std::to_string(id));
         for (Seat& seat : seats_) seat.local = motion->pose.to_local(seat.hold->first_place);
         return;
@@ -37,25 +38,35 @@ PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth
     if (!followed.keeps_its_triangles())
         throw InvalidSetting("object", "a pin cannot follow a surface that has new triangles in each frame");
     if (id > 0) throw InvalidSetting("id", "on a surface, a pin follows the nearest triangle");
-    const formats::FrameMesh mesh = followed.mesh();
-    for (Seat& seat : seats_) {
-        const Vec3& place = seat.hold->first_place;
-        double least = infinity;
-        for (std::uint32_t triangle = 0; triangle < mesh.faces->triangles.size(); ++triangle) {
-            const Mat3 corners = corners_of_triangle(mesh, triangle);
-            const TrianglePoint nearest = closest_on_triangle(place, corners.x, corners.y, corners.z);
-            const Vec3 away = place - nearest.position;
-            if (squared_length(away) >= least || axes_of_triangle(corners).z == Vec3{}) continue;
-            least = squared_length(away);
-            seat = {seat.hold, triangle, nearest.weights, axes_of_triangle(corners) * away};
-        }
-    }
+    for (Seat& seat : seats_)
+        seat = nearest_seat(seat.hold, surfaces.mesh_of(followed), surfaces.tree_of(followed));
 }
 
-void PinCarrier::carry() const {
+/// Of equally near triangles it takes the first, and it passes over those of no area.
+PinCarrier::Seat PinCarrier::nearest_seat(cloth::Hold* hold, const formats::FrameMesh& mesh,
+                                          const Bvh& tree) {
+    const Vec3& place = hold->first_place;
+    Seat seat{hold};
+    double least = infinity, squared_reach = infinity;
+    tree.for_each_within(place, squared_reach, [&](std::uint32_t triangle) {
+        const Mat3 corners = corners_of_triangle(mesh, triangle);
+        const TrianglePoint nearest = closest_on_triangle(place, corners.x, corners.y, corners.z);
+        const Vec3 away = place - nearest.position;
+        if (std::pair(squared_length(away), triangle) >= std::pair(least, seat.triangle) ||
+            axes_of_triangle(corners).z == Vec3{})
+            return;
+        least = squared_length(away);
+        // Rounding may put an equally near triangle's bounds a little farther.
+        squared_reach = square(sqrt(least) + 1e-12 * (length(place) + length(corners.x)));
+        seat = {hold, triangle, nearest.weights, axes_of_triangle(corners) * away};
+    });
+    return seat;
+}
+
+void PinCarrier::carry(FollowedSurfaces& surfaces) const {
     if (seats_.empty()) return;
     if (is_surface_) {
-        const formats::FrameMesh mesh = followed_->mesh();
+        const formats::FrameMesh& mesh = surfaces.mesh_of(*followed_);
         for (const Seat& seat : seats_) {
             const Mat3 corners = corners_of_triangle(mesh, seat.triangle);
             seat.hold->place = seat.weights * corners + seat.local * axes_of_triangle(corners);

@@ -3,6 +3,7 @@
 
 #include "kernels/cloth/cloth.hpp"
 #include "scene/objects/follow.hpp"
+#include "scene/objects/followed_surfaces.hpp"
 
 namespace sim::scene {
 
@@ -11,10 +12,11 @@ namespace sim::scene {
 class PinCarrier {
 public:
     /// Throws InvalidSetting, at `object` or `id`, if there is nothing to follow.
-    PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold> holds, std::uint32_t pin);
+    PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold* const> holds,
+               FollowedSurfaces& surfaces);
 
     /// Puts the holds where the object is now.
-    void carry() const;
+    void carry(FollowedSurfaces& surfaces) const;
 
 private:
     struct Seat {
@@ -23,6 +25,8 @@ private:
         Vec3 weights;                ///< of its corners
         Vec3 local;                  ///< m from that point in the triangle's axes, or in the body's
     };
+
+    static Seat nearest_seat(cloth::Hold* hold, const formats::FrameMesh& mesh, const Bvh& tree);
 
     const Object* followed_;
     std::uint32_t id_;

@@ -1,6 +1,8 @@
 #include "scene/objects/coupling/coupling_system.hpp"
 
 #include "kernels/collision/proxies/tangles.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
 #include "scene/blame.hpp"
 #include "scene/objects/collider/collider_system.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
@@ -18,7 +20,8 @@ void CouplingSystem::add(coupling::Deformable& deformable, Client& client, const
 void CouplingSystem::start(Setup& setup) {
     colliders_ = &setup.shared<ColliderSystem>();
     bodies_ = &setup.shared<RigidSystem>();
-    for (Client* client : clients_) client->start();
+    FollowedSurfaces surfaces;
+    for (Client* client : clients_) client->start(surfaces);
     report_solids_crossed(setup);
 }
 
@@ -26,25 +29,30 @@ void CouplingSystem::start(Setup& setup) {
 void CouplingSystem::report_solids_crossed(const Setup& setup) {
     const std::size_t collider_count = colliders_->colliders().size();
     const rigid::Bodies& bodies = bodies_->model().bodies;
+    std::vector<Collider> all(colliders_->colliders().begin(), colliders_->colliders().end());
+    for (std::size_t body = 0; body < bodies.count(); ++body)
+        all.push_back({.solid = bodies[body].solid, .pose = bodies_->state().pose[body]});
+    std::vector<Bounds> bounds;
+    bounds.reserve(all.size());
+    for (const Collider& solid : all) bounds.push_back(solid.bounds());
+    const NearbyItems nearby(bounds);
+    collision::SolidSurfaces surfaces;
     for (std::size_t index = 0; index < deformables().size(); ++index) {
         collision::Proxy& proxy = deformables()[index]->proxy();
         std::vector<Collider> solids;
         std::vector<const std::string*> owners;
-        for (std::size_t solid = index < reported_deformables_ ? reported_solids_ : 0;
-             solid < collider_count + bodies.count(); ++solid) {
-            if (solid < collider_count) {
-                solids.push_back(colliders_->colliders()[solid]);
-                owners.push_back(&colliders_->owner(solid));
-            } else if (const std::size_t body = solid - collider_count;
-                       bodies_->is_obstacle(body, proxy.name)) {
-                solids.push_back({.solid = bodies[body].solid, .pose = bodies_->state().pose[body]});
-                owners.push_back(&bodies[body].filter.name);
-            }
+        for (const std::uint32_t solid : nearby.in_order_near(bounds_of(proxy.position))) {
+            if (index < reported_deformables_ && solid < reported_solids_) continue;
+            const bool is_body = solid >= collider_count;
+            if (is_body && !bodies_->is_obstacle(solid - collider_count, proxy.name)) continue;
+            solids.push_back(all[solid]);
+            owners.push_back(is_body ? &bodies[solid - collider_count].filter.name
+                                     : &colliders_->owner(solid));
         }
         if (solids.empty()) continue;
         std::vector<std::string> notices;
         collision::report_solids_crossed(
-            proxy, solids, [&](std::size_t solid) { return '"' + *owners[solid] + '"'; }, notices);
+            proxy, solids, surfaces, [&](std::size_t solid) { return '"' + *owners[solid] + '"'; }, notices);
         for (const std::string& text : notices) setup.notice(proxy.name + ": " + text);
     }
     reported_deformables_ = deformables().size();
@@ -52,7 +60,8 @@ void CouplingSystem::report_solids_crossed(const Setup& setup) {
 }
 
 void CouplingSystem::step(const Step& step) {
-    for (Client* client : clients_) client->before(step);
+    FollowedSurfaces surfaces;
+    for (Client* client : clients_) client->before(step, surfaces);
     try {
         coupling_.step(step, colliders_->colliders(),
                        bodies_->ranges().empty() ? nullptr : &bodies_->participant());

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/coupling/coupling.hpp"
+#include "scene/objects/followed_surfaces.hpp"
 #include "scene/system.hpp"
 
 namespace sim::scene {
@@ -17,8 +18,8 @@ public:
     public:
         virtual ~Client() = default;
         /// See System::start.
-        virtual void start() {}
-        virtual void before(const Step& /*step*/) {}
+        virtual void start(FollowedSurfaces& /*surfaces*/) {}
+        virtual void before(const Step& /*step*/, FollowedSurfaces& /*surfaces*/) {}
         virtual void after(const Step& /*step*/) {}
     };
 

@@ -209,6 +209,11 @@ public:
         return motions;
     }
 
+    std::optional<Motion> motion_of(std::uint32_t id) const override {
+        if (id >= rows()) return std::nullopt;
+        return Motion{system_->state().pose[first_ + id], system_->state().velocity[first_ + id]};
+    }
+
     bool acts_after(double time) const override {
         return max(settings_.start_time.value_or(-infinity), settings_.end_time.value_or(-infinity)) >= time;
     }

@@ -130,6 +130,12 @@ public:
         return all;
     }
 
+    std::optional<Motion> motion_of(std::uint32_t id) const override {
+        const skeleton::State& state = system_->state;
+        if (id >= state.poses.size()) return std::nullopt;
+        return Motion{state.poses[id], state.velocities[id]};
+    }
+
     bool acts_after(double time) const override {
         const std::optional<skeleton::Clip>& clip = settings().clip;
         return clip && (settings().playback.loop || settings().playback.clip_time(time) < clip->duration());
