@@ -1,6 +1,7 @@
 #include "kernels/particles/system.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 
 #include "kernels/core/errors.hpp"
@@ -26,12 +27,43 @@ std::string too_many_particles() {
     return "more than " + std::to_string(limits::most_particles) + " particles would be alive at once";
 }
 
+double births_between(const Track<double>& rate, double start, double end) {
+    return expected_births(
+        stretches_of(rate, {.duration = end - start, .start_time = start, .end_time = end}));
+}
+
+/// The integral of a rate from time 0, kept at its keys so that it takes a search and no sum.
+class BirthsSoFar {
+public:
+    explicit BirthsSoFar(const Track<double>& rate) : rate_(rate) {
+        for (const auto& key : rate.current().keys) {
+            if (key.time <= 0) continue;
+            births_.push_back(births_.back() + births_between(rate, times_.back(), key.time));
+            times_.push_back(key.time);
+        }
+    }
+
+    double at(double time) const {
+        assert(time >= 0);
+        const auto last =
+            static_cast<std::size_t>(std::ranges::upper_bound(times_, time) - times_.begin() - 1);
+        return births_[last] + births_between(rate_, times_[last], time);
+    }
+
+private:
+    const Track<double>& rate_;
+    std::vector<double> times_{0}, births_{0};
+};
+
 /// Refuses a rate that would soon fill the memory.
 void check_population(const Settings& settings) {
     constexpr double foresight = 10;  // s; a lifetime far beyond the run is a way to say "for ever"
     const double span = min(settings.lifetime.mean, foresight);
+    const BirthsSoFar births(settings.rate);
     for (const auto& key : settings.rate.keys) {
         for (const double start : {max(key.time - span, 0.0), max(key.time, 0.0)}) {
+            if (births.at(start + span) - births.at(start) <= limits::most_particles) continue;
+            // That difference may be all rounding, after ages of births.
             const Step window{.duration = span, .start_time = start, .end_time = start + span};
             if (expected_births(stretches_of(settings.rate, window)) <= limits::most_particles) continue;
             throw InvalidSetting("rate", too_many_particles());

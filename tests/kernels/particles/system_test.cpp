@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/limits.hpp"
 #include "kernels/math/functions.hpp"
 #include "spray.hpp"
 #include "support/one_result.hpp"
@@ -143,6 +144,22 @@ TEST_CASE("particle settings that cannot be simulated are refused") {
                  Settings{.mass = {1, 1}}, Settings{.emitter = {Shape{Plane{}}}},
                  Settings{.emitter = {Shape{Grid{{1, 1}, {2, 2}}}, EmitFrom::volume}});
     CHECK_THROWS_AS(TestSpray(settings), InvalidSetting);
+}
+
+TEST_CASE("A rate of many keys is refused just if one lifetime of it is too many particles") {
+    const double share = GENERATE(0.99, 1.01);
+    Settings settings;
+    settings.lifetime.mean = 2;
+    settings.rate.keys.clear();
+    // A sawtooth from 5 s to 9 s, whose mean is half its peak.
+    for (int key = -100; key <= 1200; ++key)
+        settings.rate.keys.push_back(
+            {key / 100.0, key > 500 && key < 900 ? key % 2 * share * limits::most_particles : 0});
+    if (share > 1) {
+        CHECK_THROWS_AS(TestSpray(settings), InvalidSetting);
+    } else {
+        CHECK_NOTHROW(TestSpray(settings));
+    }
 }
 
 }  // namespace sim::particles
