@@ -60,10 +60,12 @@ FloorGrid::FloorGrid(const Continuum& continuum, const FloorPlan& plan, std::spa
     for (std::size_t i = 0; i < continuum.discomfort.size(); ++i) {
         const Polygon area = checked_polygon(continuum.discomfort[i].area,
                                              "solver.discomfort." + std::to_string(i) + ".points");
-        for (std::size_t cell = 0; cell < cell_count(); ++cell) {
-            if (contains(area, center(cell)))
+        Bounds around;
+        for (const Vec2& corner : area) around.add(on_floor(corner));
+        for_each_cell(around.grown(cell_size_), [&](std::size_t cell, const Vec2& middle) {
+            if (contains(area, middle))
                 discomfort_[cell] += static_cast<float>(continuum.discomfort[i].level);
-        }
+        });
     }
     for (const Group& group : groups) openings_.push_back(find_openings(plan, group.largest_radius()));
 }

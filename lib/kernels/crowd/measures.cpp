@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "kernels/geometry/mesh/polygon.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
 #include "kernels/geometry/search/neighbor_grid.hpp"
 #include "kernels/parallel/parallel.hpp"
 
@@ -61,14 +62,33 @@ double max_overlap(const Model& model, const State& state) {
                            [](double a, double b) { return max(a, b); });
 }
 
-AreaMeasure measure_area(const Model& model, const State& state, const Polygon& area, std::uint32_t level) {
-    double count = 0, total_speed = 0;
-    for (std::size_t index = 0; index < state.size(); ++index) {
-        if (surface_of(model, state, index) != level || !contains(area, state.position[index])) continue;
-        count += 1;
-        total_speed += length(state.velocity[index]);
+std::vector<AreaMeasure> measure_areas(const Model& model, const State& state,
+                                       std::span<const MeasuredArea> areas) {
+    if (areas.empty()) return {};
+    const auto on_level = [](const Vec2& place, std::uint32_t level) {
+        return Vec3{place.x, place.y, static_cast<double>(level)};
+    };
+    std::vector<Bounds> bounds(areas.size());
+    for (std::size_t area = 0; area < areas.size(); ++area) {
+        for (const Vec2& corner : areas[area].corners) bounds[area].add(on_level(corner, areas[area].level));
     }
-    return {count / abs(signed_area(area)), count > 0 ? std::optional(total_speed / count) : std::nullopt};
+    const NearbyItems nearby(bounds);
+    std::vector<double> counts(areas.size()), total_speeds(areas.size());
+    for (std::size_t index = 0; index < state.size(); ++index) {
+        const Vec3 place = on_level(state.position[index], surface_of(model, state, index));
+        nearby.for_each_near({place, place}, [&](std::uint32_t area) {
+            if (!bounds[area].contains(place) || !contains(areas[area].corners, state.position[index]))
+                return;
+            counts[area] += 1;
+            total_speeds[area] += length(state.velocity[index]);
+        });
+    }
+    std::vector<AreaMeasure> measures(areas.size());
+    for (std::size_t area = 0; area < areas.size(); ++area) {
+        measures[area].density = counts[area] / abs(signed_area(areas[area].corners));
+        if (counts[area] > 0) measures[area].mean_speed = total_speeds[area] / counts[area];
+    }
+    return measures;
 }
 
 void DensityMap::add_sample(const Model& model, const State& state) {

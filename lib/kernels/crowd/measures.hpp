@@ -17,12 +17,19 @@ double mean_speed(const State& state);
 /// The deepest overlap of two people, in metres.
 double max_overlap(const Model& model, const State& state);
 
+struct MeasuredArea {
+    std::span<const Vec2> corners;
+    std::uint32_t level = 0;
+};
+
 struct AreaMeasure {
     double density = 0;                ///< people whose centre is inside, per m²
     std::optional<double> mean_speed;  ///< m/s; none if there is nobody
 };
 
-AreaMeasure measure_area(const Model& model, const State& state, const Polygon& area, std::uint32_t level);
+/// One for each area, in one pass over the people.
+std::vector<AreaMeasure> measure_areas(const Model& model, const State& state,
+                                       std::span<const MeasuredArea> areas);
 
 /// How many people have stood in each square cell of a level, over a series of samples. Cells have their
 /// edges at multiples of the size, and only those that were ever occupied are held.

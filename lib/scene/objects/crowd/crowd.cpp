@@ -150,14 +150,14 @@ public:
             {"evacuation_time", have_all_left() ? std::optional(state().last_exit_time) : std::nullopt},
             {"mean_speed", crowd::mean_speed(state())},
             {"max_overlap", crowd::max_overlap(model(), state())}};
-        std::size_t lines = 0;
+        const std::vector<crowd::AreaMeasure> in_areas = measure_areas();
+        std::size_t lines = 0, areas = 0;
         const auto add_crossings = [&](const std::string& name) {
             row.push_back({name + "_crossings", state().crossings[lines++]});
         };
         for (const auto& [name, measure] : keys_.measures) {
-            if (const auto* area = std::get_if<CrowdKeys::Area>(&measure)) {
-                const crowd::AreaMeasure inside =
-                    crowd::measure_area(model(), state(), area->points, keys_.number_of(area->level));
+            if (std::holds_alternative<CrowdKeys::Area>(measure)) {
+                const crowd::AreaMeasure& inside = in_areas[areas++];
                 row.push_back({name + "_density", inside.density});
                 row.push_back({name + "_speed", inside.mean_speed});
             } else if (std::holds_alternative<CrowdKeys::Line>(measure)) {
@@ -230,6 +230,16 @@ private:
         const std::uint32_t id = state().id[index];
         const bool has_settled = !state().halt.empty() && state().halt[index].until == crowd::Halt::for_good;
         return state().status[id] == crowd::Status::walking && model().person(id).speed > 0 && !has_settled;
+    }
+
+    /// In the order of their names.
+    std::vector<crowd::AreaMeasure> measure_areas() const {
+        std::vector<crowd::MeasuredArea> areas;
+        for (const auto& [name, measure] : keys_.measures) {
+            if (const auto* area = std::get_if<CrowdKeys::Area>(&measure))
+                areas.push_back({area->points, keys_.number_of(area->level)});
+        }
+        return crowd::measure_areas(model(), state(), areas);
     }
 
     bool have_all_left() const {
