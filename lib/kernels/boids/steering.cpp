@@ -127,8 +127,8 @@ Vec3 follow_path(const Agility& agility, const Boid& boid, const Path& path, con
     const double lead = max(how.radius, 2 * prompt.response_time * length(boid.velocity));
     // Looking only a little way on keeps a boid to its own branch where the path crosses itself.
     const double window = how.closed ? min(2 * lead, path.length() / 2) : 2 * lead;
-    progress = progress < 0 ? path.closest(boid.position, 0, path.length())
-                            : path.closest(boid.position, progress, progress + window);
+    progress =
+        progress < 0 ? path.closest(boid.position) : path.closest(boid.position, progress, progress + window);
     const Vec3 to_aim = path.point_at(progress + lead) - boid.position;
     if (!how.closed && progress + lead >= path.length()) {
         return arrive(prompt, boid, to_aim, tightest_slowing_radius(prompt));

@@ -167,4 +167,15 @@ TEST_CASE("a boid circles in a vortex at the speed of the field") {
     CHECK(distance(flight.position(), Vec3{-2, 0, 0}) < 0.1);
 }
 
+TEST_CASE("the closest place of a long path is that which a walk along all of it finds") {
+    Random random(5);
+    std::vector<Vec3> points{{}};
+    while (points.size() < 300) points.push_back(points.back() + random.in_unit_ball());
+    const Path path(points, GENERATE(false, true));
+    for (int trial = 0; trial < 500; ++trial) {
+        const Vec3 point = random.in_unit_ball() * 10.0;
+        REQUIRE(path.closest(point) == test::near(path.closest(point, 0, path.length()), 1e-9));
+    }
+}
+
 }  // namespace sim::boids
