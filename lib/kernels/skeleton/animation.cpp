@@ -1,5 +1,8 @@
 #include "kernels/skeleton/animation.hpp"
 
+#include <algorithm>
+#include <cassert>
+#include <set>
 #include <utility>
 
 #include "kernels/core/errors.hpp"
@@ -36,7 +39,34 @@ void check_effectors(const Settings& settings) {
     }
 }
 
-std::vector<Team> form_teams(std::span<const Effector> effectors, const Skeleton& skeleton) {
+/// Gives the team its limb. `turning` are the joints of the whole skeleton that it turns.
+void cut_limb(const Settings& settings, std::span<const std::uint32_t> turning, Team& team) {
+    std::set<std::uint32_t> needed;
+    for (const std::uint32_t index : team.effectors) {
+        std::optional joint = settings.effectors[index].joint;
+        while (joint && needed.insert(*joint).second) joint = settings.skeleton[*joint].parent;
+    }
+    team.joints.assign(needed.begin(), needed.end());
+    const auto in_limb = [&](std::uint32_t joint) {
+        assert(needed.contains(joint));
+        return static_cast<std::uint32_t>(std::ranges::lower_bound(team.joints, joint) - team.joints.begin());
+    };
+    std::vector<Joint> joints;
+    for (const std::uint32_t joint : team.joints) {
+        std::optional<std::uint32_t>& parent = joints.emplace_back(settings.skeleton[joint]).parent;
+        if (parent) parent = in_limb(*parent);
+        team.limits.push_back(settings.limits[joint]);
+    }
+    team.limb = Skeleton(std::move(joints));
+    team.turns.resize(team.joints.size());
+    for (const std::uint32_t joint : turning) team.turns[in_limb(joint)] = true;
+    for (const std::uint32_t index : team.effectors)
+        team.goal_joints.push_back(in_limb(settings.effectors[index].joint));
+}
+
+std::vector<Team> form_teams(const Settings& settings) {
+    const std::span<const Effector> effectors = settings.effectors;
+    const Skeleton& skeleton = settings.skeleton;
     DisjointSets sets(effectors.size());
     std::vector<std::uint32_t> user_of(skeleton.size(), no_index);
     for (std::uint32_t index = 0; index < effectors.size(); ++index) {
@@ -51,15 +81,17 @@ std::vector<Team> form_teams(std::span<const Effector> effectors, const Skeleton
         }
     }
     std::vector<Team> teams;
+    std::vector<std::vector<std::uint32_t>> turning;                 // by team
     std::vector<std::uint32_t> team_of(effectors.size(), no_index);  // for the effector that stands for a set
     for (const std::uint32_t joint : skeleton.order()) {
         if (user_of[joint] == no_index) continue;
         const std::uint32_t first = sets.find(user_of[joint]);
         if (team_of[first] == no_index) {
             team_of[first] = static_cast<std::uint32_t>(teams.size());
-            teams.push_back({{}, std::vector<bool>(skeleton.size()), effectors[first].solver});
+            teams.push_back({.solver = effectors[first].solver});
+            turning.emplace_back();
         }
-        teams[team_of[first]].turns[joint] = true;
+        turning[team_of[first]].push_back(joint);
     }
     for (std::uint32_t index = 0; index < effectors.size(); ++index) {
         Team& team = teams[team_of[sets.find(index)]];
@@ -67,6 +99,7 @@ std::vector<Team> form_teams(std::span<const Effector> effectors, const Skeleton
         team.solver.iterations = max(team.solver.iterations, effectors[index].solver.iterations);
         team.solver.tolerance = min(team.solver.tolerance, effectors[index].solver.tolerance);
     }
+    for (std::size_t team = 0; team < teams.size(); ++team) cut_limb(settings, turning[team], teams[team]);
     return teams;
 }
 
@@ -101,16 +134,19 @@ void take_pose(const Model& model, State& state, const Wish& wish, double kept) 
     for (const Team& team : model.teams) {
         std::vector<Goal> goals;
         for (const std::uint32_t index : team.effectors) {
-            const Effector& effector = settings.effectors[index];
-            goals.push_back({effector.joint, effector.offset, wish.placement.to_local(wish.targets[index])});
+            goals.push_back({team.goal_joints[goals.size()], settings.effectors[index].offset,
+                             wish.placement.to_local(wish.targets[index])});
         }
-        for (std::size_t joint = 0; joint < local.size(); ++joint) {
-            if (!team.turns[joint]) continue;
-            const Quat start = slerp({}, state.corrections[joint], kept) * local[joint].rotation;
-            local[joint].rotation = limited(settings.limits[joint], start);
+        std::vector<Pose> own;
+        for (const std::uint32_t joint : team.joints) {
+            Quat& rotation = own.emplace_back(local[joint]).rotation;
+            if (team.turns[own.size() - 1])
+                rotation =
+                    limited(settings.limits[joint], slerp({}, state.corrections[joint], kept) * rotation);
         }
-        const Reach reach(settings.skeleton, settings.limits, goals, team.turns);
-        local = reach.solve(reach.stance(std::move(local)), team.solver).local;
+        const Reach reach(team.limb, team.limits, goals, team.turns, false, model.mean_bone_length);
+        own = reach.solve(reach.stance(std::move(own)), team.solver).local;
+        for (std::size_t joint = 0; joint < own.size(); ++joint) local[team.joints[joint]] = own[joint];
     }
     for (std::size_t joint = 0; joint < state.corrections.size(); ++joint)
         state.corrections[joint] = local[joint].rotation * inverse(wish.local[joint].rotation);
@@ -121,7 +157,8 @@ void take_pose(const Model& model, State& state, const Wish& wish, double kept) 
 
 Model::Model(Settings skeleton_settings) : settings(std::move(skeleton_settings)) {
     check_effectors(settings);
-    teams = form_teams(settings.effectors, settings.skeleton);
+    teams = form_teams(settings);
+    mean_bone_length = settings.skeleton.mean_bone_length();
 }
 
 State initial_state(const Model& model) {

@@ -37,8 +37,14 @@ struct Settings {
 /// Effectors whose chains share joints, which are solved together.
 struct Team {
     std::vector<std::uint32_t> effectors;
-    std::vector<bool> turns;  ///< for each joint
     IkSolver solver;
+
+    /// The effectors' joints and their ancestors, numbered anew. No other joint bears on the problem.
+    Skeleton limb;
+    std::vector<std::uint32_t> joints;       ///< for each joint of the limb, its number in the whole skeleton
+    std::vector<Limit> limits;               ///< likewise
+    std::vector<bool> turns;                 ///< likewise
+    std::vector<std::uint32_t> goal_joints;  ///< for each effector, its joint in the limb
 };
 
 struct Model {
@@ -46,7 +52,8 @@ struct Model {
     explicit Model(Settings skeleton_settings);
 
     Settings settings;
-    std::vector<Team> teams;  ///< a team comes after those that can move it
+    std::vector<Team> teams;      ///< a team comes after those that can move it
+    double mean_bone_length = 0;  ///< m
 };
 
 struct State {

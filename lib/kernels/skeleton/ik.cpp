@@ -20,12 +20,12 @@ constexpr double longest_ccd_turn = 0.1;
 }  // namespace
 
 Reach::Reach(const Skeleton& skeleton, std::span<const Limit> limits, std::span<const Goal> goals,
-             const std::vector<bool>& turns, bool roots_slide)
+             const std::vector<bool>& turns, bool roots_slide, std::optional<double> bone_length)
     : skeleton_(skeleton),
       limits_(limits),
       goals_(goals),
       roots_slide_(roots_slide),
-      bone_length_(skeleton.mean_bone_length()) {
+      bone_length_(bone_length ? *bone_length : skeleton.mean_bone_length()) {
     assert(limits.size() == skeleton.size() && turns.size() == skeleton.size());
     std::vector<std::vector<std::uint32_t>> moved(skeleton.size());
     for (std::uint32_t goal = 0; goal < goals.size(); ++goal) {

@@ -37,9 +37,10 @@ public:
         std::vector<std::uint32_t> goals;
     };
 
-    /// With `roots_slide`, the roots among the joints that turn also move in any direction.
+    /// With `roots_slide`, the roots among the joints that turn also move in any direction. `bone_length`
+    /// scales the tolerances; it is the skeleton's mean unless that is a part of a larger one.
     Reach(const Skeleton& skeleton, std::span<const Limit> limits, std::span<const Goal> goals,
-          const std::vector<bool>& turns, bool roots_slide = false);
+          const std::vector<bool>& turns, bool roots_slide = false, std::optional<double> bone_length = {});
 
     Stance stance(std::vector<Pose> local) const;
 

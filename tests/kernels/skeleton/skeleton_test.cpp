@@ -240,4 +240,26 @@ TEST_CASE("a capsule's solid and its mesh both lie round the bone, even as it st
     for (const Vec3& vertex : capsules.vertices(poses)) CHECK(gap(vertex) == near(0, 1e-12));
 }
 
+TEST_CASE("Limbs that reach apart take the poses that solving each on the whole skeleton gives") {
+    const Method method = GENERATE(Method::jacobian, Method::ccd);
+    Settings settings{fork(), std::vector<Limit>(fork().size())};
+    for (const Joint& joint : settings.skeleton.joints()) settings.tracks.push_back({joint.offset});
+    settings.limits[5] = Hinge{{0, 0, 1}};
+    settings.effectors = {{1, 3, {}, Vec3{0.4, 0.8, 0.2}, {method}},
+                          {4, 6, {0, 0.1, 0}, Vec3{-0.5, 0.2, 0.1}, {method}}};
+    std::vector<Pose> local = settings.skeleton.rest();
+    for (const Effector& effector : settings.effectors) {
+        std::vector<bool> turns(local.size());
+        turns[effector.root] = turns[effector.root + 1] = true;
+        turns[effector.joint] = effector.offset != Vec3{};
+        const std::array goals{Goal{effector.joint, effector.offset, effector.target.at(0)}};
+        const Reach reach(settings.skeleton, settings.limits, goals, turns);
+        local = reach.solve(reach.stance(local), effector.solver).local;
+    }
+    const std::vector<Pose> wanted = settings.skeleton.place(local),
+                            found = initial_state(Model(settings)).poses;
+    for (std::size_t joint = 0; joint < wanted.size(); ++joint)
+        CHECK(distance(found[joint].position, wanted[joint].position) < 1e-9);
+}
+
 }  // namespace sim::skeleton
