@@ -49,6 +49,16 @@ TEST_CASE("Midway between two of many parts of a union, the first gives the norm
         CHECK(solid->distance_to({way * (2 * index + 1), 0, 0}).normal == Vec3{way, 0, 0});
 }
 
+TEST_CASE("The surface of a plate with many holes encloses what is left of it") {
+    Difference plate{{{Box{{11, 1, 11}}}}};
+    for (int x = -4; x <= 4; ++x) {
+        for (int z = -4; z <= 4; ++z)
+            plate.shapes.push_back(
+                {Box{{0.5, x < 0 ? 1.0 : 2.0, 0.4}}, {{x + 0.01 * z, 0, z + 0.02 * x}, {}}});
+    }
+    CHECK(enclosed_volume(tessellate({plate})) == near(121 - 81 * 0.2, 1e-9));
+}
+
 TEST_CASE("Each of many selections from one mesh has the vertices in its ball, in their order") {
     Random random(32);
     std::vector<Vec3> vertices(500);

@@ -89,12 +89,7 @@ public:
 
     void add_part(std::uint32_t part) {
         part_ = part;
-        near_parts_.clear();
-        const Bounds around = parts_[part].bounds().grown(probe_widths * width_);
-        tree_.for_each_near(around, [&](std::uint32_t other) {
-            if (parts_[other].bounds().overlaps(around)) near_parts_.push_back(other);
-        });
-        std::ranges::sort(near_parts_);
+        find_parts(parts_[part].bounds().grown(probe_widths * width_), near_parts_);
         for (std::uint32_t triangle = 0; triangle < parts_[part].triangles().size(); ++triangle) {
             normal_ = parts_[part].normal(triangle);
             if (normal_ != Vec3{}) add_triangle(parts_[part].corners(triangle));
@@ -110,6 +105,15 @@ public:
     }
 
 private:
+    /// Lists the parts whose bounds overlap the region, in their order.
+    void find_parts(const Bounds& region, std::vector<std::uint32_t>& found) const {
+        found.clear();
+        tree_.for_each_near(region, [&](std::uint32_t other) {
+            if (parts_[other].bounds().overlaps(region)) found.push_back(other);
+        });
+        std::ranges::sort(found);
+    }
+
     /// Returns the clipping plane through a line, square to the triangle. Its front is to the left of the
     /// line.
     ClippingPlane plane_along(const Vec3& from, const Vec3& to) const {
@@ -161,7 +165,9 @@ private:
         middle += polygon[0];
         const Vec3 probe = normal_ * (probe_widths * width_);
         std::vector<std::uint32_t> behind, ahead;
-        for (const std::uint32_t other : near_parts_) {
+        find_parts(Bounds{middle, middle}.grown(2 * probe_widths * width_), probed_parts_);
+        assert(std::ranges::binary_search(probed_parts_, part_));
+        for (const std::uint32_t other : probed_parts_) {
             const bool is_behind = other == part_ || parts_[other].contains(middle - probe);
             const bool is_ahead = other != part_ && parts_[other].contains(middle + probe);
             if (other < part_ && is_behind != is_ahead)
@@ -185,7 +191,7 @@ private:
     Mesh loose_;
     // These describe the triangle that is being clipped.
     std::uint32_t part_ = 0;
-    std::vector<std::uint32_t> near_parts_;
+    std::vector<std::uint32_t> near_parts_, probed_parts_;
     Vec3 normal_;
 };
 
