@@ -51,6 +51,7 @@ Group::Group(GroupSettings settings, std::uint32_t first_id, const Building& bui
         mean_speed_ += person.speed / static_cast<double>(settings_.people.size());
     }
     add_destinations(shared_gates(building, navigation == Navigation::shortest && !settings_.people.empty()));
+    nearby_exits_ = NearbyItems(exit_bounds_);
 }
 
 void Group::check_people(const FloorPlan& plan) const {
@@ -150,9 +151,11 @@ std::vector<Line> Group::gates_of(std::size_t destination) const {
     return gates;
 }
 
-void Group::find_routes(const FloorPlan& plan) {
-    map_ = RouteMap(plan, largest_radius_);
-    const std::size_t corners = map_.corner_count();
+void Group::find_routes(const FloorPlan& plan, RouteMaps& maps) {
+    std::shared_ptr<const RouteMap>& shared = maps[largest_radius_];
+    if (!shared) shared = std::make_shared<const RouteMap>(plan, largest_radius_);
+    map_ = shared;
+    const std::size_t corners = map_->corner_count();
     if (static_cast<double>(corners) * static_cast<double>(destination_count()) > most_hops) {
         throw InvalidSetting(key("goal"),
                              "routes from " + std::to_string(corners) + " corners to " +
@@ -161,8 +164,8 @@ void Group::find_routes(const FloorPlan& plan) {
     }
     hops_.resize(destination_count() * corners);
     parallel_for(destination_count(), 16, [&](std::size_t destination) {
-        map_.find_hops(plan, routes_to(destination).gates,
-                       std::span(hops_).subspan(destination * corners, corners));
+        map_->find_hops(plan, routes_to(destination).gates,
+                        std::span(hops_).subspan(destination * corners, corners));
     });
 }
 

@@ -1,11 +1,18 @@
 // People who share their goals, with their routes to them.
 #pragma once
 
+#include <map>
+#include <memory>
+
 #include "kernels/core/function_ref.hpp"
 #include "kernels/crowd/plan/route_map.hpp"
 #include "kernels/crowd/settings.hpp"
+#include "kernels/geometry/search/nearby_items.hpp"
 
 namespace sim::crowd {
+
+/// The graphs of one floor plan's corners by the radius that they are for, so that like groups share one.
+using RouteMaps = std::map<double, std::shared_ptr<const RouteMap>>;
 
 /// Its destinations are numbered: the waypoints, the shared goals, and then each different goal that members
 /// have of their own. A member's stage counts the waypoints that it has passed.
@@ -16,7 +23,7 @@ public:
 
     /// Plans the shortest routes for the widest member, over a graph of corners. Without this, the map has
     /// none. Throws InvalidSetting.
-    void find_routes(const FloorPlan& plan);
+    void find_routes(const FloorPlan& plan, RouteMaps& maps);
 
     /// Throws InvalidSetting unless `can_reach(id, destination)` holds for every member and every stage, and
     /// a body fits near every point.
@@ -46,10 +53,12 @@ public:
     std::size_t first_gate(std::size_t destination) const { return gate_starts_[destination]; }
     std::uint32_t level_of_gate(std::size_t gate) const { return gate_levels_[gate]; }
     const Bounds& bounds_of_exit(std::size_t exit) const { return exit_bounds_[exit]; }
+    /// Its items are the exits, by their bounds.
+    const NearbyItems& nearby_exits() const { return nearby_exits_; }
 
-    const RouteMap& map() const { return map_; }
+    const RouteMap& map() const { return *map_; }
     Routes routes_to(std::size_t destination) const {
-        const std::size_t first = gate_starts_[destination], corners = map_.corner_count();
+        const std::size_t first = gate_starts_[destination], corners = map_->corner_count();
         return {std::span(gates_).subspan(first, gate_starts_[destination + 1] - first),
                 std::span(hops_).subspan(destination * corners, corners)};
     }
@@ -68,13 +77,14 @@ private:
     std::uint32_t first_id_;
     double largest_radius_ = 0, mean_speed_ = 0;
 
-    RouteMap map_;
+    std::shared_ptr<const RouteMap> map_ = std::make_shared<const RouteMap>();
     std::vector<Segment> gates_;  ///< a point to reach, or a part of an exit's border that can be walked over
     std::vector<std::uint32_t> gate_levels_;
     std::vector<std::size_t> gate_starts_{0};
     std::vector<std::uint32_t> last_destinations_;  ///< of each member; empty if all take the shared goals
     std::vector<Hop> hops_;
     std::vector<Bounds> exit_bounds_;
+    NearbyItems nearby_exits_;
 };
 
 inline bool is_point(const Segment& gate) { return gate.from == gate.to; }

@@ -83,10 +83,11 @@ void Model::plan_routes() {
                                  group.settings().route_choice == RouteChoice::quickest);
     };
     fields = RouteFields(building, groups, wants_fields);
+    RouteMaps maps;
     for (std::uint32_t number = 0; number < groups.size(); ++number) {
         Group& group = groups[number];
         if (group.settings().people.empty()) continue;
-        if (!fields.serves(number)) group.find_routes(plan());
+        if (!fields.serves(number)) group.find_routes(plan(), maps);
         group.refuse_unreachable(building, [&](std::uint32_t id, std::size_t destination) {
             const Vec2& start = group.person(id).position;
             if (fields.serves(number))

@@ -94,14 +94,23 @@ bool enters(const Move& move, const Exit& exit, const Bounds& exit_bounds) {
     return move.last_surface == exit.level && contains(exit.area, move.path.to);
 }
 
+/// The first of the group's exits that a move enters.
+std::optional<std::uint32_t> exit_entered(const Group& group, const Move& move) {
+    std::optional<std::uint32_t> first;
+    group.nearby_exits().for_each_near(move.path.bounds(), [&](std::uint32_t exit) {
+        if ((!first || exit < *first) &&
+            enters(move, group.settings().goals.exits[exit], group.bounds_of_exit(exit)))
+            first = exit;
+    });
+    return first;
+}
+
 /// Notes an exit or an arrival of somebody who has passed the waypoints.
 void note_goal(const Group& group, const Move& move, State& state, double time) {
     const Person& person = group.person(move.id);
-    const std::vector<Exit>& exits = group.settings().goals.exits;
-    for (std::uint32_t exit = 0; !person.goal && exit < exits.size(); ++exit) {
-        if (!enters(move, exits[exit], group.bounds_of_exit(exit))) continue;
+    if (const std::optional<std::uint32_t> exit = person.goal ? std::nullopt : exit_entered(group, move)) {
         state.status[move.id] = Status::exited;
-        state.exit[move.id] = exit;
+        state.exit[move.id] = *exit;
         state.record[move.id].exit_time = time;
         return;
     }

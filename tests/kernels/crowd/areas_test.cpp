@@ -56,4 +56,17 @@ TEST_CASE("a cell's discomfort is the sum of the areas that hold its centre") {
     }
 }
 
+TEST_CASE("of many exits, each person leaves by the first that is listed at the nearest place") {
+    Goals goals;
+    std::vector<Person> people;
+    for (int index = 0; index < 60; ++index) {
+        const double x = 4 * (index % 30);
+        goals.exits.push_back({rectangle(x, 2, x + 1, 3)});
+        if (index < 30) people.push_back({.position = {x + 0.5, 1}, .radius = adult});
+    }
+    Walk walk({.plan = plan_of(rectangle(-1, 0, 120, 4)), .groups = {{"all", people, {}, goals}}});
+    REQUIRE(walk.until_empty(5) < infinity);
+    for (std::uint32_t id = 0; id < people.size(); ++id) CHECK(walk.state.exit[id] == id);
+}
+
 }  // namespace sim::crowd

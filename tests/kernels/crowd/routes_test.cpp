@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "kernels/crowd/crowds.hpp"
 #include "kernels/math/angles.hpp"
 
@@ -165,6 +167,31 @@ TEST_CASE("nobody leaves the only queue to walk round it", "[slow]") {
         return total;
     };
     CHECK(walked(RouteChoice::quickest) < 1.15 * walked(RouteChoice::nearest));
+}
+
+TEST_CASE("groups of one width share a graph of corners, and each has the routes that it has alone") {
+    const auto settings_of = [](std::vector<GroupSettings> groups) {
+        return Settings{
+            .plan = plan_of(rectangle(0, 0, 12, 6), {rectangle(4, 1, 5, 4), rectangle(7, 2, 8, 5)}),
+            .groups = std::move(groups),
+            .solver = Orca()};
+    };
+    const auto group = [](const char* name, double y, double radius) {
+        return GroupSettings{.name = name,
+                             .people = block_of(1, 1, {1, y}, radius),
+                             .goals = exit_at(rectangle(11, y, 12, y + 1)),
+                             .route_choice = RouteChoice::nearest};
+    };
+    const std::vector groups{group("a", 1, 0.2), group("b", 2.5, 0.3), group("c", 4, 0.2)};
+    const Model together(settings_of(groups));
+    CHECK(&together.groups[0].map() == &together.groups[2].map());
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        const Model alone(settings_of({groups[index]}));
+        const std::span<const Hop> wanted = alone.groups[0].routes_to(0).hops;
+        REQUIRE(!wanted.empty());
+        CHECK(std::ranges::equal(together.groups[index].routes_to(0).hops, wanted, {}, &Hop::distance,
+                                 &Hop::distance));
+    }
 }
 
 }  // namespace sim::crowd

@@ -1,6 +1,7 @@
 #include "scene/objects/crowd/crowd_reports.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace sim::scene {
 namespace {
@@ -55,10 +56,13 @@ formats::FloorPlan plan_to_show(const CrowdKeys& keys, const crowd::Model& model
     if (keys.levels.empty()) plan.levels.push_back(level_to_show("", 0, keys.floor));
     for (const auto& [name, level] : keys.levels)
         plan.levels.push_back(level_to_show(name, level.elevation, level));
+    std::set<std::pair<std::uint32_t, std::vector<double>>> shown;  // an exit's level, and its coordinates
     for (const crowd::Group& group : model.groups) {
         for (const crowd::Exit& exit : group.settings().goals.exits) {
-            std::vector<crowd::Polygon>& exits = plan.levels[exit.level].exits;
-            if (std::ranges::count(exits, exit.area) == 0) exits.push_back(exit.area);
+            std::vector<double> coordinates;
+            for (const Vec2& corner : exit.area) coordinates.insert(coordinates.end(), {corner.x, corner.y});
+            if (shown.emplace(exit.level, std::move(coordinates)).second)
+                plan.levels[exit.level].exits.push_back(exit.area);
         }
     }
     for (const auto& [name, stair] : keys.stairs)
