@@ -100,8 +100,10 @@ TEST_CASE("a cloth meets a collider among many as it does when that is the only 
     std::string others;
     for (int index = 0; index < 30; ++index) {
         const std::string place = std::to_string(50 + index);
-        others += (index % 2 == 0 ? "a" : "z") + place +
-                  ": {type: collider, shape: {type: sphere, radius: 0.3}, position: [" + place + ", 0, 0]},";
+        others.append(index % 2 == 0 ? "a" : "z").append(place);
+        others.append(": {type: collider, shape: {type: sphere, radius: 0.3}, position: [")
+            .append(place)
+            .append(", 0, 0]},");
     }
     const std::vector<double> alone = outcome_among(sheet + beam, "it");
     CHECK(alone != outcome_among(sheet, "it"));
