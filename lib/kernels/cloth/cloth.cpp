@@ -1,6 +1,7 @@
 #include "kernels/cloth/cloth.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/cloth/fabric.hpp"
 #include "kernels/cloth/springs.hpp"
@@ -33,13 +34,6 @@ Mesh rest_mesh_of(const Shape& shape) {
         throw InvalidSetting("shape", "a cloth's shape is a grid, a mesh or a sphere");
     }
     return tessellate(shape);
-}
-
-std::vector<std::uint32_t> vertices_held(const Pin& pin, const std::string& key, const Mesh& rest,
-                                         const Pose& pose) {
-    std::vector<std::uint32_t> held = select_vertices(pin.vertices, pin.inside, rest.vertices, pose, key);
-    if (held.empty()) throw InvalidSetting(key, "a pin needs `vertices` or `inside`");
-    return held;
 }
 
 /// Whether every index leads somewhere, as it may not in a state that was read back.
@@ -103,12 +97,14 @@ void Cloth::build_model() {
 
 void Cloth::find_holds() {
     std::vector<std::uint32_t> pin_of(model_.particle_count(), no_index);
+    VertexSelector selector(rest_.vertices, settings_.pose);
     for (std::uint32_t pin = 0; pin < settings_.pins.size(); ++pin) {
         const std::string key = "pins." + std::to_string(pin);
+        const std::vector<std::uint32_t> held =
+            selector.select(settings_.pins[pin].vertices, settings_.pins[pin].inside, key);
+        if (held.empty()) throw InvalidSetting(key, "a pin needs `vertices` or `inside`");
         // Where pins overlap, as two edges do at a corner, the later one holds.
-        for (const std::uint32_t vertex : vertices_held(settings_.pins[pin], key, rest_, settings_.pose)) {
-            pin_of[topology_.particle_of[vertex]] = pin;
-        }
+        for (const std::uint32_t vertex : held) pin_of[topology_.particle_of[vertex]] = pin;
     }
     for (std::uint32_t particle = 0; particle < pin_of.size(); ++particle) {
         const Vec3& place = particles_.position[particle];
@@ -127,10 +123,11 @@ void Cloth::build_solver(std::vector<std::string>& notices) {
     build_proxy();
 }
 
-void Cloth::attach(std::uint32_t pin, std::uint32_t body, const coupling::BodyMotion& motion,
-                   const Vec3& center_of_mass) {
+void Cloth::attach(std::span<const std::optional<Carrier>> of_pin) {
+    assert(of_pin.size() == settings_.pins.size() && attachments_.empty());
     for (Hold& hold : holds_) {
-        if (hold.pin != pin) continue;
+        if (!of_pin[hold.pin]) continue;
+        const auto& [body, motion, center_of_mass] = *of_pin[hold.pin];
         hold.is_attached = model_.mass[hold.particle] > 0;
         if (!hold.is_attached) continue;
         attachments_.push_back({hold.particle, body, motion.pose.to_local(hold.first_place)});
@@ -138,7 +135,7 @@ void Cloth::attach(std::uint32_t pin, std::uint32_t body, const coupling::BodyMo
             motion.velocity +
             cross(motion.angular_velocity, hold.first_place - motion.pose.to_world(center_of_mass));
     }
-    std::ranges::sort(attachments_, {}, &coupling::Attachment::node);
+    assert(std::ranges::is_sorted(attachments_, {}, &coupling::Attachment::node));
     std::vector<std::string> given_before;
     build_solver(given_before);
 }

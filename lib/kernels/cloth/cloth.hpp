@@ -16,6 +16,13 @@ struct Hold {
     bool is_attached = false;  ///< to a body, which then decides its place
 };
 
+/// A body to which a pin is tied.
+struct Carrier {
+    std::uint32_t body = 0;
+    coupling::BodyMotion motion;
+    Vec3 center_of_mass;  ///< m, in the body's axes
+};
+
 struct Statistics {
     double kinetic_energy = 0, potential_energy = 0, elastic_energy = 0;  ///< J
     double mean_strain = 0, max_strain = 0;  ///< of |edge length / rest length − 1|
@@ -43,10 +50,9 @@ public:
     std::span<Hold> holds() { return holds_; }
     std::span<const Hold> holds() const { return holds_; }
 
-    /// Before the first step, ties a pin to a body, on which it then pulls. Its particles start at the body's
-    /// velocity.
-    void attach(std::uint32_t pin, std::uint32_t body, const coupling::BodyMotion& motion,
-                const Vec3& center_of_mass);
+    /// Once, before the first step, ties each pin that has a carrier to that body, on which it then pulls.
+    /// Its particles start at the body's velocity.
+    void attach(std::span<const std::optional<Carrier>> of_pin);
 
     /// Returns how well the steps since the last restart were solved.
     const Convergence& convergence() const { return convergence_; }

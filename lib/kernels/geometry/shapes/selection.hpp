@@ -28,12 +28,4 @@ private:
     std::optional<Bvh> tree_;  ///< of the placed vertices, once there have been many searches
 };
 
-/// A single selection.
-inline std::vector<std::uint32_t> select_vertices(std::vector<std::uint32_t> listed,
-                                                  const std::optional<Shape>& inside,
-                                                  std::span<const Vec3> vertices, const Pose& pose,
-                                                  const std::string& key) {
-    return VertexSelector(vertices, pose).select(std::move(listed), inside, key);
-}
-
 }  // namespace sim

@@ -1,6 +1,8 @@
 // The object type `cloth`.
 #include "kernels/cloth/cloth.hpp"
 
+#include <algorithm>
+
 #include "kernels/core/errors.hpp"
 #include "scene/objects/cloth/cloth_convergence.hpp"
 #include "scene/objects/cloth/cloth_follow.hpp"
@@ -38,6 +40,7 @@ public:
     }
 
     void connect(Setup& setup) override {
+        std::vector<std::optional<cloth::Carrier>> bodies_of_pins(settings_.pins.size());
         for (std::uint32_t pin = 0; pin < settings_.pins.size(); ++pin) {
             const std::optional<Follow>& follow = settings_.pins[pin].follow;
             if (!follow) continue;
@@ -51,9 +54,11 @@ public:
                 const rigid::Lifetime& lifetime = bodies.model().bodies[range->first].lifetime;
                 if (!lifetime.holds(0) || lifetime.end < infinity)
                     throw InvalidSetting(key + ".object", "a pin cannot follow a body that comes or goes");
-                attach(pin, bodies, range->first + id);
+                bodies_of_pins[pin] = carrier_of(bodies, range->first + id);
             }
         }
+        if (std::ranges::any_of(bodies_of_pins, [](const auto& body) { return body.has_value(); }))
+            cloth_->attach(bodies_of_pins);
     }
 
     formats::Presentation presentation() const override { return {}; }
@@ -139,10 +144,11 @@ private:
         std::uint32_t pin;
     };
 
-    void attach(std::uint32_t pin, const RigidSystem& bodies, std::uint32_t body) {
+    static cloth::Carrier carrier_of(const RigidSystem& bodies, std::uint32_t body) {
         const rigid::BodyState& state = bodies.state();
-        cloth_->attach(pin, body, {state.pose[body], state.velocity[body], state.angular_velocity[body]},
-                       bodies.model().bodies[body].center);
+        return {body,
+                {state.pose[body], state.velocity[body], state.angular_velocity[body]},
+                bodies.model().bodies[body].center};
     }
 
     void start(FollowedSurfaces& surfaces) override {
