@@ -78,7 +78,9 @@ void Coloring::observe(const formats::Table& table) {
 void Coloring::require_column() const {
     if (!column_ || column_found_) return;
     if (columns_seen_.empty())
-        throw InputError("--color needs the frames' tables; run the scene with --formats obj,csv");
+        throw InputError(
+            "--color needs the frames' tables of something other than colliders and skeletons; "
+            "a run has them with --formats obj,csv");
     std::vector<std::string> names(columns_seen_.begin(), columns_seen_.end());
     names.emplace_back("id");
     if (columns_seen_.contains("vx")) names.emplace_back("speed");
