@@ -95,6 +95,17 @@ TEST_CASE_METHOD(Suite, "what a baseline's rows cannot show fails too") {
     CHECK(sim("test s ball --subset") == 0);
 }
 
+TEST_CASE_METHOD(Suite, "a baseline that has lost a table is an error until it is blessed again") {
+    REQUIRE(sim("test s --bless") == 0);
+    for (const std::string lost : {"s/baselines/ball/stats", "s/baselines/ball/frames"}) {
+        REQUIRE(remove_all(at(lost)) > 0);
+        CHECK(sim("test s --atol 1") == 1);
+        CHECK_THAT(out, mentions("ERROR    ball") && mentions(lost) && mentions("is missing"));
+        CHECK(sim("test s --bless") == 0);
+        CHECK(sim("test s") == 0);
+    }
+}
+
 TEST_CASE_METHOD(Suite, "a scene that is broken or diverges keeps its baseline and stops no other") {
     write("s/a.json", ball_scene());
     REQUIRE(sim("test s --bless") == 0);

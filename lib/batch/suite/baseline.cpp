@@ -5,6 +5,7 @@
 #include "batch/diff/diff.hpp"
 #include "batch/folder/checksum_list.hpp"
 #include "batch/suite/blessing.hpp"
+#include "formats/core/errors.hpp"
 #include "formats/file.hpp"
 
 namespace sim::batch {
@@ -35,23 +36,39 @@ std::string sample_of_table(const std::filesystem::path& file, std::size_t most_
     return sample;
 }
 
+/// The paths, within the folder, of those tables of a baseline that its list of checksums has.
+std::vector<std::filesystem::path> listed_tables(const formats::RunFolder& folder,
+                                                 const formats::Manifest& manifest) {
+    const formats::RunFolder names("");
+    std::vector<std::filesystem::path> tables;
+    for (const auto& [object, type, presentation] : manifest.objects) {
+        if (!presentation.still) tables.push_back(names.statistics_file(object));
+        tables.push_back(names.frame_file(object, presentation.still ? 0 : manifest.frames, "csv"));
+        tables.push_back(names.report_file(object, {}));
+        for (const formats::FloorPlan::Map& map : presentation.floor_plan.maps)
+            tables.push_back(names.map_file(object, map.name));
+    }
+    const ChecksumList written(folder.checksums_file());
+    std::erase_if(tables, [&](const std::filesystem::path& name) { return !written.find(name); });
+    return tables;
+}
+
 BaselineFiles baseline_files(const formats::RunFolder& run, int most_rows) {
     const formats::RunFolder names("");
-    const formats::Manifest manifest = run.read_manifest();
     BaselineFiles files{{names.manifest_file(), formats::read_file(run.manifest_file())},
                         {names.resolved_file(), formats::read_file(run.resolved_file())}};
-    const ChecksumList written(run.checksums_file());
-    const auto add_table = [&](const std::filesystem::path& name) {
-        if (written.find(name)) files[name] = sample_of_table(run.root() / name, most_rows);
-    };
-    for (const auto& [object, type, presentation] : manifest.objects) {
-        if (!presentation.still) add_table(names.statistics_file(object));
-        add_table(names.frame_file(object, presentation.still ? 0 : manifest.frames, "csv"));
-        add_table(names.report_file(object, {}));
-        for (const formats::FloorPlan::Map& map : presentation.floor_plan.maps)
-            add_table(names.map_file(object, map.name));
-    }
+    for (const std::filesystem::path& name : listed_tables(run, run.read_manifest()))
+        files[name] = sample_of_table(run.root() / name, most_rows);
     return files;
+}
+
+/// Only what a baseline holds is compared, so one that has lost its tables would pass any run.
+void require_tables(const formats::RunFolder& baseline, const formats::Manifest& manifest) {
+    for (const std::filesystem::path& name : listed_tables(baseline, manifest)) {
+        if (formats::is_present(baseline.root() / name)) continue;
+        throw InputError((baseline.root() / name).string() +
+                         ": was blessed, and is missing; restore it, or bless the scene again");
+    }
 }
 
 }  // namespace
@@ -64,6 +81,7 @@ bool bless(const formats::RunFolder& run, const formats::RunFolder& baseline, in
 Findings compare_with_baseline(const formats::RunFolder& baseline, const formats::RunFolder& run,
                                const DiffRules& rules) {
     const formats::Manifest a = baseline.read_manifest(), b = run.read_manifest();
+    require_tables(baseline, a);
     DiffRules of_rows = rules;
     of_rows.subset = true;
     Findings findings = diff(baseline.root(), run.root(), of_rows);
