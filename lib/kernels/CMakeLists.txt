@@ -17,4 +17,5 @@ endif()
 # Highway's headers alone: loading its shared library calibrates a timer for 6 ms, more than a small run takes.
 add_library(sim_highway INTERFACE)
 target_include_directories(sim_highway SYSTEM INTERFACE ${HIGHWAY_INCLUDE_DIRS})
+target_compile_definitions(sim_highway INTERFACE HWY_IS_DEBUG_BUILD=0)  # its assertions call that library
 target_link_libraries(sim_kernels PRIVATE $<BUILD_INTERFACE:sim_highway>)
