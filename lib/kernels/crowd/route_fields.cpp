@@ -16,6 +16,8 @@ constexpr double most_field_cells = 5e7;
 /// Beyond both of these, marching every field anew would take many times as long as the walking.
 constexpr double many_field_cells = 1e6;
 constexpr std::size_t many_fields = 32;
+/// A node looks for links as far as a radius, so the work for each grows with the square of this.
+constexpr double most_cells_in_radius = 4;
 
 std::vector<Bounds> boxes_of(const Building& building, std::span<const Group> groups) {
     std::vector<Bounds> boxes;
@@ -97,7 +99,8 @@ RouteFields::RouteFields(const Building& building, std::span<const Group> groups
         if (!groups[group].settings().people.empty() && wants_fields(groups[group])) served.push_back(group);
     }
     if (served.empty()) return;
-    raster_ = Raster(boxes_of(building, groups), route_cell_size);
+    const double widest = classes_of_radii(groups, served).front();
+    raster_ = Raster(boxes_of(building, groups), max(route_cell_size, widest / most_cells_in_radius));
 
     const double budget = building.is_plain() ? many_field_cells : most_field_cells;
     const std::size_t most = max(many_fields, static_cast<std::size_t>(budget / raster_.cell_count()));

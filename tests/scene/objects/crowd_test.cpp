@@ -43,6 +43,18 @@ TEST_CASE("the nearest exit is the nearest on foot") {
     CHECK(scene.run_to(165).statistic("people", "evacuation_time") == test::near(16, 0.11));
 }
 
+TEST_CASE("a plan in centimetres is routed like one in metres") {
+    test::Scene scene = corridor_with(
+        {"walkable=[[0, 0], [2000, 0], [2000, 400], [0, 400]]",
+         "obstacles=[[[600, 0], [620, 0], [620, 300], [600, 300]]]",
+         R"(groups.all={spawn: {type: list, items: [{position: [200, 25]}]}, radius: 25, speed: 100,
+                        goal: {type: exit, points: [[1900, 0], [2000, 0], [2000, 400], [1900, 400]]}})"});
+    // Along the tangent to the circle round the wall's corner, along that circle, and then straight on.
+    const double to_corner = std::hypot(400, 275), turn = std::atan2(275, 400) + std::asin(25 / to_corner);
+    const double way = sqrt(square(to_corner) - square(25.0)) + 25 * turn + 1300;
+    CHECK(scene.run_to(200).statistic("people", "evacuation_time") == test::near(way / 100, 0.2));
+}
+
 TEST_CASE("waypoints come first, and measures see who passes") {
     test::Scene scene = corridor_with({R"(groups.all.waypoints=[{"position": [8, 2]}])",
                                        R"(measure={"west": {"type": "line", "points": [[5, 0], [5, 4]]},
