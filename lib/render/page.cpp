@@ -14,6 +14,7 @@
 #include "recording/theme.hpp"
 #include "render/embedded.hpp"
 #include "render/pictures.hpp"
+#include "render/slides.hpp"
 #include "render/stage/frame_selection.hpp"
 
 namespace sim::render {

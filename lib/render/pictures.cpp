@@ -1,65 +1,22 @@
 #include "render/pictures.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "formats/core/errors.hpp"
-#include "formats/core/number_text.hpp"
 #include "formats/file.hpp"
-#include "formats/images/bitmap_file.hpp"
 #include "formats/images/gif.hpp"
 #include "formats/images/png.hpp"
-#include "kernels/core/text.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "recording/output.hpp"
 #include "recording/theme.hpp"
-#include "render/lettering.hpp"
+#include "render/captions.hpp"
 #include "render/stage/frame_selection.hpp"
 
 namespace sim::render {
 namespace {
 
 constexpr int gutter_width = 6;  ///< pixels
-
-/// The em in pixels; the other measures of the lettering are multiples of it.
-float em_of(const formats::Image& image) {
-    return floor(max(13.F, min(image.width, image.height * 2) / 56.F));
-}
-
-/// An end of a scale, to about a thousandth of the scale's length.
-std::string scale_label(double value, const ValueRange& range) {
-    const double span = range.high - range.low;
-    int digits = 3;
-    for (double resolved = span; span > 0 && resolved < abs(value) / 10 && digits < 15; resolved *= 10)
-        ++digits;
-    return text_of(abs(value) < span / 1000 ? 0 : value, digits);
-}
-
-void fill_box(formats::Image& image, Vec2f corner, Vec2f size, formats::Pixel color, float opacity = 1) {
-    for (int y = int(corner.y); y < int(corner.y + size.y); ++y) {
-        for (int x = int(corner.x); x < int(corner.x + size.x); ++x) tint_pixel(image, x, y, color, opacity);
-    }
-}
-
-/// Writes along a line, on a veil that keeps the text legible over whatever lies there.
-struct Pen {
-    formats::Image& image;
-    Vec2f place;
-    float em = em_of(image);
-
-    void write(const std::string& text) {
-        const float width = text_width(text, em);
-        fill_box(image, place - Vec2f{0.25F, 1} * em, {width + 0.5F * em, 1.35F * em},
-                 pixel_of(color_of(theme::backdrop)), 0.7F);
-        draw_text(image, text, place, em, pixel_of(color_of(theme::ink)));
-        place.x += width + 0.6F * em;
-    }
-    void paint(const Color& color, float width) {
-        fill_box(image, place - Vec2f{0, floor(0.75F * em)}, {width, floor(0.75F * em)}, pixel_of(color));
-        place.x += width;
-    }
-};
 
 constexpr PictureSize series_size{1280, 720};
 constexpr int sheet_width = 1440;
@@ -102,124 +59,7 @@ std::vector<int> film_frames(const FrameSelection& selection, double speed) {
     return frames;
 }
 
-constexpr int narrowest_slide = 640, tallest_slide = 8192;
-
-/// The pixels along one axis of an image that make one pixel of its scaled copy.
-struct Taps {
-    int first;
-    std::vector<float> weights;
-};
-
-/// A tent that is as wide as the larger of the two pixels, so that it both smooths and interpolates.
-std::vector<Taps> scaling_taps(int from, int to) {
-    const double ratio = double(from) / to, reach = max(ratio, 1.0);
-    std::vector<Taps> all(to);
-    for (int i = 0; i < to; ++i) {
-        const double middle = (i + 0.5) * ratio - 0.5;
-        all[i].first = max(int(floor(middle - reach)) + 1, 0);
-        float total = 0;
-        for (int k = all[i].first; k < from && k < middle + reach; ++k)
-            total += all[i].weights.emplace_back(float(1 - abs(k - middle) / reach));
-        for (float& weight : all[i].weights) weight /= total;
-    }
-    return all;
-}
-
-/// Scales the bitmap to `size`, and lays it over the image with its top left corner at (left, top).
-void lay_over(formats::Image& image, const Bitmap& bitmap, int left, int top, PictureSize size) {
-    const std::vector<Taps> across = scaling_taps(bitmap.width, size.width),
-                            down = scaling_taps(bitmap.height, size.height);
-    const Vec3f backdrop =
-        Vector3<int>{image.at(left, top)[0], image.at(left, top)[1], image.at(left, top)[2]}.as<float>();
-    std::vector<Vec3f> row(bitmap.width);
-    for (int y = 0; y < size.height; ++y) {
-        std::ranges::fill(row, Vec3f{});
-        for (int k = 0; k < std::ssize(down[y].weights); ++k) {
-            for (int x = 0; x < bitmap.width; ++x) {
-                const auto [red, green, blue, alpha] = bitmap.at(x, down[y].first + k);
-                row[x] += mix(backdrop, Vector3<int>{red, green, blue}.as<float>(), alpha / 255.F) *
-                          down[y].weights[k];
-            }
-        }
-        for (int x = 0; x < size.width; ++x) {
-            Vec3f color{0.5F, 0.5F, 0.5F};
-            for (int k = 0; k < std::ssize(across[x].weights); ++k)
-                color += row[across[x].first + k] * across[x].weights[k];
-            image.at(left + x, top + y) = {std::uint8_t(color.x), std::uint8_t(color.y),
-                                           std::uint8_t(color.z)};
-        }
-    }
-}
-
-std::vector<Bitmap> images_at(const FrameSelection& selection, int frame) {
-    std::vector<Bitmap> images;
-    for (const RecordedObject* object : selection.objects) {
-        const std::filesystem::path path =
-            selection.recording->folder().frame_file(object->name, frame, "png");
-        images.push_back(formats::parse_bitmap(formats::read_file(path), path.string()));
-    }
-    return images;
-}
-
-PictureSize side_by_side(std::span<const Bitmap> images) {
-    PictureSize size{0, 0};
-    for (const Bitmap& image : images) size = {size.width + image.width, max(size.height, image.height)};
-    return size;
-}
-
 }  // namespace
-
-std::string time_label(double seconds, double fps) {
-    int decimals = 1;
-    for (double resolved = 10; resolved < fps && decimals < 9; resolved *= 10) ++decimals;
-    char text[400];
-    return std::string(text,
-                       std::to_chars(text, std::end(text), seconds, std::chars_format::fixed, decimals).ptr) +
-           " s";
-}
-
-void draw_caption(formats::Image& image, std::span<const std::string> lines) {
-    const float em = em_of(image);
-    float baseline = 1.7F * em;
-    for (const std::string& line : lines) {
-        Pen{image, {em, baseline}}.write(shortened_to(line, float(image.width) - 2 * em, em));
-        baseline += 1.35F * em;
-    }
-}
-
-void draw_legend(formats::Image& image, const Legend& legend) {
-    const float em = em_of(image);
-    Pen pen{image, {em, image.height - em}};
-    if (legend.range) {
-        pen.write(legend.title + " ");
-        pen.write(scale_label(legend.range->low, *legend.range));
-        const int width = int(8 * em);
-        for (int x = 0; x < width; ++x) pen.paint(legend.ramp((x + 0.5) / width), 1);
-        pen.place.x += 0.6F * em;
-        pen.write(scale_label(legend.range->high, *legend.range));
-    }
-    for (const Legend::Swatch& swatch : legend.swatches) {
-        pen.paint(swatch.color, floor(0.75F * em));
-        pen.place.x += 0.4F * em;
-        pen.write(swatch.label + " ");
-    }
-}
-
-void draw_storey_labels(formats::Image& image, const Framing& framing) {
-    if (framing.labels().empty()) return;
-    const Camera camera = framing.shot({image.width, image.height}, Quality::film).camera;
-    // The lettering shrinks with the picture, as the room between the storeys does, until it is illegible.
-    constexpr float smallest_em = 7;
-    const float em = min(em_of(image), floor(image.width / 48.F));
-    for (const auto& [text, place] : framing.labels()) {
-        const Vec3f view = camera.to_view(framing.space().point(place));
-        if (em < smallest_em || camera.remoteness(view) < 0.01F) continue;
-        const Vec3f spot = camera.view_to_screen(view);
-        const float back = framing.is_stacked() ? text_width(text, em) + em : 0;
-        if (abs(spot.x) + abs(spot.y) < 1e6F)
-            draw_text(image, text, {spot.x - back, spot.y - 0.4F * em}, em, pixel_of(color_of(theme::ink)));
-    }
-}
 
 formats::Image make_sheet(std::span<const formats::Image> panels, int columns) {
     const int count = int(panels.size()), rows = (count + columns - 1) / columns;
@@ -351,51 +191,6 @@ std::string draw_film(DrawFrame draw, const FrameSelection& selection, double sp
             encoder.add(image, delay_after(done++));
     }
     return encoder.finish();
-}
-
-Slides::Slides(const FrameSelection& selection, const RenderOptions& options)
-    : options_(options), own_size_(side_by_side(images_at(selection, selection.frames.front()))) {
-    if (options.azimuth || options.elevation || options.field_of_view || options.look_at ||
-        options.zoom != 1 || options.color || options.overlay || options.storeys || options.level) {
-        throw InputError(selection.recording->folder().root().string() +
-                         ": its frames are images, which take no flag for the camera, --color or --overlay");
-    }
-}
-
-PictureSize Slides::full_size() const {
-    return size_for(own_size_.width * ((narrowest_slide + own_size_.width - 1) / own_size_.width));
-}
-
-PictureSize Slides::size_for(int width) const {
-    const double height = std::round(double(own_size_.height) * width / own_size_.width);
-    return options_.size.value_or(
-        PictureSize{width, int(clamp<double>(height, 1, max(tallest_slide, own_size_.height)))});
-}
-
-formats::Image Slides::draw(const Panel& panel, PictureSize size) const {
-    const std::vector<Bitmap> images = images_at(*panel.selection, panel.frame);
-    const PictureSize whole = side_by_side(images);
-    // Half a pixel is allowed for, since the height was rounded.
-    const double scale = min(double(size.width) / whole.width, (size.height + 0.5) / whole.height);
-    const auto scaled = [&](int pixels) { return int(std::round(pixels * scale)); };
-    formats::Image slide(size.width, size.height, pixel_of(color_of(theme::backdrop)));
-    int passed = 0;
-    for (const Bitmap& image : images) {
-        const PictureSize own{scaled(passed + image.width) - scaled(passed),
-                              clamp(scaled(image.height), 1, size.height)};
-        if (own.width > 0)
-            lay_over(slide, image, (size.width - scaled(whole.width)) / 2 + scaled(passed),
-                     (size.height - own.height) / 2, own);
-        passed += image.width;
-    }
-    if (options_.labels) draw_caption(slide, panel.caption);
-    return slide;
-}
-
-formats::Image Slides::draw_sheet(std::span<const Panel> panels, std::optional<int> row_length) const {
-    const SheetPlan plan(panels.size(), row_length);
-    const PictureSize size = panels.size() == 1 ? full_size() : size_for(plan.panel_width);
-    return plan.draw(size, [&](std::size_t i) { return draw(panels[i], size); });
 }
 
 }  // namespace sim::render

@@ -5,6 +5,7 @@
 
 #include "formats/core/errors.hpp"
 #include "recording/theme.hpp"
+#include "render/captions.hpp"
 #include "render/stage/plan_parts.hpp"
 #include "render/stage/scenery.hpp"
 #include "render/studies.hpp"

@@ -7,6 +7,7 @@
 #include "recording/output.hpp"
 #include "render/page.hpp"
 #include "render/pictures.hpp"
+#include "render/slides.hpp"
 #include "render/stage/frame_selection.hpp"
 #include "render/studies.hpp"
 #include "render/sweep_sheet.hpp"

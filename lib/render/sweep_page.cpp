@@ -9,6 +9,7 @@
 #include "kernels/parallel/parallel.hpp"
 #include "render/page.hpp"
 #include "render/scene_data.hpp"
+#include "render/slides.hpp"
 #include "render/studies.hpp"
 #include "render/sweep_sheet.hpp"
 #include "scene/key_units.hpp"

@@ -6,6 +6,7 @@
 #include "formats/core/number_text.hpp"
 #include "kernels/core/text.hpp"
 #include "render/pictures.hpp"
+#include "render/slides.hpp"
 #include "render/stage/frame_selection.hpp"
 
 namespace sim::render {
