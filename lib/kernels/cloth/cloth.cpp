@@ -77,9 +77,9 @@ Cloth::Cloth(Settings settings, double step_duration, std::vector<std::string>& 
         particles_.velocity.push_back(model_.mass[particle] > 0 ? settings_.velocity : Vec3{});
     }
     find_holds();
-    for (const Hold& hold : holds_) {
-        particles_.position[hold.particle] += settings_.pins[hold.pin].offset.at(0);
-        particles_.velocity[hold.particle] = {};
+    for (const coupling::Hold& hold : holds_) {
+        particles_.position[hold.point] += settings_.pins[hold.pin].offset.at(0);
+        particles_.velocity[hold.point] = {};
     }
     build_solver(notices);
 }
@@ -113,8 +113,8 @@ void Cloth::find_holds() {
 }
 
 void Cloth::build_solver(std::vector<std::string>& notices) {
-    for (const Hold& hold : holds_)
-        model_.inverse_mass[hold.particle] = hold.is_attached ? 1 / model_.mass[hold.particle] : 0;
+    for (const coupling::Hold& hold : holds_)
+        model_.inverse_mass[hold.point] = hold.is_attached ? 1 / model_.mass[hold.point] : 0;
     solver_ = make_solver(settings_, model_, step_duration_, notices);
     if (settings_.wind) wind_.emplace(model_, *settings_.wind, settings_.seed);
     volume_.reset();
@@ -123,15 +123,15 @@ void Cloth::build_solver(std::vector<std::string>& notices) {
     build_proxy();
 }
 
-void Cloth::attach(std::span<const std::optional<Carrier>> of_pin) {
+void Cloth::attach(std::span<const std::optional<coupling::Carrier>> of_pin) {
     assert(of_pin.size() == settings_.pins.size() && attachments_.empty());
-    for (Hold& hold : holds_) {
+    for (coupling::Hold& hold : holds_) {
         if (!of_pin[hold.pin]) continue;
         const auto& [body, motion, center_of_mass] = *of_pin[hold.pin];
-        hold.is_attached = model_.mass[hold.particle] > 0;
+        hold.is_attached = model_.mass[hold.point] > 0;
         if (!hold.is_attached) continue;
-        attachments_.push_back({hold.particle, body, motion.pose.to_local(hold.first_place)});
-        particles_.velocity[hold.particle] =
+        attachments_.push_back({hold.point, body, motion.pose.to_local(hold.first_place)});
+        particles_.velocity[hold.point] =
             motion.velocity +
             cross(motion.angular_velocity, hold.first_place - motion.pose.to_world(center_of_mass));
     }
@@ -141,7 +141,7 @@ void Cloth::attach(std::span<const std::optional<Carrier>> of_pin) {
 }
 
 void Cloth::state_was_replaced() {
-    const bool has_its_pins = holds_.empty() || holds_.back().particle < particles_.position.size();
+    const bool has_its_pins = holds_.empty() || holds_.back().point < particles_.position.size();
     if (!has_its_pins || !fits(topology_, rest_, particles_))
         throw InvalidSetting("", "the state is not one of this cloth");
     if (particles_.position.size() == model_.particle_count()) return build_proxy();

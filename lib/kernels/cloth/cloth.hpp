@@ -3,25 +3,9 @@
 
 #include "kernels/cloth/volume.hpp"
 #include "kernels/cloth/wind.hpp"
-#include "kernels/coupling/bodies.hpp"
+#include "kernels/coupling/holds.hpp"
 
 namespace sim::cloth {
-
-/// A particle that a pin holds.
-struct Hold {
-    std::uint32_t particle = 0;
-    std::uint32_t pin = 0;  ///< index into Settings::pins
-    Vec3 first_place;       ///< m, before any offset
-    Vec3 place;             ///< m, at the end of the coming step; whoever carries the pin sets it every step
-    bool is_attached = false;  ///< to a body, which then decides its place
-};
-
-/// A body to which a pin is tied.
-struct Carrier {
-    std::uint32_t body = 0;
-    coupling::BodyMotion motion;
-    Vec3 center_of_mass;  ///< m, in the body's axes
-};
 
 struct Statistics {
     double kinetic_energy = 0, potential_energy = 0, elastic_energy = 0;  ///< J
@@ -47,12 +31,12 @@ public:
     const Particles& particles() const { return particles_; }
     Particles& particles() { return particles_; }
     const Solver& solver() const { return *solver_; }
-    std::span<Hold> holds() { return holds_; }
-    std::span<const Hold> holds() const { return holds_; }
+    std::span<coupling::Hold> holds() { return holds_; }
+    std::span<const coupling::Hold> holds() const { return holds_; }
 
     /// Once, before the first step, ties each pin that has a carrier to that body, on which it then pulls.
     /// Its particles start at the body's velocity.
-    void attach(std::span<const std::optional<Carrier>> of_pin);
+    void attach(std::span<const std::optional<coupling::Carrier>> of_pin);
 
     /// Returns how well the steps since the last restart were solved.
     const Convergence& convergence() const { return convergence_; }
@@ -93,7 +77,7 @@ private:
     Particles particles_;
     Convergence convergence_;
     Model model_;
-    std::vector<Hold> holds_;
+    std::vector<coupling::Hold> holds_;
     std::vector<coupling::Attachment> attachments_;  ///< one for each hold that is attached
 
     // Made anew when the cloth tears.

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/core/follow.hpp"
+#include "kernels/geometry/shapes/pin.hpp"
 #include "kernels/geometry/shapes/shape.hpp"
 #include "kernels/math/track.hpp"
 #include "kernels/sparse/linear_settings.hpp"
@@ -78,13 +78,7 @@ struct Implicit {
 
 using SolverSettings = std::variant<Automatic, Verlet, Xpbd, Pbd, Explicit, Implicit>;
 
-/// Holds the vertices listed, and those inside the shape.
-struct Pin {
-    std::vector<std::uint32_t> vertices;
-    std::optional<Shape> inside;   ///< in world space
-    Track<Vec3> offset;            ///< m from the pin's place, in world axes
-    std::optional<Follow> follow;  ///< looked up by the scene, which then carries or attaches the pin
-};
+using Pin = sim::Pin;
 
 struct Wind {
     Track<Vec3> velocity;        ///< m/s

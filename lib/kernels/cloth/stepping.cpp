@@ -23,7 +23,7 @@ void Cloth::build_proxy() {
     proxy_.widest_spacing = model_.longest_edge;
     proxy_.size = sqrt(model_.area);
     for (const double mass : model_.mass) proxy_.is_free.push_back(mass > 0 ? 1 : 0);
-    for (const Hold& hold : holds_) proxy_.is_free[hold.particle] = 0;
+    for (const coupling::Hold& hold : holds_) proxy_.is_free[hold.point] = 0;
     proxy_.segments.reserve(model_.edges.size());
     for (const Edge& edge : model_.edges) proxy_.segments.push_back(edge.particles);
     proxy_.faces.reserve(model_.elements.size());
@@ -35,14 +35,13 @@ void Cloth::aim_holds(const Step& step, double fraction) {
     targets_.clear();
     auto attachment = attachments_.begin();
     for (std::size_t index = 0; index < holds_.size(); ++index) {
-        const Hold& hold = holds_[index];
+        const coupling::Hold& hold = holds_[index];
         const Vec3 offset = settings_.pins[hold.pin].offset.at(step.time_at(fraction));
         if (hold.is_attached) {
-            assert(attachment->node == hold.particle);
+            assert(attachment->node == hold.point);
             (attachment++)->offset = offset;
         } else {
-            targets_.push_back(
-                {hold.particle, mix(hold.place, places_at_start_[index], 1 - fraction) + offset});
+            targets_.push_back({hold.point, mix(hold.place, places_at_start_[index], 1 - fraction) + offset});
         }
     }
 }
@@ -54,8 +53,8 @@ void Cloth::set_pin_velocities(double duration) {
 
 void Cloth::begin_step(const Step& step) {
     places_at_start_.clear();
-    for (const Hold& hold : holds_)
-        places_at_start_.push_back(particles_.position[hold.particle] -
+    for (const coupling::Hold& hold : holds_)
+        places_at_start_.push_back(particles_.position[hold.point] -
                                    settings_.pins[hold.pin].offset.at(step.start_time));
     aim_holds(step, 1);
     set_pin_velocities(step.duration);

@@ -3,13 +3,11 @@
 
 #include <algorithm>
 
-#include "kernels/core/errors.hpp"
 #include "scene/objects/cloth/cloth_convergence.hpp"
-#include "scene/objects/cloth/cloth_follow.hpp"
 #include "scene/objects/cloth/cloth_keys.hpp"
 #include "scene/objects/coupling/coupling_system.hpp"
+#include "scene/objects/coupling/following_pins.hpp"
 #include "scene/objects/motion_statistics.hpp"
-#include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/objects/write_object.hpp"
 #include "scene/setup.hpp"
 #include "sim/cloth.hpp"
@@ -40,23 +38,7 @@ public:
     }
 
     void connect(Setup& setup) override {
-        std::vector<std::optional<cloth::Carrier>> bodies_of_pins(settings_.pins.size());
-        for (std::uint32_t pin = 0; pin < settings_.pins.size(); ++pin) {
-            const std::optional<Follow>& follow = settings_.pins[pin].follow;
-            if (!follow) continue;
-            const std::string key = "pins." + std::to_string(pin) + ".follow";
-            const Object& followed = setup.find(follow->object, key + ".object");
-            if (&followed == this) throw InvalidSetting(key + ".object", "a cloth cannot follow itself");
-            const std::uint32_t id = followed_id(*follow, followed, key);
-            followers_.push_back({"objects." + setup.name() + "." + key, &followed, id, pin});
-            const RigidSystem& bodies = setup.shared<RigidSystem>();
-            if (const auto* range = bodies.range_of(follow->object); range != nullptr && id < range->count) {
-                const rigid::Lifetime& lifetime = bodies.model().bodies[range->first].lifetime;
-                if (!lifetime.holds(0) || lifetime.end < infinity)
-                    throw InvalidSetting(key + ".object", "a pin cannot follow a body that comes or goes");
-                bodies_of_pins[pin] = carrier_of(bodies, range->first + id);
-            }
-        }
+        const auto bodies_of_pins = following_pins_.connect(settings_.pins, *this, setup);
         if (std::ranges::any_of(bodies_of_pins, [](const auto& body) { return body.has_value(); }))
             cloth_->attach(bodies_of_pins);
     }
@@ -136,32 +118,10 @@ public:
     double trembling() const override { return 4e-3 * sqrt(cloth_->model().area); }
 
 private:
-    /// A pin that follows an object.
-    struct Follower {
-        std::string key;  ///< from the top of the scene
-        const Object* followed;
-        std::uint32_t id;
-        std::uint32_t pin;
-    };
-
-    static cloth::Carrier carrier_of(const RigidSystem& bodies, std::uint32_t body) {
-        const rigid::BodyState& state = bodies.state();
-        return {body,
-                {state.pose[body], state.velocity[body], state.angular_velocity[body]},
-                bodies.model().bodies[body].center};
-    }
-
-    void start(FollowedSurfaces& surfaces) override {
-        std::vector<std::vector<cloth::Hold*>> holds_of(settings_.pins.size());
-        for (cloth::Hold& hold : cloth_->holds()) holds_of[hold.pin].push_back(&hold);
-        for (const Follower& follower : followers_)
-            under_key(follower.key, [&] {
-                carriers_.emplace_back(*follower.followed, follower.id, holds_of[follower.pin], surfaces);
-            });
-    }
+    void start(FollowedSurfaces& surfaces) override { following_pins_.start(cloth_->holds(), surfaces); }
 
     void before(const Step& step, FollowedSurfaces& surfaces) override {
-        for (const PinCarrier& carrier : carriers_) carrier.carry(surfaces);
+        following_pins_.carry(surfaces);
         if (watch_) watch_->before(step);
     }
 
@@ -175,8 +135,7 @@ private:
     cloth::Settings settings_;
 
     std::optional<cloth::Cloth> cloth_;
-    std::vector<Follower> followers_;
-    std::vector<PinCarrier> carriers_;
+    FollowingPins following_pins_;
     std::optional<ConvergenceWatch> watch_;
     Vec3 gravity_;
     mutable std::shared_ptr<const Faces> faces_;

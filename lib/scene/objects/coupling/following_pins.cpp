@@ -1,7 +1,9 @@
-#include "scene/objects/cloth/cloth_follow.hpp"
+#include "scene/objects/coupling/following_pins.hpp"
 
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/mesh/closest.hpp"
+#include "scene/objects/rigid/rigid_system.hpp"
+#include "scene/setup.hpp"
 
 namespace sim::scene {
 namespace {
@@ -17,14 +19,21 @@ Mat3 axes_of_triangle(const Mat3& corners) {
     return {along, cross(normal, along), normal};
 }
 
+coupling::Carrier carrier_of(const RigidSystem& bodies, std::uint32_t body) {
+    const rigid::BodyState& state = bodies.state();
+    return {body,
+            {state.pose[body], state.velocity[body], state.angular_velocity[body]},
+            bodies.model().bodies[body].center};
+}
+
 }  // namespace
 
-PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth::Hold* const> holds,
+PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<coupling::Hold* const> holds,
                        FollowedSurfaces& surfaces)
     : followed_(&followed),
       id_(id),
       is_surface_(followed.presentation().form == formats::Presentation::Form::surface) {
-    for (cloth::Hold* const hold : holds) {
+    for (coupling::Hold* const hold : holds) {
         if (!hold->is_attached) seats_.push_back({hold});
     }
     if (!is_surface_) {
@@ -43,7 +52,7 @@ PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<cloth
 }
 
 /// Of equally near triangles it takes the first, and it passes over those of no area.
-PinCarrier::Seat PinCarrier::nearest_seat(cloth::Hold* hold, const formats::FrameMesh& mesh,
+PinCarrier::Seat PinCarrier::nearest_seat(coupling::Hold* hold, const formats::FrameMesh& mesh,
                                           const Bvh& tree) {
     const Vec3& place = hold->first_place;
     Seat seat{hold};
@@ -76,6 +85,42 @@ void PinCarrier::carry(FollowedSurfaces& surfaces) const {
     } else {
         throw Divergence("what a pin follows has left the scene");
     }
+}
+
+std::vector<std::optional<coupling::Carrier>> FollowingPins::connect(std::span<const Pin> pins,
+                                                                     const Object& owner, Setup& setup) {
+    pin_count_ = pins.size();
+    std::vector<std::optional<coupling::Carrier>> bodies_of_pins(pins.size());
+    for (std::uint32_t pin = 0; pin < pins.size(); ++pin) {
+        const std::optional<Follow>& follow = pins[pin].follow;
+        if (!follow) continue;
+        const std::string key = "pins." + std::to_string(pin) + ".follow";
+        const Object& followed = setup.find(follow->object, key + ".object");
+        if (&followed == &owner) throw InvalidSetting(key + ".object", "a pin cannot follow its own object");
+        const std::uint32_t id = followed_id(*follow, followed, key);
+        followers_.push_back({"objects." + setup.name() + "." + key, &followed, id, pin});
+        const RigidSystem& bodies = setup.shared<RigidSystem>();
+        if (const auto* range = bodies.range_of(follow->object); range != nullptr && id < range->count) {
+            const rigid::Lifetime& lifetime = bodies.model().bodies[range->first].lifetime;
+            if (!lifetime.holds(0) || lifetime.end < infinity)
+                throw InvalidSetting(key + ".object", "a pin cannot follow a body that comes or goes");
+            bodies_of_pins[pin] = carrier_of(bodies, range->first + id);
+        }
+    }
+    return bodies_of_pins;
+}
+
+void FollowingPins::start(std::span<coupling::Hold> holds, FollowedSurfaces& surfaces) {
+    std::vector<std::vector<coupling::Hold*>> holds_of(pin_count_);
+    for (coupling::Hold& hold : holds) holds_of[hold.pin].push_back(&hold);
+    for (const Follower& follower : followers_)
+        under_key(follower.key, [&] {
+            carriers_.emplace_back(*follower.followed, follower.id, holds_of[follower.pin], surfaces);
+        });
+}
+
+void FollowingPins::carry(FollowedSurfaces& surfaces) const {
+    for (const PinCarrier& carrier : carriers_) carrier.carry(surfaces);
 }
 
 }  // namespace sim::scene
