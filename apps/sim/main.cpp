@@ -169,7 +169,7 @@ private:
                        append_to(scene_.assignments));
         add_text(command, "--every K|last", scene_.every, "Write frame 0, every Kth frame and the last");
         add_text(command, "--formats LIST", scene_.formats,
-                 "The formats of frames: obj, csv, npy and png, or none (default: obj,csv)");
+                 "The formats of frames: obj, csv, npy, png and vtu, or none (default: obj,csv)");
         add_count(command, "--threads N", session_.threads, 1, most_threads,
                   "The number of threads for one run (default: the cores at hand)");
         command.add_flag("--json", session_.json, "Print a summary on stdout");

@@ -107,6 +107,22 @@ SeriesPart object_series(const ExportJob& job, const RecordedObject& object, std
             }};
 }
 
+/// The object's VTU frames as they are, if it has one for each of `frames`.
+std::optional<SeriesPart> cell_series(const ExportJob& job, const RecordedObject& object,
+                                      std::span<const int> frames) {
+    if (!object.presentation.has_cells) return std::nullopt;
+    const auto file_of = [&folder = job.recording.folder(), &object](int frame) {
+        return folder.frame_file(object.name, object.presentation.still ? 0 : frame, "vtu");
+    };
+    if (!std::ranges::all_of(frames, [&](int frame) { return formats::is_present(file_of(frame)); })) {
+        job.notify('"' + object.name +
+                   "\" gets no tetrahedra; for them, run the scene with --formats obj,csv,vtu");
+        return std::nullopt;
+    }
+    return SeriesPart{object.name + ".tetrahedra", object.presentation.still,
+                      [file_of](int frame) { return formats::read_file(file_of(frame)); }};
+}
+
 /// A cell has its values at each of its corners.
 SeriesPart map_series(const Recording& recording, const RecordedObject& crowd,
                       const formats::FloorPlan::Map& map) {
@@ -125,6 +141,8 @@ std::vector<SeriesPart> series_parts(const ExportJob& job, std::span<const int> 
     std::vector<SeriesPart> parts;
     for (const RecordedObject* object : job.objects) parts.push_back(object_series(job, *object, frames));
     for (const RecordedObject* object : job.objects) {
+        if (std::optional<SeriesPart> cells = cell_series(job, *object, frames))
+            parts.push_back(std::move(*cells));
         for (const PlanLayer& layer : plan_layers(*object))
             parts.push_back(
                 {layer.part_name(*object), true, [layer](int) { return formats::format_vtu(layer.mesh()); }});

@@ -83,13 +83,22 @@ void declare_file(Keys& keys, Contents& contents) {
 }
 
 void note_unused_formats(Contents& contents) {
-    const auto has_image = [](const NamedObject& entry) { return entry.object->presentation().has_image; };
-    if (std::ranges::count(contents.settings.output.formats, FrameFormat::png) == 0 ||
-        std::ranges::any_of(contents.objects, has_image))
-        return;
-    contents.notices.emplace_back(
-        "the format png is for objects that are images, and this scene has none; `sim render` draws OBJ "
-        "frames");
+    const auto is_unused = [&](FrameFormat format, bool formats::Presentation::*has_content) {
+        return std::ranges::count(contents.settings.output.formats, format) > 0 &&
+               std::ranges::none_of(contents.objects, [&](const NamedObject& entry) {
+                   return entry.object->presentation().*has_content;
+               });
+    };
+    if (is_unused(FrameFormat::png, &formats::Presentation::has_image)) {
+        contents.notices.emplace_back(
+            "the format png is for objects that are images, and this scene has none; `sim render` draws OBJ "
+            "frames");
+    }
+    if (is_unused(FrameFormat::vtu, &formats::Presentation::has_cells)) {
+        contents.notices.emplace_back(
+            "the format vtu is for objects with tetrahedra, and this scene has none; `sim export` turns OBJ "
+            "frames into a .pvd for ParaView");
+    }
 }
 
 /// What is out of range before any step is a mistake in the scene.

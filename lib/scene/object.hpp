@@ -54,6 +54,8 @@ public:
     virtual std::any view() const { return {}; }
     /// Only asked of an object whose presentation `has_image`.
     virtual Bitmap image() const { return {}; }
+    /// Only asked of an object whose presentation `has_cells`.
+    virtual formats::FrameCells cells() const { return {}; }
 
     /// The tables that sum up the run, which are written when it ends. Their names never change.
     virtual std::vector<formats::ReportName> report_names() const { return {}; }

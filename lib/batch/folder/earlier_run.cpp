@@ -62,19 +62,23 @@ EarlierRun::EarlierRun(formats::RunFolder folder, const RunIdentity* next)
     }
     files_ = find_run_files(folder_, objects_, report_names_);
 
-    // Pictures that a user keeps beside the frames of a mesh concern neither run.
-    std::set<std::string_view> images;
+    // Pictures and grids that a user keeps beside the frames of a mesh concern neither run.
+    std::set<std::string_view> images, solids;
     for (const formats::Manifest* run :
          {manifest() ? &*manifest() : nullptr, next_ ? &next_->manifest : nullptr}) {
         if (run == nullptr) continue;
         for (const formats::Manifest::Object& object : run->objects) {
             if (object.presentation.has_image) images.insert(object.name);
+            if (object.presentation.has_cells) solids.insert(object.name);
         }
     }
     const ChecksumList list = manifest() ? ChecksumList() : ChecksumList(folder_.checksums_file());
     std::erase_if(files_, [&](const RunFile& file) {
-        return file.kind == RunFile::Kind::frame && file.frame_file().extension == "png" &&
-               !images.contains(*file.object) && !list.find(file.name());
+        if (file.kind != RunFile::Kind::frame) return false;
+        const std::string extension = file.frame_file().extension;
+        const bool is_foreign = (extension == "png" && !images.contains(*file.object)) ||
+                                (extension == "vtu" && !solids.contains(*file.object));
+        return is_foreign && !list.find(file.name());
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/exports/vtk.hpp"
 #include "formats/file.hpp"
 #include "formats/images/png.hpp"
 #include "formats/output_file.hpp"
@@ -23,7 +24,24 @@ bool is_all_finite(const formats::Table& table) {
                                [](const auto& column) { return is_all_finite(column.values); });
 }
 
+bool is_all_finite(const formats::FrameCells& cells) {
+    return is_all_finite(cells.nodes) && is_all_finite(cells.at_nodes) && is_all_finite(cells.of_cells);
+}
+
+bool has_content(const scene::Object& object, scene::FrameFormat format) {
+    if (format == scene::FrameFormat::obj)
+        return object.presentation().form != formats::Presentation::Form::none;
+    if (format == scene::FrameFormat::vtu) return object.presentation().has_cells;
+    return !object.table().columns.empty();
+}
+
 }  // namespace
+
+std::size_t bytes_held_by(const formats::FrameCells& cells) {
+    const std::size_t numbers = cells.nodes.size() * (3 + cells.at_nodes.columns.size()) +
+                                cells.tetrahedra.size() * cells.of_cells.columns.size();
+    return numbers * sizeof(double) + std::span(cells.tetrahedra).size_bytes();
+}
 
 bool is_at_last_frame(const scene::World& world) {
     if (world.frame() < 0 || world.is_between_frames()) return false;
@@ -33,11 +51,8 @@ bool is_at_last_frame(const scene::World& world) {
 FrameSchedule::FrameSchedule(const scene::Object& object, const scene::OutputSettings& output)
     : every_(output.every), still_(object.presentation().still) {
     for (const scene::FrameFormat format : output.formats) {
-        if (format == scene::FrameFormat::png) continue;
-        const bool has_content = format == scene::FrameFormat::obj
-                                     ? object.presentation().form != formats::Presentation::Form::none
-                                     : !object.table().columns.empty();
-        if (has_content) extensions_.emplace_back(formats::frame_extensions[static_cast<int>(format)]);
+        if (format != scene::FrameFormat::png && has_content(object, format))
+            extensions_.emplace_back(formats::frame_extensions[static_cast<int>(format)]);
     }
     // An image has no other form, so it need not be asked for by name.
     if (object.presentation().has_image && !output.formats.empty()) extensions_.emplace_back("png");
@@ -81,6 +96,7 @@ struct FrameWriter::Snapshot {
     std::shared_ptr<const std::vector<Vec3>> vertices;
     std::shared_ptr<const formats::Table> table;
     std::shared_ptr<const Bitmap> image;
+    std::shared_ptr<const formats::FrameCells> cells;
 };
 
 FrameWriter::FrameWriter(const scene::World& world, formats::RunFolder folder, int threads,
@@ -132,12 +148,15 @@ FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
             }
         } else if (extension == "png") {
             snapshot.image = std::make_shared<const Bitmap>(object.image());
+        } else if (extension == "vtu") {
+            snapshot.cells = std::make_shared<const formats::FrameCells>(object.cells());
         } else if (!snapshot.table) {
             snapshot.table = std::make_shared<const formats::Table>(object.table());
         }
     }
     if ((snapshot.vertices && !is_all_finite(*snapshot.vertices)) ||
-        (snapshot.table && !is_all_finite(*snapshot.table))) {
+        (snapshot.table && !is_all_finite(*snapshot.table)) ||
+        (snapshot.cells && !is_all_finite(*snapshot.cells))) {
         throw scene::Diverged(*output.named, world_.frame(), "its frame holds a number that is not finite");
     }
     return snapshot;
@@ -165,6 +184,11 @@ void FrameWriter::submit(const Snapshot& snapshot, const std::string& extension)
     if (extension == "png") {
         return enqueue(snapshot.image->pixels.size() * sizeof(Rgba), [path, image = snapshot.image] {
             return formats::write_file(path, formats::format_png(*image));
+        });
+    }
+    if (extension == "vtu") {
+        return enqueue(bytes_held_by(*snapshot.cells), [path, cells = snapshot.cells] {
+            return formats::write_file(path, formats::format_cells_vtu(*cells));
         });
     }
     const auto write = extension == "csv" ? formats::write_frame_csv : formats::write_frame_npy;

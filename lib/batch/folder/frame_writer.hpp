@@ -17,6 +17,9 @@ namespace sim::batch {
 /// Whether the run ends with the frame that the world is at.
 bool is_at_last_frame(const scene::World& world);
 
+/// The memory that they take while they wait to be written.
+std::size_t bytes_held_by(const formats::FrameCells& cells);
+
 /// The frame files that one object gets.
 class FrameSchedule {
 public:

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "formats/core/errors.hpp"
+#include "formats/exports/vtk.hpp"
 
 namespace sim::batch {
 namespace {
@@ -78,6 +79,8 @@ bool is_remnant_of(const std::filesystem::path& path, const std::filesystem::pat
 bool looks_like_frame(const std::filesystem::path& path, const std::string& object,
                       const formats::FrameFile& frame) {
     if (frame.extension == "png") return starts_like(path, "\x89PNG");
+    if (frame.extension == "vtu")
+        return starts_like(path, formats::vtu_head()) && ends_as_written_or_torn(path);
     if (frame.extension == "obj")
         return starts_like(path, "o " + object + '\n') && ends_as_written_or_torn(path);
     if (!starts_like(path, frame.extension == "npy" ? "\x93NUMPY" : "frame,time,id")) return false;

@@ -26,11 +26,18 @@ struct FrameSize {
     double vertices = 0;
     double face_bytes = 0;  ///< as text
     double pixels = 0;
+    double tetrahedra = 0;
+    double cell_bytes = 0;  ///< in memory
 
     double file_bytes(const std::string& extension) const {
         if (extension == "obj") return in_blocks((2 + 3 * number_bytes) * vertices + face_bytes);
         if (extension == "csv") return in_blocks(rows * (columns + 1.5) * number_bytes);
         if (extension == "npy") return in_blocks(rows * (columns + 3) * sizeof(double));
+        if (extension == "vtu") {
+            // In the file a cell's ten indices are twice as wide, and it has an offset and a type.
+            constexpr double more_for_a_cell = 10 * 4 + 8 + 1, base64_growth = 4.0 / 3;
+            return in_blocks(base64_growth * (cell_bytes + more_for_a_cell * tetrahedra));
+        }
         return in_blocks(2 * pixels);  // a photograph packs to about half
     }
 
@@ -39,12 +46,13 @@ struct FrameSize {
     /// What waits in memory until the file is written.
     double snapshot_bytes(const std::string& extension) const {
         if (extension == "obj") return vertices * sizeof(Vec3);
+        if (extension == "vtu") return cell_bytes;
         return extension == "png" ? pixels * sizeof(Rgba) : table_bytes();
     }
 
     /// An element that comes into being is taken for one vertex.
     FrameSize with_more_rows(double count) const {
-        return {rows + count, columns, vertices + count, face_bytes, pixels};
+        return {rows + count, columns, vertices + count, face_bytes, pixels, tetrahedra, cell_bytes};
     }
 };
 
@@ -53,6 +61,11 @@ FrameSize present_size(const scene::Object& object, const FrameSchedule& schedul
     FrameSize size{static_cast<double>(table.row_count()), static_cast<double>(table.columns.size())};
     if (std::ranges::count(schedule.extensions(), "png") > 0)
         size.pixels = static_cast<double>(object.image().pixels.size());
+    if (std::ranges::count(schedule.extensions(), "vtu") > 0) {
+        const formats::FrameCells cells = object.cells();
+        size.tetrahedra = static_cast<double>(cells.tetrahedra.size());
+        size.cell_bytes = static_cast<double>(bytes_held_by(cells));
+    }
     if (std::ranges::count(schedule.extensions(), "obj") == 0) return size;
     const formats::FrameMesh mesh = object.mesh();
     size.vertices = static_cast<double>(mesh.vertices.size());

@@ -69,6 +69,7 @@ struct Presentation {
     bool on_floor = false;   ///< the columns x, y, vx and vy are on `floor_plan`
     bool flat = false;       ///< a drawing in the plane z = 0, to be seen from the front
     bool has_image = false;  ///< each frame is a picture
+    bool has_cells = false;  ///< it is filled with tetrahedra, which its VTU frames hold
     FloorPlan floor_plan;
     std::vector<skeleton::Joint> joints;
     std::optional<Vec3> center_of_mass;  ///< in a posed mesh, where it is not that of its volume

@@ -1,6 +1,7 @@
 // What one object is at one frame, ready for any file format.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -61,6 +62,15 @@ struct FrameMesh {
     /// The faces are null for bare vertices. While the faces stay the same so does this pointer, and they are
     /// formatted once.
     std::shared_ptr<const Faces> faces;
+};
+
+/// A solid's quadratic tetrahedra.
+struct FrameCells {
+    std::vector<Vec3> nodes;
+    /// Four corners, wound as VTK's, and then the middles of the edges 01, 12, 20, 03, 13 and 23.
+    std::vector<std::array<std::uint32_t, 10>> tetrahedra;
+    Table at_nodes;  ///< a row for each node
+    Table of_cells;  ///< a row for each tetrahedron
 };
 
 /// One of an object's tables that sum up a run.

@@ -1,4 +1,5 @@
-// ParaView's files: an unstructured grid (.vtu) for a mesh, and a collection (.pvd) that gives each its time.
+// ParaView's files: an unstructured grid (.vtu) for a mesh or a solid, and a collection (.pvd) that gives
+// each its time.
 #pragma once
 
 #include <span>
@@ -9,7 +10,7 @@
 
 namespace sim::formats {
 
-/// A field has numbers at every vertex.
+/// A field has numbers at every vertex, or for every cell.
 struct PointField {
     std::string name;
     int components = 1;
@@ -26,6 +27,13 @@ struct LegendEntry {
 /// is written as field data.
 std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields = {},
                        std::span<const LegendEntry> legend = {});
+
+/// The tables become point data and cell data. The columns vx, vy and vz become the vector `velocity`, and a
+/// column of text becomes numbers, with a legend.
+std::string format_cells_vtu(const FrameCells& cells);
+
+/// What every .vtu file of sim starts with.
+std::string vtu_head();
 
 struct SeriesEntry {
     double time = 0;  ///< s

@@ -25,7 +25,7 @@ constexpr std::pair<std::string_view, bool Presentation::*> presentation_flags[]
     {"still", &Presentation::still},     {"scenery", &Presentation::scenery},
     {"endless", &Presentation::endless}, {"on_floor", &Presentation::on_floor},
     {"flat", &Presentation::flat},       {"has_image", &Presentation::has_image},
-    {"soft", &Presentation::soft}};
+    {"soft", &Presentation::soft},       {"has_cells", &Presentation::has_cells}};
 
 constexpr std::pair<std::string_view, std::vector<FloorPlan::Polygon> FloorPlan::Level::*> level_parts[] = {
     {"walkable", &FloorPlan::Level::walkable},
