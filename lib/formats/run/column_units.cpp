@@ -28,6 +28,7 @@ std::optional<std::string_view> unit_of_column(std::string_view name) {
         {"rad/s", {"w[xyz]"}},
         {"m or rad", {"coordinate", "mean_coordinate"}},
         {"kg", {"mass"}},
+        {"Pa", {"*_stress"}},
         {"J", {"*_energy"}},
         {"kg·m/s", {"momentum_[xyz]"}},
         {"kg·m²/s", {"angular_momentum_[xyz]"}},

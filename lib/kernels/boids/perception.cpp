@@ -6,16 +6,6 @@
 #include "kernels/parallel/vector_path.hpp"
 
 namespace sim::boids {
-namespace {
-
-Bvh tree_of_points(std::span<const Vec3> points) {
-    constexpr std::uint32_t leaf_size = 16;  // about twice the usual count of neighbours
-    std::vector<Bounds> bounds(points.size());
-    std::ranges::transform(points, bounds.begin(), [](const Vec3& point) { return Bounds{point, point}; });
-    return Bvh(bounds, leaf_size, Bvh::Split::full_leaves);
-}
-
-}  // namespace
 
 void SortedFlock::sort(const Senses& flock_senses, const State& state) {
     constexpr double shortest_period = 2.01;  // radii: a diameter, and room for rounding
@@ -33,7 +23,8 @@ void SortedFlock::sort(const Senses& flock_senses, const State& state) {
         velocity[axis].resize(state.size() + lane_count);
     }
     if (senses.nearest > 0) {
-        tree = tree_of_points(state.position);
+        constexpr std::uint32_t leaf_size = 16;  // about twice the usual count of neighbours
+        tree = tree_of_points(state.position, leaf_size, Bvh::Split::full_leaves);
         slot_of.resize(state.size());
     } else {
         grid.build(state.position, Vec3{cell_length, 1, 1} * senses.radius, long_wrap);

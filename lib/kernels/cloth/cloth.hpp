@@ -16,7 +16,7 @@ struct Statistics {
     std::size_t pieces = 0;
 };
 
-class Cloth final : public coupling::Deformable {
+class Cloth final : public coupling::Sheet {
 public:
     /// Throws InvalidSetting. `notices` gets a sentence for each compromise.
     Cloth(Settings settings, double step_duration, std::vector<std::string>& notices);

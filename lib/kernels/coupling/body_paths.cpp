@@ -141,7 +141,7 @@ void BodyPaths::predict(const Interval& interval, std::span<const GivenContact> 
         path.bend = (last_stride - mean_stride) * (1 / substeps);
         const Wrench& load = loads_[place].steady;
         path.expected_stride = path.response_to(load) * square(interval.substep);
-        path.lead = path.expected_stride * (accelerating_share(load, path) / 2);
+        path.lead = path.expected_stride * ((path.meets_elastic ? 1 : accelerating_share(load, path)) / 2);
     }
 }
 

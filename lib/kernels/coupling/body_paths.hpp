@@ -39,6 +39,7 @@ struct BodyPath {
     double mobility = 1;      ///< the share of a free body's that those two are
     /// m of a mismatch that matters to the thinnest thing that it may touch; infinite if there is none.
     double tolerance = infinity;
+    bool meets_elastic = false;  ///< such a solid spreads its forces over the substep, as the predictor does
 
     Twist slope, bend;  ///< the predicted motion after s substeps is s × slope + s² × bend
     /// What its solver moves it out of an overlap, without speed. The path leaves that out, or it would fling
@@ -55,7 +56,11 @@ struct BodyPath {
 
     void note_touch(const collision::Proxy& proxy) {
         tolerance = min(tolerance, mismatch_share * proxy.thickness);
+        meets_elastic = meets_elastic || proxy.has_inside();
     }
+
+    /// What it moves in a substep, at the velocity that it has after so many.
+    Twist stride_after(double substeps) const { return slope + bend * (2 * substeps) + stride; }
 
     Twist response_to(const Wrench& wrench) const {
         return {wrench.linear * inverse_mass, inverse_inertia * wrench.angular};
@@ -74,6 +79,16 @@ struct BodyPath {
         offset = offset + response;
         moved = moved + response;
         impulse = {impulse.linear + wrench.linear, impulse.angular + wrench.angular};
+    }
+
+    /// An impulse that is not at the substep's start counts for more or less in the place than in the stride.
+    void apply_impulse(const Vec3& linear, const Vec3& arm, double for_offset, double for_stride) {
+        const Wrench wrench{linear, cross(arm, linear)};
+        const Twist response = response_to(wrench);
+        stride = stride + response * for_stride;
+        offset = offset + response * for_offset;
+        moved = moved + response * for_offset;
+        impulse += wrench * for_stride;
     }
 };
 

@@ -35,12 +35,14 @@ void put_in_lane(const Contact& contact, const Shift* shifts, ContactBatch& batc
 
 }  // namespace
 
+double recovery_speed(double overlap, double deep, double duration) {
+    return min((overlap - deep) / max(recovery_time, duration) + deep / duration, fastest_recovery);
+}
+
 void Contact::keep_apart(double distance, double wanted, const Interval& interval) {
     const double overlap = max(wanted - distance, 0.0), deep = max(wanted / 2 - distance, 0.0);
-    const double speed =
-        (overlap - deep) / max(recovery_time, interval.duration()) + deep / interval.duration();
     separation = static_cast<float>(distance - wanted);
-    recovery = static_cast<float>(min(speed, fastest_recovery) * interval.substep);
+    recovery = static_cast<float>(recovery_speed(overlap, deep, interval.duration()) * interval.substep);
 }
 
 void Contact::move_with(const Collider& collider, const Vec3& point, const Interval& interval) {

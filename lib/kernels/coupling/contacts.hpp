@@ -41,6 +41,10 @@ Vector3<T> tangential(const Vector3<T>& vector, const Vector3<T>& normal) {
 /// m/s at which a deep overlap is undone.
 inline constexpr double fastest_recovery = 1;
 
+/// m/s at which an overlap of so many metres is undone, of which the `deep` part must be within `duration`
+/// seconds.
+double recovery_speed(double overlap, double deep, double duration);
+
 struct Contact {
     Stencil stencil;       ///< of indices into the island's shifts
     Vec3f normal;          ///< the way in which the stencil's point is pushed

@@ -170,7 +170,8 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
         deformable->begin_step(step);
         collision::Proxy& proxy = deformable->proxy();
         const Extent extent = measure_extent(proxy);
-        all.push_back({deformable, &proxy, 0, extent});
+        all.push_back({deformable, dynamic_cast<Sheet*>(deformable), dynamic_cast<Elastic*>(deformable),
+                       &proxy, 0, extent});
         const double speed =
             extent.speed_against({}) + fastest_collider + length(step.gravity) * step.duration;
         sweeps.push_back({extent.position.grown(proxy.spacing + proxy.thickness), speed});

@@ -1,14 +1,15 @@
 // How a solver of points takes part in islands that span solvers. Its nodes have three degrees of freedom
-// each.
+// each. A `Sheet` takes its own substeps, and an `Elastic` solid is stepped by its island
+// (elastic/elastic.hpp).
 //
 // A step is cut into *intervals*, and an interval into equal *substeps*. What is dear to find, such as
 // contacts, is found once for an interval:
 //
-//     deformable.begin_interval(interval, shifts);
+//     sheet.begin_interval(interval, shifts);
 //     for each substep:
-//         deformable.advance(substep, 1, shifts);     // inertia, forces and the material
+//         sheet.advance(substep, 1, shifts);     // inertia, forces and the material
 //         ...                                         // contacts and attachments correct the shifts
-//     deformable.end_interval(shifts);
+//     sheet.end_interval(shifts);
 //
 // A correction to a shift is an impulse: the solver adds it, divided by the substep, to the node's velocity.
 // Between intervals, the proxy's positions and velocities are all the state that changes, so an interval can
@@ -35,6 +36,8 @@ struct Interval {
     int substeps = 1;
 
     double duration() const { return substep * substeps; }
+    /// The share of the step that has passed after so many of its substeps.
+    double share_after(double taken) const { return mix(start, end, taken / substeps); }
 };
 
 /// A node that keeps its place on a body, and pulls on it.
@@ -58,6 +61,15 @@ public:
     virtual void begin_step(const Step& step) = 0;
     virtual void end_step() {}
 
+    virtual void list_fields(const StateVisitor& visit) = 0;
+    /// Called once the fields were overwritten. Throws InvalidSetting if they do not fit.
+    virtual void state_was_replaced() = 0;
+};
+
+/// A deformable whose proxy has the nodes themselves, each of which is light enough to be corrected on its
+/// own.
+class Sheet : public Deformable {
+public:
     /// The fewest in a step, while no node is faster than `speed`. An island takes as many as its neediest
     /// member.
     virtual int substeps(const Step& step, double speed, bool may_touch) const = 0;
@@ -75,10 +87,6 @@ public:
 
     /// Whether that interval should be taken again in more substeps.
     virtual bool needs_shorter_substeps() const = 0;
-
-    virtual void list_fields(const StateVisitor& visit) = 0;
-    /// Called once the fields were overwritten. Throws InvalidSetting if they do not fit.
-    virtual void state_was_replaced() = 0;
 };
 
 }  // namespace sim::coupling

@@ -28,7 +28,9 @@ constexpr double longest_foresight = 1.0 / 175, calm_travel = 0.25;
 
 /// Time is counted in ticks, this many to one of the solvers' own substeps. No interval is shorter than a
 /// tick.
-constexpr int ticks_in_substep = 16;
+constexpr int least_ticks_in_substep = 16;
+/// Elastic solids have no substeps of their own, and get at least so many ticks in a step.
+constexpr unsigned least_elastic_ticks = 1024;
 /// A mean correction of this share of the proxies' size is let pass. A sheet under load sags by a tenth of
 /// its size or more, so this is 1% of that.
 constexpr double correction_share = 0.001;
@@ -69,21 +71,24 @@ void IslandStepper::step(std::span<Member> members, BodyPaths& bodies, std::span
     step_ = step;
     pace_ = {bodies.count() > 0 ? pace.interval_share : 1, pace.refinement};
     members_ = members;
+    sheets_ = {members.begin(), std::ranges::stable_partition(members, &Member::sheet).begin()};
     bodies_ = &bodies;
     colliders_ = colliders;
     ranges_ = &ranges;
     find_solids(0);
     gather();
-    if (shifts_.size() < least_nodes_for_threads) {
+    elastic_.begin_step(members_.subspan(sheets_.size()), bodies, step);
+    if (shifts_.size() + elastic_.node_count() < least_nodes_for_threads) {
         take_intervals();
     } else {
         with_threads_standing_by([&] { take_intervals(); });
     }
+    elastic_.end_step();
     pace = pace_;
 }
 
 std::span<Shift> IslandStepper::shifts_of(const Member& member) {
-    return std::span(shifts_).subspan(member.first_shift, member.deformable->shift_count());
+    return std::span(shifts_).subspan(member.first_shift, member.sheet->shift_count());
 }
 
 void IslandStepper::find_solids(double elapsed) {
@@ -101,21 +106,29 @@ void IslandStepper::gather() {
     proxies_.clear();
     std::size_t shift_count = 0;
     thinnest_ = infinity;
-    for (Member& member : members_) {
+    for (Member& member : sheets_) {
         thinnest_ = min(thinnest_, member.proxy->thickness);
         member.first_shift = static_cast<std::uint32_t>(shift_count);
-        shift_count += member.deformable->shift_count();
-        if (members_.size() > 1 || member.proxy->collides_with_itself)
+        shift_count += member.sheet->shift_count();
+        if (sheets_.size() > 1 || member.proxy->collides_with_itself)
             proxies_.push_back({member.proxy, member.first_shift});
     }
     shifts_.resize(shift_count);
+    for (Member& member : members_.subspan(sheets_.size())) {
+        member.first_shift = static_cast<std::uint32_t>(shift_count);
+        shift_count += member.proxy->node_count();
+    }
     substeps_ = 1;
-    for (const Member& member : members_) {
+    for (const Member& member : sheets_) {
         const double speed = member.extent.speed_against({});
-        const int alone = member.deformable->substeps(step_, speed, false),
-                  in_contact = member.deformable->substeps(step_, speed, true);
+        const int alone = member.sheet->substeps(step_, speed, false),
+                  in_contact = member.sheet->substeps(step_, speed, true);
         substeps_ = max(substeps_, in_contact != alone && may_be_corrected(member) ? in_contact : alone);
     }
+    const unsigned for_elastic = sheets_.size() < members_.size()
+                                     ? std::bit_ceil(least_elastic_ticks / static_cast<unsigned>(substeps_))
+                                     : 0;
+    ticks_in_substep_ = max(least_ticks_in_substep, static_cast<int>(for_elastic));
 }
 
 bool IslandStepper::may_be_corrected(const Member& member) {
@@ -133,14 +146,19 @@ double IslandStepper::longest_interval(double time) {
         longest = min(longest, step_.duration / substeps_ * most_refined_substeps / pace_.refinement);
     Extent all;
     for (const Member& member : members_) {
-        longest = min(longest, member.deformable->longest_interval(time, member.extent.speed_against({})));
+        if (member.sheet != nullptr)
+            longest = min(longest, member.sheet->longest_interval(time, member.extent.speed_against({})));
         all += member.extent;
         finest = min(finest, member.proxy->spacing);
     }
-    if (!proxies_.empty())
+    if (members_.size() > 1 || members_.front().proxy->collides_with_itself)
         longest =
             min(longest, longest_among_proxies(finest, length(all.velocity.size()), length(step_.gravity)));
     const double substep = step_.duration / substeps_;
+    if (!elastic_.is_empty()) {
+        longest = max(min(longest, elastic_.longest_interval(!sheets_.empty())), substep / ticks_in_substep_);
+        return solid_contacts_.find_pairs(members_, solids_, *bodies_, step_.gravity, longest);
+    }
     const double for_solids =
         solid_contacts_.find_pairs(members_, solids_, *bodies_, step_.gravity, max(longest, substep));
     // Only what has to do with bodies may cut a solver's own substep.
@@ -152,32 +170,33 @@ double IslandStepper::longest_interval(double time) {
 /// interval is a half, a quarter and so on of one.
 int IslandStepper::ticks_within(double longest, int done) const {
     // The tolerance keeps a whole number from being rounded down.
-    const int most = max(1, static_cast<int>(longest / step_.duration * substeps_ * ticks_in_substep + 1e-5));
-    if (most < ticks_in_substep || done % ticks_in_substep != 0) {
-        const int aligned = 1 << std::countr_zero(static_cast<unsigned>(done | ticks_in_substep));
+    const int most =
+        max(1, static_cast<int>(longest / step_.duration * substeps_ * ticks_in_substep_ + 1e-5));
+    if (most < ticks_in_substep_ || done % ticks_in_substep_ != 0) {
+        const int aligned = 1 << std::countr_zero(static_cast<unsigned>(done | ticks_in_substep_));
         return min(aligned, static_cast<int>(std::bit_floor(static_cast<unsigned>(most))));
     }
-    const int left = substeps_ - done / ticks_in_substep, whole = most / ticks_in_substep;
+    const int left = substeps_ - done / ticks_in_substep_, whole = most / ticks_in_substep_;
     const int intervals = (left + whole - 1) / whole;
-    return (left + intervals - 1) / intervals * ticks_in_substep;
+    return (left + intervals - 1) / intervals * ticks_in_substep_;
 }
 
 Interval IslandStepper::interval_of(int done, int ticks) const {
-    const double in_step = static_cast<double>(substeps_) * ticks_in_substep;
+    const double in_step = static_cast<double>(substeps_) * ticks_in_substep_;
     const int substeps =
-        (ticks * static_cast<int>(pace_.refinement) + ticks_in_substep - 1) / ticks_in_substep;
+        (ticks * static_cast<int>(pace_.refinement) + ticks_in_substep_ - 1) / ticks_in_substep_;
     return {step_, done / in_step, (done + ticks) / in_step, step_.duration / (in_step * substeps / ticks),
             substeps};
 }
 
 void IslandStepper::take_intervals() {
-    for (int done = 0; done < substeps_ * ticks_in_substep;) {
+    for (int done = 0; done < substeps_ * ticks_in_substep_;) {
         if (done > 0) {
             for (Member& member : members_) member.extent = measure_extent(*member.proxy);
-            find_solids(done / (static_cast<double>(substeps_) * ticks_in_substep) * step_.duration);
+            find_solids(done / (static_cast<double>(substeps_) * ticks_in_substep_) * step_.duration);
         }
         done += take_interval(done);
-        assert(done <= substeps_ * ticks_in_substep);
+        assert(done <= substeps_ * ticks_in_substep_);
     }
 }
 
@@ -186,9 +205,10 @@ int IslandStepper::take_interval(int done) {
     keep_start();
     double allowed = infinity;
     for (int halvings = 0;; rewind()) {
-        const double time = step_.time_at(static_cast<double>(done) / (substeps_ * ticks_in_substep));
+        const double time = step_.time_at(static_cast<double>(done) / (substeps_ * ticks_in_substep_));
         const int ticks = ticks_within(min(longest_interval(time), allowed), done);
-        const Interval interval = interval_of(done, ticks);
+        Interval interval = interval_of(done, ticks);
+        elastic_.fit(interval);
         if (!try_interval(interval, ticks > 1)) continue;
         finish_interval();
         place_solids(interval.end * step_.duration, solids_after_);
@@ -207,10 +227,11 @@ bool IslandStepper::needs_halving(const Interval& interval, int halvings) const 
 /// Returns whether the errors are small enough, or as small as they can be made. Either way it sets the pace
 /// by them.
 bool IslandStepper::try_interval(const Interval& interval, bool can_shorten) {
-    for (const Member& member : members_) member.deformable->begin_interval(interval, shifts_of(member));
+    for (const Member& member : sheets_) member.sheet->begin_interval(interval, shifts_of(member));
     find_contacts(interval);
-    take_substeps(interval);
-    for (const Member& member : members_) member.deformable->end_interval(shifts_of(member));
+    if (!take_substeps(interval)) return false;
+    for (const Member& member : sheets_) member.sheet->end_interval(shifts_of(member));
+    elastic_.end_interval(interval);
     settle_layers(interval);
     if (bodies_->count() == 0) return fit_substeps(interval);
     if (solid_contacts_.squeezes().find_sliding(with_bodies_)) return false;
@@ -228,14 +249,16 @@ bool IslandStepper::try_interval(const Interval& interval, bool can_shorten) {
 
 /// Sets the refinement by the interval that was just taken. Returns whether that one's will do.
 bool IslandStepper::fit_substeps(const Interval& interval) {
+    if (sheets_.empty()) return true;
     double size = 0;
     bool is_unsteady = false;
-    for (const Member& member : members_) {
+    for (const Member& member : sheets_) {
         size += square(member.proxy->size);
-        is_unsteady = is_unsteady || member.deformable->needs_shorter_substeps();
+        is_unsteady = is_unsteady || member.sheet->needs_shorter_substeps();
     }
-    const double correction =
-        with_bodies_.mean_correction(interval.substeps) / (correction_share * sqrt(size));
+    const double correction = max(with_bodies_.mean_correction(interval.substeps),
+                                  elastic_.mean_sheet_correction(interval.substeps)) /
+                              (correction_share * sqrt(size));
     const double refinement = step_.duration / substeps_ / interval.substep;
     const double fitting =
         is_unsteady ? 2 * pace_.refinement : std::ceil(refinement * sqrt(correction / aimed_error));
@@ -262,7 +285,7 @@ void IslandStepper::find_contacts(const Interval& interval) {
     if (bodies_->count() > 0) solid_contacts_.layers().assign(proxies_, contacts_, shifts_.size());
 
     with_bodies_.clear();
-    for (const Member& member : members_) {
+    for (const Member& member : sheets_) {
         for (const auto& [node, body, anchor, offset] : member.deformable->attachments()) {
             const std::uint32_t place = bodies_->place_of(body);
             BodyPath& path = (*bodies_)[place];
@@ -272,18 +295,21 @@ void IslandStepper::find_contacts(const Interval& interval) {
                                 point + offset - member.proxy->position[node], shifts_);
         }
     }
+    elastic_.note_ties();
     solid_contacts_.find(interval, *bodies_, shifts_, with_colliders_, with_bodies_);
+    elastic_.begin_interval(interval, {members_, solids_, solid_contacts_.elastic_touches(), shifts_});
 }
 
-void IslandStepper::take_substeps(const Interval& interval) {
+/// False if the elastic solids want the interval taken again.
+bool IslandStepper::take_substeps(const Interval& interval) {
     const bool is_free = with_proxies_.is_empty() && with_bodies_.is_empty() && with_colliders_.is_empty();
-    const int at_once = is_free ? interval.substeps : 1;
+    const int at_once = is_free && !elastic_.touches_sheets() ? interval.substeps : 1;
     for (int substep = 0; substep < interval.substeps; ++substep) {
         if (substep % at_once == 0) {
-            for (const Member& member : members_)
-                member.deformable->advance(substep, at_once, shifts_of(member));
+            for (const Member& member : sheets_) member.sheet->advance(substep, at_once, shifts_of(member));
         }
         bodies_->begin_substep(substep);
+        if (!elastic_.take_substep(substep, interval, shifts_)) return false;
         if (is_free) continue;
         solve_contacts(substep, interval);
         if (substep % substeps_to_relent != substeps_to_relent / 2) continue;
@@ -291,6 +317,7 @@ void IslandStepper::take_substeps(const Interval& interval) {
         with_bodies_.relent(substep, shifts_);
         with_colliders_.relent(substep, shifts_);
     }
+    return true;
 }
 
 /// Each contact upsets the others of its nodes. The next interval starts from what is left of that, so where
@@ -318,7 +345,7 @@ void IslandStepper::settle_layers(const Interval& interval) {
         with_proxies_.solve(interval.substeps - 1, settled_);
         with_colliders_.solve(interval.substeps - 1, settled_);
     }
-    for (const Member& member : members_) {
+    for (const Member& member : sheets_) {
         parallel_for(member.proxy->node_count(), 4 * collision::node_grain, [&](std::size_t node) {
             const std::size_t index = member.first_shift + node;
             member.proxy->position[node] += (settled_[index].by - shifts_[index].by).as<double>();
@@ -328,6 +355,7 @@ void IslandStepper::settle_layers(const Interval& interval) {
 
 void IslandStepper::keep_start() {
     if (bodies_->count() > 0) bodies_->mark();
+    elastic_.mark();
     solid_contacts_.squeezes().forget_sliding();
     std::size_t count = 0;
     for (const Member& member : members_) count += 2 * member.proxy->node_count();
@@ -346,8 +374,9 @@ void IslandStepper::keep_start() {
 
 void IslandStepper::rewind() {
     if (bodies_->count() > 0) bodies_->rewind();
+    elastic_.rewind();
     std::span<const Vec3> kept = at_start_;
-    for (const Member& member : members_) {
+    for (const Member& member : sheets_) {
         for (const std::span<Vec3> values : {member.proxy->position, member.proxy->velocity}) {
             std::ranges::copy(kept.first(values.size()), values.begin());
             kept = kept.subspan(values.size());
@@ -357,7 +386,7 @@ void IslandStepper::rewind() {
 
 void IslandStepper::finish_interval() {
     // An attached node is off its place by the body's mismatch.
-    for (const Member& member : members_) {
+    for (const Member& member : sheets_) {
         for (const auto& [node, body, anchor, offset] : member.deformable->attachments())
             member.proxy->position[node] = bodies_->pose(bodies_->place_of(body)).to_world(anchor) + offset;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/collision/proxies/proxy_pairs.hpp"
+#include "kernels/coupling/elastic/group.hpp"
 #include "kernels/coupling/solid_contacts.hpp"
 #include "kernels/geometry/search/nearby_items.hpp"
 
@@ -47,7 +48,7 @@ private:
     bool fit_substeps(const Interval& interval);
 
     void find_contacts(const Interval& interval);
-    void take_substeps(const Interval& interval);
+    bool take_substeps(const Interval& interval);
     void solve_contacts(int substep, const Interval& interval);
     void settle_layers(const Interval& interval);
     void keep_start();
@@ -56,25 +57,28 @@ private:
 
     Step step_;
     Pace pace_;
-    std::span<Member> members_;
+    std::span<Member> members_;  ///< the sheets, and then the elastic solids
+    std::span<Member> sheets_;
     BodyPaths* bodies_ = nullptr;
     std::span<const Collider> colliders_;
     const NearbyItems* ranges_ = nullptr;
     double thinnest_ = 0;  ///< m, of the proxies
     int substeps_ = 1;     ///< in the step, before any refinement
+    int ticks_in_substep_ = 1;
 
     std::vector<std::uint32_t> near_colliders_;  ///< that the interval may meet, in their order
     /// The bodies and then those colliders, as the interval begins and ends.
     std::vector<Collider> solids_, solids_after_;
     std::vector<collision::PlacedProxy>
-        proxies_;                          ///< of the members, if they collide with themselves or each other
-    std::vector<Shift> shifts_, settled_;  ///< of all members
+        proxies_;                          ///< of the sheets, if they collide with themselves or each other
+    std::vector<Shift> shifts_, settled_;  ///< of all sheets
     std::vector<Vec3> at_start_;           ///< their positions and velocities, to take an interval again
     SolidContacts solid_contacts_;
     collision::ProxyPairs proxy_pairs_;
     std::vector<Contact> contacts_;
     NodeContacts with_proxies_, with_colliders_;
     BodyContacts with_bodies_;
+    ElasticGroup elastic_;
 };
 
 }  // namespace sim::coupling

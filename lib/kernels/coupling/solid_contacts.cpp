@@ -212,7 +212,7 @@ public:
                  is_body(pair.solid), interval_.duration()},
                 points);
             for (const NearPoint& near : points) {
-                sort(near, pair.solid);
+                proxy_.has_inside() ? add_of_elastic(near, pair.solid) : sort(near, pair.solid);
                 pair.nearest = min(pair.nearest, near.distance);
             }
             if (!points.empty()) note_touch(pair.solid);
@@ -244,6 +244,16 @@ private:
     Stencil in_island(Stencil stencil) const {
         for (std::uint32_t k = 0; k < stencil.count; ++k) stencil.nodes[k] += placed_.member->first_shift;
         return stencil;
+    }
+
+    void add_of_elastic(NearPoint near, std::uint32_t solid) {
+        const Collider& other = search_.solids_[solid];
+        if (near.stencil.count < 3 && !is_flat_and_steady(other))
+            near = foreseen(near, other,
+                            (velocity_of(near) - other.velocity_at(near.point)) * interval_.duration(),
+                            proxy_.thickness / 2);
+        near.stencil = in_island(near.stencil);
+        found_.of_elastic.push_back({near, solid, is_body(solid) && carries_nodes(solid)});
     }
 
     void sort(const NearPoint& near, std::uint32_t solid) {
@@ -393,17 +403,20 @@ void SolidContacts::find(const Interval& interval, BodyPaths& bodies, std::span<
         found.with_colliders.clear();
         found.with_bodies.clear();
         found.squeezes.clear();
+        found.of_elastic.clear();
         found.touched.clear();
         Sorter(*this, runs_[run], interval, bodies, found).run();
     });
     with_colliders_.clear();
     squeezed_.clear();
+    elastic_touches_.clear();
     for (std::size_t run = 0; run < runs_.size(); ++run) {
         const Found& found = found_[run];
         with_colliders_.insert(with_colliders_.end(), found.with_colliders.begin(),
                                found.with_colliders.end());
         for (const BodyContact& contact : found.with_bodies) with_bodies.add(contact, shifts);
         squeezed_.insert(squeezed_.end(), found.squeezes.begin(), found.squeezes.end());
+        elastic_touches_.insert(elastic_touches_.end(), found.of_elastic.begin(), found.of_elastic.end());
         for (const std::uint32_t body : found.touched)
             bodies[body].note_touch(*tiles_[runs_[run].front().tile].member->proxy);
     }

@@ -28,13 +28,24 @@ inline constexpr double divergent_speed = 1e5;
 /// Throws Divergence if the nodes have left the physical range.
 Extent measure_extent(const collision::Proxy& proxy);
 
+class Elastic;
+
 /// A deformable in its island.
 struct Member {
     Deformable* deformable = nullptr;
+    Sheet* sheet = nullptr;      ///< the same, if it is one
+    Elastic* elastic = nullptr;  ///< likewise
     collision::Proxy* proxy = nullptr;
-    std::uint32_t first_shift = 0;
+    std::uint32_t first_shift = 0;  ///< the nodes of the solids' proxies are counted on after the last shift
     Extent extent;                  ///< as the interval begins
     std::span<const Vec3> start{};  ///< of its nodes, likewise
+};
+
+/// A point of an elastic solid's proxy that is near a body or a collider.
+struct ElasticTouch {
+    collision::NearPoint near;  ///< its stencil counts the nodes of the island
+    std::uint32_t solid = 0;
+    bool is_carried = false;  ///< whether the elastic solid is tied to that body
 };
 
 /// Whether a member may touch the solid within `duration`.
@@ -63,6 +74,8 @@ public:
     /// past them where the proxy slides and turns. `after` are the solids at its end.
     bool has_let_in(std::span<const Collider> after, double duration) const;
 
+    /// What `find` has left to the elastic solids.
+    std::span<const ElasticTouch> elastic_touches() const { return elastic_touches_; }
     Squeezes& squeezes() { return squeezes_; }
     /// To be assigned before `find`.
     Layers& layers() { return layers_; }
@@ -82,6 +95,7 @@ private:
         std::vector<Contact> with_colliders;
         std::vector<BodyContact> with_bodies;
         std::vector<Squeeze> squeezes;
+        std::vector<ElasticTouch> of_elastic;
         std::vector<std::uint32_t> touched;  ///< the bodies that have got any of them
     };
     class Sorter;
@@ -98,6 +112,7 @@ private:
     std::vector<Found> found_;           ///< by run
     std::vector<Contact> with_colliders_;
     std::vector<Squeeze> squeezed_;
+    std::vector<ElasticTouch> elastic_touches_;
     Layers layers_;
     Squeezes squeezes_;
 };

@@ -18,9 +18,10 @@ Front front_of_blocks(const Separator& separator) {
 class Cholesky final : public LinearSolver, FrontTree {
 public:
     explicit Cholesky(const LinearSystem& system)
-        : FrontTree(dissect([&](std::uint32_t row) { return system.matrix.columns(row); }, system.places,
-                            most_uncut_blocks),
-                    front_of_blocks, 1),
+        : FrontTree(
+              dissect([&](std::uint32_t row) { return system.matrix.columns(row); }, system.places,
+                      most_uncut_blocks, system.is_layered ? Cuts::between_layers : Cuts::at_the_median),
+              front_of_blocks, 1),
           matrix_(system.matrix) {}
 
     bool prepare() override {

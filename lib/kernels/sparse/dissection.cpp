@@ -8,6 +8,9 @@ namespace {
 
 using Rows = std::vector<std::uint32_t>;
 
+/// Places that differ by less than this are in one layer.
+constexpr double layer_tolerance = 1e-6;
+
 /// No row of one side is coupled to a row of the other.
 struct Cut {
     Rows low, high, between;
@@ -15,8 +18,12 @@ struct Cut {
 
 class Dissector {
 public:
-    Dissector(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows)
-        : columns_(columns), places_(places), most_uncut_rows_(most_uncut_rows), is_low_(places.size()) {
+    Dissector(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows, Cuts cuts)
+        : columns_(columns),
+          places_(places),
+          most_uncut_rows_(most_uncut_rows),
+          cuts_(cuts),
+          is_low_(places.size()) {
         result_.rank.resize(places.size());
     }
 
@@ -36,7 +43,13 @@ private:
         const auto median = ordered.begin() + std::ssize(ordered) / 2;
         std::ranges::nth_element(ordered, median, {}, key);
         Cut cut;
-        for (const std::uint32_t row : rows) is_low_[row] = key(row) < key(*median);
+        const auto is_in_lower_layer = [&](std::uint32_t row) {
+            return key(row).first < key(*median).first - layer_tolerance;
+        };
+        const bool is_between_layers = cuts_ == Cuts::between_layers &&
+                                       5 * std::ranges::count_if(rows, is_in_lower_layer) >= std::ssize(rows);
+        for (const std::uint32_t row : rows)
+            is_low_[row] = is_between_layers ? is_in_lower_layer(row) : key(row) < key(*median);
         for (const std::uint32_t row : rows) {
             const bool meets_low =
                 std::ranges::any_of(columns_(row), [&](std::uint32_t other) { return is_low_[other]; });
@@ -89,6 +102,7 @@ private:
     Pattern columns_;
     std::span<const Vec3> places_;
     std::size_t most_uncut_rows_;
+    Cuts cuts_;
     std::vector<bool> is_low_;
     std::uint32_t ranked_ = 0;
     Rows ends_;  ///< for each separator, the first rank after its own
@@ -103,8 +117,8 @@ std::uint32_t Dissection::place_in(const Separator& separator, std::uint32_t row
     return static_cast<std::uint32_t>(found - separator.rows.begin());
 }
 
-Dissection dissect(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows) {
-    return Dissector(columns, places, most_uncut_rows).run();
+Dissection dissect(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows, Cuts cuts) {
+    return Dissector(columns, places, most_uncut_rows, cuts).run();
 }
 
 }  // namespace sim::sparse

@@ -34,7 +34,13 @@ struct Dissection {
 /// The columns in which a row has entries.
 using Pattern = FunctionRef<std::span<const std::uint32_t>(std::uint32_t)>;
 
+enum class Cuts {
+    at_the_median,
+    between_layers,  ///< of a lattice, near the median; one through a layer would be ragged
+};
+
 /// Cuts by planes across the axes, through the `places` of the rows, down to parts of `most_uncut_rows`.
-Dissection dissect(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows);
+Dissection dissect(Pattern columns, std::span<const Vec3> places, std::size_t most_uncut_rows,
+                   Cuts cuts = Cuts::at_the_median);
 
 }  // namespace sim::sparse

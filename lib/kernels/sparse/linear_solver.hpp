@@ -15,6 +15,7 @@ struct LinearSystem {
     std::span<const double> diagonal;  ///< that positive diagonal, a number for each row of blocks
     int widest_term = 1;               ///< the most rows that one term couples
     std::span<const Vec3> places;      ///< of the rows' points; coupled ones are near each other
+    bool is_layered = false;           ///< whether they lie on the planes of a lattice
 };
 
 class LinearSolver {

@@ -56,13 +56,19 @@ struct Proxy {
     double thickness = 0;  ///< m that it keeps from what it touches
     double friction = 0;
     bool collides_with_itself = false;
-    bool collides_with_others = true;  ///< with other proxies that do too; it always collides with solids
+    bool collides_with_others = true;  ///< with other sheets that do too; it always collides with solids
 
     // The solver's own arrays, by node.
     std::span<Vec3> position;      ///< m
     std::span<Vec3> velocity;      ///< m/s
     std::span<const Vec3> rest;    ///< m, in any axes
     std::span<const double> mass;  ///< kg; a node without mass touches nothing
+
+    /// Empty for a sheet. A solid's nodes lie a `thickness` under its surface, so that they are clear of what
+    /// it touches. This is the way from each to the surface, in m.
+    std::span<const Vec3> outward;
+    /// For a solid, whose segments are in rising order: the third corners of the two faces of each.
+    std::vector<Segment> tips;
 
     /// By node: whether contacts can move it. One that is pinned or attached to a body is held.
     std::vector<std::uint8_t> is_free;
@@ -82,6 +88,7 @@ struct Proxy {
     }
 
     std::size_t node_count() const { return position.size(); }
+    bool has_inside() const { return !outward.empty(); }
 
 private:
     void find_neighbors();
@@ -93,7 +100,8 @@ private:
 
 /// Whether two proxies collide; they may be the same one.
 inline bool collide(const Proxy& one, const Proxy& other) {
-    return &one == &other ? one.collides_with_itself : one.collides_with_others && other.collides_with_others;
+    if (&one == &other) return one.collides_with_itself;
+    return one.has_inside() || other.has_inside() || (one.collides_with_others && other.collides_with_others);
 }
 
 }  // namespace sim::collision

@@ -209,4 +209,31 @@ Mesh csg_surface(std::span<const MeshSurface> parts, std::size_t drawn_count, Me
     return clipper.finish();
 }
 
+Mesh outer_surface(const RepairedMesh& mesh) {
+    std::vector<MeshSurface> parts;
+    std::vector<int> signs;
+    std::size_t start = 0;
+    for (const std::size_t end : mesh.piece_ends) {
+        const auto piece = std::span(mesh.triangles).subspan(start, end - start);
+        start = end;
+        double volume = 0;
+        for (const auto& [a, b, c] : piece)
+            volume += determinant(Mat3{mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]});
+        signs.push_back(volume > 0 ? 1 : -1);
+        RepairedMesh part{.closed_count = piece.size(), .piece_ends = {piece.size()}};
+        for (const auto& [a, b, c] : piece) {
+            const auto first = static_cast<std::uint32_t>(part.vertices.size());
+            for (const std::uint32_t vertex : signs.back() > 0 ? Triangle{a, b, c} : Triangle{a, c, b})
+                part.vertices.push_back(mesh.vertices[vertex]);
+            part.triangles.push_back({first, first + 1, first + 2});
+        }
+        parts.emplace_back(std::move(part));
+    }
+    return csg_surface(parts, parts.size(), [&](std::span<const std::uint32_t> containing) {
+        int winding = 0;
+        for (const std::uint32_t part : containing) winding += signs[part];
+        return winding > 0;
+    });
+}
+
 }  // namespace sim

@@ -14,4 +14,8 @@ using Membership = FunctionRef<bool(std::span<const std::uint32_t>)>;
 /// side of another. Parts from `drawn_count` on take part in the cutting, and add no surface of their own.
 Mesh csg_surface(std::span<const MeshSurface> parts, std::size_t drawn_count, Membership is_inside);
 
+/// The surface of all that the closed pieces of a mesh enclose, as such fragments. Where they overlap, what
+/// is inside another is left out.
+Mesh outer_surface(const RepairedMesh& mesh);
+
 }  // namespace sim

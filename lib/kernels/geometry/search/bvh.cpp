@@ -156,4 +156,11 @@ void Bvh::refit(std::span<const Bounds> item_bounds) {
     }
 }
 
+Bvh tree_of_points(std::span<const Vec3> points, std::uint32_t leaf_size, Bvh::Split split) {
+    std::vector<Bounds> bounds;
+    bounds.reserve(points.size());
+    for (const Vec3& point : points) bounds.push_back({point, point});
+    return Bvh(bounds, leaf_size, split);
+}
+
 }  // namespace sim

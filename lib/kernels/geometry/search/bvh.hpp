@@ -204,4 +204,7 @@ private:
     std::vector<std::uint32_t> items_;
 };
 
+Bvh tree_of_points(std::span<const Vec3> points, std::uint32_t leaf_size = 4,
+                   Bvh::Split split = Bvh::Split::surface_area);
+
 }  // namespace sim

@@ -65,38 +65,20 @@ bool any_overlap(std::span<const Bounds> boxes) {
 
 /// Where pieces overlap, as the parts of a model often do, the space counts once.
 Moments mesh_moments(const RepairedMesh& mesh) {
-    std::vector<std::span<const Triangle>> pieces;
     std::vector<Bounds> bounds;
     std::size_t start = 0;
     for (const std::size_t end : mesh.piece_ends) {
-        pieces.push_back(std::span(mesh.triangles).subspan(start, end - start));
+        const auto piece = std::span(mesh.triangles).subspan(start, end - start);
         start = end;
         Bounds& box = bounds.emplace_back();
-        for (const Triangle& triangle : pieces.back()) {
+        for (const Triangle& triangle : piece) {
             for (const std::uint32_t vertex : triangle) box.add(mesh.vertices[vertex]);
         }
     }
     if (!any_overlap(bounds))
         return triangle_moments(mesh.vertices, std::span(mesh.triangles).first(mesh.closed_count));
 
-    std::vector<MeshSurface> parts;
-    std::vector<int> signs;
-    for (const std::span<const Triangle> piece : pieces) {
-        signs.push_back(triangle_moments(mesh.vertices, piece).volume > 0 ? 1 : -1);
-        RepairedMesh part{.closed_count = piece.size(), .piece_ends = {piece.size()}};
-        for (const auto& [a, b, c] : piece) {
-            const auto first = static_cast<std::uint32_t>(part.vertices.size());
-            for (const std::uint32_t vertex : signs.back() > 0 ? Triangle{a, b, c} : Triangle{a, c, b})
-                part.vertices.push_back(mesh.vertices[vertex]);
-            part.triangles.push_back({first, first + 1, first + 2});
-        }
-        parts.emplace_back(std::move(part));
-    }
-    const Mesh surface = csg_surface(parts, parts.size(), [&](std::span<const std::uint32_t> containing) {
-        int winding = 0;
-        for (const std::uint32_t part : containing) winding += signs[part];
-        return winding > 0;
-    });
+    const Mesh surface = outer_surface(mesh);
     return triangle_moments(surface.vertices, surface.triangles);
 }
 

@@ -7,6 +7,15 @@
 
 namespace sim {
 
+void check_vertices(std::span<const std::uint32_t> listed, std::size_t count, const std::string& key) {
+    for (std::size_t index = 0; index < listed.size(); ++index) {
+        if (listed[index] < count) continue;
+        throw InvalidSetting(key + ".vertices." + std::to_string(index),
+                             "there is no vertex " + std::to_string(listed[index]) + "; the last is " +
+                                 std::to_string(count - 1));
+    }
+}
+
 /// All that are in the region and some others, in rising order.
 std::vector<std::uint32_t> VertexSelector::near(const Bounds& region) {
     constexpr int few = 32;  // a tree costs about as much as this many passes over the vertices
@@ -32,12 +41,7 @@ std::vector<std::uint32_t> VertexSelector::select(std::vector<std::uint32_t> lis
                                                   const std::optional<Shape>& inside,
                                                   const std::string& key) {
     const std::size_t listed_count = listed.size();
-    for (std::size_t index = 0; index < listed_count; ++index) {
-        if (listed[index] < vertices_.size()) continue;
-        throw InvalidSetting(key + ".vertices." + std::to_string(index),
-                             "there is no vertex " + std::to_string(listed[index]) + "; the last is " +
-                                 std::to_string(vertices_.size() - 1));
-    }
+    check_vertices(listed, vertices_.size(), key);
     if (!inside) return listed;
     // m. A vertex on the surface counts as inside, however it was rounded.
     constexpr double tolerance = 1e-9;

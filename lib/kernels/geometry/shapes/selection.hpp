@@ -9,6 +9,9 @@
 
 namespace sim {
 
+/// Throws InvalidSetting, under `key`, for an index that is not below `count`.
+void check_vertices(std::span<const std::uint32_t> listed, std::size_t count, const std::string& key);
+
 /// Serves all the pins or handles of one mesh, whose vertices must outlive it. Not for several threads.
 class VertexSelector {
 public:

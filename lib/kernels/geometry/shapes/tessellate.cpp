@@ -86,6 +86,38 @@ Mesh capsule_mesh(const Capsule& capsule, int detail) {
     return revolved(rings, capsule.length / 2 + capsule.radius, 4 * detail);
 }
 
+int pieces_in(double whole, double longest) { return static_cast<int>(std::ceil(whole / longest)); }
+
+/// Adds rings along a straight line from the last ring to `end`.
+void add_rings(std::vector<Vec2>& rings, const Vec2& end, double edge) {
+    const Vec2 start = rings.back();
+    const int count = pieces_in(distance(start, end), edge);
+    for (int k = 1; k <= count; ++k)
+        rings.push_back(k < count ? mix(start, end, static_cast<double>(k) / count) : end);
+}
+
+Mesh even_cylinder(const Cylinder& cylinder, double edge, int segments) {
+    const double half = cylinder.height / 2;
+    std::vector<Vec2> rings{{0, -half}};
+    for (const Vec2& end : {Vec2{cylinder.radius, -half}, {cylinder.radius, half}, {0, half}})
+        add_rings(rings, end, edge);
+    return revolved(std::span(rings).subspan(1, rings.size() - 2), half, segments);
+}
+
+Mesh even_capsule(const Capsule& capsule, double edge, int segments) {
+    const int quarter = segments / 4;
+    const auto ring = [&](int k, double side) {
+        const double latitude = pi / 2 * k / quarter;
+        return Vec2{capsule.radius * math::cos(latitude),
+                    side * (capsule.radius * math::sin(latitude) + capsule.length / 2)};
+    };
+    std::vector<Vec2> rings;
+    for (int k = quarter; k-- > 0;) rings.push_back(ring(k, -1));
+    add_rings(rings, ring(0, 1), edge);
+    for (int k = 1; k < quarter; ++k) rings.push_back(ring(k, 1));
+    return revolved(rings, capsule.length / 2 + capsule.radius, segments);
+}
+
 /// Faces up. The diagonals are parallel: alternating ones would make a cloth twice too stiff in twist.
 Mesh grid_mesh(const Grid& grid) {
     const auto [columns, rows] = grid.resolution;
@@ -156,6 +188,24 @@ Mesh geodesic_sphere(double radius, int frequency) {
             }
         }
     }
+    return mesh;
+}
+
+std::optional<Mesh> tessellate_evenly(const Shape& shape, double edge, int least_detail) {
+    const auto quarter_of = [&](double radius) {
+        return max(least_detail, pieces_in(pi / 2 * radius, edge));
+    };
+    Mesh mesh;
+    if (const auto* sphere = std::get_if<Sphere>(&shape.form)) {
+        mesh = geodesic_sphere(sphere->radius, max(least_detail, pieces_in(1.2 * sphere->radius, edge)));
+    } else if (const auto* capsule = std::get_if<Capsule>(&shape.form)) {
+        mesh = even_capsule(*capsule, edge, 4 * quarter_of(capsule->radius));
+    } else if (const auto* cylinder = std::get_if<Cylinder>(&shape.form)) {
+        mesh = even_cylinder(*cylinder, edge, 4 * quarter_of(cylinder->radius));
+    } else {
+        return std::nullopt;
+    }
+    for (Vec3& vertex : mesh.vertices) vertex = shape.pose.to_world(vertex);
     return mesh;
 }
 

@@ -1,6 +1,8 @@
 // The surface of a shape as triangles.
 #pragma once
 
+#include <optional>
+
 #include "kernels/geometry/mesh/repair.hpp"
 #include "kernels/geometry/shapes/shape.hpp"
 
@@ -14,6 +16,10 @@ Mesh tessellate(const Shape& shape);
 
 /// Makes curved surfaces as fine as asked: their distance from the truth falls with `detail` squared.
 Mesh tessellate(const Shape& shape, int detail);
+
+/// A sphere, a capsule or a cylinder in triangles of about `edge` metres, but no coarser around than
+/// `least_detail`. None for any other shape.
+std::optional<Mesh> tessellate_evenly(const Shape& shape, double edge, int least_detail);
 
 /// A sphere of nearly equal triangles: an icosahedron with each edge cut into `frequency` parts.
 Mesh geodesic_sphere(double radius, int frequency);

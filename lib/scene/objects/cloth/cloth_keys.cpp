@@ -3,6 +3,7 @@
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"
 #include "scene/objects/cloth/cloth_solver_keys.hpp"
+#include "scene/objects/coupling/following_pins.hpp"
 
 namespace sim::scene {
 namespace {
@@ -70,16 +71,6 @@ Choice<cloth::Material> cloth_materials() {
             "springs",
             "Provot's springs. Their stiffness is each one's own, so the cloth changes with its mesh.",
             declare_springs);
-}
-
-void declare_pin(Keys& keys, cloth::Pin& pin) {
-    keys.optional("vertices", pin.vertices, List(Integer(0, UINT32_MAX)), "The indices of vertices to hold.");
-    keys.optional("inside", pin.inside, AnyShape(),
-                  "A shape in world space. The vertices that start inside it are held.");
-    keys.optional("offset", pin.offset, Animated(Vector("m")),
-                  "The pin's displacement from its place, in world axes.");
-    keys.optional("follow", pin.follow, Record<Follow>(declare_follow),
-                  "An object on which, or on whose nearest triangle, the pin keeps its initial place.");
 }
 
 void declare_wind(Keys& keys, cloth::Wind& wind) {

@@ -2,6 +2,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/mesh/closest.hpp"
+#include "scene/keys/common.hpp"
 #include "scene/objects/rigid/rigid_system.hpp"
 #include "scene/setup.hpp"
 
@@ -121,6 +122,15 @@ void FollowingPins::start(std::span<coupling::Hold> holds, FollowedSurfaces& sur
 
 void FollowingPins::carry(FollowedSurfaces& surfaces) const {
     for (const PinCarrier& carrier : carriers_) carrier.carry(surfaces);
+}
+
+void declare_pin(Keys& keys, Pin& pin) {
+    keys.optional("vertices", pin.vertices, List(Integer(0, UINT32_MAX)), "The indices of vertices to hold.");
+    keys.optional("inside", pin.inside, AnyShape(), "A shape in world space. What starts inside it is held.");
+    keys.optional("offset", pin.offset, Animated(Vector("m")),
+                  "The pin's displacement from its place, in world axes.");
+    keys.optional("follow", pin.follow, Record<Follow>(declare_follow),
+                  "An object on which, or on whose nearest triangle, the pin keeps its initial place.");
 }
 
 }  // namespace sim::scene

@@ -8,6 +8,8 @@
 
 namespace sim::scene {
 
+void declare_pin(Keys& keys, Pin& pin);
+
 /// Carries the holds of one pin with something that they do not pull on, or each with the nearest triangle of
 /// a surface.
 class PinCarrier {

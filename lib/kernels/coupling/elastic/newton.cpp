@@ -1,0 +1,209 @@
+#include "kernels/coupling/elastic/newton.hpp"
+
+#include <algorithm>
+
+#include "kernels/coupling/contacts.hpp"
+#include "kernels/parallel/parallel.hpp"
+
+namespace sim::coupling {
+namespace {
+
+/// A link's spring is so many times as stiff as what it joins. Stiffer ones need fewer guesses at their
+/// impulses, but more conjugate gradients for each.
+constexpr double spring_ratio = 3;
+/// Beyond these, a shorter substep is the quicker way.
+constexpr int most_newton_steps = 30, most_gradients = 200;
+/// A step is solved until this share of its error is left, since the next corrects it anyway.
+constexpr double forcing_share = 1e-3;
+constexpr int most_line_searches = 12;
+constexpr std::size_t vector_grain = 2048;
+
+}  // namespace
+
+Vec3 Newton::impulse_of(const Link& link, double stiffness, const Vec3& way, Mat3* tangent) {
+    if (link.is_tie) {
+        if (tangent != nullptr) *tangent = Mat3::identity() * stiffness;
+        return link.impulse - way * stiffness;
+    }
+    const double guess = dot(link.impulse, link.normal), limit = link.friction * guess;
+    const double pressed = max(0.0, guess - stiffness * (dot(way, link.normal) + link.clearance));
+    const Vec3 held = tangential(link.impulse - (way - link.anchor) * stiffness, link.normal);
+    const double needed = length(held), kept = needed < limit ? 1 : limit > 0 ? limit / needed : 0;
+    if (tangent != nullptr) {
+        const Mat3 along_normal = outer(link.normal, link.normal),
+                   along_slip = needed < limit ? Mat3{} : outer(normalized(held), normalized(held));
+        *tangent = (along_normal * (pressed > 0 ? 1.0 : 0.0) +
+                    (Mat3::identity() - along_normal - along_slip) * kept) *
+                   stiffness;
+    }
+    return link.normal * pressed + held * kept;
+}
+
+// A node alone resists with its mass and with about a quarter of the square of the highest frequency.
+void Newton::choose_stiffnesses() {
+    springs_.resize(links_.all().size());
+    for (std::size_t index = 0; index < springs_.size(); ++index) {
+        const Link& link = links_.all()[index];
+        double compliance = 1 / link.normal_mass - link.inverse_mass;
+        for (const auto& [node, weight] : links_.terms_of(link)) {
+            const auto part = std::ranges::upper_bound(unknowns_.parts, node, {}, &Unknowns::Part::first) - 1;
+            const double frequency = node < unknowns_.node_count() ? part->frequency : 0;
+            compliance +=
+                square(weight) * unknowns_.inverse_mass[node] / (1 + stage_.weight * square(frequency) / 4);
+        }
+        springs_[index].stiffness = spring_ratio / compliance;
+    }
+}
+
+void Newton::add_inertia(std::span<const Vec3> motion, std::span<Vec3> sums, double factor) const {
+    parallel_for(sums.size(), vector_grain,
+                 [&](std::size_t node) { sums[node] += motion[node] * (stage_.mass[node] * factor); });
+    for (std::size_t body = 0; body < inertias_.size(); ++body)
+        sums[unknowns_.turn_of(body)] += inertias_[body] * motion[unknowns_.turn_of(body)] * factor;
+}
+
+void Newton::clear_led(std::span<Vec3> values) const {
+    for (const Unknowns::LedNode& led : unknowns_.led) values[led.node] = {};
+}
+
+void Newton::find_residual() {
+    const std::span<const Vec3> position = unknowns_.position;
+    for (const Unknowns::Part& part : unknowns_.parts)
+        part.solid->find_forces(part.of(position), part.of(unbalanced_));
+    parallel_for(position.size(), vector_grain, [&](std::size_t node) {
+        unbalanced_[node] = node < unknowns_.node_count() ? unbalanced_[node] * stage_.weight : Vec3{};
+        direction_[node] = position[node] - stage_.free[node];
+    });
+    add_inertia(direction_, unbalanced_, -1);
+    residual_ = unbalanced_;
+    has_closed_links_ = false;
+    for (std::size_t index = 0; index < springs_.size(); ++index) {
+        Link& link = links_.all()[index];
+        Spring& spring = springs_[index];
+        link.way = links_.sum_of(link, position) - link.goal;
+        spring.impulse = impulse_of(link, spring.stiffness, link.way, &spring.tangent);
+        has_closed_links_ = has_closed_links_ || spring.tangent != Mat3{};
+        links_.spread(link, spring.impulse, residual_);
+    }
+    clear_led(residual_);
+}
+
+void Newton::multiply_material(std::span<const Vec3> direction, std::span<Vec3> product) {
+    for (const Unknowns::Part& part : unknowns_.parts)
+        part.solid->multiply(part.of(unknowns_.position), part.of(direction), part.of(product));
+    parallel_for(product.size(), vector_grain, [&](std::size_t node) {
+        product[node] = node < unknowns_.node_count() ? product[node] * stage_.weight : Vec3{};
+    });
+    add_inertia(direction, product, 1);
+}
+
+// It leaves out the links, so it never takes an error for smaller than it is.
+void Newton::precondition(std::span<const Vec3> right, std::span<Vec3> solution) {
+    ++solves_;
+    for (const Unknowns::Part& part : unknowns_.parts)
+        part.solid->memory().preconditioner.solve(part.of(right), part.of(solution));
+    for (std::size_t node = unknowns_.node_count(); node < right.size(); ++node)
+        solution[node] = stage_.mass[node] > 0 ? right[node] / stage_.mass[node] : Vec3{};
+    for (std::size_t body = 0; body < inertias_.size(); ++body)
+        solution[unknowns_.turn_of(body)] =
+            (*unknowns_.bodies)[body].inverse_inertia * right[unknowns_.turn_of(body)];
+    clear_led(solution);
+}
+
+/// `error` is the product of the residual with its preconditioned self.
+void Newton::find_step(double error) {
+    const double enough = max(forcing_share * error, stage_.tolerance / 2);
+    std::ranges::fill(step_, Vec3{});
+    direction_ = preconditioned_;
+    for (int count = 0; count < most_gradients; ++count) {
+        multiply_material(direction_, product_);
+        for (std::size_t index = 0; index < springs_.size(); ++index) {
+            const Link& link = links_.all()[index];
+            if (springs_[index].tangent != Mat3{})
+                links_.spread(link, springs_[index].tangent * links_.sum_of(link, direction_), product_);
+        }
+        clear_led(product_);
+        const double curvature = sparse::inner_product(direction_, product_);
+        // Along a way in which the solid would buckle, the preconditioner's own step is the best guess.
+        if (!(curvature > 0)) return count == 0 ? void(step_ = direction_) : void();
+        const double stride = error / curvature;
+        sparse::add_multiple(step_, direction_, stride);
+        sparse::add_multiple(residual_, product_, -stride);
+        if (!has_closed_links_ && count == 0 && abs(stride - 1) < sqrt(forcing_share)) return;
+        precondition(residual_, preconditioned_);
+        const double before = std::exchange(error, sparse::inner_product(residual_, preconditioned_));
+        if (!(error > enough)) return;
+        parallel_for(step_.size(), vector_grain, [&](std::size_t node) {
+            direction_[node] = preconditioned_[node] + direction_[node] * (error / before);
+        });
+    }
+}
+
+/// Returns the share of the step at which the energy is least, with the links as they are and the material as
+/// Newton's method sees it. Its true energy would refuse any step that turns a stiff solid, which the next
+/// step sets right.
+double Newton::search_line() {
+    if (springs_.empty()) return 1;
+    multiply_material(step_, product_);
+    const double fall = sparse::inner_product(unbalanced_, step_),
+                 curvature = max(0.0, sparse::inner_product(product_, step_));
+    for (std::size_t index = 0; index < springs_.size(); ++index)
+        springs_[index].stride = links_.sum_of(links_.all()[index], step_);
+    const auto slope_at = [&](double share) {
+        double slope = curvature * share - fall;
+        for (std::size_t index = 0; index < springs_.size(); ++index) {
+            const Link& link = links_.all()[index];
+            const Spring& spring = springs_[index];
+            slope -= dot(impulse_of(link, spring.stiffness, link.way + spring.stride * share), spring.stride);
+        }
+        return slope;
+    };
+    if (slope_at(1) <= 0.01 * abs(slope_at(0))) return 1;
+    // The least may lie anywhere down to a millionth of the step, so it is the logarithm that is halved.
+    double low = 1e-9, high = 1;
+    for (int count = 0; count < most_line_searches; ++count)
+        (slope_at(sqrt(low * high)) < 0 ? low : high) = sqrt(low * high);
+    return high;
+}
+
+bool Newton::solve(const Stage& stage) {
+    stage_ = stage;
+    for (std::vector<Vec3>* values :
+         {&unbalanced_, &residual_, &preconditioned_, &direction_, &product_, &step_})
+        values->resize(stage.free.size());
+    inertias_.clear();
+    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
+        inertias_.push_back(inverse((*unknowns_.bodies)[body].inverse_inertia));
+    choose_stiffnesses();
+    for (int count = 0; count < most_newton_steps; ++count) {
+        find_residual();
+        precondition(residual_, preconditioned_);
+        const double error = sparse::inner_product(residual_, preconditioned_);
+        if (!std::isfinite(error)) return false;
+        double change = 0;
+        for (std::size_t index = 0; index < springs_.size(); ++index)
+            change += squared_length(springs_[index].impulse - links_.all()[index].impulse) /
+                      springs_[index].stiffness;
+        if (max(error, change) <= stage.tolerance) {
+            if (!has_closed_links_) sparse::add_multiple(unknowns_.position, preconditioned_, 1);
+            for (std::size_t index = 0; index < springs_.size(); ++index)
+                links_.all()[index].impulse = springs_[index].impulse;
+            return true;
+        }
+        double share = 1;
+        if (error > stage.tolerance) {
+            find_step(error);
+            share = search_line();
+            sparse::add_multiple(unknowns_.position, step_, share);
+        }
+        if (share < 0.5) continue;
+        for (std::size_t index = 0; index < springs_.size(); ++index) {
+            Link& link = links_.all()[index];
+            link.impulse = impulse_of(link, springs_[index].stiffness,
+                                      links_.sum_of(link, unknowns_.position) - link.goal);
+        }
+    }
+    return false;
+}
+
+}  // namespace sim::coupling

@@ -1,0 +1,52 @@
+// All that an island's solids and their contacts can move in an interval, as one list of vectors: the solids'
+// nodes, then each body's turn and the shift of its centre, and then the shifts of those nodes of sheets that
+// a solid touches.
+#pragma once
+
+#include "kernels/coupling/body_paths.hpp"
+#include "kernels/coupling/elastic/elastic.hpp"
+
+namespace sim::coupling {
+
+struct Unknowns {
+    /// One solid.
+    struct Part {
+        Elastic* solid = nullptr;
+        std::uint32_t first = 0, count = 0;
+        std::uint32_t first_proxy_node = 0;  ///< among those of the island
+        double mass = 0;                     ///< kg
+        double frequency = 0;                ///< rad/s, its highest as the interval begins
+
+        template <class Values>
+        auto of(Values& values) const {
+            return std::span(values).subspan(first, count);
+        }
+    };
+    struct LedNode {
+        std::uint32_t node = 0;
+        const Tether* tether = nullptr;
+    };
+
+    std::vector<Part> parts;
+    std::vector<LedNode> led;
+    BodyPaths* bodies = nullptr;
+    std::vector<std::uint32_t> sheet_shifts;  ///< indices into the island's shifts
+
+    std::vector<Vec3> position;
+    std::vector<Vec3> velocity;        ///< of the solids' nodes alone
+    std::vector<double> inverse_mass;  ///< 1/kg; zero for a node that is led, and for a turn
+
+    std::uint32_t node_count() const { return static_cast<std::uint32_t>(velocity.size()); }
+    std::uint32_t turn_of(std::size_t body) const {
+        return node_count() + 2 * static_cast<std::uint32_t>(body);
+    }
+    std::uint32_t center_of(std::size_t body) const { return turn_of(body) + 1; }
+    std::uint32_t first_sheet_node() const { return turn_of(bodies->count()); }
+
+    void set_body(std::size_t body, const Twist& twist, std::span<Vec3> values) const {
+        values[turn_of(body)] = twist.angular;
+        values[center_of(body)] = twist.linear;
+    }
+};
+
+}  // namespace sim::coupling

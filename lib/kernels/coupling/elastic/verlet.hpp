@@ -1,0 +1,30 @@
+// Explicit substeps for an island's solids: Verlet's rule, with the links solved for the positions in each
+// substep and for the velocities at the interval's end (RATTLE, Andersen 1983). It loses no vibration and
+// resolves every impact, but a substep must be shorter than the quickest vibration of any element.
+#pragma once
+
+#include "kernels/coupling/elastic/links.hpp"
+
+namespace sim::coupling {
+
+/// Scratch.
+class Verlet {
+public:
+    Verlet(Unknowns& unknowns, Links& links) : unknowns_(unknowns), links_(links) {}
+
+    /// The sheets and the bodies have taken it already.
+    void take_substep(int substep, const Interval& interval, std::span<Shift> shifts);
+    /// Brings the velocities, which are half a substep behind, up to the interval's end.
+    void finish(const Interval& interval);
+
+private:
+    /// Accelerates the nodes for `seconds`, and then moves them for `drift` seconds.
+    void kick(const Vec3& gravity, double seconds, double drift);
+    void add_to_velocities(double substep);
+
+    Unknowns& unknowns_;
+    Links& links_;
+    std::vector<Vec3> forces_, strides_;
+};
+
+}  // namespace sim::coupling

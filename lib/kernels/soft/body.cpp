@@ -1,0 +1,208 @@
+#include "kernels/soft/body.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+#include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/math/random.hpp"
+#include "kernels/parallel/parallel.hpp"
+#include "kernels/soft/masses.hpp"
+#include "kernels/soft/pins.hpp"
+#include "kernels/soft/surface.hpp"
+
+namespace sim::soft {
+namespace {
+
+/// A weight below this is rounding, as at a vertex that is itself a node.
+constexpr double least_weight = 1e-9;
+/// The proxy lies under the skin by the least of these shares: of an element, of the skin's edges and of the
+/// solid's thickness.
+constexpr double inset_in_elements = 0.03, inset_in_edges = 0.2, inset_in_thickness = 0.1;
+/// The power method falls short of the highest frequency, by less than this factor after so many rounds.
+constexpr int frequency_rounds = 60;
+constexpr double frequency_margin = 1.02;
+/// A node whose stiffness over its mass is within this factor of the highest may have the quickest vibration.
+constexpr double lively_ratio = 1.5;
+
+}  // namespace
+
+Body::Body(Settings settings, std::vector<std::string>& notices) : settings_(std::move(settings)) {
+    Form form = make_form(settings_, notices);
+    settings_.element_size = form.element_size;
+    Mesher mesher(form.skin, *form.lattice);
+    std::vector<Site> skin_sites(form.skin.vertices.size());
+    for (std::uint32_t vertex = 0; vertex < skin_sites.size(); ++vertex)
+        skin_sites[vertex] = mesher.site_of_vertex(vertex);
+    vertex_sites_ = skin_sites;
+    faces_ = form.shown ? *form.shown : form.skin;
+    if (form.shown) {
+        vertex_sites_.resize(form.shown->vertices.size());
+        parallel_for(vertex_sites_.size(), 256, [&](std::size_t vertex) {
+            vertex_sites_[vertex] = mesher.site_of(form.shown->vertices[vertex]);
+        });
+        first_vertex_ = static_cast<std::uint32_t>(skin_sites.size());
+    }
+    PinnedPoints pinned = find_pinned_points(settings_, mesher, form.skin, vertex_sites_);
+    mesh_ = std::move(mesher.mesh());
+
+    for (const Site& site : skin_sites) embedding_.add_point(terms_at(site));
+    for (const Site& site : std::span(vertex_sites_).first(form.shown ? vertex_sites_.size() : 0))
+        embedding_.add_point(terms_at(site));
+    elasticity_.emplace(mesh_, settings_.material);
+    place_nodes(form.mass);
+    add_holds(pinned);
+    build_proxy(std::move(form.skin), form.mass.volume / form.area, pinned);
+    find_frequency_at_rest();
+}
+
+/// Far outside its element, as a loose vertex of a mesh may be, a point follows the corners alone.
+std::vector<coupling::Term> Body::terms_at(const Site& site) const {
+    ByNode<double> weights = shape_functions(site.at);
+    if (std::ranges::min(site.at) < -1) weights = {site.at[0], site.at[1], site.at[2], site.at[3]};
+    std::vector<coupling::Term> terms;
+    for (int node = 0; node < nodes_in_element; ++node) {
+        if (abs(weights[node]) > least_weight)
+            terms.push_back({mesh_.elements[site.element].nodes[node], weights[node]});
+    }
+    double total = 0;
+    for (const coupling::Term& term : terms) total += term.weight;
+    for (coupling::Term& term : terms) term.weight /= total;
+    return terms;
+}
+
+void Body::place_nodes(const MassProperties& solid) {
+    nodes_.mass = lumped_volumes(mesh_, solid);
+    for (double& mass : nodes_.mass) mass *= settings_.material.density;
+    const Vec3 center = settings_.pose.to_world(solid.center);
+    for (const Vec3& place : mesh_.rest) {
+        const Vec3& position = nodes_.position.emplace_back(settings_.pose.to_world(place));
+        nodes_.velocity.push_back(settings_.velocity + cross(settings_.angular_velocity, position - center));
+    }
+    nodes_.is_led.assign(mesh_.rest.size(), 0);
+}
+
+void Body::add_holds(PinnedPoints& pinned) {
+    const auto add = [&](std::span<const coupling::Term> terms, std::uint32_t pin) {
+        const std::uint32_t point = embedding_.add_point(terms);
+        const Vec3 place = embedding_.at(point, nodes_.position);
+        holds_.push_back({point, pin, place, place});
+    };
+    for (const auto& [site, pin] : pinned.between) {
+        const std::vector<coupling::Term> terms = terms_at(site);
+        if (terms.size() > 1) continue;
+        std::uint32_t& of_node = pinned.pin_of_node[terms.front().node];
+        of_node = of_node == no_index ? pin : max(of_node, pin);
+    }
+    const auto is_loose = [&](const coupling::Term& term) {
+        return pinned.pin_of_node[term.node] == no_index;
+    };
+    for (const auto& [site, pin] : pinned.between) {
+        if (const std::vector<coupling::Term> terms = terms_at(site); std::ranges::any_of(terms, is_loose))
+            add(terms, pin);
+    }
+    for (std::uint32_t node = 0; node < pinned.pin_of_node.size(); ++node) {
+        const std::uint32_t pin = pinned.pin_of_node[node];
+        if (pin == no_index) continue;
+        add(std::array{coupling::Term{node, 1}}, pin);
+        nodes_.is_led[node] = 1;
+        nodes_.position[node] += settings_.pins[pin].offset.at(0);
+        nodes_.velocity[node] = {};
+    }
+    for (const coupling::Hold& hold : holds_) tethers_.push_back({hold.point});
+}
+
+void Body::attach(std::span<const std::optional<coupling::Carrier>> of_pin) {
+    assert(of_pin.size() == settings_.pins.size() && attachments_.empty());
+    for (std::size_t index = 0; index < holds_.size(); ++index) {
+        coupling::Hold& hold = holds_[index];
+        if (!of_pin[hold.pin]) continue;
+        const auto& [body, motion, center_of_mass] = *of_pin[hold.pin];
+        hold.is_attached = true;
+        tethers_[index] = {hold.point, body, motion.pose.to_local(hold.first_place)};
+        if (attachments_.empty() || attachments_.back().body != body)
+            attachments_.push_back({hold.point, body});
+        const std::span<const coupling::Term> terms = embedding_.terms_of(hold.point);
+        if (terms.size() > 1) continue;
+        nodes_.is_led[terms.front().node] = 0;
+        nodes_.velocity[terms.front().node] =
+            motion.velocity +
+            cross(motion.angular_velocity, hold.first_place - motion.pose.to_world(center_of_mass));
+    }
+    place_proxy();
+}
+
+void Body::build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pinned) {
+    const MeshEdges found = find_edges(skin.vertices.size(), skin.triangles);
+    for (const MeshEdge& edge : found.edges) {
+        const auto [from, to] = edge.vertices;
+        const auto tip_of = [&](std::uint32_t triangle) {
+            const auto [a, b, c] = skin.triangles[triangle != no_index ? triangle : edge.triangles[0]];
+            return a + b + c - from - to;
+        };
+        proxy_.segments.push_back({min(from, to), max(from, to)});
+        proxy_.tips.push_back({tip_of(edge.triangles[0]), tip_of(edge.triangles[1])});
+        const double edge_length = distance(skin.vertices[from], skin.vertices[to]);
+        proxy_.spacing += edge_length / static_cast<double>(found.edges.size());
+        proxy_.widest_spacing = max(proxy_.widest_spacing, edge_length);
+    }
+    for (std::uint32_t face = 0; face < skin.triangles.size(); ++face)
+        proxy_.faces.push_back({skin.triangles[face], found.of_triangle[face], face});
+    const auto is_led = [&](const coupling::Term& term) { return nodes_.is_led[term.node] != 0; };
+    for (std::size_t vertex = 0; vertex < skin.vertices.size(); ++vertex)
+        proxy_.is_free.push_back(
+            pinned.holds_vertex[vertex] != 0 || std::ranges::all_of(embedding_.terms_of(vertex), is_led) ? 0
+                                                                                                         : 1);
+
+    proxy_.name = settings_.name;
+    proxy_.friction = settings_.friction;
+    proxy_.collides_with_itself = settings_.self_collision;
+    proxy_.size = length(bounds_of(skin.vertices).size());
+    proxy_.thickness = min(inset_in_elements * *settings_.element_size,
+                           min(inset_in_edges * proxy_.spacing, 2 * inset_in_thickness * half_thickness));
+    skin_rest_ = std::move(skin.vertices);
+    for (std::vector<Vec3>* values : {&skin_position_, &skin_velocity_, &skin_outward_})
+        values->resize(skin_rest_.size());
+    skin_mass_.assign(skin_rest_.size(), std::accumulate(nodes_.mass.begin(), nodes_.mass.end(), 0.0) /
+                                             static_cast<double>(skin_rest_.size()));
+    proxy_.rest = skin_rest_;
+    proxy_.position = skin_position_;
+    proxy_.velocity = skin_velocity_;
+    proxy_.outward = skin_outward_;
+    proxy_.mass = skin_mass_;
+    place_proxy();
+}
+
+void Body::find_frequency_at_rest() {
+    const std::span<const double> mass = nodes_.mass;
+    std::vector<Vec3> mode(mass.size()), force(mass.size());
+    Random random;
+    for (std::size_t node = 0; node < mass.size(); ++node)
+        mode[node] = random.in_box({-1, -1, -1}, {1, 1, 1}) / sqrt(mass[node]);
+    for (int round = 0; round < frequency_rounds; ++round) {
+        elasticity_->multiply(mesh_.rest, mode, force);
+        const double energy = sparse::inner_product(mode, force);
+        for (std::size_t node = 0; node < mass.size(); ++node) mode[node] = force[node] / mass[node];
+        const double squared = sparse::inner_product(mode, force) / energy;
+        for (Vec3& entry : mode) entry *= 1 / squared;
+        frequency_at_rest_ = frequency_margin * sqrt(squared);
+    }
+    for (std::size_t node = 0; node < mass.size(); ++node)
+        liveliness_.push_back(elasticity_->grips()[node] / mass[node]);
+    const double liveliest = std::ranges::max(liveliness_);
+    for (double& share : liveliness_) share = min(1.0, lively_ratio * share / liveliest);
+    stiffening_.resize(mass.size());
+}
+
+Statistics Body::statistics(const Vec3& gravity) const {
+    const Elasticity::Totals totals = elasticity_->totals(nodes_.position);
+    Statistics sums{.elastic_energy = totals.energy, .volume = totals.volume};
+    for (std::size_t node = 0; node < nodes_.mass.size(); ++node) {
+        const double mass = nodes_.mass[node];
+        sums.kinetic_energy += mass * squared_length(nodes_.velocity[node]) / 2;
+        sums.potential_energy -= mass * dot(gravity, nodes_.position[node]);
+        sums.momentum += nodes_.velocity[node] * mass;
+    }
+    return sums;
+}
+
+}  // namespace sim::soft

@@ -1,0 +1,144 @@
+#include "kernels/soft/masses.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/math/dense.hpp"
+#include "kernels/math/functions.hpp"
+
+namespace sim::soft {
+namespace {
+
+/// Shape functions alone give corners a negative mass, and Bernstein's polynomials too much. This share of
+/// the latter gives a whole element the masses of Hinton, Rock and Zienkiewicz 1976, and a cut one its own
+/// centroid.
+constexpr double bernstein_share = 14.0 / 27;
+
+/// A node in cut elements may be this many times as stiff for its mass as in whole ones. The stiffest sets
+/// the length of every explicit step.
+constexpr double most_excess_stiffness = 1.3;
+/// The fit leaves each node at least this share of its mass, for the same reason.
+constexpr double least_kept_share = 0.6;
+/// What a change of the masses costs against a miss of the second moments, which a coarse mesh cannot always
+/// meet.
+constexpr double fit_ridge = 1e-3;
+
+ByNode<double> volumes_in(const Element& element) {
+    ByNode<double> volumes{};
+    for (const Barycentric& at : element.points) {
+        const ByNode<double> shapes = shape_functions(at);
+        for (int node = 0; node < nodes_in_element; ++node) {
+            const auto [a, b] = corners_of_node[node];
+            volumes[node] += mix(shapes[node], at[a] * at[b] * (a == b ? 1 : 2), bernstein_share) *
+                             element.volume / points_in_element;
+        }
+    }
+    return volumes;
+}
+
+std::vector<double> steady_volumes(const ElementMesh& mesh) {
+    struct Sums {
+        double volume = 0, grip = 0, whole_volume = 0, whole_grip = 0;
+    };
+    std::vector<Sums> sums(mesh.rest.size());
+    for (const Element& element : mesh.elements) {
+        const Element whole{element.nodes, abs(mesh.tetrahedron(element).signed_volume())};
+        const ByNode<double> volumes = volumes_in(element), grips = grip_on_nodes(mesh, element),
+                             whole_volumes = volumes_in(whole), whole_grips = grip_on_nodes(mesh, whole);
+        for (int node = 0; node < nodes_in_element; ++node) {
+            Sums& sum = sums[element.nodes[node]];
+            sum = {sum.volume + volumes[node], sum.grip + grips[node], sum.whole_volume + whole_volumes[node],
+                   sum.whole_grip + whole_grips[node]};
+        }
+    }
+    std::vector<double> volumes;
+    volumes.reserve(sums.size());
+    for (const Sums& sum : sums)
+        volumes.push_back(
+            max(sum.volume, sum.grip * sum.whole_volume / (sum.whole_grip * most_excess_stiffness)));
+    return volumes;
+}
+
+/// 1, and the monomials of the first and second degree less their means over the solid.
+class Monomials {
+public:
+    static constexpr std::size_t count = 10, linear_count = 4;
+    using Values = std::array<double, count>;
+
+    explicit Monomials(const MassProperties& solid) : center_(solid.center) {
+        const auto [moments, axes] = principal_axes(solid.inertia);
+        axes_ = axes;
+        const double half_trace = (moments.x + moments.y + moments.z) / 2;
+        for (int axis = 0; axis < 3; ++axis)
+            scales_[axis] = sqrt(solid.volume / max(half_trace - moments[axis], 1e-12 * half_trace));
+    }
+
+    Values at(const Vec3& point) const {
+        const auto [x, y, z] = scaled(rotate(inverse(axes_), point - center_), scales_);
+        return {1, x, y, z, x * x - 1, y * y - 1, z * z - 1, x * y, y * z, z * x};
+    }
+
+private:
+    Vec3 center_, scales_;
+    Quat axes_;
+};
+
+/// Multiplies the movable part of each share by the exponential of a polynomial, which Newton's method finds.
+/// Of all changes that give the moments, that one has the least relative entropy.
+void fit_moments(std::span<const Vec3> places, const Monomials& monomials, std::span<double> shares) {
+    constexpr std::size_t count = Monomials::count;
+    constexpr int most_rounds = 60;
+    const std::vector<double> before(shares.begin(), shares.end());
+    Monomials::Values factors{};
+    for (int round = 0; round < most_rounds; ++round) {
+        Monomials::Values miss{1};
+        std::array<double, count * count> hessian{};
+        for (std::size_t node = 0; node < places.size(); ++node) {
+            const Monomials::Values values = monomials.at(places[node]);
+            const double exponent = std::inner_product(values.begin(), values.end(), factors.begin(), 0.0);
+            const double movable = (1 - least_kept_share) * before[node] * math::exp(exponent);
+            shares[node] = least_kept_share * before[node] + movable;
+            for (std::size_t row = 0; row < count; ++row) {
+                miss[row] -= shares[node] * values[row];
+                for (std::size_t column = 0; column <= row; ++column)
+                    hessian[row * count + column] += movable * values[row] * values[column];
+            }
+        }
+        for (std::size_t row = Monomials::linear_count; row < count; ++row) {
+            miss[row] -= fit_ridge * factors[row];
+            hessian[row * count + row] += fit_ridge;
+        }
+        if (!solve_positive_definite(hessian, miss)) return;
+        const double stride = sqrt(std::inner_product(miss.begin(), miss.end(), miss.begin(), 0.0));
+        if (stride < 1e-11) return;
+        for (std::size_t row = 0; row < count; ++row) factors[row] += miss[row] * min(1.0, 0.5 / stride);
+    }
+}
+
+void scale_to(double total, std::span<double> values) {
+    const double factor = total / std::accumulate(values.begin(), values.end(), 0.0);
+    for (double& value : values) value *= factor;
+}
+
+}  // namespace
+
+ByNode<double> grip_on_nodes(const ElementMesh& mesh, const Element& element) {
+    const Tetrahedron tetrahedron = mesh.tetrahedron(element);
+    ByNode<double> grips{};
+    for (const Barycentric& at : element.points) {
+        const ByNode<Vec3> gradients = tetrahedron.shape_gradients(at);
+        for (int node = 0; node < nodes_in_element; ++node)
+            grips[node] += squared_length(gradients[node]) * element.volume / points_in_element;
+    }
+    return grips;
+}
+
+std::vector<double> lumped_volumes(const ElementMesh& mesh, const MassProperties& solid) {
+    std::vector<double> volumes = steady_volumes(mesh);
+    scale_to(1, volumes);
+    fit_moments(mesh.rest, Monomials(solid), volumes);
+    scale_to(solid.volume, volumes);
+    return volumes;
+}
+
+}  // namespace sim::soft

@@ -1,0 +1,29 @@
+// The surfaces of a soft body at rest, and the size of its elements.
+#pragma once
+
+#include "kernels/geometry/shapes/mass.hpp"
+#include "kernels/soft/lattice.hpp"
+#include "kernels/soft/settings.hpp"
+
+namespace sim::soft {
+
+/// A shape as it is meshed, in its own axes.
+struct Form {
+    MassProperties mass;      ///< at a density of 1 kg/m³
+    double area = 0;          ///< m²
+    double element_size = 0;  ///< m
+    std::optional<Lattice> lattice;
+    /// What touches other things. It is closed, and no edge of it is longer than an element's.
+    Mesh skin;
+    /// What a frame shows in place of the skin: a mesh as it was given.
+    std::optional<Mesh> shown;
+};
+
+/// Throws InvalidSetting for a shape with no inside, or for too many elements. `notices` gets a sentence for
+/// each repair.
+Form make_form(const Settings& settings, std::vector<std::string>& notices);
+
+/// Of unit length, each the mean of its triangles' by their angles (Thürmer and Wüthrich 1998).
+std::vector<Vec3> vertex_normals(std::span<const Vec3> vertices, std::span<const Triangle> triangles);
+
+}  // namespace sim::soft
