@@ -21,6 +21,8 @@ constexpr std::size_t least_nodes_for_threads = 1500;
 
 /// Proxies may move this many spacings against each other in an interval.
 constexpr double travel_among_proxies = 1.5;
+/// An elastic solid may move so many times as far, since it cannot crumple, and what gets into it comes out again.
+constexpr double elastic_travel_ratio = 2;
 /// s. Over longer than this, nodes stray too far from the straight paths on which their contacts are
 /// foreseen, unless they are so calm that their speeds and a fall move them by less than the share of a
 /// spacing.
@@ -149,7 +151,7 @@ double IslandStepper::longest_interval(double time) {
         if (member.sheet != nullptr)
             longest = min(longest, member.sheet->longest_interval(time, member.extent.speed_against({})));
         all += member.extent;
-        finest = min(finest, member.proxy->spacing);
+        finest = min(finest, member.proxy->spacing * (member.sheet != nullptr ? 1 : elastic_travel_ratio));
     }
     if (members_.size() > 1 || members_.front().proxy->collides_with_itself)
         longest =

@@ -1,4 +1,4 @@
-// Elements as vector code reads them, one in each lane.
+// Elements as vector code reads them, one in each lane, in single or double precision.
 #pragma once
 
 #include "kernels/parallel/lane_arrays.hpp"
@@ -9,27 +9,35 @@ namespace sim::soft {
 
 /// Idle lanes repeat the last element, with no volume. The materials are the same in all directions, so each
 /// element takes its three edges along the lattice for its axes.
-struct alignas(64) ElementBatch {
-    std::array<std::array<Lane<double>, 4>, points_in_element> points;
-    std::array<Lane<double>, 3> inverse_edges;  ///< 1/m; the last is negative if the axes are left-handed
-    Lane<double> weight;                        ///< m³ at each point
-    ByNode<Lane<std::uint32_t>> nodes;
-    ByNode<Lane<std::uint32_t>> slots;  ///< where the nodes' sums are
+template <class T>
+struct alignas(32) ElementBatch {
+    std::array<std::array<Lane<T>, 3>, points_in_element> points;  ///< the shares of corners 1 to 3
+    std::array<Lane<T>, 3> edge_scales;  ///< 4 over their lengths; the last is negative if the axes are left-handed
+    Lane<T> weight;                      ///< m³ at each point
+    ByNode<Lane<std::uint16_t>> slots;   ///< the places of the nodes in the chunk
 };
 
-/// What is added up for the nodes.
-struct BatchWork {
+inline constexpr std::size_t batches_in_chunk = 24, elements_in_chunk = batches_in_chunk * lane_count;
+
+template <class T>
+using SlotValue = std::conditional_t<std::is_same_v<T, float>, VectorRow, Vec3>;
+
+/// One thread's task: a few batches, with a *slot* for each of their nodes.
+template <class T>
+struct Chunk {
     Model model = Model::neo_hookean;
     Moduli moduli;
-    const Vec3* position = nullptr;
-    const Vec3* direction =
-        nullptr;           ///< if there is one, the sums are the stiffness times it, and else the forces
-    Vec3* sums = nullptr;  ///< by slot
+    std::span<const ElementBatch<T>> batches;
+    std::span<const std::uint32_t> nodes;  ///< by slot
+    const Vec3* position = nullptr;        ///< by node
 };
 
-void add_batches(std::span<const ElementBatch> batches, const BatchWork& work);
-
+// All results are by slot, but for the last.
+void find_forces(const Chunk<float>& chunk, VectorRow* forces);
+void find_forces(const Chunk<double>& chunk, Vec3* forces);
+/// The stiffness matrix times `direction`, which is by node.
+void multiply(const Chunk<double>& chunk, const Vec3* direction, Vec3* product);
 /// Gives each element a bound on its stiffness, in Pa.
-void bound_moduli(std::span<const ElementBatch> batches, const BatchWork& work, Lane<double>* moduli);
+void bound_moduli(const Chunk<float>& chunk, Lane<float>* moduli);
 
 }  // namespace sim::soft

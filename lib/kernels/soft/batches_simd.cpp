@@ -1,5 +1,7 @@
 #include "kernels/soft/batches.hpp"
 
+#include <algorithm>
+
 #define HWY_TARGET_INCLUDE "kernels/soft/batches_simd.cpp"
 #include "kernels/parallel/each_vector_path.hpp"
 #include "kernels/parallel/lanes.hpp"
@@ -8,112 +10,169 @@ HWY_BEFORE_NAMESPACE();
 namespace sim::soft::HWY_NAMESPACE {
 using namespace sim::HWY_NAMESPACE;
 
-using Matrix = Matrix3<Doubles>;
-using AtPoints = std::array<Matrix, points_in_element>;
-/// One coordinate of each node.
-using NodeLanes = ByNode<Lane<double>>;
+template <class T>
+using Matrix = Matrix3<Lanes<T>>;
 
-// The derivative of a field by the share of corner a is (4 λa − 1) xa + 4 Σ λb xab. Those of two neighbouring
-// corners differ by its derivative along their edge.
-[[gnu::noinline]] SIM_VECTOR_ENTRY inline void find_gradients(const ElementBatch& batch, const Vec3* values,
-                                                              AtPoints& gradients) {
-    alignas(64) std::array<NodeLanes, 3> gathered;
-    for (int node = 0; node < nodes_in_element; ++node) {
-#pragma GCC unroll 8
-        for (std::size_t lane = 0; lane < lane_count; ++lane) {
-            const Vec3& value = values[batch.nodes[node][lane]];
-            gathered[0][node][lane] = value.x;
-            gathered[1][node][lane] = value.y;
-            gathered[2][node][lane] = value.z;
+/// The rows and columns of a matrix at each point. Unlike matrices, it is not cleared when it is made.
+template <class T>
+struct AtPoints {
+    Lanes<T> entries[points_in_element][3][3];
+
+    Matrix<T> get(int point) const {
+        const auto& [x, y, z] = entries[point];
+        return {{x[0], x[1], x[2]}, {y[0], y[1], y[2]}, {z[0], z[1], z[2]}};
+    }
+    void set(int point, const Matrix<T>& matrix) {
+#pragma GCC unroll 9
+        for (int entry = 0; entry < 9; ++entry) entries[point][entry / 3][entry % 3] = matrix[entry / 3][entry % 3];
+    }
+};
+
+template <class T>
+using AtNodes = Lanes<T>[3][nodes_in_element];
+
+/// The values at a chunk's nodes. In single precision they are taken from the first, which is never far.
+template <class T>
+class SlotValues {
+public:
+    SlotValues(std::span<const std::uint32_t> nodes, const Vec3* values) {
+        const Vec3 origin = std::is_same_v<T, float> ? values[nodes.front()] : Vec3{};
+        for (std::size_t slot = 0; slot < nodes.size(); ++slot) {
+            const Vec3 value = values[nodes[slot]] - origin;
+            rows_[slot] = {static_cast<T>(value.x), static_cast<T>(value.y), static_cast<T>(value.z), 0};
         }
     }
+
+    void gather(const ElementBatch<T>& batch, AtNodes<T>& values) const {
+        if constexpr (std::is_same_v<T, float>) {
+            for (int node = 0; node < nodes_in_element; ++node) {
+                const auto rows = load_rows([&](std::size_t lane) { return rows_[batch.slots[node][lane]].data(); });
+                values[0][node] = rows[0];
+                values[1][node] = rows[1];
+                values[2][node] = rows[2];
+            }
+        } else {
+            alignas(32) Lane<T> numbers[3][nodes_in_element];
+            for (int node = 0; node < nodes_in_element; ++node) {
+#pragma GCC unroll 8
+                for (std::size_t lane = 0; lane < lane_count; ++lane) {
+                    const auto& row = rows_[batch.slots[node][lane]];
+                    numbers[0][node][lane] = row[0];
+                    numbers[1][node][lane] = row[1];
+                    numbers[2][node][lane] = row[2];
+                }
+            }
+            for (int row = 0; row < 3; ++row) {
+                for (int node = 0; node < nodes_in_element; ++node) values[row][node] = Lanes<T>::load(numbers[row][node].data());
+            }
+        }
+    }
+
+private:
+    alignas(32) std::array<T, 4> rows_[elements_in_chunk * nodes_in_element];
+};
+
+/// Lanes may share a slot, so they are added in their order.
+inline void scatter(const ElementBatch<float>& batch, const AtNodes<float>& values, VectorRow* sums) {
+    const hn::Full128<float> quad;
+    for (int node = 0; node < nodes_in_element; ++node) {
+        hn::Vec<hn::Full128<float>> rows[lane_count];
+        for_each_row({values[0][node], values[1][node], values[2][node], Floats(0)}, [&](auto numbers, std::size_t lane) { rows[lane] = numbers; });
+#pragma GCC unroll 8
+        for (std::size_t lane = 0; lane < lane_count; ++lane) {
+            float* const sum = &sums[batch.slots[node][lane]].value.x;
+            hn::StoreU(hn::Add(hn::LoadU(quad, sum), rows[lane]), quad, sum);
+        }
+    }
+}
+
+inline void scatter(const ElementBatch<double>& batch, const AtNodes<double>& values, Vec3* sums) {
+    for (int node = 0; node < nodes_in_element; ++node) {
+        alignas(32) Lane<double> numbers[3];
+        for (int row = 0; row < 3; ++row) values[row][node].store(numbers[row].data());
+#pragma GCC unroll 8
+        for (std::size_t lane = 0; lane < lane_count; ++lane)
+            sums[batch.slots[node][lane]] += Vec3{numbers[0][lane], numbers[1][lane], numbers[2][lane]};
+    }
+}
+
+// With xaa for the value at corner a, a field's derivative along the edge from corner a to b is, over the edge's length,
+// 4 Σ λc (xbc − xac) − (xb − xa). The shares λ sum to 1, which spares that of corner 0.
+template <class T>
+[[gnu::noinline]] SIM_VECTOR_ENTRY void find_gradients(const ElementBatch<T>& batch, const SlotValues<T>& slots, AtPoints<T>& gradients) {
+    using Number = Lanes<T>;
+    AtNodes<T> values;
+    slots.gather(batch, values);
     for (int row = 0; row < 3; ++row) {
-        // Differences keep their digits far from the origin, and that of the first node is zero.
-        Doubles from_first[nodes_in_element];
-#pragma GCC unroll 10
-        for (int node = 1; node < nodes_in_element; ++node)
-            from_first[node] =
-                Doubles::load(gathered[row][node].data()) - Doubles::load(gathered[row][0].data());
-        for (int point = 0; point < points_in_element; ++point) {
-            const auto by_share = [&](int corner) {
-                Doubles sum = corner == 0 ? Doubles(0) : from_first[corner] * Doubles(-0.25);
-#pragma GCC unroll 4
-                for (int other = corner == 0 ? 1 : 0; other < 4; ++other)
-                    sum += Doubles::load(batch.points[point][other].data()) *
-                           from_first[node_between[corner][other]];
-                return sum;
-            };
-            Doubles before = by_share(0);
+        const Number* const x = values[row];
 #pragma GCC unroll 3
-            for (int edge = 0; edge < 3; ++edge) {
-                const Doubles after = by_share(edge + 1);
-                gradients[point][row][edge] =
-                    (after - before) * Doubles::load(batch.inverse_edges[edge].data()) * Doubles(4);
-                before = after;
+        for (int edge = 0; edge < 3; ++edge) {
+            const Number scale = Number::load(batch.edge_scales[edge].data());
+            const auto along = [&](int corner) { return x[node_between[edge + 1][corner]] - x[node_between[edge][corner]]; };
+            const Number first = along(0), base = (first - (x[edge + 1] - x[edge]) * Number(0.25)) * scale;
+            const Number b = (along(1) - first) * scale, c = (along(2) - first) * scale, d = (along(3) - first) * scale;
+#pragma GCC unroll 4
+            for (int point = 0; point < points_in_element; ++point) {
+                const auto share = [&](int corner) { return Number::load(batch.points[point][corner].data()); };
+                gradients.entries[point][row][edge] = (base + b * share(0)) + (c * share(1) + d * share(2));
             }
         }
     }
 }
 
 /// The transpose of that, times `factor` and the points' volumes.
-[[gnu::noinline]] SIM_VECTOR_ENTRY inline void add_stresses(const ElementBatch& batch,
-                                                            const AtPoints& stresses, double factor,
-                                                            Vec3* sums) {
-    const Doubles weight = Doubles::load(batch.weight.data()) * Doubles(4 * factor);
-    Doubles scales[3];
-    for (int edge = 0; edge < 3; ++edge)
-        scales[edge] = weight * Doubles::load(batch.inverse_edges[edge].data());
-    alignas(64) std::array<NodeLanes, 3> forces;
+template <class T>
+[[gnu::noinline]] SIM_VECTOR_ENTRY void add_stresses(const ElementBatch<T>& batch, const AtPoints<T>& stresses, int factor, SlotValue<T>* sums) {
+    using Number = Lanes<T>;
+    const Number weight = Number::load(batch.weight.data()) * Number(factor);
+    AtNodes<T> forces;
     for (int row = 0; row < 3; ++row) {
-        Doubles pulls[points_in_element][4];
-        for (int point = 0; point < points_in_element; ++point) {
-            const Vector3<Doubles>& stress = stresses[point][row];
-            const Doubles a = stress.x * scales[0], b = stress.y * scales[1], c = stress.z * scales[2];
-            pulls[point][0] = -a;
-            pulls[point][1] = a - b;
-            pulls[point][2] = b - c;
-            pulls[point][3] = c;
+        Number f[nodes_in_element];
+#pragma GCC unroll 10
+        for (Number& force : f) force = Number(0);
+#pragma GCC unroll 3
+        for (int edge = 0; edge < 3; ++edge) {
+            const Number scale = weight * Number::load(batch.edge_scales[edge].data());
+            const auto stress = [&](int point) { return stresses.entries[point][row][edge]; };
+            const auto moment = [&](int corner) {
+                const auto at = [&](int point) { return stress(point) * Number::load(batch.points[point][corner].data()); };
+                return ((at(0) + at(1)) + (at(2) + at(3))) * scale;
+            };
+            const Number total = ((stress(0) + stress(1)) + (stress(2) + stress(3))) * scale, b = moment(0), c = moment(1), d = moment(2);
+            const Number by_corner[] = {(total - b) - (c + d), b, c, d};
+#pragma GCC unroll 4
+            for (int corner = 0; corner < 4; ++corner) {
+                f[node_between[edge + 1][corner]] += by_corner[corner];
+                f[node_between[edge][corner]] -= by_corner[corner];
+            }
+            f[edge + 1] -= total * Number(0.25);
+            f[edge] += total * Number(0.25);
         }
 #pragma GCC unroll 10
-        for (int node = 0; node < nodes_in_element; ++node) {
-            const auto [a, b] = corners_of_node[node];
-            Doubles sum(0);
-#pragma GCC unroll 4
-            for (int point = 0; point < points_in_element; ++point) {
-                const Doubles at_b = Doubles::load(batch.points[point][b].data());
-                sum += a == b ? pulls[point][a] * (at_b - Doubles(0.25))
-                              : pulls[point][a] * at_b +
-                                    pulls[point][b] * Doubles::load(batch.points[point][a].data());
-            }
-            sum.store(forces[row][node].data());
-        }
+        for (int node = 0; node < nodes_in_element; ++node) forces[row][node] = f[node];
     }
-    for (int node = 0; node < nodes_in_element; ++node) {
-#pragma GCC unroll 8
-        for (std::size_t lane = 0; lane < lane_count; ++lane)
-            sums[batch.slots[node][lane]] +=
-                Vec3{forces[0][node][lane], forces[1][node][lane], forces[2][node][lane]};
-    }
+    scatter(batch, forces, sums);
 }
 
 /// The iteration of rotation_of, to which the lanes that do not settle are left.
-[[gnu::noinline]] SIM_VECTOR_ENTRY inline void find_rotations(const Matrix& f, Matrix& rotation) {
+template <class T>
+[[gnu::noinline]] SIM_VECTOR_ENTRY void find_rotations(const Matrix<T>& f, Matrix<T>& rotation) {
+    using Number = Lanes<T>;
     constexpr int most_rounds = 6;
-    const auto is_upright = determinant(f) > Doubles(0.05);
+    const auto is_upright = determinant(f) > Number(0.05);
     rotation = f;
     unsigned unsettled = 0;
     for (int round = 0; round < most_rounds; ++round) {
-        const Matrix others = cofactor(rotation);
-        const Doubles volume = select(is_upright, dot(rotation.x, others.x), Doubles(1));
-        const Matrix change =
-            (others * (Doubles(1) / volume) - rotation) * only_where(is_upright, Doubles(0.5));
+        const Matrix<T> others = cofactor(rotation);
+        const Number volume = select(is_upright, dot(rotation.x, others.x), Number(1));
+        const Matrix<T> change = (others * (Number(1) / volume) - rotation) * only_where(is_upright, Number(0.5));
         rotation += change;
-        unsettled = bits_of(contract(change, change) > Doubles(1e-16));
+        unsettled = bits_of(contract(change, change) > Number(std::numeric_limits<T>::epsilon()));
         if (unsettled == 0) break;
     }
     unsettled |= bits_of(!is_upright);
     if (unsettled == 0) return;
-    std::array<Lane<double>, 9> given, found;
+    std::array<Lane<T>, 9> given, found;
     for (int entry = 0; entry < 9; ++entry) {
         f[entry / 3][entry % 3].store(given[entry].data());
         rotation[entry / 3][entry % 3].store(found[entry].data());
@@ -123,89 +182,104 @@ using NodeLanes = ByNode<Lane<double>>;
         Mat3 one;
         for (int entry = 0; entry < 9; ++entry) one[entry / 3][entry % 3] = given[entry][lane];
         one = rotation_of(one);
-        for (int entry = 0; entry < 9; ++entry) found[entry][lane] = one[entry / 3][entry % 3];
+        for (int entry = 0; entry < 9; ++entry) found[entry][lane] = static_cast<T>(one[entry / 3][entry % 3]);
     }
-    for (int entry = 0; entry < 9; ++entry)
-        rotation[entry / 3][entry % 3] = Doubles::load(found[entry].data());
+    for (int entry = 0; entry < 9; ++entry) rotation[entry / 3][entry % 3] = Number::load(found[entry].data());
 }
 
 /// The material at each point of a batch.
-template <class Point>
+template <template <class> class Point, class T>
 struct Points {
-    Point at[points_in_element];
-    Doubles pressure[points_in_element];
+    using Number = Lanes<T>;
+    Point<Number> at[points_in_element];
+    Number pressure[points_in_element];
 
-    Points(const AtPoints& deformations, const Moduli& moduli) {
-        for (int point = 0; point < points_in_element; ++point) {
-            if constexpr (std::is_same_v<Point, CorotatedPoint<Doubles>>) {
-                Matrix rotation;
-                find_rotations(deformations[point], rotation);
-                at[point] = Point(deformations[point], rotation);
-            } else {
-                at[point] = Point(deformations[point]);
-            }
-            pressure[point] = at[point].swelling;
-        }
+    Points(const AtPoints<T>& f, const Moduli& moduli) : at{made(f.get(0)), made(f.get(1)), made(f.get(2)), made(f.get(3))} {
+        for (int point = 0; point < points_in_element; ++point) pressure[point] = at[point].swelling;
         to_pressures(pressure, moduli);
     }
 
-    static void to_pressures(Doubles (&swellings)[points_in_element], const Moduli& moduli) {
-        const Doubles shared = (swellings[0] + swellings[1] + swellings[2] + swellings[3]) *
-                               Doubles(moduli.of_mean / points_in_element);
-        for (Doubles& swelling : swellings) swelling = swelling * Doubles(moduli.pointwise) + shared;
+    static Point<Number> made(const Matrix<T>& f) {
+        if constexpr (std::is_same_v<Point<Number>, CorotatedPoint<Number>>) {
+            Matrix<T> rotation;
+            find_rotations(f, rotation);
+            return {f, rotation};
+        } else {
+            return Point<Number>(f);
+        }
+    }
+
+    static void to_pressures(Number (&swellings)[points_in_element], const Moduli& moduli) {
+        const Number shared = ((swellings[0] + swellings[1]) + (swellings[2] + swellings[3])) * Number(moduli.of_mean / points_in_element);
+        for (Number& swelling : swellings) swelling = swelling * Number(moduli.pointwise) + shared;
     }
 };
 
-template <class Point>
-[[gnu::noinline]] SIM_VECTOR_ENTRY void add_all(std::span<const ElementBatch> batches,
-                                                const BatchWork& work) {
-    const Doubles shear(work.moduli.shear);
-    AtPoints matrices;
-    for (const ElementBatch& batch : batches) {
-        find_gradients(batch, work.position, matrices);
-        const Points<Point> points(matrices, work.moduli);
-        if (work.direction == nullptr) {
+template <template <class> class Point>
+struct Kernels {
+    template <class T>
+    [[gnu::noinline]] SIM_VECTOR_ENTRY static void find_forces(const Chunk<T>& chunk, SlotValue<T>* forces) {
+        const SlotValues<T> position(chunk.nodes, chunk.position);
+        std::fill_n(forces, chunk.nodes.size(), SlotValue<T>{});
+        AtPoints<T> matrices;
+        for (const ElementBatch<T>& batch : chunk.batches) {
+            find_gradients(batch, position, matrices);
+            const Points<Point, T> points(matrices, chunk.moduli);
             for (int point = 0; point < points_in_element; ++point)
-                matrices[point] = points.at[point].stress(shear, points.pressure[point]);
-        } else {
-            find_gradients(batch, work.direction, matrices);
-            Doubles changes[points_in_element];
-            for (int point = 0; point < points_in_element; ++point)
-                changes[point] = contract(points.at[point].swelling_rate, matrices[point]);
-            Points<Point>::to_pressures(changes, work.moduli);
-            for (int point = 0; point < points_in_element; ++point)
-                matrices[point] = points.at[point].stress_change(shear, points.pressure[point],
-                                                                 matrices[point], changes[point]);
+                matrices.set(point, points.at[point].stress(Lanes<T>(chunk.moduli.shear), points.pressure[point]));
+            add_stresses(batch, matrices, -1, forces);
         }
-        add_stresses(batch, matrices, work.direction == nullptr ? -1 : 1, work.sums);
     }
-}
 
-template <class Point>
-[[gnu::noinline]] SIM_VECTOR_ENTRY void bound_all(std::span<const ElementBatch> batches,
-                                                  const BatchWork& work, Lane<double>* moduli) {
-    AtPoints matrices;
-    for (const ElementBatch& batch : batches) {
-        find_gradients(batch, work.position, matrices);
-        const Points<Point> points(matrices, work.moduli);
-        Doubles sum(0);
-        for (int point = 0; point < points_in_element; ++point)
-            sum += points.at[point].modulus(Doubles(work.moduli.shear), Doubles(work.moduli.lame()),
-                                            points.pressure[point]);
-        (sum * Doubles(1.0 / points_in_element)).store((moduli++)->data());
+    [[gnu::noinline]] SIM_VECTOR_ENTRY static void multiply(const Chunk<double>& chunk, const Vec3* along, Vec3* product) {
+        const SlotValues<double> position(chunk.nodes, chunk.position), direction(chunk.nodes, along);
+        std::fill_n(product, chunk.nodes.size(), Vec3{});
+        AtPoints<double> matrices;
+        for (const ElementBatch<double>& batch : chunk.batches) {
+            find_gradients(batch, position, matrices);
+            const Points<Point, double> points(matrices, chunk.moduli);
+            find_gradients(batch, direction, matrices);
+            Doubles changes[points_in_element];
+            for (int point = 0; point < points_in_element; ++point) changes[point] = contract(points.at[point].swelling_rate, matrices.get(point));
+            points.to_pressures(changes, chunk.moduli);
+            for (int point = 0; point < points_in_element; ++point)
+                matrices.set(point, points.at[point].stress_change(Doubles(chunk.moduli.shear), points.pressure[point], matrices.get(point), changes[point]));
+            add_stresses(batch, matrices, 1, product);
+        }
     }
+
+    [[gnu::noinline]] SIM_VECTOR_ENTRY static void bound_moduli(const Chunk<float>& chunk, Lane<float>* moduli) {
+        const SlotValues<float> position(chunk.nodes, chunk.position);
+        AtPoints<float> matrices;
+        for (const ElementBatch<float>& batch : chunk.batches) {
+            find_gradients(batch, position, matrices);
+            const Points<Point, float> points(matrices, chunk.moduli);
+            Floats sum(0);
+            for (int point = 0; point < points_in_element; ++point)
+                sum += points.at[point].modulus(Floats(chunk.moduli.shear), Floats(chunk.moduli.lame()), points.pressure[point]);
+            (sum * Floats(1.0 / points_in_element)).store((moduli++)->data());
+        }
+    }
+};
+
+template <class Work>
+inline void with_material(Model model, const Work& work) {
+    if (model == Model::neo_hookean) return work(Kernels<NeoHookeanPoint>());
+    if (model == Model::corotated) return work(Kernels<CorotatedPoint>());
+    work(Kernels<StvkPoint>());
 }
 
-inline void add_batches(std::span<const ElementBatch> batches, const BatchWork& work) {
-    if (work.model == Model::neo_hookean) return add_all<NeoHookeanPoint<Doubles>>(batches, work);
-    if (work.model == Model::corotated) return add_all<CorotatedPoint<Doubles>>(batches, work);
-    add_all<StvkPoint<Doubles>>(batches, work);
+template <class T>
+void find_chunk_forces(const Chunk<T>& chunk, SlotValue<T>* forces) {
+    with_material(chunk.model, [&](auto material) { material.find_forces(chunk, forces); });
 }
 
-inline void bound_moduli(std::span<const ElementBatch> batches, const BatchWork& work, Lane<double>* moduli) {
-    if (work.model == Model::neo_hookean) return bound_all<NeoHookeanPoint<Doubles>>(batches, work, moduli);
-    if (work.model == Model::corotated) return bound_all<CorotatedPoint<Doubles>>(batches, work, moduli);
-    bound_all<StvkPoint<Doubles>>(batches, work, moduli);
+inline void multiply_chunk(const Chunk<double>& chunk, const Vec3* direction, Vec3* product) {
+    with_material(chunk.model, [&](auto material) { material.multiply(chunk, direction, product); });
+}
+
+inline void bound_chunk_moduli(const Chunk<float>& chunk, Lane<float>* moduli) {
+    with_material(chunk.model, [&](auto material) { material.bound_moduli(chunk, moduli); });
 }
 
 }  // namespace sim::soft::HWY_NAMESPACE
@@ -214,13 +288,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::soft {
 
-void add_batches(std::span<const ElementBatch> batches, const BatchWork& work) {
-    SIM_ON_VECTOR_PATH(add_batches)(batches, work);
-}
+void find_forces(const Chunk<float>& chunk, VectorRow* forces) { SIM_ON_VECTOR_PATH(find_chunk_forces<float>)(chunk, forces); }
 
-void bound_moduli(std::span<const ElementBatch> batches, const BatchWork& work, Lane<double>* moduli) {
-    SIM_ON_VECTOR_PATH(bound_moduli)(batches, work, moduli);
-}
+void find_forces(const Chunk<double>& chunk, Vec3* forces) { SIM_ON_VECTOR_PATH(find_chunk_forces<double>)(chunk, forces); }
+
+void multiply(const Chunk<double>& chunk, const Vec3* direction, Vec3* product) { SIM_ON_VECTOR_PATH(multiply_chunk)(chunk, direction, product); }
+
+void bound_moduli(const Chunk<float>& chunk, Lane<float>* moduli) { SIM_ON_VECTOR_PATH(bound_chunk_moduli)(chunk, moduli); }
 
 }  // namespace sim::soft
 #endif

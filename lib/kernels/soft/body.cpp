@@ -18,6 +18,8 @@ constexpr double least_weight = 1e-9;
 /// The proxy lies under the skin by the least of these shares: of an element, of the skin's edges and of the
 /// solid's thickness.
 constexpr double inset_in_elements = 0.03, inset_in_edges = 0.2, inset_in_thickness = 0.1;
+/// A skin is finely divided if its edges are shorter than this share of the distance between nodes.
+constexpr double fine_share = 0.85;
 /// The power method falls short of the highest frequency, by less than this factor after so many rounds.
 constexpr int frequency_rounds = 60;
 constexpr double frequency_margin = 1.02;
@@ -146,7 +148,10 @@ void Body::build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pin
         proxy_.widest_spacing = max(proxy_.widest_spacing, edge_length);
     }
     for (std::uint32_t face = 0; face < skin.triangles.size(); ++face)
-        proxy_.faces.push_back({skin.triangles[face], found.of_triangle[face], face});
+        {
+proxy_.faces.push_back({skin.triangles[face], found.of_triangle[face], face});
+corner_weights_.push_back(corner_weights(skin.vertices, skin.triangles[face]));
+}
     const auto is_led = [&](const coupling::Term& term) { return nodes_.is_led[term.node] != 0; };
     for (std::size_t vertex = 0; vertex < skin.vertices.size(); ++vertex)
         proxy_.is_free.push_back(
@@ -159,6 +164,10 @@ void Body::build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pin
     proxy_.size = length(bounds_of(skin.vertices).size());
     proxy_.thickness = min(inset_in_elements * *settings_.element_size,
                            min(inset_in_edges * proxy_.spacing, 2 * inset_in_thickness * half_thickness));
+    // However fine the skin is, it bends no more sharply than its elements.
+    const double bending_length = min(*settings_.element_size, 4 * half_thickness) / 2;
+    proxy_.is_finely_divided = proxy_.spacing < fine_share * bending_length;
+    proxy_.spacing = max(proxy_.spacing, bending_length);
     skin_rest_ = std::move(skin.vertices);
     for (std::vector<Vec3>* values : {&skin_position_, &skin_velocity_, &skin_outward_})
         values->resize(skin_rest_.size());
@@ -186,11 +195,12 @@ void Body::find_frequency_at_rest() {
         for (Vec3& entry : mode) entry *= 1 / squared;
         frequency_at_rest_ = frequency_margin * sqrt(squared);
     }
+    stiffnesses_.resize(mass.size());
+    elasticity_->bound_stiffnesses(mesh_.rest, stiffnesses_);
+    double liveliest = 0;
+    for (std::size_t node = 0; node < mass.size(); ++node) liveliest = max(liveliest, stiffnesses_[node] / mass[node]);
     for (std::size_t node = 0; node < mass.size(); ++node)
-        liveliness_.push_back(elasticity_->grips()[node] / mass[node]);
-    const double liveliest = std::ranges::max(liveliness_);
-    for (double& share : liveliness_) share = min(1.0, lively_ratio * share / liveliest);
-    stiffening_.resize(mass.size());
+        critical_stiffnesses_.push_back(max(stiffnesses_[node], mass[node] * liveliest / lively_ratio));
 }
 
 Statistics Body::statistics(const Vec3& gravity) const {

@@ -6,6 +6,7 @@
 #include "kernels/coupling/holds.hpp"
 #include "kernels/geometry/shapes/mass.hpp"
 #include "kernels/soft/elasticity.hpp"
+#include "kernels/soft/ripples.hpp"
 
 namespace sim::soft {
 
@@ -66,10 +67,12 @@ public:
     void find_forces(std::span<const Vec3> position, std::span<Vec3> forces) override {
         elasticity_->find_forces(position, forces);
     }
+    void find_quick_forces(std::span<const Vec3> position, std::span<Vec3> forces) override;
     void multiply(std::span<const Vec3> position, std::span<const Vec3> direction,
                   std::span<Vec3> product) override {
         elasticity_->multiply(position, direction, product);
     }
+    void calm(std::span<Vec3> velocity, double seconds) override;
     double highest_frequency(std::span<const Vec3> position) override;
     sparse::BlockMatrix make_matrix() const override { return elasticity_->make_matrix(); }
     void add_stiffness(std::span<const Vec3> position, double weight,
@@ -95,17 +98,19 @@ private:
     std::uint32_t first_vertex_ = 0;
     std::vector<coupling::Hold> holds_;
     std::vector<coupling::Attachment> attachments_;
+    std::vector<Vec3> corner_weights_;  ///< by triangle of the skin, at rest
     double frequency_at_rest_ = 0;    ///< rad/s, the highest
-    std::vector<double> liveliness_;  ///< by node, up to 1: how much its stiffening raises that
+    std::vector<double> critical_stiffnesses_;  ///< N/m by node, beyond which it vibrates more quickly than that
 
     Nodes nodes_;
     Memory memory_;
 
     // Scratch.
     std::vector<coupling::Tether> tethers_;  ///< one for each hold
+    std::optional<RippleFilter> ripples_;
     collision::Proxy proxy_;
     std::vector<Vec3> skin_rest_, skin_position_, skin_velocity_, skin_outward_;
-    std::vector<double> skin_mass_, stiffening_;
+    std::vector<double> skin_mass_, stiffnesses_;
 };
 
 }  // namespace sim::soft

@@ -18,9 +18,9 @@ constexpr double regular_volume = 8.0 / 3, regular_variance = 0.2;
 /// Near the middle, but on no plane that a designer would draw.
 constexpr Barycentric apex_shares{0.2431871, 0.2617293, 0.2379457, 0.2571379};
 
-/// Each region is spread by this share of a whole tetrahedron's variance. A flat one would leave its element
+/// Each region is spread by at least this share of a whole tetrahedron's variance. A flat one would leave its element
 /// free to flap across it.
-constexpr double least_spread = 1e-4;
+constexpr double least_spread = 0.005;
 /// Shares of a tetrahedron below this are lost in the rounding of the shadows.
 constexpr double least_share = 1e-9;
 /// The search for parts costs the square of the patches. With more than this, the tetrahedron is one part.

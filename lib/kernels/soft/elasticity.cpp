@@ -11,19 +11,18 @@
 namespace sim::soft {
 namespace {
 
-constexpr std::size_t batches_in_chunk = 16, elements_in_chunk = batches_in_chunk * lane_count;
-constexpr std::size_t summed_node_grain = 512;
+constexpr std::size_t summed_node_grain = 1024;
 
-void put_in_lane(const ElementMesh& mesh, const Element& element, ElementBatch& batch, std::size_t lane) {
+template <class T>
+void put_in_lane(const ElementMesh& mesh, const Element& element, const ByNode<std::uint16_t>& slots, ElementBatch<T>& batch, std::size_t lane) {
     for (int point = 0; point < points_in_element; ++point) {
-        for (int corner = 0; corner < 4; ++corner)
-            batch.points[point][corner][lane] = element.points[point][corner];
+        for (int corner = 1; corner < 4; ++corner) batch.points[point][corner - 1][lane] = static_cast<T>(element.points[point][corner]);
     }
     for (int edge = 0; edge < 3; ++edge)
-        batch.inverse_edges[edge][lane] =
-            1 / distance(mesh.rest[element.nodes[edge]], mesh.rest[element.nodes[edge + 1]]);
-    if (mesh.tetrahedron(element).signed_volume() < 0) batch.inverse_edges[2][lane] *= -1;
-    for (int node = 0; node < nodes_in_element; ++node) batch.nodes[node][lane] = element.nodes[node];
+        batch.edge_scales[edge][lane] = static_cast<T>(4 / distance(mesh.rest[element.nodes[edge]], mesh.rest[element.nodes[edge + 1]]));
+    if (mesh.tetrahedron(element).signed_volume() < 0) batch.edge_scales[2][lane] *= -1;
+    batch.weight[lane] = static_cast<T>(element.volume / points_in_element);
+    for (int node = 0; node < nodes_in_element; ++node) batch.slots[node][lane] = slots[node];
 }
 
 }  // namespace
@@ -33,93 +32,90 @@ Elasticity::Elasticity(const ElementMesh& mesh, const Material& material)
       model_(material.model),
       moduli_(moduli_of(material)),
       batches_(batches_for(mesh.elements.size())),
-      grips_(mesh.rest.size()),
-      slot_starts_(mesh.rest.size() + 1),
-      element_moduli_(batches_.size()) {
+      rough_batches_(batches_.size()),
+      first_slot_(mesh.rest.size()) {
     std::vector<std::uint32_t> slot_of(mesh.rest.size(), no_index);
-    for (std::size_t first = 0; first < mesh.elements.size(); first += elements_in_chunk)
-        add_chunk(first, slot_of);
+    for (std::size_t first = 0; first < mesh.elements.size(); first += elements_in_chunk) add_chunk(first, slot_of);
+    std::ranges::stable_sort(later_slots_, {}, [](const auto& entry) { return entry[1]; });
     slots_.resize(node_of_slot_.size());
-    slots_by_node_.resize(node_of_slot_.size());
-    for (const std::uint32_t node : node_of_slot_) ++slot_starts_[node];
-    std::partial_sum(slot_starts_.begin(), slot_starts_.end(), slot_starts_.begin());
-    for (std::uint32_t slot = 0; slot < node_of_slot_.size(); ++slot)
-        slots_by_node_[--slot_starts_[node_of_slot_[slot]]] = slot;
+    rough_slots_.resize(node_of_slot_.size());
 
     for (const Element& element : mesh.elements) {
         const ByNode<double> grips = grip_on_nodes(mesh, element);
         ByNode<float>& kept = element_grips_.emplace_back();
-        for (int node = 0; node < nodes_in_element; ++node)
-            grips_[element.nodes[node]] += kept[node] = static_cast<float>(grips[node]);
+        for (int node = 0; node < nodes_in_element; ++node) kept[node] = static_cast<float>(grips[node]);
     }
-    bound_moduli(std::span(batches_).first(1), {model_, moduli_, mesh.rest.data()}, element_moduli_.data());
-    modulus_at_rest_ = element_moduli_[0][0];
 }
 
+// Neighbours share nodes, and would wait for each other's sums if they were in one batch.
 void Elasticity::add_chunk(std::size_t first_element, std::vector<std::uint32_t>& slot_of) {
-    const std::size_t end = min(first_element + elements_in_chunk, batches_.size() * lane_count);
-    for (std::size_t index = first_element; index < end; ++index) {
-        const Element& element = mesh_.elements[min(index, mesh_.elements.size() - 1)];
-        ElementBatch& batch = batches_[index / lane_count];
-        const std::size_t lane = index % lane_count;
-        put_in_lane(mesh_, element, batch, lane);
-        batch.weight[lane] = index < mesh_.elements.size() ? element.volume / points_in_element : 0;
-        for (int node = 0; node < nodes_in_element; ++node) {
-            std::uint32_t& slot = slot_of[element.nodes[node]];
-            if (slot == no_index || slot < chunk_starts_.back()) {
-                slot = static_cast<std::uint32_t>(node_of_slot_.size());
-                node_of_slot_.push_back(element.nodes[node]);
+    const std::size_t end = min(first_element + elements_in_chunk, batches_.size() * lane_count), count = (end - first_element) / lane_count;
+ for (std::size_t index = first_element; index < end; ++index) {
+        Element element = mesh_.elements[min(index, mesh_.elements.size() - 1)];
+        if (index >= mesh_.elements.size()) element.volume = 0;
+        ByNode<std::uint16_t> slots{};
+        for (int place = 0; place < nodes_in_element; ++place) {
+            const std::uint32_t node = element.nodes[place], next = static_cast<std::uint32_t>(node_of_slot_.size());
+            if (slot_of[node] == no_index || slot_of[node] < chunk_starts_.back()) {
+                slot_of[node] == no_index ? void(first_slot_[node] = next) : later_slots_.push_back({next, node});
+                slot_of[node] = next;
+                node_of_slot_.push_back(node);
             }
-            batch.slots[node][lane] = slot;
+            slots[place] = static_cast<std::uint16_t>(slot_of[node] - chunk_starts_.back());
         }
+        const std::size_t batch = first_element / lane_count + (index - first_element) % count, lane = (index - first_element) / count;
+        put_in_lane(mesh_, element, slots, batches_[batch], lane);
+        put_in_lane(mesh_, element, slots, rough_batches_[batch], lane);
     }
     chunk_starts_.push_back(static_cast<std::uint32_t>(node_of_slot_.size()));
 }
 
-void Elasticity::sum_over_elements(BatchWork work, std::span<Vec3> sums) {
-    work.sums = slots_.data();
-    parallel_blocks(batches_.size(), batches_in_chunk, [&](std::size_t begin, std::size_t end) {
-        const std::size_t chunk = begin / batches_in_chunk;
-        std::fill(slots_.begin() + chunk_starts_[chunk], slots_.begin() + chunk_starts_[chunk + 1], Vec3{});
-        add_batches(std::span(batches_).subspan(begin, end - begin), work);
-    });
-    parallel_for(sums.size(), summed_node_grain, [&](std::size_t node) {
-        Vec3 sum = slots_[slots_by_node_[slot_starts_[node]]];
-        for (std::uint32_t place = slot_starts_[node] + 1; place < slot_starts_[node + 1]; ++place)
-            sum += slots_[slots_by_node_[place]];
-        sums[node] = sum;
+template <class T>
+Chunk<T> Elasticity::chunk_of(std::size_t index, const std::vector<ElementBatch<T>>& batches, std::span<const Vec3> position) const {
+    const std::size_t first = index * batches_in_chunk;
+    return {model_, moduli_, std::span(batches).subspan(first, min(batches_in_chunk, batches.size() - first)),
+            std::span(node_of_slot_).subspan(chunk_starts_[index], chunk_starts_[index + 1] - chunk_starts_[index]), position.data()};
+}
+
+template <class Value, class InSlot>
+void Elasticity::sum_slots(std::span<Value> sums, const InSlot& in_slot) const {
+    parallel_blocks(sums.size(), summed_node_grain, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t node = begin; node < end; ++node) sums[node] = in_slot(first_slot_[node]);
+        auto later = std::ranges::lower_bound(later_slots_, begin, {}, [](const auto& entry) { return entry[1]; });
+        for (; later != later_slots_.end() && (*later)[1] < end; ++later) sums[(*later)[1]] += in_slot((*later)[0]);
     });
 }
 
 void Elasticity::find_forces(std::span<const Vec3> position, std::span<Vec3> forces) {
-    sum_over_elements({model_, moduli_, position.data()}, forces);
+    parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::find_forces(chunk_of(chunk, batches_, position), &slots_[chunk_starts_[chunk]]); });
+    sum_slots(forces, [&](std::uint32_t slot) { return slots_[slot]; });
 }
 
-void Elasticity::multiply(std::span<const Vec3> position, std::span<const Vec3> direction,
-                          std::span<Vec3> product) {
-    sum_over_elements({model_, moduli_, position.data(), direction.data()}, product);
+void Elasticity::find_rough_forces(std::span<const Vec3> position, std::span<Vec3> forces) {
+    parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::find_forces(chunk_of(chunk, rough_batches_, position), &rough_slots_[chunk_starts_[chunk]]); });
+    sum_slots(forces, [&](std::uint32_t slot) { return rough_slots_[slot].value.as<double>(); });
 }
 
-void Elasticity::find_stiffening(std::span<const Vec3> position, std::span<double> factors) {
-    parallel_blocks(batches_.size(), batches_in_chunk, [&](std::size_t begin, std::size_t end) {
-        const std::size_t chunk = begin / batches_in_chunk;
-        std::fill(slots_.begin() + chunk_starts_[chunk], slots_.begin() + chunk_starts_[chunk + 1], Vec3{});
-        bound_moduli(std::span(batches_).subspan(begin, end - begin), {model_, moduli_, position.data()},
-                     &element_moduli_[begin]);
-        for (std::size_t index = begin * lane_count; index < min(end * lane_count, element_grips_.size());
-             ++index) {
-            const std::size_t batch = index / lane_count, lane = index % lane_count;
+void Elasticity::multiply(std::span<const Vec3> position, std::span<const Vec3> direction, std::span<Vec3> product) {
+    parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::multiply(chunk_of(chunk, batches_, position), direction.data(), &slots_[chunk_starts_[chunk]]); });
+    sum_slots(product, [&](std::uint32_t slot) { return slots_[slot]; });
+}
+
+void Elasticity::bound_stiffnesses(std::span<const Vec3> position, std::span<double> bounds) {
+    parallel_for(chunk_count(), 1, [&](std::size_t index) {
+        const Chunk<float> chunk = chunk_of(index, rough_batches_, position);
+        std::array<Lane<float>, batches_in_chunk> moduli;
+        bound_moduli(chunk, moduli.data());
+        const std::span sums = std::span(rough_slots_).subspan(chunk_starts_[index], chunk.nodes.size());
+        std::ranges::fill(sums, VectorRow{});
+        const std::size_t first = index * elements_in_chunk;
+        for (std::size_t element = 0; element < min(elements_in_chunk, element_grips_.size() - first); ++element) {
+            const std::size_t batch = element % chunk.batches.size(), lane = element / chunk.batches.size();
             for (int node = 0; node < nodes_in_element; ++node)
-                slots_[batches_[batch].slots[node][lane]].x +=
-                    element_moduli_[batch][lane] * element_grips_[index][node];
+                sums[chunk.batches[batch].slots[node][lane]].spare += moduli[batch][lane] * element_grips_[first + element][node];
         }
     });
-    parallel_for(factors.size(), summed_node_grain, [&](std::size_t node) {
-        double sum = 0;
-        for (std::uint32_t place = slot_starts_[node]; place < slot_starts_[node + 1]; ++place)
-            sum += slots_[slots_by_node_[place]].x;
-        factors[node] = sum / (modulus_at_rest_ * grips_[node]);
-    });
+    sum_slots(bounds, [&](std::uint32_t slot) { return double{rough_slots_[slot].spare}; });
 }
 
 Elasticity::Totals Elasticity::totals(std::span<const Vec3> position) const {
@@ -194,7 +190,7 @@ void Elasticity::add_element_stiffness(const Element& element, std::span<const V
 // Chunks of one colour share no node.
 void Elasticity::add_material_stiffness(std::span<const Vec3> position, double weight,
                                         sparse::BlockMatrix& matrix) const {
-    const std::size_t chunks = chunk_starts_.size() - 1, most_nodes = elements_in_chunk * nodes_in_element;
+    const std::size_t chunks = chunk_count(), most_nodes = elements_in_chunk * nodes_in_element;
     std::vector<std::uint32_t> nodes(chunks * most_nodes, no_node);
     for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
         std::copy(node_of_slot_.begin() + chunk_starts_[chunk],

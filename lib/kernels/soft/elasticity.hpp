@@ -19,13 +19,13 @@ public:
 
     /// N
     void find_forces(std::span<const Vec3> position, std::span<Vec3> forces);
+    /// The same in single precision, three times as fast. Strains are then off by some 1e-7.
+    void find_rough_forces(std::span<const Vec3> position, std::span<Vec3> forces);
     /// The stiffness matrix at `position` times `direction`.
     void multiply(std::span<const Vec3> position, std::span<const Vec3> direction, std::span<Vec3> product);
 
-    /// By node: about how many times as stiffly its elements hold it as they do at rest.
-    void find_stiffening(std::span<const Vec3> position, std::span<double> factors);
-    /// By node, in m: its stiffness at rest for a modulus of 1 Pa.
-    std::span<const double> grips() const { return grips_; }
+    /// N/m by node: about the most stiffly that its elements hold it.
+    void bound_stiffnesses(std::span<const Vec3> position, std::span<double> bounds);
 
     /// A matrix of zeros with a block for each two nodes that share an element.
     sparse::BlockMatrix make_matrix() const;
@@ -35,24 +35,28 @@ public:
 
 private:
     void add_chunk(std::size_t first_element, std::vector<std::uint32_t>& slot_of);
-    void sum_over_elements(BatchWork work, std::span<Vec3> sums);
+    std::size_t chunk_count() const { return chunk_starts_.size() - 1; }
+    template <class T>
+    Chunk<T> chunk_of(std::size_t index, const std::vector<ElementBatch<T>>& batches, std::span<const Vec3> position) const;
+    template <class Value, class InSlot>
+    void sum_slots(std::span<Value> sums, const InSlot& in_slot) const;
     void add_element_stiffness(const Element& element, std::span<const Vec3> position, double weight,
                                sparse::BlockMatrix& matrix) const;
 
     const ElementMesh& mesh_;
     Model model_;
     Moduli moduli_;
-    std::vector<ElementBatch> batches_;
+    std::vector<ElementBatch<double>> batches_;
+    std::vector<ElementBatch<float>> rough_batches_;
     std::vector<ByNode<float>> element_grips_;
-    std::vector<double> grips_;
-    double modulus_at_rest_ = 0;  ///< Pa, as bound_moduli gives it
 
-    // A *chunk* of batches is one thread's task. It sums into *slots* of its own, one for each of its nodes.
     std::vector<std::uint32_t> chunk_starts_{0};  ///< in slots
     std::vector<std::uint32_t> node_of_slot_;
-    std::vector<std::uint32_t> slots_by_node_, slot_starts_;
+    std::vector<std::uint32_t> first_slot_;  ///< by node
+    /// A later slot of a node, and the node. They are in the order of the nodes.
+    std::vector<std::array<std::uint32_t, 2>> later_slots_;
     std::vector<Vec3> slots_;
-    std::vector<Lane<double>> element_moduli_;
+    std::vector<VectorRow> rough_slots_;
 };
 
 }  // namespace sim::soft

@@ -18,7 +18,7 @@ constexpr double bernstein_share = 14.0 / 27;
 /// the length of every explicit step.
 constexpr double most_excess_stiffness = 1.3;
 /// The fit leaves each node at least this share of its mass, for the same reason.
-constexpr double least_kept_share = 0.6;
+constexpr double least_kept_share = 0.75;
 /// What a change of the masses costs against a miss of the second moments, which a coarse mesh cannot always
 /// meet.
 constexpr double fit_ridge = 1e-3;
@@ -36,6 +36,18 @@ ByNode<double> volumes_in(const Element& element) {
     return volumes;
 }
 
+/// From 1 to 10: how many nodes' worth of stiffness pull as one when the element swells. Where its points lie close together, all do.
+double coherence_of(const ElementMesh& mesh, const Element& element, const ByNode<double>& grips) {
+    Barycentric middle{};
+    for (const Barycentric& at : element.points) {
+        for (int corner = 0; corner < 4; ++corner) middle[corner] += at[corner] / points_in_element;
+    }
+    const ByNode<Vec3> gradients = mesh.tetrahedron(element).shape_gradients(middle);
+    double sum = 0;
+    for (int node = 0; node < nodes_in_element; ++node) sum += squared_length(gradients[node]) * element.volume / grips[node];
+    return sum;
+}
+
 std::vector<double> steady_volumes(const ElementMesh& mesh) {
     struct Sums {
         double volume = 0, grip = 0, whole_volume = 0, whole_grip = 0;
@@ -45,9 +57,10 @@ std::vector<double> steady_volumes(const ElementMesh& mesh) {
         const Element whole{element.nodes, abs(mesh.tetrahedron(element).signed_volume())};
         const ByNode<double> volumes = volumes_in(element), grips = grip_on_nodes(mesh, element),
                              whole_volumes = volumes_in(whole), whole_grips = grip_on_nodes(mesh, whole);
+        const double coherence = coherence_of(mesh, element, grips) / coherence_of(mesh, whole, whole_grips);
         for (int node = 0; node < nodes_in_element; ++node) {
             Sums& sum = sums[element.nodes[node]];
-            sum = {sum.volume + volumes[node], sum.grip + grips[node], sum.whole_volume + whole_volumes[node],
+            sum = {sum.volume + volumes[node], sum.grip + grips[node] * coherence, sum.whole_volume + whole_volumes[node],
                    sum.whole_grip + whole_grips[node]};
         }
     }
@@ -128,13 +141,14 @@ ByNode<double> grip_on_nodes(const ElementMesh& mesh, const Element& element) {
     for (const Barycentric& at : element.points) {
         const ByNode<Vec3> gradients = tetrahedron.shape_gradients(at);
         for (int node = 0; node < nodes_in_element; ++node)
-            grips[node] += squared_length(gradients[node]) * element.volume / points_in_element;
+ grips[node] += squared_length(gradients[node]) * element.volume / points_in_element;
     }
     return grips;
 }
 
 std::vector<double> lumped_volumes(const ElementMesh& mesh, const MassProperties& solid) {
     std::vector<double> volumes = steady_volumes(mesh);
+    if (getenv("DBG")) fprintf(stderr,"mass excess %.3f nodes %zu elements %zu\n",std::accumulate(volumes.begin(),volumes.end(),0.0)/solid.volume,volumes.size(),mesh.elements.size()); // DBG
     scale_to(1, volumes);
     fit_moments(mesh.rest, Monomials(solid), volumes);
     scale_to(solid.volume, volumes);

@@ -58,7 +58,6 @@ struct NeoHookeanPoint {
     Matrix3<T> f, swelling_rate;
     T swelling, slope, curvature;  ///< θ, and the derivatives of −ln J
 
-    NeoHookeanPoint() = default;
     SIM_INLINE explicit NeoHookeanPoint(const Matrix3<T>& deformation)
         : f(deformation), swelling_rate(cofactor(f)) {
         const T volume = dot(f.x, swelling_rate.x), kept = max(volume, T(least_logarithmic_volume)),
@@ -93,7 +92,6 @@ struct CorotatedPoint {
     Matrix3<T> f, swelling_rate;  ///< the latter is R
     T swelling;
 
-    CorotatedPoint() = default;
     SIM_INLINE CorotatedPoint(const Matrix3<T>& deformation, const Matrix3<T>& rotation)
         : f(deformation), swelling_rate(rotation), swelling(contract(f, rotation) - T(3)) {}
 
@@ -124,7 +122,6 @@ struct StvkPoint {
     Matrix3<T> swelling_rate, strain;  ///< F and E
     T swelling;
 
-    StvkPoint() = default;
     SIM_INLINE explicit StvkPoint(const Matrix3<T>& f)
         : swelling_rate(f),
           strain((transpose(f) * f - Matrix3<T>::identity()) * T(0.5)),

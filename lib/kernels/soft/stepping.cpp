@@ -8,21 +8,17 @@
 
 namespace sim::soft {
 
-// A vertex's normal weighs each triangle by 1 − cos of its angle there. Areas would tilt it along a rim.
 void Body::place_proxy() {
     parallel_for(skin_position_.size(), collision::node_grain, [&](std::size_t vertex) {
         skin_position_[vertex] = embedding_.at(vertex, nodes_.position);
         skin_velocity_[vertex] = embedding_.at(vertex, nodes_.velocity);
         skin_outward_[vertex] = {};
     });
-    for (const collision::Proxy::Face& face : proxy_.faces) {
-        const auto [a, b, c] = face.nodes;
-        const Vec3 ab = normalized(skin_position_[b] - skin_position_[a]),
-                   bc = normalized(skin_position_[c] - skin_position_[b]),
-                   ca = normalized(skin_position_[a] - skin_position_[c]), normal = normalized(cross(ab, bc));
-        skin_outward_[a] += normal * (1 + dot(ca, ab));
-        skin_outward_[b] += normal * (1 + dot(ab, bc));
-        skin_outward_[c] += normal * (1 + dot(bc, ca));
+    for (std::size_t face = 0; face < proxy_.faces.size(); ++face) {
+        const Triangle& corners = proxy_.faces[face].nodes;
+        const Vec3& first = skin_position_[corners[0]];
+        const Vec3 normal = cross(skin_position_[corners[1]] - first, skin_position_[corners[2]] - first);
+        for (int k = 0; k < 3; ++k) skin_outward_[corners[k]] += normal * corner_weights_[face][k];
     }
     parallel_for(skin_position_.size(), collision::node_grain, [&](std::size_t vertex) {
         skin_outward_[vertex] = normalized(skin_outward_[vertex]) * proxy_.thickness;
@@ -44,12 +40,29 @@ void Body::begin_step(const Step& step) {
     }
 }
 
+// Rounding stirs the nodes by a few millionths of the speed of sound.
+void Body::find_quick_forces(std::span<const Vec3> position, std::span<Vec3> forces) {
+    constexpr double fastest_rough_sound = 200;  // m/s
+    const Moduli moduli = moduli_of(settings_.material);
+    const bool may_be_rough = moduli.lame() + 2 * moduli.shear < settings_.material.density * square(fastest_rough_sound);
+    may_be_rough ? elasticity_->find_rough_forces(position, forces) : elasticity_->find_forces(position, forces);
+}
+
+void Body::calm(std::span<Vec3> velocity, double seconds) {
+    // The filter's strength in the time that a shear wave takes to cross an element.
+    constexpr double ripple_rate = 1.5;
+    const double shear_speed = sqrt(moduli_of(settings_.material).shear / settings_.material.density);
+    if (!ripples_) ripples_.emplace(mesh_, nodes_.mass, nodes_.is_led);
+    ripples_->apply(velocity, min(1.0, ripple_rate * seconds * shear_speed / *settings_.element_size));
+}
+
 double Body::highest_frequency(std::span<const Vec3> position) {
-    elasticity_->find_stiffening(position, stiffening_);
+    elasticity_->bound_stiffnesses(position, stiffnesses_);
     double most = 1;
-    for (std::size_t node = 0; node < stiffening_.size(); ++node) {
-        if (std::isnan(stiffening_[node])) return infinity;
-        most = max(most, stiffening_[node] * liveliness_[node]);
+    for (std::size_t node = 0; node < stiffnesses_.size(); ++node) {
+        if (stiffnesses_[node] <= most * critical_stiffnesses_[node]) continue;
+        if (std::isnan(stiffnesses_[node])) return infinity;
+        most = stiffnesses_[node] / critical_stiffnesses_[node];
     }
     return frequency_at_rest_ * sqrt(most);
 }

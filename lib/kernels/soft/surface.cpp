@@ -161,17 +161,16 @@ Form make_form(const Settings& settings, std::vector<std::string>& notices) {
     return form;
 }
 
-std::vector<Vec3> vertex_normals(std::span<const Vec3> vertices, std::span<const Triangle> triangles) {
-    std::vector<Vec3> normals(vertices.size());
-    for (const Triangle& triangle : triangles) {
-        for (int k = 0; k < 3; ++k) {
-            const Vec3 &at = vertices[triangle[k]], along = vertices[triangle[(k + 1) % 3]] - at,
-                       back = vertices[triangle[(k + 2) % 3]] - at, normal = cross(along, back);
-            normals[triangle[k]] += normalized(normal) * math::atan2(length(normal), dot(along, back));
-        }
+Vec3 corner_weights(std::span<const Vec3> vertices, const Triangle& triangle) {
+    constexpr double least_sine = 1e-6;  // of a triangle whose normal is not just rounding
+    Vec3 weights;
+    for (int k = 0; k < 3; ++k) {
+        const Vec3 &at = vertices[triangle[k]], along = vertices[triangle[(k + 1) % 3]] - at, back = vertices[triangle[(k + 2) % 3]] - at;
+        const double area = length(cross(along, back));
+        if (!(area > least_sine * length(along) * length(back))) return {};
+        weights[k] = math::atan2(area, dot(along, back)) / area;
     }
-    for (Vec3& normal : normals) normal = normalized(normal);
-    return normals;
+    return weights;
 }
 
 }  // namespace sim::soft

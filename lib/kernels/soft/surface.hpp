@@ -23,7 +23,7 @@ struct Form {
 /// each repair.
 Form make_form(const Settings& settings, std::vector<std::string>& notices);
 
-/// Of unit length, each the mean of its triangles' by their angles (Thürmer and Wüthrich 1998).
-std::vector<Vec3> vertex_normals(std::span<const Vec3> vertices, std::span<const Triangle> triangles);
+/// The angles of a triangle over twice its area. A vertex's normal is the sum of its triangles' cross products with these weights (Thürmer and Wüthrich 1998).
+Vec3 corner_weights(std::span<const Vec3> vertices, const Triangle& triangle);
 
 }  // namespace sim::soft

@@ -68,6 +68,28 @@ void FeatureTree::refit(const Paths& paths, std::uint32_t first) {
     used_ = {};
 }
 
+void FeatureTree::set_normals(std::span<const Vec3> normals, double size) {
+    const std::span<const Bvh::Node> nodes = tree_.bvh.nodes();
+    normals_under_.resize(nodes.size());
+    parallel_for(tree_.patches.size(), 4 * patch_grain, [&](std::size_t index) {
+        Bounds bounds;
+        for (const std::uint32_t corner : tree_.patches[index].corners) bounds.add(normals[corner] / size);
+        normals_under_[tree_.patches[index].node] = bounds;
+    });
+    for (std::size_t node = nodes.size(); node-- > 0;) {
+        if (nodes[node].count > 0) continue;
+        normals_under_[node] = normals_under_[nodes[node].first];
+        normals_under_[node].add(normals_under_[nodes[node].first + 1]);
+    }
+}
+
+/// Unit vectors at more than a right angle are more than √2 apart.
+bool FeatureTree::may_face(std::uint32_t node, const FeatureTree& other, std::uint32_t theirs) const {
+    if (normals_under_.empty() || other.normals_under_.empty()) return true;
+    const Bounds &own = normals_under_[node], &others = other.normals_under_[theirs];
+    return !(squared_length(max(own.high - others.low, others.high - own.low)) < 2);
+}
+
 bool FeatureTree::is_in_flat_part(std::uint32_t one, std::uint32_t other) const {
     const std::vector<Patch::Cover>& covers = tree_.patches[one].covers;
     auto cover = std::ranges::lower_bound(covers, other, {}, &Patch::Cover::other);
@@ -88,9 +110,9 @@ std::vector<FeatureTree::PatchPair> FeatureTree::near_patches(const FeatureTree&
                     return under[node][0] / patch_grain <= block && under[node][1] / patch_grain >= block;
                 };
                 const auto test_for = [&](std::uint32_t node) {
-                    return [&, test = NodeTest(of_node_[node], radius),
+                    return [&, node, test = NodeTest(of_node_[node], radius),
                             earliest = is_itself ? under[node][0] : 0](std::uint32_t theirs) {
-                        return under_theirs[theirs][1] >= earliest && test.may_meet(other.of_node_[theirs]);
+                        return under_theirs[theirs][1] >= earliest && test.may_meet(other.of_node_[theirs]) && may_face(node, other, theirs);
                     };
                 };
                 tree_.bvh.for_each_pair(other.tree_.bvh, is_in_block, test_for,
@@ -135,26 +157,26 @@ FeatureTree::SweptPatch FeatureTree::swept(std::uint32_t index) const {
             std::span(edges_).subspan(slots.edges, patch.edges.size())};
 }
 
-void FeatureTree::pair_patches(const SweptPatch& one, const SweptPatch& other, float radius,
+void FeatureTree::pair_patches(const SweptPatch& one, const SweptPatch& other, float radius, bool with_edges,
                                std::vector<FeaturePair>& pairs) {
     const bool is_itself = &one.triangles == &other.triangles;
     for (const SweptGroup<1>& vertices : one.vertices)
         pair_groups(vertices, other.triangles, other.bounds, radius, pairs);
     for (const SweptGroup<1>& vertices : other.vertices.first(is_itself ? 0 : other.vertices.size()))
         pair_groups(vertices, one.triangles, one.bounds, radius, pairs);
-    for (std::size_t index = 0; index < one.edges.size(); ++index) {
+    for (std::size_t index = 0; with_edges && index < one.edges.size(); ++index) {
         for (const SweptGroup<2>& edges : other.edges.subspan(is_itself ? index : 0))
             pair_groups(one.edges[index], edges, other.bounds, radius, pairs);
     }
 }
 
-void FeatureTree::find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs) {
+void FeatureTree::find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs, bool with_edges) {
     const auto within = static_cast<float>(radius);
     const std::vector<PatchPair> near = near_patches(other, within);
     sweep(near, 0);
     other.sweep(near, 1);
     collect(near.size(), patch_grain, pairs, [&](std::size_t index, std::vector<FeaturePair>& found) {
-        pair_patches(swept(near[index][0]), other.swept(near[index][1]), within, found);
+        pair_patches(swept(near[index][0]), other.swept(near[index][1]), within, with_edges, found);
     });
 }
 

@@ -82,10 +82,13 @@ public:
 
     /// The mesh's vertices are those of `paths` from `first` on.
     void refit(const Paths& paths, std::uint32_t first);
+    /// After that, for the surface of a solid, whose vertices have these normals, each `size` long. Two such surfaces are then searched only where they
+    /// may face each other.
+    void set_normals(std::span<const Vec3> normals, double size);
 
     /// Adds the pairs between this mesh and `other`, which may be this one, in a fixed order. They share no
     /// vertex, and their clearance is under `radius`. Those around a flat patch are left out.
-    void find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs);
+    void find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs, bool with_edges = true);
 
 private:
     using PatchPair = std::array<std::uint32_t, 2>;
@@ -101,10 +104,11 @@ private:
     };
 
     std::vector<PatchPair> near_patches(const FeatureTree& other, float radius) const;
+    bool may_face(std::uint32_t node, const FeatureTree& other, std::uint32_t theirs) const;
     bool is_in_flat_part(std::uint32_t one, std::uint32_t other) const;
     void sweep(std::span<const PatchPair> pairs, int side);
     SweptPatch swept(std::uint32_t index) const;
-    static void pair_patches(const SweptPatch& one, const SweptPatch& other, float radius,
+    static void pair_patches(const SweptPatch& one, const SweptPatch& other, float radius, bool with_edges,
                              std::vector<FeaturePair>& pairs);
 
     PatchTree tree_;
@@ -112,6 +116,7 @@ private:
     std::vector<SweptBounds> of_vertex_, of_node_;
     std::vector<PatchNormals> normals_;
     std::vector<std::uint8_t> is_flat_;
+    std::vector<Bounds> normals_under_;  ///< by node, of unit length; empty for a sheet
 
     // Only the patches that are near another have their features swept.
     std::vector<std::optional<Slots>> slots_;

@@ -59,7 +59,10 @@ std::span<const NearSurfaces> SurfacePairs::find(std::span<const PlacedProxy> pr
     paths_.origin = paths_.start.back();
 
     pairs_.clear();
-    for (const PlacedProxy& placed : proxies) placed.proxy->tree().refit(paths_, placed.first_node);
+    for (const auto& [proxy, first_node] : proxies) {
+        proxy->tree().refit(paths_, first_node);
+        if (proxy->has_inside()) proxy->tree().set_normals(proxy->outward, proxy->thickness);
+    }
     for (std::size_t index = 0; index < proxies.size(); ++index) {
         Proxy& one = *proxies[index].proxy;
         for (const PlacedProxy& placed : proxies.subspan(index)) {
@@ -69,7 +72,7 @@ std::span<const NearSurfaces> SurfacePairs::find(std::span<const PlacedProxy> pr
                 continue;
             const double radius =
                 sight_share * min(one.spacing, other.spacing) + clearance_of(one) + clearance_of(other);
-            one.tree().find_pairs(other.tree(), radius, pairs_);
+            one.tree().find_pairs(other.tree(), radius, pairs_, !one.is_finely_divided || !other.is_finely_divided);
         }
     }
 

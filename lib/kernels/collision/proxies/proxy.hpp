@@ -74,7 +74,9 @@ struct Proxy {
     std::vector<std::uint8_t> is_free;
     std::vector<Segment> segments;
     std::vector<Face> faces;
-    double spacing = 0;         ///< m between neighbouring nodes at rest, on average
+    double spacing = 0; ///< m between neighbouring nodes at rest, on average
+    /// Whether they are in fact far nearer than that, which is then the length over which it can bend. Its vertices then stand for its edges.
+    bool is_finely_divided = false;
     double widest_spacing = 0;  ///< m, the longest segment at rest
     double size = 0;            ///< m, such as the root of a surface's area
 

@@ -108,9 +108,13 @@ public:
 
     /// N, of the material alone.
     virtual void find_forces(std::span<const Vec3> position, std::span<Vec3> forces) = 0;
+    /// The same for an explicit substep, in which they may be rounded if that stirs nothing visibly.
+    virtual void find_quick_forces(std::span<const Vec3> position, std::span<Vec3> forces) = 0;
     /// The stiffness matrix at `position` times `direction`.
     virtual void multiply(std::span<const Vec3> position, std::span<const Vec3> direction,
                           std::span<Vec3> product) = 0;
+    /// Damps, for so many seconds, the motion that is too fine for its nodes to carry.
+    virtual void calm(std::span<Vec3> velocity, double seconds) = 0;
     /// rad/s that no vibration about `position` exceeds.
     virtual double highest_frequency(std::span<const Vec3> position) = 0;
 

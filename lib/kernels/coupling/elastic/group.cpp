@@ -1,6 +1,7 @@
 #include "kernels/coupling/elastic/group.hpp"
 
 #include <algorithm>
+#include <cstdio>  // DBG
 
 #include "kernels/core/errors.hpp"
 #include "kernels/math/functions.hpp"
@@ -11,7 +12,7 @@ namespace {
 /// An explicit substep is this share of the longest that is stable, which leaves the solids room to stiffen.
 constexpr double stable_share = 0.85;
 /// Stiffening is looked for once in so many substeps, since that costs as much as one.
-constexpr int substeps_to_check = 8;
+constexpr int substeps_to_check = 16;
 /// An interval that is still unstable in so many times the substeps has blown up.
 constexpr double most_stiffening = 64;
 /// A sheet's shifts are in single precision, and lose the corrections of more substeps than this.
@@ -35,7 +36,7 @@ constexpr double most_implicit_substeps = 4;
 constexpr double gentle_jolt = 0.01;
 
 /// A solve of a preconditioner, with its product, costs about as much as so many explicit substeps.
-constexpr double substeps_in_a_solve = 7;
+constexpr double substeps_in_a_solve = 14;
 /// What an implicit substep is expected to take before one has been tried. Multigrid takes more than a factor
 /// does.
 constexpr double usual_solves = 6, nodes_for_another_solve = 1000, most_usual_solves = 30;
@@ -78,7 +79,9 @@ void ElasticGroup::begin_step(std::span<const Member> solids, BodyPaths& bodies,
     start_velocity_.resize(first);
 }
 
+static int nx,ni,ns,niv,nrej,nl; static double fmx; // DBG
 void ElasticGroup::end_step() {
+    if (getenv("DBG")) fprintf(stderr,"step %d expl %d impl %d solves %d intervals %d ended %d links %d freq %.0f share %.3f\n",(int)step_.index,nx,ni,ns,niv,nrej,nl,fmx,pace_.share),nx=ni=ns=niv=nrej=nl=0,fmx=0; // DBG
     for (const Unknowns::Part& part : unknowns_.parts) {
         part.solid->memory().pace = pace_;
         part.solid->memory().substeps_taken =
@@ -170,6 +173,7 @@ void ElasticGroup::begin_interval(const Interval& interval, const Surroundings& 
     gather_nodes();
     finder_.find(interval, around);
     recall_forces(interval);
+    if (getenv("DBG")) niv++,nl=max(nl,(int)links_.all().size()),fmx=max(fmx,frequency_); // DBG
     largest_error_ = 0;
     if (!is_explicit_) pace_.energy = max(pace_.energy, energy_of_motion());
 }
@@ -206,6 +210,7 @@ void ElasticGroup::remember_forces(const Interval& interval) {
 bool ElasticGroup::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     if (is_empty()) return true;
     if (!is_explicit_) return take_implicit_substep(substep, interval, shifts);
+    if (getenv("DBG")) nx++; // DBG
     verlet_.take_substep(substep, interval, shifts);
     return ((substep + 1) % substeps_to_check != 0 && substep + 1 != interval.substeps) ||
            is_stable(interval);
@@ -228,26 +233,19 @@ bool ElasticGroup::is_stable(const Interval& interval) {
 
 /// J. The motion of a solid that nothing holds is taken against its own centre, so its flight hides no error.
 double ElasticGroup::energy_of_motion() const {
-    const auto is_loaded = [](const Link& link) { return link.impulse != Vec3{} && !link.has_sheet; };
-    const bool is_held = !unknowns_.led.empty() || std::ranges::any_of(links_.all(), is_loaded);
-    double twice = 0;
-    for (const Unknowns::Part& part : unknowns_.parts) {
-        const std::span<const Vec3> velocity = part.of(unknowns_.velocity);
-        const std::vector<double>& mass = part.solid->nodes().mass;
-        Vec3 mean;
-        for (std::size_t node = 0; node < part.count && !is_held; ++node)
-            mean += velocity[node] * (mass[node] / part.mass);
-        for (std::size_t node = 0; node < part.count; ++node)
-            twice += mass[node] * squared_length(velocity[node] - mean);
-    }
-    return twice / 2;
+    const bool is_held = !unknowns_.led.empty() || links_.hold_anything();
+    double energy = 0;
+    for (const Unknowns::Part& part : unknowns_.parts) energy += part.energy_of(part.of(unknowns_.velocity), is_held);
+    return energy;
 }
 
 bool ElasticGroup::take_implicit_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double share = interval.substep / step_.duration;
     const Sdirk::Outcome outcome =
         sdirk_.take_substep(substep, interval, shifts, error_share * pace_.energy + least_error_);
-    pace_.solves = pace_.solves > 0 ? mix<double>(pace_.solves, outcome.solves, 0.25) : outcome.solves;
+    if (getenv("DBG")) ni++,ns+=outcome.solves; // DBG
+    if (getenv("DBG2")) fprintf(stderr,"  share %.4f solved %d solves %d err %.3g allowed %.3g jolt %.3g\n",share,outcome.is_solved,outcome.solves,outcome.error,error_share*pace_.energy+least_error_,outcome.jolt); // DBG
+    pace_.solves = mix<double>(pace_.solves, outcome.solves, 0.5);
     const double energy = outcome.is_solved ? max(pace_.energy, energy_of_motion()) : 0;
     const double error = outcome.error / (error_share * energy + least_error_);
     const bool is_shortest = share < 1.5 * least_implicit_share;
@@ -287,6 +285,7 @@ void ElasticGroup::end_interval(const Interval& interval) {
         pace_.share = clamp(2 * interval.substep / step_.duration, pace_.share, 1.0);
     }
     shortest_substep_ = min(shortest_substep_, interval.substep);
+    if (getenv("DBG")) nrej++; // DBG
     remember_forces(interval);
     for (const Unknowns::Part& part : unknowns_.parts) {
         std::ranges::copy(part.of(unknowns_.position), part.solid->nodes().position.begin());

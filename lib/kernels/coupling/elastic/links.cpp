@@ -17,6 +17,10 @@ void Links::clear() {
     terms_.clear();
 }
 
+bool Links::hold_anything() const {
+    return std::ranges::any_of(links_, [](const Link& link) { return link.impulse != Vec3{} && !link.has_sheet; });
+}
+
 void Links::add(Link link, std::span<const Term> terms) {
     link.first_term = static_cast<std::uint32_t>(terms_.size());
     for (const Term& term : terms) {

@@ -43,6 +43,8 @@ public:
     void add(Link link, std::span<const Term> terms);
 
     bool is_empty() const { return links_.empty(); }
+    /// Whether any bears a load, other than a sheet's.
+    bool hold_anything() const;
     std::span<Link> all() { return links_; }
     std::span<const Link> all() const { return links_; }
     std::span<const Term> terms_of(const Link& link) const {

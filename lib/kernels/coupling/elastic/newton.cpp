@@ -97,20 +97,31 @@ void Newton::multiply_material(std::span<const Vec3> direction, std::span<Vec3> 
     add_inertia(direction, product, 1);
 }
 
-// It leaves out the links, so it never takes an error for smaller than it is.
-void Newton::precondition(std::span<const Vec3> right, std::span<Vec3> solution) {
+/// What the error would be if nothing but inertia resisted it.
+double Newton::error_bound() const {
+    double sum = 0;
+    for (std::size_t node = 0; node < residual_.size(); ++node) sum += stage_.mass[node] > 0 ? squared_length(residual_[node]) / stage_.mass[node] : 0;
+    return sum;
+}
+
+/// Returns the product of the residual with its preconditioned self. That leaves out the links, so it never takes an error for smaller than it is.
+double Newton::precondition() {
+    const std::span<const Vec3> right = residual_;
+    const std::span<Vec3> solution = preconditioned_;
     ++solves_;
     for (const Unknowns::Part& part : unknowns_.parts)
-        part.solid->memory().preconditioner.solve(part.of(right), part.of(solution));
+        {
+if (!part.solid->memory().preconditioner.solve(*part.solid, part.of(right), part.of(solution))) return infinity;
+}
     for (std::size_t node = unknowns_.node_count(); node < right.size(); ++node)
         solution[node] = stage_.mass[node] > 0 ? right[node] / stage_.mass[node] : Vec3{};
     for (std::size_t body = 0; body < inertias_.size(); ++body)
         solution[unknowns_.turn_of(body)] =
             (*unknowns_.bodies)[body].inverse_inertia * right[unknowns_.turn_of(body)];
     clear_led(solution);
+    return sparse::inner_product(right, solution);
 }
 
-/// `error` is the product of the residual with its preconditioned self.
 void Newton::find_step(double error) {
     const double enough = max(forcing_share * error, stage_.tolerance / 2);
     std::ranges::fill(step_, Vec3{});
@@ -130,8 +141,7 @@ void Newton::find_step(double error) {
         sparse::add_multiple(step_, direction_, stride);
         sparse::add_multiple(residual_, product_, -stride);
         if (!has_closed_links_ && count == 0 && abs(stride - 1) < sqrt(forcing_share)) return;
-        precondition(residual_, preconditioned_);
-        const double before = std::exchange(error, sparse::inner_product(residual_, preconditioned_));
+        const double before = std::exchange(error, precondition());
         if (!(error > enough)) return;
         parallel_for(step_.size(), vector_grain, [&](std::size_t node) {
             direction_[node] = preconditioned_[node] + direction_[node] * (error / before);
@@ -177,8 +187,12 @@ bool Newton::solve(const Stage& stage) {
     choose_stiffnesses();
     for (int count = 0; count < most_newton_steps; ++count) {
         find_residual();
-        precondition(residual_, preconditioned_);
-        const double error = sparse::inner_product(residual_, preconditioned_);
+        // A solid in flight needs no preconditioner.
+        if (!has_closed_links_ && count == 0 && error_bound() <= stage.tolerance) {
+for (Link& link : links_.all()) link.impulse = {};
+return true;
+}
+        const double error = precondition();
         if (!std::isfinite(error)) return false;
         double change = 0;
         for (std::size_t index = 0; index < springs_.size(); ++index)

@@ -43,7 +43,8 @@ private:
     void add_inertia(std::span<const Vec3> motion, std::span<Vec3> sums, double factor) const;
     void find_residual();
     void multiply_material(std::span<const Vec3> direction, std::span<Vec3> product);
-    void precondition(std::span<const Vec3> right, std::span<Vec3> solution);
+    double error_bound() const;
+    double precondition();
     void clear_led(std::span<Vec3> values) const;
     void find_step(double error);
     double search_line();

@@ -30,16 +30,14 @@ Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<c
 
 }  // namespace
 
-bool Preconditioner::prepare(Elastic& solid, std::span<const Vec3> position, double weight) {
+void Preconditioner::prepare(Elastic& solid, std::span<const Vec3> position, double weight) {
     if (age_.wasted_solves > solves_in_a_factor ||
         max(weight, age_.weight) > widest_weight_ratio * min(weight, age_.weight)) {
         made_at_.assign(position.begin(), position.end());
         age_ = {weight};
         is_made_ = false;
     }
-    is_made_ = is_made_ || make(solid);
     turn_ = best_turn(made_at_, position, solid.nodes().mass);
-    return is_made_;
 }
 
 bool Preconditioner::make(Elastic& solid) {
@@ -61,14 +59,18 @@ bool Preconditioner::make(Elastic& solid) {
     return solver_->prepare();
 }
 
-void Preconditioner::solve(std::span<const Vec3> right, std::span<Vec3> solution) {
+bool Preconditioner::solve(Elastic& solid, std::span<const Vec3> right, std::span<Vec3> solution) {
+    is_made_ = is_made_ || make(solid);
+    if (!is_made_) return false;
     parallel_for(right.size(), turn_grain, [&](std::size_t node) { turned_[node] = right[node] * turn_; });
     solver_->solve(turned_, solution);
     parallel_for(right.size(), turn_grain,
                  [&](std::size_t node) { solution[node] = turn_ * solution[node]; });
+    return true;
 }
 
 void Preconditioner::count_solves(double count) {
+    if (count == 0) return;
     age_.fewest_solves = age_.fewest_solves > 0 ? min(age_.fewest_solves, count) : count;
     age_.wasted_solves += count - age_.fewest_solves;
 }

@@ -13,9 +13,10 @@ class Elastic;
 
 class Preconditioner {
 public:
-    /// Comes before the solves of a substep. False if rounding has made the matrix singular.
-    [[nodiscard]] bool prepare(Elastic& solid, std::span<const Vec3> position, double weight);
-    void solve(std::span<const Vec3> right, std::span<Vec3> solution);
+    /// Comes before the solves of a substep.
+    void prepare(Elastic& solid, std::span<const Vec3> position, double weight);
+    /// False if rounding has made the matrix singular.
+    [[nodiscard]] bool solve(Elastic& solid, std::span<const Vec3> right, std::span<Vec3> solution);
 
     /// Tells how many solves the substep took. Once those beyond the fewest have cost as much as a new one
     /// would, it is made anew.
@@ -43,7 +44,7 @@ private:
     std::vector<Vec3> made_at_;
     Age age_;
 
-    bool is_made_ = false;
+    bool is_made_ = false;  ///< it is only when it is first used
     sparse::BlockMatrix matrix_;
     std::vector<Vec3> places_;
     std::unique_ptr<sparse::LinearSolver> solver_;

@@ -17,7 +17,8 @@ constexpr double newton_share = 1e-4;
 
 }  // namespace
 
-bool Sdirk::prepare() {
+void Sdirk::prepare() {
+    is_held_ = !unknowns_.led.empty() || links_.hold_anything();
     const std::size_t count = unknowns_.position.size();
     free_.resize(count);
     mass_.resize(count);
@@ -31,20 +32,17 @@ bool Sdirk::prepare() {
     for (const Unknowns::Part& part : unknowns_.parts) {
         const double drag = 1 + seconds_ * part.solid->options().damping;
         for (double& mass : part.of(mass_)) mass *= drag;
-        if (!part.solid->memory().preconditioner.prepare(*part.solid, part.of(unknowns_.position),
-                                                         square(seconds_) / drag))
-            return false;
+        part.solid->memory().preconditioner.prepare(*part.solid, part.of(unknowns_.position), square(seconds_) / drag);
     }
-    return true;
 }
 
-/// The stage starts from `position` and `velocity`, and is first taken to end at the velocity `guess`.
+/// The stage starts from `position` and `velocity`, and a solid that is held is first taken to end it at the velocity `guess`.
 void Sdirk::set_node(const Unknowns::Part& part, std::size_t node, const Vec3& position, const Vec3& velocity,
                      const Vec3& guess) {
     base_[node] = position;
     free_[node] = position + (velocity + interval_.step.gravity * seconds_) *
                                  (seconds_ / (1 + seconds_ * part.solid->options().damping));
-    unknowns_.position[node] = position + guess * seconds_;
+    unknowns_.position[node] = is_held_ ? position + guess * seconds_ : free_[node];
 }
 
 bool Sdirk::solve_stage(double substeps, double lead) {
@@ -114,6 +112,7 @@ bool Sdirk::take_second_stage(std::span<Shift> shifts) {
         const Vec3 velocity = (unknowns_.position[node] - base_[node]) / seconds_;
         error_[node] = velocity - std::exchange(unknowns_.velocity[node], velocity) - first_gain_[node];
     });
+    for (const Unknowns::LedNode& led : unknowns_.led) error_[led.node] = {};
     links_.push_bodies(1, 1 / stage_share);
     for (std::size_t index = 0, node = unknowns_.first_sheet_node(); node < free_.size(); ++index, ++node)
         shifts[unknowns_.sheet_shifts[index]].by = unknowns_.position[node].as<float>();
@@ -123,8 +122,9 @@ bool Sdirk::take_second_stage(std::span<Shift> shifts) {
 
 void Sdirk::measure(Outcome& outcome) const {
     outcome.error = 0;
-    for (std::size_t node = 0; node < error_.size(); ++node)
-        outcome.error += mass_[node] * squared_length(error_[node]) / 2;
+    // The flight of a solid that nothing holds is as good as exact, though damping bends it.
+    const bool is_held = !unknowns_.led.empty() || links_.hold_anything();
+    for (const Unknowns::Part& part : unknowns_.parts) outcome.error += part.energy_of(part.of(error_), is_held);
     if (links_.is_empty()) return;
     std::vector<Vec3> jolts(unknowns_.position.size());
     for (std::size_t index = 0; index < first_impulses_.size(); ++index) {
@@ -154,7 +154,8 @@ Sdirk::Outcome Sdirk::take_substep(int substep, const Interval& interval, std::s
     // Outside, the links' impulses are those of a whole substep.
     for (Link& link : links_.all()) link.impulse *= square(stage_share);
     Outcome outcome;
-    outcome.is_solved = prepare() && take_first_stage(shifts) && take_second_stage(shifts);
+    prepare();
+    outcome.is_solved = take_first_stage(shifts) && take_second_stage(shifts);
     outcome.solves = newton_.take_solves();
     if (outcome.is_solved) measure(outcome);
     for (Link& link : links_.all()) link.impulse *= 1 / square(stage_share);

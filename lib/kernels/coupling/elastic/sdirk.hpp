@@ -28,7 +28,7 @@ public:
                          double allowed_error);
 
 private:
-    bool prepare();
+    void prepare();
     bool solve_stage(double substeps, double lead);
     void set_node(const Unknowns::Part& part, std::size_t node, const Vec3& position, const Vec3& velocity,
                   const Vec3& guess);
@@ -43,6 +43,7 @@ private:
     int substep_ = 0;
     double seconds_ = 0;  ///< of a stage
     double tolerance_ = 0;
+    bool is_held_ = false;  ///< by pins or contacts
     std::vector<double> mass_;
     std::vector<Vec3> free_;
     std::vector<Vec3> base_;        ///< m, from which a node moves at its stage's velocity

@@ -21,6 +21,16 @@ struct Unknowns {
         auto of(Values& values) const {
             return std::span(values).subspan(first, count);
         }
+
+        /// J in these velocities of its nodes. Unless it `is_held`, they are taken against their mean.
+        double energy_of(std::span<const Vec3> velocities, bool is_held) const {
+            const std::vector<double>& masses = solid->nodes().mass;
+            Vec3 mean;
+            for (std::size_t node = 0; node < count && !is_held; ++node) mean += velocities[node] * (masses[node] / mass);
+            double twice = 0;
+            for (std::size_t node = 0; node < count; ++node) twice += masses[node] * squared_length(velocities[node] - mean);
+            return twice / 2;
+        }
     };
     struct LedNode {
         std::uint32_t node = 0;

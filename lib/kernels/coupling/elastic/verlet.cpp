@@ -11,19 +11,22 @@ namespace {
 constexpr double loose_share = 0.02, tight_share = 0.001;
 constexpr int most_loose_sweeps = 12, most_tight_sweeps = 50;
 
+/// The solids are calmed once in so many substeps. Contacts set single nodes ringing, and substeps of changing length would stir them ever more.
+constexpr int substeps_to_calm = 8;
+
 }  // namespace
 
 void Verlet::kick(const Vec3& gravity, double seconds, double drift) {
     forces_.resize(unknowns_.node_count());
     for (const Unknowns::Part& part : unknowns_.parts) {
-        part.solid->find_forces(part.of(unknowns_.position), part.of(forces_));
-        const double damping = part.solid->options().damping,
-                     kept = damping > 0 ? math::exp(-damping * seconds) : 1;
-        parallel_for(part.count, collision::node_grain, [&](std::size_t index) {
-            const std::size_t node = part.first + index;
-            Vec3& velocity = unknowns_.velocity[node];
-            velocity = velocity * kept + (forces_[node] * unknowns_.inverse_mass[node] + gravity) * seconds;
-            unknowns_.position[node] += velocity * drift;
+        const std::span<Vec3> position = part.of(unknowns_.position), velocity = part.of(unknowns_.velocity);
+        const std::span<const Vec3> forces = part.of(forces_);
+        const std::span<const double> inverse_mass = part.of(unknowns_.inverse_mass);
+        part.solid->find_quick_forces(position, part.of(forces_));
+        const double damping = part.solid->options().damping, kept = damping > 0 ? math::exp(-damping * seconds) : 1;
+        parallel_for(part.count, collision::node_grain, [=, fall = gravity * seconds](std::size_t node) {
+            const Vec3 now = velocity[node] = velocity[node] * kept + forces[node] * (inverse_mass[node] * seconds) + fall;
+            position[node] += now * drift;
         });
     }
 }
@@ -41,8 +44,15 @@ void Verlet::add_to_velocities(double substep) {
 void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double seconds = interval.substep, taken = substep + 1;
     const std::span<Vec3> position = unknowns_.position;
+    if (substep % substeps_to_calm == 0) {
+        for (const Unknowns::Part& part : unknowns_.parts)
+            part.solid->calm(part.of(unknowns_.velocity), seconds * min(substeps_to_calm, interval.substeps - substep));
+    }
     kick(interval.step.gravity, substep == 0 ? seconds / 2 : seconds, seconds);
-    for (const auto& [node, tether] : unknowns_.led) position[node] = tether->at(interval.share_after(taken));
+    for (const auto& [node, tether] : unknowns_.led) {
+ position[node] = tether->at(interval.share_after(taken));
+ unknowns_.velocity[node] = tether->rate_at(interval.share_after(taken - 0.5)) / interval.step.duration;
+}
     if (links_.is_empty()) return;
 
     for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
