@@ -63,6 +63,15 @@ TEST_CASE("so do more random scenes", "[slow]") { check_random_scene(GENERATE(ra
 
 TEST_CASE("so do random buildings") { check_random_scene(GENERATE(range(0, 8)), test::random_building); }
 
+TEST_CASE("so do random scenes with soft bodies", "[slow]") {
+    check_random_scene(GENERATE(0, 1, 2, 4, 6, 7, 8), test::random_soft_scene);
+}
+
+// Run by name: test_scene '[.solids]'
+TEST_CASE("so do many scenes with soft bodies", "[.solids]") {
+    check_random_scene(GENERATE(range(0, 200)), test::random_soft_scene);
+}
+
 // Run by name: test_scene '[.search]'
 TEST_CASE("so do hundreds of random scenes", "[.search]") { check_random_scene(GENERATE(range(40, 400))); }
 

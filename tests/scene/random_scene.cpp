@@ -92,6 +92,30 @@ const Grammar solid_rules{
       "{vertices: [0], offset: {keys: [{time: 0, value: [0, 0, 0]}, {time: 1, value: $place}]}}"}},
 };
 
+const Grammar soft_rules{
+    {"soft_scene",
+     {"{$world objects: {$scenery soft: {$soft $from_above}, (cloth: $cloth,) (spray: $spray,)}}",
+      "{$world objects: {$scenery soft: {$soft $from_above}, body: {type: rigid, $body}, (flock: $flock,)}}",
+      "{$world objects: {$scenery soft: {$soft $from_above}, other_soft: {$soft $from_aside}}}",
+      "{$world objects: {$scenery soft: {$soft position: [<-0.5 0.5>, 0, 0], (velocity: $velocity)}}}"}},
+    {"from_above", {"position: [<-0.3 0.3>, <0.8 1>, 0], velocity: [0, <-5 -2>, 0]"}},
+    {"from_aside", {"position: [-1, <0.4 0.8>, 0], velocity: [<2 5>, 0, 0]"}},
+    {"soft",
+     {"type: soft, shape: $soft_shape, element_size: <0.2 0.5>, (rotation: $rotation,)"
+      " (angular_velocity: $velocity,) (pins: [$soft_pin],) (stepping: $stepping,)"
+      " material: {youngs_modulus: <2e4 1e5>, (poisson_ratio: $poisson,) (model: $model,)},"
+      " (substeps: $whole,) (self_collision: false,) (damping: $share,) (friction: $share,)"}},
+    {"soft_shape",
+     {"$shape", "$shape", "$shape",
+      "{type: difference, shapes: [{type: box, size: [0.4, 0.3, 0.3]}, {$primitive, position: [0.3, 0.2, "
+      "0.2]}]}",
+      "{type: intersection, shapes: [{$primitive}, {type: plane, offset: <0 0.1>}]}"}},
+    {"soft_pin", {"$pin", "$pin", "{inside: {type: plane, normal: [0, 0, 1], offset: 0.02}}"}},
+    {"stepping", {"automatic", "explicit", "implicit"}},
+    {"poisson", {"0", "0.3", "<0 0.49>"}},
+    {"model", {"neo_hookean", "corotated", "stvk"}},
+};
+
 const Grammar agent_rules{
     {"flock",
      {"{type: boids, spawn: $spawn, perception_radius: <0.2 1>, (separation_radius: $share,)"
@@ -182,7 +206,7 @@ const Grammar character_rules{
 };
 
 const std::vector<std::string>& rule_named(std::string_view name) {
-    for (const Grammar* rules : {&scene_rules, &solid_rules, &character_rules}) {
+    for (const Grammar* rules : {&scene_rules, &solid_rules, &soft_rules, &character_rules}) {
         if (const auto rule = rules->find(name); rule != rules->end()) return rule->second;
     }
     return agent_rules.at(std::string(name));
@@ -218,6 +242,11 @@ std::string expand(std::string_view& rest, Random& random) {
 
 std::string random_scene(Random random) {
     std::string_view start = "$scene";
+    return expand(start, random);
+}
+
+std::string random_soft_scene(Random random) {
+    std::string_view start = "$soft_scene";
     return expand(start, random);
 }
 

@@ -13,4 +13,7 @@ std::string random_scene(Random random);
 /// The text of a scene with a crowd on three levels.
 std::string random_building(Random random);
 
+/// Coarse soft bodies among the objects of a random scene.
+std::string random_soft_scene(Random random);
+
 }  // namespace sim::test

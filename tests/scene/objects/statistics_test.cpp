@@ -33,6 +33,10 @@ const std::map<std::string, MotionTrial>& motion_trials() {
               "}, {vertices: [7], offset: " + ramp("[0, 0, 0]", "[Ne-1, 0, 0]") + "}]}",
           "kinetic_energy,potential_energy,elastic_energy,mean_strain,max_strain,min_y,volume,pieces,"
           "momentum_x,momentum_y,momentum_z"}},
+        {"soft",
+         {"it: {type: soft, shape: {type: box, size: [1, 1, 1]}, element_size: 1, position: [X, 0, 0], "
+          "angular_velocity: [0, S, 0]}",
+          "kinetic_energy,potential_energy,elastic_energy,momentum_x,momentum_y,momentum_z,volume"}},
         {"collider", {"it: {type: collider, shape: plane, position: [X, 0, 0], rotation: " + turn + "}", ""}},
         {"rigid",
          {"it: {" + ball + ", position: [X, 0, 0], rotation: {axis: [0, S, 0], angle_deg: 40}}",
