@@ -148,7 +148,8 @@ void Coupling::add(Deformable& deformable, std::vector<std::string>& notices) {
     for (std::size_t index = 0; index < deformables_.size(); ++index) {
         if (!bounds.overlaps(bounds_at_start_[index])) continue;
         const collision::Proxy& other = deformables_[index]->proxy();
-        if (collide(proxy, other)) report_tangles(proxy, other, notices);
+        // A solid that is made through itself does not feel that.
+        if (collide(proxy, other) && (&other != &proxy || !proxy.has_inside())) report_tangles(proxy, other, notices);
     }
 }
 

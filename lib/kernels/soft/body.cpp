@@ -4,6 +4,7 @@
 #include <cassert>
 
 #include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/math/functions.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/soft/masses.hpp"
@@ -44,13 +45,15 @@ Body::Body(Settings settings, std::vector<std::string>& notices) : settings_(std
         });
         first_vertex_ = static_cast<std::uint32_t>(skin_sites.size());
     }
-    PinnedPoints pinned = find_pinned_points(settings_, mesher, form.skin, vertex_sites_);
+    const PinnedPoints pinned = find_pinned_points(settings_, mesher, form.skin, vertex_sites_);
     mesh_ = std::move(mesher.mesh());
 
     for (const Site& site : skin_sites) embedding_.add_point(terms_at(site));
     for (const Site& site : std::span(vertex_sites_).first(form.shown ? vertex_sites_.size() : 0))
         embedding_.add_point(terms_at(site));
     elasticity_.emplace(mesh_, settings_.material);
+    shear_speed_ = sqrt(moduli_of(settings_.material).shear / settings_.material.density);
+    crossing_time_ = math::cbrt(form.mass.volume) / shear_speed_;
     place_nodes(form.mass);
     add_holds(pinned);
     build_proxy(std::move(form.skin), form.mass.volume / form.area, pinned);
@@ -83,25 +86,13 @@ void Body::place_nodes(const MassProperties& solid) {
     nodes_.is_led.assign(mesh_.rest.size(), 0);
 }
 
-void Body::add_holds(PinnedPoints& pinned) {
+void Body::add_holds(const PinnedPoints& pinned) {
     const auto add = [&](std::span<const coupling::Term> terms, std::uint32_t pin) {
         const std::uint32_t point = embedding_.add_point(terms);
         const Vec3 place = embedding_.at(point, nodes_.position);
         holds_.push_back({point, pin, place, place});
     };
-    for (const auto& [site, pin] : pinned.between) {
-        const std::vector<coupling::Term> terms = terms_at(site);
-        if (terms.size() > 1) continue;
-        std::uint32_t& of_node = pinned.pin_of_node[terms.front().node];
-        of_node = of_node == no_index ? pin : max(of_node, pin);
-    }
-    const auto is_loose = [&](const coupling::Term& term) {
-        return pinned.pin_of_node[term.node] == no_index;
-    };
-    for (const auto& [site, pin] : pinned.between) {
-        if (const std::vector<coupling::Term> terms = terms_at(site); std::ranges::any_of(terms, is_loose))
-            add(terms, pin);
-    }
+    for (const PinnedPoints::Point& point : pinned.between) add(terms_at(point.site), point.pin);
     for (std::uint32_t node = 0; node < pinned.pin_of_node.size(); ++node) {
         const std::uint32_t pin = pinned.pin_of_node[node];
         if (pin == no_index) continue;

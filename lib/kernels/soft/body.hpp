@@ -58,7 +58,7 @@ public:
     Nodes& nodes() override { return nodes_; }
     Memory& memory() override { return memory_; }
     Options options() const override {
-        return {settings_.damping, settings_.stepping, settings_.substeps.value_or(1)};
+        return {settings_.damping, settings_.stepping, settings_.substeps.value_or(1), crossing_time_};
     }
     const coupling::Embedding& embedding() const override { return embedding_; }
     std::span<const coupling::Tether> tethers() const override { return tethers_; }
@@ -84,7 +84,7 @@ public:
 private:
     std::vector<coupling::Term> terms_at(const Site& site) const;
     void place_nodes(const MassProperties& solid);
-    void add_holds(PinnedPoints& pinned);
+    void add_holds(const PinnedPoints& pinned);
     void build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pinned);
     void find_frequency_at_rest();
 
@@ -99,6 +99,8 @@ private:
     std::vector<coupling::Hold> holds_;
     std::vector<coupling::Attachment> attachments_;
     std::vector<Vec3> corner_weights_;  ///< by triangle of the skin, at rest
+    double shear_speed_ = 0;  ///< m/s
+    double crossing_time_ = 0;  ///< s, at that speed through a cube of its volume
     double frequency_at_rest_ = 0;    ///< rad/s, the highest
     std::vector<double> critical_stiffnesses_;  ///< N/m by node, beyond which it vibrates more quickly than that
 

@@ -36,6 +36,10 @@ double share_of_corner(int corner, const Vec3& point) {
     return (1 + dot(regular_corners[corner], point)) / 4;
 }
 
+Barycentric shares_at(const Vec3& point) {
+ return {share_of_corner(0, point), share_of_corner(1, point), share_of_corner(2, point), share_of_corner(3, point)};
+}
+
 /// A convex polygon. Each corner tells where the side that starts at it lies: on side 0, 1 or 2 of its
 /// triangle, or on face 0 to 3 of the tetrahedron, counted on from `first_face`.
 class Outline {
@@ -241,10 +245,9 @@ private:
         if (part.share() < -least_share) part.add(Moments::whole(), 1);
         if (part.share() > 1) part = Moments::whole();
         if (part.share() >= least_share) return;
-        const Vec3 at = pieces_[piece].outline.middle();
         part = {};
         part.add_point(
-            {share_of_corner(0, at), share_of_corner(1, at), share_of_corner(2, at), share_of_corner(3, at)},
+            shares_at(pieces_[piece].outline.middle()),
             least_share);
     }
 
@@ -264,6 +267,8 @@ Moments Moments::whole() {
     moments.second_ = Mat3::identity() * regular_variance;
     return moments;
 }
+
+Barycentric Moments::centroid() const { return shares_at(first_ / share_); }
 
 void Moments::add_point(const Barycentric& at, double share) {
     const Vec3 point = regular_point(at);
@@ -299,7 +304,7 @@ std::array<Barycentric, points_in_element> Moments::points() const {
     for (int point = 0; point < points_in_element; ++point) {
         const Vec3 at =
             mean + rotate(axes, scaled(deviations, rotate(inverse(axes), regular_corners[point])));
-        for (int corner = 0; corner < 4; ++corner) points[point][corner] = share_of_corner(corner, at);
+        points[point] = shares_at(at);
     }
     return points;
 }

@@ -13,6 +13,7 @@ public:
 
     /// The region's volume over the tetrahedron's.
     double share() const { return share_; }
+    Barycentric centroid() const;
     /// Four points of equal weight that have these moments.
     std::array<Barycentric, points_in_element> points() const;
 

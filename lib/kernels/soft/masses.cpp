@@ -21,7 +21,7 @@ constexpr double most_excess_stiffness = 1.3;
 constexpr double least_kept_share = 0.75;
 /// What a change of the masses costs against a miss of the second moments, which a coarse mesh cannot always
 /// meet.
-constexpr double fit_ridge = 1e-3;
+constexpr double fit_ridge = 3e-3;
 
 ByNode<double> volumes_in(const Element& element) {
     ByNode<double> volumes{};
@@ -100,7 +100,8 @@ private:
 /// Of all changes that give the moments, that one has the least relative entropy.
 void fit_moments(std::span<const Vec3> places, const Monomials& monomials, std::span<double> shares) {
     constexpr std::size_t count = Monomials::count;
-    constexpr int most_rounds = 60;
+    // The last rounds leave the second moments as they are, so that the centre is right in any case.
+    constexpr int rounds_for_all = 60, most_rounds = 80;
     const std::vector<double> before(shares.begin(), shares.end());
     Monomials::Values factors{};
     for (int round = 0; round < most_rounds; ++round) {
@@ -119,7 +120,7 @@ void fit_moments(std::span<const Vec3> places, const Monomials& monomials, std::
         }
         for (std::size_t row = Monomials::linear_count; row < count; ++row) {
             miss[row] -= fit_ridge * factors[row];
-            hessian[row * count + row] += fit_ridge;
+            hessian[row * count + row] += round < rounds_for_all ? fit_ridge : 1e30;
         }
         if (!solve_positive_definite(hessian, miss)) return;
         const double stride = sqrt(std::inner_product(miss.begin(), miss.end(), miss.begin(), 0.0));

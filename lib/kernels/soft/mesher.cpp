@@ -1,7 +1,7 @@
 #include "kernels/soft/mesher.hpp"
 
 #include <algorithm>
-#include <cassert>
+#include <functional>
 
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/soft/surface.hpp"
@@ -16,8 +16,10 @@ constexpr Vec3 aside{0.0713, 0.0431, 0.0557};
 constexpr double whole_share = 1 - 1e-4;
 
 /// A part that fills less than the first share is left to a neighbour that is so many times as large.
-/// Otherwise a touch on its tip would crush it. Below the second it may be handed on further.
-constexpr double sliver_share = 0.06, speck_share = 1e-3, larger_host = 3;
+/// Otherwise a touch on its tip would crush it. Below the second share it is a speck.
+constexpr double sliver_share = 0.01, speck_share = 1e-4, larger_host = 3;
+/// It must lie within this share of the host's height from it, unless it is such a speck.
+constexpr double farthest_guest = 0.5;
 
 /// Elements are ordered by blocks of so many cells a side, so that a thread's share has few nodes.
 constexpr int block_side = 4;
@@ -59,7 +61,9 @@ Mesher::Mesher(const Mesh& skin, const Lattice& lattice)
     find_cells();
     cut_cells();
     DisjointSets nodes(parts_.size() * nodes_in_element);
-    find_hosts(link_parts(nodes));
+    const std::vector<Link> links = link_parts(nodes);
+    find_hosts(links);
+    keep_bridges(links);
     make_elements(nodes);
     find_parts_of_vertices();
 }
@@ -144,28 +148,40 @@ std::vector<Mesher::Link> Mesher::link_parts(DisjointSets& nodes) const {
     return links;
 }
 
-/// The links go both ways. In the first two rounds slivers find hosts, and in the rest only specks.
-void Mesher::find_hosts(std::span<const Link> links) {
+/// The larger parts choose first. The links go both ways.
+void Mesher::find_hosts(std::vector<Link> links) {
     const auto share = [&](std::uint32_t part) { return parts_[part].moments.share(); };
-    for (std::uint32_t part = 0; part < parts_.size(); ++part) {
-        if (share(part) >= sliver_share) parts_[part].host = part;
+    std::vector<std::uint32_t> slivers;
+    for (std::uint32_t part = 0; part < parts_.size(); ++part) share(part) < sliver_share ? slivers.push_back(part) : void(parts_[part].host = part);
+    std::ranges::stable_sort(slivers, std::greater(), share);
+    std::erase_if(links, [&](const Link& link) { return share(link[0]) >= sliver_share; });
+    std::ranges::sort(links);
+    for (const std::uint32_t sliver : slivers) {
+        Part& part = parts_[sliver];
+        const Vec3 middle = tetrahedron_of(part).point_at(part.moments.centroid());
+        std::uint32_t best = sliver;
+        for (auto link = std::ranges::lower_bound(links, Link{sliver, 0}); link != links.end() && (*link)[0] == sliver; ++link) {
+            const std::uint32_t host = parts_[(*link)[1]].host;
+            if (host == no_index || share(host) < max(share(best), larger_host * share(sliver))) continue;
+            if (share(sliver) < speck_share || std::ranges::min(tetrahedron_of(parts_[host]).shares_of(middle)) > -farthest_guest) best = host;
+        }
+        part.host = best;
     }
-    constexpr int rounds_for_slivers = 2, rounds = 8;
-    for (int round = 0; round < rounds; ++round) {
-        std::map<std::uint32_t, std::uint32_t> found;
-        for (const auto& [part, neighbor] : links) {
-            const std::uint32_t host = parts_[neighbor].host;
-            if (parts_[part].host != no_index || host == no_index || share(host) < larger_host * share(part))
-                continue;
-            std::uint32_t& best = found.try_emplace(part, host).first->second;
-            if (share(host) > share(best)) best = host;
+}
+
+/// Elements that only slivers had joined would hang by an edge or a corner, and swing freely. So such slivers get elements after all.
+void Mesher::keep_bridges(std::span<const Link> links) {
+    for (bool has_kept = true; has_kept;) {
+        DisjointSets joined(parts_.size());
+        for (const auto& [one, other] : links) {
+            if (parts_[one].host == one && parts_[other].host == other) joined.join(one, other);
         }
-        for (const auto& [part, host] : found) parts_[part].host = host;
-        for (std::uint32_t part = 0; part < parts_.size(); ++part) {
-            const bool has_waited =
-                round + 1 == rounds || (round + 1 >= rounds_for_slivers && share(part) >= speck_share);
-            if (parts_[part].host == no_index && has_waited) parts_[part].host = part;
+        has_kept = false;
+        std::vector<std::uint32_t> bridges;
+        for (const auto& [one, other] : links) {
+            if (parts_[one].host != one && joined.find(parts_[one].host) != joined.find(parts_[other].host)) bridges.push_back(one);
         }
+        for (const std::uint32_t part : bridges) has_kept = true, parts_[part].host = part;
     }
 }
 

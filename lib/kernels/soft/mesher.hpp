@@ -44,7 +44,8 @@ private:
     void find_cells();
     void cut_cells();
     std::vector<Link> link_parts(DisjointSets& nodes) const;
-    void find_hosts(std::span<const Link> links);
+    void find_hosts(std::vector<Link> links);
+    void keep_bridges(std::span<const Link> links);
     void make_elements(DisjointSets& nodes);
     void find_parts_of_vertices();
     Tetrahedron tetrahedron_of(const Part& part) const {

@@ -10,10 +10,11 @@ struct PinnedPoints {
     struct Point {
         Site site;
         std::uint32_t pin = 0;
+        bool is_listed = false;  ///< among the pin's `vertices`
     };
 
     std::vector<std::uint32_t> pin_of_node;  ///< or no_index
-    /// Points between the nodes. Some are held already by theirs.
+    /// Points between the nodes, each of which holds what the nodes and the others do not.
     std::vector<Point> between;
     std::vector<std::uint8_t> holds_vertex;  ///< by vertex of the skin
 };

@@ -12,11 +12,10 @@ namespace {
 
 constexpr std::size_t grid_grain = 256;
 
-/// A factor is taken while it has no more than so many times the matrix's blocks. Beyond that, the several
-/// V-cycles that do its work are quicker. Of more rows than the second, only a thin solid has such a factor,
-/// and the search for it is not worth its time.
-constexpr double most_fill = 3;
-constexpr std::size_t most_rows_to_factorize = 100'000, always_factorized_rows = 1500;
+/// A factor is taken while it costs no more than so many products of blocks, which take about a second. Beyond that, the V-cycles that do its
+/// work are quicker. Of more rows than the second number, only a thin solid has such a factor, and the search for it is not worth its time.
+constexpr double most_factor_products = 1.5e8;
+constexpr std::size_t most_rows_to_factorize = 50'000, always_factorized_rows = 1000;
 
 /// The smoother damps the eigenvalues from this share of the largest up, by a polynomial of this degree.
 constexpr double smoothed_share = 0.08;
@@ -34,12 +33,11 @@ bool has_cheap_factor(const BlockMatrix& matrix, std::span<const Vec3> places) {
     if (matrix.size() > most_rows_to_factorize) return false;
     const Dissection order =
         dissect([&](std::uint32_t row) { return matrix.columns(row); }, places, 16, Cuts::between_layers);
-    double in_factor = 0, in_matrix = 0;
+    const auto sixth_of_cube = [](std::size_t count) { return static_cast<double>(count * count * count) / 6; };
+    double products = 0;
     for (const Separator& separator : order.separators)
-        in_factor += static_cast<double>(separator.own * (2 * separator.rows.size() - separator.own)) / 2;
-    for (std::size_t row = 0; row < matrix.size(); ++row)
-        in_matrix += static_cast<double>(matrix.columns(row).size());
-    return in_factor <= most_fill * in_matrix;
+        products += sixth_of_cube(separator.rows.size()) - sixth_of_cube(separator.rows.size() - separator.own);
+    return products <= most_factor_products;
 }
 
 /// A sparse matrix of numbers, by rows.

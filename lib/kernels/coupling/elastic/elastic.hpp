@@ -52,6 +52,15 @@ struct Tether {
     Vec3 rate_at(double share) const { return slope + bend * (2 * share); }
 };
 
+/// Friction that followed every tremor of the load would feed that tremor, and an undamped block would hop down a slope that should hold it. Real
+/// friction lags behind a change of load (Prakash and Clifton 1993). So here it does, once a contact has outlasted an impact.
+struct ContactHistory {
+    using Scalar = double;
+    double load = 0;  ///< N that friction answers to
+    double age = 0;  ///< s since it closed; zero if it has been open for longer than the lag
+    double open_for = 0;  ///< s
+};
+
 /// What the errors of an island's solids asked for at the end of its last interval.
 struct ElasticPace {
     using Scalar = double;
@@ -74,6 +83,7 @@ public:
         double damping = 0;  ///< 1/s
         Stepping stepping = Stepping::automatic;
         int least_substeps = 1;
+        double crossing_time = 0;  ///< s that a shear wave takes through it
     };
     /// What the island keeps with each solid from step to step.
     struct Memory {
@@ -82,6 +92,7 @@ public:
         /// The forces of the last contacts in N, by rising key. They are the first guess at the next.
         std::vector<std::uint64_t> contact_keys;
         std::vector<Vec3> contact_forces;
+        std::vector<ContactHistory> contact_histories;
         int substeps_taken =
             0;  ///< in the last step, if all had been as short as its shortest; only for reports
 
@@ -90,10 +101,11 @@ public:
             preconditioner.list_fields(visit);
             visit("contact_keys", contact_keys);
             visit("contact_forces", contact_forces);
+            visit("contact_histories", contact_histories);
         }
         bool fits(std::size_t node_count) const {
             return pace.is_possible() && preconditioner.fits(node_count) &&
-                   contact_keys.size() == contact_forces.size();
+                   contact_keys.size() == contact_forces.size() && contact_keys.size() == contact_histories.size();
         }
     };
 

@@ -23,6 +23,8 @@ constexpr double most_substeps_with_sheets = 64;
 constexpr double error_share = 1e-3;
 /// A speed of this share of a solid's size in a step is rest.
 constexpr double resting_share = 2e-6;
+/// Newton's method may err by this share of the energy of that, and by its square of the error above, which is an estimate for a rule of first order, and far above the truth.
+constexpr double newton_share = 0.01;
 /// The energy of the motion is remembered for about so many steps, so that its turning points are not taken
 /// for rest.
 constexpr double remembered_steps = 15;
@@ -34,6 +36,8 @@ constexpr double most_implicit_substeps = 4;
 /// m/s. A greater jolt in the shortest implicit substep is an impact, which such substeps would make too
 /// lively or too dead.
 constexpr double gentle_jolt = 0.01;
+/// m/s. A contact that will close faster than this is taken for an impact beforehand.
+constexpr double impact_speed = 0.1;
 
 /// A solve of a preconditioner, with its product, costs about as much as so many explicit substeps.
 constexpr double substeps_in_a_solve = 14;
@@ -90,6 +94,7 @@ void ElasticGroup::end_step() {
 }
 
 void ElasticGroup::mark() {
+    until_impact_ = infinity;
     frequency_ = 0;
     for (Unknowns::Part& part : unknowns_.parts) {
         const Elastic::Nodes& nodes = part.solid->nodes();
@@ -132,7 +137,7 @@ double ElasticGroup::longest_interval(bool has_sheets) const {
     const double if_explicit = has_sheets ? most_substeps_with_sheets * stable_substep() : infinity;
     if (is_explicit_cheaper(implicit_substep())) return if_explicit;
     return pace_.is_in_impact > 0 ? min(if_explicit, least_implicit_share * step_.duration)
-                                  : most_implicit_substeps * implicit_substep();
+                                  : min(until_impact_, most_implicit_substeps * implicit_substep());
 }
 
 void ElasticGroup::fit(Interval& interval) {
@@ -184,8 +189,9 @@ void ElasticGroup::recall_forces(const Interval& interval) {
     for (Link& link : links_.all()) {
         const auto found = std::ranges::lower_bound(memory.contact_keys, link.key);
         if (found == memory.contact_keys.end() || *found != link.key) continue;
-        const Vec3& force =
-            memory.contact_forces[static_cast<std::size_t>(found - memory.contact_keys.begin())];
+        const auto place = static_cast<std::size_t>(found - memory.contact_keys.begin());
+        const Vec3& force = memory.contact_forces[place];
+        link.history = memory.contact_histories[place];
         if (link.is_tie || dot(force, link.normal) > 0) link.impulse = force * square(interval.substep);
     }
 }
@@ -193,23 +199,25 @@ void ElasticGroup::recall_forces(const Interval& interval) {
 void ElasticGroup::remember_forces(const Interval& interval) {
     std::vector<const Link*> loaded;
     for (const Link& link : links_.all()) {
-        if (link.impulse != Vec3{}) loaded.push_back(&link);
+        if (link.impulse != Vec3{} || link.history.age > 0) loaded.push_back(&link);
     }
     std::ranges::stable_sort(loaded, {}, &Link::key);
     for (const Unknowns::Part& part : unknowns_.parts) {
         part.solid->memory().contact_keys.clear();
         part.solid->memory().contact_forces.clear();
+        part.solid->memory().contact_histories.clear();
     }
     Elastic::Memory& memory = unknowns_.parts.front().solid->memory();
     for (const Link* link : loaded) {
         memory.contact_keys.push_back(link->key);
+        memory.contact_histories.push_back(link->history);
         memory.contact_forces.push_back(link->impulse / square(interval.substep));
     }
 }
 
 bool ElasticGroup::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     if (is_empty()) return true;
-    if (!is_explicit_) return take_implicit_substep(substep, interval, shifts);
+    if (!is_explicit_) return (substep > 0 || !meets_impact(interval)) && take_implicit_substep(substep, interval, shifts);
     if (getenv("DBG")) nx++; // DBG
     verlet_.take_substep(substep, interval, shifts);
     return ((substep + 1) % substeps_to_check != 0 && substep + 1 != interval.substeps) ||
@@ -239,13 +247,33 @@ double ElasticGroup::energy_of_motion() const {
     return energy;
 }
 
+/// Implicit substeps would find an impact only by failing at it, so they are stopped short of one that can be foreseen.
+bool ElasticGroup::meets_impact(const Interval& interval) {
+    if (options_.stepping != Stepping::automatic || links_.is_empty()) return false;
+    std::vector<Vec3> strides(unknowns_.position.size());
+    for (std::size_t node = 0; node < unknowns_.node_count(); ++node) strides[node] = unknowns_.velocity[node] * interval.substep;
+    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body) unknowns_.set_body(body, (*unknowns_.bodies)[body].slope, strides);
+    double soonest = infinity;
+    for (const Link& link : links_.all()) {
+        if (link.is_tie || link.has_sheet || link.impulse != Vec3{}) continue;
+        const double speed = dot(link.stride - links_.sum_of(link, strides), link.normal) / interval.substep;
+        const double fall = link.has_solid && link.body == no_index ? max(0.0, -dot(step_.gravity, link.normal)) : 0;
+        const double gap = max(link.separation, 0.0), arrival = sqrt(square(speed) + 2 * fall * gap);
+        if (speed > 0 && arrival > impact_speed) soonest = min(soonest, 2 * gap / (speed + arrival));
+    }
+    if (soonest >= interval.duration()) return false;
+    until_impact_ = soonest;
+    pace_.is_in_impact = soonest < least_implicit_share * step_.duration ? 1 : 0;
+    return true;
+}
+
 bool ElasticGroup::take_implicit_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double share = interval.substep / step_.duration;
-    const Sdirk::Outcome outcome =
-        sdirk_.take_substep(substep, interval, shifts, error_share * pace_.energy + least_error_);
+    const TrBdf2::Outcome outcome =
+        tr_bdf2_.take_substep(substep, interval, shifts, {error_share * pace_.energy + least_error_, newton_share * (newton_share * error_share * pace_.energy + least_error_)});
     if (getenv("DBG")) ni++,ns+=outcome.solves; // DBG
     if (getenv("DBG2")) fprintf(stderr,"  share %.4f solved %d solves %d err %.3g allowed %.3g jolt %.3g\n",share,outcome.is_solved,outcome.solves,outcome.error,error_share*pace_.energy+least_error_,outcome.jolt); // DBG
-    pace_.solves = mix<double>(pace_.solves, outcome.solves, 0.5);
+    pace_.solves = mix<double>(pace_.solves, outcome.solves, 0.2);
     const double energy = outcome.is_solved ? max(pace_.energy, energy_of_motion()) : 0;
     const double error = outcome.error / (error_share * energy + least_error_);
     const bool is_shortest = share < 1.5 * least_implicit_share;
@@ -266,11 +294,8 @@ bool ElasticGroup::has_been_jolted(const Interval& interval) const {
                              [](const Link& link) { return link.total_impulse > 0 && !link.has_sheet; }))
         return false;
     return std::ranges::any_of(unknowns_.parts, [&](const Unknowns::Part& part) {
-        Vec3 impulse;
-        for (std::size_t node = 0; node < part.count; ++node)
-            impulse += (unknowns_.velocity[part.first + node] - start_velocity_[part.first + node]) *
-                       part.solid->nodes().mass[node];
-        return length(impulse) / part.mass > gentle_jolt + 2 * length(step_.gravity) * interval.duration();
+        return distance(part.mean_of(part.of(unknowns_.velocity)), part.mean_of(part.of(start_velocity_))) >
+               gentle_jolt + 2 * length(step_.gravity) * interval.duration();
     });
 }
 
@@ -279,7 +304,7 @@ void ElasticGroup::end_interval(const Interval& interval) {
     if (is_explicit_) {
         verlet_.finish(interval);
         const double hope = math::pow(recovering_hope, interval.end - interval.start);
-        pace_ = {min(1.0, pace_.share * hope), pace_.energy / hope, pace_.solves / sqrt(hope),
+        pace_ = {min(1.0, pace_.share * hope), pace_.energy / hope, pace_.solves / hope,
                  has_been_jolted(interval) ? 1.0 : 0.0};
     } else if (largest_error_ < 1.0 / 25) {
         pace_.share = clamp(2 * interval.substep / step_.duration, pace_.share, 1.0);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/coupling/elastic/link_finder.hpp"
-#include "kernels/coupling/elastic/sdirk.hpp"
+#include "kernels/coupling/elastic/tr_bdf2.hpp"
 #include "kernels/coupling/elastic/verlet.hpp"
 
 namespace sim::coupling {
@@ -48,6 +48,7 @@ private:
     void recall_forces(const Interval& interval);
     void remember_forces(const Interval& interval);
     bool is_stable(const Interval& interval);
+    bool meets_impact(const Interval& interval);
     bool take_implicit_substep(int substep, const Interval& interval, std::span<Shift> shifts);
     double energy_of_motion() const;
     bool has_been_jolted(const Interval& interval) const;
@@ -57,6 +58,7 @@ private:
     Elastic::Options options_;  ///< the most that any solid asks for
     double least_error_ = 0;    ///< J that are always let pass
     double frequency_ = 0;      ///< rad/s that explicit substeps must follow
+    double until_impact_ = 0;  ///< s from the mark
     bool is_explicit_ = true;
     double shortest_substep_ = 0;  ///< s, so far in the step
     double largest_error_ = 0;     ///< of the interval's substeps, as a share of what is allowed
@@ -65,7 +67,7 @@ private:
     Links links_{unknowns_};
     LinkFinder finder_{unknowns_, links_};
     Verlet verlet_{unknowns_, links_};
-    Sdirk sdirk_{unknowns_, links_};
+    TrBdf2 tr_bdf2_{unknowns_, links_};
     std::vector<Vec3> start_position_, start_velocity_;
 };
 

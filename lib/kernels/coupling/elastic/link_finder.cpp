@@ -7,6 +7,8 @@
 namespace sim::coupling {
 namespace {
 
+/// Friction lags by the time that a shear wave takes through the solid and back. Any less lets too much of a tremor through.
+constexpr double crossings_in_a_lag = 2;
 /// s over which a tie makes up what it is off by. Any quicker would jolt a stiff solid.
 constexpr double healing_time = 0.01;
 /// A sheet covers a vertex within so many of its thicknesses, from what comes along a normal of at least this
@@ -99,6 +101,7 @@ Link LinkFinder::contact_at(const Stencil& stencil, const Vec3& normal, double d
               .normal = normal,
               .separation = distance - wanted,
               .friction = sqrt(frictions[0] * frictions[1])};
+    for (std::uint32_t k = 0; k < stencil.count && !link.has_sheet; ++k) link.lag = max(link.lag, crossings_in_a_lag * part_with(stencil.nodes[k])->solid->options().crossing_time);
     link.recovery = recovery_speed(max(-link.separation, 0.0), 0, interval_.duration()) * interval_.substep;
     for (std::uint32_t k = 0; k < stencil.count && !covers_.empty() && !link.has_sheet; ++k) {
         const Cover& cover = covers_[stencil.nodes[k]];
@@ -133,6 +136,7 @@ void LinkFinder::add_touch(const ElasticTouch& touch) {
             proxy.outward[near.stencil.nodes[k] - part.first_proxy_node] * double{near.stencil.weights[k]};
     const double distance = near.distance + dot(near.normal, outward);
     Link link = contact_at(near.stencil, near.normal, distance, 0, {proxy.friction, solid.surface.friction});
+    link.has_solid = true;
     link.key = key_of(near.stencil, touch.solid + 1);
     const Vec3 point = near.point + outward - near.normal * distance;
     if (is_body) {

@@ -9,6 +9,10 @@ namespace {
 
 /// Friction within this share of its limit slides.
 constexpr double sliding_friction_share = 1 - 1e-6;
+/// An impact is over within so many lags.
+constexpr double lags_in_an_impact = 2;
+/// What rounding leaves along the normal of an impulse that is all friction.
+constexpr double rounding_share = 1e-9;
 
 }  // namespace
 
@@ -52,9 +56,9 @@ void Links::add(Link link, std::span<const Term> terms) {
 
 // A body's point is taken to move by turn × arm, and the rest of its arc goes into the goal. Along the normal
 // the surface of a rolling ball stays where it is, though its points curve inward.
-void Links::aim(double substeps, double lead, std::span<const Vec3> position) {
+void Links::aim(double substeps, std::span<const Vec3> position) {
     for (Link& link : links_) {
-        link.goal = link.origin + link.stride * substeps + link.bend * (square(substeps) + lead);
+        link.goal = link.origin + link.stride * substeps + link.bend * square(substeps);
         link.clearance = link.separation - min(0.0, link.separation + link.recovery * substeps);
         if (link.body == no_index) continue;
         const Vec3& turn = position[unknowns_.turn_of(link.body)];
@@ -64,6 +68,13 @@ void Links::aim(double substeps, double lead, std::span<const Vec3> position) {
         } else {
             link.goal += tangential(cross(turn, cross(turn, link.arm)), link.normal) * 0.5;
         }
+    }
+}
+
+void Links::recall_loads(double seconds, double weight) {
+    for (Link& link : links_) {
+        link.new_share = seconds / (seconds + clamp(link.history.age - lags_in_an_impact * link.lag, 0.0, link.lag));
+        link.old_load = (1 - link.new_share) * link.history.load * weight;
     }
 }
 
@@ -81,9 +92,9 @@ double Links::relax_contact(Link& link, std::span<Vec3> position) const {
     const double before = dot(link.impulse, link.normal);
     const double pressed =
         max(0.0, before - (dot(link.way, link.normal) + link.clearance) * link.normal_mass);
-    if (pressed == 0 && link.impulse == Vec3{}) return 0;
+    if (pressed == 0 && link.old_load == 0 && link.impulse == Vec3{}) return 0;
     Vec3 rubbed = tangential(link.impulse - (link.way - link.anchor) * link.tangent_mass, link.normal);
-    if (const double limit = link.friction * pressed; squared_length(rubbed) > square(limit))
+    if (const double limit = link.friction_limit(pressed); squared_length(rubbed) > square(limit))
         rubbed *= limit / length(rubbed);
     const Vec3 impulse = link.normal * pressed + rubbed,
                change = impulse - std::exchange(link.impulse, impulse);
@@ -132,13 +143,16 @@ void Links::push_bodies(double for_offset, double for_stride) const {
     }
 }
 
-void Links::let_slip() {
+void Links::end_substep(double seconds, double weight) {
     for (Link& link : links_) {
         if (link.is_tie) continue;
-        const double pressed = dot(link.impulse, link.normal);
+        const double along = dot(link.impulse, link.normal), pressed = along > rounding_share * link.old_load ? along : 0;
         link.total_impulse += pressed;
+        const double open_for = pressed > 0 ? 0 : link.history.open_for + seconds;
+        const bool lasts = pressed > 0 || (link.history.age > 0 && open_for < link.lag);
+        link.history = lasts ? ContactHistory{(link.old_load + link.new_share * pressed) / weight, link.history.age + seconds, open_for} : ContactHistory{};
         if (squared_length(tangential(link.impulse, link.normal)) >=
-            square(sliding_friction_share * link.friction * pressed))
+            square(sliding_friction_share * link.friction_limit(pressed)))
             link.anchor = link.way;
     }
 }

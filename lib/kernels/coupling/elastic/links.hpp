@@ -10,13 +10,16 @@ namespace sim::coupling {
 struct Link {
     std::uint32_t first_term = 0, end_term = 0;
     std::uint32_t body = no_index;  ///< on the other side, if any; the shift of its centre is among the terms
-    bool is_tie = false, has_sheet = false;
+    bool is_tie = false;
+    bool has_sheet = false, has_solid = false;  ///< whether the other side of a contact is a sheet, or a body or a collider
     std::uint64_t key = 0;  ///< the same for the same features in the next interval
 
     Vec3 normal;            ///< the way in which a contact pushes
     double separation = 0;  ///< m that it may come closer; negative if it is too close already
     double recovery = 0;    ///< m of a negative separation that a substep makes up
     double friction = 0;
+    double lag = 0;  ///< s by which friction follows the load
+    ContactHistory history;
     Vec3 origin, stride, bend;  ///< m. After s substeps the path is at origin + s × stride + s² × bend
     Vec3 first_arm;             ///< m from the body's centre of mass
 
@@ -27,11 +30,14 @@ struct Link {
     Vec3 arm;              ///< m
     Vec3 goal;             ///< m, the point of the path
     double clearance = 0;  ///< m that a contact may fall short of it along the normal
-    Vec3 anchor;           ///< m from the goal at which friction holds it
+    Vec3 anchor; ///< m from the goal at which friction holds it
+    double old_load = 0, new_share = 1;  ///< kg·m, and a factor; see friction_limit
 
     Vec3 way;      ///< m from the goal, when that was last asked
     Vec3 impulse;  ///< kg·m on the terms: an impulse times the time through which it acts on positions
     double total_impulse = 0;  ///< kg·m along the normal, in the interval
+
+    double friction_limit(double pressed) const { return friction * (old_load + new_share * pressed); }
 };
 
 class Links {
@@ -51,9 +57,11 @@ public:
         return std::span(terms_).subspan(link.first_term, link.end_term - link.first_term);
     }
 
-    /// Sets the goals to the paths after `substeps`, with `lead` added to their square. The bodies' turns are
-    /// taken from `position`.
-    void aim(double substeps, double lead, std::span<const Vec3> position);
+    /// Sets the goals to the paths after `substeps`. The bodies' turns are taken from `position`.
+    void aim(double substeps, std::span<const Vec3> position);
+
+    /// Readies friction for a solve in a substep of `seconds`, in which a force of 1 N is the impulse `weight`.
+    void recall_loads(double seconds, double weight);
 
     /// m that `motion` moves the one side against the other.
     Vec3 sum_of(const Link& link, std::span<const Vec3> motion) const {
@@ -73,8 +81,8 @@ public:
 
     /// Gives the bodies the links' impulses, times a factor for their places and one for their strides.
     void push_bodies(double for_offset, double for_stride) const;
-    /// Ends a substep: friction lets go of what has slipped.
-    void let_slip();
+    /// Ends that substep: friction lets go of what has slipped, and follows the load.
+    void end_substep(double seconds, double weight);
 
     /// m by which the links have had to move those nodes of sheets that bear the most, in the mean of the
     /// substeps.

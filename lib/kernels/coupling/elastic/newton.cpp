@@ -11,6 +11,12 @@ namespace {
 /// A link's spring is so many times as stiff as what it joins. Stiffer ones need fewer guesses at their
 /// impulses, but more conjugate gradients for each.
 constexpr double spring_ratio = 3;
+/// But at first all together are no stiffer than so many times the solids' mass. Stiffer springs would ask, to a nanometre, which points of a steel block touch.
+constexpr double first_spring_ratio = 1000;
+/// They stiffen by this factor whenever a better guess leaves more than this share of how far the links are off.
+constexpr double stiffening_factor = 10, slow_progress = 0.3;
+/// Each link may be off by so many times the mean error that the stage allows.
+constexpr double violation_ratio = 3;
 /// Beyond these, a shorter substep is the quicker way.
 constexpr int most_newton_steps = 30, most_gradients = 200;
 /// A step is solved until this share of its error is left, since the next corrects it anyway.
@@ -20,13 +26,17 @@ constexpr std::size_t vector_grain = 2048;
 
 }  // namespace
 
-Vec3 Newton::impulse_of(const Link& link, double stiffness, const Vec3& way, Mat3* tangent) {
+double Newton::load_at(const Link& link, const Spring& spring, const Vec3& way) {
+    return max(0.0, dot(link.impulse, link.normal) - spring.stiffness * (dot(way, link.normal) + link.clearance));
+}
+
+Vec3 Newton::impulse_of(const Link& link, const Spring& spring, const Vec3& way, Mat3* tangent) {
+    const double stiffness = spring.stiffness;
     if (link.is_tie) {
         if (tangent != nullptr) *tangent = Mat3::identity() * stiffness;
         return link.impulse - way * stiffness;
     }
-    const double guess = dot(link.impulse, link.normal), limit = link.friction * guess;
-    const double pressed = max(0.0, guess - stiffness * (dot(way, link.normal) + link.clearance));
+    const double pressed = load_at(link, spring, way), limit = link.friction_limit(spring.load);
     const Vec3 held = tangential(link.impulse - (way - link.anchor) * stiffness, link.normal);
     const double needed = length(held), kept = needed < limit ? 1 : limit > 0 ? limit / needed : 0;
     if (tangent != nullptr) {
@@ -41,17 +51,25 @@ Vec3 Newton::impulse_of(const Link& link, double stiffness, const Vec3& way, Mat
 
 // A node alone resists with its mass and with about a quarter of the square of the highest frequency.
 void Newton::choose_stiffnesses() {
+    double mass = 0;
+    for (const Unknowns::Part& part : unknowns_.parts) mass += part.mass;
+    allowed_violation_ = violation_ratio * sqrt(stage_.tolerance / mass);
     springs_.resize(links_.all().size());
     for (std::size_t index = 0; index < springs_.size(); ++index) {
         const Link& link = links_.all()[index];
+        if (link.is_tie && link.body == no_index) {
+            const double frequency = unknowns_.part_with(links_.terms_of(link).front().node).frequency;
+            springs_[index].stiffness = springs_[index].most_stiffness = tie_stiffness(link.inverse_mass, stage_.weight, frequency);
+            continue;
+        }
         double compliance = 1 / link.normal_mass - link.inverse_mass;
         for (const auto& [node, weight] : links_.terms_of(link)) {
-            const auto part = std::ranges::upper_bound(unknowns_.parts, node, {}, &Unknowns::Part::first) - 1;
-            const double frequency = node < unknowns_.node_count() ? part->frequency : 0;
+            const double frequency = node < unknowns_.node_count() ? unknowns_.part_with(node).frequency : 0;
             compliance +=
                 square(weight) * unknowns_.inverse_mass[node] / (1 + stage_.weight * square(frequency) / 4);
         }
-        springs_[index].stiffness = spring_ratio / compliance;
+        springs_[index].most_stiffness = spring_ratio / compliance;
+        springs_[index].stiffness = min(spring_ratio / compliance, first_spring_ratio * mass / static_cast<double>(springs_.size()));
     }
 }
 
@@ -81,7 +99,8 @@ void Newton::find_residual() {
         Link& link = links_.all()[index];
         Spring& spring = springs_[index];
         link.way = links_.sum_of(link, position) - link.goal;
-        spring.impulse = impulse_of(link, spring.stiffness, link.way, &spring.tangent);
+        spring.load = load_at(link, spring, link.way);
+        spring.impulse = impulse_of(link, spring, link.way, &spring.tangent);
         has_closed_links_ = has_closed_links_ || spring.tangent != Mat3{};
         links_.spread(link, spring.impulse, residual_);
     }
@@ -164,7 +183,7 @@ double Newton::search_line() {
         for (std::size_t index = 0; index < springs_.size(); ++index) {
             const Link& link = links_.all()[index];
             const Spring& spring = springs_[index];
-            slope -= dot(impulse_of(link, spring.stiffness, link.way + spring.stride * share), spring.stride);
+            slope -= dot(impulse_of(link, spring, link.way + spring.stride * share), spring.stride);
         }
         return slope;
     };
@@ -176,6 +195,28 @@ double Newton::search_line() {
     return high;
 }
 
+/// m by which a spring is stretched from where its guess would have it.
+double Newton::largest_violation() const {
+    double largest = 0;
+    for (std::size_t index = 0; index < springs_.size(); ++index)
+        largest = max(largest, distance(springs_[index].impulse, links_.all()[index].impulse) / springs_[index].stiffness);
+    return largest;
+}
+
+void Newton::take_impulses() {
+    for (std::size_t index = 0; index < springs_.size(); ++index) links_.all()[index].impulse = springs_[index].impulse;
+}
+
+/// Links that are near enough are left alone, since each better guess upsets the balance anew.
+void Newton::improve_guesses(double& violation_before) {
+    const double violation = largest_violation();
+    if (violation <= allowed_violation_) return;
+    take_impulses();
+    if (violation <= slow_progress * std::exchange(violation_before, violation)) return;
+    for (Spring& spring : springs_) spring.stiffness = min(stiffening_factor * spring.stiffness, spring.most_stiffness);
+    violation_before = infinity;
+}
+
 bool Newton::solve(const Stage& stage) {
     stage_ = stage;
     for (std::vector<Vec3>* values :
@@ -185,37 +226,32 @@ bool Newton::solve(const Stage& stage) {
     for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
         inertias_.push_back(inverse((*unknowns_.bodies)[body].inverse_inertia));
     choose_stiffnesses();
+    double violation_before = infinity;
     for (int count = 0; count < most_newton_steps; ++count) {
         find_residual();
         // A solid in flight needs no preconditioner.
-        if (!has_closed_links_ && count == 0 && error_bound() <= stage.tolerance) {
-for (Link& link : links_.all()) link.impulse = {};
-return true;
-}
+        if (!has_closed_links_ && count == 0 && error_bound() <= stage.tolerance) return take_impulses(), true;
+        for (const Unknowns::Part& part : unknowns_.parts)
+            part.solid->memory().preconditioner.turn_to(part.of(unknowns_.position), part.solid->nodes().mass);
         const double error = precondition();
         if (!std::isfinite(error)) return false;
-        double change = 0;
-        for (std::size_t index = 0; index < springs_.size(); ++index)
-            change += squared_length(springs_[index].impulse - links_.all()[index].impulse) /
-                      springs_[index].stiffness;
-        if (max(error, change) <= stage.tolerance) {
+        if (getenv("DBG3")) { int on=0,sl=0; for (auto& sp : springs_) on+=sp.tangent!=Mat3{}, sl+=sp.tangent!=Mat3{} && trace(sp.tangent)<2.999*sp.stiffness; fprintf(stderr,"    it %d err %.2g viol %.2g on %d sliding %d solves %d\n",count,error/stage.tolerance,largest_violation()/allowed_violation_,on,sl,solves_); } // DBG
+        if (error <= stage.tolerance && largest_violation() <= allowed_violation_) {
             if (!has_closed_links_) sparse::add_multiple(unknowns_.position, preconditioned_, 1);
-            for (std::size_t index = 0; index < springs_.size(); ++index)
-                links_.all()[index].impulse = springs_[index].impulse;
-            return true;
+            return take_impulses(), true;
         }
-        double share = 1;
         if (error > stage.tolerance) {
             find_step(error);
-            share = search_line();
+            const double share = search_line();
             sparse::add_multiple(unknowns_.position, step_, share);
+            if (getenv("DBG3")) fprintf(stderr,"      step %.2g\n",share); // DBG
+            if (share < 0.5) continue;
+            for (std::size_t index = 0; index < springs_.size(); ++index) {
+                const Link& link = links_.all()[index];
+                springs_[index].impulse = impulse_of(link, springs_[index], link.way + springs_[index].stride * share);
+            }
         }
-        if (share < 0.5) continue;
-        for (std::size_t index = 0; index < springs_.size(); ++index) {
-            Link& link = links_.all()[index];
-            link.impulse = impulse_of(link, springs_[index].stiffness,
-                                      links_.sum_of(link, unknowns_.position) - link.goal);
-        }
+        improve_guesses(violation_before);
     }
     return false;
 }

@@ -9,9 +9,9 @@ namespace sim::coupling {
 namespace {
 
 /// A new preconditioner costs about as much as so many solves.
-constexpr double solves_in_a_factor = 30;
-/// One serves for substeps up to twice and down to half as long as its own, but no further.
-constexpr double widest_weight_ratio = 5;
+constexpr double solves_in_a_factor = 60;
+/// One serves down to the first share of its weight, below which it would hide errors, and up to the second.
+constexpr double least_weight_share = 0.2, most_weight_share = 100;
 constexpr std::size_t turn_grain = 4096;
 
 Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<const double> mass) {
@@ -30,14 +30,34 @@ Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<c
 
 }  // namespace
 
-void Preconditioner::prepare(Elastic& solid, std::span<const Vec3> position, double weight) {
-    if (age_.wasted_solves > solves_in_a_factor ||
-        max(weight, age_.weight) > widest_weight_ratio * min(weight, age_.weight)) {
+double tie_stiffness(double inverse_mass, double weight, double frequency) {
+    constexpr double ratio = 100;  // to the stiffness of a node; much more would slow the smoother of multigrid
+    return ratio * (1 + weight * square(frequency) / 4) / inverse_mass;
+}
+
+void Preconditioner::prepare( std::span<const Vec3> position, double weight) {
+    if (age_.wasted_solves > solves_in_a_factor || weight < least_weight_share * age_.weight || weight > most_weight_share * age_.weight) {
         made_at_.assign(position.begin(), position.end());
         age_ = {weight};
         is_made_ = false;
     }
-    turn_ = best_turn(made_at_, position, solid.nodes().mass);
+    }
+
+void Preconditioner::turn_to(std::span<const Vec3> position, std::span<const double> mass) { turn_ = best_turn(made_at_, position, mass); }
+
+void Preconditioner::add_ties(Elastic& solid) {
+    const Elastic::Nodes& nodes = solid.nodes();
+    const double frequency = solid.highest_frequency(made_at_);
+    for (const Tether& tether : solid.tethers()) {
+        const std::span<const Term> terms = solid.embedding().terms_of(tether.point);
+        double inverse_mass = 0;
+        for (const auto& [node, weight] : terms) inverse_mass += nodes.is_led[node] != 0 ? 0 : square(weight) / nodes.mass[node];
+        if (tether.body != no_index || inverse_mass == 0) continue;
+        const Mat3 spring = Mat3::identity() * tie_stiffness(inverse_mass, age_.weight, frequency);
+        for (const Term& row : terms) {
+            for (const Term& column : terms) matrix_.at(row.node, column.node) += spring * (row.weight * column.weight);
+        }
+    }
 }
 
 bool Preconditioner::make(Elastic& solid) {
@@ -51,6 +71,7 @@ bool Preconditioner::make(Elastic& solid) {
     parallel_for(matrix_.size(), turn_grain / 8,
                  [&](std::size_t row) { matrix_.reset_row(row, nodes.mass[row]); });
     solid.add_stiffness(made_at_, age_.weight, matrix_);
+    add_ties(solid);
     for (std::size_t row = 0; row < matrix_.size(); ++row) {
         if (nodes.is_led[row] == 0) continue;
         for (const std::uint32_t other : matrix_.columns(row)) matrix_.at(other, row) = {};

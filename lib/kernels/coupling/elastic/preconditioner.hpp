@@ -11,10 +11,16 @@ namespace sim::coupling {
 
 class Elastic;
 
+/// kg. The spring with which an implicit stage holds a point to a given path, where `weight` is that of the solid's stiffness. It is always taut, so it
+/// is a part of the preconditioner, and can be far stiffer than a contact's.
+double tie_stiffness(double inverse_mass, double weight, double frequency);
+
 class Preconditioner {
 public:
     /// Comes before the solves of a substep.
-    void prepare(Elastic& solid, std::span<const Vec3> position, double weight);
+    void prepare(std::span<const Vec3> position, double weight);
+    /// Turns it with the solid. A stiff one tells the least turn.
+    void turn_to(std::span<const Vec3> position, std::span<const double> mass);
     /// False if rounding has made the matrix singular.
     [[nodiscard]] bool solve(Elastic& solid, std::span<const Vec3> right, std::span<Vec3> solution);
 
@@ -39,6 +45,7 @@ private:
         double fewest_solves = 0, wasted_solves = 0;
     };
 
+    void add_ties(Elastic& solid);
     bool make(Elastic& solid);
 
     std::vector<Vec3> made_at_;

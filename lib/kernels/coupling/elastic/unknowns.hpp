@@ -3,6 +3,8 @@
 // a solid touches.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/coupling/body_paths.hpp"
 #include "kernels/coupling/elastic/elastic.hpp"
 
@@ -22,11 +24,17 @@ struct Unknowns {
             return std::span(values).subspan(first, count);
         }
 
+        Vec3 mean_of(std::span<const Vec3> values) const {
+            const std::vector<double>& masses = solid->nodes().mass;
+            Vec3 sum;
+            for (std::size_t node = 0; node < count; ++node) sum += values[node] * masses[node];
+            return sum / mass;
+        }
+
         /// J in these velocities of its nodes. Unless it `is_held`, they are taken against their mean.
         double energy_of(std::span<const Vec3> velocities, bool is_held) const {
             const std::vector<double>& masses = solid->nodes().mass;
-            Vec3 mean;
-            for (std::size_t node = 0; node < count && !is_held; ++node) mean += velocities[node] * (masses[node] / mass);
+            const Vec3 mean = is_held ? Vec3{} : mean_of(velocities);
             double twice = 0;
             for (std::size_t node = 0; node < count; ++node) twice += masses[node] * squared_length(velocities[node] - mean);
             return twice / 2;
@@ -47,6 +55,7 @@ struct Unknowns {
     std::vector<double> inverse_mass;  ///< 1/kg; zero for a node that is led, and for a turn
 
     std::uint32_t node_count() const { return static_cast<std::uint32_t>(velocity.size()); }
+    const Part& part_with(std::uint32_t node) const { return *std::prev(std::ranges::upper_bound(parts, node, {}, &Part::first)); }
     std::uint32_t turn_of(std::size_t body) const {
         return node_count() + 2 * static_cast<std::uint32_t>(body);
     }

@@ -13,19 +13,25 @@ constexpr int most_loose_sweeps = 12, most_tight_sweeps = 50;
 
 /// The solids are calmed once in so many substeps. Contacts set single nodes ringing, and substeps of changing length would stir them ever more.
 constexpr int substeps_to_calm = 8;
+/// A link's load follows its impulses by this share in each substep.
+constexpr double load_memory = 1.0 / 32;
 
 }  // namespace
 
-void Verlet::kick(const Vec3& gravity, double seconds, double drift) {
+void Verlet::find_forces() {
     forces_.resize(unknowns_.node_count());
+    for (const Unknowns::Part& part : unknowns_.parts) part.solid->find_quick_forces(part.of(unknowns_.position), part.of(forces_));
+}
+
+void Verlet::kick(const Vec3& gravity, double seconds, double drift) {
     for (const Unknowns::Part& part : unknowns_.parts) {
         const std::span<Vec3> position = part.of(unknowns_.position), velocity = part.of(unknowns_.velocity);
         const std::span<const Vec3> forces = part.of(forces_);
         const std::span<const double> inverse_mass = part.of(unknowns_.inverse_mass);
-        part.solid->find_quick_forces(position, part.of(forces_));
+        
         const double damping = part.solid->options().damping, kept = damping > 0 ? math::exp(-damping * seconds) : 1;
         parallel_for(part.count, collision::node_grain, [=, fall = gravity * seconds](std::size_t node) {
-            const Vec3 now = velocity[node] = velocity[node] * kept + forces[node] * (inverse_mass[node] * seconds) + fall;
+            const Vec3 now = velocity[node] = inverse_mass[node] > 0 ? velocity[node] * kept + forces[node] * (inverse_mass[node] * seconds) + fall : velocity[node];
             position[node] += now * drift;
         });
     }
@@ -41,14 +47,43 @@ void Verlet::add_to_velocities(double substep) {
     }
 }
 
+// Velocities are half a substep behind, and to damp them there would feed the quickest vibrations. So they are first brought up to
+// the positions, with half of the links' last impulses for the time being.
+void Verlet::calm(int substep, const Interval& interval) {
+    if (substep > 0) {
+        kick(interval.step.gravity, interval.substep / 2, 0);
+        add_to_velocities(2 * interval.substep);
+    }
+    for (const Unknowns::Part& part : unknowns_.parts)
+        part.solid->calm(part.of(unknowns_.velocity), interval.substep * min(substeps_to_calm, interval.substeps - substep));
+    if (substep > 0) add_to_velocities(-2 * interval.substep);
+}
+
+// Sweeps that started from the last impulses would add up their errors, and a mode of the links that they half miss would swing ever wider.
+// So they start from a slow mean. A sheet may be blocked by what the links do not know, and its load would build up without end.
+void Verlet::guess_impulses(int substep) {
+    const std::span<Link> links = links_.all();
+    loads_.resize(links.size());
+    for (std::size_t index = 0; index < links.size(); ++index) {
+        Link& link = links[index];
+        Vec3& load = loads_[index];
+        if (link.has_sheet || link.impulse == Vec3{}) {
+            load = {};
+        } else if (substep != 1) {
+            load = substep == 0 ? link.impulse : mix(load, link.impulse, load_memory);
+        }
+        // The first kick is half as long.
+        link.impulse = substep == 0 ? load / 2 : load;
+    }
+}
+
 void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double seconds = interval.substep, taken = substep + 1;
     const std::span<Vec3> position = unknowns_.position;
-    if (substep % substeps_to_calm == 0) {
-        for (const Unknowns::Part& part : unknowns_.parts)
-            part.solid->calm(part.of(unknowns_.velocity), seconds * min(substeps_to_calm, interval.substeps - substep));
-    }
-    kick(interval.step.gravity, substep == 0 ? seconds / 2 : seconds, seconds);
+    find_forces();
+    const bool calms = substep % substeps_to_calm == 0;
+    if (calms) calm(substep, interval);
+    kick(interval.step.gravity, calms ? seconds / 2 : seconds, seconds);
     for (const auto& [node, tether] : unknowns_.led) {
  position[node] = tether->at(interval.share_after(taken));
  unknowns_.velocity[node] = tether->rate_at(interval.share_after(taken - 0.5)) / interval.step.duration;
@@ -60,11 +95,10 @@ void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift
     const std::span<Vec3> of_sheets = position.subspan(unknowns_.first_sheet_node());
     for (std::size_t node = 0; node < of_sheets.size(); ++node)
         of_sheets[node] = shifts[unknowns_.sheet_shifts[node]].by.as<double>();
-    // The first kick is half as long. A sheet may be blocked by what the links do not know, and its load
-    // would build up.
-    for (Link& link : links_.all())
-        link.impulse *= link.has_sheet ? 0 : substep == 0 ? 0.5 : substep == 1 ? 2 : 1;
-    links_.aim(taken, 0, position);
+    guess_impulses(substep);
+    const double weight = square(seconds) * (substep == 0 ? 0.5 : 1);
+    links_.recall_loads(seconds, weight);
+    links_.aim(taken, position);
     const bool is_last = substep + 1 == interval.substeps;
     links_.relax(position, is_last ? tight_share : loose_share,
                  is_last ? most_tight_sweeps : most_loose_sweeps);
@@ -73,33 +107,40 @@ void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift
     links_.push_bodies(1, 1);
     for (std::size_t node = 0; node < of_sheets.size(); ++node)
         shifts[unknowns_.sheet_shifts[node]].by = of_sheets[node].as<float>();
-    links_.let_slip();
+    links_.end_substep(seconds, weight);
 }
 
 // The velocities are solved as the strides of one substep.
 void Verlet::finish(const Interval& interval) {
     const double seconds = interval.substep, taken = interval.substeps;
+    find_forces();
     kick(interval.step.gravity, seconds / 2, 0);
     for (const auto& [node, tether] : unknowns_.led)
         unknowns_.velocity[node] = tether->rate_at(interval.end) / interval.step.duration;
     if (links_.is_empty()) return;
 
+    links_.recall_loads(seconds, square(seconds) / 2);
     strides_.assign(unknowns_.position.size(), {});
     for (std::size_t node = 0; node < unknowns_.node_count(); ++node)
         strides_[node] = unknowns_.velocity[node] * seconds;
     for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
         unknowns_.set_body(body, (*unknowns_.bodies)[body].stride_after(taken), strides_);
-    for (Link& link : links_.all()) {
-        const bool is_closed = link.impulse != Vec3{} && !link.has_sheet;
+    for (std::size_t index = 0; index < loads_.size(); ++index) {
+ Link& link = links_.all()[index];
+ const bool is_closed = link.impulse != Vec3{} && !link.has_sheet;
         link.goal = link.stride + link.bend * (2 * taken);
         link.clearance = is_closed ? 0 : infinity;
         link.anchor = {};
-        link.impulse *= !is_closed ? 0 : interval.substeps == 1 ? 1 : 0.5;
+        if (is_closed) loads_[index] = mix(loads_[index], link.impulse, load_memory);
+        link.impulse = is_closed ? loads_[index] / 2 : Vec3{};
     }
     links_.relax(strides_, loose_share, most_loose_sweeps);
     add_to_velocities(seconds);
     links_.push_bodies(0, 1);
-    for (Link& link : links_.all()) link.impulse *= 2;
+    for (std::size_t index = 0; index < loads_.size(); ++index) {
+ Link& link = links_.all()[index];
+ link.impulse = link.clearance == 0 ? loads_[index] : Vec3{};
+}
 }
 
 }  // namespace sim::coupling

@@ -18,13 +18,17 @@ public:
     void finish(const Interval& interval);
 
 private:
+    void find_forces();
     /// Accelerates the nodes for `seconds`, and then moves them for `drift` seconds.
     void kick(const Vec3& gravity, double seconds, double drift);
+    void calm(int substep, const Interval& interval);
+    void guess_impulses(int substep);
     void add_to_velocities(double substep);
 
     Unknowns& unknowns_;
     Links& links_;
     std::vector<Vec3> forces_, strides_;
+    std::vector<Vec3> loads_;  ///< kg·m by link: the mean of its last impulses
 };
 
 }  // namespace sim::coupling

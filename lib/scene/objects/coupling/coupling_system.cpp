@@ -1,5 +1,7 @@
 #include "scene/objects/coupling/coupling_system.hpp"
 
+#include <algorithm>
+
 #include "kernels/collision/proxies/tangles.hpp"
 #include "kernels/geometry/search/nearby_items.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
@@ -69,6 +71,13 @@ void CouplingSystem::step(const Step& step) {
         throw bodies_->named(divergence);
     }
     for (Client* client : clients_) client->after(step);
+}
+
+std::string CouplingSystem::remedy() const {
+    const auto is_solid = [](coupling::Deformable* deformable) { return deformable->proxy().has_inside(); };
+    if (std::ranges::all_of(deformables(), is_solid))
+        return "hold it by more of itself, move its pins and what it touches more gently, or stiffen the material";
+    return "raise solver.substeps, or leave it out to have it chosen, or soften the material";
 }
 
 std::unique_ptr<System> make_coupling_system() { return std::make_unique<CouplingSystem>(); }

@@ -33,9 +33,7 @@ public:
     void step(const Step& step) override;
     void list_fields(const StateVisitor& visit) override { coupling_.list_fields(visit); }
     void state_was_replaced() override { coupling_.state_was_replaced(); }
-    std::string remedy() const override {
-        return "raise solver.substeps, or leave it out to have it chosen, or soften the material";
-    }
+    std::string remedy() const override;
 
 private:
     void report_solids_crossed(const Setup& setup);
