@@ -18,7 +18,9 @@ constexpr double bernstein_share = 14.0 / 27;
 /// the length of every explicit step.
 constexpr double most_excess_stiffness = 1.3;
 /// The fit leaves each node at least this share of its mass, for the same reason.
-constexpr double least_kept_share = 0.75;
+constexpr double usual_kept_share = 0.75;
+/// Where that leaves a moment of inertia off by more than the first share, as in a bar of one element across, it leaves only the second.
+constexpr double tolerated_inertia_miss = 0.03, least_kept_share = 0.3;
 /// What a change of the masses costs against a miss of the second moments, which a coarse mesh cannot always
 /// meet.
 constexpr double fit_ridge = 3e-3;
@@ -91,6 +93,18 @@ public:
         return {1, x, y, z, x * x - 1, y * y - 1, z * z - 1, x * y, y * z, z * x};
     }
 
+/// The largest share by which these shares of the mass miss a principal moment of inertia.
+    double inertia_miss(std::span<const Vec3> places, std::span<const double> shares) const {
+        Vec3 miss, whole;
+        for (std::size_t node = 0; node < places.size(); ++node) {
+            const Values values = at(places[node]);
+            miss += Vec3{values[4], values[5], values[6]} * shares[node];
+        }
+        for (int axis = 0; axis < 3; ++axis) miss[axis] *= whole[axis] = 1 / square(scales_[axis]);
+        const auto about = [&](int a, int b) { return abs(miss[a] + miss[b]) / (whole[a] + whole[b]); };
+        return max(about(0, 1), max(about(1, 2), about(2, 0)));
+    }
+
 private:
     Vec3 center_, scales_;
     Quat axes_;
@@ -98,7 +112,7 @@ private:
 
 /// Multiplies the movable part of each share by the exponential of a polynomial, which Newton's method finds.
 /// Of all changes that give the moments, that one has the least relative entropy.
-void fit_moments(std::span<const Vec3> places, const Monomials& monomials, std::span<double> shares) {
+void fit_moments(std::span<const Vec3> places, const Monomials& monomials, double kept_share, std::span<double> shares) {
     constexpr std::size_t count = Monomials::count;
     // The last rounds leave the second moments as they are, so that the centre is right in any case.
     constexpr int rounds_for_all = 60, most_rounds = 80;
@@ -110,8 +124,8 @@ void fit_moments(std::span<const Vec3> places, const Monomials& monomials, std::
         for (std::size_t node = 0; node < places.size(); ++node) {
             const Monomials::Values values = monomials.at(places[node]);
             const double exponent = std::inner_product(values.begin(), values.end(), factors.begin(), 0.0);
-            const double movable = (1 - least_kept_share) * before[node] * math::exp(exponent);
-            shares[node] = least_kept_share * before[node] + movable;
+            const double movable = (1 - kept_share) * before[node] * math::exp(exponent);
+            shares[node] = kept_share * before[node] + movable;
             for (std::size_t row = 0; row < count; ++row) {
                 miss[row] -= shares[node] * values[row];
                 for (std::size_t column = 0; column <= row; ++column)
@@ -148,10 +162,12 @@ ByNode<double> grip_on_nodes(const ElementMesh& mesh, const Element& element) {
 }
 
 std::vector<double> lumped_volumes(const ElementMesh& mesh, const MassProperties& solid) {
-    std::vector<double> volumes = steady_volumes(mesh);
-    if (getenv("DBG")) fprintf(stderr,"mass excess %.3f nodes %zu elements %zu\n",std::accumulate(volumes.begin(),volumes.end(),0.0)/solid.volume,volumes.size(),mesh.elements.size()); // DBG
-    scale_to(1, volumes);
-    fit_moments(mesh.rest, Monomials(solid), volumes);
+    std::vector<double> steady = steady_volumes(mesh);
+    scale_to(1, steady);
+    const Monomials monomials(solid);
+    std::vector<double> volumes = steady;
+    fit_moments(mesh.rest, monomials, usual_kept_share, volumes);
+    if (monomials.inertia_miss(mesh.rest, volumes) > tolerated_inertia_miss) fit_moments(mesh.rest, monomials, least_kept_share, volumes = steady);
     scale_to(solid.volume, volumes);
     return volumes;
 }

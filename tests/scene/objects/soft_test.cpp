@@ -123,10 +123,14 @@ TEST_CASE("a block on a slope sticks, or slides as Coulomb says") {
     test::Scene scene =
         soft_scene(soft_block + "material: {youngs_modulus: 1e6, poisson_ratio: 0.3}", {stepping},
                    soft_ground, "gravity: [" + std::to_string(pull) + ", -8, 0],");
-    const double first = scene.statistic("it", "centroid_x");
-    const double slid = scene.run_to(18).statistic("it", "centroid_x") - first;
-    const double wanted = max(pull - 0.5 * 8, 0.0) * 0.3 * 0.3 / 2;
-    CHECK(slid == test::near(wanted, 0.02 * wanted + 2e-4));
+    // The block is let go unstrained, so it first has to shear before friction takes its load.
+    const auto at = [&](int frame) { return scene.run_to(frame).statistic("it", "centroid_x"); };
+    const double first = at(6), second = at(18), third = at(30);
+    if (pull < 0.5 * 8) {
+        CHECK(third - first == test::near(0, 1e-4));
+    } else {
+        CHECK((third - 2 * second + first) / (0.2 * 0.2) == Approx(pull - 0.5 * 8).epsilon(0.02));
+    }
 }
 
 TEST_CASE("a damped block on a slope stops, or slides at the speed at which the forces balance", "[slow]") {

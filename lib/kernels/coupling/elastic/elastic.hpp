@@ -67,9 +67,10 @@ struct ElasticPace {
     double share = 1;         ///< of a step: the longest implicit substep
     double energy = 0;        ///< J of motion that they have had of late, against which errors are measured
     double solves = 0;        ///< that the last implicit substeps took, each
+    double firmness = 1;  ///< of the springs that implicit substeps solve contacts with; see Stage
     double is_in_impact = 0;  ///< 1 while an impact lasts that is shorter than any implicit substep
 
-    bool is_possible() const { return share > 0 && share <= 1 && energy >= 0 && solves >= 0; }
+    bool is_possible() const { return share > 0 && share <= 1 && energy >= 0 && solves >= 0 && firmness >= 1; }
 };
 
 class Elastic : public Deformable {

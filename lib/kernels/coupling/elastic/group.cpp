@@ -48,6 +48,15 @@ constexpr double usual_solves = 6, nodes_for_another_solve = 1000, most_usual_so
 /// and then.
 constexpr double recovering_hope = 1.15;
 
+/// Soft springs find quickly where a stiff solid rests, but only stiff ones how the load is spread under it. So they stiffen for as long as Newton's
+/// method finds that easy.
+double next_firmness(double firmness, int newton_steps, bool is_loaded) {
+    constexpr int few_steps = 3, many_steps = 6;
+    constexpr double most = 1e9;
+    if (!is_loaded) return 1;
+    return clamp(firmness * (newton_steps <= few_steps ? 3 : newton_steps <= many_steps ? 1 : 0.1), 1.0, most);
+}
+
 }  // namespace
 
 void ElasticGroup::begin_step(std::span<const Member> solids, BodyPaths& bodies, const Step& step) {
@@ -75,7 +84,7 @@ void ElasticGroup::begin_step(std::span<const Member> solids, BodyPaths& bodies,
         least_error_ += part.mass * square(resting_share * member.proxy->size / step.duration) / 2;
         const ElasticPace& own = solid.memory().pace;
         pace_ = {min(pace_.share, own.share), max(pace_.energy, own.energy), max(pace_.solves, own.solves),
-                 max(pace_.is_in_impact, own.is_in_impact)};
+                 max(pace_.firmness, own.firmness), max(pace_.is_in_impact, own.is_in_impact)};
         options_.stepping = std::max(options_.stepping, solid.options().stepping);
         options_.least_substeps = max(options_.least_substeps, solid.options().least_substeps);
     }
@@ -270,7 +279,8 @@ bool ElasticGroup::meets_impact(const Interval& interval) {
 bool ElasticGroup::take_implicit_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double share = interval.substep / step_.duration;
     const TrBdf2::Outcome outcome =
-        tr_bdf2_.take_substep(substep, interval, shifts, {error_share * pace_.energy + least_error_, newton_share * (newton_share * error_share * pace_.energy + least_error_)});
+        tr_bdf2_.take_substep(substep, interval, shifts, {error_share * pace_.energy + least_error_, newton_share * (newton_share * error_share * pace_.energy + least_error_)}, pace_.firmness);
+    pace_.firmness = next_firmness(pace_.firmness, outcome.newton_steps, links_.hold_anything());
     if (getenv("DBG")) ni++,ns+=outcome.solves; // DBG
     if (getenv("DBG2")) fprintf(stderr,"  share %.4f solved %d solves %d err %.3g allowed %.3g jolt %.3g\n",share,outcome.is_solved,outcome.solves,outcome.error,error_share*pace_.energy+least_error_,outcome.jolt); // DBG
     pace_.solves = mix<double>(pace_.solves, outcome.solves, 0.2);
@@ -304,7 +314,7 @@ void ElasticGroup::end_interval(const Interval& interval) {
     if (is_explicit_) {
         verlet_.finish(interval);
         const double hope = math::pow(recovering_hope, interval.end - interval.start);
-        pace_ = {min(1.0, pace_.share * hope), pace_.energy / hope, pace_.solves / hope,
+        pace_ = {min(1.0, pace_.share * hope), pace_.energy / hope, pace_.solves / hope, 1,
                  has_been_jolted(interval) ? 1.0 : 0.0};
     } else if (largest_error_ < 1.0 / 25) {
         pace_.share = clamp(2 * interval.substep / step_.duration, pace_.share, 1.0);

@@ -13,6 +13,8 @@ namespace {
 constexpr double spring_ratio = 3;
 /// But at first all together are no stiffer than so many times the solids' mass. Stiffer springs would ask, to a nanometre, which points of a steel block touch.
 constexpr double first_spring_ratio = 1000;
+/// Firmness takes them only up to this share of what they join, at which a load finds its right spread in a few dozen stages.
+constexpr double firm_spring_ratio = 0.05;
 /// They stiffen by this factor whenever a better guess leaves more than this share of how far the links are off.
 constexpr double stiffening_factor = 10, slow_progress = 0.3;
 /// Each link may be off by so many times the mean error that the stage allows.
@@ -69,7 +71,8 @@ void Newton::choose_stiffnesses() {
                 square(weight) * unknowns_.inverse_mass[node] / (1 + stage_.weight * square(frequency) / 4);
         }
         springs_[index].most_stiffness = spring_ratio / compliance;
-        springs_[index].stiffness = min(spring_ratio / compliance, first_spring_ratio * mass / static_cast<double>(springs_.size()));
+        const double first = first_spring_ratio * mass / static_cast<double>(springs_.size());
+        springs_[index].stiffness = min(spring_ratio / compliance, max(first, min(stage_.firmness * first, firm_spring_ratio / compliance)));
     }
 }
 
@@ -227,15 +230,15 @@ bool Newton::solve(const Stage& stage) {
         inertias_.push_back(inverse((*unknowns_.bodies)[body].inverse_inertia));
     choose_stiffnesses();
     double violation_before = infinity;
-    for (int count = 0; count < most_newton_steps; ++count) {
+    for (steps_ = 0; steps_ < most_newton_steps; ++steps_) {
         find_residual();
         // A solid in flight needs no preconditioner.
-        if (!has_closed_links_ && count == 0 && error_bound() <= stage.tolerance) return take_impulses(), true;
+        if (!has_closed_links_ && steps_ == 0 && error_bound() <= stage.tolerance) return take_impulses(), true;
         for (const Unknowns::Part& part : unknowns_.parts)
             part.solid->memory().preconditioner.turn_to(part.of(unknowns_.position), part.solid->nodes().mass);
         const double error = precondition();
         if (!std::isfinite(error)) return false;
-        if (getenv("DBG3")) { int on=0,sl=0; for (auto& sp : springs_) on+=sp.tangent!=Mat3{}, sl+=sp.tangent!=Mat3{} && trace(sp.tangent)<2.999*sp.stiffness; fprintf(stderr,"    it %d err %.2g viol %.2g on %d sliding %d solves %d\n",count,error/stage.tolerance,largest_violation()/allowed_violation_,on,sl,solves_); } // DBG
+        if (getenv("DBG3")) { int on=0,sl=0; for (auto& sp : springs_) on+=sp.tangent!=Mat3{}, sl+=sp.tangent!=Mat3{} && trace(sp.tangent)<2.999*sp.stiffness; fprintf(stderr,"    it %d err %.2g viol %.2g on %d sliding %d solves %d\n",steps_,error/stage.tolerance,largest_violation()/allowed_violation_,on,sl,solves_); } // DBG
         if (error <= stage.tolerance && largest_violation() <= allowed_violation_) {
             if (!has_closed_links_) sparse::add_multiple(unknowns_.position, preconditioned_, 1);
             return take_impulses(), true;

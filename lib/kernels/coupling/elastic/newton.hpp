@@ -16,7 +16,8 @@ struct Stage {
     std::span<const Vec3> free;
     std::span<const double> mass;  ///< kg; zero for a node that is led, and for a turn
     double weight = 0;             ///< s²
-    double tolerance = 0;          ///< kg·m², of Σ m |error|²
+    double tolerance = 0; ///< kg·m², of Σ m |error|²
+    double firmness = 1;  ///< how many times as stiff as at a first touch the contacts' springs start
 };
 
 /// Scratch.
@@ -29,6 +30,8 @@ public:
     bool solve(const Stage& stage);
     /// Returns how often the preconditioners were used since the last call.
     int take_solves() { return std::exchange(solves_, 0); }
+    /// Of the last stage.
+    int steps() const { return steps_; }
 
 private:
     struct Spring {
@@ -57,7 +60,7 @@ private:
     Unknowns& unknowns_;
     Links& links_;
     Stage stage_;
-    int solves_ = 0;
+    int solves_ = 0, steps_ = 0;
     double allowed_violation_ = 0;  ///< m
     bool has_closed_links_ = false;
     std::vector<Spring> springs_;

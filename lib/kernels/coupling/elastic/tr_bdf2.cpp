@@ -42,7 +42,9 @@ bool TrBdf2::solve_stage(double substeps, double weight) {
     std::copy(free_.begin() + unknowns_.node_count(), free_.end(), unknowns_.position.begin() + unknowns_.node_count());
     for (const auto& [node, tether] : unknowns_.led) unknowns_.position[node] = tether->at(interval_.share_after(substeps));
     links_.aim(substeps, unknowns_.position);
-    return newton_.solve({free_, mass_, square(seconds_), tolerance_});
+    const bool is_solved = newton_.solve({free_, mass_, square(seconds_), tolerance_, firmness_});
+    newton_steps_ = max(newton_steps_, newton_.steps());
+    return is_solved;
 }
 
 // Newton's method starts from a solid in free flight, or else from one that goes on as it was.
@@ -152,7 +154,9 @@ void TrBdf2::measure(Outcome& outcome, double enough) {
 }
 
 TrBdf2::Outcome TrBdf2::take_substep(int substep, const Interval& interval, std::span<Shift> shifts,
-                                   const Allowance& allowed) {
+                                   const Allowance& allowed, double firmness) {
+    firmness_ = firmness;
+    newton_steps_ = 0;
     interval_ = interval;
     substep_ = substep;
     seconds_ = stage_share * interval.substep;
@@ -162,6 +166,7 @@ TrBdf2::Outcome TrBdf2::take_substep(int substep, const Interval& interval, std:
     prepare();
     outcome.is_solved = take_first_stage(shifts) && take_second_stage(shifts);
     outcome.solves = newton_.take_solves();
+    outcome.newton_steps = newton_steps_;
     if (outcome.is_solved) measure(outcome, allowed.of_substep);
     // Outside, the links' impulses are those of a whole substep.
     for (Link& link : links_.all()) link.impulse *= 1 / square(stage_share);

@@ -18,6 +18,7 @@ public:
         /// m/s by which contacts have changed the velocity of a solid or a body between the stages.
         double jolt = 0;
         int solves = 0;
+        int newton_steps = 0;  ///< of the slower stage
     };
 
     /// J in wrong velocities.
@@ -25,8 +26,8 @@ public:
         double of_substep = 0, of_newton = 0;
     };
 
-    /// The sheets and the bodies have taken it already.
-    Outcome take_substep(int substep, const Interval& interval, std::span<Shift> shifts, const Allowance& allowed);
+    /// The sheets and the bodies have taken it already. For the `firmness`, see Stage.
+    Outcome take_substep(int substep, const Interval& interval, std::span<Shift> shifts, const Allowance& allowed, double firmness);
 
 private:
     void prepare();
@@ -42,7 +43,8 @@ private:
     Interval interval_;
     int substep_ = 0;
     double seconds_ = 0;  ///< d h
-    double tolerance_ = 0;
+    double tolerance_ = 0, firmness_ = 1;
+    int newton_steps_ = 0;
     bool is_held_ = false;  ///< by pins or contacts
     bool was_loaded_ = false;  ///< by contacts, in the first stage
     std::vector<double> mass_;

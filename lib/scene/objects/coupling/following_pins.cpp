@@ -112,6 +112,7 @@ std::vector<std::optional<coupling::Carrier>> FollowingPins::connect(std::span<c
 }
 
 void FollowingPins::start(std::span<coupling::Hold> holds, FollowedSurfaces& surfaces) {
+    if (followers_.empty()) return;
     std::vector<std::vector<coupling::Hold*>> holds_of(pin_count_);
     for (coupling::Hold& hold : holds) holds_of[hold.pin].push_back(&hold);
     for (const Follower& follower : followers_)
