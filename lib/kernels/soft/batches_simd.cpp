@@ -1,6 +1,7 @@
 #include "kernels/soft/batches.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #define HWY_TARGET_INCLUDE "kernels/soft/batches_simd.cpp"
 #include "kernels/parallel/each_vector_path.hpp"
@@ -220,7 +221,7 @@ struct Kernels {
     template <class T>
     [[gnu::noinline]] SIM_VECTOR_ENTRY static void find_forces(const Chunk<T>& chunk, SlotValue<T>* forces) {
         const SlotValues<T> position(chunk.nodes, chunk.position);
-        std::fill_n(forces, chunk.nodes.size(), SlotValue<T>{});
+        std::memset(static_cast<void*>(forces), 0, chunk.nodes.size() * sizeof(*forces));
         AtPoints<T> matrices;
         for (const ElementBatch<T>& batch : chunk.batches) {
             find_gradients(batch, position, matrices);

@@ -76,7 +76,7 @@ std::vector<coupling::Term> Body::terms_at(const Site& site) const {
 }
 
 void Body::place_nodes(const MassProperties& solid) {
-    nodes_.mass = lumped_volumes(mesh_, solid);
+    nodes_.mass = lumped_volumes(mesh_, solid, *elasticity_);
     for (double& mass : nodes_.mass) mass *= settings_.material.density;
     const Vec3 center = settings_.pose.to_world(solid.center);
     for (const Vec3& place : mesh_.rest) {

@@ -67,7 +67,7 @@ public:
     void find_forces(std::span<const Vec3> position, std::span<Vec3> forces) override {
         elasticity_->find_forces(position, forces);
     }
-    void find_quick_forces(std::span<const Vec3> position, std::span<Vec3> forces) override;
+    void find_quick_forces(std::span<const Vec3> position, UseForces use) override;
     void multiply(std::span<const Vec3> position, std::span<const Vec3> direction,
                   std::span<Vec3> product) override {
         elasticity_->multiply(position, direction, product);

@@ -11,7 +11,7 @@
 namespace sim::soft {
 namespace {
 
-constexpr std::size_t summed_node_grain = 1024;
+constexpr std::size_t summed_node_grain = 256;
 
 template <class T>
 void put_in_lane(const ElementMesh& mesh, const Element& element, const ByNode<std::uint16_t>& slots, ElementBatch<T>& batch, std::size_t lane) {
@@ -23,6 +23,11 @@ void put_in_lane(const ElementMesh& mesh, const Element& element, const ByNode<s
     if (mesh.tetrahedron(element).signed_volume() < 0) batch.edge_scales[2][lane] *= -1;
     batch.weight[lane] = static_cast<T>(element.volume / points_in_element);
     for (int node = 0; node < nodes_in_element; ++node) batch.slots[node][lane] = slots[node];
+}
+
+template <class Value>
+auto copier_to(std::span<Value> all) {
+    return [all](std::size_t first, std::span<const Value> block) { std::ranges::copy(block, all.subspan(first).begin()); };
 }
 
 }  // namespace
@@ -77,28 +82,32 @@ Chunk<T> Elasticity::chunk_of(std::size_t index, const std::vector<ElementBatch<
             std::span(node_of_slot_).subspan(chunk_starts_[index], chunk_starts_[index + 1] - chunk_starts_[index]), position.data()};
 }
 
-template <class Value, class InSlot>
-void Elasticity::sum_slots(std::span<Value> sums, const InSlot& in_slot) const {
-    parallel_blocks(sums.size(), summed_node_grain, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t node = begin; node < end; ++node) sums[node] = in_slot(first_slot_[node]);
+template <class InSlot, class Use>
+void Elasticity::sum_slots(const InSlot& in_slot, const Use& use) const {
+    parallel_blocks(first_slot_.size(), summed_node_grain, [&](std::size_t begin, std::size_t end) {
+        std::array<decltype(in_slot(0)), summed_node_grain> sums;
+        for (std::size_t node = begin; node < end; ++node) sums[node - begin] = in_slot(first_slot_[node]);
         auto later = std::ranges::lower_bound(later_slots_, begin, {}, [](const auto& entry) { return entry[1]; });
-        for (; later != later_slots_.end() && (*later)[1] < end; ++later) sums[(*later)[1]] += in_slot((*later)[0]);
+        for (; later != later_slots_.end() && (*later)[1] < end; ++later) sums[(*later)[1] - begin] += in_slot((*later)[0]);
+        use(begin, std::span(sums).first(end - begin));
     });
 }
 
-void Elasticity::find_forces(std::span<const Vec3> position, std::span<Vec3> forces) {
+void Elasticity::find_forces(std::span<const Vec3> position, std::span<Vec3> forces) { find_forces(position, UseBlock(copier_to(forces))); }
+
+void Elasticity::find_forces(std::span<const Vec3> position, UseBlock use) {
     parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::find_forces(chunk_of(chunk, batches_, position), &slots_[chunk_starts_[chunk]]); });
-    sum_slots(forces, [&](std::uint32_t slot) { return slots_[slot]; });
+    sum_slots([&](std::uint32_t slot) { return slots_[slot]; }, use);
 }
 
-void Elasticity::find_rough_forces(std::span<const Vec3> position, std::span<Vec3> forces) {
+void Elasticity::find_rough_forces(std::span<const Vec3> position, UseBlock use) {
     parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::find_forces(chunk_of(chunk, rough_batches_, position), &rough_slots_[chunk_starts_[chunk]]); });
-    sum_slots(forces, [&](std::uint32_t slot) { return rough_slots_[slot].value.as<double>(); });
+    sum_slots([&](std::uint32_t slot) { return rough_slots_[slot].value.as<double>(); }, use);
 }
 
 void Elasticity::multiply(std::span<const Vec3> position, std::span<const Vec3> direction, std::span<Vec3> product) {
     parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::multiply(chunk_of(chunk, batches_, position), direction.data(), &slots_[chunk_starts_[chunk]]); });
-    sum_slots(product, [&](std::uint32_t slot) { return slots_[slot]; });
+    sum_slots([&](std::uint32_t slot) { return slots_[slot]; }, copier_to(product));
 }
 
 void Elasticity::bound_stiffnesses(std::span<const Vec3> position, std::span<double> bounds) {
@@ -115,7 +124,7 @@ void Elasticity::bound_stiffnesses(std::span<const Vec3> position, std::span<dou
                 sums[chunk.batches[batch].slots[node][lane]].spare += moduli[batch][lane] * element_grips_[first + element][node];
         }
     });
-    sum_slots(bounds, [&](std::uint32_t slot) { return double{rough_slots_[slot].spare}; });
+    sum_slots([&](std::uint32_t slot) { return double{rough_slots_[slot].spare}; }, copier_to(bounds));
 }
 
 Elasticity::Totals Elasticity::totals(std::span<const Vec3> position) const {

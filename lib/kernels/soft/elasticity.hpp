@@ -1,6 +1,7 @@
 // The elastic energy of a mesh, and its first and second derivatives by the positions of the nodes.
 #pragma once
 
+#include "kernels/core/function_ref.hpp"
 #include "kernels/soft/batches.hpp"
 #include "kernels/sparse/block_matrix.hpp"
 
@@ -11,6 +12,8 @@ class Elasticity {
 public:
     Elasticity(const ElementMesh& mesh, const Material& material);
 
+    const Moduli& moduli() const { return moduli_; }
+
     struct Totals {
         double energy = 0;  ///< J
         double volume = 0;  ///< m³
@@ -19,8 +22,11 @@ public:
 
     /// N
     void find_forces(std::span<const Vec3> position, std::span<Vec3> forces);
+    /// The same for each block of nodes, with its first, while they are still in the cache.
+    using UseBlock = FunctionRef<void(std::size_t, std::span<const Vec3>)>;
+    void find_forces(std::span<const Vec3> position, UseBlock use);
     /// The same in single precision, three times as fast. Strains are then off by some 1e-7.
-    void find_rough_forces(std::span<const Vec3> position, std::span<Vec3> forces);
+    void find_rough_forces(std::span<const Vec3> position, UseBlock use);
     /// The stiffness matrix at `position` times `direction`.
     void multiply(std::span<const Vec3> position, std::span<const Vec3> direction, std::span<Vec3> product);
 
@@ -38,8 +44,8 @@ private:
     std::size_t chunk_count() const { return chunk_starts_.size() - 1; }
     template <class T>
     Chunk<T> chunk_of(std::size_t index, const std::vector<ElementBatch<T>>& batches, std::span<const Vec3> position) const;
-    template <class Value, class InSlot>
-    void sum_slots(std::span<Value> sums, const InSlot& in_slot) const;
+    template <class InSlot, class Use>
+    void sum_slots(const InSlot& in_slot, const Use& use) const;
     void add_element_stiffness(const Element& element, std::span<const Vec3> position, double weight,
                                sparse::BlockMatrix& matrix) const;
 

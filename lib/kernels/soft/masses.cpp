@@ -5,6 +5,7 @@
 
 #include "kernels/math/dense.hpp"
 #include "kernels/math/functions.hpp"
+#include "kernels/math/random.hpp"
 
 namespace sim::soft {
 namespace {
@@ -17,10 +18,10 @@ constexpr double bernstein_share = 14.0 / 27;
 /// A node in cut elements may be this many times as stiff for its mass as in whole ones. The stiffest sets
 /// the length of every explicit step.
 constexpr double most_excess_stiffness = 1.3;
-/// The fit leaves each node at least this share of its mass, for the same reason.
-constexpr double usual_kept_share = 0.75;
-/// Where that leaves a moment of inertia off by more than the first share, as in a bar of one element across, it leaves only the second.
-constexpr double tolerated_inertia_miss = 0.03, least_kept_share = 0.3;
+/// For the same reason the fit leaves each node most of its mass: the first of these shares with which it misses no moment of inertia by more than
+/// the share below. The last is for a bar of one element across.
+constexpr std::array kept_shares{0.9, 0.75, 0.3};
+constexpr double tolerated_inertia_miss = 0.015;
 /// What a change of the masses costs against a miss of the second moments, which a coarse mesh cannot always
 /// meet.
 constexpr double fit_ridge = 3e-3;
@@ -72,6 +73,33 @@ std::vector<double> steady_volumes(const ElementMesh& mesh) {
         volumes.push_back(
             max(sum.volume, sum.grip * sum.whole_volume / (sum.whole_grip * most_excess_stiffness)));
     return volumes;
+}
+
+/// A few clusters of cut elements still vibrate more quickly than whole ones. Powers of the matrix over that frequency's square leave only
+/// those modes of a random shape, and their nodes are made heavier.
+void weigh_down_quick_modes(const ElementMesh& mesh, Elasticity& elasticity, std::span<double> volumes) {
+    constexpr double whole_frequency = 7.3;  // times the speed of sound over a cell's side
+    constexpr int rounds = 4, powers = 10;
+    constexpr double heavier = 1.25;
+    std::vector<std::uint8_t> is_cut(volumes.size());
+    for (const Element& element : mesh.elements) {
+        for (const std::uint32_t node : element.nodes) is_cut[node] |= element.points != gauss_points ? 1 : 0;
+    }
+    const Vec3& cell = mesh.cell_size;
+    const double over_sides = (1 / square(cell.x) + 1 / square(cell.y) + 1 / square(cell.z)) / 3;
+    const double limit = square(whole_frequency) * over_sides * (elasticity.moduli().lame() + 2 * elasticity.moduli().shear);
+    std::vector<Vec3> shape(volumes.size()), force(volumes.size());
+    Random random;
+    for (int round = 0; round < rounds && std::ranges::count(is_cut, 1) > 0; ++round) {
+        for (std::size_t node = 0; node < volumes.size(); ++node) shape[node] = random.in_box({-1, -1, -1}, {1, 1, 1}) / sqrt(volumes[node]);
+        for (int power = 0; power < powers; ++power) {
+            elasticity.multiply(mesh.rest, shape, force);
+            for (std::size_t node = 0; node < volumes.size(); ++node) shape[node] = force[node] / (limit * volumes[node]);
+        }
+        for (std::size_t node = 0; node < volumes.size(); ++node) {
+            if (is_cut[node] != 0 && volumes[node] * squared_length(shape[node]) > 0.1) volumes[node] *= heavier;
+        }
+    }
 }
 
 /// 1, and the monomials of the first and second degree less their means over the solid.
@@ -161,13 +189,16 @@ ByNode<double> grip_on_nodes(const ElementMesh& mesh, const Element& element) {
     return grips;
 }
 
-std::vector<double> lumped_volumes(const ElementMesh& mesh, const MassProperties& solid) {
+std::vector<double> lumped_volumes(const ElementMesh& mesh, const MassProperties& solid, Elasticity& elasticity) {
     std::vector<double> steady = steady_volumes(mesh);
+    weigh_down_quick_modes(mesh, elasticity, steady);
     scale_to(1, steady);
     const Monomials monomials(solid);
-    std::vector<double> volumes = steady;
-    fit_moments(mesh.rest, monomials, usual_kept_share, volumes);
-    if (monomials.inertia_miss(mesh.rest, volumes) > tolerated_inertia_miss) fit_moments(mesh.rest, monomials, least_kept_share, volumes = steady);
+    std::vector<double> volumes;
+    for (const double kept_share : kept_shares) {
+        fit_moments(mesh.rest, monomials, kept_share, volumes = steady);
+        if (monomials.inertia_miss(mesh.rest, volumes) <= tolerated_inertia_miss) break;
+    }
     scale_to(solid.volume, volumes);
     return volumes;
 }

@@ -41,11 +41,11 @@ void Body::begin_step(const Step& step) {
 }
 
 // Rounding stirs the nodes by a few millionths of the speed of sound.
-void Body::find_quick_forces(std::span<const Vec3> position, std::span<Vec3> forces) {
+void Body::find_quick_forces(std::span<const Vec3> position, UseForces use) {
     constexpr double fastest_rough_sound = 200;  // m/s
     const Moduli moduli = moduli_of(settings_.material);
     const bool may_be_rough = moduli.lame() + 2 * moduli.shear < settings_.material.density * square(fastest_rough_sound);
-    may_be_rough ? elasticity_->find_rough_forces(position, forces) : elasticity_->find_forces(position, forces);
+    may_be_rough ? elasticity_->find_rough_forces(position, use) : elasticity_->find_forces(position, use);
 }
 
 void Body::calm(std::span<Vec3> velocity, double seconds) {

@@ -80,6 +80,7 @@ public:
         std::vector<double> mass;          ///< kg, positive
         std::vector<std::uint8_t> is_led;  ///< whether it is itself the point of a tether with no body
     };
+    using UseForces = FunctionRef<void(std::size_t, std::span<const Vec3>)>;
     struct Options {
         double damping = 0;  ///< 1/s
         Stepping stepping = Stepping::automatic;
@@ -122,7 +123,8 @@ public:
     /// N, of the material alone.
     virtual void find_forces(std::span<const Vec3> position, std::span<Vec3> forces) = 0;
     /// The same for an explicit substep, in which they may be rounded if that stirs nothing visibly.
-    virtual void find_quick_forces(std::span<const Vec3> position, std::span<Vec3> forces) = 0;
+    /// Once all positions have been read, `use` gets them block by block, on any threads, with the first node of each.
+    virtual void find_quick_forces(std::span<const Vec3> position, UseForces use) = 0;
     /// The stiffness matrix at `position` times `direction`.
     virtual void multiply(std::span<const Vec3> position, std::span<const Vec3> direction,
                           std::span<Vec3> product) = 0;

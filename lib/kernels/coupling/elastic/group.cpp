@@ -10,7 +10,7 @@ namespace sim::coupling {
 namespace {
 
 /// An explicit substep is this share of the longest that is stable, which leaves the solids room to stiffen.
-constexpr double stable_share = 0.85;
+constexpr double stable_share = 0.9;
 /// Stiffening is looked for once in so many substeps, since that costs as much as one.
 constexpr int substeps_to_check = 16;
 /// An interval that is still unstable in so many times the substeps has blown up.

@@ -1,5 +1,7 @@
 #include "kernels/coupling/elastic/verlet.hpp"
 
+#include <algorithm>
+
 #include "kernels/math/functions.hpp"
 #include "kernels/parallel/parallel.hpp"
 
@@ -18,23 +20,30 @@ constexpr double load_memory = 1.0 / 32;
 
 }  // namespace
 
-void Verlet::find_forces() {
-    forces_.resize(unknowns_.node_count());
-    for (const Unknowns::Part& part : unknowns_.parts) part.solid->find_quick_forces(part.of(unknowns_.position), part.of(forces_));
+Verlet::Kick Verlet::kick_of(const Unknowns::Part& part, const Vec3& gravity, double seconds, double drift) const {
+    const double damping = part.solid->options().damping;
+    return {part.of(unknowns_.position), part.of(unknowns_.velocity), part.of(unknowns_.inverse_mass), gravity * seconds,
+            damping > 0 ? math::exp(-damping * seconds) : 1, seconds, drift};
+}
+
+void Verlet::Kick::operator()(std::size_t first, std::span<const Vec3> forces) const {
+    const Kick kick = *this;  // which the stores cannot then be taken to change
+    for (std::size_t index = 0, node = first; index < forces.size(); ++index, ++node) {
+        if (kick.inverse_mass[node] == 0) continue;
+        const double gain = kick.inverse_mass[node] * kick.seconds;
+        // Axis by axis, since GCC would copy a whole vector through the stack, and stall on it.
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+            double& along = kick.velocity[node][axis];
+            along = along * kick.kept + forces[index][axis] * gain + kick.fall[axis];
+            kick.position[node][axis] += along * kick.drift;
+        }
+    }
 }
 
 void Verlet::kick(const Vec3& gravity, double seconds, double drift) {
-    for (const Unknowns::Part& part : unknowns_.parts) {
-        const std::span<Vec3> position = part.of(unknowns_.position), velocity = part.of(unknowns_.velocity);
-        const std::span<const Vec3> forces = part.of(forces_);
-        const std::span<const double> inverse_mass = part.of(unknowns_.inverse_mass);
-        
-        const double damping = part.solid->options().damping, kept = damping > 0 ? math::exp(-damping * seconds) : 1;
-        parallel_for(part.count, collision::node_grain, [=, fall = gravity * seconds](std::size_t node) {
-            const Vec3 now = velocity[node] = inverse_mass[node] > 0 ? velocity[node] * kept + forces[node] * (inverse_mass[node] * seconds) + fall : velocity[node];
-            position[node] += now * drift;
-        });
-    }
+    for (const Unknowns::Part& part : unknowns_.parts)
+        part.solid->find_quick_forces(part.of(unknowns_.position), kick_of(part, gravity, seconds, drift));
 }
 
 void Verlet::add_to_velocities(double substep) {
@@ -49,14 +58,24 @@ void Verlet::add_to_velocities(double substep) {
 
 // Velocities are half a substep behind, and to damp them there would feed the quickest vibrations. So they are first brought up to
 // the positions, with half of the links' last impulses for the time being.
-void Verlet::calm(int substep, const Interval& interval) {
-    if (substep > 0) {
-        kick(interval.step.gravity, interval.substep / 2, 0);
-        add_to_velocities(2 * interval.substep);
+void Verlet::kick_and_calm(int substep, const Interval& interval) {
+    const double seconds = interval.substep;
+    forces_.resize(unknowns_.node_count());
+    if (substep > 0) add_to_velocities(2 * seconds);
+    for (const Unknowns::Part& part : unknowns_.parts) {
+        const std::span<Vec3> forces = part.of(forces_);
+        const Kick before = kick_of(part, interval.step.gravity, substep > 0 ? seconds / 2 : 0, 0);
+        part.solid->find_quick_forces(part.of(unknowns_.position), [&](std::size_t first, std::span<const Vec3> block) {
+            std::ranges::copy(block, forces.subspan(first).begin());
+            before(first, block);
+        });
+        part.solid->calm(part.of(unknowns_.velocity), seconds * min(substeps_to_calm, interval.substeps - substep));
     }
-    for (const Unknowns::Part& part : unknowns_.parts)
-        part.solid->calm(part.of(unknowns_.velocity), interval.substep * min(substeps_to_calm, interval.substeps - substep));
-    if (substep > 0) add_to_velocities(-2 * interval.substep);
+    if (substep > 0) add_to_velocities(-2 * seconds);
+    for (const Unknowns::Part& part : unknowns_.parts) {
+        const Kick after = kick_of(part, interval.step.gravity, seconds / 2, seconds);
+        parallel_blocks(part.count, collision::node_grain / 4, [&](std::size_t begin, std::size_t end) { after(begin, part.of(forces_).subspan(begin, end - begin)); });
+    }
 }
 
 // Sweeps that started from the last impulses would add up their errors, and a mode of the links that they half miss would swing ever wider.
@@ -80,10 +99,7 @@ void Verlet::guess_impulses(int substep) {
 void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double seconds = interval.substep, taken = substep + 1;
     const std::span<Vec3> position = unknowns_.position;
-    find_forces();
-    const bool calms = substep % substeps_to_calm == 0;
-    if (calms) calm(substep, interval);
-    kick(interval.step.gravity, calms ? seconds / 2 : seconds, seconds);
+    substep % substeps_to_calm == 0 ? kick_and_calm(substep, interval) : kick(interval.step.gravity, seconds, seconds);
     for (const auto& [node, tether] : unknowns_.led) {
  position[node] = tether->at(interval.share_after(taken));
  unknowns_.velocity[node] = tether->rate_at(interval.share_after(taken - 0.5)) / interval.step.duration;
@@ -113,7 +129,6 @@ void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift
 // The velocities are solved as the strides of one substep.
 void Verlet::finish(const Interval& interval) {
     const double seconds = interval.substep, taken = interval.substeps;
-    find_forces();
     kick(interval.step.gravity, seconds / 2, 0);
     for (const auto& [node, tether] : unknowns_.led)
         unknowns_.velocity[node] = tether->rate_at(interval.end) / interval.step.duration;

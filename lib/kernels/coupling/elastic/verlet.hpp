@@ -18,10 +18,20 @@ public:
     void finish(const Interval& interval);
 
 private:
-    void find_forces();
-    /// Accelerates the nodes for `seconds`, and then moves them for `drift` seconds.
+    /// Accelerates the nodes of one solid by their forces for `seconds`, and then moves them for `drift` seconds.
+    struct Kick {
+        std::span<Vec3> position, velocity;
+        std::span<const double> inverse_mass;
+        Vec3 fall;        ///< m/s that gravity adds
+        double kept = 1;  ///< of a velocity, by damping
+        double seconds = 0, drift = 0;
+
+        void operator()(std::size_t first, std::span<const Vec3> forces) const;
+    };
+
+    Kick kick_of(const Unknowns::Part& part, const Vec3& gravity, double seconds, double drift) const;
     void kick(const Vec3& gravity, double seconds, double drift);
-    void calm(int substep, const Interval& interval);
+    void kick_and_calm(int substep, const Interval& interval);
     void guess_impulses(int substep);
     void add_to_velocities(double substep);
 
