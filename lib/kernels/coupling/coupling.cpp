@@ -114,6 +114,8 @@ std::vector<Island> find_islands(std::span<const Member> members, std::vector<Sw
     for (std::size_t index = 0; index < count; ++index) {
         for (const Attachment& attachment : members[index].deformable->attachments())
             search.join(index, count + attachment.body);
+        for (const Deformable* partner : members[index].deformable->partners())
+            search.join(index, static_cast<std::size_t>(std::ranges::find(members, partner, &Member::deformable) - members.begin()));
     }
     const Grouping groups = search.find();
     std::vector<Island> islands;

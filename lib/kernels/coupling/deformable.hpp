@@ -57,6 +57,9 @@ public:
     /// In the order of their nodes, which have their own mass but are not free.
     virtual std::span<const Attachment> attachments() const { return {}; }
 
+    /// The others that it is tied to.
+    virtual std::span<const Deformable* const> partners() const { return {}; }
+
     /// Gives each node that follows a given path its mean velocity in this step.
     virtual void begin_step(const Step& step) = 0;
     virtual void end_step() {}

@@ -19,6 +19,8 @@ constexpr double least_weight = 1e-9;
 /// The proxy lies under the skin by the least of these shares: of an element, of the skin's edges and of the
 /// solid's thickness.
 constexpr double inset_in_elements = 0.03, inset_in_edges = 0.2, inset_in_thickness = 0.1;
+/// Of the ripple filter, in the time that a shear wave takes to cross an element. A wall that is thinner than its elements bends more slowly, and gets less.
+constexpr double ripple_strength = 1.5;
 /// A skin is finely divided if its edges are shorter than this share of the distance between nodes.
 constexpr double fine_share = 0.85;
 /// The power method falls short of the highest frequency, by less than this factor after so many rounds.
@@ -48,12 +50,16 @@ Body::Body(Settings settings, std::vector<std::string>& notices) : settings_(std
     const PinnedPoints pinned = find_pinned_points(settings_, mesher, form.skin, vertex_sites_);
     mesh_ = std::move(mesher.mesh());
 
-    for (const Site& site : skin_sites) embedding_.add_point(terms_at(site));
+    for (const Site& site : skin_sites) {
+embedding_.add_point(terms_at(site));
+element_of_skin_.push_back(site.element);
+}
     for (const Site& site : std::span(vertex_sites_).first(form.shown ? vertex_sites_.size() : 0))
         embedding_.add_point(terms_at(site));
     elasticity_.emplace(mesh_, settings_.material);
-    shear_speed_ = sqrt(moduli_of(settings_.material).shear / settings_.material.density);
-    crossing_time_ = math::cbrt(form.mass.volume) / shear_speed_;
+    const double shear_speed = sqrt(elasticity_->moduli().shear / settings_.material.density), thickness = 2 * form.mass.volume / form.area;
+    crossing_time_ = math::cbrt(form.mass.volume) / shear_speed;
+    ripple_rate_ = ripple_strength * shear_speed / form.element_size * min(1.0, thickness / form.element_size);
     place_nodes(form.mass);
     add_holds(pinned);
     build_proxy(std::move(form.skin), form.mass.volume / form.area, pinned);
@@ -110,18 +116,52 @@ void Body::attach(std::span<const std::optional<coupling::Carrier>> of_pin) {
         coupling::Hold& hold = holds_[index];
         if (!of_pin[hold.pin]) continue;
         const auto& [body, motion, center_of_mass] = *of_pin[hold.pin];
-        hold.is_attached = true;
         tethers_[index] = {hold.point, body, motion.pose.to_local(hold.first_place)};
         if (attachments_.empty() || attachments_.back().body != body)
             attachments_.push_back({hold.point, body});
-        const std::span<const coupling::Term> terms = embedding_.terms_of(hold.point);
-        if (terms.size() > 1) continue;
-        nodes_.is_led[terms.front().node] = 0;
-        nodes_.velocity[terms.front().node] =
-            motion.velocity +
-            cross(motion.angular_velocity, hold.first_place - motion.pose.to_world(center_of_mass));
+        release(hold, motion.velocity + cross(motion.angular_velocity, hold.first_place - motion.pose.to_world(center_of_mass)));
     }
     place_proxy();
+}
+
+void Body::attach(std::uint32_t pin, const Body& partner) {
+    partners_.push_back(&partner);
+    const Bvh skin_tree = tree_of_points(partner.skin_rest_);
+    for (std::size_t index = 0; index < holds_.size(); ++index) {
+        if (holds_[index].pin != pin) continue;
+        coupling::Tether& tether = tethers_[index];
+        tether.partner = &partner;
+        tether.seat = partner.seat_at(partner.settings_.pose.to_local(holds_[index].first_place), skin_tree);
+        Vec3 velocity;
+        for (const auto& [node, weight] : tether.seat) velocity += partner.nodes_.velocity[node] * weight;
+        release(holds_[index], velocity);
+    }
+    place_proxy();
+}
+
+/// A node that pulls on something has its own mass again, and starts at that one's velocity.
+void Body::release(coupling::Hold& hold, const Vec3& velocity) {
+    hold.is_attached = true;
+    const std::span<const coupling::Term> terms = embedding_.terms_of(hold.point);
+    if (terms.size() > 1) return;
+    nodes_.is_led[terms.front().node] = 0;
+    nodes_.velocity[terms.front().node] = velocity;
+}
+
+/// The nearest vertex of the skin, and the way from there as the corners of its element stretch and turn it.
+std::vector<coupling::Term> Body::seat_at(const Vec3& point, const Bvh& skin_tree) const {
+    std::uint32_t nearest = 0;
+    double least = infinity;
+    skin_tree.for_each_within(point, least, [&](std::uint32_t vertex) {
+        const double squared = squared_length(skin_rest_[vertex] - point);
+        if (std::pair(squared, vertex) < std::pair(least, nearest)) std::tie(least, nearest) = std::pair(squared, vertex);
+    });
+    const Element& element = mesh_.elements[element_of_skin_[nearest]];
+    const Tetrahedron tetrahedron = mesh_.tetrahedron(element);
+    const Barycentric from = tetrahedron.shares_of(skin_rest_[nearest]), to = tetrahedron.shares_of(point);
+    std::vector<coupling::Term> terms(embedding_.terms_of(nearest).begin(), embedding_.terms_of(nearest).end());
+    for (int corner = 0; corner < 4; ++corner) terms.push_back({element.nodes[corner], to[corner] - from[corner]});
+    return terms;
 }
 
 void Body::build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pinned) {
@@ -159,6 +199,7 @@ corner_weights_.push_back(corner_weights(skin.vertices, skin.triangles[face]));
     const double bending_length = min(*settings_.element_size, 4 * half_thickness) / 2;
     proxy_.is_finely_divided = proxy_.spacing < fine_share * bending_length;
     proxy_.spacing = max(proxy_.spacing, bending_length);
+    proxy_.through = ways_through(skin, proxy_.spacing);
     skin_rest_ = std::move(skin.vertices);
     for (std::vector<Vec3>* values : {&skin_position_, &skin_velocity_, &skin_outward_})
         values->resize(skin_rest_.size());

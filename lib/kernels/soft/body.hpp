@@ -4,6 +4,7 @@
 
 #include "kernels/coupling/elastic/elastic.hpp"
 #include "kernels/coupling/holds.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/geometry/shapes/mass.hpp"
 #include "kernels/soft/elasticity.hpp"
 #include "kernels/soft/ripples.hpp"
@@ -45,12 +46,16 @@ public:
     /// Once, before the first step, ties each pin that has a carrier to that body, on which it then pulls.
     void attach(std::span<const std::optional<coupling::Carrier>> of_pin);
 
+    /// Likewise ties a pin to another soft body, each point to its place beside the nearest vertex of that one's skin.
+    void attach(std::uint32_t pin, const Body& partner);
+
     Statistics statistics(const Vec3& gravity) const;
     int substeps_taken() const { return memory_.substeps_taken; }
 
     // In stepping.cpp.
     collision::Proxy& proxy() override { return proxy_; }
     std::span<const coupling::Attachment> attachments() const override { return attachments_; }
+    std::span<const Deformable* const> partners() const override { return partners_; }
     void begin_step(const Step& step) override;
     void list_fields(const StateVisitor& visit) override;
     void state_was_replaced() override;
@@ -83,6 +88,8 @@ public:
 
 private:
     std::vector<coupling::Term> terms_at(const Site& site) const;
+    std::vector<coupling::Term> seat_at(const Vec3& point, const Bvh& skin_tree) const;
+    void release(coupling::Hold& hold, const Vec3& velocity);
     void place_nodes(const MassProperties& solid);
     void add_holds(const PinnedPoints& pinned);
     void build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pinned);
@@ -98,9 +105,11 @@ private:
     std::uint32_t first_vertex_ = 0;
     std::vector<coupling::Hold> holds_;
     std::vector<coupling::Attachment> attachments_;
+    std::vector<const Deformable*> partners_;
+    std::vector<std::uint32_t> element_of_skin_;  ///< by vertex
     std::vector<Vec3> corner_weights_;  ///< by triangle of the skin, at rest
-    double shear_speed_ = 0;  ///< m/s
-    double crossing_time_ = 0;  ///< s, at that speed through a cube of its volume
+    double ripple_rate_ = 0;  ///< 1/s, of the filter's strength
+    double crossing_time_ = 0;  ///< s that a shear wave takes through a cube of its volume
     double frequency_at_rest_ = 0;    ///< rad/s, the highest
     std::vector<double> critical_stiffnesses_;  ///< N/m by node, beyond which it vibrates more quickly than that
 

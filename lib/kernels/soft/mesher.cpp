@@ -25,13 +25,9 @@ constexpr double farthest_guest = 0.5;
 constexpr int block_side = 4;
 
 Mesh nudged(Mesh skin, double nudge) {
-    std::vector<Vec3> normals(skin.vertices.size());
-    for (const Triangle& triangle : skin.triangles) {
-        const Vec3 &first = skin.vertices[triangle[0]], weights = corner_weights(skin.vertices, triangle);
-        for (int k = 0; k < 3; ++k) normals[triangle[k]] += cross(skin.vertices[triangle[1]] - first, skin.vertices[triangle[2]] - first) * weights[k];
-    }
+    const std::vector<Vec3> normals = vertex_normals(skin);
     for (std::size_t vertex = 0; vertex < normals.size(); ++vertex)
-        skin.vertices[vertex] += (aside - normalized(normals[vertex])) * nudge;
+        skin.vertices[vertex] += (aside - normals[vertex]) * nudge;
     return skin;
 }
 

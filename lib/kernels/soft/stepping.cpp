@@ -49,11 +49,8 @@ void Body::find_quick_forces(std::span<const Vec3> position, UseForces use) {
 }
 
 void Body::calm(std::span<Vec3> velocity, double seconds) {
-    // The filter's strength in the time that a shear wave takes to cross an element.
-    constexpr double ripple_rate = 1.5;
-    
     if (!ripples_) ripples_.emplace(mesh_, nodes_.mass, nodes_.is_led);
-    ripples_->apply(velocity, min(1.0, ripple_rate * seconds * shear_speed_ / *settings_.element_size));
+    ripples_->apply(velocity, min(1.0, ripple_rate_ * seconds));
 }
 
 double Body::highest_frequency(std::span<const Vec3> position) {

@@ -11,6 +11,7 @@
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/math/functions.hpp"
+#include "kernels/parallel/parallel.hpp"
 
 namespace sim::soft {
 namespace {
@@ -23,6 +24,8 @@ constexpr double cells_across = 5, most_chosen_elements = 8000;
 constexpr int least_detail = 10;
 /// The curved parts of a combined shape are cut along each other, which multiplies their triangles.
 constexpr int combined_detail = 6;
+/// Elements that are flatter than this would need substeps without end.
+constexpr double least_thickness_share = 0.005;
 /// Places within this share of the shape's size are one.
 constexpr double rounding_share = 1e-9;
 
@@ -149,6 +152,10 @@ Form make_form(const Settings& settings, std::vector<std::string>& notices) {
     form.area = area_of(form.skin);
     form.element_size = settings.element_size.value_or(chosen_element_size(form));
     refuse_too_many_elements(form);
+    if (const double thickness = 2 * form.mass.volume / form.area; thickness < least_thickness_share * min(form.element_size, sqrt(form.area))) {
+        throw InvalidSetting("shape", "it is about " + text_of(thickness, 2) + " m thick, which is under " + text_of(least_thickness_share) +
+                                          " of `element_size`; so thin a sheet is a `cloth`");
+    }
 
     if (std::optional<Mesh> even = tessellate_evenly(shape, form.element_size / 2, least_detail))
         form.skin = *std::move(even);
@@ -171,6 +178,35 @@ Vec3 corner_weights(std::span<const Vec3> vertices, const Triangle& triangle) {
         weights[k] = math::atan2(area, dot(along, back)) / area;
     }
     return weights;
+}
+
+std::vector<Vec3> vertex_normals(const Mesh& skin) {
+    std::vector<Vec3> normals(skin.vertices.size());
+    for (const Triangle& triangle : skin.triangles) {
+        const Vec3 &first = skin.vertices[triangle[0]], weights = corner_weights(skin.vertices, triangle);
+        for (int k = 0; k < 3; ++k) normals[triangle[k]] += cross(skin.vertices[triangle[1]] - first, skin.vertices[triangle[2]] - first) * weights[k];
+    }
+    for (Vec3& normal : normals) normal = normalized(normal);
+    return normals;
+}
+
+std::vector<Vec3> ways_through(const Mesh& skin, double longest) {
+    std::vector<Bounds> bounds;
+    bounds.reserve(skin.triangles.size());
+    for (const auto& [a, b, c] : skin.triangles) bounds.push_back(bounds_of(std::array{skin.vertices[a], skin.vertices[b], skin.vertices[c]}));
+    const Bvh tree(bounds);
+    std::vector<Vec3> ways = vertex_normals(skin);
+    parallel_for(ways.size(), 256, [&](std::size_t vertex) {
+        const Vec3 &from = skin.vertices[vertex], to = from - ways[vertex] * longest;
+        double share = 1;
+        tree.for_each_near({min(from, to), max(from, to)}, [&](std::uint32_t triangle) {
+            const auto [a, b, c] = skin.triangles[triangle];
+            const auto crossing = segment_crosses_triangle(from, to, skin.vertices[a], skin.vertices[b], skin.vertices[c]);
+            if (crossing && crossing->fraction > 1e-6) share = min(share, crossing->fraction);
+        });
+        ways[vertex] = (to - from) * share;
+    });
+    return ways;
 }
 
 }  // namespace sim::soft

@@ -26,4 +26,10 @@ Form make_form(const Settings& settings, std::vector<std::string>& notices);
 /// The angles of a triangle over twice its area. A vertex's normal is the sum of its triangles' cross products with these weights (Thürmer and Wüthrich 1998).
 Vec3 corner_weights(std::span<const Vec3> vertices, const Triangle& triangle);
 
+/// Of unit length.
+std::vector<Vec3> vertex_normals(const Mesh& skin);
+
+/// For each vertex, the way inward along its normal to the skin's other side, but no longer than `longest`.
+std::vector<Vec3> ways_through(const Mesh& skin, double longest);
+
 }  // namespace sim::soft

@@ -24,6 +24,12 @@ constexpr double same_plane_cosine = 0.995;
 constexpr double least_ridge_turn = 0.15;
 /// A ridge bears along a normal toward which neither of its faces leans by more than this sine.
 constexpr double steepest_face = 0.1;
+/// Solids overlap by no more than this share of the thickness of either.
+constexpr double deepest_share = 0.6;
+/// Two parts of one solid overlap only if they were so many times as far apart at rest. Otherwise they were made so.
+constexpr double rest_distance_ratio = 5;
+/// They lie across the solid from each other if the way between them at rest has this cosine with both their normals.
+constexpr double through_cosine = 0.4;
 constexpr std::size_t surface_pair_grain = 256;
 
 double clearance_of(const Proxy& proxy) { return proxy.has_inside() ? 0 : proxy.thickness; }
@@ -61,7 +67,7 @@ std::span<const NearSurfaces> SurfacePairs::find(std::span<const PlacedProxy> pr
     pairs_.clear();
     for (const auto& [proxy, first_node] : proxies) {
         proxy->tree().refit(paths_, first_node);
-        if (proxy->has_inside()) proxy->tree().set_normals(proxy->outward, proxy->thickness);
+        if (proxy->has_inside() && proxy->collides_with_itself) proxy->tree().set_normals(proxy->outward, proxy->thickness);
     }
     for (std::size_t index = 0; index < proxies.size(); ++index) {
         Proxy& one = *proxies[index].proxy;
@@ -95,12 +101,20 @@ std::span<const NearSurfaces> SurfacePairs::find(std::span<const PlacedProxy> pr
     return contacts_;
 }
 
-/// The two sides of a thin solid are behind each other from the start, and may be squeezed much nearer.
-bool SurfacePairs::is_behind_at_rest(const FeaturePair& pair, double distance) const {
-    const PlacedProxy& placed = owner_of(pair.vertices[0]);
-    return &placed == &owner_of(pair.vertices[3]) &&
-           approach_at(pair.is_edges, points_of(pair, placed.proxy->rest, placed.first_node)).distance <
-               5 * distance;
+/// Whether features that face each other at this distance, which is negative if they are behind each other, are those that are to touch.
+bool SurfacePairs::can_meet(const FeaturePair& pair, double distance) const {
+    const PlacedProxy &own = owner_of(pair.vertices[0]), &other = owner_of(pair.vertices[3]);
+    // The far sides of two thin solids that lie on each other are behind each other too.
+    for (const std::uint32_t node : pair.vertices) {
+        const auto& [proxy, first_node] = owner_of(node);
+        if (proxy->has_inside() && -distance > deepest_share * length(proxy->through[node - first_node])) return false;
+    }
+    if (&own != &other) return true;
+    const Approach at_rest = approach_at(pair.is_edges, points_of(pair, own.proxy->rest, own.first_node));
+    if (at_rest.distance < -rest_distance_ratio * distance) return false;
+    // What has only the solid between it meets only where that is turned inside out, and must be free to come back.
+    const auto inward = [&](int k) { return normalized(own.proxy->through[pair.vertices[k] - own.first_node]); };
+    return dot(inward(0), at_rest.normal) > -through_cosine || dot(inward(3), at_rest.normal) < through_cosine;
 }
 
 NearSurfaces SurfacePairs::contact_of(const FeaturePair& pair, const std::array<double, 4>& weights,
@@ -126,15 +140,15 @@ void SurfacePairs::add_candidate(const FeaturePair& pair, std::vector<Candidate>
     const Vec3 outward = outward_at(pair.vertices[0]);
     Vec3 normal = normalized(cross(start[2] - start[1], start[3] - start[1]));
     if (!theirs.has_inside() && dot(normal, outward) > 0) normal = -normal;
-    if (normal == Vec3{} || (own.has_inside() && dot(normal, outward) > -facing_cosine)) return;
+    const bool faces = !own.has_inside() || dot(normal, outward) <= -facing_cosine;
+    if (normal == Vec3{} || (!faces && (&own == &theirs || !theirs.has_inside()))) return;
+
+    const double height = dot(normal, start[0] - start[1]), wanted = clearance_of(own) + clearance_of(theirs);
+    // A sheet that is farther behind than this lies on the solid's other side.
+    if ((!theirs.has_inside() && -height > own.thickness) || !can_meet(pair, height)) return;
 
     const PairPoints move = points_of(pair, paths_.move);
     const Approach now = approach_at(false, start);
-    const double height = dot(normal, start[0] - start[1]), wanted = clearance_of(own) + clearance_of(theirs);
-    // A sheet that is farther behind than this lies on the solid's other side.
-    if (height < 0 && (theirs.has_inside() ? is_behind_at_rest(pair, now.distance) : -height > own.thickness))
-        return;
-
     const double closing = -Approach{now.weights, normal}.along(move);
     const double time = height > wanted && closing > height - wanted ? (height - wanted) / closing : 0;
     const Approach then = time > 0 ? approach_at(false, start, move, time) : now;
@@ -142,7 +156,7 @@ void SurfacePairs::add_candidate(const FeaturePair& pair, std::vector<Candidate>
     const bool lands =
         then.is_interior || then.distance * length(cross(then.normal, normal)) <= landing_share * spacing;
     Candidate candidate{pair.vertices[0], other.first_node,
-                        now.distance + 1e-3 * spacing * dot(normal, outward), lands};
+                        now.distance + 1e-3 * spacing * dot(normal, outward), lands && (faces || (now.is_interior && height < 0)), faces};
     // A sheet keeps its thickness around a ridge too.
     const bool rounds_a_ridge = !lands && wanted > 0 && height > 0;
     candidate.contact =
@@ -158,7 +172,7 @@ void SurfacePairs::choose_among(std::span<const Candidate> of_one_vertex) {
         const NearSurfaces& contact = candidate.contact;
         const bool is_nearest = &candidate == of_one_vertex.data();
         const bool counts = is_nearest ? candidate.lands || (contact.wanted > 0 && contact.distance > 0)
-                                       : candidate.lands && contact.distance >= 0;
+                                       : candidate.lands && candidate.faces && contact.distance >= 0;
         const auto is_alike = [&](const NearSurfaces& taken) {
             return dot(taken.normal, contact.normal) > same_plane_cosine;
         };
@@ -196,11 +210,11 @@ void SurfacePairs::add_edges(const FeaturePair& pair, std::vector<NearSurfaces>&
     const Vec3 first = start[1] - start[0], second = start[3] - start[2], across = cross(first, second);
     if (squared_length(across) < square(steepest_face) * squared_length(first) * squared_length(second))
         return;
-    Approach met = approach_at(true, start);
-    if (!met.is_interior) met = approach_at(true, start, points_of(pair, paths_.move), 1);
-    if (!met.is_interior) return;
     const auto own = flanks_of(a, b), theirs = own ? flanks_of(c, d) : std::nullopt;
     if (!theirs) return;
+Approach met = approach_at(true, start);
+    if (!met.is_interior) met = approach_at(true, start, points_of(pair, paths_.move), 1);
+    if (!met.is_interior) return;
 
     const std::array behind{(*own)[0], (*own)[1], -(*theirs)[0], -(*theirs)[1]};
     const Vec3 normal = normalized(across * dot(across, behind[0] + behind[1] + behind[2] + behind[3]));
@@ -211,9 +225,7 @@ void SurfacePairs::add_edges(const FeaturePair& pair, std::vector<NearSurfaces>&
     // Edges that overlap by more than they reach past each other's ends have come in another way.
     const double reach = min(min(met.weights[0], met.weights[1]) * length(first),
                              -max(met.weights[2], met.weights[3]) * length(second));
-    if (contact.distance < 0 && (-contact.distance > reach || is_behind_at_rest(pair, -contact.distance)))
-        return;
-    contacts.push_back(contact);
+    if (-contact.distance <= reach && can_meet(pair, contact.distance)) contacts.push_back(contact);
 }
 
 }  // namespace sim::collision

@@ -28,12 +28,13 @@ private:
         std::uint32_t vertex = 0, other = 0;  ///< and the first node of the triangle's proxy
         double rank = 0;                      ///< m; the least is the nearest
         bool lands = false;                   ///< whether it is heading for the triangle itself
+        bool faces = false;  ///< whether the surfaces face each other there
         NearSurfaces contact;
     };
 
     const PlacedProxy& owner_of(std::uint32_t node) const;
     Vec3 outward_at(std::uint32_t node) const;
-    bool is_behind_at_rest(const FeaturePair& pair, double distance) const;
+    bool can_meet(const FeaturePair& pair, double distance) const;
     NearSurfaces contact_of(const FeaturePair& pair, const std::array<double, 4>& weights,
                             const Vec3& normal) const;
     void add_candidate(const FeaturePair& pair, std::vector<Candidate>& candidates) const;

@@ -67,6 +67,8 @@ struct Proxy {
     /// Empty for a sheet. A solid's nodes lie a `thickness` under its surface, so that they are clear of what
     /// it touches. This is the way from each to the surface, in m.
     std::span<const Vec3> outward;
+    /// For a solid at rest, by node: the way back through it, along the normal, to its other side, in m. One that is longer than the `spacing` may be given as that.
+    std::vector<Vec3> through;
     /// For a solid, whose segments are in rising order: the third corners of the two faces of each.
     std::vector<Segment> tips;
 

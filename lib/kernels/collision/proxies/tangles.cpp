@@ -128,6 +128,11 @@ void report_tangles(const Proxy& proxy, const Proxy& other, std::vector<std::str
     std::vector<std::array<std::uint32_t, 2>> tangles = find_tangles(proxy, other);
     if (&other != &proxy) {
         for (const auto [theirs, own] : find_tangles(other, proxy)) tangles.push_back({own, theirs});
+        if (proxy.has_inside() || other.has_inside()) {
+            if (!tangles.empty() || shared_point(proxy, other))
+                notices.push_back("it starts in or through \"" + other.name + "\", and may stay caught there; move one of them clear");
+            return;
+        }
         const std::optional<Vec3> shared = tangles.empty() ? shared_point(proxy, other) : std::nullopt;
         if (shared) {
             notices.push_back("it starts in the very surface of \"" + other.name + "\" near " +

@@ -46,7 +46,11 @@ struct Tether {
     std::uint32_t point = 0;
     std::uint32_t body = no_index;  ///< index into the solver of bodies, if it pulls on one
     Vec3 anchor;                    ///< m, in the axes of that body's solid
-    Vec3 start, slope, bend;  ///< m from there, or else from the world's origin, by the share of the step
+    const Elastic* partner = nullptr;  ///< or else another solid that it pulls on
+    std::vector<Term> seat;  ///< its place on that, of that one's nodes
+    Vec3 start, slope, bend;  ///< m from either place, or else from the world's origin, by the share of the step
+
+    bool pulls_on_nothing() const { return body == no_index && partner == nullptr; }
 
     Vec3 at(double share) const { return start + (slope + bend * share) * share; }
     Vec3 rate_at(double share) const { return slope + bend * (2 * share); }
@@ -78,7 +82,7 @@ public:
     struct Nodes {
         std::vector<Vec3> position, velocity;
         std::vector<double> mass;          ///< kg, positive
-        std::vector<std::uint8_t> is_led;  ///< whether it is itself the point of a tether with no body
+        std::vector<std::uint8_t> is_led;  ///< whether it is itself the point of a tether that pulls on nothing
     };
     using UseForces = FunctionRef<void(std::size_t, std::span<const Vec3>)>;
     struct Options {

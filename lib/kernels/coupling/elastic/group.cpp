@@ -167,13 +167,14 @@ void ElasticGroup::note_ties() {
     }
 }
 
-void ElasticGroup::gather_nodes() {
+void ElasticGroup::gather_nodes(double substep) {
     unknowns_.position = start_position_;
     unknowns_.velocity = start_velocity_;
     unknowns_.sheet_shifts.clear();
     unknowns_.inverse_mass.clear();
     for (const Unknowns::Part& part : unknowns_.parts) {
-        for (const double mass : part.solid->nodes().mass) unknowns_.inverse_mass.push_back(1 / mass);
+        const double mobility = is_explicit_ ? Verlet::mobility_of(part, substep) : 1;
+        for (const double mass : part.solid->nodes().mass) unknowns_.inverse_mass.push_back(mobility / mass);
     }
     for (const Unknowns::LedNode& led : unknowns_.led) unknowns_.inverse_mass[led.node] = 0;
     for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
@@ -184,7 +185,7 @@ void ElasticGroup::gather_nodes() {
 
 void ElasticGroup::begin_interval(const Interval& interval, const Surroundings& around) {
     if (is_empty()) return;
-    gather_nodes();
+    gather_nodes(interval.substep);
     finder_.find(interval, around);
     recall_forces(interval);
     if (getenv("DBG")) niv++,nl=max(nl,(int)links_.all().size()),fmx=max(fmx,frequency_); // DBG
@@ -250,7 +251,7 @@ bool ElasticGroup::is_stable(const Interval& interval) {
 
 /// J. The motion of a solid that nothing holds is taken against its own centre, so its flight hides no error.
 double ElasticGroup::energy_of_motion() const {
-    const bool is_held = !unknowns_.led.empty() || links_.hold_anything();
+    const bool is_held = !unknowns_.led.empty() || links_.may_hold(length(step_.gravity) * square(least_implicit_share * step_.duration));
     double energy = 0;
     for (const Unknowns::Part& part : unknowns_.parts) energy += part.energy_of(part.of(unknowns_.velocity), is_held);
     return energy;

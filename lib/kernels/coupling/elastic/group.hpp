@@ -44,7 +44,7 @@ private:
     double stable_substep() const;
     double implicit_substep() const;
     bool is_explicit_cheaper(double implicit_substep) const;
-    void gather_nodes();
+    void gather_nodes(double substep);
     void recall_forces(const Interval& interval);
     void remember_forces(const Interval& interval);
     bool is_stable(const Interval& interval);

@@ -158,7 +158,7 @@ void LinkFinder::add_ties(const Unknowns::Part& part) {
         if (terms.size() == 1 && part.solid->nodes().is_led[terms.front().node] != 0) continue;
         terms_.clear();
         for (const Term& term : terms) terms_.push_back({part.first + term.node, term.weight});
-        Link link{.is_tie = true,
+        Link link{.is_tie = true, .is_led = tether.pulls_on_nothing(),
                   .key = Random(part.first).branch(tether.point).bits(),
                   .stride = tether.rate_at(interval_.start) * share,
                   .bend = tether.bend * square(share)};
@@ -168,6 +168,11 @@ void LinkFinder::add_ties(const Unknowns::Part& part) {
             const Vec3 anchor = around_.solids[link.body].pose.to_world(tether.anchor);
             link.first_arm = anchor - (*unknowns_.bodies)[link.body].center;
             place += anchor;
+        }
+        for (const auto& [node, weight] : tether.seat) {
+            const std::uint32_t first = std::ranges::find(unknowns_.parts, tether.partner, &Unknowns::Part::solid)->first;
+            terms_.push_back({first + node, -weight});
+            place += unknowns_.position[first + node] * weight;
         }
         const Vec3 miss = place - part.solid->embedding().at(tether.point, part.of(unknowns_.position));
         link.stride += miss * (interval_.substep / max(healing_time, interval_.duration()));

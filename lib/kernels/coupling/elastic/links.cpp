@@ -25,6 +25,10 @@ bool Links::hold_anything() const {
     return std::ranges::any_of(links_, [](const Link& link) { return link.impulse != Vec3{} && !link.has_sheet; });
 }
 
+bool Links::may_hold(double reach) const {
+    return hold_anything() || std::ranges::any_of(links_, [&](const Link& link) { return link.is_tie || (link.has_solid && link.separation <= reach); });
+}
+
 void Links::add(Link link, std::span<const Term> terms) {
     link.first_term = static_cast<std::uint32_t>(terms_.size());
     for (const Term& term : terms) {

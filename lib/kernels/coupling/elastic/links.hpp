@@ -11,6 +11,7 @@ struct Link {
     std::uint32_t first_term = 0, end_term = 0;
     std::uint32_t body = no_index;  ///< on the other side, if any; the shift of its centre is among the terms
     bool is_tie = false;
+    bool is_led = false;  ///< whether it is a tie that pulls on nothing
     bool has_sheet = false, has_solid = false;  ///< whether the other side of a contact is a sheet, or a body or a collider
     std::uint64_t key = 0;  ///< the same for the same features in the next interval
 
@@ -51,6 +52,8 @@ public:
     bool is_empty() const { return links_.empty(); }
     /// Whether any bears a load, other than a sheet's.
     bool hold_anything() const;
+    /// Whether any does, or is a tie, or has a body or a collider within `reach` metres.
+    bool may_hold(double reach) const;
     std::span<Link> all() { return links_; }
     std::span<const Link> all() const { return links_; }
     std::span<const Term> terms_of(const Link& link) const {

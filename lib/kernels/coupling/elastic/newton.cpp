@@ -18,7 +18,9 @@ constexpr double firm_spring_ratio = 0.05;
 /// They stiffen by this factor whenever a better guess leaves more than this share of how far the links are off.
 constexpr double stiffening_factor = 10, slow_progress = 0.3;
 /// Each link may be off by so many times the mean error that the stage allows.
-constexpr double violation_ratio = 3;
+constexpr double violation_ratio = 5;
+/// The bounds of friction may be off by the first share in their sum, and by the second one by one.
+constexpr double net_load_share = 1e-3, gross_load_share = 0.1;
 /// Beyond these, a shorter substep is the quicker way.
 constexpr int most_newton_steps = 30, most_gradients = 200;
 /// A step is solved until this share of its error is left, since the next corrects it anyway.
@@ -56,10 +58,12 @@ void Newton::choose_stiffnesses() {
     double mass = 0;
     for (const Unknowns::Part& part : unknowns_.parts) mass += part.mass;
     allowed_violation_ = violation_ratio * sqrt(stage_.tolerance / mass);
+    least_impulse_ = sqrt(stage_.tolerance * mass);
+    load_guesses_ = 0;
     springs_.resize(links_.all().size());
     for (std::size_t index = 0; index < springs_.size(); ++index) {
         const Link& link = links_.all()[index];
-        if (link.is_tie && link.body == no_index) {
+        if (link.is_led) {
             const double frequency = unknowns_.part_with(links_.terms_of(link).front().node).frequency;
             springs_[index].stiffness = springs_[index].most_stiffness = tie_stiffness(link.inverse_mass, stage_.weight, frequency);
             continue;
@@ -70,6 +74,7 @@ void Newton::choose_stiffnesses() {
             compliance +=
                 square(weight) * unknowns_.inverse_mass[node] / (1 + stage_.weight * square(frequency) / 4);
         }
+        springs_[index].load = max(0.0, dot(link.impulse, link.normal));
         springs_[index].most_stiffness = spring_ratio / compliance;
         const double first = first_spring_ratio * mass / static_cast<double>(springs_.size());
         springs_[index].stiffness = min(spring_ratio / compliance, max(first, min(stage_.firmness * first, firm_spring_ratio / compliance)));
@@ -102,7 +107,7 @@ void Newton::find_residual() {
         Link& link = links_.all()[index];
         Spring& spring = springs_[index];
         link.way = links_.sum_of(link, position) - link.goal;
-        spring.load = load_at(link, spring, link.way);
+        
         spring.impulse = impulse_of(link, spring, link.way, &spring.tangent);
         has_closed_links_ = has_closed_links_ || spring.tangent != Mat3{};
         links_.spread(link, spring.impulse, residual_);
@@ -206,6 +211,22 @@ double Newton::largest_violation() const {
     return largest;
 }
 
+/// Whether friction was bounded by the loads that the contacts now have, where that matters.
+bool Newton::are_loads_right() const {
+    double total = 0, net_miss = 0, gross_miss = 0;
+    for (std::size_t index = 0; index < springs_.size(); ++index) {
+        const Link& link = links_.all()[index];
+        const Spring& spring = springs_[index];
+        if (link.is_tie) continue;
+        const double pressed = dot(spring.impulse, link.normal), guessed = link.friction_limit(spring.load), right = link.friction_limit(pressed);
+        total += right;
+        if (length(tangential(spring.impulse, link.normal)) < (1 - net_load_share) * min(guessed, right)) continue;
+        net_miss += right - guessed;
+        gross_miss += abs(right - guessed);
+    }
+    return abs(net_miss) <= net_load_share * total + least_impulse_ && gross_miss <= gross_load_share * total + least_impulse_;
+}
+
 void Newton::take_impulses() {
     for (std::size_t index = 0; index < springs_.size(); ++index) links_.all()[index].impulse = springs_[index].impulse;
 }
@@ -213,9 +234,16 @@ void Newton::take_impulses() {
 /// Links that are near enough are left alone, since each better guess upsets the balance anew.
 void Newton::improve_guesses(double& violation_before) {
     const double violation = largest_violation();
+    if (!are_loads_right()) {
+        // Friction tilts a solid, which shifts its loads. Once they are roughly right, half a correction keeps them from swinging.
+        for (std::size_t index = 0; index < springs_.size(); ++index)
+            springs_[index].load = mix(springs_[index].load, max(0.0, dot(springs_[index].impulse, links_.all()[index].normal)), load_guesses_ < 3 ? 1.0 : 0.5);
+        ++load_guesses_;
+    }
     if (violation <= allowed_violation_) return;
     take_impulses();
-    if (violation <= slow_progress * std::exchange(violation_before, violation)) return;
+    const double progress = violation / std::exchange(violation_before, violation);
+    if (progress <= slow_progress || progress > 1) return;
     for (Spring& spring : springs_) spring.stiffness = min(stiffening_factor * spring.stiffness, spring.most_stiffness);
     violation_before = infinity;
 }
@@ -239,7 +267,7 @@ bool Newton::solve(const Stage& stage) {
         const double error = precondition();
         if (!std::isfinite(error)) return false;
         if (getenv("DBG3")) { int on=0,sl=0; for (auto& sp : springs_) on+=sp.tangent!=Mat3{}, sl+=sp.tangent!=Mat3{} && trace(sp.tangent)<2.999*sp.stiffness; fprintf(stderr,"    it %d err %.2g viol %.2g on %d sliding %d solves %d\n",steps_,error/stage.tolerance,largest_violation()/allowed_violation_,on,sl,solves_); } // DBG
-        if (error <= stage.tolerance && largest_violation() <= allowed_violation_) {
+        if (error <= stage.tolerance && largest_violation() <= allowed_violation_ && are_loads_right()) {
             if (!has_closed_links_) sparse::add_multiple(unknowns_.position, preconditioned_, 1);
             return take_impulses(), true;
         }

@@ -4,7 +4,7 @@
 //
 // where `free` is where inertia alone would take each unknown. The links are augmented Lagrangians: each is a
 // stiff spring that has the last guess at its impulse built in, so it holds exactly once that guess is right.
-// Friction is bounded by the load from before each step. Each of Newton's steps is solved by conjugate gradients,
+// Friction is bounded by a guess at the load. Each of Newton's steps is solved by conjugate gradients,
 // in which the stiffness is exact and only the preconditioner is old.
 #pragma once
 
@@ -36,7 +36,7 @@ public:
 private:
     struct Spring {
         double stiffness = 0, most_stiffness = 0;  ///< kg
-        double load = 0;  ///< kg·m along the normal as the step begins, which bounds its friction
+        double load = 0;  ///< kg·m, the guess at its impulse along the normal that bounds its friction
         Mat3 tangent;          ///< kg, how its impulse falls as its point moves
         Vec3 impulse;          ///< kg·m, now
         Vec3 stride;           ///< m, along Newton's step
@@ -46,6 +46,7 @@ private:
     static Vec3 impulse_of(const Link& link, const Spring& spring, const Vec3& way, Mat3* tangent = nullptr);
     void choose_stiffnesses();
     double largest_violation() const;
+    bool are_loads_right() const;
     void take_impulses();
     void improve_guesses(double& violation_before);
     void add_inertia(std::span<const Vec3> motion, std::span<Vec3> sums, double factor) const;
@@ -62,6 +63,8 @@ private:
     Stage stage_;
     int solves_ = 0, steps_ = 0;
     double allowed_violation_ = 0;  ///< m
+    double least_impulse_ = 0;  ///< kg·m that matters
+    int load_guesses_ = 0;
     bool has_closed_links_ = false;
     std::vector<Spring> springs_;
     std::vector<Mat3> inertias_;  ///< by body

@@ -14,6 +14,8 @@ constexpr double solves_in_a_factor = 60;
 constexpr double least_weight_share = 0.2, most_weight_share = 100;
 constexpr std::size_t turn_grain = 4096;
 
+}  // namespace
+
 Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<const double> mass) {
     Vec3 from_sum, to_sum;
     Mat3 products;
@@ -28,14 +30,14 @@ Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<c
     return polar_rotation(products - outer(to_sum, from_sum) * (1 / total));
 }
 
-}  // namespace
-
 double tie_stiffness(double inverse_mass, double weight, double frequency) {
     constexpr double ratio = 100;  // to the stiffness of a node; much more would slow the smoother of multigrid
     return ratio * (1 + weight * square(frequency) / 4) / inverse_mass;
 }
 
-void Preconditioner::prepare( std::span<const Vec3> position, double weight) {
+void Preconditioner::prepare(std::span<const Vec3> position, double inertia, double weight) {
+    scale_ = 1 / inertia;
+    weight *= scale_;
     if (age_.wasted_solves > solves_in_a_factor || weight < least_weight_share * age_.weight || weight > most_weight_share * age_.weight) {
         made_at_.assign(position.begin(), position.end());
         age_ = {weight};
@@ -52,7 +54,7 @@ void Preconditioner::add_ties(Elastic& solid) {
         const std::span<const Term> terms = solid.embedding().terms_of(tether.point);
         double inverse_mass = 0;
         for (const auto& [node, weight] : terms) inverse_mass += nodes.is_led[node] != 0 ? 0 : square(weight) / nodes.mass[node];
-        if (tether.body != no_index || inverse_mass == 0) continue;
+        if (!tether.pulls_on_nothing() || inverse_mass == 0) continue;
         const Mat3 spring = Mat3::identity() * tie_stiffness(inverse_mass, age_.weight, frequency);
         for (const Term& row : terms) {
             for (const Term& column : terms) matrix_.at(row.node, column.node) += spring * (row.weight * column.weight);
@@ -83,7 +85,7 @@ bool Preconditioner::make(Elastic& solid) {
 bool Preconditioner::solve(Elastic& solid, std::span<const Vec3> right, std::span<Vec3> solution) {
     is_made_ = is_made_ || make(solid);
     if (!is_made_) return false;
-    parallel_for(right.size(), turn_grain, [&](std::size_t node) { turned_[node] = right[node] * turn_; });
+    parallel_for(right.size(), turn_grain, [&](std::size_t node) { turned_[node] = right[node] * turn_ * scale_; });
     solver_->solve(turned_, solution);
     parallel_for(right.size(), turn_grain,
                  [&](std::size_t node) { solution[node] = turn_ * solution[node]; });

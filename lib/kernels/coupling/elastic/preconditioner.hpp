@@ -11,14 +11,17 @@ namespace sim::coupling {
 
 class Elastic;
 
+/// The rotation that takes one shape nearest to another.
+Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<const double> mass);
+
 /// kg. The spring with which an implicit stage holds a point to a given path, where `weight` is that of the solid's stiffness. It is always taut, so it
 /// is a part of the preconditioner, and can be far stiffer than a contact's.
 double tie_stiffness(double inverse_mass, double weight, double frequency);
 
 class Preconditioner {
 public:
-    /// Comes before the solves of a substep.
-    void prepare(std::span<const Vec3> position, double weight);
+    /// Comes before the solves of a substep, whose matrix is `inertia` times M and `weight` times K.
+    void prepare(std::span<const Vec3> position, double inertia, double weight);
     /// Turns it with the solid. A stiff one tells the least turn.
     void turn_to(std::span<const Vec3> position, std::span<const double> mass);
     /// False if rounding has made the matrix singular.
@@ -56,6 +59,7 @@ private:
     std::vector<Vec3> places_;
     std::unique_ptr<sparse::LinearSolver> solver_;
     Mat3 turn_;  ///< from the shape for which it was made to the present one
+    double scale_ = 1;
     std::vector<Vec3> turned_;
 };
 

@@ -17,9 +17,7 @@ constexpr double carried = (1 - stage_share) / (2 * stage_share);  // of the fir
 }  // namespace
 
 void TrBdf2::prepare() {
-    const double fall = length(interval_.step.gravity) * square(interval_.substep);
-    const auto would_catch = [&](const Link& link) { return link.is_tie || (link.has_solid && link.separation <= fall); };
-    is_held_ = !unknowns_.led.empty() || links_.hold_anything() || std::ranges::any_of(links_.all(), would_catch);
+    is_held_ = !unknowns_.led.empty() || links_.may_hold(length(interval_.step.gravity) * square(interval_.substep));
     const std::size_t count = unknowns_.position.size();
     free_.resize(count);
     mass_.resize(count);
@@ -33,7 +31,7 @@ void TrBdf2::prepare() {
     for (const Unknowns::Part& part : unknowns_.parts) {
         const double drag = 1 + seconds_ * part.solid->options().damping;
         for (double& mass : part.of(mass_)) mass *= drag;
-        part.solid->memory().preconditioner.prepare( part.of(unknowns_.position), square(seconds_) / drag);
+        part.solid->memory().preconditioner.prepare( part.of(unknowns_.position), drag, square(seconds_));
     }
 }
 
@@ -128,11 +126,19 @@ double TrBdf2::error_of(const Unknowns::Part& part, bool is_held, double enough)
     return part.solid->memory().preconditioner.solve(*part.solid, error, filtered) ? min(plain, sparse::inner_product(error, filtered) / 2) : plain;
 }
 
+/// J. A stiff solid that turns by φ in a substep loses about φ⁴ of its energy, which is far more than its velocities show.
+double TrBdf2::error_of_turning(const Unknowns::Part& part) const {
+    constexpr double error_over_loss = 8;  // as for a vibration
+    const Mat3 turn = best_turn(part.of(start_), part.of(unknowns_.position), part.solid->nodes().mass);
+    const double squared_angle = (3 - trace(turn)) / square(stage_share);
+    return error_over_loss * square(squared_angle) * part.energy_of(part.of(unknowns_.velocity), false);
+}
+
 void TrBdf2::measure(Outcome& outcome, double enough) {
     // The flight of a solid that nothing holds is as good as exact, though damping bends it.
     const bool is_held = !unknowns_.led.empty() || was_loaded_ || links_.hold_anything();
     outcome.error = 0;
-    for (const Unknowns::Part& part : unknowns_.parts) outcome.error += error_of(part, is_held, enough);
+    for (const Unknowns::Part& part : unknowns_.parts) outcome.error += error_of(part, is_held, enough) + error_of_turning(part);
     if (links_.is_empty()) return;
     std::vector<Vec3> jolts(unknowns_.position.size());
     for (std::size_t index = 0; index < first_impulses_.size(); ++index) {

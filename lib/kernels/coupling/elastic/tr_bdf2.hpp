@@ -35,6 +35,7 @@ private:
     bool take_first_stage(std::span<Shift> shifts);
     bool take_second_stage(std::span<Shift> shifts);
     double error_of(const Unknowns::Part& part, bool is_held, double enough);
+    double error_of_turning(const Unknowns::Part& part) const;
     void measure(Outcome& outcome, double enough);
 
     Unknowns& unknowns_;

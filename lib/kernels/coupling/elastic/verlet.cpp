@@ -20,10 +20,16 @@ constexpr double load_memory = 1.0 / 32;
 
 }  // namespace
 
-Verlet::Kick Verlet::kick_of(const Unknowns::Part& part, const Vec3& gravity, double seconds, double drift) const {
-    const double damping = part.solid->options().damping;
-    return {part.of(unknowns_.position), part.of(unknowns_.velocity), part.of(unknowns_.inverse_mass), gravity * seconds,
-            damping > 0 ? math::exp(-damping * seconds) : 1, seconds, drift};
+// This makes a velocity decay by just e^(−damping × substep), and any steady force give just the velocity that it should.
+double Verlet::mobility_of(const Unknowns::Part& part, double substep) {
+    const double decay = part.solid->options().damping * substep;
+    return decay > 1e-6 ? (1 - math::exp(-decay)) / decay : 1 - decay / 2;
+}
+
+Verlet::Kick Verlet::kick_of(const Unknowns::Part& part, const Interval& interval, double share, bool drifts) const {
+    const double mobility = mobility_of(part, interval.substep), seconds = share * interval.substep;
+    return {part.of(unknowns_.position), part.of(unknowns_.velocity), part.of(unknowns_.inverse_mass), interval.step.gravity * (mobility * seconds),
+            1 - part.solid->options().damping * mobility * seconds, seconds, drifts ? interval.substep : 0};
 }
 
 void Verlet::Kick::operator()(std::size_t first, std::span<const Vec3> forces) const {
@@ -41,9 +47,9 @@ void Verlet::Kick::operator()(std::size_t first, std::span<const Vec3> forces) c
     }
 }
 
-void Verlet::kick(const Vec3& gravity, double seconds, double drift) {
+void Verlet::kick(const Interval& interval, double share, bool drifts) {
     for (const Unknowns::Part& part : unknowns_.parts)
-        part.solid->find_quick_forces(part.of(unknowns_.position), kick_of(part, gravity, seconds, drift));
+        part.solid->find_quick_forces(part.of(unknowns_.position), kick_of(part, interval, share, drifts));
 }
 
 void Verlet::add_to_velocities(double substep) {
@@ -64,7 +70,7 @@ void Verlet::kick_and_calm(int substep, const Interval& interval) {
     if (substep > 0) add_to_velocities(2 * seconds);
     for (const Unknowns::Part& part : unknowns_.parts) {
         const std::span<Vec3> forces = part.of(forces_);
-        const Kick before = kick_of(part, interval.step.gravity, substep > 0 ? seconds / 2 : 0, 0);
+        const Kick before = kick_of(part, interval, substep > 0 ? 0.5 : 0, false);
         part.solid->find_quick_forces(part.of(unknowns_.position), [&](std::size_t first, std::span<const Vec3> block) {
             std::ranges::copy(block, forces.subspan(first).begin());
             before(first, block);
@@ -73,7 +79,7 @@ void Verlet::kick_and_calm(int substep, const Interval& interval) {
     }
     if (substep > 0) add_to_velocities(-2 * seconds);
     for (const Unknowns::Part& part : unknowns_.parts) {
-        const Kick after = kick_of(part, interval.step.gravity, seconds / 2, seconds);
+        const Kick after = kick_of(part, interval, 0.5, true);
         parallel_blocks(part.count, collision::node_grain / 4, [&](std::size_t begin, std::size_t end) { after(begin, part.of(forces_).subspan(begin, end - begin)); });
     }
 }
@@ -99,7 +105,7 @@ void Verlet::guess_impulses(int substep) {
 void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double seconds = interval.substep, taken = substep + 1;
     const std::span<Vec3> position = unknowns_.position;
-    substep % substeps_to_calm == 0 ? kick_and_calm(substep, interval) : kick(interval.step.gravity, seconds, seconds);
+    substep % substeps_to_calm == 0 ? kick_and_calm(substep, interval) : kick(interval, 1, true);
     for (const auto& [node, tether] : unknowns_.led) {
  position[node] = tether->at(interval.share_after(taken));
  unknowns_.velocity[node] = tether->rate_at(interval.share_after(taken - 0.5)) / interval.step.duration;
@@ -129,7 +135,7 @@ void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift
 // The velocities are solved as the strides of one substep.
 void Verlet::finish(const Interval& interval) {
     const double seconds = interval.substep, taken = interval.substeps;
-    kick(interval.step.gravity, seconds / 2, 0);
+    kick(interval, 0.5, false);
     for (const auto& [node, tether] : unknowns_.led)
         unknowns_.velocity[node] = tether->rate_at(interval.end) / interval.step.duration;
     if (links_.is_empty()) return;

@@ -12,6 +12,9 @@ class Verlet {
 public:
     Verlet(Unknowns& unknowns, Links& links) : unknowns_(unknowns), links_(links) {}
 
+    /// The share of their inverse masses with which a damped solid's nodes must be among the unknowns.
+    static double mobility_of(const Unknowns::Part& part, double substep);
+
     /// The sheets and the bodies have taken it already.
     void take_substep(int substep, const Interval& interval, std::span<Shift> shifts);
     /// Brings the velocities, which are half a substep behind, up to the interval's end.
@@ -29,8 +32,9 @@ private:
         void operator()(std::size_t first, std::span<const Vec3> forces) const;
     };
 
-    Kick kick_of(const Unknowns::Part& part, const Vec3& gravity, double seconds, double drift) const;
-    void kick(const Vec3& gravity, double seconds, double drift);
+    /// For a `share` of a substep.
+    Kick kick_of(const Unknowns::Part& part, const Interval& interval, double share, bool drifts) const;
+    void kick(const Interval& interval, double share, bool drifts);
     void kick_and_calm(int substep, const Interval& interval);
     void guess_impulses(int substep);
     void add_to_velocities(double substep);

@@ -9,22 +9,37 @@
 namespace sim {
 namespace {
 
+/// A triangle costs the square of the cuts on its sides, so a very long edge is cut in several rounds.
+constexpr double most_pieces = 64;
+
 /// The new vertices on each side of a triangle, in order. Side k runs from corner k to corner k + 1.
 using SideCuts = std::array<std::span<const std::uint32_t>, 3>;
 
-/// Joins the middle cut of the longest side that has any to the opposite corner, and so on.
+/// Cuts off the corner with the shortest diagonal again and again. A thin triangle so becomes a strip, and not a fan of thinner ones.
 void add_cut_triangle(const Triangle& corners, const SideCuts& cuts, Mesh& mesh) {
-    const auto rank = [&](int k) {
-        return cuts[k].empty() ? -1
-                               : distance(mesh.vertices[corners[k]], mesh.vertices[corners[(k + 1) % 3]]);
+    if (std::ranges::all_of(cuts, &std::span<const std::uint32_t>::empty)) return mesh.triangles.push_back(corners);
+    struct Point {
+        std::uint32_t vertex = 0;
+        unsigned sides = 0;  ///< a bit for each that it lies on
     };
-    const int side = std::ranges::max({0, 1, 2}, {}, rank), next = (side + 1) % 3, last = (side + 2) % 3;
-    if (cuts[side].empty()) return mesh.triangles.push_back(corners);
-    const std::size_t half = cuts[side].size() / 2;
-    const std::uint32_t middle = cuts[side][half];
-    add_cut_triangle({corners[side], middle, corners[last]}, {cuts[side].first(half), {}, cuts[last]}, mesh);
-    add_cut_triangle({middle, corners[next], corners[last]}, {cuts[side].subspan(half + 1), cuts[next], {}},
-                     mesh);
+    std::vector<Point> left;
+    for (int k = 0; k < 3; ++k) {
+        left.push_back({corners[k], 1U << k | 1U << (k + 2) % 3});
+        for (const std::uint32_t vertex : cuts[k]) left.push_back({vertex, 1U << k});
+    }
+    while (left.size() >= 3) {
+        const auto around = [&](std::size_t tip) { return std::pair(left[(tip + left.size() - 1) % left.size()], left[(tip + 1) % left.size()]); };
+        std::size_t best = 0;
+        double shortest = infinity;
+        for (std::size_t tip = 0; tip < left.size(); ++tip) {
+            const auto [before, after] = around(tip);
+            if ((before.sides & after.sides) != 0) continue;
+            const double squared = squared_length(mesh.vertices[before.vertex] - mesh.vertices[after.vertex]);
+            if (squared < shortest) std::tie(shortest, best) = std::pair(squared, tip);
+        }
+        mesh.triangles.push_back({around(best).first.vertex, left[best].vertex, around(best).second.vertex});
+        left.erase(left.begin() + static_cast<std::ptrdiff_t>(best));
+    }
 }
 
 Mesh welded_within(const Mesh& mesh, double tolerance) {
@@ -51,22 +66,25 @@ Mesh refined(Mesh mesh, double longest_edge) {
     for (;;) {
         const MeshEdges found = find_edges(mesh.vertices.size(), mesh.triangles);
         const std::size_t count_before = mesh.vertices.size();
-        std::vector<std::uint32_t> middles(found.edges.size(), no_index);
-        for (std::size_t edge = 0; edge < middles.size(); ++edge) {
-            const auto [from, to] = found.edges[edge].vertices;
-            if (!(distance(mesh.vertices[from], mesh.vertices[to]) > longest_edge)) continue;
-            middles[edge] = static_cast<std::uint32_t>(mesh.vertices.size());
-            mesh.vertices.push_back((mesh.vertices[from] + mesh.vertices[to]) / 2);
+        std::vector<std::uint32_t> first_cuts;
+        for (const MeshEdge& edge : found.edges) {
+            first_cuts.push_back(static_cast<std::uint32_t>(mesh.vertices.size()));
+            const Vec3 from = mesh.vertices[edge.vertices[0]], to = mesh.vertices[edge.vertices[1]];
+            const int pieces = static_cast<int>(min(std::ceil(distance(from, to) / longest_edge), most_pieces));
+            for (int cut = 1; cut < pieces; ++cut) mesh.vertices.push_back(mix(from, to, static_cast<double>(cut) / pieces));
         }
+        first_cuts.push_back(static_cast<std::uint32_t>(mesh.vertices.size()));
         if (mesh.vertices.size() == count_before) return mesh;
         const std::vector<Triangle> before = std::exchange(mesh.triangles, {});
         for (std::size_t triangle = 0; triangle < before.size(); ++triangle) {
-            SideCuts cuts;
+            std::array<std::vector<std::uint32_t>, 3> cuts;
             for (int k = 0; k < 3; ++k) {
-                const std::uint32_t& middle = middles[found.of_triangle[triangle][k]];
-                cuts[k] = {&middle, middle == no_index ? 0U : 1U};
+                const std::uint32_t edge = found.of_triangle[triangle][k];
+                cuts[k].resize(first_cuts[edge + 1] - first_cuts[edge]);
+                std::iota(cuts[k].begin(), cuts[k].end(), first_cuts[edge]);
+                if (found.edges[edge].vertices[0] != before[triangle][k]) std::ranges::reverse(cuts[k]);
             }
-            add_cut_triangle(before[triangle], cuts, mesh);
+            add_cut_triangle(before[triangle], {cuts[0], cuts[1], cuts[2]}, mesh);
         }
     }
 }
