@@ -49,7 +49,7 @@ inline constexpr std::size_t most_rigid_bodies = 5'000'000;
 inline constexpr std::size_t most_people = std::size_t{1} << 24;
 /// So many particles, alive at once in one object, take 2.5 GB.
 inline constexpr std::int64_t most_particles = 30'000'000;
-/// Of one soft body. So many take 1.5 GB in explicit steps, and 6 GB in implicit ones.
+/// Of one soft body. So many take 1.6 GB in explicit steps, and 7 GB in implicit ones.
 inline constexpr std::int64_t most_soft_elements = 1'000'000;
 inline constexpr std::int64_t most_flow_nodes_per_axis = 100'000;
 

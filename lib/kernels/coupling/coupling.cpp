@@ -115,7 +115,9 @@ std::vector<Island> find_islands(std::span<const Member> members, std::vector<Sw
         for (const Attachment& attachment : members[index].deformable->attachments())
             search.join(index, count + attachment.body);
         for (const Deformable* partner : members[index].deformable->partners())
-            search.join(index, static_cast<std::size_t>(std::ranges::find(members, partner, &Member::deformable) - members.begin()));
+            search.join(index,
+                        static_cast<std::size_t>(std::ranges::find(members, partner, &Member::deformable) -
+                                                 members.begin()));
     }
     const Grouping groups = search.find();
     std::vector<Island> islands;
@@ -151,7 +153,8 @@ void Coupling::add(Deformable& deformable, std::vector<std::string>& notices) {
         if (!bounds.overlaps(bounds_at_start_[index])) continue;
         const collision::Proxy& other = deformables_[index]->proxy();
         // A solid that is made through itself does not feel that.
-        if (collide(proxy, other) && (&other != &proxy || !proxy.has_inside())) report_tangles(proxy, other, notices);
+        if (collide(proxy, other) && (&other != &proxy || !proxy.has_inside()))
+            report_tangles(proxy, other, notices);
     }
 }
 

@@ -21,7 +21,8 @@ constexpr std::size_t least_nodes_for_threads = 1500;
 
 /// Proxies may move this many spacings against each other in an interval.
 constexpr double travel_among_proxies = 1.5;
-/// An elastic solid may move so many times as far, since it cannot crumple, and what gets into it comes out again.
+/// An elastic solid may move so many times as far, since it cannot crumple, and what gets into it comes out
+/// again.
 constexpr double elastic_travel_ratio = 2;
 /// s. Over longer than this, nodes stray too far from the straight paths on which their contacts are
 /// foreseen, unless they are so calm that their speeds and a fall move them by less than the share of a

@@ -12,9 +12,10 @@ namespace sim::soft {
 template <class T>
 struct alignas(32) ElementBatch {
     std::array<std::array<Lane<T>, 3>, points_in_element> points;  ///< the shares of corners 1 to 3
-    std::array<Lane<T>, 3> edge_scales;  ///< 4 over their lengths; the last is negative if the axes are left-handed
-    Lane<T> weight;                      ///< m³ at each point
-    ByNode<Lane<std::uint16_t>> slots;   ///< the places of the nodes in the chunk
+    std::array<Lane<T>, 3>
+        edge_scales;  ///< 4 over their lengths; the last is negative if the axes are left-handed
+    Lane<T> weight;   ///< m³ at each point
+    ByNode<Lane<std::uint16_t>> slots;  ///< the places of the nodes in the chunk
 };
 
 inline constexpr std::size_t batches_in_chunk = 24, elements_in_chunk = batches_in_chunk * lane_count;

@@ -25,7 +25,8 @@ struct AtPoints {
     }
     void set(int point, const Matrix<T>& matrix) {
 #pragma GCC unroll 9
-        for (int entry = 0; entry < 9; ++entry) entries[point][entry / 3][entry % 3] = matrix[entry / 3][entry % 3];
+        for (int entry = 0; entry < 9; ++entry)
+            entries[point][entry / 3][entry % 3] = matrix[entry / 3][entry % 3];
     }
 };
 
@@ -47,7 +48,8 @@ public:
     void gather(const ElementBatch<T>& batch, AtNodes<T>& values) const {
         if constexpr (std::is_same_v<T, float>) {
             for (int node = 0; node < nodes_in_element; ++node) {
-                const auto rows = load_rows([&](std::size_t lane) { return rows_[batch.slots[node][lane]].data(); });
+                const auto rows =
+                    load_rows([&](std::size_t lane) { return rows_[batch.slots[node][lane]].data(); });
                 values[0][node] = rows[0];
                 values[1][node] = rows[1];
                 values[2][node] = rows[2];
@@ -64,7 +66,8 @@ public:
                 }
             }
             for (int row = 0; row < 3; ++row) {
-                for (int node = 0; node < nodes_in_element; ++node) values[row][node] = Lanes<T>::load(numbers[row][node].data());
+                for (int node = 0; node < nodes_in_element; ++node)
+                    values[row][node] = Lanes<T>::load(numbers[row][node].data());
             }
         }
     }
@@ -78,7 +81,8 @@ inline void scatter(const ElementBatch<float>& batch, const AtNodes<float>& valu
     const hn::Full128<float> quad;
     for (int node = 0; node < nodes_in_element; ++node) {
         hn::Vec<hn::Full128<float>> rows[lane_count];
-        for_each_row({values[0][node], values[1][node], values[2][node], Floats(0)}, [&](auto numbers, std::size_t lane) { rows[lane] = numbers; });
+        for_each_row({values[0][node], values[1][node], values[2][node], Floats(0)},
+                     [&](auto numbers, std::size_t lane) { rows[lane] = numbers; });
 #pragma GCC unroll 8
         for (std::size_t lane = 0; lane < lane_count; ++lane) {
             float* const sum = &sums[batch.slots[node][lane]].value.x;
@@ -97,10 +101,11 @@ inline void scatter(const ElementBatch<double>& batch, const AtNodes<double>& va
     }
 }
 
-// With xaa for the value at corner a, a field's derivative along the edge from corner a to b is, over the edge's length,
-// 4 Σ λc (xbc − xac) − (xb − xa). The shares λ sum to 1, which spares that of corner 0.
+// With xaa for the value at corner a, a field's derivative along the edge from corner a to b is, over the
+// edge's length, 4 Σ λc (xbc − xac) − (xb − xa). The shares λ sum to 1, which spares that of corner 0.
 template <class T>
-[[gnu::noinline]] SIM_VECTOR_ENTRY void find_gradients(const ElementBatch<T>& batch, const SlotValues<T>& slots, AtPoints<T>& gradients) {
+[[gnu::noinline]] SIM_VECTOR_ENTRY void find_gradients(const ElementBatch<T>& batch,
+                                                       const SlotValues<T>& slots, AtPoints<T>& gradients) {
     using Number = Lanes<T>;
     AtNodes<T> values;
     slots.gather(batch, values);
@@ -109,12 +114,17 @@ template <class T>
 #pragma GCC unroll 3
         for (int edge = 0; edge < 3; ++edge) {
             const Number scale = Number::load(batch.edge_scales[edge].data());
-            const auto along = [&](int corner) { return x[node_between[edge + 1][corner]] - x[node_between[edge][corner]]; };
+            const auto along = [&](int corner) {
+                return x[node_between[edge + 1][corner]] - x[node_between[edge][corner]];
+            };
             const Number first = along(0), base = (first - (x[edge + 1] - x[edge]) * Number(0.25)) * scale;
-            const Number b = (along(1) - first) * scale, c = (along(2) - first) * scale, d = (along(3) - first) * scale;
+            const Number b = (along(1) - first) * scale, c = (along(2) - first) * scale,
+                         d = (along(3) - first) * scale;
 #pragma GCC unroll 4
             for (int point = 0; point < points_in_element; ++point) {
-                const auto share = [&](int corner) { return Number::load(batch.points[point][corner].data()); };
+                const auto share = [&](int corner) {
+                    return Number::load(batch.points[point][corner].data());
+                };
                 gradients.entries[point][row][edge] = (base + b * share(0)) + (c * share(1) + d * share(2));
             }
         }
@@ -123,7 +133,9 @@ template <class T>
 
 /// The transpose of that, times `factor` and the points' volumes.
 template <class T>
-[[gnu::noinline]] SIM_VECTOR_ENTRY void add_stresses(const ElementBatch<T>& batch, const AtPoints<T>& stresses, int factor, SlotValue<T>* sums) {
+[[gnu::noinline]] SIM_VECTOR_ENTRY void add_stresses(const ElementBatch<T>& batch,
+                                                     const AtPoints<T>& stresses, int factor,
+                                                     SlotValue<T>* sums) {
     using Number = Lanes<T>;
     const Number weight = Number::load(batch.weight.data()) * Number(factor);
     AtNodes<T> forces;
@@ -136,10 +148,13 @@ template <class T>
             const Number scale = weight * Number::load(batch.edge_scales[edge].data());
             const auto stress = [&](int point) { return stresses.entries[point][row][edge]; };
             const auto moment = [&](int corner) {
-                const auto at = [&](int point) { return stress(point) * Number::load(batch.points[point][corner].data()); };
+                const auto at = [&](int point) {
+                    return stress(point) * Number::load(batch.points[point][corner].data());
+                };
                 return ((at(0) + at(1)) + (at(2) + at(3))) * scale;
             };
-            const Number total = ((stress(0) + stress(1)) + (stress(2) + stress(3))) * scale, b = moment(0), c = moment(1), d = moment(2);
+            const Number total = ((stress(0) + stress(1)) + (stress(2) + stress(3))) * scale, b = moment(0),
+                         c = moment(1), d = moment(2);
             const Number by_corner[] = {(total - b) - (c + d), b, c, d};
 #pragma GCC unroll 4
             for (int corner = 0; corner < 4; ++corner) {
@@ -166,7 +181,8 @@ template <class T>
     for (int round = 0; round < most_rounds; ++round) {
         const Matrix<T> others = cofactor(rotation);
         const Number volume = select(is_upright, dot(rotation.x, others.x), Number(1));
-        const Matrix<T> change = (others * (Number(1) / volume) - rotation) * only_where(is_upright, Number(0.5));
+        const Matrix<T> change =
+            (others * (Number(1) / volume) - rotation) * only_where(is_upright, Number(0.5));
         rotation += change;
         unsettled = bits_of(contract(change, change) > Number(std::numeric_limits<T>::epsilon()));
         if (unsettled == 0) break;
@@ -183,9 +199,11 @@ template <class T>
         Mat3 one;
         for (int entry = 0; entry < 9; ++entry) one[entry / 3][entry % 3] = given[entry][lane];
         one = rotation_of(one);
-        for (int entry = 0; entry < 9; ++entry) found[entry][lane] = static_cast<T>(one[entry / 3][entry % 3]);
+        for (int entry = 0; entry < 9; ++entry)
+            found[entry][lane] = static_cast<T>(one[entry / 3][entry % 3]);
     }
-    for (int entry = 0; entry < 9; ++entry) rotation[entry / 3][entry % 3] = Number::load(found[entry].data());
+    for (int entry = 0; entry < 9; ++entry)
+        rotation[entry / 3][entry % 3] = Number::load(found[entry].data());
 }
 
 /// The material at each point of a batch.
@@ -195,7 +213,8 @@ struct Points {
     Point<Number> at[points_in_element];
     Number pressure[points_in_element];
 
-    Points(const AtPoints<T>& f, const Moduli& moduli) : at{made(f.get(0)), made(f.get(1)), made(f.get(2)), made(f.get(3))} {
+    Points(const AtPoints<T>& f, const Moduli& moduli)
+        : at{made(f.get(0)), made(f.get(1)), made(f.get(2)), made(f.get(3))} {
         for (int point = 0; point < points_in_element; ++point) pressure[point] = at[point].swelling;
         to_pressures(pressure, moduli);
     }
@@ -211,7 +230,8 @@ struct Points {
     }
 
     static void to_pressures(Number (&swellings)[points_in_element], const Moduli& moduli) {
-        const Number shared = ((swellings[0] + swellings[1]) + (swellings[2] + swellings[3])) * Number(moduli.of_mean / points_in_element);
+        const Number shared = ((swellings[0] + swellings[1]) + (swellings[2] + swellings[3])) *
+                              Number(moduli.of_mean / points_in_element);
         for (Number& swelling : swellings) swelling = swelling * Number(moduli.pointwise) + shared;
     }
 };
@@ -227,12 +247,14 @@ struct Kernels {
             find_gradients(batch, position, matrices);
             const Points<Point, T> points(matrices, chunk.moduli);
             for (int point = 0; point < points_in_element; ++point)
-                matrices.set(point, points.at[point].stress(Lanes<T>(chunk.moduli.shear), points.pressure[point]));
+                matrices.set(point,
+                             points.at[point].stress(Lanes<T>(chunk.moduli.shear), points.pressure[point]));
             add_stresses(batch, matrices, -1, forces);
         }
     }
 
-    [[gnu::noinline]] SIM_VECTOR_ENTRY static void multiply(const Chunk<double>& chunk, const Vec3* along, Vec3* product) {
+    [[gnu::noinline]] SIM_VECTOR_ENTRY static void multiply(const Chunk<double>& chunk, const Vec3* along,
+                                                            Vec3* product) {
         const SlotValues<double> position(chunk.nodes, chunk.position), direction(chunk.nodes, along);
         std::fill_n(product, chunk.nodes.size(), Vec3{});
         AtPoints<double> matrices;
@@ -241,15 +263,19 @@ struct Kernels {
             const Points<Point, double> points(matrices, chunk.moduli);
             find_gradients(batch, direction, matrices);
             Doubles changes[points_in_element];
-            for (int point = 0; point < points_in_element; ++point) changes[point] = contract(points.at[point].swelling_rate, matrices.get(point));
+            for (int point = 0; point < points_in_element; ++point)
+                changes[point] = contract(points.at[point].swelling_rate, matrices.get(point));
             points.to_pressures(changes, chunk.moduli);
             for (int point = 0; point < points_in_element; ++point)
-                matrices.set(point, points.at[point].stress_change(Doubles(chunk.moduli.shear), points.pressure[point], matrices.get(point), changes[point]));
+                matrices.set(
+                    point, points.at[point].stress_change(Doubles(chunk.moduli.shear), points.pressure[point],
+                                                          matrices.get(point), changes[point]));
             add_stresses(batch, matrices, 1, product);
         }
     }
 
-    [[gnu::noinline]] SIM_VECTOR_ENTRY static void bound_moduli(const Chunk<float>& chunk, Lane<float>* moduli) {
+    [[gnu::noinline]] SIM_VECTOR_ENTRY static void bound_moduli(const Chunk<float>& chunk,
+                                                                Lane<float>* moduli) {
         const SlotValues<float> position(chunk.nodes, chunk.position);
         AtPoints<float> matrices;
         for (const ElementBatch<float>& batch : chunk.batches) {
@@ -257,7 +283,8 @@ struct Kernels {
             const Points<Point, float> points(matrices, chunk.moduli);
             Floats sum(0);
             for (int point = 0; point < points_in_element; ++point)
-                sum += points.at[point].modulus(Floats(chunk.moduli.shear), Floats(chunk.moduli.lame()), points.pressure[point]);
+                sum += points.at[point].modulus(Floats(chunk.moduli.shear), Floats(chunk.moduli.lame()),
+                                                points.pressure[point]);
             (sum * Floats(1.0 / points_in_element)).store((moduli++)->data());
         }
     }
@@ -289,13 +316,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sim::soft {
 
-void find_forces(const Chunk<float>& chunk, VectorRow* forces) { SIM_ON_VECTOR_PATH(find_chunk_forces<float>)(chunk, forces); }
+void find_forces(const Chunk<float>& chunk, VectorRow* forces) {
+    SIM_ON_VECTOR_PATH(find_chunk_forces<float>)(chunk, forces);
+}
 
-void find_forces(const Chunk<double>& chunk, Vec3* forces) { SIM_ON_VECTOR_PATH(find_chunk_forces<double>)(chunk, forces); }
+void find_forces(const Chunk<double>& chunk, Vec3* forces) {
+    SIM_ON_VECTOR_PATH(find_chunk_forces<double>)(chunk, forces);
+}
 
-void multiply(const Chunk<double>& chunk, const Vec3* direction, Vec3* product) { SIM_ON_VECTOR_PATH(multiply_chunk)(chunk, direction, product); }
+void multiply(const Chunk<double>& chunk, const Vec3* direction, Vec3* product) {
+    SIM_ON_VECTOR_PATH(multiply_chunk)(chunk, direction, product);
+}
 
-void bound_moduli(const Chunk<float>& chunk, Lane<float>* moduli) { SIM_ON_VECTOR_PATH(bound_chunk_moduli)(chunk, moduli); }
+void bound_moduli(const Chunk<float>& chunk, Lane<float>* moduli) {
+    SIM_ON_VECTOR_PATH(bound_chunk_moduli)(chunk, moduli);
+}
 
 }  // namespace sim::soft
 #endif

@@ -19,7 +19,8 @@ constexpr double least_weight = 1e-9;
 /// The proxy lies under the skin by the least of these shares: of an element, of the skin's edges and of the
 /// solid's thickness.
 constexpr double inset_in_elements = 0.03, inset_in_edges = 0.2, inset_in_thickness = 0.1;
-/// Of the ripple filter, in the time that a shear wave takes to cross an element. A wall that is thinner than its elements bends more slowly, and gets less.
+/// Of the ripple filter, in the time that a shear wave takes to cross an element. A wall that is thinner than
+/// its elements bends more slowly, and gets less.
 constexpr double ripple_strength = 1.5;
 /// A skin is finely divided if its edges are shorter than this share of the distance between nodes.
 constexpr double fine_share = 0.85;
@@ -51,15 +52,17 @@ Body::Body(Settings settings, std::vector<std::string>& notices) : settings_(std
     mesh_ = std::move(mesher.mesh());
 
     for (const Site& site : skin_sites) {
-embedding_.add_point(terms_at(site));
-element_of_skin_.push_back(site.element);
-}
+        embedding_.add_point(terms_at(site));
+        element_of_skin_.push_back(site.element);
+    }
     for (const Site& site : std::span(vertex_sites_).first(form.shown ? vertex_sites_.size() : 0))
         embedding_.add_point(terms_at(site));
     elasticity_.emplace(mesh_, settings_.material);
-    const double shear_speed = sqrt(elasticity_->moduli().shear / settings_.material.density), thickness = 2 * form.mass.volume / form.area;
+    const double shear_speed = sqrt(elasticity_->moduli().shear / settings_.material.density),
+                 thickness = 2 * form.mass.volume / form.area;
     crossing_time_ = math::cbrt(form.mass.volume) / shear_speed;
-    ripple_rate_ = ripple_strength * shear_speed / form.element_size * min(1.0, thickness / form.element_size);
+    ripple_rate_ =
+        ripple_strength * shear_speed / form.element_size * min(1.0, thickness / form.element_size);
     place_nodes(form.mass);
     add_holds(pinned);
     build_proxy(std::move(form.skin), form.mass.volume / form.area, pinned);
@@ -119,7 +122,8 @@ void Body::attach(std::span<const std::optional<coupling::Carrier>> of_pin) {
         tethers_[index] = {hold.point, body, motion.pose.to_local(hold.first_place)};
         if (attachments_.empty() || attachments_.back().body != body)
             attachments_.push_back({hold.point, body});
-        release(hold, motion.velocity + cross(motion.angular_velocity, hold.first_place - motion.pose.to_world(center_of_mass)));
+        release(hold, motion.velocity + cross(motion.angular_velocity,
+                                              hold.first_place - motion.pose.to_world(center_of_mass)));
     }
     place_proxy();
 }
@@ -154,13 +158,16 @@ std::vector<coupling::Term> Body::seat_at(const Vec3& point, const Bvh& skin_tre
     double least = infinity;
     skin_tree.for_each_within(point, least, [&](std::uint32_t vertex) {
         const double squared = squared_length(skin_rest_[vertex] - point);
-        if (std::pair(squared, vertex) < std::pair(least, nearest)) std::tie(least, nearest) = std::pair(squared, vertex);
+        if (std::pair(squared, vertex) < std::pair(least, nearest))
+            std::tie(least, nearest) = std::pair(squared, vertex);
     });
     const Element& element = mesh_.elements[element_of_skin_[nearest]];
     const Tetrahedron tetrahedron = mesh_.tetrahedron(element);
     const Barycentric from = tetrahedron.shares_of(skin_rest_[nearest]), to = tetrahedron.shares_of(point);
-    std::vector<coupling::Term> terms(embedding_.terms_of(nearest).begin(), embedding_.terms_of(nearest).end());
-    for (int corner = 0; corner < 4; ++corner) terms.push_back({element.nodes[corner], to[corner] - from[corner]});
+    std::vector<coupling::Term> terms(embedding_.terms_of(nearest).begin(),
+                                      embedding_.terms_of(nearest).end());
+    for (int corner = 0; corner < 4; ++corner)
+        terms.push_back({element.nodes[corner], to[corner] - from[corner]});
     return terms;
 }
 
@@ -178,11 +185,10 @@ void Body::build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pin
         proxy_.spacing += edge_length / static_cast<double>(found.edges.size());
         proxy_.widest_spacing = max(proxy_.widest_spacing, edge_length);
     }
-    for (std::uint32_t face = 0; face < skin.triangles.size(); ++face)
-        {
-proxy_.faces.push_back({skin.triangles[face], found.of_triangle[face], face});
-corner_weights_.push_back(corner_weights(skin.vertices, skin.triangles[face]));
-}
+    for (std::uint32_t face = 0; face < skin.triangles.size(); ++face) {
+        proxy_.faces.push_back({skin.triangles[face], found.of_triangle[face], face});
+        corner_weights_.push_back(corner_weights(skin.vertices, skin.triangles[face]));
+    }
     const auto is_led = [&](const coupling::Term& term) { return nodes_.is_led[term.node] != 0; };
     for (std::size_t vertex = 0; vertex < skin.vertices.size(); ++vertex)
         proxy_.is_free.push_back(
@@ -230,7 +236,8 @@ void Body::find_frequency_at_rest() {
     stiffnesses_.resize(mass.size());
     elasticity_->bound_stiffnesses(mesh_.rest, stiffnesses_);
     double liveliest = 0;
-    for (std::size_t node = 0; node < mass.size(); ++node) liveliest = max(liveliest, stiffnesses_[node] / mass[node]);
+    for (std::size_t node = 0; node < mass.size(); ++node)
+        liveliest = max(liveliest, stiffnesses_[node] / mass[node]);
     for (std::size_t node = 0; node < mass.size(); ++node)
         critical_stiffnesses_.push_back(max(stiffnesses_[node], mass[node] * liveliest / lively_ratio));
 }

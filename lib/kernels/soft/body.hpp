@@ -46,7 +46,8 @@ public:
     /// Once, before the first step, ties each pin that has a carrier to that body, on which it then pulls.
     void attach(std::span<const std::optional<coupling::Carrier>> of_pin);
 
-    /// Likewise ties a pin to another soft body, each point to its place beside the nearest vertex of that one's skin.
+    /// Likewise ties a pin to another soft body, each point to its place beside the nearest vertex of that
+    /// one's skin.
     void attach(std::uint32_t pin, const Body& partner);
 
     Statistics statistics(const Vec3& gravity) const;
@@ -107,11 +108,12 @@ private:
     std::vector<coupling::Attachment> attachments_;
     std::vector<const Deformable*> partners_;
     std::vector<std::uint32_t> element_of_skin_;  ///< by vertex
-    std::vector<Vec3> corner_weights_;  ///< by triangle of the skin, at rest
-    double ripple_rate_ = 0;  ///< 1/s, of the filter's strength
-    double crossing_time_ = 0;  ///< s that a shear wave takes through a cube of its volume
-    double frequency_at_rest_ = 0;    ///< rad/s, the highest
-    std::vector<double> critical_stiffnesses_;  ///< N/m by node, beyond which it vibrates more quickly than that
+    std::vector<Vec3> corner_weights_;            ///< by triangle of the skin, at rest
+    double ripple_rate_ = 0;                      ///< 1/s, of the filter's strength
+    double crossing_time_ = 0;                    ///< s that a shear wave takes through a cube of its volume
+    double frequency_at_rest_ = 0;                ///< rad/s, the highest
+    std::vector<double>
+        critical_stiffnesses_;  ///< N/m by node, beyond which it vibrates more quickly than that
 
     Nodes nodes_;
     Memory memory_;

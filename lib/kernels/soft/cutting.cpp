@@ -18,8 +18,8 @@ constexpr double regular_volume = 8.0 / 3, regular_variance = 0.2;
 /// Near the middle, but on no plane that a designer would draw.
 constexpr Barycentric apex_shares{0.2431871, 0.2617293, 0.2379457, 0.2571379};
 
-/// Each region is spread by at least this share of a whole tetrahedron's variance. A flat one would leave its element
-/// free to flap across it.
+/// Each region is spread by at least this share of a whole tetrahedron's variance. A flat one would leave its
+/// element free to flap across it.
 constexpr double least_spread = 0.005;
 /// Shares of a tetrahedron below this are lost in the rounding of the shadows.
 constexpr double least_share = 1e-9;
@@ -37,7 +37,8 @@ double share_of_corner(int corner, const Vec3& point) {
 }
 
 Barycentric shares_at(const Vec3& point) {
- return {share_of_corner(0, point), share_of_corner(1, point), share_of_corner(2, point), share_of_corner(3, point)};
+    return {share_of_corner(0, point), share_of_corner(1, point), share_of_corner(2, point),
+            share_of_corner(3, point)};
 }
 
 /// A convex polygon. Each corner tells where the side that starts at it lies: on side 0, 1 or 2 of its
@@ -246,9 +247,7 @@ private:
         if (part.share() > 1) part = Moments::whole();
         if (part.share() >= least_share) return;
         part = {};
-        part.add_point(
-            shares_at(pieces_[piece].outline.middle()),
-            least_share);
+        part.add_point(shares_at(pieces_[piece].outline.middle()), least_share);
     }
 
     const Tetrahedron& tetrahedron_;

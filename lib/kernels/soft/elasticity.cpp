@@ -14,12 +14,15 @@ namespace {
 constexpr std::size_t summed_node_grain = 256;
 
 template <class T>
-void put_in_lane(const ElementMesh& mesh, const Element& element, const ByNode<std::uint16_t>& slots, ElementBatch<T>& batch, std::size_t lane) {
+void put_in_lane(const ElementMesh& mesh, const Element& element, const ByNode<std::uint16_t>& slots,
+                 ElementBatch<T>& batch, std::size_t lane) {
     for (int point = 0; point < points_in_element; ++point) {
-        for (int corner = 1; corner < 4; ++corner) batch.points[point][corner - 1][lane] = static_cast<T>(element.points[point][corner]);
+        for (int corner = 1; corner < 4; ++corner)
+            batch.points[point][corner - 1][lane] = static_cast<T>(element.points[point][corner]);
     }
     for (int edge = 0; edge < 3; ++edge)
-        batch.edge_scales[edge][lane] = static_cast<T>(4 / distance(mesh.rest[element.nodes[edge]], mesh.rest[element.nodes[edge + 1]]));
+        batch.edge_scales[edge][lane] =
+            static_cast<T>(4 / distance(mesh.rest[element.nodes[edge]], mesh.rest[element.nodes[edge + 1]]));
     if (mesh.tetrahedron(element).signed_volume() < 0) batch.edge_scales[2][lane] *= -1;
     batch.weight[lane] = static_cast<T>(element.volume / points_in_element);
     for (int node = 0; node < nodes_in_element; ++node) batch.slots[node][lane] = slots[node];
@@ -27,7 +30,9 @@ void put_in_lane(const ElementMesh& mesh, const Element& element, const ByNode<s
 
 template <class Value>
 auto copier_to(std::span<Value> all) {
-    return [all](std::size_t first, std::span<const Value> block) { std::ranges::copy(block, all.subspan(first).begin()); };
+    return [all](std::size_t first, std::span<const Value> block) {
+        std::ranges::copy(block, all.subspan(first).begin());
+    };
 }
 
 }  // namespace
@@ -40,7 +45,8 @@ Elasticity::Elasticity(const ElementMesh& mesh, const Material& material)
       rough_batches_(batches_.size()),
       first_slot_(mesh.rest.size()) {
     std::vector<std::uint32_t> slot_of(mesh.rest.size(), no_index);
-    for (std::size_t first = 0; first < mesh.elements.size(); first += elements_in_chunk) add_chunk(first, slot_of);
+    for (std::size_t first = 0; first < mesh.elements.size(); first += elements_in_chunk)
+        add_chunk(first, slot_of);
     std::ranges::stable_sort(later_slots_, {}, [](const auto& entry) { return entry[1]; });
     slots_.resize(node_of_slot_.size());
     rough_slots_.resize(node_of_slot_.size());
@@ -54,21 +60,25 @@ Elasticity::Elasticity(const ElementMesh& mesh, const Material& material)
 
 // Neighbours share nodes, and would wait for each other's sums if they were in one batch.
 void Elasticity::add_chunk(std::size_t first_element, std::vector<std::uint32_t>& slot_of) {
-    const std::size_t end = min(first_element + elements_in_chunk, batches_.size() * lane_count), count = (end - first_element) / lane_count;
- for (std::size_t index = first_element; index < end; ++index) {
+    const std::size_t end = min(first_element + elements_in_chunk, batches_.size() * lane_count),
+                      count = (end - first_element) / lane_count;
+    for (std::size_t index = first_element; index < end; ++index) {
         Element element = mesh_.elements[min(index, mesh_.elements.size() - 1)];
         if (index >= mesh_.elements.size()) element.volume = 0;
         ByNode<std::uint16_t> slots{};
         for (int place = 0; place < nodes_in_element; ++place) {
-            const std::uint32_t node = element.nodes[place], next = static_cast<std::uint32_t>(node_of_slot_.size());
+            const std::uint32_t node = element.nodes[place],
+                                next = static_cast<std::uint32_t>(node_of_slot_.size());
             if (slot_of[node] == no_index || slot_of[node] < chunk_starts_.back()) {
-                slot_of[node] == no_index ? void(first_slot_[node] = next) : later_slots_.push_back({next, node});
+                slot_of[node] == no_index ? void(first_slot_[node] = next)
+                                          : later_slots_.push_back({next, node});
                 slot_of[node] = next;
                 node_of_slot_.push_back(node);
             }
             slots[place] = static_cast<std::uint16_t>(slot_of[node] - chunk_starts_.back());
         }
-        const std::size_t batch = first_element / lane_count + (index - first_element) % count, lane = (index - first_element) / count;
+        const std::size_t batch = first_element / lane_count + (index - first_element) % count,
+                          lane = (index - first_element) / count;
         put_in_lane(mesh_, element, slots, batches_[batch], lane);
         put_in_lane(mesh_, element, slots, rough_batches_[batch], lane);
     }
@@ -76,10 +86,13 @@ void Elasticity::add_chunk(std::size_t first_element, std::vector<std::uint32_t>
 }
 
 template <class T>
-Chunk<T> Elasticity::chunk_of(std::size_t index, const std::vector<ElementBatch<T>>& batches, std::span<const Vec3> position) const {
+Chunk<T> Elasticity::chunk_of(std::size_t index, const std::vector<ElementBatch<T>>& batches,
+                              std::span<const Vec3> position) const {
     const std::size_t first = index * batches_in_chunk;
     return {model_, moduli_, std::span(batches).subspan(first, min(batches_in_chunk, batches.size() - first)),
-            std::span(node_of_slot_).subspan(chunk_starts_[index], chunk_starts_[index + 1] - chunk_starts_[index]), position.data()};
+            std::span(node_of_slot_)
+                .subspan(chunk_starts_[index], chunk_starts_[index + 1] - chunk_starts_[index]),
+            position.data()};
 }
 
 template <class InSlot, class Use>
@@ -87,26 +100,37 @@ void Elasticity::sum_slots(const InSlot& in_slot, const Use& use) const {
     parallel_blocks(first_slot_.size(), summed_node_grain, [&](std::size_t begin, std::size_t end) {
         std::array<decltype(in_slot(0)), summed_node_grain> sums;
         for (std::size_t node = begin; node < end; ++node) sums[node - begin] = in_slot(first_slot_[node]);
-        auto later = std::ranges::lower_bound(later_slots_, begin, {}, [](const auto& entry) { return entry[1]; });
-        for (; later != later_slots_.end() && (*later)[1] < end; ++later) sums[(*later)[1] - begin] += in_slot((*later)[0]);
+        auto later =
+            std::ranges::lower_bound(later_slots_, begin, {}, [](const auto& entry) { return entry[1]; });
+        for (; later != later_slots_.end() && (*later)[1] < end; ++later)
+            sums[(*later)[1] - begin] += in_slot((*later)[0]);
         use(begin, std::span(sums).first(end - begin));
     });
 }
 
-void Elasticity::find_forces(std::span<const Vec3> position, std::span<Vec3> forces) { find_forces(position, UseBlock(copier_to(forces))); }
+void Elasticity::find_forces(std::span<const Vec3> position, std::span<Vec3> forces) {
+    find_forces(position, UseBlock(copier_to(forces)));
+}
 
 void Elasticity::find_forces(std::span<const Vec3> position, UseBlock use) {
-    parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::find_forces(chunk_of(chunk, batches_, position), &slots_[chunk_starts_[chunk]]); });
+    parallel_for(chunk_count(), 1, [&](std::size_t chunk) {
+        soft::find_forces(chunk_of(chunk, batches_, position), &slots_[chunk_starts_[chunk]]);
+    });
     sum_slots([&](std::uint32_t slot) { return slots_[slot]; }, use);
 }
 
 void Elasticity::find_rough_forces(std::span<const Vec3> position, UseBlock use) {
-    parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::find_forces(chunk_of(chunk, rough_batches_, position), &rough_slots_[chunk_starts_[chunk]]); });
+    parallel_for(chunk_count(), 1, [&](std::size_t chunk) {
+        soft::find_forces(chunk_of(chunk, rough_batches_, position), &rough_slots_[chunk_starts_[chunk]]);
+    });
     sum_slots([&](std::uint32_t slot) { return rough_slots_[slot].value.as<double>(); }, use);
 }
 
-void Elasticity::multiply(std::span<const Vec3> position, std::span<const Vec3> direction, std::span<Vec3> product) {
-    parallel_for(chunk_count(), 1, [&](std::size_t chunk) { soft::multiply(chunk_of(chunk, batches_, position), direction.data(), &slots_[chunk_starts_[chunk]]); });
+void Elasticity::multiply(std::span<const Vec3> position, std::span<const Vec3> direction,
+                          std::span<Vec3> product) {
+    parallel_for(chunk_count(), 1, [&](std::size_t chunk) {
+        soft::multiply(chunk_of(chunk, batches_, position), direction.data(), &slots_[chunk_starts_[chunk]]);
+    });
     sum_slots([&](std::uint32_t slot) { return slots_[slot]; }, copier_to(product));
 }
 
@@ -118,10 +142,12 @@ void Elasticity::bound_stiffnesses(std::span<const Vec3> position, std::span<dou
         const std::span sums = std::span(rough_slots_).subspan(chunk_starts_[index], chunk.nodes.size());
         std::ranges::fill(sums, VectorRow{});
         const std::size_t first = index * elements_in_chunk;
-        for (std::size_t element = 0; element < min(elements_in_chunk, element_grips_.size() - first); ++element) {
+        for (std::size_t element = 0; element < min(elements_in_chunk, element_grips_.size() - first);
+             ++element) {
             const std::size_t batch = element % chunk.batches.size(), lane = element / chunk.batches.size();
             for (int node = 0; node < nodes_in_element; ++node)
-                sums[chunk.batches[batch].slots[node][lane]].spare += moduli[batch][lane] * element_grips_[first + element][node];
+                sums[chunk.batches[batch].slots[node][lane]].spare +=
+                    moduli[batch][lane] * element_grips_[first + element][node];
         }
     });
     sum_slots([&](std::uint32_t slot) { return double{rough_slots_[slot].spare}; }, copier_to(bounds));

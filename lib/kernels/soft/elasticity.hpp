@@ -43,7 +43,8 @@ private:
     void add_chunk(std::size_t first_element, std::vector<std::uint32_t>& slot_of);
     std::size_t chunk_count() const { return chunk_starts_.size() - 1; }
     template <class T>
-    Chunk<T> chunk_of(std::size_t index, const std::vector<ElementBatch<T>>& batches, std::span<const Vec3> position) const;
+    Chunk<T> chunk_of(std::size_t index, const std::vector<ElementBatch<T>>& batches,
+                      std::span<const Vec3> position) const;
     template <class InSlot, class Use>
     void sum_slots(const InSlot& in_slot, const Use& use) const;
     void add_element_stiffness(const Element& element, std::span<const Vec3> position, double weight,

@@ -18,8 +18,8 @@ constexpr double bernstein_share = 14.0 / 27;
 /// A node in cut elements may be this many times as stiff for its mass as in whole ones. The stiffest sets
 /// the length of every explicit step.
 constexpr double most_excess_stiffness = 1.3;
-/// For the same reason the fit leaves each node most of its mass: the first of these shares with which it misses no moment of inertia by more than
-/// the share below. The last is for a bar of one element across.
+/// For the same reason the fit leaves each node most of its mass: the first of these shares with which it
+/// misses no moment of inertia by more than the share below. The last is for a bar of one element across.
 constexpr std::array kept_shares{0.9, 0.75, 0.3};
 constexpr double tolerated_inertia_miss = 0.015;
 /// What a change of the masses costs against a miss of the second moments, which a coarse mesh cannot always
@@ -39,7 +39,8 @@ ByNode<double> volumes_in(const Element& element) {
     return volumes;
 }
 
-/// From 1 to 10: how many nodes' worth of stiffness pull as one when the element swells. Where its points lie close together, all do.
+/// From 1 to 10: how many nodes' worth of stiffness pull as one when the element swells. Where its points lie
+/// close together, all do.
 double coherence_of(const ElementMesh& mesh, const Element& element, const ByNode<double>& grips) {
     Barycentric middle{};
     for (const Barycentric& at : element.points) {
@@ -47,7 +48,8 @@ double coherence_of(const ElementMesh& mesh, const Element& element, const ByNod
     }
     const ByNode<Vec3> gradients = mesh.tetrahedron(element).shape_gradients(middle);
     double sum = 0;
-    for (int node = 0; node < nodes_in_element; ++node) sum += squared_length(gradients[node]) * element.volume / grips[node];
+    for (int node = 0; node < nodes_in_element; ++node)
+        sum += squared_length(gradients[node]) * element.volume / grips[node];
     return sum;
 }
 
@@ -63,8 +65,8 @@ std::vector<double> steady_volumes(const ElementMesh& mesh) {
         const double coherence = coherence_of(mesh, element, grips) / coherence_of(mesh, whole, whole_grips);
         for (int node = 0; node < nodes_in_element; ++node) {
             Sums& sum = sums[element.nodes[node]];
-            sum = {sum.volume + volumes[node], sum.grip + grips[node] * coherence, sum.whole_volume + whole_volumes[node],
-                   sum.whole_grip + whole_grips[node]};
+            sum = {sum.volume + volumes[node], sum.grip + grips[node] * coherence,
+                   sum.whole_volume + whole_volumes[node], sum.whole_grip + whole_grips[node]};
         }
     }
     std::vector<double> volumes;
@@ -75,8 +77,8 @@ std::vector<double> steady_volumes(const ElementMesh& mesh) {
     return volumes;
 }
 
-/// A few clusters of cut elements still vibrate more quickly than whole ones. Powers of the matrix over that frequency's square leave only
-/// those modes of a random shape, and their nodes are made heavier.
+/// A few clusters of cut elements still vibrate more quickly than whole ones. Powers of the matrix over that
+/// frequency's square leave only those modes of a random shape, and their nodes are made heavier.
 void weigh_down_quick_modes(const ElementMesh& mesh, Elasticity& elasticity, std::span<double> volumes) {
     constexpr double whole_frequency = 7.3;  // times the speed of sound over a cell's side
     constexpr int rounds = 4, powers = 10;
@@ -87,17 +89,21 @@ void weigh_down_quick_modes(const ElementMesh& mesh, Elasticity& elasticity, std
     }
     const Vec3& cell = mesh.cell_size;
     const double over_sides = (1 / square(cell.x) + 1 / square(cell.y) + 1 / square(cell.z)) / 3;
-    const double limit = square(whole_frequency) * over_sides * (elasticity.moduli().lame() + 2 * elasticity.moduli().shear);
+    const double limit =
+        square(whole_frequency) * over_sides * (elasticity.moduli().lame() + 2 * elasticity.moduli().shear);
     std::vector<Vec3> shape(volumes.size()), force(volumes.size());
     Random random;
     for (int round = 0; round < rounds && std::ranges::count(is_cut, 1) > 0; ++round) {
-        for (std::size_t node = 0; node < volumes.size(); ++node) shape[node] = random.in_box({-1, -1, -1}, {1, 1, 1}) / sqrt(volumes[node]);
+        for (std::size_t node = 0; node < volumes.size(); ++node)
+            shape[node] = random.in_box({-1, -1, -1}, {1, 1, 1}) / sqrt(volumes[node]);
         for (int power = 0; power < powers; ++power) {
             elasticity.multiply(mesh.rest, shape, force);
-            for (std::size_t node = 0; node < volumes.size(); ++node) shape[node] = force[node] / (limit * volumes[node]);
+            for (std::size_t node = 0; node < volumes.size(); ++node)
+                shape[node] = force[node] / (limit * volumes[node]);
         }
         for (std::size_t node = 0; node < volumes.size(); ++node) {
-            if (is_cut[node] != 0 && volumes[node] * squared_length(shape[node]) > 0.1) volumes[node] *= heavier;
+            if (is_cut[node] != 0 && volumes[node] * squared_length(shape[node]) > 0.1)
+                volumes[node] *= heavier;
         }
     }
 }
@@ -121,7 +127,7 @@ public:
         return {1, x, y, z, x * x - 1, y * y - 1, z * z - 1, x * y, y * z, z * x};
     }
 
-/// The largest share by which these shares of the mass miss a principal moment of inertia.
+    /// The largest share by which these shares of the mass miss a principal moment of inertia.
     double inertia_miss(std::span<const Vec3> places, std::span<const double> shares) const {
         Vec3 miss, whole;
         for (std::size_t node = 0; node < places.size(); ++node) {
@@ -140,7 +146,8 @@ private:
 
 /// Multiplies the movable part of each share by the exponential of a polynomial, which Newton's method finds.
 /// Of all changes that give the moments, that one has the least relative entropy.
-void fit_moments(std::span<const Vec3> places, const Monomials& monomials, double kept_share, std::span<double> shares) {
+void fit_moments(std::span<const Vec3> places, const Monomials& monomials, double kept_share,
+                 std::span<double> shares) {
     constexpr std::size_t count = Monomials::count;
     // The last rounds leave the second moments as they are, so that the centre is right in any case.
     constexpr int rounds_for_all = 60, most_rounds = 80;
@@ -184,12 +191,13 @@ ByNode<double> grip_on_nodes(const ElementMesh& mesh, const Element& element) {
     for (const Barycentric& at : element.points) {
         const ByNode<Vec3> gradients = tetrahedron.shape_gradients(at);
         for (int node = 0; node < nodes_in_element; ++node)
- grips[node] += squared_length(gradients[node]) * element.volume / points_in_element;
+            grips[node] += squared_length(gradients[node]) * element.volume / points_in_element;
     }
     return grips;
 }
 
-std::vector<double> lumped_volumes(const ElementMesh& mesh, const MassProperties& solid, Elasticity& elasticity) {
+std::vector<double> lumped_volumes(const ElementMesh& mesh, const MassProperties& solid,
+                                   Elasticity& elasticity) {
     std::vector<double> steady = steady_volumes(mesh);
     weigh_down_quick_modes(mesh, elasticity, steady);
     scale_to(1, steady);

@@ -148,7 +148,8 @@ std::vector<Mesher::Link> Mesher::link_parts(DisjointSets& nodes) const {
 void Mesher::find_hosts(std::vector<Link> links) {
     const auto share = [&](std::uint32_t part) { return parts_[part].moments.share(); };
     std::vector<std::uint32_t> slivers;
-    for (std::uint32_t part = 0; part < parts_.size(); ++part) share(part) < sliver_share ? slivers.push_back(part) : void(parts_[part].host = part);
+    for (std::uint32_t part = 0; part < parts_.size(); ++part)
+        share(part) < sliver_share ? slivers.push_back(part) : void(parts_[part].host = part);
     std::ranges::stable_sort(slivers, std::greater(), share);
     std::erase_if(links, [&](const Link& link) { return share(link[0]) >= sliver_share; });
     std::ranges::sort(links);
@@ -156,16 +157,20 @@ void Mesher::find_hosts(std::vector<Link> links) {
         Part& part = parts_[sliver];
         const Vec3 middle = tetrahedron_of(part).point_at(part.moments.centroid());
         std::uint32_t best = sliver;
-        for (auto link = std::ranges::lower_bound(links, Link{sliver, 0}); link != links.end() && (*link)[0] == sliver; ++link) {
+        for (auto link = std::ranges::lower_bound(links, Link{sliver, 0});
+             link != links.end() && (*link)[0] == sliver; ++link) {
             const std::uint32_t host = parts_[(*link)[1]].host;
             if (host == no_index || share(host) < max(share(best), larger_host * share(sliver))) continue;
-            if (share(sliver) < speck_share || std::ranges::min(tetrahedron_of(parts_[host]).shares_of(middle)) > -farthest_guest) best = host;
+            if (share(sliver) < speck_share ||
+                std::ranges::min(tetrahedron_of(parts_[host]).shares_of(middle)) > -farthest_guest)
+                best = host;
         }
         part.host = best;
     }
 }
 
-/// Elements that only slivers had joined would hang by an edge or a corner, and swing freely. So such slivers get elements after all.
+/// Elements that only slivers had joined would hang by an edge or a corner, and swing freely. So such slivers
+/// get elements after all.
 void Mesher::keep_bridges(std::span<const Link> links) {
     for (bool has_kept = true; has_kept;) {
         DisjointSets joined(parts_.size());
@@ -175,7 +180,8 @@ void Mesher::keep_bridges(std::span<const Link> links) {
         has_kept = false;
         std::vector<std::uint32_t> bridges;
         for (const auto& [one, other] : links) {
-            if (parts_[one].host != one && joined.find(parts_[one].host) != joined.find(parts_[other].host)) bridges.push_back(one);
+            if (parts_[one].host != one && joined.find(parts_[one].host) != joined.find(parts_[other].host))
+                bridges.push_back(one);
         }
         for (const std::uint32_t part : bridges) has_kept = true, parts_[part].host = part;
     }

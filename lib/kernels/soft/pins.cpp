@@ -13,7 +13,8 @@ namespace {
 
 /// m. A point on the surface of a pin's shape is inside it, however it was rounded.
 constexpr double pin_tolerance = 1e-9;
-/// A point counts as held if the nodes can move it by less than this share of their own motion. The second is for one that a user has named.
+/// A point counts as held if the nodes can move it by less than this share of their own motion. The second is
+/// for one that a user has named.
 constexpr double least_freedom = 0.05, least_listed_freedom = 1e-3;
 
 class PinSearch {
@@ -29,7 +30,9 @@ public:
         beside_pin_.assign(mesh_.rest.size(), no_index);
     }
 
-    void add_point(const Site& site, std::uint32_t pin, bool is_listed = false) { found_.between.push_back({site, pin, is_listed}); }
+    void add_point(const Site& site, std::uint32_t pin, bool is_listed = false) {
+        found_.between.push_back({site, pin, is_listed});
+    }
 
     /// Returns whether the region holds anything. A node outside the solid is held too if it carries a vertex
     /// that is.
@@ -54,9 +57,12 @@ public:
     PinnedPoints finish() && {
         std::vector<PinnedPoints::Point> points = std::exchange(found_.between, {});
         std::erase_if(points, [&](const PinnedPoints::Point& point) { return holds_a_node(point); });
-        std::ranges::stable_sort(points, {}, [](const PinnedPoints::Point& point) { return point.site.element; });
+        std::ranges::stable_sort(points, {},
+                                 [](const PinnedPoints::Point& point) { return point.site.element; });
         for (auto begin = points.begin(); begin != points.end();) {
-            const auto end = std::find_if(begin, points.end(), [&](const auto& point) { return point.site.element != begin->site.element; });
+            const auto end = std::find_if(begin, points.end(), [&](const auto& point) {
+                return point.site.element != begin->site.element;
+            });
             keep_independent({begin, end});
             begin = end;
         }
@@ -76,7 +82,10 @@ private:
 
     /// If the point is a node, that is held in its place.
     bool holds_a_node(const PinnedPoints::Point& point) {
-        const auto is_node = [&](int node) { return std::ranges::equal(point.site.at, place_of_node(node), [](double a, double b) { return abs(a - b) < pin_tolerance; }); };
+        const auto is_node = [&](int node) {
+            return std::ranges::equal(point.site.at, place_of_node(node),
+                                      [](double a, double b) { return abs(a - b) < pin_tolerance; });
+        };
         for (int node = 0; node < nodes_in_element; ++node) {
             if (!is_node(node)) continue;
             std::uint32_t& pin = found_.pin_of_node[mesh_.elements[point.site.element].nodes[node]];
@@ -86,21 +95,26 @@ private:
         return false;
     }
 
-    /// An element has ten nodes, and may carry hundreds of vertices. Those that others nearly hold would make the solid's ties slow to solve, and
-    /// lock the element by their levers. So the loosest point is held, and then the loosest that is left (Gram–Schmidt with pivoting).
+    /// An element has ten nodes, and may carry hundreds of vertices. Those that others nearly hold would make
+    /// the solid's ties slow to solve, and lock the element by their levers. So the loosest point is held,
+    /// and then the loosest that is left (Gram–Schmidt with pivoting).
     void keep_independent(std::span<const PinnedPoints::Point> points) {
-        const auto product = [](const ByNode<double>& a, const ByNode<double>& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); };
+        const auto product = [](const ByNode<double>& a, const ByNode<double>& b) {
+            return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+        };
         std::vector<ByNode<double>> freedoms;
         for (const PinnedPoints::Point& point : points) {
             ByNode<double>& weights = freedoms.emplace_back(shape_functions(point.site.at));
             for (int node = 0; node < nodes_in_element; ++node)
-                weights[node] *= found_.pin_of_node[mesh_.elements[point.site.element].nodes[node]] == no_index ? 1 : 0;
+                weights[node] *=
+                    found_.pin_of_node[mesh_.elements[point.site.element].nodes[node]] == no_index ? 1 : 0;
         }
         for (;;) {
             std::size_t loosest = 0;
             double most = 0;
             for (std::size_t index = 0; index < points.size(); ++index) {
-                const double freedom = sqrt(product(freedoms[index], freedoms[index])) / (points[index].is_listed ? least_listed_freedom : least_freedom);
+                const double freedom = sqrt(product(freedoms[index], freedoms[index])) /
+                                       (points[index].is_listed ? least_listed_freedom : least_freedom);
                 if (freedom > most) std::tie(most, loosest) = std::pair(freedom, index);
             }
             if (most <= 1) return;

@@ -44,7 +44,8 @@ void Body::begin_step(const Step& step) {
 void Body::find_quick_forces(std::span<const Vec3> position, UseForces use) {
     constexpr double fastest_rough_sound = 200;  // m/s
     const Moduli moduli = moduli_of(settings_.material);
-    const bool may_be_rough = moduli.lame() + 2 * moduli.shear < settings_.material.density * square(fastest_rough_sound);
+    const bool may_be_rough =
+        moduli.lame() + 2 * moduli.shear < settings_.material.density * square(fastest_rough_sound);
     may_be_rough ? elasticity_->find_rough_forces(position, use) : elasticity_->find_forces(position, use);
 }
 

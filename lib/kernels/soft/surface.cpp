@@ -152,8 +152,10 @@ Form make_form(const Settings& settings, std::vector<std::string>& notices) {
     form.area = area_of(form.skin);
     form.element_size = settings.element_size.value_or(chosen_element_size(form));
     refuse_too_many_elements(form);
-    if (const double thickness = 2 * form.mass.volume / form.area; thickness < least_thickness_share * min(form.element_size, sqrt(form.area))) {
-        throw InvalidSetting("shape", "it is about " + text_of(thickness, 2) + " m thick, which is under " + text_of(least_thickness_share) +
+    if (const double thickness = 2 * form.mass.volume / form.area;
+        thickness < least_thickness_share * min(form.element_size, sqrt(form.area))) {
+        throw InvalidSetting("shape", "it is about " + text_of(thickness, 2) + " m thick, which is under " +
+                                          text_of(least_thickness_share) +
                                           " of `element_size`; so thin a sheet is a `cloth`");
     }
 
@@ -172,7 +174,8 @@ Vec3 corner_weights(std::span<const Vec3> vertices, const Triangle& triangle) {
     constexpr double least_sine = 1e-6;  // of a triangle whose normal is not just rounding
     Vec3 weights;
     for (int k = 0; k < 3; ++k) {
-        const Vec3 &at = vertices[triangle[k]], along = vertices[triangle[(k + 1) % 3]] - at, back = vertices[triangle[(k + 2) % 3]] - at;
+        const Vec3 &at = vertices[triangle[k]], along = vertices[triangle[(k + 1) % 3]] - at,
+                   back = vertices[triangle[(k + 2) % 3]] - at;
         const double area = length(cross(along, back));
         if (!(area > least_sine * length(along) * length(back))) return {};
         weights[k] = math::atan2(area, dot(along, back)) / area;
@@ -184,7 +187,9 @@ std::vector<Vec3> vertex_normals(const Mesh& skin) {
     std::vector<Vec3> normals(skin.vertices.size());
     for (const Triangle& triangle : skin.triangles) {
         const Vec3 &first = skin.vertices[triangle[0]], weights = corner_weights(skin.vertices, triangle);
-        for (int k = 0; k < 3; ++k) normals[triangle[k]] += cross(skin.vertices[triangle[1]] - first, skin.vertices[triangle[2]] - first) * weights[k];
+        for (int k = 0; k < 3; ++k)
+            normals[triangle[k]] +=
+                cross(skin.vertices[triangle[1]] - first, skin.vertices[triangle[2]] - first) * weights[k];
     }
     for (Vec3& normal : normals) normal = normalized(normal);
     return normals;
@@ -193,7 +198,8 @@ std::vector<Vec3> vertex_normals(const Mesh& skin) {
 std::vector<Vec3> ways_through(const Mesh& skin, double longest) {
     std::vector<Bounds> bounds;
     bounds.reserve(skin.triangles.size());
-    for (const auto& [a, b, c] : skin.triangles) bounds.push_back(bounds_of(std::array{skin.vertices[a], skin.vertices[b], skin.vertices[c]}));
+    for (const auto& [a, b, c] : skin.triangles)
+        bounds.push_back(bounds_of(std::array{skin.vertices[a], skin.vertices[b], skin.vertices[c]}));
     const Bvh tree(bounds);
     std::vector<Vec3> ways = vertex_normals(skin);
     parallel_for(ways.size(), 256, [&](std::size_t vertex) {
@@ -201,7 +207,8 @@ std::vector<Vec3> ways_through(const Mesh& skin, double longest) {
         double share = 1;
         tree.for_each_near({min(from, to), max(from, to)}, [&](std::uint32_t triangle) {
             const auto [a, b, c] = skin.triangles[triangle];
-            const auto crossing = segment_crosses_triangle(from, to, skin.vertices[a], skin.vertices[b], skin.vertices[c]);
+            const auto crossing =
+                segment_crosses_triangle(from, to, skin.vertices[a], skin.vertices[b], skin.vertices[c]);
             if (crossing && crossing->fraction > 1e-6) share = min(share, crossing->fraction);
         });
         ways[vertex] = (to - from) * share;

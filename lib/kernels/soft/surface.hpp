@@ -23,7 +23,8 @@ struct Form {
 /// each repair.
 Form make_form(const Settings& settings, std::vector<std::string>& notices);
 
-/// The angles of a triangle over twice its area. A vertex's normal is the sum of its triangles' cross products with these weights (Thürmer and Wüthrich 1998).
+/// The angles of a triangle over twice its area. A vertex's normal is the sum of its triangles' cross
+/// products with these weights (Thürmer and Wüthrich 1998).
 Vec3 corner_weights(std::span<const Vec3> vertices, const Triangle& triangle);
 
 /// Of unit length.

@@ -12,8 +12,9 @@ namespace {
 
 constexpr std::size_t grid_grain = 256;
 
-/// A factor is taken while it costs no more than so many products of blocks, which take about a second. Beyond that, the V-cycles that do its
-/// work are quicker. Of more rows than the second number, only a thin solid has such a factor, and the search for it is not worth its time.
+/// A factor is taken while it costs no more than so many products of blocks, which take about a second.
+/// Beyond that, the V-cycles that do its work are quicker. Of more rows than the second number, only a thin
+/// solid has such a factor, and the search for it is not worth its time.
 constexpr double most_factor_products = 1.5e8;
 constexpr std::size_t most_rows_to_factorize = 50'000, always_factorized_rows = 1000;
 
@@ -33,10 +34,13 @@ bool has_cheap_factor(const BlockMatrix& matrix, std::span<const Vec3> places) {
     if (matrix.size() > most_rows_to_factorize) return false;
     const Dissection order =
         dissect([&](std::uint32_t row) { return matrix.columns(row); }, places, 16, Cuts::between_layers);
-    const auto sixth_of_cube = [](std::size_t count) { return static_cast<double>(count * count * count) / 6; };
+    const auto sixth_of_cube = [](std::size_t count) {
+        return static_cast<double>(count * count * count) / 6;
+    };
     double products = 0;
     for (const Separator& separator : order.separators)
-        products += sixth_of_cube(separator.rows.size()) - sixth_of_cube(separator.rows.size() - separator.own);
+        products +=
+            sixth_of_cube(separator.rows.size()) - sixth_of_cube(separator.rows.size() - separator.own);
     return products <= most_factor_products;
 }
 

@@ -47,7 +47,9 @@ TEST_CASE("forces are the energy's slope and the stiffness is theirs, also insid
             moved(forces_at(elasticity, ahead), forces_at(elasticity, behind), -1);
         CHECK(norm(moved(product, change, 0.5 / step)) < 1e-6 * norm(product));
 
-        elasticity.find_rough_forces(position, [&](std::size_t first, std::span<const Vec3> block) { std::ranges::copy(block, std::span(rough).subspan(first).begin()); });
+        elasticity.find_rough_forces(position, [&](std::size_t first, std::span<const Vec3> block) {
+            std::ranges::copy(block, std::span(rough).subspan(first).begin());
+        });
         CHECK(norm(moved(rough, forces, -1)) < 1e-4 * norm(forces));
     }
 }

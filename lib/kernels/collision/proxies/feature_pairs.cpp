@@ -84,9 +84,9 @@ void FeatureTree::set_normals(std::span<const Vec3> normals, double size) {
 }
 
 /// Unit vectors at more than a right angle are more than √2 apart.
-bool FeatureTree::may_face(std::uint32_t node, std::uint32_t theirs) const {
-    if (normals_under_.empty()) return true;
-    const Bounds &own = normals_under_[node], &others = normals_under_[theirs];
+bool FeatureTree::may_face(std::uint32_t node, const FeatureTree& other, std::uint32_t theirs) const {
+    if (normals_under_.empty() || other.normals_under_.empty()) return true;
+    const Bounds &own = normals_under_[node], &others = other.normals_under_[theirs];
     return !(squared_length(max(own.high - others.low, others.high - own.low)) < 2);
 }
 
@@ -112,7 +112,8 @@ std::vector<FeatureTree::PatchPair> FeatureTree::near_patches(const FeatureTree&
                 const auto test_for = [&](std::uint32_t node) {
                     return [&, node, test = NodeTest(of_node_[node], radius),
                             earliest = is_itself ? under[node][0] : 0](std::uint32_t theirs) {
-                        return under_theirs[theirs][1] >= earliest && test.may_meet(other.of_node_[theirs]) && (!is_itself || may_face(node, theirs));
+                        return under_theirs[theirs][1] >= earliest && test.may_meet(other.of_node_[theirs]) &&
+                               may_face(node, other, theirs);
                     };
                 };
                 tree_.bvh.for_each_pair(other.tree_.bvh, is_in_block, test_for,
@@ -170,7 +171,8 @@ void FeatureTree::pair_patches(const SweptPatch& one, const SweptPatch& other, f
     }
 }
 
-void FeatureTree::find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs, bool with_edges) {
+void FeatureTree::find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs,
+                             bool with_edges) {
     const auto within = static_cast<float>(radius);
     const std::vector<PatchPair> near = near_patches(other, within);
     sweep(near, 0);

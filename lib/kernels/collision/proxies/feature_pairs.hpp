@@ -82,13 +82,14 @@ public:
 
     /// The mesh's vertices are those of `paths` from `first` on.
     void refit(const Paths& paths, std::uint32_t first);
-    /// After that, for the surface of a solid, whose vertices have these normals, each `size` long. It is then searched against itself only where it
-    /// may face itself.
+    /// After that, for the surface of a solid, whose vertices have these normals, each `size` long. Two such
+    /// surfaces are then searched only where they may face each other.
     void set_normals(std::span<const Vec3> normals, double size);
 
     /// Adds the pairs between this mesh and `other`, which may be this one, in a fixed order. They share no
     /// vertex, and their clearance is under `radius`. Those around a flat patch are left out.
-    void find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs, bool with_edges = true);
+    void find_pairs(FeatureTree& other, double radius, std::vector<FeaturePair>& pairs,
+                    bool with_edges = true);
 
 private:
     using PatchPair = std::array<std::uint32_t, 2>;
@@ -104,7 +105,7 @@ private:
     };
 
     std::vector<PatchPair> near_patches(const FeatureTree& other, float radius) const;
-    bool may_face(std::uint32_t node, std::uint32_t theirs) const;
+    bool may_face(std::uint32_t node, const FeatureTree& other, std::uint32_t theirs) const;
     bool is_in_flat_part(std::uint32_t one, std::uint32_t other) const;
     void sweep(std::span<const PatchPair> pairs, int side);
     SweptPatch swept(std::uint32_t index) const;

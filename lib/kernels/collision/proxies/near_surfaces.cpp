@@ -26,9 +26,11 @@ constexpr double least_ridge_turn = 0.15;
 constexpr double steepest_face = 0.1;
 /// Solids overlap by no more than this share of the thickness of either.
 constexpr double deepest_share = 0.6;
-/// Two parts of one solid overlap only if they were so many times as far apart at rest. Otherwise they were made so.
+/// Two parts of one solid overlap only if they were so many times as far apart at rest. Otherwise they were
+/// made so.
 constexpr double rest_distance_ratio = 5;
-/// They lie across the solid from each other if the way between them at rest has this cosine with both their normals.
+/// They lie across the solid from each other if the way between them at rest has this cosine with both their
+/// normals.
 constexpr double through_cosine = 0.4;
 constexpr std::size_t surface_pair_grain = 256;
 
@@ -67,7 +69,7 @@ std::span<const NearSurfaces> SurfacePairs::find(std::span<const PlacedProxy> pr
     pairs_.clear();
     for (const auto& [proxy, first_node] : proxies) {
         proxy->tree().refit(paths_, first_node);
-        if (proxy->has_inside() && proxy->collides_with_itself) proxy->tree().set_normals(proxy->outward, proxy->thickness);
+        if (proxy->has_inside()) proxy->tree().set_normals(proxy->outward, proxy->thickness);
     }
     for (std::size_t index = 0; index < proxies.size(); ++index) {
         Proxy& one = *proxies[index].proxy;
@@ -78,7 +80,8 @@ std::span<const NearSurfaces> SurfacePairs::find(std::span<const PlacedProxy> pr
                 continue;
             const double radius =
                 sight_share * min(one.spacing, other.spacing) + clearance_of(one) + clearance_of(other);
-            one.tree().find_pairs(other.tree(), radius, pairs_, !one.is_finely_divided || !other.is_finely_divided);
+            one.tree().find_pairs(other.tree(), radius, pairs_,
+                                  !one.is_finely_divided || !other.is_finely_divided);
         }
     }
 
@@ -101,20 +104,26 @@ std::span<const NearSurfaces> SurfacePairs::find(std::span<const PlacedProxy> pr
     return contacts_;
 }
 
-/// Whether features that face each other at this distance, which is negative if they are behind each other, are those that are to touch.
+/// Whether features that face each other at this distance, which is negative if they are behind each other,
+/// are those that are to touch.
 bool SurfacePairs::can_meet(const FeaturePair& pair, double distance) const {
     const PlacedProxy &own = owner_of(pair.vertices[0]), &other = owner_of(pair.vertices[3]);
     // The far sides of two thin solids that lie on each other are behind each other too.
     for (const std::uint32_t node : pair.vertices) {
         const auto& [proxy, first_node] = owner_of(node);
-        if (proxy->has_inside() && -distance > deepest_share * length(proxy->through[node - first_node])) return false;
+        if (proxy->has_inside() && -distance > deepest_share * length(proxy->through[node - first_node]))
+            return false;
     }
     if (&own != &other) return true;
     const Approach at_rest = approach_at(pair.is_edges, points_of(pair, own.proxy->rest, own.first_node));
     if (at_rest.distance < -rest_distance_ratio * distance) return false;
-    // What has only the solid between it meets only where that is turned inside out, and must be free to come back.
-    const auto inward = [&](int k) { return normalized(own.proxy->through[pair.vertices[k] - own.first_node]); };
-    return dot(inward(0), at_rest.normal) > -through_cosine || dot(inward(3), at_rest.normal) < through_cosine;
+    // What has only the solid between it meets only where that is turned inside out, and must be free to come
+    // back.
+    const auto inward = [&](int k) {
+        return normalized(own.proxy->through[pair.vertices[k] - own.first_node]);
+    };
+    return dot(inward(0), at_rest.normal) > -through_cosine ||
+           dot(inward(3), at_rest.normal) < through_cosine;
 }
 
 NearSurfaces SurfacePairs::contact_of(const FeaturePair& pair, const std::array<double, 4>& weights,
@@ -140,8 +149,7 @@ void SurfacePairs::add_candidate(const FeaturePair& pair, std::vector<Candidate>
     const Vec3 outward = outward_at(pair.vertices[0]);
     Vec3 normal = normalized(cross(start[2] - start[1], start[3] - start[1]));
     if (!theirs.has_inside() && dot(normal, outward) > 0) normal = -normal;
-    const bool faces = !own.has_inside() || dot(normal, outward) <= -facing_cosine;
-    if (normal == Vec3{} || (!faces && (&own == &theirs || !theirs.has_inside()))) return;
+    if (normal == Vec3{} || (own.has_inside() && dot(normal, outward) > -facing_cosine)) return;
 
     const double height = dot(normal, start[0] - start[1]), wanted = clearance_of(own) + clearance_of(theirs);
     // A sheet that is farther behind than this lies on the solid's other side.
@@ -156,7 +164,7 @@ void SurfacePairs::add_candidate(const FeaturePair& pair, std::vector<Candidate>
     const bool lands =
         then.is_interior || then.distance * length(cross(then.normal, normal)) <= landing_share * spacing;
     Candidate candidate{pair.vertices[0], other.first_node,
-                        now.distance + 1e-3 * spacing * dot(normal, outward), lands && (faces || (now.is_interior && height < 0)), faces};
+                        now.distance + 1e-3 * spacing * dot(normal, outward), lands};
     // A sheet keeps its thickness around a ridge too.
     const bool rounds_a_ridge = !lands && wanted > 0 && height > 0;
     candidate.contact =
@@ -172,7 +180,7 @@ void SurfacePairs::choose_among(std::span<const Candidate> of_one_vertex) {
         const NearSurfaces& contact = candidate.contact;
         const bool is_nearest = &candidate == of_one_vertex.data();
         const bool counts = is_nearest ? candidate.lands || (contact.wanted > 0 && contact.distance > 0)
-                                       : candidate.lands && candidate.faces && contact.distance >= 0;
+                                       : candidate.lands && contact.distance >= 0;
         const auto is_alike = [&](const NearSurfaces& taken) {
             return dot(taken.normal, contact.normal) > same_plane_cosine;
         };
@@ -212,7 +220,7 @@ void SurfacePairs::add_edges(const FeaturePair& pair, std::vector<NearSurfaces>&
         return;
     const auto own = flanks_of(a, b), theirs = own ? flanks_of(c, d) : std::nullopt;
     if (!theirs) return;
-Approach met = approach_at(true, start);
+    Approach met = approach_at(true, start);
     if (!met.is_interior) met = approach_at(true, start, points_of(pair, paths_.move), 1);
     if (!met.is_interior) return;
 

@@ -28,7 +28,6 @@ private:
         std::uint32_t vertex = 0, other = 0;  ///< and the first node of the triangle's proxy
         double rank = 0;                      ///< m; the least is the nearest
         bool lands = false;                   ///< whether it is heading for the triangle itself
-        bool faces = false;  ///< whether the surfaces face each other there
         NearSurfaces contact;
     };
 

@@ -67,7 +67,8 @@ struct Proxy {
     /// Empty for a sheet. A solid's nodes lie a `thickness` under its surface, so that they are clear of what
     /// it touches. This is the way from each to the surface, in m.
     std::span<const Vec3> outward;
-    /// For a solid at rest, by node: the way back through it, along the normal, to its other side, in m. One that is longer than the `spacing` may be given as that.
+    /// For a solid at rest, by node: the way back through it, along the normal, to its other side, in m. One
+    /// that is longer than the `spacing` may be given as that.
     std::vector<Vec3> through;
     /// For a solid, whose segments are in rising order: the third corners of the two faces of each.
     std::vector<Segment> tips;
@@ -76,8 +77,9 @@ struct Proxy {
     std::vector<std::uint8_t> is_free;
     std::vector<Segment> segments;
     std::vector<Face> faces;
-    double spacing = 0; ///< m between neighbouring nodes at rest, on average
-    /// Whether they are in fact far nearer than that, which is then the length over which it can bend. Its vertices then stand for its edges.
+    double spacing = 0;  ///< m between neighbouring nodes at rest, on average
+    /// Whether they are in fact far nearer than that, which is then the length over which it can bend. Its
+    /// vertices then stand for its edges.
     bool is_finely_divided = false;
     double widest_spacing = 0;  ///< m, the longest segment at rest
     double size = 0;            ///< m, such as the root of a surface's area

@@ -130,7 +130,8 @@ void report_tangles(const Proxy& proxy, const Proxy& other, std::vector<std::str
         for (const auto [theirs, own] : find_tangles(other, proxy)) tangles.push_back({own, theirs});
         if (proxy.has_inside() || other.has_inside()) {
             if (!tangles.empty() || shared_point(proxy, other))
-                notices.push_back("it starts in or through \"" + other.name + "\", and may stay caught there; move one of them clear");
+                notices.push_back("it starts in or through \"" + other.name +
+                                  "\", and may stay caught there; move one of them clear");
             return;
         }
         const std::optional<Vec3> shared = tangles.empty() ? shared_point(proxy, other) : std::nullopt;

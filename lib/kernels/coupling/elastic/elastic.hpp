@@ -44,11 +44,12 @@ private:
 /// A point that is held, and the parabola along which it is led through a step.
 struct Tether {
     std::uint32_t point = 0;
-    std::uint32_t body = no_index;  ///< index into the solver of bodies, if it pulls on one
-    Vec3 anchor;                    ///< m, in the axes of that body's solid
+    std::uint32_t body = no_index;     ///< index into the solver of bodies, if it pulls on one
+    Vec3 anchor;                       ///< m, in the axes of that body's solid
     const Elastic* partner = nullptr;  ///< or else another solid that it pulls on
-    std::vector<Term> seat;  ///< its place on that, of that one's nodes
-    Vec3 start, slope, bend;  ///< m from either place, or else from the world's origin, by the share of the step
+    std::vector<Term> seat;            ///< its place on that, of that one's nodes
+    Vec3 start, slope,
+        bend;  ///< m from either place, or else from the world's origin, by the share of the step
 
     bool pulls_on_nothing() const { return body == no_index && partner == nullptr; }
 
@@ -56,12 +57,13 @@ struct Tether {
     Vec3 rate_at(double share) const { return slope + bend * (2 * share); }
 };
 
-/// Friction that followed every tremor of the load would feed that tremor, and an undamped block would hop down a slope that should hold it. Real
-/// friction lags behind a change of load (Prakash and Clifton 1993). So here it does, once a contact has outlasted an impact.
+/// Friction that followed every tremor of the load would feed that tremor, and an undamped block would hop
+/// down a slope that should hold it. Real friction lags behind a change of load (Prakash and Clifton 1993).
+/// So here it does, once a contact has outlasted an impact.
 struct ContactHistory {
     using Scalar = double;
-    double load = 0;  ///< N that friction answers to
-    double age = 0;  ///< s since it closed; zero if it has been open for longer than the lag
+    double load = 0;      ///< N that friction answers to
+    double age = 0;       ///< s since it closed; zero if it has been open for longer than the lag
     double open_for = 0;  ///< s
 };
 
@@ -71,18 +73,21 @@ struct ElasticPace {
     double share = 1;         ///< of a step: the longest implicit substep
     double energy = 0;        ///< J of motion that they have had of late, against which errors are measured
     double solves = 0;        ///< that the last implicit substeps took, each
-    double firmness = 1;  ///< of the springs that implicit substeps solve contacts with; see Stage
+    double firmness = 1;      ///< of the springs that implicit substeps solve contacts with; see Stage
     double is_in_impact = 0;  ///< 1 while an impact lasts that is shorter than any implicit substep
 
-    bool is_possible() const { return share > 0 && share <= 1 && energy >= 0 && solves >= 0 && firmness >= 1; }
+    bool is_possible() const {
+        return share > 0 && share <= 1 && energy >= 0 && solves >= 0 && firmness >= 1;
+    }
 };
 
 class Elastic : public Deformable {
 public:
     struct Nodes {
         std::vector<Vec3> position, velocity;
-        std::vector<double> mass;          ///< kg, positive
-        std::vector<std::uint8_t> is_led;  ///< whether it is itself the point of a tether that pulls on nothing
+        std::vector<double> mass;  ///< kg, positive
+        std::vector<std::uint8_t>
+            is_led;  ///< whether it is itself the point of a tether that pulls on nothing
     };
     using UseForces = FunctionRef<void(std::size_t, std::span<const Vec3>)>;
     struct Options {
@@ -111,7 +116,8 @@ public:
         }
         bool fits(std::size_t node_count) const {
             return pace.is_possible() && preconditioner.fits(node_count) &&
-                   contact_keys.size() == contact_forces.size() && contact_keys.size() == contact_histories.size();
+                   contact_keys.size() == contact_forces.size() &&
+                   contact_keys.size() == contact_histories.size();
         }
     };
 
@@ -127,7 +133,8 @@ public:
     /// N, of the material alone.
     virtual void find_forces(std::span<const Vec3> position, std::span<Vec3> forces) = 0;
     /// The same for an explicit substep, in which they may be rounded if that stirs nothing visibly.
-    /// Once all positions have been read, `use` gets them block by block, on any threads, with the first node of each.
+    /// Once all positions have been read, `use` gets them block by block, on any threads, with the first node
+    /// of each.
     virtual void find_quick_forces(std::span<const Vec3> position, UseForces use) = 0;
     /// The stiffness matrix at `position` times `direction`.
     virtual void multiply(std::span<const Vec3> position, std::span<const Vec3> direction,

@@ -1,7 +1,6 @@
 #include "kernels/coupling/elastic/group.hpp"
 
 #include <algorithm>
-#include <cstdio>  // DBG
 
 #include "kernels/core/errors.hpp"
 #include "kernels/math/functions.hpp"
@@ -23,7 +22,8 @@ constexpr double most_substeps_with_sheets = 64;
 constexpr double error_share = 1e-3;
 /// A speed of this share of a solid's size in a step is rest.
 constexpr double resting_share = 2e-6;
-/// Newton's method may err by this share of the energy of that, and by its square of the error above, which is an estimate for a rule of first order, and far above the truth.
+/// Newton's method may err by this share of the energy of that, and by its square of the error above, which
+/// is an estimate for a rule of first order, and far above the truth.
 constexpr double newton_share = 0.01;
 /// The energy of the motion is remembered for about so many steps, so that its turning points are not taken
 /// for rest.
@@ -43,18 +43,21 @@ constexpr double impact_speed = 0.1;
 constexpr double substeps_in_a_solve = 14;
 /// What an implicit substep is expected to take before one has been tried. Multigrid takes more than a factor
 /// does.
-constexpr double usual_solves = 6, nodes_for_another_solve = 1000, most_usual_solves = 30;
+constexpr double usual_solves = 6, nodes_for_another_solve = 1000, most_usual_solves = 12;
 /// In each explicit step the hopes for implicit ones rise by this factor, so that they are tried again now
 /// and then.
 constexpr double recovering_hope = 1.15;
 
-/// Soft springs find quickly where a stiff solid rests, but only stiff ones how the load is spread under it. So they stiffen for as long as Newton's
-/// method finds that easy.
+/// Soft springs find quickly where a stiff solid rests, but only stiff ones how the load is spread under it.
+/// So they stiffen for as long as Newton's method finds that easy.
 double next_firmness(double firmness, int newton_steps, bool is_loaded) {
     constexpr int few_steps = 3, many_steps = 6;
     constexpr double most = 1e9;
     if (!is_loaded) return 1;
-    return clamp(firmness * (newton_steps <= few_steps ? 3 : newton_steps <= many_steps ? 1 : 0.1), 1.0, most);
+    return clamp(firmness * (newton_steps <= few_steps    ? 3
+                             : newton_steps <= many_steps ? 1
+                                                          : 0.1),
+                 1.0, most);
 }
 
 }  // namespace
@@ -92,9 +95,7 @@ void ElasticGroup::begin_step(std::span<const Member> solids, BodyPaths& bodies,
     start_velocity_.resize(first);
 }
 
-static int nx,ni,ns,niv,nrej,nl; static double fmx; // DBG
 void ElasticGroup::end_step() {
-    if (getenv("DBG")) fprintf(stderr,"step %d expl %d impl %d solves %d intervals %d ended %d links %d freq %.0f share %.3f\n",(int)step_.index,nx,ni,ns,niv,nrej,nl,fmx,pace_.share),nx=ni=ns=niv=nrej=nl=0,fmx=0; // DBG
     for (const Unknowns::Part& part : unknowns_.parts) {
         part.solid->memory().pace = pace_;
         part.solid->memory().substeps_taken =
@@ -188,7 +189,6 @@ void ElasticGroup::begin_interval(const Interval& interval, const Surroundings& 
     gather_nodes(interval.substep);
     finder_.find(interval, around);
     recall_forces(interval);
-    if (getenv("DBG")) niv++,nl=max(nl,(int)links_.all().size()),fmx=max(fmx,frequency_); // DBG
     largest_error_ = 0;
     if (!is_explicit_) pace_.energy = max(pace_.energy, energy_of_motion());
 }
@@ -227,8 +227,8 @@ void ElasticGroup::remember_forces(const Interval& interval) {
 
 bool ElasticGroup::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     if (is_empty()) return true;
-    if (!is_explicit_) return (substep > 0 || !meets_impact(interval)) && take_implicit_substep(substep, interval, shifts);
-    if (getenv("DBG")) nx++; // DBG
+    if (!is_explicit_)
+        return (substep > 0 || !meets_impact(interval)) && take_implicit_substep(substep, interval, shifts);
     verlet_.take_substep(substep, interval, shifts);
     return ((substep + 1) % substeps_to_check != 0 && substep + 1 != interval.substeps) ||
            is_stable(interval);
@@ -251,23 +251,30 @@ bool ElasticGroup::is_stable(const Interval& interval) {
 
 /// J. The motion of a solid that nothing holds is taken against its own centre, so its flight hides no error.
 double ElasticGroup::energy_of_motion() const {
-    const bool is_held = !unknowns_.led.empty() || links_.may_hold(length(step_.gravity) * square(least_implicit_share * step_.duration));
+    const bool is_held =
+        !unknowns_.led.empty() ||
+        links_.may_hold(length(step_.gravity) * square(least_implicit_share * step_.duration));
     double energy = 0;
-    for (const Unknowns::Part& part : unknowns_.parts) energy += part.energy_of(part.of(unknowns_.velocity), is_held);
+    for (const Unknowns::Part& part : unknowns_.parts)
+        energy += part.energy_of(part.of(unknowns_.velocity), is_held);
     return energy;
 }
 
-/// Implicit substeps would find an impact only by failing at it, so they are stopped short of one that can be foreseen.
+/// Implicit substeps would find an impact only by failing at it, so they are stopped short of one that can be
+/// foreseen.
 bool ElasticGroup::meets_impact(const Interval& interval) {
     if (options_.stepping != Stepping::automatic || links_.is_empty()) return false;
     std::vector<Vec3> strides(unknowns_.position.size());
-    for (std::size_t node = 0; node < unknowns_.node_count(); ++node) strides[node] = unknowns_.velocity[node] * interval.substep;
-    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body) unknowns_.set_body(body, (*unknowns_.bodies)[body].slope, strides);
+    for (std::size_t node = 0; node < unknowns_.node_count(); ++node)
+        strides[node] = unknowns_.velocity[node] * interval.substep;
+    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
+        unknowns_.set_body(body, (*unknowns_.bodies)[body].slope, strides);
     double soonest = infinity;
     for (const Link& link : links_.all()) {
         if (link.is_tie || link.has_sheet || link.impulse != Vec3{}) continue;
         const double speed = dot(link.stride - links_.sum_of(link, strides), link.normal) / interval.substep;
-        const double fall = link.has_solid && link.body == no_index ? max(0.0, -dot(step_.gravity, link.normal)) : 0;
+        const double fall =
+            link.has_solid && link.body == no_index ? max(0.0, -dot(step_.gravity, link.normal)) : 0;
         const double gap = max(link.separation, 0.0), arrival = sqrt(square(speed) + 2 * fall * gap);
         if (speed > 0 && arrival > impact_speed) soonest = min(soonest, 2 * gap / (speed + arrival));
     }
@@ -280,10 +287,11 @@ bool ElasticGroup::meets_impact(const Interval& interval) {
 bool ElasticGroup::take_implicit_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
     const double share = interval.substep / step_.duration;
     const TrBdf2::Outcome outcome =
-        tr_bdf2_.take_substep(substep, interval, shifts, {error_share * pace_.energy + least_error_, newton_share * (newton_share * error_share * pace_.energy + least_error_)}, pace_.firmness);
+        tr_bdf2_.take_substep(substep, interval, shifts,
+                              {error_share * pace_.energy + least_error_,
+                               newton_share * (newton_share * error_share * pace_.energy + least_error_)},
+                              pace_.firmness);
     pace_.firmness = next_firmness(pace_.firmness, outcome.newton_steps, links_.hold_anything());
-    if (getenv("DBG")) ni++,ns+=outcome.solves; // DBG
-    if (getenv("DBG2")) fprintf(stderr,"  share %.4f solved %d solves %d err %.3g allowed %.3g jolt %.3g\n",share,outcome.is_solved,outcome.solves,outcome.error,error_share*pace_.energy+least_error_,outcome.jolt); // DBG
     pace_.solves = mix<double>(pace_.solves, outcome.solves, 0.2);
     const double energy = outcome.is_solved ? max(pace_.energy, energy_of_motion()) : 0;
     const double error = outcome.error / (error_share * energy + least_error_);
@@ -321,7 +329,6 @@ void ElasticGroup::end_interval(const Interval& interval) {
         pace_.share = clamp(2 * interval.substep / step_.duration, pace_.share, 1.0);
     }
     shortest_substep_ = min(shortest_substep_, interval.substep);
-    if (getenv("DBG")) nrej++; // DBG
     remember_forces(interval);
     for (const Unknowns::Part& part : unknowns_.parts) {
         std::ranges::copy(part.of(unknowns_.position), part.solid->nodes().position.begin());

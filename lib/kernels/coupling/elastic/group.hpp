@@ -58,7 +58,7 @@ private:
     Elastic::Options options_;  ///< the most that any solid asks for
     double least_error_ = 0;    ///< J that are always let pass
     double frequency_ = 0;      ///< rad/s that explicit substeps must follow
-    double until_impact_ = 0;  ///< s from the mark
+    double until_impact_ = 0;   ///< s from the mark
     bool is_explicit_ = true;
     double shortest_substep_ = 0;  ///< s, so far in the step
     double largest_error_ = 0;     ///< of the interval's substeps, as a share of what is allowed

@@ -7,7 +7,8 @@
 namespace sim::coupling {
 namespace {
 
-/// Friction lags by the time that a shear wave takes through the solid and back. Any less lets too much of a tremor through.
+/// Friction lags by the time that a shear wave takes through the solid and back. Any less lets too much of a
+/// tremor through.
 constexpr double crossings_in_a_lag = 2;
 /// s over which a tie makes up what it is off by. Any quicker would jolt a stiff solid.
 constexpr double healing_time = 0.01;
@@ -101,7 +102,9 @@ Link LinkFinder::contact_at(const Stencil& stencil, const Vec3& normal, double d
               .normal = normal,
               .separation = distance - wanted,
               .friction = sqrt(frictions[0] * frictions[1])};
-    for (std::uint32_t k = 0; k < stencil.count && !link.has_sheet; ++k) link.lag = max(link.lag, crossings_in_a_lag * part_with(stencil.nodes[k])->solid->options().crossing_time);
+    for (std::uint32_t k = 0; k < stencil.count && !link.has_sheet; ++k)
+        link.lag =
+            max(link.lag, crossings_in_a_lag * part_with(stencil.nodes[k])->solid->options().crossing_time);
     link.recovery = recovery_speed(max(-link.separation, 0.0), 0, interval_.duration()) * interval_.substep;
     for (std::uint32_t k = 0; k < stencil.count && !covers_.empty() && !link.has_sheet; ++k) {
         const Cover& cover = covers_[stencil.nodes[k]];
@@ -158,7 +161,8 @@ void LinkFinder::add_ties(const Unknowns::Part& part) {
         if (terms.size() == 1 && part.solid->nodes().is_led[terms.front().node] != 0) continue;
         terms_.clear();
         for (const Term& term : terms) terms_.push_back({part.first + term.node, term.weight});
-        Link link{.is_tie = true, .is_led = tether.pulls_on_nothing(),
+        Link link{.is_tie = true,
+                  .is_led = tether.pulls_on_nothing(),
                   .key = Random(part.first).branch(tether.point).bits(),
                   .stride = tether.rate_at(interval_.start) * share,
                   .bend = tether.bend * square(share)};
@@ -170,7 +174,8 @@ void LinkFinder::add_ties(const Unknowns::Part& part) {
             place += anchor;
         }
         for (const auto& [node, weight] : tether.seat) {
-            const std::uint32_t first = std::ranges::find(unknowns_.parts, tether.partner, &Unknowns::Part::solid)->first;
+            const std::uint32_t first =
+                std::ranges::find(unknowns_.parts, tether.partner, &Unknowns::Part::solid)->first;
             terms_.push_back({first + node, -weight});
             place += unknowns_.position[first + node] * weight;
         }

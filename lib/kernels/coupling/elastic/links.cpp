@@ -22,11 +22,14 @@ void Links::clear() {
 }
 
 bool Links::hold_anything() const {
-    return std::ranges::any_of(links_, [](const Link& link) { return link.impulse != Vec3{} && !link.has_sheet; });
+    return std::ranges::any_of(links_,
+                               [](const Link& link) { return link.impulse != Vec3{} && !link.has_sheet; });
 }
 
 bool Links::may_hold(double reach) const {
-    return hold_anything() || std::ranges::any_of(links_, [&](const Link& link) { return link.is_tie || (link.has_solid && link.separation <= reach); });
+    return hold_anything() || std::ranges::any_of(links_, [&](const Link& link) {
+               return link.is_tie || (link.has_solid && link.separation <= reach);
+           });
 }
 
 void Links::add(Link link, std::span<const Term> terms) {
@@ -77,7 +80,8 @@ void Links::aim(double substeps, std::span<const Vec3> position) {
 
 void Links::recall_loads(double seconds, double weight) {
     for (Link& link : links_) {
-        link.new_share = seconds / (seconds + clamp(link.history.age - lags_in_an_impact * link.lag, 0.0, link.lag));
+        link.new_share =
+            seconds / (seconds + clamp(link.history.age - lags_in_an_impact * link.lag, 0.0, link.lag));
         link.old_load = (1 - link.new_share) * link.history.load * weight;
     }
 }
@@ -150,11 +154,14 @@ void Links::push_bodies(double for_offset, double for_stride) const {
 void Links::end_substep(double seconds, double weight) {
     for (Link& link : links_) {
         if (link.is_tie) continue;
-        const double along = dot(link.impulse, link.normal), pressed = along > rounding_share * link.old_load ? along : 0;
+        const double along = dot(link.impulse, link.normal),
+                     pressed = along > rounding_share * link.old_load ? along : 0;
         link.total_impulse += pressed;
         const double open_for = pressed > 0 ? 0 : link.history.open_for + seconds;
         const bool lasts = pressed > 0 || (link.history.age > 0 && open_for < link.lag);
-        link.history = lasts ? ContactHistory{(link.old_load + link.new_share * pressed) / weight, link.history.age + seconds, open_for} : ContactHistory{};
+        link.history = lasts ? ContactHistory{(link.old_load + link.new_share * pressed) / weight,
+                                              link.history.age + seconds, open_for}
+                             : ContactHistory{};
         if (squared_length(tangential(link.impulse, link.normal)) >=
             square(sliding_friction_share * link.friction_limit(pressed)))
             link.anchor = link.way;

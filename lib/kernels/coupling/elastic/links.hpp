@@ -12,8 +12,9 @@ struct Link {
     std::uint32_t body = no_index;  ///< on the other side, if any; the shift of its centre is among the terms
     bool is_tie = false;
     bool is_led = false;  ///< whether it is a tie that pulls on nothing
-    bool has_sheet = false, has_solid = false;  ///< whether the other side of a contact is a sheet, or a body or a collider
-    std::uint64_t key = 0;  ///< the same for the same features in the next interval
+    bool has_sheet = false,
+         has_solid = false;  ///< whether the other side of a contact is a sheet, or a body or a collider
+    std::uint64_t key = 0;   ///< the same for the same features in the next interval
 
     Vec3 normal;            ///< the way in which a contact pushes
     double separation = 0;  ///< m that it may come closer; negative if it is too close already
@@ -28,10 +29,10 @@ struct Link {
     double normal_mass = 0, tangent_mass = 0;  ///< kg, effective
 
     // What one solve is to reach.
-    Vec3 arm;              ///< m
-    Vec3 goal;             ///< m, the point of the path
-    double clearance = 0;  ///< m that a contact may fall short of it along the normal
-    Vec3 anchor; ///< m from the goal at which friction holds it
+    Vec3 arm;                            ///< m
+    Vec3 goal;                           ///< m, the point of the path
+    double clearance = 0;                ///< m that a contact may fall short of it along the normal
+    Vec3 anchor;                         ///< m from the goal at which friction holds it
     double old_load = 0, new_share = 1;  ///< kg·m, and a factor; see friction_limit
 
     Vec3 way;      ///< m from the goal, when that was last asked
@@ -63,7 +64,8 @@ public:
     /// Sets the goals to the paths after `substeps`. The bodies' turns are taken from `position`.
     void aim(double substeps, std::span<const Vec3> position);
 
-    /// Readies friction for a solve in a substep of `seconds`, in which a force of 1 N is the impulse `weight`.
+    /// Readies friction for a solve in a substep of `seconds`, in which a force of 1 N is the impulse
+    /// `weight`.
     void recall_loads(double seconds, double weight);
 
     /// m that `motion` moves the one side against the other.

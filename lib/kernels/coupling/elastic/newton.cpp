@@ -11,11 +11,14 @@ namespace {
 /// A link's spring is so many times as stiff as what it joins. Stiffer ones need fewer guesses at their
 /// impulses, but more conjugate gradients for each.
 constexpr double spring_ratio = 3;
-/// But at first all together are no stiffer than so many times the solids' mass. Stiffer springs would ask, to a nanometre, which points of a steel block touch.
+/// But at first all together are no stiffer than so many times the solids' mass. Stiffer springs would ask,
+/// to a nanometre, which points of a steel block touch.
 constexpr double first_spring_ratio = 1000;
-/// Firmness takes them only up to this share of what they join, at which a load finds its right spread in a few dozen stages.
+/// Firmness takes them only up to this share of what they join, at which a load finds its right spread in a
+/// few dozen stages.
 constexpr double firm_spring_ratio = 0.05;
-/// They stiffen by this factor whenever a better guess leaves more than this share of how far the links are off.
+/// They stiffen by this factor whenever a better guess leaves more than this share of how far the links are
+/// off.
 constexpr double stiffening_factor = 10, slow_progress = 0.3;
 /// Each link may be off by so many times the mean error that the stage allows.
 constexpr double violation_ratio = 5;
@@ -31,7 +34,8 @@ constexpr std::size_t vector_grain = 2048;
 }  // namespace
 
 double Newton::load_at(const Link& link, const Spring& spring, const Vec3& way) {
-    return max(0.0, dot(link.impulse, link.normal) - spring.stiffness * (dot(way, link.normal) + link.clearance));
+    return max(0.0,
+               dot(link.impulse, link.normal) - spring.stiffness * (dot(way, link.normal) + link.clearance));
 }
 
 Vec3 Newton::impulse_of(const Link& link, const Spring& spring, const Vec3& way, Mat3* tangent) {
@@ -65,7 +69,8 @@ void Newton::choose_stiffnesses() {
         const Link& link = links_.all()[index];
         if (link.is_led) {
             const double frequency = unknowns_.part_with(links_.terms_of(link).front().node).frequency;
-            springs_[index].stiffness = springs_[index].most_stiffness = tie_stiffness(link.inverse_mass, stage_.weight, frequency);
+            springs_[index].stiffness = springs_[index].most_stiffness =
+                tie_stiffness(link.inverse_mass, stage_.weight, frequency);
             continue;
         }
         double compliance = 1 / link.normal_mass - link.inverse_mass;
@@ -77,7 +82,9 @@ void Newton::choose_stiffnesses() {
         springs_[index].load = max(0.0, dot(link.impulse, link.normal));
         springs_[index].most_stiffness = spring_ratio / compliance;
         const double first = first_spring_ratio * mass / static_cast<double>(springs_.size());
-        springs_[index].stiffness = min(spring_ratio / compliance, max(first, min(stage_.firmness * first, firm_spring_ratio / compliance)));
+        springs_[index].stiffness =
+            min(spring_ratio / compliance,
+                max(first, min(stage_.firmness * first, firm_spring_ratio / compliance)));
     }
 }
 
@@ -107,7 +114,7 @@ void Newton::find_residual() {
         Link& link = links_.all()[index];
         Spring& spring = springs_[index];
         link.way = links_.sum_of(link, position) - link.goal;
-        
+
         spring.impulse = impulse_of(link, spring, link.way, &spring.tangent);
         has_closed_links_ = has_closed_links_ || spring.tangent != Mat3{};
         links_.spread(link, spring.impulse, residual_);
@@ -127,19 +134,21 @@ void Newton::multiply_material(std::span<const Vec3> direction, std::span<Vec3> 
 /// What the error would be if nothing but inertia resisted it.
 double Newton::error_bound() const {
     double sum = 0;
-    for (std::size_t node = 0; node < residual_.size(); ++node) sum += stage_.mass[node] > 0 ? squared_length(residual_[node]) / stage_.mass[node] : 0;
+    for (std::size_t node = 0; node < residual_.size(); ++node)
+        sum += stage_.mass[node] > 0 ? squared_length(residual_[node]) / stage_.mass[node] : 0;
     return sum;
 }
 
-/// Returns the product of the residual with its preconditioned self. That leaves out the links, so it never takes an error for smaller than it is.
+/// Returns the product of the residual with its preconditioned self. That leaves out the links, so it never
+/// takes an error for smaller than it is.
 double Newton::precondition() {
     const std::span<const Vec3> right = residual_;
     const std::span<Vec3> solution = preconditioned_;
     ++solves_;
-    for (const Unknowns::Part& part : unknowns_.parts)
-        {
-if (!part.solid->memory().preconditioner.solve(*part.solid, part.of(right), part.of(solution))) return infinity;
-}
+    for (const Unknowns::Part& part : unknowns_.parts) {
+        if (!part.solid->memory().preconditioner.solve(*part.solid, part.of(right), part.of(solution)))
+            return infinity;
+    }
     for (std::size_t node = unknowns_.node_count(); node < right.size(); ++node)
         solution[node] = stage_.mass[node] > 0 ? right[node] / stage_.mass[node] : Vec3{};
     for (std::size_t body = 0; body < inertias_.size(); ++body)
@@ -207,7 +216,8 @@ double Newton::search_line() {
 double Newton::largest_violation() const {
     double largest = 0;
     for (std::size_t index = 0; index < springs_.size(); ++index)
-        largest = max(largest, distance(springs_[index].impulse, links_.all()[index].impulse) / springs_[index].stiffness);
+        largest = max(largest, distance(springs_[index].impulse, links_.all()[index].impulse) /
+                                   springs_[index].stiffness);
     return largest;
 }
 
@@ -218,33 +228,41 @@ bool Newton::are_loads_right() const {
         const Link& link = links_.all()[index];
         const Spring& spring = springs_[index];
         if (link.is_tie) continue;
-        const double pressed = dot(spring.impulse, link.normal), guessed = link.friction_limit(spring.load), right = link.friction_limit(pressed);
+        const double pressed = dot(spring.impulse, link.normal), guessed = link.friction_limit(spring.load),
+                     right = link.friction_limit(pressed);
         total += right;
-        if (length(tangential(spring.impulse, link.normal)) < (1 - net_load_share) * min(guessed, right)) continue;
+        if (length(tangential(spring.impulse, link.normal)) < (1 - net_load_share) * min(guessed, right))
+            continue;
         net_miss += right - guessed;
         gross_miss += abs(right - guessed);
     }
-    return abs(net_miss) <= net_load_share * total + least_impulse_ && gross_miss <= gross_load_share * total + least_impulse_;
+    return abs(net_miss) <= net_load_share * total + least_impulse_ &&
+           gross_miss <= gross_load_share * total + least_impulse_;
 }
 
 void Newton::take_impulses() {
-    for (std::size_t index = 0; index < springs_.size(); ++index) links_.all()[index].impulse = springs_[index].impulse;
+    for (std::size_t index = 0; index < springs_.size(); ++index)
+        links_.all()[index].impulse = springs_[index].impulse;
 }
 
 /// Links that are near enough are left alone, since each better guess upsets the balance anew.
 void Newton::improve_guesses(double& violation_before) {
     const double violation = largest_violation();
     if (!are_loads_right()) {
-        // Friction tilts a solid, which shifts its loads. Once they are roughly right, half a correction keeps them from swinging.
+        // Friction tilts a solid, which shifts its loads. Once they are roughly right, half a correction
+        // keeps them from swinging.
         for (std::size_t index = 0; index < springs_.size(); ++index)
-            springs_[index].load = mix(springs_[index].load, max(0.0, dot(springs_[index].impulse, links_.all()[index].normal)), load_guesses_ < 3 ? 1.0 : 0.5);
+            springs_[index].load =
+                mix(springs_[index].load, max(0.0, dot(springs_[index].impulse, links_.all()[index].normal)),
+                    load_guesses_ < 3 ? 1.0 : 0.5);
         ++load_guesses_;
     }
     if (violation <= allowed_violation_) return;
     take_impulses();
     const double progress = violation / std::exchange(violation_before, violation);
     if (progress <= slow_progress || progress > 1) return;
-    for (Spring& spring : springs_) spring.stiffness = min(stiffening_factor * spring.stiffness, spring.most_stiffness);
+    for (Spring& spring : springs_)
+        spring.stiffness = min(stiffening_factor * spring.stiffness, spring.most_stiffness);
     violation_before = infinity;
 }
 
@@ -261,12 +279,13 @@ bool Newton::solve(const Stage& stage) {
     for (steps_ = 0; steps_ < most_newton_steps; ++steps_) {
         find_residual();
         // A solid in flight needs no preconditioner.
-        if (!has_closed_links_ && steps_ == 0 && error_bound() <= stage.tolerance) return take_impulses(), true;
+        if (!has_closed_links_ && steps_ == 0 && error_bound() <= stage.tolerance)
+            return take_impulses(), true;
         for (const Unknowns::Part& part : unknowns_.parts)
-            part.solid->memory().preconditioner.turn_to(part.of(unknowns_.position), part.solid->nodes().mass);
+            part.solid->memory().preconditioner.turn_to(part.of(unknowns_.position),
+                                                        part.solid->nodes().mass);
         const double error = precondition();
         if (!std::isfinite(error)) return false;
-        if (getenv("DBG3")) { int on=0,sl=0; for (auto& sp : springs_) on+=sp.tangent!=Mat3{}, sl+=sp.tangent!=Mat3{} && trace(sp.tangent)<2.999*sp.stiffness; fprintf(stderr,"    it %d err %.2g viol %.2g on %d sliding %d solves %d\n",steps_,error/stage.tolerance,largest_violation()/allowed_violation_,on,sl,solves_); } // DBG
         if (error <= stage.tolerance && largest_violation() <= allowed_violation_ && are_loads_right()) {
             if (!has_closed_links_) sparse::add_multiple(unknowns_.position, preconditioned_, 1);
             return take_impulses(), true;
@@ -275,11 +294,11 @@ bool Newton::solve(const Stage& stage) {
             find_step(error);
             const double share = search_line();
             sparse::add_multiple(unknowns_.position, step_, share);
-            if (getenv("DBG3")) fprintf(stderr,"      step %.2g\n",share); // DBG
             if (share < 0.5) continue;
             for (std::size_t index = 0; index < springs_.size(); ++index) {
                 const Link& link = links_.all()[index];
-                springs_[index].impulse = impulse_of(link, springs_[index], link.way + springs_[index].stride * share);
+                springs_[index].impulse =
+                    impulse_of(link, springs_[index], link.way + springs_[index].stride * share);
             }
         }
         improve_guesses(violation_before);

@@ -16,7 +16,7 @@ struct Stage {
     std::span<const Vec3> free;
     std::span<const double> mass;  ///< kg; zero for a node that is led, and for a turn
     double weight = 0;             ///< s²
-    double tolerance = 0; ///< kg·m², of Σ m |error|²
+    double tolerance = 0;          ///< kg·m², of Σ m |error|²
     double firmness = 1;  ///< how many times as stiff as at a first touch the contacts' springs start
 };
 
@@ -37,9 +37,9 @@ private:
     struct Spring {
         double stiffness = 0, most_stiffness = 0;  ///< kg
         double load = 0;  ///< kg·m, the guess at its impulse along the normal that bounds its friction
-        Mat3 tangent;          ///< kg, how its impulse falls as its point moves
-        Vec3 impulse;          ///< kg·m, now
-        Vec3 stride;           ///< m, along Newton's step
+        Mat3 tangent;     ///< kg, how its impulse falls as its point moves
+        Vec3 impulse;     ///< kg·m, now
+        Vec3 stride;      ///< m, along Newton's step
     };
 
     static double load_at(const Link& link, const Spring& spring, const Vec3& way);
@@ -63,7 +63,7 @@ private:
     Stage stage_;
     int solves_ = 0, steps_ = 0;
     double allowed_violation_ = 0;  ///< m
-    double least_impulse_ = 0;  ///< kg·m that matters
+    double least_impulse_ = 0;      ///< kg·m that matters
     int load_guesses_ = 0;
     bool has_closed_links_ = false;
     std::vector<Spring> springs_;

@@ -31,21 +31,25 @@ Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<c
 }
 
 double tie_stiffness(double inverse_mass, double weight, double frequency) {
-    constexpr double ratio = 100;  // to the stiffness of a node; much more would slow the smoother of multigrid
+    constexpr double ratio =
+        100;  // to the stiffness of a node; much more would slow the smoother of multigrid
     return ratio * (1 + weight * square(frequency) / 4) / inverse_mass;
 }
 
 void Preconditioner::prepare(std::span<const Vec3> position, double inertia, double weight) {
     scale_ = 1 / inertia;
     weight *= scale_;
-    if (age_.wasted_solves > solves_in_a_factor || weight < least_weight_share * age_.weight || weight > most_weight_share * age_.weight) {
+    if (age_.wasted_solves > solves_in_a_factor || weight < least_weight_share * age_.weight ||
+        weight > most_weight_share * age_.weight) {
         made_at_.assign(position.begin(), position.end());
         age_ = {weight};
         is_made_ = false;
     }
-    }
+}
 
-void Preconditioner::turn_to(std::span<const Vec3> position, std::span<const double> mass) { turn_ = best_turn(made_at_, position, mass); }
+void Preconditioner::turn_to(std::span<const Vec3> position, std::span<const double> mass) {
+    turn_ = best_turn(made_at_, position, mass);
+}
 
 void Preconditioner::add_ties(Elastic& solid) {
     const Elastic::Nodes& nodes = solid.nodes();
@@ -53,11 +57,13 @@ void Preconditioner::add_ties(Elastic& solid) {
     for (const Tether& tether : solid.tethers()) {
         const std::span<const Term> terms = solid.embedding().terms_of(tether.point);
         double inverse_mass = 0;
-        for (const auto& [node, weight] : terms) inverse_mass += nodes.is_led[node] != 0 ? 0 : square(weight) / nodes.mass[node];
+        for (const auto& [node, weight] : terms)
+            inverse_mass += nodes.is_led[node] != 0 ? 0 : square(weight) / nodes.mass[node];
         if (!tether.pulls_on_nothing() || inverse_mass == 0) continue;
         const Mat3 spring = Mat3::identity() * tie_stiffness(inverse_mass, age_.weight, frequency);
         for (const Term& row : terms) {
-            for (const Term& column : terms) matrix_.at(row.node, column.node) += spring * (row.weight * column.weight);
+            for (const Term& column : terms)
+                matrix_.at(row.node, column.node) += spring * (row.weight * column.weight);
         }
     }
 }
@@ -85,7 +91,8 @@ bool Preconditioner::make(Elastic& solid) {
 bool Preconditioner::solve(Elastic& solid, std::span<const Vec3> right, std::span<Vec3> solution) {
     is_made_ = is_made_ || make(solid);
     if (!is_made_) return false;
-    parallel_for(right.size(), turn_grain, [&](std::size_t node) { turned_[node] = right[node] * turn_ * scale_; });
+    parallel_for(right.size(), turn_grain,
+                 [&](std::size_t node) { turned_[node] = right[node] * turn_ * scale_; });
     solver_->solve(turned_, solution);
     parallel_for(right.size(), turn_grain,
                  [&](std::size_t node) { solution[node] = turn_ * solution[node]; });

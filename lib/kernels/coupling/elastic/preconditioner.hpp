@@ -14,8 +14,9 @@ class Elastic;
 /// The rotation that takes one shape nearest to another.
 Mat3 best_turn(std::span<const Vec3> from, std::span<const Vec3> to, std::span<const double> mass);
 
-/// kg. The spring with which an implicit stage holds a point to a given path, where `weight` is that of the solid's stiffness. It is always taut, so it
-/// is a part of the preconditioner, and can be far stiffer than a contact's.
+/// kg. The spring with which an implicit stage holds a point to a given path, where `weight` is that of the
+/// solid's stiffness. It is always taut, so it is a part of the preconditioner, and can be far stiffer than a
+/// contact's.
 double tie_stiffness(double inverse_mass, double weight, double frequency);
 
 class Preconditioner {

@@ -1,5 +1,6 @@
-// Implicit substeps for an island's solids: TR-BDF2 (Bank et al. 1985). It is of second order and gentle to vibration, while what is far too
-// quick for the substep dies at once. Both its stages are of second order too, without which a stiff solid would lose its spin.
+// Implicit substeps for an island's solids: TR-BDF2 (Bank et al. 1985). It is of second order and gentle to
+// vibration, while what is far too quick for the substep dies at once. Both its stages are of second order
+// too, without which a stiff solid would lose its spin.
 #pragma once
 
 #include "kernels/coupling/elastic/newton.hpp"
@@ -27,7 +28,8 @@ public:
     };
 
     /// The sheets and the bodies have taken it already. For the `firmness`, see Stage.
-    Outcome take_substep(int substep, const Interval& interval, std::span<Shift> shifts, const Allowance& allowed, double firmness);
+    Outcome take_substep(int substep, const Interval& interval, std::span<Shift> shifts,
+                         const Allowance& allowed, double firmness);
 
 private:
     void prepare();
@@ -46,7 +48,7 @@ private:
     double seconds_ = 0;  ///< d h
     double tolerance_ = 0, firmness_ = 1;
     int newton_steps_ = 0;
-    bool is_held_ = false;  ///< by pins or contacts
+    bool is_held_ = false;     ///< by pins or contacts
     bool was_loaded_ = false;  ///< by contacts, in the first stage
     std::vector<double> mass_;
     std::vector<Vec3> free_;

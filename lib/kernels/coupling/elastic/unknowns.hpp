@@ -36,7 +36,8 @@ struct Unknowns {
             const std::vector<double>& masses = solid->nodes().mass;
             const Vec3 mean = is_held ? Vec3{} : mean_of(velocities);
             double twice = 0;
-            for (std::size_t node = 0; node < count; ++node) twice += masses[node] * squared_length(velocities[node] - mean);
+            for (std::size_t node = 0; node < count; ++node)
+                twice += masses[node] * squared_length(velocities[node] - mean);
             return twice / 2;
         }
     };
@@ -55,7 +56,9 @@ struct Unknowns {
     std::vector<double> inverse_mass;  ///< 1/kg; zero for a node that is led, and for a turn
 
     std::uint32_t node_count() const { return static_cast<std::uint32_t>(velocity.size()); }
-    const Part& part_with(std::uint32_t node) const { return *std::prev(std::ranges::upper_bound(parts, node, {}, &Part::first)); }
+    const Part& part_with(std::uint32_t node) const {
+        return *std::prev(std::ranges::upper_bound(parts, node, {}, &Part::first));
+    }
     std::uint32_t turn_of(std::size_t body) const {
         return node_count() + 2 * static_cast<std::uint32_t>(body);
     }

@@ -13,23 +13,31 @@ namespace {
 constexpr double loose_share = 0.02, tight_share = 0.001;
 constexpr int most_loose_sweeps = 12, most_tight_sweeps = 50;
 
-/// The solids are calmed once in so many substeps. Contacts set single nodes ringing, and substeps of changing length would stir them ever more.
+/// The solids are calmed once in so many substeps. Contacts set single nodes ringing, and substeps of
+/// changing length would stir them ever more.
 constexpr int substeps_to_calm = 8;
 /// A link's load follows its impulses by this share in each substep.
 constexpr double load_memory = 1.0 / 32;
 
 }  // namespace
 
-// This makes a velocity decay by just e^(−damping × substep), and any steady force give just the velocity that it should.
+// This makes a velocity decay by just e^(−damping × substep), and any steady force give just the velocity
+// that it should.
 double Verlet::mobility_of(const Unknowns::Part& part, double substep) {
     const double decay = part.solid->options().damping * substep;
     return decay > 1e-6 ? (1 - math::exp(-decay)) / decay : 1 - decay / 2;
 }
 
-Verlet::Kick Verlet::kick_of(const Unknowns::Part& part, const Interval& interval, double share, bool drifts) const {
+Verlet::Kick Verlet::kick_of(const Unknowns::Part& part, const Interval& interval, double share,
+                             bool drifts) const {
     const double mobility = mobility_of(part, interval.substep), seconds = share * interval.substep;
-    return {part.of(unknowns_.position), part.of(unknowns_.velocity), part.of(unknowns_.inverse_mass), interval.step.gravity * (mobility * seconds),
-            1 - part.solid->options().damping * mobility * seconds, seconds, drifts ? interval.substep : 0};
+    return {part.of(unknowns_.position),
+            part.of(unknowns_.velocity),
+            part.of(unknowns_.inverse_mass),
+            interval.step.gravity * (mobility * seconds),
+            1 - part.solid->options().damping * mobility * seconds,
+            seconds,
+            drifts ? interval.substep : 0};
 }
 
 void Verlet::Kick::operator()(std::size_t first, std::span<const Vec3> forces) const {
@@ -62,8 +70,8 @@ void Verlet::add_to_velocities(double substep) {
     }
 }
 
-// Velocities are half a substep behind, and to damp them there would feed the quickest vibrations. So they are first brought up to
-// the positions, with half of the links' last impulses for the time being.
+// Velocities are half a substep behind, and to damp them there would feed the quickest vibrations. So they
+// are first brought up to the positions, with half of the links' last impulses for the time being.
 void Verlet::kick_and_calm(int substep, const Interval& interval) {
     const double seconds = interval.substep;
     forces_.resize(unknowns_.node_count());
@@ -71,21 +79,26 @@ void Verlet::kick_and_calm(int substep, const Interval& interval) {
     for (const Unknowns::Part& part : unknowns_.parts) {
         const std::span<Vec3> forces = part.of(forces_);
         const Kick before = kick_of(part, interval, substep > 0 ? 0.5 : 0, false);
-        part.solid->find_quick_forces(part.of(unknowns_.position), [&](std::size_t first, std::span<const Vec3> block) {
-            std::ranges::copy(block, forces.subspan(first).begin());
-            before(first, block);
-        });
-        part.solid->calm(part.of(unknowns_.velocity), seconds * min(substeps_to_calm, interval.substeps - substep));
+        part.solid->find_quick_forces(part.of(unknowns_.position),
+                                      [&](std::size_t first, std::span<const Vec3> block) {
+                                          std::ranges::copy(block, forces.subspan(first).begin());
+                                          before(first, block);
+                                      });
+        part.solid->calm(part.of(unknowns_.velocity),
+                         seconds * min(substeps_to_calm, interval.substeps - substep));
     }
     if (substep > 0) add_to_velocities(-2 * seconds);
     for (const Unknowns::Part& part : unknowns_.parts) {
         const Kick after = kick_of(part, interval, 0.5, true);
-        parallel_blocks(part.count, collision::node_grain / 4, [&](std::size_t begin, std::size_t end) { after(begin, part.of(forces_).subspan(begin, end - begin)); });
+        parallel_blocks(part.count, collision::node_grain / 4, [&](std::size_t begin, std::size_t end) {
+            after(begin, part.of(forces_).subspan(begin, end - begin));
+        });
     }
 }
 
-// Sweeps that started from the last impulses would add up their errors, and a mode of the links that they half miss would swing ever wider.
-// So they start from a slow mean. A sheet may be blocked by what the links do not know, and its load would build up without end.
+// Sweeps that started from the last impulses would add up their errors, and a mode of the links that they
+// half miss would swing ever wider. So they start from a slow mean. A sheet may be blocked by what the links
+// do not know, and its load would build up without end.
 void Verlet::guess_impulses(int substep) {
     const std::span<Link> links = links_.all();
     loads_.resize(links.size());
@@ -107,9 +120,10 @@ void Verlet::take_substep(int substep, const Interval& interval, std::span<Shift
     const std::span<Vec3> position = unknowns_.position;
     substep % substeps_to_calm == 0 ? kick_and_calm(substep, interval) : kick(interval, 1, true);
     for (const auto& [node, tether] : unknowns_.led) {
- position[node] = tether->at(interval.share_after(taken));
- unknowns_.velocity[node] = tether->rate_at(interval.share_after(taken - 0.5)) / interval.step.duration;
-}
+        position[node] = tether->at(interval.share_after(taken));
+        unknowns_.velocity[node] =
+            tether->rate_at(interval.share_after(taken - 0.5)) / interval.step.duration;
+    }
     if (links_.is_empty()) return;
 
     for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
@@ -147,8 +161,8 @@ void Verlet::finish(const Interval& interval) {
     for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
         unknowns_.set_body(body, (*unknowns_.bodies)[body].stride_after(taken), strides_);
     for (std::size_t index = 0; index < loads_.size(); ++index) {
- Link& link = links_.all()[index];
- const bool is_closed = link.impulse != Vec3{} && !link.has_sheet;
+        Link& link = links_.all()[index];
+        const bool is_closed = link.impulse != Vec3{} && !link.has_sheet;
         link.goal = link.stride + link.bend * (2 * taken);
         link.clearance = is_closed ? 0 : infinity;
         link.anchor = {};
@@ -159,9 +173,9 @@ void Verlet::finish(const Interval& interval) {
     add_to_velocities(seconds);
     links_.push_bodies(0, 1);
     for (std::size_t index = 0; index < loads_.size(); ++index) {
- Link& link = links_.all()[index];
- link.impulse = link.clearance == 0 ? loads_[index] : Vec3{};
-}
+        Link& link = links_.all()[index];
+        link.impulse = link.clearance == 0 ? loads_[index] : Vec3{};
+    }
 }
 
 }  // namespace sim::coupling

@@ -21,7 +21,8 @@ public:
     void finish(const Interval& interval);
 
 private:
-    /// Accelerates the nodes of one solid by their forces for `seconds`, and then moves them for `drift` seconds.
+    /// Accelerates the nodes of one solid by their forces for `seconds`, and then moves them for `drift`
+    /// seconds.
     struct Kick {
         std::span<Vec3> position, velocity;
         std::span<const double> inverse_mass;

@@ -15,9 +15,11 @@ constexpr double most_pieces = 64;
 /// The new vertices on each side of a triangle, in order. Side k runs from corner k to corner k + 1.
 using SideCuts = std::array<std::span<const std::uint32_t>, 3>;
 
-/// Cuts off the corner with the shortest diagonal again and again. A thin triangle so becomes a strip, and not a fan of thinner ones.
+/// Cuts off the corner with the shortest diagonal again and again. A thin triangle so becomes a strip, and
+/// not a fan of thinner ones.
 void add_cut_triangle(const Triangle& corners, const SideCuts& cuts, Mesh& mesh) {
-    if (std::ranges::all_of(cuts, &std::span<const std::uint32_t>::empty)) return mesh.triangles.push_back(corners);
+    if (std::ranges::all_of(cuts, &std::span<const std::uint32_t>::empty))
+        return mesh.triangles.push_back(corners);
     struct Point {
         std::uint32_t vertex = 0;
         unsigned sides = 0;  ///< a bit for each that it lies on
@@ -28,7 +30,9 @@ void add_cut_triangle(const Triangle& corners, const SideCuts& cuts, Mesh& mesh)
         for (const std::uint32_t vertex : cuts[k]) left.push_back({vertex, 1U << k});
     }
     while (left.size() >= 3) {
-        const auto around = [&](std::size_t tip) { return std::pair(left[(tip + left.size() - 1) % left.size()], left[(tip + 1) % left.size()]); };
+        const auto around = [&](std::size_t tip) {
+            return std::pair(left[(tip + left.size() - 1) % left.size()], left[(tip + 1) % left.size()]);
+        };
         std::size_t best = 0;
         double shortest = infinity;
         for (std::size_t tip = 0; tip < left.size(); ++tip) {
@@ -70,8 +74,10 @@ Mesh refined(Mesh mesh, double longest_edge) {
         for (const MeshEdge& edge : found.edges) {
             first_cuts.push_back(static_cast<std::uint32_t>(mesh.vertices.size()));
             const Vec3 from = mesh.vertices[edge.vertices[0]], to = mesh.vertices[edge.vertices[1]];
-            const int pieces = static_cast<int>(min(std::ceil(distance(from, to) / longest_edge), most_pieces));
-            for (int cut = 1; cut < pieces; ++cut) mesh.vertices.push_back(mix(from, to, static_cast<double>(cut) / pieces));
+            const int pieces =
+                static_cast<int>(min(std::ceil(distance(from, to) / longest_edge), most_pieces));
+            for (int cut = 1; cut < pieces; ++cut)
+                mesh.vertices.push_back(mix(from, to, static_cast<double>(cut) / pieces));
         }
         first_cuts.push_back(static_cast<std::uint32_t>(mesh.vertices.size()));
         if (mesh.vertices.size() == count_before) return mesh;

@@ -5,7 +5,8 @@
 
 namespace sim {
 
-/// Cuts evenly the edges that are longer than `longest_edge` until none is. The old vertices keep their indices.
+/// Cuts evenly the edges that are longer than `longest_edge` until none is. The old vertices keep their
+/// indices.
 Mesh refined(Mesh mesh, double longest_edge);
 
 /// Welds vertices within `tolerance`, and cuts each triangle where a vertex lies on an open side of it. So

@@ -76,7 +76,8 @@ void CouplingSystem::step(const Step& step) {
 std::string CouplingSystem::remedy() const {
     const auto is_solid = [](coupling::Deformable* deformable) { return deformable->proxy().has_inside(); };
     if (std::ranges::all_of(deformables(), is_solid))
-        return "hold it by more of itself, move its pins and what it touches more gently, or stiffen the material";
+        return "hold it by more of itself, move its pins and what it touches more gently, or stiffen the "
+               "material";
     return "raise solver.substeps, or leave it out to have it chosen, or soften the material";
 }
 

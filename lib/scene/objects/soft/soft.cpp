@@ -82,12 +82,15 @@ public:
         return system;
     }
 
-    void connect(Setup& setup) override { body_->attach(following_.connect(settings_.pins, *this, setup));
+    void connect(Setup& setup) override {
+        body_->attach(following_.connect(settings_.pins, *this, setup));
         for (std::uint32_t pin = 0; pin < settings_.pins.size(); ++pin) {
             const std::optional<Follow>& follow = settings_.pins[pin].follow;
-            if (const auto* partner = follow ? dynamic_cast<const SoftObject*>(&setup.find(follow->object, "pins")) : nullptr)
+            if (const auto* partner =
+                    follow ? dynamic_cast<const SoftObject*>(&setup.find(follow->object, "pins")) : nullptr)
                 body_->attach(pin, *partner->body_);
-        } }
+        }
+    }
 
     formats::Presentation presentation() const override { return {.has_cells = true}; }
 
@@ -102,7 +105,9 @@ public:
                    {"mass", std::accumulate(mass.begin(), mass.end(), 0.0)}});
     }
 
-    Refinement refinement() const override { return {.substeps = {"objects." + settings_.name + ".substeps", body_->substeps_taken()}}; }
+    Refinement refinement() const override {
+        return {.substeps = {"objects." + settings_.name + ".substeps", body_->substeps_taken()}};
+    }
 
     formats::Table table() const override {
         formats::Table table;
