@@ -206,6 +206,49 @@ template <class T>
         rotation[entry / 3][entry % 3] = Number::load(found[entry].data());
 }
 
+template <class T>
+inline Fold<Lanes<T>> fold_of(const AtPoints<T>& f) {
+    return {f.get(0), f.get(1), f.get(2), f.get(3)};
+}
+
+/// Pa for a fold of 1, at each of the four points.
+inline double fold_modulus(const Moduli& moduli) { return points_in_element * fold_stiffness * moduli.shear; }
+
+template <class T>
+[[gnu::noinline]] SIM_VECTOR_ENTRY void add_fold_stresses(const AtPoints<T>& f, const Moduli& moduli,
+                                                          AtPoints<T>& stresses) {
+    const Fold<Lanes<T>> fold = fold_of(f);
+    if (!any(fold.size > Lanes<T>(0))) return;
+    for (int point = 0; point < points_in_element; ++point)
+        stresses.set(point, stresses.get(point) +
+                                fold.rate(f.get(point)) * (fold.size * Lanes<T>(fold_modulus(moduli))));
+}
+
+[[gnu::noinline]] SIM_VECTOR_ENTRY inline void add_fold_changes(const AtPoints<double>& f,
+                                                                const AtPoints<double>& df,
+                                                                const Moduli& moduli,
+                                                                AtPoints<double>& changes) {
+    const Fold<Doubles> fold = fold_of(f);
+    if (!any(fold.size > Doubles(0))) return;
+    const Fold<Doubles> along = fold_of(df);
+    Doubles growth(0);
+    for (int point = 0; point < points_in_element; ++point)
+        growth += only_where(fold.size > Doubles(0), contract(fold.rate(f.get(point)), df.get(point)));
+    for (int point = 0; point < points_in_element; ++point)
+        changes.set(point, changes.get(point) +
+                               (fold.rate(f.get(point)) * growth + along.rate(df.get(point)) * fold.size) *
+                                   Doubles(fold_modulus(moduli)));
+}
+
+[[gnu::noinline]] SIM_VECTOR_ENTRY inline void add_fold_bound(const AtPoints<float>& f, const Moduli& moduli,
+                                                              Floats& modulus) {
+    const Fold<Floats> fold = fold_of(f);
+    Floats bound = fold.size * Floats(2);
+    for (int point = 0; point < points_in_element; ++point)
+        bound += contract(fold.rate(f.get(point)), fold.rate(f.get(point)));
+    modulus += only_where(fold.size > Floats(0), bound * Floats(fold_modulus(moduli)));
+}
+
 /// The material at each point of a batch.
 template <template <class> class Point, class T>
 struct Points {
@@ -242,14 +285,15 @@ struct Kernels {
     [[gnu::noinline]] SIM_VECTOR_ENTRY static void find_forces(const Chunk<T>& chunk, SlotValue<T>* forces) {
         const SlotValues<T> position(chunk.nodes, chunk.position);
         std::memset(static_cast<void*>(forces), 0, chunk.nodes.size() * sizeof(*forces));
-        AtPoints<T> matrices;
+        AtPoints<T> f, stresses;
         for (const ElementBatch<T>& batch : chunk.batches) {
-            find_gradients(batch, position, matrices);
-            const Points<Point, T> points(matrices, chunk.moduli);
+            find_gradients(batch, position, f);
+            const Points<Point, T> points(f, chunk.moduli);
             for (int point = 0; point < points_in_element; ++point)
-                matrices.set(point,
+                stresses.set(point,
                              points.at[point].stress(Lanes<T>(chunk.moduli.shear), points.pressure[point]));
-            add_stresses(batch, matrices, -1, forces);
+            add_fold_stresses(f, chunk.moduli, stresses);
+            add_stresses(batch, stresses, -1, forces);
         }
     }
 
@@ -257,35 +301,38 @@ struct Kernels {
                                                             Vec3* product) {
         const SlotValues<double> position(chunk.nodes, chunk.position), direction(chunk.nodes, along);
         std::fill_n(product, chunk.nodes.size(), Vec3{});
-        AtPoints<double> matrices;
+        AtPoints<double> f, df, stresses;
         for (const ElementBatch<double>& batch : chunk.batches) {
-            find_gradients(batch, position, matrices);
-            const Points<Point, double> points(matrices, chunk.moduli);
-            find_gradients(batch, direction, matrices);
+            find_gradients(batch, position, f);
+            const Points<Point, double> points(f, chunk.moduli);
+            find_gradients(batch, direction, df);
             Doubles changes[points_in_element];
             for (int point = 0; point < points_in_element; ++point)
-                changes[point] = contract(points.at[point].swelling_rate, matrices.get(point));
+                changes[point] = contract(points.at[point].swelling_rate, df.get(point));
             points.to_pressures(changes, chunk.moduli);
             for (int point = 0; point < points_in_element; ++point)
-                matrices.set(
+                stresses.set(
                     point, points.at[point].stress_change(Doubles(chunk.moduli.shear), points.pressure[point],
-                                                          matrices.get(point), changes[point]));
-            add_stresses(batch, matrices, 1, product);
+                                                          df.get(point), changes[point]));
+            add_fold_changes(f, df, chunk.moduli, stresses);
+            add_stresses(batch, stresses, 1, product);
         }
     }
 
     [[gnu::noinline]] SIM_VECTOR_ENTRY static void bound_moduli(const Chunk<float>& chunk,
                                                                 Lane<float>* moduli) {
         const SlotValues<float> position(chunk.nodes, chunk.position);
-        AtPoints<float> matrices;
+        AtPoints<float> f;
         for (const ElementBatch<float>& batch : chunk.batches) {
-            find_gradients(batch, position, matrices);
-            const Points<Point, float> points(matrices, chunk.moduli);
+            find_gradients(batch, position, f);
+            const Points<Point, float> points(f, chunk.moduli);
             Floats sum(0);
             for (int point = 0; point < points_in_element; ++point)
                 sum += points.at[point].modulus(Floats(chunk.moduli.shear), Floats(chunk.moduli.lame()),
                                                 points.pressure[point]);
-            (sum * Floats(1.0 / points_in_element)).store((moduli++)->data());
+            sum *= Floats(1.0 / points_in_element);
+            add_fold_bound(f, chunk.moduli, sum);
+            sum.store((moduli++)->data());
         }
     }
 };

@@ -160,8 +160,13 @@ Elasticity::Totals Elasticity::totals(std::span<const Vec3> position) const {
             const Tetrahedron tetrahedron = mesh_.tetrahedron(element);
             const double weight = element.volume / points_in_element;
             double mean_swelling = 0;
-            for (const Barycentric& at : element.points) {
-                const Mat3 f = deformation_at(element, tetrahedron.shape_gradients(at), position);
+            std::array<Mat3, points_in_element> at;
+            for (int point = 0; point < points_in_element; ++point)
+                at[point] =
+                    deformation_at(element, tetrahedron.shape_gradients(element.points[point]), position);
+            sums.energy += element.volume * fold_stiffness * moduli_.shear / 2 *
+                           square(Fold(at[0], at[1], at[2], at[3]).size);
+            for (const Mat3& f : at) {
                 const Response response = response_to(f, model_, moduli_.shear);
                 sums.energy +=
                     weight * (response.shear_energy + moduli_.pointwise / 2 * square(response.swelling));

@@ -26,7 +26,8 @@ struct Moduli {
 };
 
 inline Moduli moduli_of(const Material& material) {
-    constexpr double most_pointwise = 4;  // shear moduli: all of λ up to a Poisson's ratio of 0.4
+    // In shear moduli: all of λ up to a Poisson's ratio of 0.3.
+    constexpr double most_pointwise = 1.5;
     const double poisson = material.poisson_ratio, shear = material.youngs_modulus / (2 * (1 + poisson));
     const double lame = 2 * shear * poisson / (1 - 2 * poisson),
                  pointwise = min(lame, most_pointwise * shear);
@@ -144,6 +145,29 @@ struct StvkPoint {
     SIM_INLINE T modulus(const T& shear, const T& lame, const T& pressure) const {
         return (shear + shear + lame) * eigenvalue_bound(strain * T(2) + Matrix3<T>::identity()) +
                eigenvalue_bound(second_stress(shear, pressure));
+    }
+};
+
+/// An element that is folded over between its points looks sound at each of them, and could rest so for ever.
+/// Its *fold* is by how much the spread of its F, Σ |F − mean F|², exceeds this share of |mean F|², which
+/// takes a bend of over a right angle within the element. It stores ½ × fold_stiffness × G × fold² per
+/// volume.
+inline constexpr double smooth_spread = 0.5, fold_stiffness = 0.25;
+
+template <class T>
+struct Fold {
+    Matrix3<T> mean;
+    T size;
+
+    SIM_INLINE Fold(const Matrix3<T>& a, const Matrix3<T>& b, const Matrix3<T>& c, const Matrix3<T>& d)
+        : mean(((a + b) + (c + d)) * T(0.25)) {
+        size = max(T(0), (contract(a, a) + contract(b, b)) + (contract(c, c) + contract(d, d)) -
+                             contract(mean, mean) * T(4 + smooth_spread));
+    }
+
+    /// The derivative of the fold by the F of one point.
+    SIM_INLINE Matrix3<T> rate(const Matrix3<T>& f) const {
+        return f * T(2) - mean * T(2 + smooth_spread / 2);
     }
 };
 

@@ -206,6 +206,100 @@ TEST_CASE("the upper arm of a clip falls on the lower one, or through it without
     CHECK((lowest > -0.02) == (collides == "true"));
 }
 
+double energy_of_soft(const test::Scene& scene, const std::string& name) {
+    return scene.statistic(name, "kinetic_energy") + scene.statistic(name, "potential_energy") +
+           scene.statistic(name, "elastic_energy");
+}
+
+TEST_CASE("however strong the damping, a body sinks at gravity over it") {
+    const std::string stepping = either_stepping();
+    const double damping = GENERATE(1e2, 1e4, 1e6);
+    CAPTURE(stepping, damping);
+    test::Scene scene = soft_scene(soft_block, {stepping, "damping=" + std::to_string(damping)});
+    const double before = scene.run_to(12).statistic("it", "centroid_y");
+    CHECK((before - scene.run_to(18).statistic("it", "centroid_y")) / 0.1 ==
+          Approx(test::g / damping).epsilon(1e-3));
+    CHECK(scene.statistic("it", "elastic_energy") < 1e-8);
+}
+
+TEST_CASE("steel that tumbles quickly keeps its energy") {
+    test::Scene scene = soft_scene(
+        soft_block + "angular_velocity: [60, 5, 1], material: {youngs_modulus: 2e11, poisson_ratio: 0.3}", {},
+        "", "gravity: [0, 0, 0],");
+    const double first = scene.statistic("it", "kinetic_energy");
+    CHECK(scene.run_to(12).statistic("it", "kinetic_energy") == Approx(first).epsilon(0.01));
+}
+
+TEST_CASE("steel that slides on the ground stops where Coulomb says") {
+    test::Scene scene =
+        soft_scene(soft_block + "velocity: [1, 0, 0], material: {youngs_modulus: 2e11, poisson_ratio: 0.3}",
+                   {}, soft_ground);
+    CHECK(scene.run_to(20).statistic("it", "centroid_x") == Approx(1 / (2 * 0.5 * test::g)).epsilon(0.01));
+}
+
+TEST_CASE("two soft bodies that a pin ties together share their momentum, and fall") {
+    const std::string stepping = either_stepping();
+    CAPTURE(stepping);
+    test::Scene scene = soft_scene(
+        soft_block +
+            "pins: [{inside: {type: plane, normal: [0, -1, 0], offset: -0.1}, follow: {object: other}}]",
+        {stepping},
+        "other: {type: soft, shape: {type: box, size: [0.2, 0.1, 0.2]}, position: [0, 0.15, 0], "
+        "element_size: 0.1, velocity: [0.2, 0, 0]}");
+    const auto both = [&](const std::string& name) {
+        return scene.statistic("it", name) + scene.statistic("other", name);
+    };
+    const double momentum = both("momentum_x"),
+                 energy = energy_of_soft(scene, "it") + energy_of_soft(scene, "other");
+    scene.run_to(12);
+    CHECK(both("momentum_x") == Approx(momentum).epsilon(1e-3));
+    CHECK(both("momentum_y") == Approx(-8 * test::g * 0.2).epsilon(1e-3));
+    CHECK(scene.statistic("it", "centroid_x") > 0.01);
+    CHECK(energy_of_soft(scene, "it") + energy_of_soft(scene, "other") < energy + 1e-3);
+}
+
+TEST_CASE("mats that are far thinner than their elements lie on each other") {
+    const std::string mat =
+        "shape: {type: box, size: [0.1, 0.004, 0.1]}, element_size: 0.05, material: {youngs_modulus: 1e5, "
+        "poisson_ratio: 0.3},";
+    test::Scene scene = soft_scene(mat + "position: [0, 0.002, 0]", {},
+                                   soft_ground + ", upper: {type: soft, " + mat + "position: [0, 0.01, 0]}");
+    const double first = energy_of_soft(scene, "it") + energy_of_soft(scene, "upper");
+    scene.run_to(10);
+    CHECK(energy_of_soft(scene, "it") + energy_of_soft(scene, "upper") < first);
+    CHECK(scene.statistic("upper", "centroid_y") == test::near(0.006, 0.001));
+}
+
+TEST_CASE("a cube that a pin has pushed through itself comes back, though it collides with itself") {
+    test::Scene scene = soft_scene(
+        "shape: {type: box, size: [0.1, 0.1, 0.1]}, element_size: 0.05, material: {poisson_ratio: 0.3}, "
+        "damping: 30,"
+        " pins: [{inside: {type: plane, offset: -0.05}}, {inside: {type: plane, normal: [0, -1, 0], offset: "
+        "-0.05},"
+        " offset: {keys: [{time: 0, value: [0, 0, 0]}, {time: 0.2, value: [0, -0.12, 0]}, {time: 0.4, value: "
+        "[0, 0, 0]}]}}]",
+        {}, "", "gravity: [0, 0, 0],");
+    CHECK(scene.run_to(50).statistic("it", "volume") == Approx(1e-3).epsilon(0.01));
+    CHECK(scene.statistic("it", "elastic_energy") < 1e-3);
+}
+
+TEST_CASE("a beam that is clamped askew to its lattice sags as one that is not", "[slow]") {
+    const std::string stepping = either_stepping();
+    CAPTURE(stepping);
+    // It is turned about z, by the angle whose cosine is 0.8, and so are the clamp and gravity.
+    const auto sag_of = [&](const std::string& turn, const std::string& along, const std::string& gravity) {
+        test::Scene scene = soft_scene(
+            "shape: {type: box, size: [0.4, 0.1, 0.1], rotation: {axis: [0, 0, 1], angle_deg: " + turn +
+                "}}, element_size: 0.04, damping: 100, material: {youngs_modulus: 4e6, poisson_ratio: 0.3},"
+                " pins: [{inside: {type: plane, normal: " +
+                along + ", offset: -0.1999999}}]",
+            {stepping}, "", "gravity: " + gravity + ",");
+        return scene.run_to(8).statistic("it", "elastic_energy");
+    };
+    CHECK(sag_of("36.86989764584402", "[0.8, 0.6, 0]", "[6, -8, 0]") ==
+          Approx(sag_of("0", "[1, 0, 0]", "[0, -10, 0]")).epsilon(0.05));
+}
+
 TEST_CASE("a convex shape is not tangled with itself, however it is cut") {
     test::Scene scene = soft_scene(
         "element_size: 0.205265, shape: {type: intersection, shapes:"
@@ -225,6 +319,7 @@ TEST_CASE("a soft body's mistakes are refused by name") {
         {"material.density=0", "material.density"},
         {"element_size=1e-4", "element_size: it would make about"},
         {"element_size=1e-200", "element_size"},
+        {"shape.size=[0.1, 0.4, 1e-7]", "so thin a sheet is a `cloth`"},
         {"pins=[{}]", "pins.0: a pin needs"},
         {"pins.0.inside.offset=-1", "pins.0.inside: no part of the solid"},
         {"pins=[{vertices: [9999]}]", "there is no vertex 9999"},

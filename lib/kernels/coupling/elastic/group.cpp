@@ -65,7 +65,7 @@ double next_firmness(double firmness, int newton_steps, bool is_loaded) {
 void ElasticGroup::begin_step(std::span<const Member> solids, BodyPaths& bodies, const Step& step) {
     step_ = step;
     pace_ = {};
-    options_ = {};
+    options_ = {.crossing_time = infinity};
     least_error_ = 0;
     shortest_substep_ = step.duration;
     unknowns_.parts.clear();
@@ -88,6 +88,7 @@ void ElasticGroup::begin_step(std::span<const Member> solids, BodyPaths& bodies,
         const ElasticPace& own = solid.memory().pace;
         pace_ = {min(pace_.share, own.share), max(pace_.energy, own.energy), max(pace_.solves, own.solves),
                  max(pace_.firmness, own.firmness), max(pace_.is_in_impact, own.is_in_impact)};
+        options_.crossing_time = min(options_.crossing_time, solid.options().crossing_time);
         options_.stepping = std::max(options_.stepping, solid.options().stepping);
         options_.least_substeps = max(options_.least_substeps, solid.options().least_substeps);
     }
@@ -142,9 +143,13 @@ bool ElasticGroup::is_explicit_cheaper(double implicit_substep) const {
     return implicit_substep < stable_substep() * substeps_in_a_solve * max(pace_.solves, usual);
 }
 
+// A body's own solver corrects its path once in an interval. If the body rang on a solid several times in
+// that, the corrections would feed the ringing.
 double ElasticGroup::longest_interval(bool has_sheets) const {
     if (is_empty()) return infinity;
-    const double if_explicit = has_sheets ? most_substeps_with_sheets * stable_substep() : infinity;
+    double if_explicit = has_sheets ? most_substeps_with_sheets * stable_substep() : infinity;
+    if (unknowns_.bodies->count() > 0)
+        if_explicit = min(if_explicit, max(options_.crossing_time, least_implicit_share * step_.duration));
     if (is_explicit_cheaper(implicit_substep())) return if_explicit;
     return pace_.is_in_impact > 0 ? min(if_explicit, least_implicit_share * step_.duration)
                                   : min(until_impact_, most_implicit_substeps * implicit_substep());

@@ -16,7 +16,7 @@ constexpr double spring_ratio = 3;
 constexpr double first_spring_ratio = 1000;
 /// Firmness takes them only up to this share of what they join, at which a load finds its right spread in a
 /// few dozen stages.
-constexpr double firm_spring_ratio = 0.05;
+constexpr double firm_spring_ratio = 0.12;
 /// They stiffen by this factor whenever a better guess leaves more than this share of how far the links are
 /// off.
 constexpr double stiffening_factor = 10, slow_progress = 0.3;

@@ -137,7 +137,9 @@ double TrBdf2::error_of(const Unknowns::Part& part, bool is_held, double enough)
     const Vec3 mean = is_held ? Vec3{} : part.mean_of(error);
     for (std::size_t node = 0; node < part.count; ++node)
         error[node] = (error[node] - mean) * part.solid->nodes().mass[node];
-    return part.solid->memory().preconditioner.solve(*part.solid, error, filtered)
+    Preconditioner& preconditioner = part.solid->memory().preconditioner;
+    preconditioner.turn_to(part.of(unknowns_.position), part.solid->nodes().mass);
+    return preconditioner.solve(*part.solid, error, filtered)
                ? min(plain, sparse::inner_product(error, filtered) / 2)
                : plain;
 }
