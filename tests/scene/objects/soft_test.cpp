@@ -283,6 +283,32 @@ TEST_CASE("a cube that a pin has pushed through itself comes back, though it col
     CHECK(scene.statistic("it", "elastic_energy") < 1e-3);
 }
 
+TEST_CASE("a slab that is crushed and turned inside out leaves no corner folded in", "[slow]") {
+    const std::string depth = GENERATE("-0.12", "-0.2");
+    CAPTURE(depth);
+    test::Scene scene = soft_scene(
+        "shape: {type: box, size: [0.3, 0.1, 0.3]}, element_size: 0.05, damping: 20, self_collision: false,"
+        " pins: [{inside: {type: plane, offset: -0.05}}, {inside: {type: plane, normal: [0, -1, 0], offset: "
+        "-0.05}, offset: {keys: ["
+        "{time: 0, value: [0, 0, 0]}, {time: 0.3, value: [0, " +
+            depth + ", 0]}, {time: 0.5, value: [0, " + depth + ", 0]}, {time: 0.8, value: [0, 0, 0]}]}}]",
+        {}, "", "gravity: [0, 0, 0],");
+    CHECK(scene.run_to(100).statistic("it", "elastic_energy") < 1e-4);
+}
+
+TEST_CASE("a damped weight comes to rest on a stiff block, which it shortens as Hooke says") {
+    test::Scene scene =
+        soft_scene(soft_block + "damping: 40, material: {youngs_modulus: 1e7, poisson_ratio: 0}", {},
+                   soft_ground +
+                       ", plate: {type: rigid, shape: {type: box, size: [0.24, 0.04, 0.24]}, position: [0, "
+                       "0.12, 0], mass: 40, linear_damping: 40}");
+    const SoftSection top(scene, "y", 0.1);
+    for (const int frame : {20, 25, 30}) {
+        scene.run_to(frame);
+        CHECK(0.1 - top.mean("y") == Approx((40 + 4.0 / 2) * test::g * 0.1 / (1e7 * 0.04)).epsilon(0.02));
+    }
+}
+
 TEST_CASE("a beam that is clamped askew to its lattice sags as one that is not", "[slow]") {
     const std::string stepping = either_stepping();
     CAPTURE(stepping);

@@ -37,7 +37,7 @@ constexpr double most_implicit_substeps = 4;
 /// lively or too dead.
 constexpr double gentle_jolt = 0.01;
 /// m/s. A contact that will close faster than this is taken for an impact beforehand.
-constexpr double impact_speed = 0.1;
+constexpr double impact_speed = 0.03;
 
 /// A solve of a preconditioner, with its product, costs about as much as so many explicit substeps.
 constexpr double substeps_in_a_solve = 14;

@@ -171,12 +171,9 @@ void TrBdf2::measure(Outcome& outcome, double enough) {
         for (const Vec3& jolt : part.of(jolts)) sum += jolt;
         outcome.jolt = max(outcome.jolt, length(sum) / part.mass);
     }
-    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body) {
-        const double jolt = length(jolts[unknowns_.center_of(body)]),
-                     inverse_mass = (*unknowns_.bodies)[body].inverse_mass;
-        outcome.jolt = max(outcome.jolt, jolt * inverse_mass);
-        outcome.error += square(jolt) * inverse_mass / 2;
-    }
+    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
+        outcome.jolt = max(outcome.jolt,
+                           length(jolts[unknowns_.center_of(body)]) * (*unknowns_.bodies)[body].inverse_mass);
 }
 
 TrBdf2::Outcome TrBdf2::take_substep(int substep, const Interval& interval, std::span<Shift> shifts,
