@@ -107,8 +107,7 @@ const Grammar soft_rules{
       " (substeps: $whole,) (self_collision: false,) (damping: $share,) (friction: $share,)"}},
     {"soft_shape",
      {"$shape", "$shape", "$shape",
-      "{type: difference, shapes: [{type: box, size: [0.4, 0.3, 0.3]}, {$primitive, position: [0.3, 0.2, "
-      "0.2]}]}",
+      "{type: difference, shapes: [{type:box,size:[0.4,0.3,0.3]}, {$primitive, position:[0.3,0.2,0.2]}]}",
       "{type: intersection, shapes: [{$primitive}, {type: plane, offset: <0 0.1>}]}"}},
     {"soft_pin", {"$pin", "$pin", "{inside: {type: plane, normal: [0, 0, 1], offset: 0.02}}"}},
     {"stepping", {"automatic", "explicit", "implicit"}},

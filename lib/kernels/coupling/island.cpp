@@ -74,7 +74,8 @@ void IslandStepper::step(std::span<Member> members, BodyPaths& bodies, std::span
     step_ = step;
     pace_ = {bodies.count() > 0 ? pace.interval_share : 1, pace.refinement};
     members_ = members;
-    sheets_ = {members.begin(), std::ranges::stable_partition(members, &Member::sheet).begin()};
+    const auto is_sheet = [](const Member& member) { return member.sheet != nullptr; };
+    sheets_ = {members.begin(), std::stable_partition(members.begin(), members.end(), is_sheet)};
     bodies_ = &bodies;
     colliders_ = colliders;
     ranges_ = &ranges;

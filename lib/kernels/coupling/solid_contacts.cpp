@@ -432,6 +432,8 @@ bool SolidContacts::has_let_in(const Pair& pair, const Collider& after, double d
     // What is that near already has to get nearer still, but never all the way.
     const double too_near = pair.nearest > 0 ? min(closest, pair.nearest / 2) : pair.nearest - closest;
     if (pair.nearest == infinity || is_blunt(*after.solid, proxy)) return false;
+    // An elastic solid that is in already finds its own way out.
+    if (proxy.has_inside() && pair.nearest < closest) return false;
     if (collision::has_met_solid(proxy, *tile, {member->start, solids_[pair.solid], after, closest / 2}))
         return true;
     if (pair.speed * duration < proxy.thickness) return false;

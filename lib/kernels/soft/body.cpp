@@ -174,7 +174,7 @@ std::vector<coupling::Term> Body::seat_at(const Vec3& point, const Bvh& skin_tre
 void Body::build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pinned) {
     const MeshEdges found = find_edges(skin.vertices.size(), skin.triangles);
     for (const MeshEdge& edge : found.edges) {
-        const auto [from, to] = edge.vertices;
+        const std::uint32_t from = edge.vertices[0], to = edge.vertices[1];
         const auto tip_of = [&](std::uint32_t triangle) {
             const auto [a, b, c] = skin.triangles[triangle != no_index ? triangle : edge.triangles[0]];
             return a + b + c - from - to;

@@ -63,9 +63,7 @@ public:
 
     Nodes& nodes() override { return nodes_; }
     Memory& memory() override { return memory_; }
-    Options options() const override {
-        return {settings_.damping, settings_.stepping, settings_.substeps.value_or(1), crossing_time_};
-    }
+    Options options() const override;
     const coupling::Embedding& embedding() const override { return embedding_; }
     std::span<const coupling::Tether> tethers() const override { return tethers_; }
     void place_proxy() override;
@@ -91,6 +89,7 @@ private:
     std::vector<coupling::Term> terms_at(const Site& site) const;
     std::vector<coupling::Term> seat_at(const Vec3& point, const Bvh& skin_tree) const;
     void release(coupling::Hold& hold, const Vec3& velocity);
+    bool may_be_rough() const;
     void place_nodes(const MassProperties& solid);
     void add_holds(const PinnedPoints& pinned);
     void build_proxy(Mesh skin, double half_thickness, const PinnedPoints& pinned);

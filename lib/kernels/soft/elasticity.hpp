@@ -25,7 +25,7 @@ public:
     /// The same for each block of nodes, with its first, while they are still in the cache.
     using UseBlock = FunctionRef<void(std::size_t, std::span<const Vec3>)>;
     void find_forces(std::span<const Vec3> position, UseBlock use);
-    /// The same in single precision, three times as fast. Strains are then off by some 1e-7.
+    /// The same in single precision, over twice as fast. Strains are then off by some 1e-7.
     void find_rough_forces(std::span<const Vec3> position, UseBlock use);
     /// The stiffness matrix at `position` times `direction`.
     void multiply(std::span<const Vec3> position, std::span<const Vec3> direction, std::span<Vec3> product);

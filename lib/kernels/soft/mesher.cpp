@@ -114,8 +114,9 @@ void Mesher::cut_cells() {
 std::vector<Mesher::Link> Mesher::link_parts(DisjointSets& nodes) const {
     std::vector<Link> links;
     const auto link_across = [&](const CellCuts& own, const LatticeTetrahedron& tetrahedron, int face) {
-        const auto [cell, index] = Lattice::neighbor_of(tetrahedron, face);
-        const auto found = cells_.find(cell);
+        const LatticeTetrahedron neighbor = Lattice::neighbor_of(tetrahedron, face);
+        const int index = neighbor.index;
+        const auto found = cells_.find(neighbor.cell);
         if (found == cells_.end()) return;
         const Cut &near = own.cuts[tetrahedron.index], &far = found->second.cuts[index];
         const auto link = [&](std::uint32_t near_part, std::uint32_t far_part) {

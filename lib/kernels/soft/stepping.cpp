@@ -40,13 +40,23 @@ void Body::begin_step(const Step& step) {
     }
 }
 
-// Rounding stirs the nodes by a few millionths of the speed of sound.
-void Body::find_quick_forces(std::span<const Vec3> position, UseForces use) {
+/// Single precision stirs the nodes by a few millionths of the speed of sound.
+bool Body::may_be_rough() const {
     constexpr double fastest_rough_sound = 200;  // m/s
-    const Moduli moduli = moduli_of(settings_.material);
-    const bool may_be_rough =
-        moduli.lame() + 2 * moduli.shear < settings_.material.density * square(fastest_rough_sound);
-    may_be_rough ? elasticity_->find_rough_forces(position, use) : elasticity_->find_forces(position, use);
+    const Moduli& moduli = elasticity_->moduli();
+    return moduli.lame() + 2 * moduli.shear < settings_.material.density * square(fastest_rough_sound);
+}
+
+coupling::Elastic::Options Body::options() const {
+    return {.damping = settings_.damping,
+            .stepping = settings_.stepping,
+            .least_substeps = settings_.substeps.value_or(1),
+            .crossing_time = crossing_time_,
+            .substeps_in_a_solve = may_be_rough() ? 14.0 : 6.0};
+}
+
+void Body::find_quick_forces(std::span<const Vec3> position, UseForces use) {
+    may_be_rough() ? elasticity_->find_rough_forces(position, use) : elasticity_->find_forces(position, use);
 }
 
 void Body::calm(std::span<Vec3> velocity, double seconds) {

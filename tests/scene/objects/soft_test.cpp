@@ -330,7 +330,7 @@ TEST_CASE("a convex shape is not tangled with itself, however it is cut") {
     test::Scene scene = soft_scene(
         "element_size: 0.205265, shape: {type: intersection, shapes:"
         " [{type: cylinder, radius: 0.237004, height: 0.153109}, {type: plane, offset: 0.073027}]}");
-    CHECK(scene.world().take_notices() == std::vector<std::string>{});
+    CHECK(scene.world().take_notices().empty());
 }
 
 TEST_CASE("a soft body's mistakes are refused by name") {

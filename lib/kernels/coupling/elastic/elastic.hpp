@@ -8,6 +8,7 @@
 
 #include "kernels/core/stepping.hpp"
 #include "kernels/coupling/deformable.hpp"
+#include "kernels/coupling/elastic/contact_memory.hpp"
 #include "kernels/coupling/elastic/preconditioner.hpp"
 
 namespace sim::coupling {
@@ -57,16 +58,6 @@ struct Tether {
     Vec3 rate_at(double share) const { return slope + bend * (2 * share); }
 };
 
-/// Friction that followed every tremor of the load would feed that tremor, and an undamped block would hop
-/// down a slope that should hold it. Real friction lags behind a change of load (Prakash and Clifton 1993).
-/// So here it does, once a contact has outlasted an impact.
-struct ContactHistory {
-    using Scalar = double;
-    double load = 0;      ///< N that friction answers to
-    double age = 0;       ///< s since it closed; zero if it has been open for longer than the lag
-    double open_for = 0;  ///< s
-};
-
 /// What the errors of an island's solids asked for at the end of its last interval.
 struct ElasticPace {
     using Scalar = double;
@@ -95,29 +86,24 @@ public:
         Stepping stepping = Stepping::automatic;
         int least_substeps = 1;
         double crossing_time = 0;  ///< s that a shear wave takes through it
+        /// A solve of its preconditioner, with a product, costs about as much as so many explicit substeps.
+        double substeps_in_a_solve = 0;
     };
     /// What the island keeps with each solid from step to step.
     struct Memory {
         ElasticPace pace;
         Preconditioner preconditioner;
-        /// The forces of the last contacts in N, by rising key. They are the first guess at the next.
-        std::vector<std::uint64_t> contact_keys;
-        std::vector<Vec3> contact_forces;
-        std::vector<ContactHistory> contact_histories;
+        ContactMemory contacts;  ///< the island's first solid has those of all
         int substeps_taken =
             0;  ///< in the last step, if all had been as short as its shortest; only for reports
 
         void list_fields(const StateVisitor& visit) {
             visit("elastic_pace", pace);
             preconditioner.list_fields(visit);
-            visit("contact_keys", contact_keys);
-            visit("contact_forces", contact_forces);
-            visit("contact_histories", contact_histories);
+            contacts.list_fields(visit);
         }
         bool fits(std::size_t node_count) const {
-            return pace.is_possible() && preconditioner.fits(node_count) &&
-                   contact_keys.size() == contact_forces.size() &&
-                   contact_keys.size() == contact_histories.size();
+            return pace.is_possible() && preconditioner.fits(node_count) && contacts.is_possible();
         }
     };
 

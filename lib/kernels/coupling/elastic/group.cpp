@@ -1,6 +1,7 @@
 #include "kernels/coupling/elastic/group.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/math/functions.hpp"
@@ -18,12 +19,12 @@ constexpr double most_stiffening = 64;
 constexpr double most_substeps_with_sheets = 64;
 
 /// An implicit substep may err by this share of the energy of the motion. A vibration then takes 16 substeps
-/// or more, is 0.6% flat, and loses 0.15% of its size in each period.
+/// or more, in which it is at most 0.6% flat, and loses at most 0.15% of its size.
 constexpr double error_share = 1e-3;
 /// A speed of this share of a solid's size in a step is rest.
 constexpr double resting_share = 2e-6;
-/// Newton's method may err by this share of the energy of that, and by its square of the error above, which
-/// is an estimate for a rule of first order, and far above the truth.
+/// Newton's method may err by this share of the energy of rest, and by its square of what a substep may. The
+/// substep's error is an estimate for a rule of first order, and far above the truth.
 constexpr double newton_share = 0.01;
 /// The energy of the motion is remembered for about so many steps, so that its turning points are not taken
 /// for rest.
@@ -39,8 +40,6 @@ constexpr double gentle_jolt = 0.01;
 /// m/s. A contact that will close faster than this is taken for an impact beforehand.
 constexpr double impact_speed = 0.03;
 
-/// A solve of a preconditioner, with its product, costs about as much as so many explicit substeps.
-constexpr double substeps_in_a_solve = 14;
 /// What an implicit substep is expected to take before one has been tried. Multigrid takes more than a factor
 /// does.
 constexpr double usual_solves = 6, nodes_for_another_solve = 1000, most_usual_solves = 12;
@@ -54,10 +53,8 @@ double next_firmness(double firmness, int newton_steps, bool is_loaded) {
     constexpr int few_steps = 3, many_steps = 6;
     constexpr double most = 1e9;
     if (!is_loaded) return 1;
-    return clamp(firmness * (newton_steps <= few_steps    ? 3
-                             : newton_steps <= many_steps ? 1
-                                                          : 0.1),
-                 1.0, most);
+    if (newton_steps <= few_steps) return min(3 * firmness, most);
+    return newton_steps <= many_steps ? firmness : max(firmness / 10, 1.0);
 }
 
 }  // namespace
@@ -89,6 +86,7 @@ void ElasticGroup::begin_step(std::span<const Member> solids, BodyPaths& bodies,
         pace_ = {min(pace_.share, own.share), max(pace_.energy, own.energy), max(pace_.solves, own.solves),
                  max(pace_.firmness, own.firmness), max(pace_.is_in_impact, own.is_in_impact)};
         options_.crossing_time = min(options_.crossing_time, solid.options().crossing_time);
+        options_.substeps_in_a_solve = max(options_.substeps_in_a_solve, solid.options().substeps_in_a_solve);
         options_.stepping = std::max(options_.stepping, solid.options().stepping);
         options_.least_substeps = max(options_.least_substeps, solid.options().least_substeps);
     }
@@ -140,7 +138,7 @@ bool ElasticGroup::is_explicit_cheaper(double implicit_substep) const {
     const double usual =
         min(usual_solves + static_cast<double>(start_position_.size()) / nodes_for_another_solve,
             most_usual_solves);
-    return implicit_substep < stable_substep() * substeps_in_a_solve * max(pace_.solves, usual);
+    return implicit_substep < stable_substep() * options_.substeps_in_a_solve * max(pace_.solves, usual);
 }
 
 // A body's own solver corrects its path once in an interval. If the body rang on a solid several times in
@@ -193,41 +191,9 @@ void ElasticGroup::begin_interval(const Interval& interval, const Surroundings& 
     if (is_empty()) return;
     gather_nodes(interval.substep);
     finder_.find(interval, around);
-    recall_forces(interval);
+    unknowns_.parts.front().solid->memory().contacts.recall(links_.all(), interval.substep);
     largest_error_ = 0;
     if (!is_explicit_) pace_.energy = max(pace_.energy, energy_of_motion());
-}
-
-// The island's first solid remembers for all.
-void ElasticGroup::recall_forces(const Interval& interval) {
-    const Elastic::Memory& memory = unknowns_.parts.front().solid->memory();
-    for (Link& link : links_.all()) {
-        const auto found = std::ranges::lower_bound(memory.contact_keys, link.key);
-        if (found == memory.contact_keys.end() || *found != link.key) continue;
-        const auto place = static_cast<std::size_t>(found - memory.contact_keys.begin());
-        const Vec3& force = memory.contact_forces[place];
-        link.history = memory.contact_histories[place];
-        if (link.is_tie || dot(force, link.normal) > 0) link.impulse = force * square(interval.substep);
-    }
-}
-
-void ElasticGroup::remember_forces(const Interval& interval) {
-    std::vector<const Link*> loaded;
-    for (const Link& link : links_.all()) {
-        if (link.impulse != Vec3{} || link.history.age > 0) loaded.push_back(&link);
-    }
-    std::ranges::stable_sort(loaded, {}, &Link::key);
-    for (const Unknowns::Part& part : unknowns_.parts) {
-        part.solid->memory().contact_keys.clear();
-        part.solid->memory().contact_forces.clear();
-        part.solid->memory().contact_histories.clear();
-    }
-    Elastic::Memory& memory = unknowns_.parts.front().solid->memory();
-    for (const Link* link : loaded) {
-        memory.contact_keys.push_back(link->key);
-        memory.contact_histories.push_back(link->history);
-        memory.contact_forces.push_back(link->impulse / square(interval.substep));
-    }
 }
 
 bool ElasticGroup::take_substep(int substep, const Interval& interval, std::span<Shift> shifts) {
@@ -334,8 +300,9 @@ void ElasticGroup::end_interval(const Interval& interval) {
         pace_.share = clamp(2 * interval.substep / step_.duration, pace_.share, 1.0);
     }
     shortest_substep_ = min(shortest_substep_, interval.substep);
-    remember_forces(interval);
     for (const Unknowns::Part& part : unknowns_.parts) {
+        part.solid->memory().contacts.remember(
+            &part == unknowns_.parts.data() ? links_.all() : std::span<Link>(), interval.substep);
         std::ranges::copy(part.of(unknowns_.position), part.solid->nodes().position.begin());
         std::ranges::copy(part.of(unknowns_.velocity), part.solid->nodes().velocity.begin());
         part.solid->place_proxy();

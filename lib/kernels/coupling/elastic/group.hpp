@@ -45,8 +45,6 @@ private:
     double implicit_substep() const;
     bool is_explicit_cheaper(double implicit_substep) const;
     void gather_nodes(double substep);
-    void recall_forces(const Interval& interval);
-    void remember_forces(const Interval& interval);
     bool is_stable(const Interval& interval);
     bool meets_impact(const Interval& interval);
     bool take_implicit_substep(int substep, const Interval& interval, std::span<Shift> shifts);

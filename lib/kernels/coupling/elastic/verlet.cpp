@@ -162,7 +162,8 @@ void Verlet::finish(const Interval& interval) {
         unknowns_.set_body(body, (*unknowns_.bodies)[body].stride_after(taken), strides_);
     for (std::size_t index = 0; index < loads_.size(); ++index) {
         Link& link = links_.all()[index];
-        const bool is_closed = link.impulse != Vec3{} && !link.has_sheet;
+        const bool is_closed =
+            link.is_tie || (!link.has_sheet && link.history.age > 0 && link.history.open_for == 0);
         link.goal = link.stride + link.bend * (2 * taken);
         link.clearance = is_closed ? 0 : infinity;
         link.anchor = {};
