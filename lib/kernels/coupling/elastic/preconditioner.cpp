@@ -8,8 +8,8 @@
 namespace sim::coupling {
 namespace {
 
-/// A new preconditioner costs about as much as so many solves.
-constexpr double solves_in_a_factor = 60;
+/// A new preconditioner costs about one solve for so many nodes, but no more than so many in all.
+constexpr double nodes_for_a_solve = 150, most_solves_in_a_factor = 60;
 /// One serves down to the first share of its weight, below which it would hide errors, and up to the second.
 constexpr double least_weight_share = 0.2, most_weight_share = 100;
 constexpr std::size_t turn_grain = 4096;
@@ -39,7 +39,9 @@ double tie_stiffness(double inverse_mass, double weight, double frequency) {
 void Preconditioner::prepare(std::span<const Vec3> position, double inertia, double weight) {
     scale_ = 1 / inertia;
     weight *= scale_;
-    if (age_.wasted_solves > solves_in_a_factor || weight < least_weight_share * age_.weight ||
+    const double cost =
+        min(static_cast<double>(position.size()) / nodes_for_a_solve, most_solves_in_a_factor);
+    if (age_.wasted_solves > cost || weight < least_weight_share * age_.weight ||
         weight > most_weight_share * age_.weight) {
         made_at_.assign(position.begin(), position.end());
         age_ = {weight};

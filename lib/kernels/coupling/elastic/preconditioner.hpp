@@ -1,6 +1,6 @@
 // An approximate inverse of a solid's matrix M + w K, which is kept for as long as it serves.
 //
-// To make one costs as much as dozens of solves. A rigid turn does not age it, since it is turned along. The
+// To make one costs as much as many solves. A rigid turn does not age it, since it is turned along. The
 // shape and the weight for which it was made are state, so a resumed run has the same one.
 #pragma once
 
