@@ -8,7 +8,7 @@
 //     sheet.begin_interval(interval, shifts);
 //     for each substep:
 //         sheet.advance(substep, 1, shifts);     // inertia, forces and the material
-//         ...                                         // contacts and attachments correct the shifts
+//         ...                                    // contacts and attachments correct the shifts
 //     sheet.end_interval(shifts);
 //
 // A correction to a shift is an impulse: the solver adds it, divided by the substep, to the node's velocity.

@@ -9,7 +9,7 @@
 namespace sim::soft {
 namespace {
 
-/// The skin is moved inward by this share of the thinnest cell, and aside by a tenth of that.
+/// The skin is moved inward by this share of a cell's shortest side, and aside by a tenth of that.
 constexpr double nudge_share = 1e-6;
 constexpr Vec3 aside{0.0713, 0.0431, 0.0557};
 /// A part that fills more of its tetrahedron than this is only short by the nudge.

@@ -66,7 +66,7 @@ struct ClampedCube {
 TEST_CASE("multigrid is exact for a small matrix") { CHECK(ClampedCube(2).rounds() == 1); }
 
 TEST_CASE("multigrid is symmetric and positive, and its rounds hardly grow with the size", "[slow]") {
-    const ClampedCube small(7), large(14);
+    const ClampedCube small(10), large(17);
     for (const ClampedCube* cube : {&small, &large}) {
         const std::vector<Vec3> a = cube->load(1), b = cube->load(2), rough = soft::moved(a, b, -1);
         CHECK(inner_product(a, cube->cycle(b)) == Approx(inner_product(b, cube->cycle(a))).epsilon(1e-9));

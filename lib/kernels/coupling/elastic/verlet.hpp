@@ -1,5 +1,5 @@
 // Explicit substeps for an island's solids: Verlet's rule, with the links solved for the positions in each
-// substep and for the velocities at the interval's end (RATTLE, Andersen 1983). It loses no vibration and
+// substep and for the velocities at the interval's end (RATTLE, Andersen 1983). It keeps vibration and
 // resolves every impact, but a substep must be shorter than the quickest vibration of any element.
 #pragma once
 

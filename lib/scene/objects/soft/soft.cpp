@@ -23,7 +23,7 @@ void declare_elastic(Keys& keys, soft::Material& material) {
         "poisson_ratio", material.poisson_ratio, Number().between(0, 0.499),
         "The share of its extension by which that bar gets thinner. At one half it would keep its volume.");
     keys.optional("model", material.model, Words{"neo_hookean", "corotated", "stvk"},
-                  "How the material goes on at large strains.");
+                  "The law that the material follows at large strains.");
 }
 
 void add_von_mises(formats::Table& table, std::span<const soft::VonMises> values) {
@@ -50,7 +50,7 @@ public:
         keys.optional("angular_velocity", settings_.angular_velocity, Vector("rad/s"),
                       "The body's initial angular velocity, in world axes.");
         keys.optional("element_size", settings_.element_size, Number("m").above(0),
-                      "About the length of an element's edge. Left out, it is chosen from the shape.");
+                      "The length of an element's edge, roughly. Left out, it is chosen from the shape.");
         keys.optional("material", settings_.material, Record<soft::Material>(declare_elastic),
                       "The body's material; a firm jelly by default.");
         keys.optional("friction", settings_.friction, Number().at_least(0),
