@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,6 +60,13 @@ struct Presentation {
         glyphs,   ///< a small pointed mesh for each row, all with the same number of vertices
         points,   ///< a bare vertex for each row
         jointed,  ///< a capsule for each bone of `joints`, whose poses the rows are
+        strands,  ///< a vertex for each row, joined into strands
+    };
+
+    /// The rows are `vertices_each` for each strand, strand after strand. Their number never changes in a run.
+    struct Strands {
+        std::uint32_t vertices_each = 0;
+        double radius = 0;
     };
 
     Form form = Form::surface;
@@ -73,6 +81,7 @@ struct Presentation {
     FloorPlan floor_plan;
     std::vector<skeleton::Joint> joints;
     std::optional<Vec3> center_of_mass;  ///< in a posed mesh, where it is not that of its volume
+    Strands strands;
 };
 
 }  // namespace sim::formats

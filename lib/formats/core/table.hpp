@@ -62,6 +62,8 @@ struct FrameMesh {
     /// The faces are null for bare vertices. While the faces stay the same so does this pointer, and they are
     /// formatted once.
     std::shared_ptr<const Faces> faces;
+    /// Zero unless the vertices make strands, one after another; `faces` is then null.
+    std::uint32_t vertices_in_strand = 0;
 };
 
 /// A solid's quadratic tetrahedra.
