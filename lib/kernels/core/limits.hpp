@@ -51,6 +51,11 @@ inline constexpr std::size_t most_people = std::size_t{1} << 24;
 inline constexpr std::int64_t most_particles = 30'000'000;
 /// Of one soft body. So many take 1.6 GB in explicit steps, and 7 GB in implicit ones.
 inline constexpr std::int64_t most_soft_elements = 1'000'000;
+inline constexpr std::int64_t most_strands = 1'000'000;
+/// Newton's equations lose their digits in a strand that is cut more finely.
+inline constexpr std::int64_t most_segments_in_strand = 100'000;
+/// Of all rods of a scene.
+inline constexpr std::int64_t most_rod_nodes = 10'000'000;
 inline constexpr std::int64_t most_flow_nodes_per_axis = 100'000;
 
 // Morphs

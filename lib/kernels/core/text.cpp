@@ -11,4 +11,9 @@ std::string text_of(double number, int digits) {
 
 std::string text_of(const Vec2& place) { return "(" + text_of(place.x) + ", " + text_of(place.y) + ")"; }
 
+std::string text_of(const Vec3& place, int digits) {
+    return "(" + text_of(place.x, digits) + ", " + text_of(place.y, digits) + ", " +
+           text_of(place.z, digits) + ")";
+}
+
 }  // namespace sim

@@ -54,9 +54,20 @@ struct BodyPath {
     Twist moved;           ///< the predicted motion and the offset
     Wrench impulse;        ///< so far
 
-    void note_touch(const collision::Proxy& proxy) {
-        tolerance = min(tolerance, mismatch_share * proxy.thickness);
-        meets_elastic = meets_elastic || proxy.has_inside();
+    /// `thickness` is that of what may touch it.
+    void note_touch(double thickness, bool is_elastic) {
+        tolerance = min(tolerance, mismatch_share * thickness);
+        meets_elastic = meets_elastic || is_elastic;
+    }
+    void note_touch(const collision::Proxy& proxy) { note_touch(proxy.thickness, proxy.has_inside()); }
+
+    /// Once a substep has begun and before any impulse in it: what it had moved by the end of the last.
+    Twist moved_before(int substep) const {
+        return moved - slope - bend * (2.0 * substep + 1) - stride - lead;
+    }
+    /// Where its path is at the share `left` of a substep before that one's end.
+    Twist moved_short_of(int substep, double left) const {
+        return moved - stride_after(substep + 1) * left + (bend - expected_stride * 0.5) * square(left);
     }
 
     /// What it moves in a substep, at the velocity that it has after so many.
@@ -72,23 +83,16 @@ struct BodyPath {
         return inverse_mass + dot(jacobian, inverse_inertia * jacobian);
     }
 
-    void apply_impulse(const Vec3& linear, const Vec3& arm) {
-        const Wrench wrench{linear, cross(arm, linear)};
-        const Twist response = response_to(wrench);
-        stride = stride + response;
-        offset = offset + response;
-        moved = moved + response;
-        impulse = {impulse.linear + wrench.linear, impulse.angular + wrench.angular};
-    }
-
     /// An impulse that is not at the substep's start counts for more or less in the place than in the stride.
-    void apply_impulse(const Vec3& linear, const Vec3& arm, double for_offset, double for_stride) {
-        const Wrench wrench{linear, cross(arm, linear)};
+    void apply(const Wrench& wrench, double for_offset, double for_stride) {
         const Twist response = response_to(wrench);
         stride = stride + response * for_stride;
         offset = offset + response * for_offset;
         moved = moved + response * for_offset;
         impulse += wrench * for_stride;
+    }
+    void apply_impulse(const Vec3& linear, const Vec3& arm, double for_offset = 1, double for_stride = 1) {
+        apply({linear, cross(arm, linear)}, for_offset, for_stride);
     }
 };
 

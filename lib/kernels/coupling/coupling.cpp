@@ -145,7 +145,8 @@ Coupling::~Coupling() = default;
 
 void Coupling::add(Deformable& deformable, std::vector<std::string>& notices) {
     const collision::Proxy& proxy = deformable.proxy();
-    const Bounds bounds = bounds_of(proxy.position);
+    // Strands look for their own tangles.
+    const Bounds bounds = proxy.faces.empty() ? Bounds() : bounds_of(proxy.position);
     deformables_.push_back(&deformable);
     bounds_at_start_.push_back(bounds);
     paces_.emplace_back();
@@ -177,7 +178,7 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
         collision::Proxy& proxy = deformable->proxy();
         const Extent extent = measure_extent(proxy);
         all.push_back({deformable, dynamic_cast<Sheet*>(deformable), dynamic_cast<Elastic*>(deformable),
-                       &proxy, 0, extent});
+                       dynamic_cast<Strands*>(deformable), &proxy, 0, extent});
         const double speed =
             extent.speed_against({}) + fastest_collider + length(step.gravity) * step.duration;
         sweeps.push_back({extent.position.grown(proxy.spacing + proxy.thickness), speed});

@@ -14,6 +14,7 @@ struct Hold {
     Vec3 first_place;         ///< m, before any offset
     Vec3 place;  ///< m, at the end of the coming step; whoever carries the pin sets it every step
     bool is_attached = false;  ///< to a body, which then decides its place
+    Pose axes{};               ///< of what carries it, likewise at the end of the coming step
 };
 
 /// A body to which a pin is tied.

@@ -73,15 +73,18 @@ void IslandStepper::step(std::span<Member> members, BodyPaths& bodies, std::span
                          const NearbyItems& ranges, const Step& step, Pace& pace) {
     step_ = step;
     pace_ = {bodies.count() > 0 ? pace.interval_share : 1, pace.refinement};
-    members_ = members;
+    all_ = members;
     const auto is_sheet = [](const Member& member) { return member.sheet != nullptr; };
-    sheets_ = {members.begin(), std::stable_partition(members.begin(), members.end(), is_sheet)};
+    const auto has_faces = [](const Member& member) { return member.strands == nullptr; };
+    members_ = {all_.begin(), std::stable_partition(all_.begin(), all_.end(), has_faces)};
+    sheets_ = {members_.begin(), std::stable_partition(members_.begin(), members_.end(), is_sheet)};
     bodies_ = &bodies;
     colliders_ = colliders;
     ranges_ = &ranges;
     find_solids(0);
     gather();
     elastic_.begin_step(members_.subspan(sheets_.size()), bodies, step);
+    begin_rods();
     if (shifts_.size() + elastic_.node_count() < least_nodes_for_threads) {
         take_intervals();
     } else {
@@ -91,12 +94,21 @@ void IslandStepper::step(std::span<Member> members, BodyPaths& bodies, std::span
     pace = pace_;
 }
 
+void IslandStepper::begin_rods() {
+    strands_ = nullptr;
+    if (all_.size() == members_.size()) return;
+    if (!kept_strands_) kept_strands_ = all_.back().strands->make_stepper();
+    strands_ = kept_strands_.get();
+    strands_->begin_step(all_.subspan(members_.size()), step_);
+    surfaces_.assign(members_);
+}
+
 std::span<Shift> IslandStepper::shifts_of(const Member& member) {
     return std::span(shifts_).subspan(member.first_shift, member.sheet->shift_count());
 }
 
 void IslandStepper::find_solids(double elapsed) {
-    near_colliders_ = ranges_->in_order_near(range_of(members_, step_.gravity, step_.duration));
+    near_colliders_ = ranges_->in_order_near(range_of(all_, step_.gravity, step_.duration));
     place_solids(elapsed, solids_);
 }
 
@@ -129,7 +141,7 @@ void IslandStepper::gather() {
                   in_contact = member.sheet->substeps(step_, speed, true);
         substeps_ = max(substeps_, in_contact != alone && may_be_corrected(member) ? in_contact : alone);
     }
-    const unsigned for_elastic = sheets_.size() < members_.size()
+    const unsigned for_elastic = sheets_.size() < all_.size()
                                      ? std::bit_ceil(least_elastic_ticks / static_cast<unsigned>(substeps_))
                                      : 0;
     ticks_in_substep_ = max(least_ticks_in_substep, static_cast<int>(for_elastic));
@@ -139,13 +151,21 @@ bool IslandStepper::may_be_corrected(const Member& member) {
     const auto is_near = [&](const Collider& solid) {
         return may_touch(member, solid, step_.gravity, step_.duration);
     };
-    return members_.size() > 1 || !member.deformable->attachments().empty() ||
+    return all_.size() > 1 || !member.deformable->attachments().empty() ||
            std::ranges::any_of(solids_, is_near) ||
            (!proxies_.empty() && !proxy_pairs_.find(proxies_, shifts_.size(), step_.duration).empty());
 }
 
 double IslandStepper::longest_interval(double time) {
-    double longest = step_.duration * pace_.interval_share, finest = infinity;
+    const double longest = step_.duration * pace_.interval_share;
+    if (strands_ == nullptr) return longest_for_members(time, longest);
+    const double for_rods = min(longest, strands_->longest_interval(bodies_->count() > 0));
+    if (!members_.empty()) return min(longest_for_members(time, for_rods), for_rods);
+    return solid_contacts_.find_pairs({}, {}, *bodies_, step_.gravity, for_rods);
+}
+
+double IslandStepper::longest_for_members(double time, double longest) {
+    double finest = infinity;
     if (pace_.refinement > 1)
         longest = min(longest, step_.duration / substeps_ * most_refined_substeps / pace_.refinement);
     Extent all;
@@ -196,7 +216,7 @@ Interval IslandStepper::interval_of(int done, int ticks) const {
 void IslandStepper::take_intervals() {
     for (int done = 0; done < substeps_ * ticks_in_substep_;) {
         if (done > 0) {
-            for (Member& member : members_) member.extent = measure_extent(*member.proxy);
+            for (Member& member : all_) member.extent = measure_extent(*member.proxy);
             find_solids(done / (static_cast<double>(substeps_) * ticks_in_substep_) * step_.duration);
         }
         done += take_interval(done);
@@ -213,10 +233,14 @@ int IslandStepper::take_interval(int done) {
         const int ticks = ticks_within(min(longest_interval(time), allowed), done);
         Interval interval = interval_of(done, ticks);
         elastic_.fit(interval);
+        if (strands_ != nullptr) strands_->begin_interval(interval, {solids_, bodies_, &surfaces_});
         if (!try_interval(interval, ticks > 1)) continue;
         finish_interval();
         place_solids(interval.end * step_.duration, solids_after_);
-        if (ticks == 1 || !needs_halving(interval, halvings++)) return ticks;
+        if (ticks == 1 || !needs_halving(interval, halvings++)) {
+            if (strands_ != nullptr) strands_->end_interval(interval);
+            return ticks;
+        }
         allowed = interval.duration() / 2;
     }
 }
@@ -304,15 +328,18 @@ void IslandStepper::find_contacts(const Interval& interval) {
     elastic_.begin_interval(interval, {members_, solids_, solid_contacts_.elastic_touches(), shifts_});
 }
 
-/// False if the elastic solids want the interval taken again.
+/// False if the elastic solids or the rods want the interval taken again.
 bool IslandStepper::take_substeps(const Interval& interval) {
     const bool is_free = with_proxies_.is_empty() && with_bodies_.is_empty() && with_colliders_.is_empty();
-    const int at_once = is_free && !elastic_.touches_sheets() ? interval.substeps : 1;
+    const bool meets_rods = strands_ != nullptr && strands_->touches_surfaces();
+    const int at_once = is_free && !elastic_.touches_sheets() && !meets_rods ? interval.substeps : 1;
     for (int substep = 0; substep < interval.substeps; ++substep) {
+        if (meets_rods) surfaces_.begin_substep(shifts_, elastic_.unknowns(), interval.substep);
         if (substep % at_once == 0) {
             for (const Member& member : sheets_) member.sheet->advance(substep, at_once, shifts_of(member));
         }
         bodies_->begin_substep(substep);
+        if (strands_ != nullptr && !strands_->take_substep(substep, interval)) return false;
         if (!elastic_.take_substep(substep, interval, shifts_)) return false;
         if (is_free) continue;
         solve_contacts(substep, interval);

@@ -5,6 +5,7 @@
 #include "kernels/collision/proxies/proxy_pairs.hpp"
 #include "kernels/coupling/elastic/group.hpp"
 #include "kernels/coupling/solid_contacts.hpp"
+#include "kernels/coupling/strands.hpp"
 #include "kernels/geometry/search/nearby_items.hpp"
 
 namespace sim::coupling {
@@ -35,8 +36,10 @@ private:
     void find_solids(double elapsed);
     void place_solids(double elapsed, std::vector<Collider>& solids) const;
     void gather();
+    void begin_rods();
     bool may_be_corrected(const Member& member);
     double longest_interval(double time);
+    double longest_for_members(double time, double longest);
 
     void take_intervals();
     int take_interval(int done);
@@ -57,7 +60,8 @@ private:
 
     Step step_;
     Pace pace_;
-    std::span<Member> members_;  ///< the sheets, and then the elastic solids
+    std::span<Member> all_;      ///< the sheets, the elastic solids and the rods, in that order
+    std::span<Member> members_;  ///< the first two of those
     std::span<Member> sheets_;
     BodyPaths* bodies_ = nullptr;
     std::span<const Collider> colliders_;
@@ -79,6 +83,9 @@ private:
     NodeContacts with_proxies_, with_colliders_;
     BodyContacts with_bodies_;
     ElasticGroup elastic_;
+    Surfaces surfaces_;
+    std::unique_ptr<StrandStepper> kept_strands_;
+    StrandStepper* strands_ = nullptr;  ///< that, if the island has rods
 };
 
 }  // namespace sim::coupling

@@ -29,12 +29,14 @@ inline constexpr double divergent_speed = 1e5;
 Extent measure_extent(const collision::Proxy& proxy);
 
 class Elastic;
+class Strands;
 
 /// A deformable in its island.
 struct Member {
     Deformable* deformable = nullptr;
     Sheet* sheet = nullptr;      ///< the same, if it is one
     Elastic* elastic = nullptr;  ///< likewise
+    Strands* strands = nullptr;  ///< likewise
     collision::Proxy* proxy = nullptr;
     std::uint32_t first_shift = 0;  ///< the nodes of the solids' proxies are counted on after the last shift
     Extent extent;                  ///< as the interval begins

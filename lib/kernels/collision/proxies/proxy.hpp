@@ -104,9 +104,12 @@ private:
     std::shared_ptr<FeatureTree> tree_;
 };
 
-/// Whether two proxies collide; they may be the same one.
+/// Whether two proxies collide; they may be the same one. Those of strands have no faces.
 inline bool collide(const Proxy& one, const Proxy& other) {
     if (&one == &other) return one.collides_with_itself;
+    if (one.faces.empty() || other.faces.empty())
+        return !one.faces.empty() || !other.faces.empty() ||
+               (one.collides_with_itself && other.collides_with_itself);
     return one.has_inside() || other.has_inside() || (one.collides_with_others && other.collides_with_others);
 }
 

@@ -15,6 +15,7 @@ public:
     void begin_step(std::span<const Member> solids, BodyPaths& bodies, const Step& step);
     void end_step();
     bool is_empty() const { return unknowns_.parts.empty(); }
+    Unknowns& unknowns() { return unknowns_; }
     std::size_t node_count() const { return start_position_.size(); }
 
     /// Readies an interval from here. It may then be tried many times.

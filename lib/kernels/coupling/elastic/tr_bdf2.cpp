@@ -69,12 +69,8 @@ bool TrBdf2::take_first_stage(std::span<Shift> shifts) {
         });
     }
     constexpr double left = 1 - 2 * stage_share;
-    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body) {
-        const BodyPath& path = (*unknowns_.bodies)[body];
-        const Twist bend = path.bend - path.expected_stride * 0.5;
-        unknowns_.set_body(body, path.moved - path.stride_after(substep_ + 1) * left + bend * square(left),
-                           free_);
-    }
+    for (std::size_t body = 0; body < unknowns_.bodies->count(); ++body)
+        unknowns_.set_body(body, (*unknowns_.bodies)[body].moved_short_of(substep_, left), free_);
     for (std::size_t index = 0, node = unknowns_.first_sheet_node(); node < free_.size(); ++index, ++node)
         free_[node] =
             mix(shifts[unknowns_.sheet_shifts[index]].by.as<double>(), unknowns_.position[node], left);

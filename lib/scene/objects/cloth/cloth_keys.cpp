@@ -2,6 +2,7 @@
 
 #include "scene/keys/choice.hpp"
 #include "scene/keys/common.hpp"
+#include "scene/keys/wind.hpp"
 #include "scene/objects/cloth/cloth_solver_keys.hpp"
 #include "scene/objects/coupling/following_pins.hpp"
 
@@ -74,33 +75,14 @@ Choice<cloth::Material> cloth_materials() {
 }
 
 void declare_wind(Keys& keys, cloth::Wind& wind) {
-    keys.optional("velocity", wind.velocity, Animated(Vector("m/s")).set_at_once(), "The wind's velocity.");
-    keys.optional("air_density", wind.air_density, Number("kg/m³").at_least(0), "The air's density.");
+    declare_air(keys, wind);
     keys.optional("drag", wind.drag, Number().at_least(0),
                   "The drag coefficient of a sheet that faces the flow.");
     keys.optional(
         "lift", wind.lift, Number().at_least(0),
         "The factor that gives the lift coefficient, times the sine and the cosine of the angle of attack.");
-    keys.optional("gusts", wind.gusts, Number().between(0, 10),
-                  "The root mean square of the gusts, over the wind's speed.");
-    keys.optional("gust_size", wind.gust_size, Number("m").above(0),
-                  "The distance over which a gust extends, roughly.");
+    declare_gusts(keys, wind);
 }
-
-/// The keys of a wind, or its velocity alone.
-struct WindOrVelocity {
-    static Record<cloth::Wind> record() { return Record<cloth::Wind>(declare_wind); }
-
-    static void read(const Node& node, cloth::Wind& wind) {
-        if (node.is_object() && !node.find("keys")) return record().read(node, wind);
-        Animated(Vector("m/s")).read(node, wind.velocity);
-    }
-    static void write(Slot slot, const cloth::Wind& wind) { record().write(slot, wind); }
-    static void list_tracks(const TrackPath& at, cloth::Wind& wind) { record().list_tracks(at, wind); }
-    static void schema(Schema schema) {
-        schema.any_of("wind, or its velocity", record(), Animated(Vector("m/s")));
-    }
-};
 
 }  // namespace
 
@@ -119,7 +101,7 @@ void declare_cloth(Keys& keys, cloth::Settings& settings) {
     keys.optional("weld", settings.weld, Boolean(), "Whether vertices at one position act as one.");
     keys.optional("pins", settings.pins, List(Record<cloth::Pin>(declare_pin)),
                   "The pins that hold the cloth. Where two overlap, the later one holds.");
-    keys.optional("wind", settings.wind, WindOrVelocity(),
+    keys.optional("wind", settings.wind, WindOrVelocity<cloth::Wind, declare_wind>(),
                   "The wind on the cloth. Without it there is no air.");
     keys.optional("self_collision", settings.self_collision, Boolean(),
                   "Whether the cloth is kept from passing through itself.");

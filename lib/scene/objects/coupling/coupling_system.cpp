@@ -41,9 +41,11 @@ void CouplingSystem::report_solids_crossed(const Setup& setup) {
     collision::SolidSurfaces surfaces;
     for (std::size_t index = 0; index < deformables().size(); ++index) {
         collision::Proxy& proxy = deformables()[index]->proxy();
-        std::vector<Collider> solids;
-        std::vector<const std::string*> owners;
-        for (const std::uint32_t solid : nearby.in_order_near(bounds_of(proxy.position))) {
+        Met met{.is_new = index >= reported_deformables_};
+        std::vector<Collider>& solids = met.solids;
+        std::vector<const std::string*>& owners = met.owners;
+        for (const std::uint32_t solid : nearby.in_order_near(
+                 bounds_of(proxy.position).grown(proxy.faces.empty() ? proxy.thickness : 0))) {
             if (index < reported_deformables_ && solid < reported_solids_) continue;
             const bool is_body = solid >= collider_count;
             if (is_body && !bodies_->is_obstacle(solid - collider_count, proxy.name)) continue;
@@ -51,7 +53,8 @@ void CouplingSystem::report_solids_crossed(const Setup& setup) {
             owners.push_back(is_body ? &bodies[solid - collider_count].filter.name
                                      : &colliders_->owner(solid));
         }
-        if (solids.empty()) continue;
+        if (proxy.faces.empty()) clients_[index]->meet(met, setup);
+        if (solids.empty() || proxy.faces.empty()) continue;
         std::vector<std::string> notices;
         collision::report_solids_crossed(
             proxy, solids, surfaces, [&](std::size_t solid) { return '"' + *owners[solid] + '"'; }, notices);
@@ -74,7 +77,9 @@ void CouplingSystem::step(const Step& step) {
 }
 
 std::string CouplingSystem::remedy() const {
-    const auto is_solid = [](coupling::Deformable* deformable) { return deformable->proxy().has_inside(); };
+    const auto is_solid = [](coupling::Deformable* deformable) {
+        return dynamic_cast<coupling::Sheet*>(deformable) == nullptr;
+    };
     if (std::ranges::all_of(deformables(), is_solid))
         return "hold it by more of itself, move its pins and what it touches more gently, or stiffen the "
                "material";

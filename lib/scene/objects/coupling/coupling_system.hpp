@@ -13,12 +13,21 @@ class RigidSystem;
 
 class CouplingSystem final : public System {
 public:
+    /// The solids around a deformable as it starts, with the names of their objects.
+    struct Met {
+        std::vector<Collider> solids;
+        std::vector<const std::string*> owners;
+        bool is_new = true;  ///< the deformable itself; otherwise only these solids are
+    };
+
     /// What an object has to do around the steps of its deformable.
     class Client {
     public:
         virtual ~Client() = default;
         /// See System::start.
         virtual void start(FollowedSurfaces& /*surfaces*/) {}
+        /// Comes once all have started, to a deformable that has no faces.
+        virtual void meet(const Met& /*met*/, const Setup& /*setup*/) {}
         virtual void before(const Step& /*step*/, FollowedSurfaces& /*surfaces*/) {}
         virtual void after(const Step& /*step*/) {}
     };

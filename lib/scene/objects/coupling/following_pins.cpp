@@ -29,11 +29,9 @@ coupling::Carrier carrier_of(const RigidSystem& bodies, std::uint32_t body) {
 
 }  // namespace
 
-PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, std::span<coupling::Hold* const> holds,
-                       FollowedSurfaces& surfaces)
-    : followed_(&followed),
-      id_(id),
-      is_surface_(followed.presentation().form == formats::Presentation::Form::surface) {
+PinCarrier::PinCarrier(const Object& followed, std::uint32_t id, bool is_surface,
+                       std::span<coupling::Hold* const> holds, FollowedSurfaces& surfaces)
+    : followed_(&followed), id_(id), is_surface_(is_surface) {
     for (coupling::Hold* const hold : holds) {
         if (!hold->is_attached) seats_.push_back({hold});
     }
@@ -79,45 +77,57 @@ void PinCarrier::carry(FollowedSurfaces& surfaces) const {
         const formats::FrameMesh& mesh = surfaces.mesh_of(*followed_);
         for (const Seat& seat : seats_) {
             const Mat3 corners = corners_of_triangle(mesh, seat.triangle);
-            seat.hold->place = seat.weights * corners + seat.local * axes_of_triangle(corners);
+            const Mat3 axes = axes_of_triangle(corners);
+            seat.hold->place = seat.weights * corners + seat.local * axes;
+            seat.hold->axes.position = seat.weights * corners;
+            if (axes.z != Vec3{}) seat.hold->axes.rotation = from_matrix(transpose(axes));
         }
     } else if (const std::optional<Motion> motion = followed_->motion_of(id_)) {
-        for (const Seat& seat : seats_) seat.hold->place = motion->pose.to_world(seat.local);
+        for (const Seat& seat : seats_) {
+            seat.hold->place = motion->pose.to_world(seat.local);
+            seat.hold->axes = motion->pose;
+        }
     } else {
         throw Divergence("what a pin follows has left the scene");
     }
 }
 
+std::optional<coupling::Carrier> FollowingPins::connect(const Wish& wish, const Object& owner, Setup& setup) {
+    using Form = formats::Presentation::Form;
+    const Object& followed = setup.find(wish.follow.object, wish.key + ".object");
+    if (&followed == &owner) throw InvalidSetting(wish.key + ".object", "a pin cannot follow its own object");
+    const std::uint32_t id = followed_id(wish.follow, followed, wish.key);
+    const Form form = followed.presentation().form;
+    followers_.push_back({"objects." + setup.name() + "." + wish.key, &followed, id, wish.pin,
+                          form == Form::surface || (wish.is_on_skin && form == Form::jointed)});
+    const RigidSystem& bodies = setup.shared<RigidSystem>();
+    const auto* range = bodies.range_of(wish.follow.object);
+    if (range == nullptr || id >= range->count) return std::nullopt;
+    const rigid::Lifetime& lifetime = bodies.model().bodies[range->first].lifetime;
+    if (!lifetime.holds(0) || lifetime.end < infinity)
+        throw InvalidSetting(wish.key + ".object", "a pin cannot follow a body that comes or goes");
+    return carrier_of(bodies, range->first + id);
+}
+
 std::vector<std::optional<coupling::Carrier>> FollowingPins::connect(std::span<const Pin> pins,
                                                                      const Object& owner, Setup& setup) {
-    pin_count_ = pins.size();
     std::vector<std::optional<coupling::Carrier>> bodies_of_pins(pins.size());
     for (std::uint32_t pin = 0; pin < pins.size(); ++pin) {
-        const std::optional<Follow>& follow = pins[pin].follow;
-        if (!follow) continue;
-        const std::string key = "pins." + std::to_string(pin) + ".follow";
-        const Object& followed = setup.find(follow->object, key + ".object");
-        if (&followed == &owner) throw InvalidSetting(key + ".object", "a pin cannot follow its own object");
-        const std::uint32_t id = followed_id(*follow, followed, key);
-        followers_.push_back({"objects." + setup.name() + "." + key, &followed, id, pin});
-        const RigidSystem& bodies = setup.shared<RigidSystem>();
-        if (const auto* range = bodies.range_of(follow->object); range != nullptr && id < range->count) {
-            const rigid::Lifetime& lifetime = bodies.model().bodies[range->first].lifetime;
-            if (!lifetime.holds(0) || lifetime.end < infinity)
-                throw InvalidSetting(key + ".object", "a pin cannot follow a body that comes or goes");
-            bodies_of_pins[pin] = carrier_of(bodies, range->first + id);
-        }
+        if (const std::optional<Follow>& follow = pins[pin].follow)
+            bodies_of_pins[pin] =
+                connect({pin, "pins." + std::to_string(pin) + ".follow", *follow}, owner, setup);
     }
     return bodies_of_pins;
 }
 
 void FollowingPins::start(std::span<coupling::Hold> holds, FollowedSurfaces& surfaces) {
     if (followers_.empty()) return;
-    std::vector<std::vector<coupling::Hold*>> holds_of(pin_count_);
+    std::map<std::uint32_t, std::vector<coupling::Hold*>> holds_of;
     for (coupling::Hold& hold : holds) holds_of[hold.pin].push_back(&hold);
     for (const Follower& follower : followers_)
         under_key(follower.key, [&] {
-            carriers_.emplace_back(*follower.followed, follower.id, holds_of[follower.pin], surfaces);
+            carriers_.emplace_back(*follower.followed, follower.id, follower.is_surface,
+                                   holds_of[follower.pin], surfaces);
         });
 }
 

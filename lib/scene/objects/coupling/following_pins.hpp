@@ -15,8 +15,8 @@ void declare_pin(Keys& keys, Pin& pin);
 class PinCarrier {
 public:
     /// Throws InvalidSetting, at `object` or `id`, if there is nothing to follow.
-    PinCarrier(const Object& followed, std::uint32_t id, std::span<coupling::Hold* const> holds,
-               FollowedSurfaces& surfaces);
+    PinCarrier(const Object& followed, std::uint32_t id, bool is_surface,
+               std::span<coupling::Hold* const> holds, FollowedSurfaces& surfaces);
 
     /// Puts the holds where the object is now.
     void carry(FollowedSurfaces& surfaces) const;
@@ -40,6 +40,15 @@ private:
 /// Those pins of one deformable that have the key `follow`.
 class FollowingPins {
 public:
+    struct Wish {
+        std::uint32_t pin = 0;
+        std::string key;  ///< of its `follow`, within the object
+        Follow follow;
+        bool is_on_skin = false;  ///< whether it follows the surface of a skeleton, and not one joint
+    };
+
+    /// Returns the body that it is tied to, if any. Throws InvalidSetting under its key.
+    std::optional<coupling::Carrier> connect(const Wish& wish, const Object& owner, Setup& setup);
     /// Returns by pin the body that it is tied to, if any. Throws InvalidSetting under `pins`.
     std::vector<std::optional<coupling::Carrier>> connect(std::span<const Pin> pins, const Object& owner,
                                                           Setup& setup);
@@ -57,9 +66,9 @@ private:
         const Object* followed;
         std::uint32_t id;
         std::uint32_t pin;
+        bool is_surface;
     };
 
-    std::size_t pin_count_ = 0;
     std::vector<Follower> followers_;
     std::vector<PinCarrier> carriers_;
 };

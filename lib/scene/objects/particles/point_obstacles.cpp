@@ -55,7 +55,7 @@ PointObstacles::PointObstacles(const Setup& setup, const Kinds& kinds)
       colliders_(&setup.shared<ColliderSystem>()),
       bodies_(kinds.bodies ? &setup.shared<RigidSystem>() : nullptr) {
     for (coupling::Deformable* deformable : setup.shared<CouplingSystem>().deformables()) {
-        if (kinds.cloth) sheets_.push_back({deformable});
+        if (kinds.cloth && !deformable->proxy().faces.empty()) sheets_.push_back({deformable});
     }
     restart();
 }

@@ -1,0 +1,217 @@
+// The nearest point of a segment is a minimum of the distance field along it. Outside a convex solid the
+// field is convex, so the tangents at two samples cross below it, and that is the next place to sample.
+#include "kernels/rods/contact/solid_search.hpp"
+
+#include <algorithm>
+
+#include "kernels/collision/proxies/near_solid.hpp"
+#include "kernels/coupling/contacts.hpp"
+#include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/rods/contact/advancement.hpp"
+
+namespace sim::rods {
+namespace {
+
+/// A segment is the chord of a curve. Where a smooth solid turns by less than `gentle_turn` radians under it,
+/// it may dip in by this share of its length, but by no more than so many metres.
+constexpr double gentle_turn = 0.2, dip_share = 0.025, deepest_dip = 3e-4;
+/// A segment that rises from a face by less than this sine may come down on its edge.
+constexpr double grazing_sine = 0.1;
+/// The field has a kink if its slope along a segment changes by more than this.
+constexpr double least_kink = 0.01;
+constexpr int most_cuts = 5;
+
+struct Sample : SurfaceDistance {
+    double along = 0;
+};
+
+/// The lowest point between two samples of the segment from `start` along `way`, if the field has a pit
+/// there.
+Sample lowest_between(const Collider& solid, const Vec3& start, const Vec3& way, Sample left, Sample right) {
+    const double size = length(way);
+    Sample lowest;
+    for (int cut = 0; cut < most_cuts; ++cut) {
+        const double fall = -dot(left.normal, way), rise = dot(right.normal, way),
+                     width = right.along - left.along;
+        if (!(min(fall, rise) > -grazing_sine * size && fall + rise > least_kink * size)) break;
+        const double crossing = (left.distance - right.distance + rise * width) / (fall + rise);
+        const double along = left.along + clamp(crossing, 0.02 * width, 0.98 * width);
+        lowest = {solid.distance_to(start + way * along), along};
+        const double slope = dot(lowest.normal, way);
+        if (min(abs(slope), abs(slope + fall)) < least_kink * size || abs(slope - rise) < least_kink * size)
+            break;
+        (slope < 0 ? left : right) = lowest;
+    }
+    return lowest;
+}
+
+/// One strand against one solid.
+class SolidSearch {
+public:
+    SolidSearch(const Sweep& sweep, const NearSolid& near, std::uint32_t place, std::vector<Touch>& touches)
+        : sweep_(sweep),
+          near_(near),
+          solid_(near.solid),
+          at_end_(solid_.after(sweep.seconds)),
+          place_(place),
+          bounds_(solid_.bounds()),
+          roundness_(collision::roundness(*solid_.solid)),
+          is_smooth_(solid_.solid->surface() == nullptr),
+          is_convex_(roundness_ > 0 || std::holds_alternative<Box>(solid_.solid->shape().form) ||
+                     std::holds_alternative<Cylinder>(solid_.solid->shape().form)),
+          touches_(touches) {}
+
+    void run(std::uint32_t index) {
+        index_ = index;
+        const Strand& strand = sweep_.strands[index];
+        radius_ = strand.radius();
+        dip_ = is_smooth_ ? min(dip_share * strand.spacing(), deepest_dip) : 0;
+        const bool is_blunt = square(strand.spacing()) < 8 * roundness_ * dip_;
+        const double travel = farthest_travel(strand),
+                     sight = reach_of(travel, sweep_, radius_) + (is_blunt ? 0 : 1.5 * strand.spacing());
+        if (!bounds_of(sweep_.start.subspan(strand.first, strand.rod->segments() + 1))
+                 .grown(sight)
+                 .overlaps(bounds_))
+            return;
+        const std::uint32_t first = strand.first + buried_at(strand, 0),
+                            end = strand.last() + 1 - buried_at(strand, 1);
+        SurfaceDistance before;
+        for (std::uint32_t node = first; node < end; ++node) {
+            const SurfaceDistance own = solid_.distance_to(sweep_.start[node], sight);
+            if (own.distance < sight && is_free(strand, node)) probe_node(node, own);
+            if (!is_blunt && max(before.distance, own.distance) < sight) probe_segment(node - 1, before, own);
+            before = own;
+        }
+    }
+
+private:
+    /// m that a node goes against the solid's surface, at most.
+    double farthest_travel(const Strand& strand) const {
+        double squared = 0;
+        for (std::uint32_t node = strand.first; node <= strand.last(); ++node)
+            squared =
+                max(squared, squared_length(sweep_.move[node] -
+                                            solid_.rigid_velocity_at(sweep_.start[node]) * sweep_.seconds));
+        return sqrt(squared) + solid_.deformation_speed() * sweep_.seconds;
+    }
+
+    std::uint32_t buried_at(const Strand& strand, int side) const {
+        if (!strand.rod->is_held(side)) return 0;
+        const std::uint32_t buried = strand.rod->held_end(strand.index, side).buried;
+        const Vec3& end = sweep_.start[side == 0 ? strand.first : strand.last()];
+        const double reach = max(radius_, dip_share * strand.spacing());
+        return buried > 0 && solid_.distance_to(end, reach).distance < reach ? buried : 0;
+    }
+
+    /// A held end is where it is meant to be, but it can push a body.
+    bool is_free(const Strand& strand, std::uint32_t node) const {
+        return near_.is_body || !((node == strand.first && strand.rod->is_held(0)) ||
+                                  (node == strand.last() && strand.rod->is_held(1)));
+    }
+
+    Vec3 position(std::uint32_t node, double time) const {
+        return sweep_.start[node] + sweep_.move[node] * time;
+    }
+
+    /// `there` is the solid's point as the substep begins.
+    Nearest nearest_at(const Collider& solid, std::uint32_t node, double time, const Sample& sample) const {
+        const std::uint32_t next = sample.along > 0 ? node + 1 : node;
+        const Vec3 point =
+            mix(position(node, time), position(next, time), sample.along) - sample.normal * sample.distance;
+        const Vec3 carried = solid.velocity_at(point) * sweep_.seconds;
+        return {sample.distance, sample.normal,
+                mix(sweep_.move[node], sweep_.move[next], sample.along) - carried, sample.along,
+                point - carried * time};
+    }
+
+    template <class Use>
+    Nearest with_solid_at(double time, const Use& use) const {
+        if (time == 1 || !solid_.is_moving()) return use(at_end_);
+        return use(solid_.after(time * sweep_.seconds));
+    }
+
+    void probe_node(std::uint32_t node, const SurfaceDistance& own) {
+        const auto at = [&](double time) {
+            return with_solid_at(time, [&](const Collider& solid) {
+                return nearest_at(solid, node, time, {solid.distance_to(position(node, time))});
+            });
+        };
+        const Nearest first = nearest_at(solid_, node, 0, {own});
+        // A convex solid lies behind its plane.
+        if (sweep_.is_taken && roundness_ > 0 &&
+            first.distance - first.closing() > min(radius_, first.distance) - dip_)
+            return;
+        add(node, plane_for(first, at, sweep_, radius_, dip_), 0);
+    }
+
+    /// The pit of the field along the segment, if it has one.
+    Nearest pit_at(const Collider& solid, std::uint32_t node, double time, const Sample& left,
+                   const Sample& right) const {
+        const Vec3 start = position(node, time), way = position(node + 1, time) - start;
+        Sample lowest;
+        if (is_convex_) {
+            lowest = lowest_between(solid, start, way, left, right);
+        } else {
+            const Sample middle{solid.distance_to(start + way * 0.5), 0.5};
+            lowest =
+                std::ranges::min(lowest_between(solid, start, way, left, middle),
+                                 lowest_between(solid, start, way, middle, right), {}, &Sample::distance);
+            if (middle.distance < min(lowest.distance, min(left.distance, right.distance))) lowest = middle;
+        }
+        const Vec3 across = coupling::tangential(lowest.normal, normalized(way));
+        if (lowest.distance == infinity || squared_length(across) < 0.1) return {};
+        Nearest pit = nearest_at(solid, node, time, lowest);
+        pit.normal = normalized(across);
+        pit.is_interior = true;
+        if (squared_length(left.normal - right.normal) < square(gentle_turn)) pit.distance += dip_;
+        return pit;
+    }
+
+    void probe_segment(std::uint32_t node, const SurfaceDistance& left, const SurfaceDistance& right) {
+        const auto lowest_of = [&](const Collider& solid, double time, const Sample& one,
+                                   const Sample& other) {
+            const Nearest pit = pit_at(solid, node, time, one, other);
+            if (pit.is_interior || !sweep_.is_taken) return pit;
+            return nearest_at(solid, node, time, one.distance < other.distance ? one : other);
+        };
+        const auto at = [&](double time) {
+            return with_solid_at(time, [&](const Collider& solid) {
+                return lowest_of(solid, time, {solid.distance_to(position(node, time)), 0},
+                                 {solid.distance_to(position(node + 1, time)), 1});
+            });
+        };
+        add(node, plane_for(lowest_of(solid_, 0, {left, 0}, {right, 1}), at, sweep_, radius_, dip_), 1);
+    }
+
+    void add(std::uint32_t node, const std::optional<Parting>& plane, std::uint64_t feature) {
+        if (!plane) return;
+        const double friction =
+            combine({sweep_.strands[index_].rod->settings().friction}, solid_.surface).friction;
+        touches_.push_back({Touch::Kind::solid, index_, node, plane->near.along, place_, plane->near.there,
+                            plane->near.normal, plane->gap, friction,
+                            2 * std::uint64_t{near_.index} + feature});
+    }
+
+    const Sweep& sweep_;
+    const NearSolid& near_;
+    const Collider& solid_;
+    Collider at_end_;
+    std::uint32_t place_;
+    Bounds bounds_;
+    double roundness_;
+    bool is_smooth_, is_convex_;
+    std::vector<Touch>& touches_;
+    std::uint32_t index_ = 0;  ///< of the strand
+    double radius_ = 0, dip_ = 0;
+};
+
+}  // namespace
+
+void find_solid_touches(const Sweep& sweep, std::span<const NearSolid> solids, std::vector<Touch>& touches) {
+    for (std::uint32_t place = 0; place < solids.size(); ++place) {
+        SolidSearch search(sweep, solids[place], place, touches);
+        for (std::uint32_t strand = 0; strand < sweep.strands.size(); ++strand) search.run(strand);
+    }
+}
+
+}  // namespace sim::rods

@@ -1,0 +1,207 @@
+#include "kernels/rods/stepping/contacts.hpp"
+
+#include <algorithm>
+
+#include "kernels/coupling/contacts.hpp"
+
+namespace sim::rods {
+namespace {
+
+/// A link's spring is at first so many times as stiff as what holds the strand's node across it, and may
+/// become so many times stiffer still. A stiffer one is deep for fewer steps, but opens and slides more
+/// slowly.
+constexpr double spring_ratio = 100, stiffest_ratio = 1e5;
+/// Its last force would press it in by no more than this share of the radius.
+constexpr double pressed_share = 0.05;
+/// An overlap is undone over so many seconds, or over at least so many substeps, and no faster than so many
+/// m/s.
+constexpr double overlap_time = 0.01, overlap_substeps = 4, fastest_parting = 0.2;
+/// But a sheet's node may be put back by what it lies on, and so is pushed by this share of the overlap in
+/// each substep, once it bears a load.
+constexpr double sheet_recovery = 0.5;
+
+/// The strand's node and the kind of touch fill the upper of a double's 53 bits.
+double key_of(const Touch& touch, const Strand& strand) {
+    constexpr std::uint64_t of_other = (1U << 28) - 1;
+    return static_cast<double>(
+        (std::uint64_t{touch.node - strand.first} * 4 + static_cast<std::uint64_t>(touch.kind)) << 28 |
+        (touch.key & of_other));
+}
+
+}  // namespace
+
+void Contacts::assign(std::span<const Strand> strands, const coupling::AroundStrands& around,
+                      std::span<const NearFace> faces) {
+    strands_ = strands;
+    around_ = around;
+    pairs_.forget();
+    faces_.assign(*around.surfaces, faces);
+    has_ropes_ = std::ranges::any_of(strands, [](const Strand& strand) {
+        return !strand.rod->is_hair() && strand.rod->settings().self_collision;
+    });
+    grips_.resize(strands.size());
+    for (std::size_t index = 0; index < strands.size(); ++index)
+        grips_[index] = strands[index].rod->grips(strands[index].index);
+    for (std::vector<Vec3>* values : {&start_, &drift_, &move_}) values->resize(chain_.node_count());
+}
+
+// The field of a union shows only the nearest part, which would hide the others.
+void Contacts::place_solids(const Sweep& sweep) {
+    solids_.clear();
+    const auto add = [&](const auto& self, const NearSolid& near) -> void {
+        if (near.solid.solid->joined_parts().empty()) return solids_.push_back(near);
+        const Collider later = near.solid.after(2 * moment_.seconds);
+        Bounds around;
+        for (std::size_t node = 0; node < start_.size(); ++node) {
+            around.add(near.solid.pose.to_local(start_[node]));
+            around.add(later.pose.to_local(start_[node] + move_[node] * 2));
+        }
+        double margin = sweep.fall;
+        for (const Strand& strand : strands_) margin = max(margin, sweep.fall + 2 * strand.radius());
+        NearSolid part = near;
+        for (const auto& solid : near.solid.solid->joined_parts_near(around.grown(margin))) {
+            part.solid.solid = solid;
+            self(self, part);
+        }
+    };
+    for (const std::uint32_t place : partners_.bodies()) add(add, {partners_.solid(place), place, true});
+    for (auto index = static_cast<std::uint32_t>(around_.bodies->count()); index < around_.solids.size();
+         ++index)
+        add(add, {around_.solids[index].after(moment_.elapsed), index});
+}
+
+void Contacts::search(bool is_taken) {
+    const Sweep sweep{strands_, start_, move_, moment_.seconds, fall_, is_taken};
+    touches_.clear();
+    place_solids(sweep);
+    find_solid_touches(sweep, solids_, touches_);
+    std::erase_if(touches_, [&](const Touch& touch) {
+        const NearSolid& near = solids_[touch.other];
+        return near.is_body && std::ranges::binary_search(around_.bodies->body(near.index).ignored,
+                                                          strands_[touch.strand].rod->settings().name);
+    });
+    if (has_ropes_) pairs_.find(sweep, touches_);
+    faces_.find(sweep, touches_);
+}
+
+void Contacts::find(const Moment& moment, const Vec3& gravity, double stage_seconds) {
+    moment_ = moment;
+    stage_seconds_ = stage_seconds;
+    fall_ = length(gravity) * square(moment.seconds);
+    for (std::uint32_t node = 0; node < start_.size(); ++node) {
+        start_[node] = chain_.position(node);
+        move_[node] = drift_[node] = chain_.velocity(node) * moment.seconds;
+    }
+    search(false);
+    links_.clear();
+    for (const Touch& touch : touches_) add_link(touch, true);
+}
+
+bool Contacts::has_let_in() {
+    for (std::uint32_t node = 0; node < start_.size(); ++node)
+        move_[node] = chain_.position(node) - start_[node];
+    search(true);
+    return !touches_.empty();
+}
+
+void Contacts::add_missed() {
+    for (const Touch& touch : touches_) add_link(touch, false);
+}
+
+// Along its normal a turning ball's surface stays where it is, though its points curve inward.
+void Contacts::add_solid_side(const Touch& touch, Link& link) {
+    const NearSolid& near = solids_[touch.other];
+    if (near.is_body) {
+        const std::uint32_t center = partners_.block_of_body(near.index);
+        const coupling::Twist stride = partners_.first_stride(near.index);
+        terms_.push_back({center, -1});
+        link.turn = center + 1;
+        link.arm = touch.there - partners_.first_center(near.index);
+        link.bend =
+            coupling::tangential(cross(stride.angular, cross(stride.angular, link.arm)), link.normal) * 0.5;
+        link.drift -= stride.at(link.arm);
+        return;
+    }
+    const Vec3 turn = near.solid.angular_velocity * moment_.seconds;
+    link.stride = near.solid.velocity_at(touch.there) * moment_.seconds;
+    link.bend =
+        coupling::tangential(cross(turn, cross(turn, touch.there - near.solid.pose.position)), link.normal) *
+        0.5;
+    link.drift -= link.stride;
+}
+
+void Contacts::add_face_side(const Touch& touch, Link& link) {
+    of_surface_.clear();
+    for (int k = 0; k < 3; ++k) {
+        if (touch.there[k] != 0)
+            around_.surfaces->add_terms(faces_.face(touch.other).member, faces_.corners(touch.other)[k],
+                                        touch.there[k], of_surface_);
+    }
+    for (const auto& [node, weight] : of_surface_) {
+        if (around_.surfaces->inverse_mass(node) > 0) {
+            terms_.push_back({partners_.block_of_node(node), -weight});
+        } else {
+            link.stride += around_.surfaces->move_of(node) * weight;
+        }
+    }
+}
+
+void Contacts::set_stiffness(const Touch& touch, Link& link) const {
+    const Strand& strand = strands_[touch.strand];
+    const double length = strand.spacing(), tension = chain_.tension(min(touch.node, strand.last() - 1));
+    link.radius = strand.radius();
+    link.weight = strand.rod->mass()[strand.in_rod(touch.node)] / square(stage_seconds_);
+    const double first =
+        spring_ratio *
+        (link.weight + (6 * strand.rod->bending() / square(length) + 2 * abs(tension)) / length);
+    link.most_stiffness = stiffest_ratio * first;
+    link.stiffness =
+        clamp(dot(link.force, link.normal) / (pressed_share * link.radius), first, link.most_stiffness);
+}
+
+void Contacts::add_link(const Touch& touch, bool is_warm) {
+    Link link{.strand = touch.strand,
+              .key = key_of(touch, strands_[touch.strand]),
+              .normal = touch.normal,
+              .friction = touch.friction};
+    const std::vector<Grip>& grips = grips_[touch.strand];
+    for (auto grip = std::ranges::lower_bound(grips, link.key, {}, &Grip::key);
+         is_warm && grip != grips.end() && grip->key == link.key; ++grip) {
+        // Parts of a union share a key.
+        if (dot(grip->force, link.normal) > dot(link.force, link.normal)) link.force = grip->force;
+    }
+    terms_.assign(1, {touch.node, 1 - touch.along});
+    if (touch.along > 0) terms_.push_back({touch.node + 1, touch.along});
+    if (touch.kind == Touch::Kind::strand)
+        terms_.insert(terms_.end(), {{touch.other, -touch.there.x}, {touch.other + 1, -touch.there.y}});
+    for (const auto& [node, weight] : terms_) link.drift += drift_[node] * weight;
+    if (touch.kind == Touch::Kind::solid) add_solid_side(touch, link);
+    if (touch.kind == Touch::Kind::face) add_face_side(touch, link);
+
+    const double seconds = moment_.seconds;
+    const bool is_on_sheet = touch.kind == Touch::Kind::face && link.force != Vec3{};
+    link.gap = touch.gap >= 0 ? touch.gap
+               : is_on_sheet  ? max(sheet_recovery * touch.gap, -coupling::fastest_recovery * seconds)
+                              : max(touch.gap * min(seconds / overlap_time, 1 / overlap_substeps),
+                                    -fastest_parting * seconds);
+    set_stiffness(touch, link);
+    links_.add(link, terms_);
+}
+
+void Contacts::end_substep() {
+    for (std::vector<Grip>& grips : grips_) grips.clear();
+    for (const Link& link : links_.all()) {
+        if (link.state != Link::State::open && dot(link.force, link.normal) > 0)
+            grips_[link.strand].push_back({link.key, link.force});
+    }
+    for (std::vector<Grip>& grips : grips_) {
+        if (!std::ranges::is_sorted(grips, {}, &Grip::key)) std::ranges::stable_sort(grips, {}, &Grip::key);
+    }
+}
+
+void Contacts::write_back() {
+    for (std::size_t index = 0; index < strands_.size(); ++index)
+        strands_[index].rod->grips(strands_[index].index) = grips_[index];
+}
+
+}  // namespace sim::rods

@@ -1,0 +1,60 @@
+// Finds a team's contacts in each substep, and makes links of them.
+#pragma once
+
+#include "kernels/rods/contact/face_search.hpp"
+#include "kernels/rods/contact/pair_search.hpp"
+#include "kernels/rods/contact/solid_search.hpp"
+#include "kernels/rods/stepping/links.hpp"
+#include "kernels/rods/stepping/partners.hpp"
+
+namespace sim::rods {
+
+class Contacts {
+public:
+    Contacts(Chain& chain, Links& links, Partners& partners)
+        : chain_(chain), links_(links), partners_(partners) {}
+
+    /// All three last through the interval.
+    void assign(std::span<const Strand> strands, const coupling::AroundStrands& around,
+                std::span<const NearFace> faces);
+
+    /// Makes the links of a substep that begins. A stage lasts `stage_seconds`.
+    void find(const Moment& moment, const Vec3& gravity, double stage_seconds);
+    /// Once it has been taken: whether a strand has gone too deep into anything.
+    bool has_let_in();
+    /// After that, and once all is rewound, adds links where it has.
+    void add_missed();
+    /// m, of a node as the substep began.
+    const Vec3& start(std::uint32_t node) const { return start_[node]; }
+
+    /// Keeps the links' forces for the next substep.
+    void end_substep();
+    void write_back();
+
+private:
+    void place_solids(const Sweep& sweep);
+    void search(bool is_taken);
+    void add_link(const Touch& touch, bool is_warm);
+    void add_solid_side(const Touch& touch, Link& link);
+    void add_face_side(const Touch& touch, Link& link);
+    void set_stiffness(const Touch& touch, Link& link) const;
+
+    Chain& chain_;
+    Links& links_;
+    Partners& partners_;
+    std::span<const Strand> strands_;
+    coupling::AroundStrands around_;
+    PairSearch pairs_;
+    FaceSearch faces_;
+    bool has_ropes_ = false;                ///< that collide with strands
+    std::vector<std::vector<Grip>> grips_;  ///< by strand
+
+    Moment moment_;
+    double fall_ = 0, stage_seconds_ = 0;
+    std::vector<Vec3> start_, drift_, move_;
+    std::vector<NearSolid> solids_;
+    std::vector<Touch> touches_;
+    std::vector<Term> terms_, of_surface_;
+};
+
+}  // namespace sim::rods

@@ -1,0 +1,86 @@
+// The linear equations of one Newton step: the chain's band, and the terms of all that it is joined to.
+//
+// A *block* is the unknowns of a node of the chain, or after those, of something outside it: the shift of a
+// body's centre, its turn, or the shift of a node of a sheet or a solid. As long as every term falls within
+// the band, that is all there is to solve. Otherwise a sparse factorization takes the band with the rest.
+#pragma once
+
+#include "kernels/coupling/elastic/elastic.hpp"
+#include "kernels/rods/stepping/chain.hpp"
+#include "kernels/sparse/small_blocks.hpp"
+
+namespace sim::rods {
+
+using coupling::Term;
+
+/// A block outside the chain. It has no angle.
+struct Outer {
+    Mat3 mass;   ///< kg, or kg·m² for a turn
+    Vec3 shift;  ///< m or rad since the substep began
+    Vec3 free;   ///< where it would be with no forces
+};
+
+/// A point that blocks carry: their weighted sum, less what the turn of a body adds at `arm`.
+struct Carried {
+    std::span<const Term> terms;
+    std::uint32_t turn = no_index;
+    Vec3 arm;  ///< m
+};
+
+/// A block's part in a row of a Jacobian.
+struct Coefficient {
+    std::uint32_t block = 0;
+    Unknowns<double> by;
+};
+
+class Equations {
+public:
+    explicit Equations(Chain& chain) : chain_(chain) {}
+
+    std::vector<Outer>& outers() { return outers_; }
+    Outer& outer(std::uint32_t block) { return outers_[block - chain_.node_count()]; }
+    std::uint32_t add_outer(const Mat3& mass) {
+        outers_.push_back({mass});
+        return static_cast<std::uint32_t>(chain_.node_count() + outers_.size() - 1);
+    }
+
+    /// Starts from the strands' own terms and the inertia of all blocks.
+    void linearize();
+    /// A force in N on the point, which falls by `stiffness` times its step.
+    void add_spring(const Carried& point, const Vec3& force, const Mat3& stiffness);
+    void add_force(std::uint32_t block, const Vec3& force);
+    /// Adds the block and, off the diagonal, its transpose.
+    void add_stiffness(std::uint32_t row, std::uint32_t column, const Mat3& block);
+    /// The energy ½ (strain + row × step)².
+    void add_square(std::span<const Coefficient> row, double strain);
+
+    void solve();
+    /// m or rad, once it is solved.
+    Vec3 step_of(std::uint32_t block) {
+        const double* step = chain_.right_of(block);
+        return {step[0], step[chain_.lanes()], step[2 * chain_.lanes()]};
+    }
+    Vec3 step_of(const Carried& point) {
+        Vec3 sum = point.turn == no_index ? Vec3{} : cross(point.arm, step_of(point.turn));
+        for (const auto& [block, weight] : point.terms) sum += step_of(block) * weight;
+        return sum;
+    }
+    /// Moves the chain and the outer blocks.
+    void take_step(double share);
+
+private:
+    using Block = sparse::SmallBlockSolver::Block;
+
+    /// `size` rows and columns of it, where `row` is not before `column`.
+    template <std::size_t Size, class EntryAt>
+    void add_entries(std::uint32_t row, std::uint32_t column, const EntryAt& entry_at);
+    void gather_band();
+
+    Chain& chain_;
+    std::vector<Outer> outers_;
+    std::vector<sparse::SmallBlockSolver::Pair> pairs_;  ///< of the blocks beyond the band
+    std::vector<Block> blocks_;
+    sparse::SmallBlockSolver solver_;
+};
+
+}  // namespace sim::rods

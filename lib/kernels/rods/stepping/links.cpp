@@ -1,0 +1,170 @@
+#include "kernels/rods/stepping/links.hpp"
+
+#include <algorithm>
+
+#include "kernels/coupling/contacts.hpp"
+
+namespace sim::rods {
+namespace {
+
+using coupling::tangential;
+using State = Link::State;
+
+/// Friction within this share of its limit was sliding.
+constexpr double sliding_share = 0.98;
+/// A contact may be left deeper than Newton's method errs by this factor, and by this share of the radius.
+constexpr double depth_ratio = 3, depth_share = 2e-3;
+/// The share by which a force may be off.
+constexpr double force_share = 0.02;
+/// A spring that leaves its contact too deep stiffens by this factor.
+constexpr double stiffening = 10;
+
+double depth_of(const Link& link) { return link.least - dot(link.way, link.normal); }
+Vec3 slip_of(const Link& link) { return tangential(link.way - link.anchor, link.normal); }
+double load_of(const Link& link) { return dot(link.force, link.normal); }
+
+void start_from(Link& link, const Vec3& force) {
+    const double load = dot(force, link.normal);
+    link.force = load > 0 ? force : Vec3{};
+    link.state = load <= 0 ? State::open
+                 : length(tangential(force, link.normal)) < sliding_share * link.friction * load
+                     ? State::sticking
+                     : State::sliding;
+}
+
+/// As it would be for a free node.
+void close(Link& link) {
+    link.force = link.normal * (link.weight * depth_of(link));
+    link.state = length(slip_of(link)) < link.friction * depth_of(link) ? State::sticking : State::sliding;
+}
+
+/// Sets what the stage is to reach. `way` is still that of the stage before.
+void aim(Link& link, Stage stage) {
+    if (stage == Stage::backward_euler) {
+        link.least = -link.gap;
+        link.anchor = {};
+    } else if (stage == Stage::trapezoid) {
+        // The way at which the stage leaves the sides with a given stride, and that stride.
+        constexpr double of_drift = stage_share * (2 - 1 / carried_share),
+                         of_stride = stage_share / carried_share;
+        const double drift = dot(link.drift, link.normal), ahead = link.gap + look_ahead * drift;
+        const bool is_too_late = ahead < 0 && link.gap >= 0;
+        link.least = of_drift * drift - of_stride * (is_too_late ? ahead / (1 - look_ahead) : ahead);
+        link.anchor = link.drift * of_drift;
+        link.force *= 2;
+    } else {
+        constexpr double lever = look_ahead / stage_share;
+        link.anchor = link.way * carried_share;
+        link.least = (lever * dot(link.anchor, link.normal) - link.gap) / (1 + lever);
+        if (link.gap >= 0) link.least = max(link.least, -link.gap);
+        link.force *= 0.5;
+    }
+}
+
+/// Changes the state of a closed contact, and returns the N by which its force was wrong.
+double revise(Link& link, bool may_let_go) {
+    const double load = load_of(link), limit = link.friction * max(load, 0.0);
+    const Vec3 friction = tangential(link.force, link.normal);
+    if (load < 0) {
+        if (!may_let_go) return 0;
+        link.state = State::open;
+        return length(std::exchange(link.force, {}));
+    }
+    if (link.state == State::sticking) {
+        if (!may_let_go || squared_length(friction) <= square(limit)) return 0;
+        link.state = State::sliding;
+        return length(friction) - limit;
+    }
+    if (const double against = dot(slip_of(link), link.heading); against > 0) {
+        link.state = State::sticking;
+        return min(against * link.stiffness, 2 * length(friction));
+    }
+    return may_let_go ? distance(friction, normalized(friction - slip_of(link) * link.stiffness) * limit) : 0;
+}
+
+}  // namespace
+
+void Links::clear() {
+    links_.clear();
+    terms_.clear();
+    marked_forces_.clear();
+}
+
+void Links::add(Link link, std::span<const Term> terms) {
+    link.first_term = static_cast<std::uint32_t>(terms_.size());
+    for (const Term& term : terms) {
+        if (term.weight == 0) continue;
+        const auto own = std::span(terms_).subspan(link.first_term);
+        const auto same = std::ranges::find(own, term.node, &Term::node);
+        same != own.end() ? void(same->weight += term.weight) : terms_.push_back(term);
+    }
+    link.end_term = static_cast<std::uint32_t>(terms_.size());
+    marked_forces_.push_back(link.force);
+    start_from(link, link.force);
+    links_.push_back(link);
+}
+
+void Links::rewind() {
+    for (std::size_t index = 0; index < links_.size(); ++index)
+        start_from(links_[index], marked_forces_[index]);
+}
+
+void Links::begin_stage(Stage stage, FunctionRef<Vec3(std::uint32_t)> shift_of) {
+    const double share = stage == Stage::trapezoid ? 2 * stage_share : 1;
+    for (Link& link : links_) {
+        aim(link, stage);
+        link.way = -(link.stride + link.bend * share) * share;
+        for (const auto& [block, weight] : point_of(link).terms) link.way += shift_of(block) * weight;
+        if (link.turn != no_index) link.way += cross(link.arm, shift_of(link.turn));
+        if (link.state == State::open && depth_of(link) > 0) close(link);
+    }
+}
+
+void Links::linearize() {
+    for (Link& link : links_) {
+        if (link.state == State::open) continue;
+        const double load = load_of(link);
+        Vec3 friction = tangential(link.force, link.normal) - slip_of(link) * link.stiffness;
+        link.heading = {};
+        link.across = link.stiffness;
+        if (link.state == State::sliding) {
+            const double needed = length(friction), limit = link.friction * max(load, 0.0);
+            link.heading = needed > 0 ? friction / needed : Vec3{};
+            link.across = needed > limit ? link.stiffness * limit / needed : limit > 0 ? link.stiffness : 0;
+            friction = link.heading * limit;
+        }
+        link.applied = link.normal * (load + link.stiffness * depth_of(link)) + friction;
+        equations_.add_spring(point_of(link), link.applied,
+                              outer(link.normal, link.normal * (link.stiffness - link.across)) +
+                                  (Mat3::identity() - outer(link.heading, link.heading)) * link.across);
+    }
+}
+
+bool Links::update(double share, double tolerance, bool may_let_go) {
+    bool are_right = true;
+    for (Link& link : links_) {
+        const Vec3 step = equations_.step_of(point_of(link));
+        link.way += step * share;
+        const bool is_deep =
+            depth_of(link) > min(depth_ratio * tolerance, link.radius) + depth_share * link.radius;
+        if (link.state == State::open) {
+            if (depth_of(link) > 0) close(link);
+            are_right = are_right && !is_deep;
+            continue;
+        }
+        const Vec3 solved = link.applied -
+                            link.normal * (dot(link.normal, step) * (link.stiffness - link.across)) -
+                            (step - link.heading * dot(link.heading, step)) * link.across;
+        link.force = mix(link.force, solved, share);
+        // What is crushed between colliders would press ever harder.
+        if (const double most = link.most_stiffness * link.radius; squared_length(link.force) > square(most))
+            link.force *= most / length(link.force);
+        const bool can_stiffen = is_deep && share == 1 && link.stiffness < link.most_stiffness;
+        if (can_stiffen) link.stiffness = min(stiffening * link.stiffness, link.most_stiffness);
+        const double allowed = force_share * abs(load_of(link)) + depth_ratio * tolerance * link.weight;
+        are_right = revise(link, may_let_go) <= allowed && are_right && !can_stiffen;
+    }
+    return are_right;
+}
+
+}  // namespace sim::rods

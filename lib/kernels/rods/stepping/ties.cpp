@@ -1,0 +1,133 @@
+#include "kernels/rods/stepping/ties.hpp"
+
+namespace sim::rods {
+namespace {
+
+/// A tie is so many times as stiff as all else that holds its node.
+constexpr double tie_ratio = 2000;
+/// s over which an end makes up what it is off its body by. Any quicker would jolt a stiff cable.
+constexpr double healing_time = 0.01;
+
+}  // namespace
+
+void Ties::assign(std::span<const Strand> strands, const coupling::BodyPaths* bodies) {
+    ties_.clear();
+    for (const Strand& strand : strands) {
+        for (int side = 0; side < 2; ++side) {
+            if (!strand.rod->is_held(side)) continue;
+            const std::uint32_t body = strand.rod->held_end(strand.index, side).body;
+            ties_.push_back({&strand, side, side == 0 ? strand.first : strand.last(),
+                             side == 0 ? strand.first : strand.last() - 1,
+                             body == no_index ? no_index : bodies->place_of(body),
+                             strand.rod->clamp(strand.index, side)});
+        }
+    }
+}
+
+Vec3 Ties::arm_of(const Tie& tie, const coupling::Twist& shift) const {
+    return partners_.pose_at(tie.body, shift)
+               .to_world(tie.strand->rod->held_end(tie.strand->index, tie.side).place) -
+           partners_.center_at(tie.body, shift);
+}
+
+Joint<double> Ties::joint_of(const Tie& tie, const Quat& clamp) const {
+    const Rod& rod = *tie.strand->rod;
+    const double span = rod.rest()[tie.strand->in_rod(tie.node)].span;
+    const Quat own = chain_.frame(tie.segment), near = dot(clamp, own) < 0 ? clamp * -1.0 : clamp;
+    return joint_between(near, own, {}, sqrt(rod.twisting() / span), sqrt(rod.bending() / span));
+}
+
+void Ties::begin_substep(const Moment& moment) {
+    moment_ = moment;
+    for (Tie& tie : ties_) {
+        const Rod& rod = *tie.strand->rod;
+        if (rod.end(tie.side).type == Support::clamped) tie.old_strain = joint_of(tie, tie.clamp).strain;
+        tie.terms[0] = {tie.node, 1};
+        if (tie.body == no_index) continue;
+        tie.terms[1] = {partners_.block_of_body(tie.body), -1};
+        tie.first_arm = arm_of(tie, {});
+        tie.miss =
+            chain_.position(tie.node) -
+            rod.seat(tie.strand->index, tie.side, moment.start, partners_.pose_at(tie.body, {})).position;
+    }
+}
+
+void Ties::begin_stage(Stage stage) {
+    for (Tie& tie : ties_) {
+        const Rod& rod = *tie.strand->rod;
+        const double length = rod.rest()[tie.strand->in_rod(tie.segment)].length;
+        tie.stiffness =
+            tie_ratio * (rod.stretching() / length + 12 * rod.bending() / (length * square(length)) +
+                         rod.mass()[tie.strand->in_rod(tie.node)] / square(chain_.seconds()));
+        tie.force = chain_.tangent(tie.segment) * (chain_.tension(tie.segment) * (tie.side == 0 ? -1 : 1));
+        if (tie.body == no_index) tie.seat = rod.seat(tie.strand->index, tie.side, moment_.end_of(stage));
+    }
+}
+
+Carried Ties::point_of(const Tie& tie) const {
+    if (tie.body == no_index) return {std::span(tie.terms).first(1)};
+    return {tie.terms, tie.terms[1].node + 1, tie.arm};
+}
+
+void Ties::hold_place(Tie& tie) {
+    Vec3 goal = tie.seat.position;
+    if (tie.body != no_index) {
+        const double passed = (moment_.end_of(chain_.stage()) - moment_.start) / moment_.share;
+        goal += tie.miss * (1 - passed * min(1.0, moment_.seconds / healing_time));
+        tie.arm = arm_of(tie, partners_.shift(tie.body));
+        // The pull turns with the body. In the trapezoidal stage it has the mean of the two levers.
+        const double of_new = chain_.stage() == Stage::trapezoid ? 0.5 : 1;
+        const std::uint32_t turn = point_of(tie).turn;
+        const Vec3 way = normalized(tie.arm);
+        equations_.add_force(turn, cross(tie.force, tie.first_arm - tie.arm) * (1 - of_new));
+        equations_.add_stiffness(
+            turn, turn, (Mat3::identity() - outer(way, way)) * (of_new * max(0.0, -dot(tie.force, tie.arm))));
+    }
+    tie.applied = (goal - chain_.position(tie.node)) * tie.stiffness;
+    equations_.add_spring(point_of(tie), tie.applied, Mat3::identity() * tie.stiffness);
+}
+
+void Ties::hold_turn(const Tie& tie) {
+    const Joint<double> joint = joint_of(tie, tie.seat.rotation);
+    const Vec3 strain = chain_.stage() == Stage::trapezoid ? joint.strain + tie.old_strain : joint.strain;
+    const Vec3 tangent = chain_.tangent(tie.segment), lever = tangent / chain_.length(tie.segment);
+    for (int k = 0; k < 3; ++k) {
+        const Vec3 &axis = joint.gradient[k], across = cross(axis, lever);
+        const std::array<Coefficient, 3> row{{{tie.segment, {-across, dot(axis, tangent)}},
+                                              {tie.segment + 1, {across}},
+                                              {point_of(tie).turn, {-axis}}}};
+        equations_.add_square(std::span(row).first(tie.body == no_index ? 2 : 3), strain[k]);
+    }
+}
+
+void Ties::linearize() {
+    for (Tie& tie : ties_) {
+        const Rod& rod = *tie.strand->rod;
+        if (tie.body != no_index)
+            tie.seat = rod.seat(tie.strand->index, tie.side, moment_.end_of(chain_.stage()),
+                                partners_.pose_at(tie.body, partners_.shift(tie.body)));
+        hold_place(tie);
+        if (rod.end(tie.side).type == Support::clamped) hold_turn(tie);
+    }
+}
+
+void Ties::update(double share) {
+    for (Tie& tie : ties_) {
+        if (tie.body != no_index)
+            tie.force =
+                mix(tie.force, tie.applied - equations_.step_of(point_of(tie)) * tie.stiffness, share);
+    }
+}
+
+void Ties::end_substep() {
+    for (Tie& tie : ties_) {
+        const Quat turn = tie.body == no_index ? Quat{} : turn_by(equations_.step_of(point_of(tie).turn));
+        tie.clamp = turn * tie.seat.rotation;
+    }
+}
+
+void Ties::write_back() const {
+    for (const Tie& tie : ties_) tie.strand->rod->clamp(tie.strand->index, tie.side) = tie.clamp;
+}
+
+}  // namespace sim::rods
