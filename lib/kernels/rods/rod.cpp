@@ -7,7 +7,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/parallel/parallel.hpp"
-#include "kernels/rods/contact/hair_contacts.hpp"
+#include "kernels/rods/hair/hair_contacts.hpp"
 #include "kernels/rods/joint.hpp"
 
 namespace sim::rods {
@@ -208,7 +208,7 @@ void Rod::state_was_replaced() {
         paces_.size() != grips_.size() || grip_counts_.size() != grips_.size() ||
         carriers_.size() != holds_.size() || clamps_.size() != holds_.size() ||
         std::accumulate(grip_counts_.begin(), grip_counts_.end(), std::size_t{0}) != all_grips_.size() ||
-        !std::ranges::all_of(paces_, is_possible) || !hair_memory_->is_possible())
+        !std::ranges::all_of(paces_, is_possible) || !hair_memory_->fits(count))
         throw InvalidSetting("", "the state is not one of this rod");
     std::span<const Grip> left = all_grips_;
     for (std::size_t strand = 0; strand < strand_count(); ++strand) {

@@ -75,7 +75,7 @@ struct Strain {
 class Rod final : public coupling::Strands {
 public:
     /// An object of more strands than this is *hair*. It is solved less tightly, and its strands meet each
-    /// other by the quicker method of hair_contacts.hpp.
+    /// other by the quicker method of hair/hair_contacts.hpp.
     static constexpr std::size_t most_strands_of_rope = 64;
 
     /// It has no strands until they are laid. `settings.segments` is given.

@@ -17,7 +17,7 @@ inline std::uint32_t nearest_to_touch(double radius, double spacing) {
     return 2 + static_cast<std::uint32_t>(min(pi * radius / spacing, 1e9));
 }
 
-/// Holds a tree of the segments, so one serves one list of strands. Hair meets hair in hair_contacts.hpp.
+/// Holds a tree of the segments, so one serves one list of strands. Hair meets hair in hair/.
 class PairSearch {
 public:
     void forget() { is_built_ = false; }

@@ -19,7 +19,7 @@ constexpr double gentle_turn = 0.2, dip_share = 0.025, deepest_dip = 3e-4;
 constexpr double grazing_sine = 0.1;
 /// The field has a kink if its slope along a segment changes by more than this.
 constexpr double least_kink = 0.01;
-constexpr int most_cuts = 5;
+constexpr int most_cuts = 8;
 
 struct Sample : SurfaceDistance {
     double along = 0;
@@ -35,11 +35,12 @@ Sample lowest_between(const Collider& solid, const Vec3& start, const Vec3& way,
                      width = right.along - left.along;
         if (!(min(fall, rise) > -grazing_sine * size && fall + rise > least_kink * size)) break;
         const double crossing = (left.distance - right.distance + rise * width) / (fall + rise);
-        const double along = left.along + clamp(crossing, 0.02 * width, 0.98 * width);
+        const double along = left.along + clamp(crossing, 1e-4 * width, (1 - 1e-4) * width);
         lowest = {solid.distance_to(start + way * along), along};
         const double slope = dot(lowest.normal, way);
-        if (min(abs(slope), abs(slope + fall)) < least_kink * size || abs(slope - rise) < least_kink * size)
-            break;
+        // It is level there, or still on the face that the segment grazes.
+        const double change = slope < 0 ? slope + fall : slope - rise;
+        if (abs(slope) < (abs(change) < least_kink * size ? grazing_sine : least_kink) * size) break;
         (slope < 0 ? left : right) = lowest;
     }
     return lowest;

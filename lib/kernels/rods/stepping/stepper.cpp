@@ -4,14 +4,14 @@
 
 #include "kernels/collision/proxies/near_solid.hpp"
 #include "kernels/parallel/parallel.hpp"
-#include "kernels/rods/contact/hair_contacts.hpp"
+#include "kernels/rods/hair/hair_contacts.hpp"
 #include "kernels/rods/stepping/rosters.hpp"
 
 namespace sim::rods {
 namespace {
 
 /// A body's own solver corrects its path once in an interval, which is so many substeps at most.
-constexpr double substeps_with_bodies = 4;
+constexpr double substeps_with_bodies = 1;
 /// A strand may whip up to so many times the speed of the fastest thing around it within an interval.
 constexpr double whip_ratio = 1.5;
 /// Teams that one thread takes at a time, in one scratch.
@@ -24,10 +24,11 @@ public:
         step_ = step;
         rods_.clear();
         for (const coupling::Member& member : rods) rods_.push_back(static_cast<Rod*>(member.strands));
+        hair_.begin_step(rods_);
     }
 
     double longest_interval(bool has_bodies) const override {
-        double longest = HairContacts::longest_interval(rods_);
+        double longest = hair_.longest_interval();
         for (const Rod* rod : rods_) {
             if (has_bodies)
                 longest = min(longest, substeps_with_bodies * step_.duration / rod->substeps_taken());
@@ -38,7 +39,7 @@ public:
     void begin_interval(coupling::Interval& interval, const coupling::AroundStrands& around) override {
         around_ = around;
         const double seconds = interval.duration();
-        hair_.find(rods_, seconds);
+        hair_.find(seconds, step_.gravity);
         rosters_ =
             find_rosters(rods_, around, whip_ratio * top_speed() + length(step_.gravity) * seconds, seconds);
         alone_ = {std::stable_partition(rosters_.begin(), rosters_.end(), std::mem_fn(&Roster::is_coupled)),
@@ -80,7 +81,7 @@ public:
                                 team.write_back();
                             }
                         });
-        hair_.keep(rods_);
+        hair_.keep();
     }
 
 private:

@@ -6,7 +6,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "kernels/rods/air.hpp"
-#include "kernels/rods/contact/hair_contacts.hpp"
+#include "kernels/rods/hair/hair_contacts.hpp"
 
 namespace sim::rods {
 namespace {

@@ -1,0 +1,90 @@
+// Contact between the strands of hair, which are too many to be solved as one system.
+//
+// For each short interval, the contacts get the steady forces that would keep the strands apart if their nodes
+// were free masses that went on accelerating as they have. The strands then take the interval each on its own,
+// under those forces. A strand yields less than a free mass, so no force overshoots, and what is missing shows in
+// the next interval's accelerations and is added then. A contact remembers its side, so strands that have sunk
+// through each other meanwhile are drawn back.
+#pragma once
+
+#include "kernels/parallel/buckets.hpp"
+#include "kernels/rods/hair/hair_search.hpp"
+#include "kernels/rods/rod.hpp"
+
+namespace sim::rods {
+
+/// What a rod keeps for this from one interval to the next.
+struct HairMemory {
+    struct Side {
+        using Scalar = float;
+        Vec3f normal, force;
+    };
+
+    /// m/s² by node in the interval that was begun last. It is not state.
+    std::vector<Vec3> pushes;
+    std::vector<Vec3f> expected;  ///< m/s by node: its velocity now, if nothing but the pushes had acted
+    double seconds = 0;           ///< of the last interval
+
+    // The first hair of an island has the contacts of all.
+    std::uint64_t company = 0;  ///< tells which rods those were
+    std::vector<HairPair> pairs;
+    std::vector<Side> sides;
+
+    void list_fields(const StateVisitor& visit) {
+        visit("hair_velocity", expected);
+        visit("hair_seconds", seconds);
+        visit("hair_company", company);
+        visit("hair_pairs", pairs);
+        visit("hair_sides", sides);
+    }
+    bool fits(std::size_t node_count) const {
+        return pairs.size() == sides.size() && seconds >= 0 && expected.size() == (seconds > 0 ? node_count : 0);
+    }
+};
+
+/// Scratch.
+class HairContacts {
+public:
+    /// Of these rods, it takes the hair that collides.
+    void begin_step(std::span<Rod* const> rods);
+    /// s
+    double longest_interval() const;
+    /// Sets the pushes for an interval that begins.
+    void find(double seconds, const Vec3& gravity);
+    /// That interval has been taken.
+    void keep();
+
+private:
+    /// A node as the sweeps see it.
+    struct Mass {
+        Vec3f velocity;  ///< m/s at the end of the interval
+        float inverse = 0;
+    };
+    struct Body {
+        std::uint32_t strand_start = 0;  ///< the first node of its strand
+        float root_of_friction = 0;
+    };
+
+    void gather_nodes();
+    std::optional<HairTouch> recalled(const HairPair& pair, const HairMemory::Side& side) const;
+    void merge_touches();
+    void sort_into_tasks();
+    void sweep(std::span<HairTouch> touches, bool is_first);
+    void solve();
+
+    std::vector<Rod*> hairs_;
+    std::uint64_t company_ = 0;
+    bool has_tree_ = false;
+    double seconds_ = 0;
+    float stray_ = 0;
+    std::vector<HairNode> nodes_;
+    std::vector<Body> bodies_;
+    std::vector<Mass> masses_;
+    std::vector<Vec3f> unpushed_, first_velocity_;
+    HairSearch search_;
+    std::vector<HairTouch> found_, touches_;
+    std::size_t recalled_count_ = 0;  ///< of the first that were found
+    Buckets by_node_, by_task_;
+};
+
+}  // namespace sim::rods

@@ -1,0 +1,88 @@
+// Finds the segments of hair that may come to touch in an interval, eight against eight.
+//
+// The tree is over the segments' middles as a step begins. Its volumes bound where segments are and how they
+// move apart, so only their motion against each other counts.
+#pragma once
+
+#include "kernels/geometry/search/bvh.hpp"
+#include "kernels/parallel/lane_arrays.hpp"
+
+namespace sim::rods {
+
+/// A node of any hair of an island, and the segment after it.
+struct HairNode {
+    Vec3f position;  ///< m from a place near the hair
+    float radius = 0;
+    Vec3f move;  ///< m at its present velocity, as far as contacts look ahead
+    /// The first node after it whose segment its own can touch; zero if it has no segment.
+    std::uint32_t first_to_touch = 0;
+};
+
+/// Two segments that are kept apart, by their first nodes in rising order.
+using HairPair = std::array<std::uint32_t, 2>;
+
+struct HairTouch {
+    HairPair nodes{};
+    Vec2f along;    ///< the shares of the way along each
+    Vec3f normal;   ///< toward the first
+    float gap = 0;  ///< m; negative if they overlap, or have passed through each other
+    Vec3f force;    ///< N on the first
+};
+
+/// Bounds on where some segments are and how they move, as four upper bounds for each axis.
+struct alignas(32) HairBounds {
+    std::array<float, 4> high, move_high, low_negated, move_low_negated;
+};
+
+/// The segments of a leaf of the tree. Idle lanes repeat the last.
+struct alignas(32) HairLeaf {
+    VectorLanes start, edge, move, edge_move;
+    Lane<float> radius;
+    Lane<std::int32_t> nodes, firsts_to_touch;
+    std::uint32_t count = 0;
+};
+
+/// The touches of one segment that would go deepest, the deepest first.
+struct DeepestTouches {
+    static constexpr std::size_t most = 2;
+    std::array<HairTouch, most> touches;
+    std::array<float, most> depths{-std::numeric_limits<float>::infinity(),
+                                   -std::numeric_limits<float>::infinity()};
+    std::size_t count = 0;
+
+    void offer(const HairTouch& touch, float depth) {
+        if (depth <= depths.back()) return;
+        count = min(count + 1, most);
+        std::size_t place = most - 1;
+        for (; place > 0 && depths[place - 1] < depth; --place) {
+            touches[place] = touches[place - 1];
+            depths[place] = depths[place - 1];
+        }
+        touches[place] = touch;
+        depths[place] = depth;
+    }
+};
+
+/// In hair_search_simd.cpp. Offers each segment of `leaf` its touches with `other`, which may be the same.
+/// Paths may be off by `stray` metres.
+void find_hair_touches(const HairLeaf& leaf, const HairLeaf& other, const HairBounds& around_other,
+                       float stray, Lane<DeepestTouches>& deepest);
+
+class HairSearch {
+public:
+    void build(std::span<const HairNode> nodes);
+    /// The nodes are those that it was built for, wherever they have gone.
+    void find(std::span<const HairNode> nodes, float stray, std::vector<HairTouch>& touches);
+
+private:
+    void fill_leaf(std::span<const HairNode> nodes, std::size_t leaf, float stray);
+
+    std::vector<std::uint32_t> segments_;  ///< their first nodes, by item of the tree
+    Bvh tree_;
+    std::vector<std::uint32_t> leaf_nodes_;  ///< of the tree, in the order of its items
+    std::vector<std::uint32_t> last_leaf_;   ///< under each node of the tree
+    std::vector<HairLeaf> leaves_;
+    std::vector<HairBounds> bounds_;  ///< by node of the tree
+};
+
+}  // namespace sim::rods

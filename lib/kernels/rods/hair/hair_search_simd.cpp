@@ -1,0 +1,143 @@
+#include <bit>
+
+#include "kernels/rods/hair/hair_search.hpp"
+
+#define HWY_TARGET_INCLUDE "kernels/rods/hair/hair_search_simd.cpp"
+#include "kernels/parallel/each_vector_path.hpp"
+#include "kernels/parallel/lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sim::rods::HWY_NAMESPACE {
+using namespace sim::HWY_NAMESPACE;
+
+using Vectors = Vector3<Floats>;
+
+/// See advancement.hpp.
+constexpr int hair_advances = 2;
+
+struct Segments {
+    Vectors start, edge, move, edge_move;
+    Floats radius;
+};
+
+inline Vectors vectors_in(const VectorLanes& lanes) {
+    return {Floats::load(lanes[0].data()), Floats::load(lanes[1].data()), Floats::load(lanes[2].data())};
+}
+
+inline Segments segments_of(const HairLeaf& leaf) {
+    return {vectors_in(leaf.start), vectors_in(leaf.edge), vectors_in(leaf.move), vectors_in(leaf.edge_move),
+            Floats::load(leaf.radius.data())};
+}
+
+inline Segments segment_of(const HairLeaf& leaf, std::size_t lane) {
+    return {leaf.start.get(lane).as<Floats>(), leaf.edge.get(lane).as<Floats>(),
+            leaf.move.get(lane).as<Floats>(), leaf.edge_move.get(lane).as<Floats>(),
+            Floats(leaf.radius[lane])};
+}
+
+/// A bit for each segment that may come within the bounds.
+inline unsigned near_bounds(const Segments& own, const HairBounds& bounds, float stray) {
+    Floats apart(-1);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+        const Floats first = own.start[axis], second = first + own.edge[axis], zero(0);
+        const Floats move = own.move[axis], next_move = move + own.edge_move[axis];
+        const Floats low = Floats(bounds.move_low_negated[axis]), high = Floats(bounds.move_high[axis]);
+        apart = max(apart, -(max(first + max(zero, move + low), second + max(zero, next_move + low)) +
+                             Floats(bounds.low_negated[axis])));
+        apart = max(apart, min(first + min(zero, move - high), second + min(zero, next_move - high)) -
+                               Floats(bounds.high[axis]));
+    }
+    return bits_of(apart <= own.radius + Floats(stray / 2));
+}
+
+struct Closest {
+    Floats own, theirs, distance, closing;
+    Vectors away;
+};
+
+inline Closest closest_of(const Vectors& offset, const Vectors& edge, const Vectors& other_edge,
+                          const Segments& own, const Segments& other) {
+    const Floats zero(0), one(1), tiny(1e-30F);
+    const Floats a = dot(edge, edge), b = dot(edge, other_edge), c = dot(other_edge, other_edge);
+    const Floats d = dot(edge, offset), e = dot(other_edge, offset);
+    const Floats on_line = clamp((b * e - c * d) / max(a * c - b * b, tiny), zero, one);
+    Closest closest;
+    closest.theirs = clamp((b * on_line + e) / c, zero, one);
+    closest.own = clamp((b * closest.theirs - d) / a, zero, one);
+    closest.away = offset + edge * closest.own - other_edge * closest.theirs;
+    closest.distance = sqrt(max(dot(closest.away, closest.away), tiny));
+    const Vectors move =
+        other.move - own.move + other.edge_move * closest.theirs - own.edge_move * closest.own;
+    closest.closing = dot(closest.away, move) / closest.distance;
+    return closest;
+}
+
+inline void offer_touches(unsigned bits, const Closest& closest, const Floats& gap, std::uint32_t node,
+                          const HairLeaf& other, DeepestTouches& deepest) {
+    const Floats depth = closest.closing - gap;
+    bits &= bits_of(depth > Floats(deepest.depths.back()));
+    if (bits == 0) return;
+    Lane<float> own, theirs, gaps, depths;
+    VectorLanes normal;
+    closest.own.store(own.data());
+    closest.theirs.store(theirs.data());
+    gap.store(gaps.data());
+    depth.store(depths.data());
+    for (int axis = 0; axis < 3; ++axis) (closest.away[axis] / closest.distance).store(normal[axis].data());
+    for (; bits != 0; bits &= bits - 1) {
+        const auto lane = static_cast<std::size_t>(std::countr_zero(bits));
+        const auto second = static_cast<std::uint32_t>(other.nodes[lane]);
+        deepest.offer(
+            node < second
+                ? HairTouch{{node, second}, {own[lane], theirs[lane]}, normal.get(lane), gaps[lane]}
+                : HairTouch{{second, node}, {theirs[lane], own[lane]}, -normal.get(lane), gaps[lane]},
+            depths[lane]);
+    }
+}
+
+SIM_VECTOR_ENTRY void find_touches(const HairLeaf& leaf, const HairLeaf& other,
+                                   const HairBounds& around_other, float stray,
+                                   Lane<DeepestTouches>& deepest) {
+    const Segments theirs = segments_of(other);
+    const Floats zero(0), one(1);
+    for (unsigned near = near_bounds(segments_of(leaf), around_other, stray) & ((1U << leaf.count) - 1);
+         near != 0; near &= near - 1) {
+        const auto lane = static_cast<std::size_t>(std::countr_zero(near));
+        const Segments own = segment_of(leaf, lane);
+        const Floats wanted = own.radius + theirs.radius, reach = wanted + Floats(stray);
+        const Vectors offset = own.start - theirs.start;
+        Closest closest = closest_of(offset, own.edge, theirs.edge, own, theirs);
+        unsigned bits = ((1U << other.count) - 1) & (&leaf == &other ? ~1U << lane : ~0U) &
+                        bits_of(!(Ints::load(other.nodes.data()) < Ints(leaf.firsts_to_touch[lane]) &&
+                                  Ints(leaf.nodes[lane]) < Ints::load(other.firsts_to_touch.data())));
+        Floats time = zero;
+        for (int advance = 0;; ++advance) {
+            bits &= bits_of(closest.distance - max(closest.closing, zero) * (one - time) < reach);
+            const Floats left = closest.distance - reach;
+            const LaneMask<float> goes_on = left > zero && closest.closing > zero;
+            if (advance == hair_advances || (bits & bits_of(goes_on)) == 0) break;
+            time = min(one, time + only_where(goes_on, left / closest.closing));
+            closest = closest_of(offset + (own.move - theirs.move) * time, own.edge + own.edge_move * time,
+                                 theirs.edge + theirs.edge_move * time, own, theirs);
+        }
+        if (bits == 0) continue;
+        const Floats gap = closest.distance - wanted + closest.closing * time;
+        offer_touches(bits, closest, select(time > zero, max(gap, zero), gap),
+                      static_cast<std::uint32_t>(leaf.nodes[lane]), other, deepest[lane]);
+    }
+}
+
+}  // namespace sim::rods::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sim::rods {
+
+void find_hair_touches(const HairLeaf& leaf, const HairLeaf& other, const HairBounds& around_other,
+                       float stray, Lane<DeepestTouches>& deepest) {
+    SIM_ON_VECTOR_PATH(find_touches)(leaf, other, around_other, stray, deepest);
+}
+
+}  // namespace sim::rods
+#endif
