@@ -4,6 +4,7 @@
 #include "export/crowds.hpp"
 #include "export/exporters.hpp"
 #include "export/primitives.hpp"
+#include "export/tubes.hpp"
 #include "formats/core/errors.hpp"
 #include "formats/exports/gltf.hpp"
 #include "recording/coloring.hpp"
@@ -17,6 +18,9 @@ namespace {
 /// sharp edges looks better flat.
 constexpr double most_sharp_corners = 0.2;
 constexpr float sharp_cosine = 0.85F;
+
+/// With its normals, a tube takes 16 times the bytes of a line: about 2 MB a frame for this many vertices.
+constexpr std::size_t most_vertices_in_tubes = 10'000;
 
 /// The normals are of unit length, even for a vertex that no triangle uses.
 std::vector<Vec3f> vertex_normals(std::span<const Vec3f> vertices, std::span<const Triangle> triangles) {
@@ -113,8 +117,11 @@ public:
     std::vector<formats::GltfActor> deforming() const {
         std::vector<formats::GltfActor> actors;
         MeshSample before;
+        TubeMaker tubes(object_.presentation.strands.radius);
         for (std::size_t time = 0; time < frames_.size(); ++time) {
             MeshSample now = read(frames_[time]);
+            if (now.mesh.vertices_in_strand > 0 && now.mesh.vertices.size() <= most_vertices_in_tubes)
+                now.mesh = tubes.around(now.mesh);
             const bool goes_on = before.can_morph_into(now);
             if (!goes_on && !before.mesh.vertices.empty()) actors.back().vanishes = halfway_to(time);
             if (!goes_on && !now.mesh.vertices.empty()) {
@@ -157,8 +164,10 @@ private:
 
     formats::GltfActor actor_of(const MeshSample& sample, std::size_t time) const {
         const formats::FrameMesh& mesh = sample.mesh;
-        const bool is_round = mesh.faces && object_.presentation.form != Form::glyphs &&
-                              looks_round(in_single_precision(mesh.vertices), mesh.faces->triangles);
+        const Form form = object_.presentation.form;
+        const bool is_round =
+            mesh.faces && form != Form::glyphs &&
+            (form == Form::strands || looks_round(in_single_precision(mesh.vertices), mesh.faces->triangles));
         return {.name = object_.name,
                 .primitives = gltf_primitives(mesh, materials_, sample.piece_materials),
                 .first_time = time,
@@ -203,7 +212,12 @@ void export_gltf(const ExportJob& job) {
             frames.size() > 1 && !std::ranges::includes(object->table_frames, frames))
             job.notify('"' + object->name +
                        "\" is written as morph targets; --formats obj,csv would give it node animation");
-        std::ranges::move(animation.deforming(), std::back_inserter(actors));
+        std::vector<formats::GltfActor> deforming = animation.deforming();
+        if (!deforming.empty() && !deforming.front().primitives.front().lines.empty())
+            job.notify(
+                '"' + object->name +
+                "\" has too many vertices for tubes, and is written as lines; .usda keeps their width");
+        std::ranges::move(deforming, std::back_inserter(actors));
     }
     for (const RecordedObject* object : job.objects) {
         for (const PlanLayer& layer : plan_layers(*object)) actors.push_back(plan_actor(*object, layer));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <numeric>
 
 #include "export/crowds.hpp"
 #include "export/exporters.hpp"
@@ -36,6 +37,14 @@ struct FrameOffsets {
     }
 };
 
+void add_strands(formats::NpzWriter& archive, const std::string& prefix,
+                 const formats::Presentation::Strands& strands, std::size_t vertices) {
+    Indices indices(vertices);
+    std::iota(indices.begin(), indices.end(), 0);
+    archive.add(prefix + "strands", indices, {vertices / strands.vertices_each, strands.vertices_each});
+    archive.add(prefix + "radius", std::vector{strands.radius}, {1});
+}
+
 void add_meshes(formats::NpzWriter& archive, const std::string& prefix, const Recording& recording,
                 const RecordedObject& object, std::span<const int> frames) {
     std::vector<double> coordinates;
@@ -53,6 +62,8 @@ void add_meshes(formats::NpzWriter& archive, const std::string& prefix, const Re
     }
     archive.add(prefix + "vertices", coordinates, vertex_offsets.shape({3}));
     vertex_offsets.write_if_uneven(archive, prefix + "vertex_offsets");
+    if (object.presentation.form == Form::strands)
+        add_strands(archive, prefix, object.presentation.strands, std::size_t(vertex_offsets.starts[1]));
 
     if (faces.front() == faces.back()) {
         faces.resize(1);

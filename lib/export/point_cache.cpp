@@ -63,7 +63,11 @@ void export_point_cache(const ExportJob& job) {
         }
         cache.write(formats::pc2_sample(kept.among(mesh.vertices)));
     }
-    side_files.write(0, formats::format_frame_obj(object.name, base, kept.faces));
+    // Blender 3.4 imports only the first segment of a polyline.
+    const std::string face_lines = first.vertices_in_strand > 0
+                                       ? formats::format_obj_segments(base.size(), first.vertices_in_strand)
+                                       : formats::format_obj_faces(kept.faces);
+    side_files.write(0, formats::format_frame_obj(object.name, base, face_lines));
     cache.finish();
     job.notify("the mesh for this cache is " + mesh_file.string());
 }

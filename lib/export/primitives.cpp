@@ -43,6 +43,10 @@ std::vector<formats::GltfPrimitive> gltf_primitives(const formats::FrameMesh& me
         vertices.push_back(vertex);
     }
 
+    if (mesh.vertices_in_strand > 0) {
+        assert(primitives.size() == 1);
+        primitives.front().lines = formats::strand_segments(mesh.vertices.size(), mesh.vertices_in_strand);
+    }
     std::vector<std::vector<Vec2f>> corner_uvs(primitives.size());
     for (std::size_t face = 0; mesh.faces && face < mesh.faces->triangles.size(); ++face) {
         const auto& [a, b, c] = mesh.faces->triangles[face];

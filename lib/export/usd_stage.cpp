@@ -1,5 +1,5 @@
 // A run as a USD stage, with a prim for each object: instances for bodies, points for agents and particles,
-// and a mesh for anything else.
+// curves for strands, and a mesh for anything else.
 #include <algorithm>
 
 #include "export/crowds.hpp"
@@ -39,6 +39,14 @@ struct PrimSample {
         count = ids.size();
         identity = usd_array(ids);
         values.push_back({"int64[] ids", identity});
+    }
+
+    /// Each of these columns that the table has becomes a primvar.
+    void add_columns(const formats::Table& table, std::initializer_list<std::string> names) {
+        for (const std::string& name : names) {
+            if (const formats::Table::Column* column = find_column(table, name))
+                values.push_back({"float[] primvars:" + name, usd_array(column->values), "vertex"});
+        }
     }
 
     void add_color(const Color& color) {
@@ -117,6 +125,17 @@ PrimSample points_sample(std::span<const Vec3> points, const formats::Table& tab
     return sample;
 }
 
+PrimSample curves_sample(std::span<const Vec3> points, const formats::Presentation::Strands& strands) {
+    const std::vector<std::int64_t> counts(points.size() / strands.vertices_each, strands.vertices_each);
+    PrimSample sample{
+        {{"uniform token type", formats::usd_string("linear")},
+         {"int[] curveVertexCounts", usd_array(counts)},
+         {"point3f[] points", usd_array(points)},
+         {"float[] widths", usd_array(std::vector(points.size(), 2 * strands.radius)), "vertex"}}};
+    sample.add_bounds(points.empty() ? Bounds{} : bounds_of(points).grown(strands.radius));
+    return sample;
+}
+
 /// Writes the prim of one object.
 class ObjectPrim {
 public:
@@ -144,6 +163,9 @@ public:
         } else if (look.form == Form::points || (is_swarm && has_tables)) {
             stage_.open("Points", identifier, object_.name);
             has_tables ? write_rows() : write_vertices();
+        } else if (look.form == Form::strands) {
+            stage_.open("BasisCurves", identifier, object_.name);
+            write_curves(has_tables);
         } else {
             stage_.open("Mesh", identifier, object_.name);
             animate(
@@ -196,6 +218,17 @@ private:
         });
     }
 
+    void write_curves(bool has_tables) const {
+        animate([&](int frame) {
+            PrimSample sample = curves_sample(job_.recording.world_mesh(object_, frame).vertices,
+                                              object_.presentation.strands);
+            if (has_tables)
+                sample.add_columns(job_.recording.table(object_, frame), {"tension", "curvature", "twist"});
+            sample.add_color(color_);
+            return sample;
+        });
+    }
+
     void write_rows() const {
         const double width = object_.presentation.form == Form::glyphs ? glyph_width() : sizeless_width;
         const std::vector<std::string> groups = group_names(job_, object_, frames_);
@@ -207,11 +240,7 @@ private:
             sample.add_ids(table);
             sample.values.push_back(
                 motion_value("vector3f[] velocities", world_vectors(table, "v", on_floor)));
-            for (const std::string name : {"age", "size", "mass"}) {
-                if (const formats::Table::Column* column = find_column(table, name))
-                    sample.values.push_back(
-                        {"float[] primvars:" + name, usd_array(column->values), "vertex"});
-            }
+            sample.add_columns(table, {"age", "size", "mass"});
             groups.empty() ? sample.add_color(color_) : add_groups(sample, table, groups);
             return sample;
         });

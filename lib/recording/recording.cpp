@@ -72,6 +72,8 @@ Recording::Recording(const std::filesystem::path& root) : folder_(root) {
     status_ = manifest.status;
     fps_ = manifest.fps;
     for (const formats::Manifest::Object& entry : manifest.objects) {
+        if (!is_in_range({entry.presentation.strands.radius, 0, 0}))
+            throw InputError(folder_.manifest_file().string() + ": has a radius out of range");
         RecordedObject object{entry, folder_.mesh_frames(entry.name), folder_.table_frames(entry.name)};
         if (entry.presentation.has_image) object.image_frames = folder_.image_frames(entry.name);
         object.rest_mesh = find_rest_mesh(object);
@@ -149,7 +151,7 @@ Figure Recording::figure(const RecordedObject& object, int frame) const {
     if (object.presentation.still) frame = 0;
     Figure figure;
     if (object.is_rigid()) figure.poses = poses_in(folder_.read_table(object.name, frame));
-    figure.mesh = figure.poses.empty() ? folder_.read_mesh(object.name, frame) : *object.rest_mesh;
+    figure.mesh = figure.poses.empty() ? world_mesh(object, frame) : *object.rest_mesh;
     const auto is_sound = [](const Pose& pose) {
         return is_in_range(pose.position) && abs(length(pose.rotation) - 1) < 1e-3;
     };
@@ -162,7 +164,13 @@ Figure Recording::figure(const RecordedObject& object, int frame) const {
 }
 
 formats::FrameMesh Recording::world_mesh(const RecordedObject& object, int frame) const {
-    return folder_.read_mesh(object.name, object.presentation.still ? 0 : frame);
+    if (object.presentation.still) frame = 0;
+    formats::FrameMesh mesh = folder_.read_mesh(object.name, frame);
+    if (!mesh.vertices.empty() && mesh.vertices_in_strand != object.presentation.strands.vertices_each) {
+        throw InputError(folder_.frame_file(object.name, frame, "obj").string() +
+                         ": does not have the strands that the manifest gives");
+    }
+    return mesh;
 }
 
 formats::Table Recording::statistics(const RecordedObject& object) const {

@@ -69,6 +69,13 @@ py::tuple arrays_of(const formats::FrameMesh& mesh) {
                           array_of_triples<std::int64_t>((mesh.faces ? *mesh.faces : none).triangles));
 }
 
+py::array strands_of(const formats::FrameMesh& mesh, const std::string& name) {
+    const py::ssize_t each = mesh.vertices_in_strand;
+    if (each == 0) throw std::invalid_argument('"' + name + "\" has no strands");
+    return array_of_triples<double>(mesh.vertices)
+        .reshape({std::ssize(mesh.vertices) / each, each, py::ssize_t{3}});
+}
+
 Mesh mesh_of(const Rows<double>& vertices, const Rows<std::uint32_t>& faces) {
     return {{triples_of<Triangle>(faces)}, triples_of<Vec3>(vertices)};
 }

@@ -16,6 +16,8 @@ py::dict frame_columns_of(formats::Table table, int frame, double time);
 
 /// The vertices and the faces.
 py::tuple arrays_of(const formats::FrameMesh& mesh);
+/// The vertices, strand by strand. Throws std::invalid_argument, naming the object, if it has no strands.
+py::array strands_of(const formats::FrameMesh& mesh, const std::string& name);
 
 template <class Number>
 using Rows = py::array_t<Number, py::array::c_style | py::array::forcecast>;

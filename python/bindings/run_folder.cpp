@@ -36,6 +36,8 @@ void bind_run_folder(py::module_& module) {
              })
         .def("mesh", [](const RunFolder& folder, Name name,
                         int frame) { return arrays_of(folder.read_mesh(name, frame)); })
+        .def("strands", [](const RunFolder& folder, Name name,
+                           int frame) { return strands_of(folder.read_mesh(name, frame), name); })
         .def("statistics",
              [](const RunFolder& folder, Name name) { return columns_of(folder.read_statistics(name)); })
         .def("map", [](const RunFolder& folder, Name name, Name measure) {

@@ -112,6 +112,7 @@ void bind_world(py::module_& module) {
         .def("objects", [](GuardedWorld& world) { return world->objects(); })
         .def("table", &table_of)
         .def("mesh", [](GuardedWorld& world, Name name) { return arrays_of(world->mesh(name)); })
+        .def("strands", [](GuardedWorld& world, Name name) { return strands_of(world->mesh(name), name); })
         .def("statistics", &statistics_of)
         .def("image", &image_of)
         .def("people", [](GuardedWorld& world, Name name) { return columns_of(world->people(name)); })

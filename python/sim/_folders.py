@@ -57,6 +57,10 @@ class RunObject:
         """The vertices and the faces of a frame's OBJ file."""
         return self._folder.mesh(self.name, self._stored(frame, self._folder.mesh_frames, "mesh"))
 
+    def strands(self, frame: int | None = None) -> Array:
+        """A rod's vertices in a frame's OBJ file, in the shape (strands, vertices of each, 3)."""
+        return self._folder.strands(self.name, self._stored(frame, self._folder.mesh_frames, "mesh"))
+
     def stats(self) -> Table:
         """The statistics, with a row for every frame and NaN for an empty cell."""
         table = with_text(self._folder.statistics(self.name))

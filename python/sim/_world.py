@@ -59,6 +59,10 @@ class WorldObject:
         """The vertices and the faces of the frame's OBJ file."""
         return self._world.mesh(self.name)
 
+    def strands(self) -> Array:
+        """A rod's vertices, in the shape (strands, vertices of each, 3)."""
+        return self._world.strands(self.name)
+
     def stats(self) -> dict[str, float]:
         """The frame's row of statistics, with NaN for an empty cell."""
         return self._world.statistics(self.name)

@@ -62,6 +62,13 @@ def faults_at(prim: Any, frame: int, file: Path, points: Any) -> Iterator[str]:
         uvs = UsdGeom.PrimvarsAPI(prim).GetPrimvar("st")
         if uvs and len(uvs.ComputeFlattened(frame)) != len(indices):
             yield "texture coordinates"
+    elif prim.IsA(UsdGeom.BasisCurves):
+        curves = UsdGeom.BasisCurves(prim)
+        strands = [len(line.split()) - 1 for line in file.read_text().splitlines() if line.startswith("l ")]
+        if list(curves.GetCurveVertexCountsAttr().Get(frame)) != strands:
+            yield "strands"
+        if len(curves.GetWidthsAttr().Get(frame)) != curves.ComputeVertexDataSize(frame):
+            yield "widths"
     elif list(prim.GetAttribute("ids").Get(frame)) != rows_of(file)[0]:
         yield "ids"
 

@@ -100,6 +100,21 @@ TEST_CASE_METHOD(EmptyRun, "a mesh comes back exactly, with its texture coordina
     CHECK_THROWS_WITH(parse_frame_obj("v 0 0\n", "a.obj"), test::mentions("a.obj:1"));
 }
 
+TEST_CASE("strands are polylines, and other lines are no strands") {
+    const std::vector<Vec3> vertices(6);
+    const auto in_strand = [&](const std::string& lines) {
+        const FrameMesh read = parse_frame_obj(format_frame_obj("a", vertices, lines), "a.obj");
+        CHECK((read.vertices == vertices && !read.faces));
+        return read.vertices_in_strand;
+    };
+    CHECK(format_obj_strands(6, 3) == "l 1 2 3\nl 4 5 6\n");
+    CHECK(format_obj_segments(6, 3) == "l 1 2\nl 2 3\nl 4 5\nl 5 6\n");
+    for (const std::uint32_t each : {2, 3, 6}) CHECK(in_strand(format_obj_strands(6, each)) == each);
+    for (const char* lines : {"", "l\n", "l 1 2 3\n", "l 1 2\nl 3 4 5 6\n", "l 1 2 3\nl 4 6 5\n"})
+        CHECK(in_strand(lines) == 0);
+    CHECK_THROWS_WITH(in_strand("l 1 7\n"), test::mentions("a.obj:8"));
+}
+
 TEST_CASE_METHOD(EmptyRun, "only the names that a run writes are frames") {
     for (const char* name :
          {"a b_000010.obj", "a b_000002.csv", "a b_000002.npy", "a b_1000000.csv", "a b_2.obj",
@@ -152,6 +167,21 @@ TEST_CASE("a manifest comes back whole, and a foreign one is refused") {
                       test::mentions("not the manifest"));
     manifest.objects[0].name = "../up";
     CHECK_THROWS_AS(parse_manifest(format_manifest(manifest), "manifest.json"), InputError);
+}
+
+TEST_CASE("a manifest has the size of strands, and only for them") {
+    Manifest manifest;
+    manifest.objects.push_back({"sheet", "cloth"});
+    CHECK_THAT(format_manifest(manifest), !test::mentions("radius"));
+    manifest.objects[0].presentation = {.form = Presentation::Form::strands, .strands = {31, 4e-5}};
+    const Presentation read = parse_manifest(format_manifest(manifest), "").objects.at(0).presentation;
+    CHECK(read.form == Presentation::Form::strands);
+    CHECK((read.strands.vertices_each == 31 && read.strands.radius == 4e-5));
+
+    manifest.objects[0].presentation.strands = {1, 0.1};
+    CHECK_THROWS_WITH(parse_manifest(format_manifest(manifest), ""), test::mentions("vertices_each"));
+    manifest.objects[0].presentation.strands = {2, -0.1};
+    CHECK_THROWS_WITH(parse_manifest(format_manifest(manifest), ""), test::mentions("radius"));
 }
 
 }  // namespace sim::formats

@@ -26,6 +26,7 @@ public:
         const Faces &a_faces = a.faces ? *a.faces : none, &b_faces = b.faces ? *b.faces : none;
         compare_points("vertices", {"x", "y", "z"}, a.vertices, b.vertices);
         compare_points("texture coordinates", {"u", "v"}, a_faces.uvs, b_faces.uvs);
+        counts_agree("vertices in each strand", a.vertices_in_strand, b.vertices_in_strand);
         compare_faces("faces", a_faces.triangles, b_faces.triangles);
         if (a_faces.triangles == b_faces.triangles) {
             compare_faces("textured faces", a_faces.uv_triangles, b_faces.uv_triangles);

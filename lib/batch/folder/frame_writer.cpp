@@ -76,17 +76,23 @@ std::uint64_t term_of_frame_sum(const std::filesystem::path& file, std::uint64_t
 /// Formatted once, by the first job that needs them.
 class FrameWriter::FaceLines {
 public:
-    explicit FaceLines(std::shared_ptr<const Faces> faces) : faces_(std::move(faces)) {}
+    explicit FaceLines(const formats::FrameMesh& mesh)
+        : faces_(mesh.faces), vertices_(mesh.vertices.size()), vertices_in_strand_(mesh.vertices_in_strand) {}
 
+    /// Strands never change in number, so only faces can differ.
     bool shows(const std::shared_ptr<const Faces>& faces) const { return faces == faces_; }
     const std::string& text() {
         const std::lock_guard lock(mutex_);
         if (faces_ && text_.empty()) text_ = formats::format_obj_faces(*faces_);
+        if (vertices_in_strand_ > 0 && text_.empty())
+            text_ = formats::format_obj_strands(vertices_, vertices_in_strand_);
         return text_;
     }
 
 private:
     std::shared_ptr<const Faces> faces_;
+    std::size_t vertices_;
+    std::uint32_t vertices_in_strand_;
     std::mutex mutex_;
     std::string text_;
 };
@@ -142,10 +148,10 @@ FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
     for (const std::string& extension : output.schedule.extensions()) {
         if (extension == "obj") {
             formats::FrameMesh mesh = object.mesh();
-            snapshot.vertices = std::make_shared<const std::vector<Vec3>>(std::move(mesh.vertices));
             if (!output.face_lines || !output.face_lines->shows(mesh.faces)) {
-                output.face_lines = std::make_shared<FaceLines>(mesh.faces);
+                output.face_lines = std::make_shared<FaceLines>(mesh);
             }
+            snapshot.vertices = std::make_shared<const std::vector<Vec3>>(std::move(mesh.vertices));
         } else if (extension == "png") {
             snapshot.image = std::make_shared<const Bitmap>(object.image());
         } else if (extension == "vtu") {

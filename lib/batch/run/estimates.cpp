@@ -69,8 +69,10 @@ FrameSize present_size(const scene::Object& object, const FrameSchedule& schedul
     if (std::ranges::count(schedule.extensions(), "obj") == 0) return size;
     const formats::FrameMesh mesh = object.mesh();
     size.vertices = static_cast<double>(mesh.vertices.size());
+    const auto index_bytes = static_cast<double>(std::to_string(mesh.vertices.size()).size() + 1);
+    if (mesh.vertices_in_strand > 0)
+        size.face_bytes = (index_bytes + 2.0 / mesh.vertices_in_strand) * size.vertices;
     if (const auto& faces = mesh.faces) {
-        const auto index_bytes = static_cast<double>(std::to_string(mesh.vertices.size()).size() + 1);
         size.face_bytes = (2 + 3 * index_bytes) * static_cast<double>(faces->triangles.size()) +
                           3 * index_bytes * static_cast<double>(faces->uv_triangles.size()) +
                           2 * number_bytes * static_cast<double>(faces->uvs.size());

@@ -63,7 +63,8 @@ struct Presentation {
         strands,  ///< a vertex for each row, joined into strands
     };
 
-    /// The rows are `vertices_each` for each strand, strand after strand. Their number never changes in a run.
+    /// The rows are `vertices_each` for each strand, strand after strand. Their number never changes in a
+    /// run.
     struct Strands {
         std::uint32_t vertices_each = 0;
         double radius = 0;

@@ -137,11 +137,13 @@ private:
         const GltfActor::Shape base = shape_of(part, shapes.front());
         tinygltf::Primitive primitive;
         primitive.material = add_material(part.material);
-        primitive.mode = part.triangles.empty() ? TINYGLTF_MODE_POINTS : TINYGLTF_MODE_TRIANGLES;
+        primitive.mode = TINYGLTF_MODE_POINTS;
         primitive.attributes = add_shape(base);
-        if (!part.triangles.empty()) {
+        if (!part.is_points()) {
+            const bool is_lines = !part.lines.empty();
+            primitive.mode = is_lines ? TINYGLTF_MODE_LINE : TINYGLTF_MODE_TRIANGLES;
             primitive.indices =
-                add_accessor(bytes_of(part.triangles), TINYGLTF_TYPE_SCALAR,
+                add_accessor(is_lines ? bytes_of(part.lines) : bytes_of(part.triangles), TINYGLTF_TYPE_SCALAR,
                              TINYGLTF_TARGET_ELEMENT_ARRAY_BUFFER, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
         }
         if (!part.uvs.empty())
@@ -212,7 +214,7 @@ private:
         const int times = add_times(std::span(times_).subspan(actor.first_time, count));
         // As many points at two times need not be the same points, so they are not blended.
         add_channel(node, "weights", times, add_accessor(bytes_of(weights), TINYGLTF_TYPE_SCALAR),
-                    actor.primitives.front().triangles.empty() ? "STEP" : "LINEAR");
+                    actor.primitives.front().is_points() ? "STEP" : "LINEAR");
     }
 
     void animate_presence(const GltfActor& actor, int node) {

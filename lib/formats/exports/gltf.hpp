@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/core/strands.hpp"
 #include "kernels/geometry/mesh/mesh.hpp"
 #include "kernels/math/rotation.hpp"
 
@@ -22,8 +23,11 @@ struct GltfMaterial {
 struct GltfPrimitive {
     GltfMaterial material;
     std::vector<std::uint32_t> vertices;  ///< indices into a shape; one on a seam comes several times
-    std::vector<Triangle> triangles;      ///< of indices into `vertices`; none for points
+    std::vector<Triangle> triangles;      ///< of indices into `vertices`; none for lines or points
     std::vector<Vec2f> uvs;               ///< one for each of `vertices`, or none; v runs down
+    std::vector<StrandSegment> lines;     ///< of indices into `vertices`, in place of triangles
+
+    bool is_points() const { return triangles.empty() && lines.empty(); }
 };
 
 /// A mesh with one set of triangles, and how it moves or deforms.

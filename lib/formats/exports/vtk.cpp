@@ -6,12 +6,13 @@
 
 #include "formats/bytes.hpp"
 #include "formats/core/number_text.hpp"
+#include "formats/core/strands.hpp"
 #include "formats/core/text.hpp"
 
 namespace sim::formats {
 namespace {
 
-constexpr std::uint8_t vtk_vertex = 1, vtk_triangle = 5, vtk_quadratic_tetra = 24;
+constexpr std::uint8_t vtk_vertex = 1, vtk_line = 3, vtk_triangle = 5, vtk_quadratic_tetra = 24;
 
 std::string xml_attribute(const std::string& name, std::string_view value) {
     return " " + name + "=\"" + escape_markup(value) + "\"";
@@ -54,6 +55,9 @@ Cells cells_of(std::uint8_t type, const std::vector<std::array<std::uint32_t, Po
 
 Cells cells_of(const FrameMesh& mesh) {
     if (mesh.faces) return cells_of(vtk_triangle, mesh.faces->triangles);
+    // meshio does not read polylines.
+    if (mesh.vertices_in_strand > 0)
+        return cells_of(vtk_line, strand_segments(mesh.vertices.size(), mesh.vertices_in_strand));
     Cells cells{vtk_vertex, 1, std::vector<std::int64_t>(mesh.vertices.size())};
     std::iota(cells.connectivity.begin(), cells.connectivity.end(), 0);
     return cells;

@@ -23,8 +23,8 @@ struct LegendEntry {
     std::size_t number = 0;
 };
 
-/// Every number is kept exactly. A mesh without faces gets a cell for each vertex, so that it shows. `legend`
-/// is written as field data.
+/// Every number is kept exactly. Strands get a line for each segment, and bare vertices a cell each, so that
+/// they show. `legend` is written as field data.
 std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields = {},
                        std::span<const LegendEntry> legend = {});
 

@@ -1,11 +1,13 @@
 #include "formats/run/frame_obj.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <charconv>
 #include <utility>
 
 #include "formats/core/errors.hpp"
 #include "formats/core/number_text.hpp"
+#include "formats/core/strands.hpp"
 #include "formats/output_file.hpp"
 
 namespace sim::formats {
@@ -31,8 +33,10 @@ public:
             if (keyword == "v") vertices_.push_back({number(), number(), number()});
             if (keyword == "vt") faces_.uvs.push_back({number(), number()});
             if (keyword == "f") add_face();
+            if (keyword == "l") add_line();
         }
-        if (faces_.triangles.empty()) return {std::move(vertices_), nullptr};
+        if (!are_strands_ || in_lines_ != vertices_.size()) vertices_in_strand_ = 0;
+        if (faces_.triangles.empty()) return {std::move(vertices_), nullptr, vertices_in_strand_};
         if (faces_.uv_triangles.size() != faces_.triangles.size()) faces_.uv_triangles.clear();
         return {std::move(vertices_), std::make_shared<const Faces>(std::move(faces_))};
     }
@@ -79,12 +83,25 @@ private:
         }
     }
 
+    void add_line() {
+        std::uint32_t count = 0;
+        for (std::string_view vertex = word(); !vertex.empty(); vertex = word(), ++count) {
+            if (index(take_until(vertex, '/'), vertices_.size()) != in_lines_ + count) are_strands_ = false;
+        }
+        if (in_lines_ == 0) vertices_in_strand_ = count;
+        if (count < 2 || count != vertices_in_strand_) are_strands_ = false;
+        in_lines_ += count;
+    }
+
     const std::string& file_;
     std::size_t line_ = 0;
     std::string_view rest_;
     std::vector<Vec3> vertices_;
     Faces faces_;
     std::vector<std::uint32_t> corners_, uv_corners_;
+    std::size_t in_lines_ = 0;  ///< the number of vertices that the `l` lines have named
+    std::uint32_t vertices_in_strand_ = 0;
+    bool are_strands_ = true;  ///< those lines are of one length, and name the vertices in their order
 };
 
 template <int Axes, class Point>
@@ -97,6 +114,13 @@ void append_point_line(std::string& text, std::string_view keyword, const Point&
     }
     *out++ = '\n';
     text.append(line, out - line);
+}
+
+void append_polyline(std::string& text, std::size_t first, std::size_t count) {
+    text += 'l';
+    for (std::size_t vertex = first; vertex < first + count; ++vertex)
+        (text += ' ') += std::to_string(vertex + 1);
+    text += '\n';
 }
 
 }  // namespace
@@ -121,10 +145,26 @@ std::string format_obj_faces(const Faces& faces) {
     return text;
 }
 
-std::string format_frame_obj(std::string_view object, std::span<const Vec3> vertices, const Faces& faces) {
+std::string format_obj_strands(std::size_t vertices, std::uint32_t vertices_in_strand) {
+    assert(vertices_in_strand >= 2 && vertices % vertices_in_strand == 0);
+    std::string text;
+    for (std::size_t first = 0; first < vertices; first += vertices_in_strand)
+        append_polyline(text, first, vertices_in_strand);
+    return text;
+}
+
+std::string format_obj_segments(std::size_t vertices, std::uint32_t vertices_in_strand) {
+    std::string text;
+    for (const StrandSegment& segment : strand_segments(vertices, vertices_in_strand))
+        append_polyline(text, segment[0], 2);
+    return text;
+}
+
+std::string format_frame_obj(std::string_view object, std::span<const Vec3> vertices,
+                             std::string_view face_lines) {
     std::string text = "o " + std::string(object) + '\n';
     for (const Vec3& vertex : vertices) append_point_line<3>(text, "v", vertex);
-    return text + format_obj_faces(faces);
+    return text += face_lines;
 }
 
 std::uint64_t write_frame_obj(const std::filesystem::path& path, std::string_view object,

@@ -18,8 +18,8 @@ constexpr int manifest_format = 1;
 // Each in the order of its enum.
 constexpr std::array<std::string_view, 5> status_names = {"running", "complete", "interrupted", "diverged",
                                                           "failed"};
-constexpr std::array<std::string_view, 6> form_names = {"none",   "surface", "posed",
-                                                        "glyphs", "points",  "jointed"};
+constexpr std::array<std::string_view, 7> form_names = {"none",   "surface", "posed",  "glyphs",
+                                                        "points", "jointed", "strands"};
 
 constexpr std::pair<std::string_view, bool Presentation::*> presentation_flags[] = {
     {"still", &Presentation::still},     {"scenery", &Presentation::scenery},
@@ -86,6 +86,10 @@ Json object_as_json(const Manifest::Object& object) {
     add_floor_plan(json, presentation.floor_plan);
     if (!presentation.joints.empty()) json["joints"] = joints_as_json(presentation.joints);
     if (presentation.center_of_mass) json["center_of_mass"] = as_json(*presentation.center_of_mass);
+    if (presentation.form == Presentation::Form::strands) {
+        json["vertices_each"] = presentation.strands.vertices_each;
+        json["radius"] = presentation.strands.radius;
+    }
     return json;
 }
 
@@ -225,6 +229,13 @@ private:
         return all;
     }
 
+    Presentation::Strands strands(const Json& json) const {
+        const double each = number(json, "vertices_each"), radius = number(json, "radius");
+        if (!(each >= 2 && each <= UINT32_MAX && each == floor(each))) throw wrong("vertices_each");
+        if (!(radius >= 0)) throw wrong("radius");
+        return {static_cast<std::uint32_t>(each), radius};
+    }
+
     Presentation presentation(const Json& json) const {
         Presentation result{.form = static_cast<Presentation::Form>(choice(json, "form", form_names))};
         for (const auto& [key, flag] : presentation_flags) {
@@ -234,6 +245,7 @@ private:
         if (const Json* given = find_member(json, "joints"))
             result.joints = joints(need<Json::array_t>(*given, "joints"));
         if (json.contains("center_of_mass")) result.center_of_mass = vector(json, "center_of_mass");
+        if (result.form == Presentation::Form::strands) result.strands = strands(json);
         return result;
     }
 
