@@ -114,11 +114,13 @@ std::vector<Color> Coloring::colors(const RecordedObject& object, const formats:
         }
     } else if (copies > 1) {
         // Bodies that touch are told apart: by hue if the object has the palette to itself, and else by tint.
+        // Strands are always told apart by tint, since the hues of thousands of hairs would mix to grey.
         constexpr double hues = 4, palest = 0.33;
+        const bool by_hue = actors_.size() == 1 && !column_ && object.presentation.form != Form::strands;
         const Color own = object_color(object);
         for (std::size_t copy = 0; copy < copies; ++copy) {
-            colors.push_back(actors_.size() == 1 && !column_ ? series_color(std::size_t(scatter(copy) * hues))
-                                                             : paler(own, float(palest * scatter(copy))));
+            colors.push_back(by_hue ? series_color(std::size_t(scatter(copy) * hues))
+                                    : paler(own, float(palest * scatter(copy))));
         }
     }
     if (colors.empty()) colors.push_back(object_color(object));

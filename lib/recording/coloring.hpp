@@ -52,7 +52,7 @@ public:
 
     Color object_color(const RecordedObject& object) const;
 
-    /// One for the whole object, or one for each row. `copies` is the number of its poses.
+    /// One for the whole object, or one for each row. `copies` is the number of its poses or strands.
     std::vector<Color> colors(const RecordedObject& object, const formats::Table& table,
                               std::size_t copies) const;
 

@@ -132,7 +132,13 @@ void PartPacker::pack_mesh(const Part& part) {
     sources_.resize(part.vertices.size());
     std::iota(sources_.begin(), sources_.end(), 0);
     mesh_ = Json::object({{"finish", name_of(part.finish)}});
-    if (!part.faces) {
+    if (part.is_strands()) {
+        // A segment reads the vertices before and after its own, so the first and the last are repeated.
+        vertices.steps.insert(vertices.steps.begin(), Steps(vertices.steps.front()));
+        vertices.steps.push_back(Steps(vertices.steps.back()));
+        mesh_["verticesInStrand"] = part.vertices_in_strand;
+        mesh_["radius"] = part.strand_radius;
+    } else if (!part.faces) {
         sort_points(vertices.steps, sources_);
         mesh_["radius"] = part.ball_radius;
     } else if (const std::optional<float> crease = crease_of(part.finish)) {
@@ -149,7 +155,7 @@ Json PartPacker::pack(const Part& part) {
     Json data = mesh_;
     data["copies"] = copies_data(part.placements, blobs_);
     data["castsShadow"] = part.casts_shadow;
-    if (part.colors.size() > part.placements.size()) {
+    if (part.is_strands() || part.colors.size() > part.placements.size()) {
         data["vertexColors"] = add_colors(
             sources_.size(), [&](std::size_t vertex) { return part.color(0, sources_[vertex]); }, blobs_);
     } else {

@@ -135,7 +135,7 @@ private:
         Sample sample{.table = stage_.table_for_colors(take_, object, frame)};
         sample.part = stage_.object_part(take_, object, frame, sample.table);
         if (with_ids && sample.table.columns.empty() && object.has_tables() &&
-            object.presentation.form != Form::surface)
+            object.presentation.form != Form::surface && object.presentation.form != Form::strands)
             sample.table = take_.recording->table(object, frame);
         return sample;
     }

@@ -86,8 +86,29 @@ const Thinner::Selection& Thinner::coarse_surface(const Part& part) {
     return coarse_;
 }
 
+/// Of many strands, some go. Each of a few keeps its ends, and evenly spaced vertices between them.
+Part Thinner::thin_strands(const Part& part) const {
+    constexpr std::size_t few_strands = 40;
+    const std::size_t each = part.vertices_in_strand, strands = part.vertices.size() / each;
+    const bool are_many = strands > few_strands;
+    const std::size_t segments = are_many ? each - 1 : max((each - 1) / keep_one_in_, std::size_t{1});
+    Part thinned{.finish = part.finish,
+                 .vertices_in_strand = std::uint32_t(segments + 1),
+                 .strand_radius = part.strand_radius};
+    for (std::size_t strand = 0; strand < strands; ++strand) {
+        if (are_many && !keeps(strand)) continue;
+        for (std::size_t step = 0; step <= segments; ++step) {
+            const std::size_t vertex = strand * each + step * (each - 1) / segments;
+            thinned.vertices.push_back(part.vertices[vertex]);
+            thinned.colors.push_back(part.color(0, vertex));
+        }
+    }
+    return thinned;
+}
+
 Part Thinner::thin(Part part, std::span<const std::uint64_t> ids) {
     if (keep_one_in_ == 1 || part.vertices.empty()) return part;
+    if (part.is_strands()) return thin_strands(part);
     Part thinned{part.vertices, part.faces, {}, {}, part.finish, part.ball_radius};
     // Copies go only where their mesh is too plain to give up as much.
     constexpr std::size_t plainest_mesh = 40;

@@ -29,6 +29,7 @@ private:
     Selection whole_pieces(const Part& part, std::size_t piece_size,
                            std::span<const std::uint64_t> ids) const;
     const Selection& coarse_surface(const Part& part);
+    Part thin_strands(const Part& part) const;
 
     std::size_t keep_one_in_;
     std::shared_ptr<const Faces> coarsened_faces_;  ///< what `coarse_` was made from

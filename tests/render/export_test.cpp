@@ -249,3 +249,35 @@ TEST_CASE("the folder of a sweep's missing run is left out, since it holds some 
     CHECK_FALSE(npz_entry(studio.path() / "a.npz", "runs/000000/cubes/x").empty());
     CHECK(npz_entry(studio.path() / "a.npz", "runs/000001/cubes/x").empty());
 }
+
+TEST_CASE("strands are lines in ParaView and in a point cache's mesh, and rows of indices in numpy") {
+    Studio studio;
+    const SampleObject strands = sample_strands(2, 3);
+    write_sample_run(studio.run(), {strands}, 2);
+    studio.export_as("s.pvd");
+    const std::string grid = formats::read_file(studio.path() / "s_frames/strands_000002.vtu");
+    CHECK(vtu_array(grid, "position") == strands.mesh(2).vertices);
+    CHECK(vtu_array<std::int64_t>(grid, "connectivity") == std::vector<std::int64_t>{0, 1, 1, 2, 3, 4, 4, 5});
+    CHECK(vtu_array<std::uint8_t>(grid, "types") == std::vector<std::uint8_t>(4, 3));
+    CHECK(vtu_array<double>(grid, "tension") == std::vector<double>{0, 0.5, 1, 0, 0.5, 1});
+
+    CHECK(values_in<Vec3f>(studio.export_as("a.pc2").substr(32)).at(2 * 6 + 4) ==
+          strands.mesh(2).vertices[4].as<float>());
+    CHECK_THAT(formats::read_file(studio.path() / "a_base.obj"), mentions("\nl 1 2\nl 2 3\nl 4 5\nl 5 6\n"));
+
+    studio.export_as("a.npz");
+    const std::string indices = npz_entry(studio.path() / "a.npz", "strands/strands");
+    CHECK_THAT(indices, mentions("(2,3,)"));
+    CHECK(values_in<std::int64_t>(npy_data(indices)) == std::vector<std::int64_t>{0, 1, 2, 3, 4, 5});
+    CHECK(values_in<double>(npy_data(npz_entry(studio.path() / "a.npz", "strands/radius"))) ==
+          std::vector{0.02});
+}
+
+TEST_CASE("a frame whose strands are not those of the manifest is refused") {
+    Studio studio;
+    SampleObject strands = sample_strands(2, 3);
+    strands.presentation.strands.vertices_each = 4;
+    write_sample_run(studio.run(), {strands}, 1);
+    CHECK_THROWS_WITH(studio.export_as("a.usda"), mentions("strands_000000.obj: does not have the strands"));
+    CHECK_THROWS_WITH(studio.render("a.png"), mentions("does not have the strands"));
+}

@@ -1,7 +1,9 @@
 #include <tiny_gltf.h>
 
 #include <algorithm>
+#include <set>
 
+#include "export/tubes.hpp"
 #include "formats/bytes.hpp"
 #include "sample_run.hpp"
 #include "support/catch.hpp"
@@ -184,4 +186,51 @@ TEST_CASE("in a glTF, nobody who leaves morphs into somebody who comes") {
     Studio studio;
     write_sample_run(studio.run(), {people}, 2);
     CHECK(GltfPlayer(studio.export_as("a.glb")).model.nodes.at(1).name == "people@2");
+}
+
+TEST_CASE("a glTF has tubes round a few strands, and lines for many") {
+    Studio few, many;
+    const SampleObject rope = sample_strands(1, 5), hair = sample_strands(2, 5001);
+    write_sample_run(few.run(), {rope}, 2);
+    const GltfPlayer tubes(few.export_as("a.glb"));
+    CHECK(tubes.model.meshes.at(0).primitives.at(0).attributes.contains("NORMAL"));
+    for (int frame = 0; frame <= 2; ++frame) {
+        const std::vector<Vec3> found = tubes.vertices("strands", float(frame / sample_fps));
+        REQUIRE(found.size() == 2 + 8 * (5 + 2));
+        for (std::size_t corner = 0; corner < std::size_t{8} * 5; ++corner)
+            CHECK(distance(found[9 + corner], rope.mesh(frame).vertices[corner / 8]) == near(0.02, 1e-6));
+    }
+    CHECK(few.notices.empty());
+
+    write_sample_run(many.run(), {hair}, 1, 1, true, false);
+    const GltfPlayer lines(many.export_as("a.glb"));
+    const tinygltf::Primitive& primitive = lines.model.meshes.at(0).primitives.at(0);
+    CHECK(primitive.mode == TINYGLTF_MODE_LINE);
+    CHECK(lines.read<std::array<std::uint32_t, 2>>(primitive.indices).at(5000) == std::array{5001U, 5002U});
+    CHECK(lines.model.animations.at(0).samplers.at(0).interpolation == "LINEAR");
+    CHECK(are_near(lines.vertices("strands", float(1 / sample_fps)), hair.mesh(1).vertices));
+    CHECK_THAT(many.notices, mentions("written as lines"));
+}
+
+TEST_CASE("a tube is closed, faces outwards, and does not spin while its strand swings through every axis") {
+    exports::TubeMaker maker(0.1);
+    std::vector<Vec3> before;
+    for (int step = 0; step < 130; ++step) {
+        const Vec3 tip = rotate(from_axis_angle(normalized(Vec3{1, 1, 1}), 0.05 * step), Vec3{1, 0, 0});
+        const formats::FrameMesh tube = maker.around({{Vec3{}, tip / 2.0, tip}, nullptr, 3});
+        double volume = 0, farthest_move = 0;
+        std::set<std::array<std::uint32_t, 2>> edges;
+        for (const auto& [a, b, c] : tube.faces->triangles) {
+            volume += dot(tube.vertices[a], cross(tube.vertices[b], tube.vertices[c])) / 6;
+            edges.insert({{a, b}, {b, c}, {c, a}});
+        }
+        CHECK(std::ranges::all_of(edges, [&](const auto& edge) {
+            return edges.contains({edge[1], edge[0]});
+        }));
+        for (std::size_t i = 0; i < before.size(); ++i)
+            farthest_move = max(farthest_move, distance(before[i], tube.vertices[i]));
+        CHECK(farthest_move < 0.05);
+        CHECK(volume == near(0.03, 0.005));
+        before = tube.vertices;
+    }
 }

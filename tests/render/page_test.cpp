@@ -71,6 +71,34 @@ TEST_CASE("thinning keeps the same points, with their colours, while others come
     CHECK(std::equal(later.vertices.rbegin(), later.vertices.rend(), all.vertices.rbegin()));
 }
 
+TEST_CASE("thinning keeps some of many strands whole, and the ends of each of a few") {
+    const auto thinned = [](std::uint32_t vertices_in_strand) {
+        render::Part part{.vertices_in_strand = vertices_in_strand, .strand_radius = 0.5F};
+        for (int vertex = 0; vertex < 2000; ++vertex) part.vertices.push_back({float(vertex), 0, 0});
+        part.colors = part.vertices;
+        part = render::Thinner(10).thin(part, {});
+        CHECK((part.colors == part.vertices && part.strand_radius == 0.5F));
+        return part;
+    };
+    const render::Part hair = thinned(4), ropes = thinned(1000);
+    CHECK(hair.vertices_in_strand == 4);
+    CHECK(hair.vertices.size() == near(200, 12));
+    for (std::size_t i = 0; i < hair.vertices.size(); ++i)
+        CHECK(std::size_t(hair.vertices[i].x) % 4 == i % 4);
+    REQUIRE((ropes.vertices_in_strand == 100 && ropes.vertices.size() == 200));
+    CHECK((ropes.vertices[99].x == 999 && ropes.vertices[100].x == 1000));
+}
+
+TEST_CASE("a page holds the vertices of strands, and no triangles") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_strands()}, 1);
+    const formats::Json data = data_of(studio.render("a.html"));
+    const formats::Json& part = data.at("objects").at(0).at("parts").at(1);
+    CHECK(part.at("verticesInStrand") == 5);
+    CHECK_FALSE(part.contains("triangles"));
+    CHECK(data.at("blobs").at(part.at("vertexColors").get<std::size_t>()).at(2) == 10);
+}
+
 TEST_CASE("a sweep without frames still gets its plots") {
     Studio studio;
     studio.write_sweep("seed", false);

@@ -285,3 +285,43 @@ TEST_CASE("what cannot be drawn is named, and nothing is written") {
     CHECK_THROWS_WITH(studio.render("a.png"), mentions("frame 4"));
     CHECK_FALSE(formats::is_present(studio.path() / "a.png"));
 }
+
+TEST_CASE("a strand has its true width, a hair has that of a pixel, and neither has gaps") {
+    const double radius = GENERATE(0.05, 4e-5);
+    SampleObject strand = sample_strands(1, 31, radius);
+    strand.mesh = [wavy = strand.mesh](int frame) {
+        formats::FrameMesh mesh = wavy(frame);
+        for (Vec3& vertex : mesh.vertices) vertex.y = 0.1 * vertex.x;
+        return mesh;
+    };
+    Studio studio;
+    write_sample_run(studio.run(), {strand}, 0, 1, true, false);
+    RenderOptions options = small_picture(0);
+    options.azimuth = options.elevation = options.field_of_view = 0;
+    const formats::Image image = decode_png(studio.render("a.png", options));
+    // The strand and its ends take 86% of the picture's width.
+    const double width = max(2 * radius * 0.86 * 96 / (1 + 2 * radius), 1.0);
+    for (int x = 12; x < 84; ++x) {
+        int rows = 0;
+        for (int y = 0; y < image.height; ++y) rows += int(image.at(x, y)[2] > image.at(x, y)[0] + 15);
+        CHECK((rows >= int(width) && rows <= width + 2));
+    }
+}
+
+TEST_CASE("strands take the colours of a column, cast a shadow, and are the same on any number of threads") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_strands(3, 9, 0.05)}, 0);
+    RenderOptions options = small_picture(0);
+    options.azimuth = 0;
+    options.color = "tension";
+    std::string one, three;
+    with_threads(1, [&] { one = studio.render("a.png", options); });
+    with_threads(3, [&] { three = studio.render("a.png", options); });
+    CHECK((one == three));
+    const formats::Image image = decode_png(one);
+    CHECK(middle_of(image, is_blue).x + 20 < middle_of(image, is_orange).x);
+    const auto is_shadow = [](const formats::Pixel& pixel) {
+        return pixel[0] < 200 && pixel[0] > 120 && abs(pixel[2] - pixel[0]) < 15;
+    };
+    CHECK(std::ranges::count_if(image.pixels, is_shadow) > 50);
+}

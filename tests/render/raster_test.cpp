@@ -38,6 +38,11 @@ double ray_distance(const Vec3& start, const Vec3& way, const Vec3& a, const Vec
     return u >= 0 && v >= 0 && u + v <= 1 && along > 0 ? along : infinity;
 }
 
+double distance_to_axis(const Vec3f& point, const Vec3f& a, const Vec3f& b) {
+    return distance(point,
+                    mix(a, b, clamp(dot(point - a, b - a) / max(squared_length(b - a), 1e-20F), 0.F, 1.F)));
+}
+
 }  // namespace
 
 TEST_CASE("every sRGB byte survives the way through linear light") {
@@ -86,6 +91,41 @@ TEST_CASE("the rasteriser finds the triangles that rays do, also those that pass
     }
     CHECK(covered > 200);
     CHECK(disagreements <= 1);  // a sample may lie on an edge, within rounding
+}
+
+TEST_CASE("the rasteriser finds the surface of strands that marching along rays does") {
+    Part part{
+        .vertices = scattered_points(GENERATE(1, 2, 3), 12), .vertices_in_strand = 4, .strand_radius = 0.15F};
+    const Camera camera = fit_camera(part.vertices, {0.4, 0.3}, 0.8, {48, 36}, 1);
+    // One segment passes behind the eye, one is seen end on, and one has no length.
+    part.vertices[0] = camera.target + camera.axes.z * (3 / camera.convergence) + camera.axes.x * 4;
+    part.vertices[4] = part.vertices[5] + normalized(camera.toward_eye(part.vertices[5]));
+    part.vertices[8] = part.vertices[9];
+    DepthBuffer buffer(camera, DepthBuffer::Keep::primitives, 0);
+    buffer.draw(part);
+
+    const auto clearance = [&](const Vec3f& point) {
+        double least = infinity;
+        for (const auto& [a, b] : formats::strand_segments(12, 4))
+            least = min(least, distance_to_axis(point, part.vertices[a], part.vertices[b]));
+        return float(least) - part.strand_radius;
+    };
+    int disagreements = 0, covered = 0;
+    for (int y = 0; y < 36; ++y) {
+        for (int x = 0; x < 48; ++x) {
+            Vec3f point = camera.target + camera.axes.z / camera.convergence;
+            const Vec3f way = normalized(camera.from_screen({x + 0.5F, y + 0.5F, 0}) - point);
+            for (int step = 0; step < 500 && length(point) < 20; ++step) point += way * clearance(point);
+            const bool is_met = clearance(point) < 1e-5F;
+            covered += int(is_met);
+            disagreements +=
+                int(is_met ? !(distance(camera.from_screen({x + 0.5F, y + 0.5F, buffer.nearness(y)[x]}),
+                                        point) < 1e-3F)
+                           : buffer.primitives(y)[x] != DepthBuffer::nothing);
+        }
+    }
+    CHECK(covered > 200);
+    CHECK(disagreements <= 2);  // marching is slow along a ray that grazes
 }
 
 TEST_CASE("no sample falls between the triangles of a mesh") {

@@ -46,6 +46,12 @@ SampleObject with_vertex_table(SampleObject object) {
     return object;
 }
 
+std::string face_lines_of(const FrameMesh& mesh) {
+    if (mesh.vertices_in_strand > 0)
+        return formats::format_obj_strands(mesh.vertices.size(), mesh.vertices_in_strand);
+    return mesh.faces ? formats::format_obj_faces(*mesh.faces) : "";
+}
+
 }  // namespace
 
 SampleObject sample_ground() {
@@ -93,6 +99,27 @@ SampleObject sample_sparks() {
                                       mesh.vertices.push_back({0.1 * i, 0.3 * (frame - i), 1});
                                   return mesh;
                               }});
+}
+
+SampleObject sample_strands(std::size_t count, std::uint32_t vertices_each, double radius) {
+    const auto mesh = [=](int frame) {
+        FrameMesh strands{.vertices_in_strand = vertices_each};
+        for (std::size_t strand = 0; strand < count; ++strand) {
+            for (std::uint32_t vertex = 0; vertex < vertices_each; ++vertex) {
+                const double x = vertex / (vertices_each - 1.0);
+                strands.vertices.push_back({x, 1 + 0.1 * math::sin(4 * x + frame), 0.1 * double(strand)});
+            }
+        }
+        return strands;
+    };
+    SampleObject object =
+        with_vertex_table({"strands", {.form = Form::strands, .strands = {vertices_each, radius}}, mesh});
+    object.table = [motion = object.table](int frame) {
+        Table table = motion(frame);
+        table.columns.push_back({"tension", table.columns.front().values});
+        return table;
+    };
+    return object;
 }
 
 SampleObject sample_walkers(const std::string& other_group) {
@@ -161,7 +188,7 @@ void write_sample_run(const std::filesystem::path& root, const std::vector<Sampl
             if (!meshes) continue;
             const FrameMesh mesh = object.mesh(frame);
             formats::write_frame_obj(folder.frame_file(object.name, frame, "obj"), object.name, mesh.vertices,
-                                     mesh.faces ? formats::format_obj_faces(*mesh.faces) : "");
+                                     face_lines_of(mesh));
         }
         formats::write_file(folder.statistics_file(object.name), statistics);
         for (const formats::FloorPlan::Map& map : object.presentation.floor_plan.maps) {

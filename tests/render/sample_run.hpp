@@ -27,6 +27,8 @@ Pose cube_pose(int cube, int frame);
 SampleObject sample_sheet(std::uint32_t side = 5);
 /// As many points as the frame's number.
 SampleObject sample_sparks();
+/// Waving strands of 1 m along x, 0.1 m apart along z. Their "tension" is their x.
+SampleObject sample_strands(std::size_t count = 2, std::uint32_t vertices_each = 5, double radius = 0.02);
 /// Three walkers in a room, of the groups "a" and `other_group`; the first leaves after frame 2.
 SampleObject sample_walkers(const std::string& other_group = "b");
 /// The floors "0" and "1" of 6 by 4 m, 3 m apart, with a "landing" to their east, a door and a map on "1".

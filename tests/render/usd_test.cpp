@@ -51,6 +51,21 @@ TEST_CASE("USD has instances for bodies, a mesh for a sheet, and points with ids
     CHECK(studio.export_as("b.usda", {"sheet"}).find("cubes") == std::string::npos);
 }
 
+TEST_CASE("USD has linear curves for strands, with their width, and their columns if the run has tables") {
+    Studio studio;
+    const bool tables = GENERATE(true, false);
+    const SampleObject strands = sample_strands(2, 3);
+    write_sample_run(studio.run(), {strands}, 2, 1, true, tables);
+    const std::string stage = studio.export_as("a.usda");
+    for (const char* part : {"def BasisCurves \"strands\"", "uniform token type = \"linear\"",
+                             "curveVertexCounts = [3, 3]", "widths = [0.04, 0.04, 0.04, 0.04, 0.04, 0.04]"})
+        CHECK_THAT(stage, mentions(part));
+    CHECK((stage.find("primvars:tension = [0, 0.5, 1, 0, 0.5, 1]") != stage.npos) == tables);
+    CHECK(usd_samples(stage, "strands", "points").at(2).at(3 * 4 + 1) ==
+          near(strands.mesh(2).vertices[4].y, 1e-6));
+    CHECK(usd_samples(stage, "strands", "extent").at(2).at(3) == near(1.02, 1e-6));
+}
+
 TEST_CASE("USD readers are kept from blending one particle into another") {
     Studio studio;
     SampleObject sparks = sample_sparks();

@@ -14,10 +14,10 @@ function skyBearings(sun, triangles) {
 
 /** Distant lamps, whose maps are the layers of one texture, which stays bound to `unit`. */
 class Lamps {
-  constructor(gl, { unit, bearings, size, reach }) {
+  constructor(gl, { unit, bearings, size, reach, leastStrandWidth }) {
     const depth = 8 * reach; // scenery may stand well outside of the motion
     const views = bearings.map(axesOn).map((axes) => (
-      { axes: axes.flat(), projection: projectionOf(axes, [0, 0, 0], [reach, reach, depth], 0), pixelsPerUnit: size / 2 / reach }));
+      { axes: axes.flat(), projection: projectionOf(axes, [0, 0, 0], [reach, reach, depth], 0), pixelsPerUnit: size / 2 / reach, leastStrandWidth }));
     Object.assign(this, { gl, size, views, texture: gl.createTexture(), framebuffer: gl.createFramebuffer() });
     this.projections = views.length > 0 ? views.flatMap(({ projection }) => projection) : new Float32Array(16);
 

@@ -11,8 +11,12 @@ function blobsOf(object, index) {
 /** Null where there is nothing to draw. A still object has one part for all frames. */
 const partAt = ({ parts }, index) => parts[Math.min(index, parts.length - 1)];
 
+/** A segment of a strand is an instance and finds its own depth, so it costs a lamp more than its two triangles. */
+const TRIANGLES_LIKE_A_SEGMENT = 8;
+
 /** Small things and flat paint do not block the sky. */
 function skyTrianglesOf(part) {
+  if (part?.verticesInStrand && part.finish === "smooth") return TRIANGLES_LIKE_A_SEGMENT * itemsIn(part.vertices.steps);
   return part && "triangles" in part && ["smooth", "sheet"].includes(part.finish) ? itemsIn(part.triangles) * itemsIn(part.copies.steps) : 0;
 }
 
@@ -84,6 +88,31 @@ class PartLayer {
   }
 }
 
+/** Each vertex but the last is an instance, which draws the segment that starts there. */
+class StrandLayer extends PartLayer {
+  kind = "Strands";
+
+  showFrame(index) {
+    const { gl } = this, part = this.partOf(index);
+    if (part === this.part) return;
+    this.part = part;
+    if (!part) return;
+    gl.bindVertexArray(this.array);
+    for (const item of [0, 1, 2, 3]) this.vertices.feed(item, part.vertices.steps, gl.UNSIGNED_SHORT, { perCopy: true, item });
+    for (const item of [0, 1]) this.colors.feed(4 + item, part.vertexColors, gl.UNSIGNED_BYTE, { perCopy: true, item });
+    const { radius, verticesInStrand } = part;
+    this.uniforms = { vertexBox: blob(part.vertices.box, Float32Array), finish: FINISHES.indexOf(part.finish), radius, verticesInStrand };
+  }
+
+  draw() {
+    const { gl } = this;
+    gl.bindVertexArray(this.array);
+    if (!this.isGlass) gl.enable(gl.SAMPLE_ALPHA_TO_COVERAGE);
+    gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, itemsIn(this.part.vertexColors) - 1);
+    gl.disable(gl.SAMPLE_ALPHA_TO_COVERAGE);
+  }
+}
+
 /** The steps of all walkers lie in the order of time, so a frame's trails are one stretch of them. */
 class TrailLayer {
   kind = "Trail";
@@ -113,9 +142,10 @@ class TrailLayer {
 }
 
 function layersOf(gl, object) {
+  const Layer = object.parts[0]?.verticesInStrand ? StrandLayer : PartLayer;
   return [
     ...object.fixtures.map((part) => new PartLayer(gl, () => part)),
     ...(object.trail ? [new TrailLayer(gl, object.trail)] : []),
-    new PartLayer(gl, (index) => partAt(object, index)),
+    new Layer(gl, (index) => partAt(object, index)),
   ];
 }

@@ -68,10 +68,103 @@ void main() {
   gl_Position = projection * vec4(point, 1);
 }`;
 
-const DEPTH_FRAGMENT = `
+/** For each segment, a rectangle in the plane of the camera's target that covers its capsule. */
+const STRAND_VERTEX = `
+layout(location = 0) in vec3 beforeStart;  // places in their box
+layout(location = 1) in vec3 atStart;
+layout(location = 2) in vec3 atEnd;
+layout(location = 3) in vec3 afterEnd;
+layout(location = 4) in vec3 startColor;
+layout(location = 5) in vec3 endColor;
+uniform vec4 vertexBox[2];
+uniform vec3 target;
+uniform float radius, leastStrandWidth, pixelsPerUnit, convergence;
+uniform int verticesInStrand;
+out vec3 point;
+flat out vec3 start, way, startPaint, endPaint;
+flat out vec4 startTangent, endTangent;
+flat out float drawnRadius;
+
+const float LEAST_REMOTENESS = 0.02;
+
+vec3 direction(vec3 from, vec3 to) {
+  vec3 between = (to - from) * vertexBox[1].xyz;
+  return between / max(length(between), 1e-12);
+}
+
+// The curve's direction and then 1, or at a corner or a strand's end the segment's own and then 0.
+vec4 tangent(vec3 own, vec3 other) { return dot(own, other) < 0.7 ? vec4(own, 0) : vec4(normalize(own + other), 1); }
+
+float remoteness(vec3 at) { return 1.0 - dot(at - target, axes[2]) * convergence; }
+
+// The centre and the radius of a disc that holds the picture of a ball.
+vec3 discOf(vec3 at) {
+  vec2 center = (at - target) * mat2x3(axes[0], axes[1]) / remoteness(at);
+  float front = max(remoteness(at) - drawnRadius * convergence, LEAST_REMOTENESS / 2.0);
+  return vec3(center, drawnRadius * length(vec3(center * convergence, 1)) / front);
+}
+
 void main() {
-#ifdef BALLS
+  int place = gl_InstanceID % verticesInStrand;
+  start = vertexBox[0].xyz + atStart * vertexBox[1].xyz;
+  way = (atEnd - atStart) * vertexBox[1].xyz;
+  vec3 own = direction(atStart, atEnd);
+  startTangent = tangent(own, place == 0 ? vec3(0) : direction(beforeStart, atStart));
+  endTangent = tangent(own, place == verticesInStrand - 2 ? vec3(0) : direction(atEnd, afterEnd));
+  startPaint = toLight(startColor);
+  endPaint = toLight(endColor);
+
+  vec2 lead = vec2(remoteness(start), remoteness(start + way)) - LEAST_REMOTENESS;
+  drawnRadius = max(radius, 0.5 * leastStrandWidth * (max(lead.x, lead.y) + LEAST_REMOTENESS) / pixelsPerUnit);
+  vec3 a = discOf(lead.x < 0.0 ? start + way * lead.x / (lead.x - lead.y) : start);
+  vec3 b = discOf(start + way * (lead.y < 0.0 ? lead.x / (lead.x - lead.y) : 1.0));
+  vec2 ahead = distance(a.xy, b.xy) > 1e-9 ? normalize(b.xy - a.xy) : vec2(1, 0);
+  float reach = max(a.z, b.z) + 1.0 / pixelsPerUnit;  // with a pixel for the soft edge
+  vec2 corner = (gl_VertexID < 2 ? a.xy - ahead * reach : b.xy + ahead * reach) +
+                vec2(-ahead.y, ahead.x) * (gl_VertexID % 2 == 0 ? reach : -reach);
+  point = target + mat2x3(axes[0], axes[1]) * corner;
+  bool isDrawn = place < verticesInStrand - 1 && max(lead.x, lead.y) > 0.0;
+  gl_Position = isDrawn ? projection * vec4(point, 1) : vec4(2, 2, 2, 1);
+}`;
+
+/** Where the ray through `point` meets a segment, as in raster/capsule.hpp. That is also the fragment's depth. */
+const CAPSULE_HIT = `
+#ifdef STRANDS
+flat in vec3 start, way;
+flat in float drawnRadius;
+
+struct Hit {
+  float along, margin;  // the ray passes this far within the outline
+  vec3 point;
+};
+
+Hit hitCapsule() {
+  vec3 back = normalize(axes[2] + (target - point) * convergence);
+  float startHeight = dot(start - point, back), rise = dot(way, back), squared = drawnRadius * drawnRadius;
+  vec3 startAside = start - point - back * startHeight, wayAside = way - back * rise;
+  float asideSquared = dot(wayAside, wayAside) + 1e-20, nearest = -dot(startAside, wayAside) / asideSquared;
+  vec3 aside = startAside + wayAside * nearest;
+  float lean = rise * sqrt(max(squared - dot(aside, aside), 0.0) / asideSquared) / (length(way) + 1e-20);
+  float along = clamp(nearest + lean, 0.0, 1.0);
+  aside = startAside + wayAside * along;
+  vec3 met = point + back * (startHeight + rise * along + sqrt(max(squared - dot(aside, aside), 0.0)));
+  vec4 projected = projection * vec4(met, 1);
+  gl_FragDepth = 0.5 + 0.5 * projected.z / projected.w;
+  return Hit(along, (drawnRadius - length(startAside + wayAside * clamp(nearest, 0.0, 1.0))) / projected.w, met);
+}
+#endif`;
+
+const DEPTH_FRAGMENT = `
+in vec3 point;
+uniform vec3 target;
+uniform float convergence;
+${CAPSULE_HIT}
+
+void main() {
+#if defined(BALLS)
   if (length(gl_PointCoord - 0.5) > 0.5) discard;
+#elif defined(STRANDS)
+  if (hitCapsule().margin < 0.0) discard;
 #endif
 }`;
 
@@ -121,12 +214,18 @@ vec4 daylight(vec3 at, vec3 normal) {
 
 const LIT_FRAGMENT = `${DAYLIGHT}
 in vec3 point;
+#ifdef STRANDS
+flat in vec3 startPaint, endPaint;
+flat in vec4 startTangent, endTangent;
+#else
 centroid in vec3 roundNormal, paint;
+#endif
 uniform int finish;
 uniform bool hasPaleBack;
 uniform vec3 target, gridOrigin;
-uniform float convergence, gridSpacing, pixelRatio, radius;
+uniform float convergence, gridSpacing, pixelRatio, pixelsPerUnit, radius;
 out vec4 pixel;
+${CAPSULE_HIT}
 
 float lineCover(float place) {
   float footprint = max(pixelRatio * length(vec2(dFdx(place), dFdy(place))), 1e-9);
@@ -147,7 +246,21 @@ vec3 glossy(vec3 own, vec4 light, vec3 normal, float gloss) {
   return own * (light.rgb + 0.14 * facing) + gloss * 0.13 * highlight * light.a + 0.1 * pow(1.0 - facing, 4.0) * light.g;
 }
 
-#ifdef BALLS
+#if defined(STRANDS)
+void main() {
+  Hit hit = hitCapsule();
+  float cover = min(hit.margin * pixelsPerUnit + 0.5, 1.0);
+  if (cover <= 0.0) discard;
+  vec3 normal = hit.point - start - way * hit.along;
+  if ((hit.along > 0.0 || startTangent.w > 0.0) && (hit.along < 1.0 || endTangent.w > 0.0)) {
+    vec3 tangent = normalize(mix(startTangent.xyz, endTangent.xyz, hit.along) + 1e-12);
+    normal -= tangent * dot(normal, tangent);
+  }
+  normal = normalize(normal);
+  vec3 shade = glossy(mix(startPaint, endPaint, hit.along), daylight(hit.point, normal), normal, 1.0);
+  pixel = vec4(toCode(shade), finish == GLASS_FINISH ? 0.3 * cover : cover);
+}
+#elif defined(BALLS)
 void main() {
   vec2 offset = (gl_PointCoord - 0.5) * vec2(2, -2);
   float away = length(offset), cover = (1.0 - away) / max(fwidth(away), 1e-6) + 0.5;
@@ -185,8 +298,10 @@ const SHADER_SOURCES = {
   litMesh: [PART_VERTEX, LIT_FRAGMENT, ""],
   litBalls: [PART_VERTEX, LIT_FRAGMENT, "#define BALLS"],
   litTrail: [TRAIL_VERTEX, LIT_FRAGMENT, ""],
+  litStrands: [STRAND_VERTEX, LIT_FRAGMENT, "#define STRANDS"],
   depthMesh: [PART_VERTEX, DEPTH_FRAGMENT, ""],
   depthBalls: [PART_VERTEX, DEPTH_FRAGMENT, "#define BALLS"],
+  depthStrands: [STRAND_VERTEX, DEPTH_FRAGMENT, "#define STRANDS"],
 };
 
 class Program {

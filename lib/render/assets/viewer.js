@@ -12,8 +12,8 @@ class Renderer {
     const reach = view.shadowReach;
     const mostOf = ({ parts }) => parts.reduce((most, part) => Math.max(most, skyTrianglesOf(part)), 0);
     const sky = skyBearings(view.sun, objects.reduce((sum, object) => sum + mostOf(object), 0));
-    this.sun = new Lamps(gl, { unit: 0, bearings: [view.sun], size: 1024, reach });
-    this.sky = new Lamps(gl, { unit: 1, bearings: sky, size: 96, reach });
+    this.sun = new Lamps(gl, { unit: 0, bearings: [view.sun], size: 1024, reach, leastStrandWidth: 1 });
+    this.sky = new Lamps(gl, { unit: 1, bearings: sky, size: 96, reach, leastStrandWidth: 0 });
     this.constants = {
       sunMap: 0, skyMaps: 1, sunLamps: this.sun.projections, skyLamps: this.sky.projections, skyCount: sky.length,
       shadowReach: reach, convergence: view.convergence, gridOrigin: view.ground.origin, gridSpacing: view.ground.spacing,
@@ -45,7 +45,9 @@ class Renderer {
 
   draw(camera, pixelRatio) {
     const { gl } = this, { projection, target, scale, bearing } = camera;
-    const uniforms = { ...this.constants, projection, target, pixelRatio, pixelsPerUnit: scale * pixelRatio, axes: axesOn(bearing).flat() };
+    const uniforms = {
+      ...this.constants, projection, target, pixelRatio, pixelsPerUnit: scale * pixelRatio, leastStrandWidth: pixelRatio, axes: axesOn(bearing).flat(),
+    };
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     this.drawLayers("lit", this.solid, uniforms);

@@ -24,10 +24,25 @@ struct ScanEdge {
     float x, y, slope;
 };
 
+/// A disc on the screen that holds the picture of a ball. Its centre has the nearness of the ball's front.
+struct ScreenDisc {
+    ScreenDisc(const Camera& camera, const Vec3f& view, float radius) : center(camera.view_to_screen(view)) {
+        // Away from the middle of the picture, perspective draws a ball out.
+        const Vec2f off_axis = Vec2f{view.x, view.y} * (camera.convergence / camera.remoteness(view));
+        const float front = max(camera.remoteness(view) - radius * camera.convergence, least_remoteness / 2);
+        reach = radius * sqrt(1 + squared_length(off_axis)) * camera.scale / front;
+        center.z = (view.z + radius) / front;
+    }
+
+    Vec3f center;
+    float reach;
+};
+
 }  // namespace
 
-DepthBuffer::DepthBuffer(const Camera& camera, Keep keep)
+DepthBuffer::DepthBuffer(const Camera& camera, Keep keep, float least_strand_width)
     : camera_(camera),
+      least_strand_width_(least_strand_width),
       nearness_(std::size_t(camera.size.width) * camera.size.height, farthest),
       primitives_(keep == Keep::primitives ? nearness_.size() : 0, nothing) {}
 
@@ -39,6 +54,7 @@ void DepthBuffer::lay_ground(float height) {
 }
 
 void DepthBuffer::draw(const Part& part, std::uint32_t first_primitive) {
+    if (part.is_strands()) return draw_strands(part, first_primitive);
     front_only_ = part.finish == Finish::panel;
     std::uint32_t primitive = first_primitive;
     std::vector<Vec3f> view(part.vertices.size()), screen(view.size());
@@ -61,6 +77,22 @@ void DepthBuffer::draw(const Part& part, std::uint32_t first_primitive) {
             } else {
                 draw_clipped({view[a], view[b], view[c]}, primitive++);
             }
+        }
+    }
+}
+
+void DepthBuffer::draw_strands(const Part& part, std::uint32_t first_primitive) {
+    const auto lead = [&](const Vec3f& point) { return camera_.remoteness(point) - least_remoteness; };
+    std::uint32_t primitive = first_primitive;
+    for (std::size_t first = 0; first < part.vertices.size(); first += part.vertices_in_strand) {
+        Vec3f next = camera_.to_view(part.vertices[first]);
+        for (std::size_t vertex = first + 1; vertex < first + part.vertices_in_strand;
+             ++vertex, ++primitive) {
+            Vec3f from = std::exchange(next, camera_.to_view(part.vertices[vertex])), to = next;
+            if (lead(from) < 0) std::swap(from, to);
+            if (lead(from) < 0) continue;
+            if (lead(to) < 0) to = mix(from, to, lead(from) / (lead(from) - lead(to)));
+            fill_capsule({camera_, from, to, part.strand_radius, least_strand_width_}, primitive);
         }
     }
 }
@@ -110,6 +142,32 @@ void DepthBuffer::fill_ball(const Vec3f& view, float radius, std::uint32_t primi
     for (int row = first_sample(center.y - reach, camera_.size.height); row < end; ++row) {
         const float half = sqrt(max(square(reach) - square(row + 0.5F - center.y), 0.F));
         fill_span(row, center.x - half, center.x + half, center, 0, primitive);
+    }
+}
+
+void DepthBuffer::fill_capsule(const ViewCapsule& capsule, std::uint32_t primitive) {
+    const ScreenDisc a(camera_, capsule.start, capsule.radius),
+        b(camera_, capsule.start + capsule.way, capsule.radius);
+    const float reach = max(a.reach, b.reach);
+    const Vec3f low = min(a.center, b.center), high = max(a.center, b.center), way = b.center - a.center;
+    // The samples to try are in the box round the discs, and in the band between their common tangents.
+    const bool is_level = abs(way.y) < 1e-3F;
+    const float slope = is_level ? 0 : way.x / way.y,
+                band = is_level ? float(infinity) : reach * sqrt(1 + square(slope));
+    const int end_row = first_sample(high.y + reach, camera_.size.height);
+    for (int row = first_sample(low.y - reach, camera_.size.height); row < end_row; ++row) {
+        const float y = row + 0.5F, middle = a.center.x + (y - a.center.y) * slope;
+        const std::size_t start = std::size_t(row) * camera_.size.width;
+        const int end = first_sample(min(middle + band, high.x + reach), camera_.size.width);
+        for (int column = first_sample(max(middle - band, low.x - reach), camera_.size.width); column < end;
+             ++column) {
+            if (high.z <= nearness_[start + column]) continue;
+            const ViewCapsule::Hit hit = capsule.hit(camera_, column + 0.5F, y);
+            const float nearness = hit.point.z / camera_.remoteness(hit.point);
+            if (!hit.is_inside || !(nearness > nearness_[start + column])) continue;
+            nearness_[start + column] = nearness;
+            if (!primitives_.empty()) primitives_[start + column] = primitive;
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "render/raster/camera.hpp"
+#include "render/raster/capsule.hpp"
 #include "render/raster/part.hpp"
 
 namespace sim::render {
@@ -17,12 +17,13 @@ public:
     /// A light needs only the nearness, and saves the time to note which primitive has it.
     enum class Keep { nearness, primitives };
 
-    DepthBuffer(const Camera& camera, Keep keep);
+    /// A strand is drawn at least `least_strand_width` samples wide. Below 1 it may have gaps.
+    DepthBuffer(const Camera& camera, Keep keep, float least_strand_width = 1);
 
     /// Hides whatever is drawn afterwards below this height, if the eye is above it.
     void lay_ground(float height);
 
-    /// Numbers the part's triangles or balls from `first_primitive`, copy by copy.
+    /// Numbers the part's triangles, segments or balls from `first_primitive`, copy by copy.
     void draw(const Part& part, std::uint32_t first_primitive = 0);
 
     const Camera& camera() const { return camera_; }
@@ -32,13 +33,16 @@ public:
     }
 
 private:
+    void draw_strands(const Part& part, std::uint32_t first_primitive);
     void draw_clipped(const std::array<Vec3f, 3>& view, std::uint32_t primitive);
     void fill_triangle(Vec3f a, Vec3f b, Vec3f c, std::uint32_t primitive);
     void fill_ball(const Vec3f& view, float radius, std::uint32_t primitive);
+    void fill_capsule(const ViewCapsule& capsule, std::uint32_t primitive);
     void fill_span(int row, float left, float right, const Vec3f& known, float slope,
                    std::uint32_t primitive);
 
     Camera camera_;
+    float least_strand_width_;
     std::vector<float> nearness_;
     std::vector<std::uint32_t> primitives_;
     bool front_only_ = false;  ///< for the part being drawn

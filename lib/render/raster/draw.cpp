@@ -62,7 +62,8 @@ Painter::Painter(Shot shot)
 formats::Image Painter::draw(std::span<const Part> parts) const {
     const Shader shader(parts, shot_, ground_ink_);
     const int across = shot_.samples_across;
-    DepthBuffer solid(shot_.camera.magnified(across), DepthBuffer::Keep::primitives);
+    DepthBuffer solid(shot_.camera.magnified(across), DepthBuffer::Keep::primitives,
+                      least_strand_pixels * float(across));
     solid.lay_ground(shot_.ground.height);
     for (std::size_t i = 0; i < parts.size(); ++i) {
         if (parts[i].finish != Finish::glass) solid.draw(parts[i], shader.first_primitive(i));

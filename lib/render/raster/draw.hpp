@@ -9,6 +9,9 @@
 
 namespace sim::render {
 
+/// A thinner strand is drawn this wide, so that it neither fades nor breaks up.
+inline constexpr float least_strand_pixels = 1;
+
 struct Shot {
     Camera camera;
     Ground ground;

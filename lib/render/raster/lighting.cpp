@@ -13,6 +13,11 @@ constexpr int tile_width = 4;
 /// A surface is lifted by this many samples, about the filter's reach, so that it does not shade itself.
 constexpr float surface_lift = 2;
 
+// The least width of a strand in a shadow map, in samples. The sun's shadow must have no gaps. The sky's maps
+// are so coarse that a hair would shade like a rope, and their gaps even out over the lamps.
+constexpr float least_strand_in_sun = 1;
+constexpr float least_strand_in_sky = 0;
+
 constexpr double golden_angle = 2.399963229728653;
 constexpr double sun_radius = radians(2.2);
 /// The sky's lamps stay above this sine of elevation; lower ones would throw long streaks.
@@ -37,10 +42,12 @@ Bearing sky_lamp(Bearing sun, int lamp, int count) {
 }
 
 std::vector<ShadowMap> make_maps(std::span<const Part* const> casters, const LightPlan& plan, int count,
-                                 int size, Bearing (*bearing_of)(Bearing, int, int)) {
+                                 int size, float least_strand_width,
+                                 Bearing (*bearing_of)(Bearing, int, int)) {
     std::vector<std::optional<ShadowMap>> made(count);
     parallel_for(made.size(), 1, [&](std::size_t lamp) {
-        made[lamp].emplace(casters, plan.reach, bearing_of(plan.sun, int(lamp), count), size);
+        made[lamp].emplace(casters, plan.reach, bearing_of(plan.sun, int(lamp), count), size,
+                           least_strand_width);
     });
     std::vector<ShadowMap> maps;
     maps.reserve(made.size());
@@ -68,9 +75,9 @@ struct VertexLight {
 }  // namespace
 
 ShadowMap::ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing,
-                     int size)
+                     int size, float least_strand_width)
     : depth_(fit_camera(reach, bearing, 0, {size, size}, 1 - 2.0 * filter_width / size),
-             DepthBuffer::Keep::nearness),
+             DepthBuffer::Keep::nearness, least_strand_width),
       tiles_across_((size + tile_width - 1) / tile_width),
       lift_(surface_lift / depth_.camera().scale),
       tile_nearness_(std::size_t(tiles_across_) * tiles_across_, DepthBuffer::farthest) {
@@ -112,14 +119,16 @@ float ShadowMap::openness(const Vec3f& point, const Vec3f& normal) const {
 Lighting::Lighting(std::span<const Part> parts, const LightPlan& plan) {
     std::vector<const Part*> casters;
     for (const Part& part : parts) {
-        if (part.faces && (part.finish == Finish::smooth || part.finish == Finish::sheet))
+        if ((part.faces || part.is_strands()) &&
+            (part.finish == Finish::smooth || part.finish == Finish::sheet))
             casters.push_back(&part);
     }
-    if (!casters.empty()) sky_ = make_maps(casters, plan, plan.sky_lamps, plan.sky_map_size, sky_lamp);
+    if (!casters.empty())
+        sky_ = make_maps(casters, plan, plan.sky_lamps, plan.sky_map_size, least_strand_in_sky, sky_lamp);
     for (const Part& part : parts) {
         if (part.finish == Finish::faceted && part.casts_shadow) casters.push_back(&part);
     }
-    sun_ = make_maps(casters, plan, plan.sun_lamps, plan.sun_map_size, sun_lamp);
+    sun_ = make_maps(casters, plan, plan.sun_lamps, plan.sun_map_size, least_strand_in_sun, sun_lamp);
     for (const ShadowMap& lamp : sun_) level_sun_ += lamp.direction().y;
     for (const ShadowMap& lamp : sky_) level_sky_ += lamp.direction().y;
 }

@@ -24,7 +24,8 @@ struct LightPlan {
 
 class ShadowMap {
 public:
-    ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing, int size);
+    ShadowMap(std::span<const Part* const> casters, std::span<const Vec3f> reach, Bearing bearing, int size,
+              float least_strand_width);
 
     const Vec3f& direction() const { return depth_.camera().axes.z; }
     /// The rough width of a shadow's edge, in stage units.

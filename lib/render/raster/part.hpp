@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "formats/core/strands.hpp"
 #include "kernels/geometry/mesh/mesh.hpp"
 #include "kernels/math/rotation.hpp"
 #include "recording/color.hpp"
@@ -41,14 +42,21 @@ inline std::optional<float> crease_of(Finish finish) {
 
 struct Part {
     std::vector<Vec3f> vertices;
-    std::shared_ptr<const Faces> faces;              ///< null draws each vertex as a ball
+    std::shared_ptr<const Faces> faces;              ///< null draws strands, or each vertex as a ball
     std::vector<Placement> placements{Placement{}};  ///< a copy of the mesh for each
     std::vector<Color> colors;                       ///< each for an equal run of the copies' vertices
     Finish finish = Finish::smooth;
     float ball_radius = 0;
     bool casts_shadow = true;  ///< if its finish does
+    /// Zero unless the vertices make strands. Those have no copies, and their primitives are their segments.
+    std::uint32_t vertices_in_strand = 0;
+    float strand_radius = 0;
 
-    std::size_t primitives_per_copy() const { return faces ? faces->triangles.size() : vertices.size(); }
+    bool is_strands() const { return vertices_in_strand > 0; }
+    std::size_t primitives_per_copy() const {
+        if (is_strands()) return formats::segment_count(vertices.size(), vertices_in_strand);
+        return faces ? faces->triangles.size() : vertices.size();
+    }
     std::size_t primitive_count() const { return primitives_per_copy() * placements.size(); }
 
     const Color& color(std::size_t copy, std::size_t vertex) const {

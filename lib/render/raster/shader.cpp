@@ -27,6 +27,29 @@ Vec3f barycentric(const Vec3f& point, const Vec3f& a, const Vec3f& b, const Vec3
     return weights / (weights.x + weights.y + weights.z);
 }
 
+/// The cosine of the sharpest bend of a strand that is shaded as a curve, and not as a corner.
+constexpr float strand_crease = 0.7F;
+
+/// The direction of the curve at a vertex. None at a corner or a strand's end.
+std::optional<Vec3f> curve_tangent(const Part& part, std::size_t vertex) {
+    const std::size_t place = vertex % part.vertices_in_strand;
+    if (place == 0 || place + 1 == part.vertices_in_strand) return std::nullopt;
+    const std::vector<Vec3f>& at = part.vertices;
+    const Vec3f before = normalized(at[vertex] - at[vertex - 1]),
+                after = normalized(at[vertex + 1] - at[vertex]);
+    if (dot(before, after) < strand_crease) return std::nullopt;
+    return normalized(before + after);
+}
+
+/// The normal of the smooth tube that a chain of capsules stands for. `outward` is that of the capsule.
+Vec3f tube_normal(const Part& part, std::size_t start, float along, const Vec3f& outward) {
+    const Vec3f own = normalized(part.vertices[start + 1] - part.vertices[start]);
+    const std::optional<Vec3f> first = curve_tangent(part, start), second = curve_tangent(part, start + 1);
+    if ((along == 0 && !first) || (along == 1 && !second)) return outward;
+    const Vec3f tangent = normalized(mix(first.value_or(own), second.value_or(own), along));
+    return normalized(outward - tangent * dot(outward, tangent));
+}
+
 }  // namespace
 
 Shader::Shader(std::span<const Part> parts, const Shot& shot, std::span<const float> ground_ink)
@@ -80,6 +103,7 @@ Color Shader::color(std::uint32_t primitive, const Vec3f& screen) const {
     const std::size_t part =
         std::ranges::upper_bound(first_primitives_, primitive) - first_primitives_.begin() - 1;
     const std::uint32_t index = primitive - first_primitives_[part];
+    if (parts_[part].is_strands()) return strand_color(parts_[part], index, screen);
     return parts_[part].faces ? triangle_color(part, index, screen) : ball_color(parts_[part], index, screen);
 }
 
@@ -100,6 +124,20 @@ Color Shader::ball_color(const Part& part, std::size_t index, const Vec3f& scree
     // Light is taken on the sunny side, where the ball's own disc does not shade it.
     const Vec3f point = center + lighting_.sun_direction() * (2 * part.ball_radius);
     return lit(part.color(0, index), point, normal, lighting_.sky_at(point, normal));
+}
+
+Color Shader::strand_color(const Part& part, std::size_t segment, const Vec3f& screen) const {
+    const Camera& camera = shot_.camera;
+    const std::size_t start = formats::start_of_segment(segment, part.vertices_in_strand);
+    const ViewCapsule capsule(camera, camera.to_view(part.vertices[start]),
+                              camera.to_view(part.vertices[start + 1]), part.strand_radius,
+                              least_strand_pixels);
+    const ViewCapsule::Hit hit = capsule.hit(camera, screen.x, screen.y);
+    const Vec3f outward = normalized(hit.point - capsule.start - capsule.way * hit.along) * camera.axes;
+    const Vec3f normal = tube_normal(part, start, hit.along, outward),
+                point = camera.target + hit.point * camera.axes;
+    const Color paint = mix(part.color(0, start), part.color(0, start + 1), hit.along);
+    return lit(paint, point, normal, lighting_.sky_at(point, normal));
 }
 
 Color Shader::triangle_color(std::size_t part_index, std::uint32_t index, const Vec3f& screen) const {

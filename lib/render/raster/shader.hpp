@@ -26,6 +26,7 @@ private:
     Color floor_light(const Vec3f& screen, const Vec3f& point) const;
     Color ground_color(const Vec3f& screen) const;
     Color ball_color(const Part& part, std::size_t index, const Vec3f& screen) const;
+    Color strand_color(const Part& part, std::size_t segment, const Vec3f& screen) const;
     Color triangle_color(std::size_t part_index, std::uint32_t index, const Vec3f& screen) const;
     Color lit(const Color& paint, const Vec3f& point, const Vec3f& normal, float sky, float gloss = 1) const;
     /// The share of the light that the ground's lines leave.

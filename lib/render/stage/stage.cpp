@@ -87,7 +87,8 @@ Finish Stage::finish_of(const RecordedObject& object) const {
     if (glazed_.contains(object.name)) return Finish::glass;
     switch (object.presentation.form) {
         case Form::surface: return object.presentation.scenery ? Finish::smooth : Finish::sheet;
-        case Form::posed: return Finish::smooth;
+        case Form::posed:
+        case Form::strands: return Finish::smooth;
         default: return Finish::faceted;
     }
 }
@@ -106,11 +107,15 @@ Part Stage::object_part(const FrameSelection& selection, const RecordedObject& o
         return plane_part(*plane, framing_, coloring().object_color(object));
     }
 
-    Part part{.faces = figure.mesh.faces,
-              .colors = coloring().colors(object, table, figure.poses.size()),
-              .finish = finish_of(object),
-              .ball_radius = ball_radius_for(survey_.balls + 1)};
+    const std::uint32_t in_strand = figure.mesh.vertices_in_strand;
+    const std::size_t copies = in_strand > 0 ? figure.mesh.vertices.size() / in_strand : figure.poses.size();
     StageSpace space = framing_.space();
+    Part part{.faces = figure.mesh.faces,
+              .colors = coloring().colors(object, table, copies),
+              .finish = finish_of(object),
+              .ball_radius = ball_radius_for(survey_.balls + 1),
+              .vertices_in_strand = in_strand,
+              .strand_radius = float(object.presentation.strands.radius / space.radius)};
     if (object.presentation.on_floor) {
         space.center.y -= walker_height * space.radius;
         figure.mesh.vertices = layout(object).placed_glyphs(figure.mesh);

@@ -13,6 +13,8 @@ constexpr std::size_t vertices_like_a_file = 100;  ///< opening one costs as muc
 constexpr std::size_t fewest_surveyed_frames = 6;
 constexpr std::size_t most_surveyed_frames = 100;
 
+constexpr std::size_t triangles_like_a_segment = 2;  ///< a lamp takes about as long to draw these
+
 /// The points that lie farthest along the axes and diagonals of a cube, and some from all over.
 std::vector<Vec3> outline_of(std::span<const Vec3> points) {
     constexpr std::size_t from_all_over = 100;
@@ -30,8 +32,17 @@ std::vector<Vec3> outline_of(std::span<const Vec3> points) {
     return outline;
 }
 
-std::vector<Vec3> outline_of(const Figure& figure) {
-    return outline_of(Figure{{outline_of(figure.mesh.vertices)}, figure.poses}.world_vertices());
+/// `radius` is that of the figure's strands.
+std::vector<Vec3> outline_of(const Figure& figure, double radius) {
+    std::vector<Vec3> outline =
+        outline_of(Figure{{outline_of(figure.mesh.vertices)}, figure.poses}.world_vertices());
+    if (radius == 0) return outline;
+    std::vector<Vec3> grown;
+    for (const Vec3& point : outline) {
+        for (const Vec3& step : {Vec3{radius, 0, 0}, Vec3{0, radius, 0}, Vec3{0, 0, radius}})
+            grown.insert(grown.end(), {point - step, point + step});
+    }
+    return outline_of(grown);
 }
 
 }  // namespace
@@ -68,6 +79,8 @@ std::size_t Survey::look_at_frame(const FrameSelection& selection, int frame) {
             vertices_like_a_file + (figure.poses.empty() ? figure.mesh.vertices.size() : figure.poses.size());
         if (figure.mesh.faces) {
             frame_triangles += figure.mesh.faces->triangles.size() * max(figure.poses.size(), std::size_t{1});
+        } else if (figure.mesh.vertices_in_strand > 0) {
+            frame_triangles += triangles_like_a_segment * figure.mesh.vertices.size();
         } else {
             frame_balls += figure.mesh.vertices.size();
         }
@@ -77,7 +90,7 @@ std::size_t Survey::look_at_frame(const FrameSelection& selection, int frame) {
             if (plane && frame == selection.frames.back()) note_plane(*object, *plane);
             continue;
         }
-        const std::vector<Vec3> outline = outline_of(figure);
+        const std::vector<Vec3> outline = outline_of(figure, presentation.strands.radius);
         std::vector<Vec3>& points = presentation.scenery && presentation.still ? props : action;
         points.insert(points.end(), outline.begin(), outline.end());
     }

@@ -21,7 +21,7 @@ struct Survey {
     std::optional<double> ground;  ///< the height of a level plane that never moves; m
     std::vector<Vec3> walls;       ///< the normals of the other planes
     bool on_floor = false;         ///< something walks on a floor plan
-    std::size_t triangles = 0;     ///< the most in one frame
+    std::size_t triangles = 0;     ///< the most in one frame, with strands as what they cost
     std::size_t balls = 0;         ///< the most bare vertices in one frame
     Coloring coloring;
     std::map<const RecordedObject*, PlanLayout> layouts;  ///< of each crowd
