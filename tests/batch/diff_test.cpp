@@ -77,6 +77,9 @@ TEST_CASE_METHOD(Diffs, "no tolerance excuses what is missing, cut short or not 
     for (const char* other : {"f 1 3 2\n", "", "f 1 2 3", "v 0 0 1\nf 1 2 3\n", "vt 0 0\nf 1/1 2/1 3/1\n"}) {
         CHECK(differ(points + "f 1 2 3\n", points + other, "a.obj"));
     }
+    CHECK_FALSE(differ(points + "l 1 2 3\n", points + "l -3 -2 -1\n", "a.obj"));
+    for (const char* other : {"", "l 1 2\n", "l 1 3 2\n"})
+        CHECK(differ(points + "l 1 2 3\n", points + other, "a.obj"));
 }
 
 TEST_CASE_METHOD(Diffs, "a subset is compared only where it has columns and rows") {

@@ -16,6 +16,22 @@ TEST_CASE_METHOD(Runs, "a run that is stopped at any frame resumes to the same b
     CHECK(differences(at("whole"), at("out")) == no_files);
 }
 
+TEST_CASE_METHOD(Runs, "strands are written in the formats asked for, and resume to the same bytes") {
+    formats::write_file(scene.file, R"({"objects": {"r": {"type": "rod", "points": [[0, 1, 0], [1, 1, 0]],
+        "segments": 4, "radius": 0.01, "start": "clamped"}}})");
+    scene.formats = GENERATE("obj", "csv", "obj,npy");
+    run("whole", 4);
+    monitor.stop_at = 2;
+    run("out", 4);
+    CHECK(resume("out", 4).first_frame == 3);
+    CHECK(differences(at("whole"), at("out")) == no_files);
+
+    const formats::RunFolder folder(at("out"));
+    CHECK(folder.read_manifest().objects.at(0).presentation.strands.vertices_each == 5);
+    if (scene.formats != "csv") CHECK(folder.read_mesh("r", 4).vertices_in_strand == 5);
+    if (scene.formats != "obj") CHECK(folder.read_table("r", 4).row_count() == 5);
+}
+
 TEST_CASE_METHOD(Runs, "a run that fails goes on from its last checkpoint, or from the start") {
     run("whole", 8);
     options.checkpoint_seconds = GENERATE(0, 1e9);

@@ -43,6 +43,20 @@ def walkers(y: float, goal: float) -> dict[str, Any]:
     return {"spawn": {"type": "list", "items": [{"position": [0, y], "goal": [goal, y]}]}}
 
 
+def check_view_against_still(browser: Browser, studio: Studio, flags: list[str]) -> None:
+    browser.open(studio.render("a.html", *flags), SMALL)
+    # A view of a still's usual shape has the same camera.
+    browser.script("document.querySelector('#stage').style = 'width: 448px; height: 280px'")
+    browser.find("#scrub").send_keys(Keys.END)
+    view = browser.pixels()
+    still = studio.render("a.png", "--at=last", "--size=448x280", "--no-labels", *flags)
+    expected = numpy.asarray(Image.open(still).convert("RGB"), dtype=int)
+    contrast = abs(expected - expected[0, 0]).max(axis=2)
+    error = abs(view - expected).max(axis=2)
+    assert error.mean() < 4
+    assert error[contrast > 40].mean() < 0.15 * contrast[contrast > 40].mean()
+
+
 def test_nothing_covers_the_scene_or_overflows(browser: Browser, studio: Studio) -> None:
     crowd = {"type": "crowd", "groups": {"a": walkers(0, 9), "placeholder b": walkers(2, 9)}}
     many = {
@@ -164,18 +178,17 @@ def test_the_view_is_the_still(
     browser: Browser, studio: Studio, scene: str, frame: int, flags: list[str], legend: list[str]
 ) -> None:
     studio.sim(SCENES / f"{scene}.json", "--frames", frame, "--every=2", "--out=run")
-    browser.open(studio.render("a.html", *flags), SMALL)
-    # A view of a still's usual shape has the same camera.
-    browser.script("document.querySelector('#stage').style = 'width: 448px; height: 280px'")
-    browser.find("#scrub").send_keys(Keys.END)
-    view = browser.pixels()
-    still = studio.render("a.png", "--at=last", "--size=448x280", "--no-labels", *flags)
-    expected = numpy.asarray(Image.open(still).convert("RGB"), dtype=int)
-    contrast = abs(expected - expected[0, 0]).max(axis=2)
-    error = abs(view - expected).max(axis=2)
-    assert error.mean() < 4
-    assert error[contrast > 40].mean() < 0.15 * contrast[contrast > 40].mean()
+    check_view_against_still(browser, studio, flags)
     assert browser.texts("#legend h2, #legend .scale") == legend
+
+
+@pytest.mark.parametrize("flags", [[], ["--color=x", "--fov=0"]])
+def test_a_rope_and_a_hair_are_those_of_the_still(browser: Browser, studio: Studio, flags: list[str]) -> None:
+    rod = {"type": "rod", "segments": 12, "start": "clamped"}
+    rope = rod | {"points": [[0, 1, 0], [1, 1, 0]], "radius": 0.05}
+    hair = rod | {"points": [[0, 1.2, 0], [1, 1.2, 0]], "radius": 4e-5}
+    studio.run({"objects": {"rope": rope, "hair": hair}}, "--frames=10")
+    check_view_against_still(browser, studio, flags)
 
 
 def test_a_trail_is_as_long_as_its_seconds(browser: Browser, studio: Studio) -> None:
