@@ -83,7 +83,9 @@ std::optional<Parting> plane_for(const Nearest& first, const At& at, const Sweep
                                  double slack = 0) {
     if (first.distance == infinity || first.normal == Vec3{}) return std::nullopt;
     if (sweep.is_taken) {
-        const double closest = min(wanted, first.distance) - max(deepest_share * wanted, slack);
+        // What is too deep already may get only a little deeper.
+        const double allowed = max(deepest_share * wanted, slack);
+        const double closest = min(wanted - allowed, first.distance - allowed / 8);
         return goes_too_deep(first, at, closest) ? std::optional(plane_ahead(first, at, wanted))
                                                  : std::nullopt;
     }

@@ -21,6 +21,15 @@ constexpr double grazing_sine = 0.1;
 constexpr double least_kink = 0.01;
 constexpr int most_cuts = 8;
 
+/// m. A mesh may be a shell, or have thin parts.
+double deepest_dip_in(const Solid& solid) {
+    if (solid.surface() != nullptr) return 0;
+    const Vec3 size = solid.bounds().size();
+    const double width =
+        collision::roundness(solid) > 0 ? 2 * collision::roundness(solid) : min(size.x, min(size.y, size.z));
+    return min(deepest_dip, dip_share * width);
+}
+
 struct Sample : SurfaceDistance {
     double along = 0;
 };
@@ -57,7 +66,7 @@ public:
           place_(place),
           bounds_(solid_.bounds()),
           roundness_(collision::roundness(*solid_.solid)),
-          is_smooth_(solid_.solid->surface() == nullptr),
+          deepest_dip_(deepest_dip_in(*solid_.solid)),
           is_convex_(roundness_ > 0 || std::holds_alternative<Box>(solid_.solid->shape().form) ||
                      std::holds_alternative<Cylinder>(solid_.solid->shape().form)),
           touches_(touches) {}
@@ -66,7 +75,7 @@ public:
         index_ = index;
         const Strand& strand = sweep_.strands[index];
         radius_ = strand.radius();
-        dip_ = is_smooth_ ? min(dip_share * strand.spacing(), deepest_dip) : 0;
+        dip_ = min(dip_share * strand.spacing(), deepest_dip_);
         const bool is_blunt = square(strand.spacing()) < 8 * roundness_ * dip_;
         const double travel = farthest_travel(strand),
                      sight = reach_of(travel, sweep_, radius_) + (is_blunt ? 0 : 1.5 * strand.spacing());
@@ -200,7 +209,8 @@ private:
     std::uint32_t place_;
     Bounds bounds_;
     double roundness_;
-    bool is_smooth_, is_convex_;
+    double deepest_dip_;
+    bool is_convex_;
     std::vector<Touch>& touches_;
     std::uint32_t index_ = 0;  ///< of the strand
     double radius_ = 0, dip_ = 0;

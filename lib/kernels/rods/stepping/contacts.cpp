@@ -13,9 +13,11 @@ namespace {
 constexpr double spring_ratio = 100, stiffest_ratio = 1e5;
 /// Its last force would press it in by no more than this share of the radius.
 constexpr double pressed_share = 0.05;
-/// An overlap is undone over so many seconds, or over at least so many substeps, and no faster than so many
-/// m/s.
-constexpr double overlap_time = 0.01, overlap_substeps = 4, fastest_parting = 0.2;
+/// An overlap is undone over so many seconds, and by at most this share in a substep. What is deeper than the
+/// share of the radius is undone by that most.
+constexpr double overlap_time = 0.01, overlap_share = 0.25, shallow_share = 0.1;
+/// Its sides part no faster than so many m/s, and this share of the speed at which they slide.
+constexpr double fastest_parting = 0.1, sliding_parting = 0.1;
 /// But a sheet's node may be put back by what it lies on, and so is pushed by this share of the overlap in
 /// each substep, once it bears a load.
 constexpr double sheet_recovery = 0.5;
@@ -159,6 +161,17 @@ void Contacts::set_stiffness(const Touch& touch, Link& link) const {
         clamp(dot(link.force, link.normal) / (pressed_share * link.radius), first, link.most_stiffness);
 }
 
+/// m of an overlap that the substep is to undo. The push stays in the velocity, so a quick one would add
+/// energy.
+double Contacts::recovery_of(const Touch& touch, const Link& link) const {
+    const double seconds = moment_.seconds, overlap = -touch.gap;
+    if (touch.kind == Touch::Kind::face && link.force != Vec3{})
+        return min(sheet_recovery * overlap, coupling::fastest_recovery * seconds);
+    const double deep = max(0.0, overlap - shallow_share * strands_[touch.strand].radius());
+    const double wanted = max(overlap * min(seconds / overlap_time, overlap_share), deep * overlap_share);
+    return min(wanted, fastest_parting * seconds + sliding_parting * length(link.drift));
+}
+
 void Contacts::add_link(const Touch& touch, bool is_warm) {
     Link link{.strand = touch.strand,
               .key = key_of(touch, strands_[touch.strand]),
@@ -178,12 +191,7 @@ void Contacts::add_link(const Touch& touch, bool is_warm) {
     if (touch.kind == Touch::Kind::solid) add_solid_side(touch, link);
     if (touch.kind == Touch::Kind::face) add_face_side(touch, link);
 
-    const double seconds = moment_.seconds;
-    const bool is_on_sheet = touch.kind == Touch::Kind::face && link.force != Vec3{};
-    link.gap = touch.gap >= 0 ? touch.gap
-               : is_on_sheet  ? max(sheet_recovery * touch.gap, -coupling::fastest_recovery * seconds)
-                              : max(touch.gap * min(seconds / overlap_time, 1 / overlap_substeps),
-                                    -fastest_parting * seconds);
+    link.gap = touch.gap >= 0 ? touch.gap : -recovery_of(touch, link);
     set_stiffness(touch, link);
     links_.add(link, terms_);
 }

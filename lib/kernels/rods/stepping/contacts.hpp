@@ -37,6 +37,7 @@ private:
     void add_link(const Touch& touch, bool is_warm);
     void add_solid_side(const Touch& touch, Link& link);
     void add_face_side(const Touch& touch, Link& link);
+    double recovery_of(const Touch& touch, const Link& link) const;
     void set_stiffness(const Touch& touch, Link& link) const;
 
     Chain& chain_;

@@ -10,8 +10,6 @@
 namespace sim::rods {
 namespace {
 
-/// A body's own solver corrects its path once in an interval, which is so many substeps at most.
-constexpr double substeps_with_bodies = 1;
 /// A strand may whip up to so many times the speed of the fastest thing around it within an interval.
 constexpr double whip_ratio = 1.5;
 /// Teams that one thread takes at a time, in one scratch.
@@ -27,11 +25,12 @@ public:
         hair_.begin_step(rods_);
     }
 
+    // A body's own solver corrects its path once in an interval. If the body rang on a cable for several
+    // substeps in that, the corrections would feed the ringing.
     double longest_interval(bool has_bodies) const override {
         double longest = hair_.longest_interval();
         for (const Rod* rod : rods_) {
-            if (has_bodies)
-                longest = min(longest, substeps_with_bodies * step_.duration / rod->substeps_taken());
+            if (has_bodies) longest = min(longest, step_.duration / rod->substeps_taken());
         }
         return longest;
     }

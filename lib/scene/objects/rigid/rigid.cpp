@@ -172,7 +172,7 @@ public:
             const Pose& pose = system_->state().pose[first_ + row];
             const std::span vertices = std::span(frame.vertices).subspan(row * own.size(), own.size());
             std::copy(own.begin(), own.end(), vertices.begin());
-            system_->solver().deform(first_ + row, vertices);
+            if (system_->has_started()) system_->solver().deform(first_ + row, vertices);
             for (Vec3& vertex : vertices) vertex = pose.to_world(vertex);
         });
         return frame;

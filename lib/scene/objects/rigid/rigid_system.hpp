@@ -33,6 +33,7 @@ public:
 
     const rigid::Model& model() const { return world_ ? world_->model() : model_; }
     const rigid::BodyState& state() const { return world_ ? world_->state() : start_; }
+    bool has_started() const { return world_.has_value(); }
     const rigid::Solver& solver() const { return world_->solver(); }
     /// Once this system has started.
     const rigid::World& world() const { return *world_; }
