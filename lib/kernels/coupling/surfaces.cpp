@@ -6,6 +6,7 @@ void Surfaces::begin_substep(std::span<Shift> shifts, Unknowns& solids, double s
     shifts_ = shifts;
     before_.assign(shifts.begin(), shifts.end());
     solids_ = &solids;
+    solids.pull.clear();
     seconds_ = seconds;
 }
 
@@ -20,7 +21,11 @@ Vec3 Surfaces::position(std::uint32_t member, std::uint32_t point) const {
 Vec3 Surfaces::move(std::uint32_t member, std::uint32_t point) const {
     const Member& own = members_[member];
     if (own.sheet != nullptr) return move_of(own.first_shift + point);
-    return own.elastic->embedding().at(point, part_of(member).of(solids_->velocity)) * seconds_;
+    const Vec3 move = own.elastic->embedding().at(point, part_of(member).of(solids_->velocity)) * seconds_;
+    return solids_->pull.empty()
+               ? move
+               : move +
+                     own.elastic->embedding().at(point, part_of(member).of(solids_->pull)) * square(seconds_);
 }
 
 void Surfaces::add_terms(std::uint32_t member, std::uint32_t point, double weight,
@@ -41,9 +46,13 @@ double Surfaces::inverse_mass(std::uint32_t node) const {
     return node < shifts_.size() ? shifts_[node].inverse_mass : solids_->inverse_mass[node - shifts_.size()];
 }
 
+// A kick would set the finest vibrations of a stiff solid going, and its substeps would have to follow them.
 void Surfaces::push(std::uint32_t node, const Vec3& further) {
     if (node < shifts_.size()) {
         shifts_[node].by += further.as<float>();
+    } else if (solids_->is_implicit) {
+        solids_->pull.resize(solids_->node_count());
+        solids_->pull[node - shifts_.size()] += further / square(seconds_);
     } else {
         solids_->velocity[node - shifts_.size()] += further / seconds_;
     }

@@ -9,8 +9,8 @@ namespace sim::rods {
 Vec3 Rod::clamp_turn(std::size_t strand, int side) const {
     const Quat &clamp = clamps_[hold_of(strand, side)],
                &own = sections_[first_node(strand) + (side == 0 ? 0 : segments() - 1)].frame;
-    const Quat near = dot(clamp, own) < 0 ? clamp * -1.0 : clamp;
-    return side == 0 ? turn_between(near, own) : turn_between(own, near);
+
+    return side == 0 ? turn_between(clamp, own) : turn_between(own, clamp);
 }
 
 double Rod::elastic_energy_of(std::size_t strand) const {

@@ -5,6 +5,8 @@
 #include <queue>
 #include <utility>
 
+#include "kernels/math/number.hpp"
+
 namespace sim::sparse {
 namespace {
 
@@ -12,6 +14,7 @@ using SmallRow = SmallBlockSolver::Vector;
 using SmallBlock = SmallBlockSolver::Block;
 
 void subtract_multiple(SmallRow& from, const SmallRow& row, double factor) {
+#pragma GCC unroll 4
     for (std::size_t k = 0; k < 4; ++k) from[k] -= row[k] * factor;
 }
 
@@ -27,11 +30,14 @@ void invert(SmallBlock& block) {
     }
 }
 
-/// from −= aᵀ b
-void subtract_product(SmallBlock& from, const SmallBlock& a, const SmallBlock& b) {
+/// from += sign × aᵀ b
+SIM_INLINE void add_product(SmallBlock& from, const SmallBlock& a, const SmallBlock b, double sign) {
+#pragma GCC unroll 4
     for (std::size_t row = 0; row < 4; ++row) {
         SmallRow sum = from[row];
-        for (std::size_t k = 0; k < 4; ++k) subtract_multiple(sum, b[k], a[k][row]);
+
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < 4; ++k) subtract_multiple(sum, b[k], -sign * a[k][row]);
         from[row] = sum;
     }
 }
@@ -117,14 +123,13 @@ void SmallBlockSolver::eliminate(std::uint32_t place) {
     invert(diagonal_[place]);
     scaled_.assign(end - first, {});
     for (std::uint32_t k = first; k < end; ++k)
-        subtract_product(scaled_[k - first], diagonal_[place], blocks_[k]);
+        add_product(scaled_[k - first], diagonal_[place], blocks_[k], -1);
     for (std::uint32_t k = first; k < end; ++k) {
-        Block negated = blocks_[k];
-        for (SmallRow& row : negated) row = {-row[0], -row[1], -row[2], -row[3]};
-        subtract_product(diagonal_[later_[k]], negated, scaled_[k - first]);
+        const Block own = blocks_[k];
+        add_product(diagonal_[later_[k]], own, scaled_[k - first], 1);
         for (std::uint32_t other = k + 1, at = starts_[later_[k]]; other < end; ++other) {
             while (later_[at] != later_[other]) ++at;
-            subtract_product(blocks_[at], negated, scaled_[other - first]);
+            add_product(blocks_[at], own, scaled_[other - first], 1);
         }
     }
     std::ranges::copy(scaled_, blocks_.begin() + first);

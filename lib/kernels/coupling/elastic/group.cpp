@@ -175,6 +175,8 @@ void ElasticGroup::gather_nodes(double substep) {
     unknowns_.position = start_position_;
     unknowns_.velocity = start_velocity_;
     unknowns_.sheet_shifts.clear();
+    unknowns_.pull.clear();
+    unknowns_.is_implicit = !is_explicit_;
     unknowns_.inverse_mass.clear();
     for (const Unknowns::Part& part : unknowns_.parts) {
         const double mobility = is_explicit_ ? Verlet::mobility_of(part, substep) : 1;

@@ -20,8 +20,8 @@ constexpr double carried =
 }  // namespace
 
 void TrBdf2::prepare() {
-    is_held_ =
-        !unknowns_.led.empty() || links_.may_hold(length(interval_.step.gravity) * square(interval_.substep));
+    is_held_ = !unknowns_.led.empty() || !unknowns_.pull.empty() ||
+               links_.may_hold(length(interval_.step.gravity) * square(interval_.substep));
     const std::size_t count = unknowns_.position.size();
     free_.resize(count);
     mass_.resize(count);
@@ -61,7 +61,9 @@ bool TrBdf2::take_first_stage(std::span<Shift> shifts) {
             Vec3& position = unknowns_.position[node];
             const Vec3& velocity = unknowns_.velocity[node];
             const Vec3 in_flight =
-                (velocity * (1 - drag) + interval_.step.gravity * (2 * seconds_)) / (1 + drag);
+                (velocity * (1 - drag) +
+                 unknowns_.acceleration_of(node, interval_.step.gravity) * (2 * seconds_)) /
+                (1 + drag);
             const Vec3 pushed = free_[node] * (unknowns_.inverse_mass[node] * seconds_ / (1 + drag));
             start_[node] = position;
             free_[node] = position + (velocity + in_flight + pushed) * seconds_;
@@ -100,8 +102,9 @@ bool TrBdf2::take_second_stage(std::span<Shift> shifts) {
             first_gain_[node] = gain / 2;
             start_[node] += moved * carried;
             velocity += gain * carried;
-            free_[node] =
-                start_[node] + (velocity + interval_.step.gravity * seconds_) * (seconds_ / (1 + drag));
+            free_[node] = start_[node] +
+                          (velocity + unknowns_.acceleration_of(node, interval_.step.gravity) * seconds_) *
+                              (seconds_ / (1 + drag));
             position = is_held_ ? start_[node] + (velocity + first_gain_[node]) * seconds_ : free_[node];
         });
     }

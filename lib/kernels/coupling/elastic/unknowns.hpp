@@ -55,6 +55,13 @@ struct Unknowns {
     std::vector<Vec3> velocity;        ///< of the solids' nodes alone
     std::vector<double> inverse_mass;  ///< 1/kg; zero for a node that is led, and for a turn
 
+    /// m/s² by node that strands add in an implicit substep; empty if they touch none.
+    std::vector<Vec3> pull;
+    bool is_implicit = false;
+
+    Vec3 acceleration_of(std::size_t node, const Vec3& gravity) const {
+        return pull.empty() ? gravity : gravity + pull[node];
+    }
     std::uint32_t node_count() const { return static_cast<std::uint32_t>(velocity.size()); }
     const Part& part_with(std::uint32_t node) const {
         return *std::prev(std::ranges::upper_bound(parts, node, {}, &Part::first));

@@ -30,7 +30,7 @@ struct Parting {
 /// A path may be off by this share of its length, and of the distance that is wanted.
 inline constexpr double stray_share = 0.2;
 /// A substep is taken again if features have come nearer than they were to be by this share of that distance.
-inline constexpr double deepest_share = 0.4;
+inline constexpr double deepest_share = 0.25;
 
 /// m within which features that move so far against each other may come to touch.
 inline double reach_of(double travel, const Sweep& sweep, double wanted) {

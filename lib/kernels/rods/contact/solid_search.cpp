@@ -34,6 +34,16 @@ struct Sample : SurfaceDistance {
     double along = 0;
 };
 
+/// Where the field has a kink, as it has under an edge, the segment is pushed along the mean of the normals
+/// on either side that is at right angles to it.
+Sample at_kink(const Sample& lowest, const Sample& left, const Sample& right, const Vec3& way) {
+    const double fall = -dot(left.normal, way), rise = dot(right.normal, way);
+    if (!(fall > 0 && rise > 0)) return lowest;
+    const Vec3 normal = mix(left.normal, right.normal, fall / (fall + rise));
+    const double size = length(normal);
+    return size > grazing_sine ? Sample{{lowest.distance / size, normal / size}, lowest.along} : lowest;
+}
+
 /// The lowest point between two samples of the segment from `start` along `way`, if the field has a pit
 /// there.
 Sample lowest_between(const Collider& solid, const Vec3& start, const Vec3& way, Sample left, Sample right) {
@@ -46,10 +56,12 @@ Sample lowest_between(const Collider& solid, const Vec3& start, const Vec3& way,
         const double crossing = (left.distance - right.distance + rise * width) / (fall + rise);
         const double along = left.along + clamp(crossing, 1e-4 * width, (1 - 1e-4) * width);
         lowest = {solid.distance_to(start + way * along), along};
-        const double slope = dot(lowest.normal, way);
-        // It is level there, or still on the face that the segment grazes.
-        const double change = slope < 0 ? slope + fall : slope - rise;
-        if (abs(slope) < (abs(change) < least_kink * size ? grazing_sine : least_kink) * size) break;
+        const double slope = dot(lowest.normal, way), change = slope < 0 ? slope + fall : slope - rise;
+        const bool is_on_a_face = abs(change) < least_kink * size;
+        if (abs(slope) < (is_on_a_face ? grazing_sine : least_kink) * size) break;
+        if (lowest.distance < 0 &&
+            lowest.distance - (left.distance - fall * crossing) < -0.01 * lowest.distance)
+            return at_kink(lowest, left, right, way);
         (slope < 0 ? left : right) = lowest;
     }
     return lowest;
@@ -119,6 +131,9 @@ private:
                                   (node == strand.last() && strand.rod->is_held(1)));
     }
 
+    /// m that a strand may sink in unnoticed. At an edge it would catch.
+    double slack() const { return roundness_ > 0 ? dip_ : 0; }
+
     Vec3 position(std::uint32_t node, double time) const {
         return sweep_.start[node] + sweep_.move[node] * time;
     }
@@ -151,7 +166,7 @@ private:
         if (sweep_.is_taken && roundness_ > 0 &&
             first.distance - first.closing() > min(radius_, first.distance) - dip_)
             return;
-        add(node, plane_for(first, at, sweep_, radius_, dip_), 0);
+        add(node, plane_for(first, at, sweep_, radius_, slack()), 0);
     }
 
     /// The pit of the field along the segment, if it has one.
@@ -190,7 +205,7 @@ private:
                                  {solid.distance_to(position(node + 1, time)), 1});
             });
         };
-        add(node, plane_for(lowest_of(solid_, 0, {left, 0}, {right, 1}), at, sweep_, radius_, dip_), 1);
+        add(node, plane_for(lowest_of(solid_, 0, {left, 0}, {right, 1}), at, sweep_, radius_, slack()), 1);
     }
 
     void add(std::uint32_t node, const std::optional<Parting>& plane, std::uint64_t feature) {

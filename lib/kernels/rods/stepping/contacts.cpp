@@ -30,6 +30,30 @@ double key_of(const Touch& touch, const Strand& strand) {
         (touch.key & of_other));
 }
 
+/// Segments share their nodes, and faces their edges and corners, so one touch is often found several times.
+/// That of the least key stays, and so is the same from substep to substep.
+void drop_repeats(std::vector<Touch>& touches, std::size_t first) {
+    constexpr double same_place = 1e-3, same_cosine = 0.9999;
+    std::size_t kept = first;
+    for (const Touch& touch : std::span(touches).subspan(first)) {
+        Touch* same = nullptr;
+        for (std::size_t index = kept;
+             index-- > first && touches[index].node + 1 >= touch.node && same == nullptr;) {
+            Touch& other = touches[index];
+            if (abs(touch.node - other.node + touch.along - other.along) < same_place &&
+                dot(touch.normal, other.normal) > same_cosine &&
+                abs(touch.gap - other.gap) < 1e-9 + same_place * abs(touch.gap))
+                same = &other;
+        }
+        if (same == nullptr) {
+            touches[kept++] = touch;
+        } else if (same->node == touch.node && touch.key < same->key) {
+            *same = touch;
+        }
+    }
+    touches.resize(kept);
+}
+
 }  // namespace
 
 void Contacts::assign(std::span<const Strand> strands, const coupling::AroundStrands& around,
@@ -82,8 +106,12 @@ void Contacts::search(bool is_taken) {
         return near.is_body && std::ranges::binary_search(around_.bodies->body(near.index).ignored,
                                                           strands_[touch.strand].rod->settings().name);
     });
+    const std::size_t first_pair = touches_.size();
     if (has_ropes_) pairs_.find(sweep, touches_);
+    drop_repeats(touches_, first_pair);
+    const std::size_t first_face = touches_.size();
     faces_.find(sweep, touches_);
+    drop_repeats(touches_, first_face);
 }
 
 void Contacts::find(const Moment& moment, const Vec3& gravity, double stage_seconds) {

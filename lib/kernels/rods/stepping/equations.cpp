@@ -68,44 +68,58 @@ void Equations::add_spring(const Carried& point, const Vec3& force, const Mat3& 
     for (const auto& [block, weight] : point.terms) add_stiffness(block, point.turn, by_turn * weight);
 }
 
-void Equations::add_square(std::span<const Coefficient> row, double strain) {
-    const auto part = [](const Coefficient& of, std::size_t index) {
-        return index < 3 ? of.by.linear[static_cast<int>(index)] : of.by.angular;
+void Equations::add_force(std::uint32_t block, const Unknowns<double>& force) {
+    add_force(block, force.linear);
+    chain_.right_of(block)[3 * chain_.lanes()] += force.angular;
+}
+
+void Equations::add_squares(const std::array<std::span<const Coefficient>, 3>& rows) {
+    const auto columns_of = [&](std::size_t place) {
+        const Mat3 linear =
+            transpose(Mat3{rows[0][place].by.linear, rows[1][place].by.linear, rows[2][place].by.linear});
+        return std::array{
+            linear.x, linear.y, linear.z,
+            Vec3{rows[0][place].by.angular, rows[1][place].by.angular, rows[2][place].by.angular}};
     };
-    for (const Coefficient& one : row) {
-        for (std::size_t i = 0; i < 4; ++i)
-            chain_.right_of(one.block)[i * chain_.lanes()] -= part(one, i) * strain;
-        for (const Coefficient& other : row) {
-            if (other.block > one.block) continue;
-            add_entries<4>(one.block, other.block,
-                           [&](std::size_t i, std::size_t j) { return part(one, i) * part(other, j); });
+    for (std::size_t one = 0; one < rows[0].size(); ++one) {
+        const std::array<Vec3, 4> own = columns_of(one);
+        for (std::size_t other = 0; other < rows[0].size(); ++other) {
+            if (rows[0][other].block > rows[0][one].block) continue;
+            const std::array<Vec3, 4> theirs = columns_of(other);
+            add_entries<4>(rows[0][one].block, rows[0][other].block,
+                           [&](std::size_t i, std::size_t j) { return dot(own[i], theirs[j]); });
         }
     }
 }
 
-void Equations::gather_band() {
-    for (std::uint32_t row = 0; row < chain_.block_count(); ++row) {
-        const double* rows = chain_.rows_of(row);
-        for (std::uint32_t apart = 0; apart <= min(row, 2U); ++apart) {
-            Block block{};
-            for (std::size_t i = 0; i < 4; ++i) {
-                for (std::size_t j = 0; j < 4; ++j) {
-                    const bool is_upper = apart == 0 && j > i;
-                    const std::size_t back = is_upper ? j - i : 4 * std::size_t{apart} + i - j;
-                    if (back < Chain::band_width)
-                        block[i][j] = rows[(is_upper ? j : i) * Chain::band_width + back];
-                }
-            }
-            if (block == Block{}) continue;
-            pairs_.push_back({row, row - apart});
-            blocks_.push_back(block);
+template <std::size_t Apart>
+void Equations::gather_block(std::uint32_t row) {
+    if (row < Apart) return;
+    const double* rows = chain_.rows_of(row);
+    Block block;
+    double size = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+#pragma GCC unroll 4
+        for (std::size_t j = 0; j < 4; ++j) {
+            const bool is_upper = Apart == 0 && j > i;
+            const std::size_t back = is_upper ? j - i : 4 * Apart + i - j;
+            block[i][j] = back < Chain::band_width ? rows[(is_upper ? j : i) * Chain::band_width + back] : 0;
         }
+        size += abs(block[i][0]) + abs(block[i][1]) + abs(block[i][2]) + abs(block[i][3]);
     }
+    if (size == 0) return;
+    pairs_.push_back({row, row - static_cast<std::uint32_t>(Apart)});
+    blocks_.push_back(block);
 }
 
 void Equations::solve() {
     if (pairs_.empty()) return chain_.solve_band();
-    gather_band();
+    for (std::uint32_t row = 0; row < chain_.block_count(); ++row) {
+        gather_block<0>(row);
+        gather_block<1>(row);
+        gather_block<2>(row);
+    }
     solver_.reset(chain_.block_count(), pairs_);
     for (std::size_t index = 0; index < pairs_.size(); ++index)
         solver_.add(pairs_[index][0], pairs_[index][1], blocks_[index]);

@@ -49,10 +49,11 @@ public:
     /// A force in N on the point, which falls by `stiffness` times its step.
     void add_spring(const Carried& point, const Vec3& force, const Mat3& stiffness);
     void add_force(std::uint32_t block, const Vec3& force);
+    void add_force(std::uint32_t block, const Unknowns<double>& force);
     /// Adds the block and, off the diagonal, its transpose.
     void add_stiffness(std::uint32_t row, std::uint32_t column, const Mat3& block);
-    /// The energy ½ (strain + row × step)².
-    void add_square(std::span<const Coefficient> row, double strain);
+    /// The stiffness Jᵀ J of three rows of a Jacobian, which name the same blocks.
+    void add_squares(const std::array<std::span<const Coefficient>, 3>& rows);
 
     void solve();
     /// m or rad, once it is solved.
@@ -74,7 +75,9 @@ private:
     /// `size` rows and columns of it, where `row` is not before `column`.
     template <std::size_t Size, class EntryAt>
     void add_entries(std::uint32_t row, std::uint32_t column, const EntryAt& entry_at);
-    void gather_band();
+    /// Lists a block of the band with the others, unless it is zero.
+    template <std::size_t Apart>
+    void gather_block(std::uint32_t row);
 
     Chain& chain_;
     std::vector<Outer> outers_;

@@ -35,7 +35,8 @@ void start_from(Link& link, const Vec3& force) {
 /// As it would be for a free node.
 void close(Link& link) {
     link.force = link.normal * (link.weight * depth_of(link));
-    link.state = length(slip_of(link)) < link.friction * depth_of(link) ? State::sticking : State::sliding;
+    link.state = !link.is_marginal && length(slip_of(link)) < link.friction * depth_of(link) ? State::sticking
+                                                                                             : State::sliding;
 }
 
 /// Sets what the stage is to reach. `way` is still that of the stage before.
@@ -62,16 +63,17 @@ void aim(Link& link, Stage stage) {
 }
 
 /// Changes the state of a closed contact, and returns the N by which its force was wrong.
-double revise(Link& link, bool may_let_go) {
+double revise(Link& link, bool may_slip) {
     const double load = load_of(link), limit = link.friction * max(load, 0.0);
     const Vec3 friction = tangential(link.force, link.normal);
     if (load < 0) {
-        if (!may_let_go) return 0;
         link.state = State::open;
+        link.is_marginal = !may_slip;
         return length(std::exchange(link.force, {}));
     }
+    if (link.is_marginal) return 0;
     if (link.state == State::sticking) {
-        if (!may_let_go || squared_length(friction) <= square(limit)) return 0;
+        if (!may_slip || squared_length(friction) <= square(limit)) return 0;
         link.state = State::sliding;
         return length(friction) - limit;
     }
@@ -79,7 +81,7 @@ double revise(Link& link, bool may_let_go) {
         link.state = State::sticking;
         return min(against * link.stiffness, 2 * length(friction));
     }
-    return may_let_go ? distance(friction, normalized(friction - slip_of(link) * link.stiffness) * limit) : 0;
+    return may_slip ? distance(friction, normalized(friction - slip_of(link) * link.stiffness) * limit) : 0;
 }
 
 }  // namespace
@@ -113,6 +115,7 @@ void Links::begin_stage(Stage stage, FunctionRef<Vec3(std::uint32_t)> shift_of) 
     const double share = stage == Stage::trapezoid ? 2 * stage_share : 1;
     for (Link& link : links_) {
         aim(link, stage);
+        link.is_marginal = false;
         link.way = -(link.stride + link.bend * share) * share;
         for (const auto& [block, weight] : point_of(link).terms) link.way += shift_of(block) * weight;
         if (link.turn != no_index) link.way += cross(link.arm, shift_of(link.turn));
@@ -128,7 +131,8 @@ void Links::linearize() {
         link.heading = {};
         link.across = link.stiffness;
         if (link.state == State::sliding) {
-            const double needed = length(friction), limit = link.friction * max(load, 0.0);
+            const double needed = length(friction),
+                         limit = link.is_marginal ? 0 : link.friction * max(load, 0.0);
             link.heading = needed > 0 ? friction / needed : Vec3{};
             link.across = needed > limit ? link.stiffness * limit / needed : limit > 0 ? link.stiffness : 0;
             friction = link.heading * limit;
@@ -140,7 +144,7 @@ void Links::linearize() {
     }
 }
 
-bool Links::update(double share, double tolerance, bool may_let_go) {
+bool Links::update(double share, double tolerance, bool may_slip) {
     bool are_right = true;
     for (Link& link : links_) {
         const Vec3 step = equations_.step_of(point_of(link));
@@ -162,7 +166,7 @@ bool Links::update(double share, double tolerance, bool may_let_go) {
         const bool can_stiffen = is_deep && share == 1 && link.stiffness < link.most_stiffness;
         if (can_stiffen) link.stiffness = min(stiffening * link.stiffness, link.most_stiffness);
         const double allowed = force_share * abs(load_of(link)) + depth_ratio * tolerance * link.weight;
-        are_right = revise(link, may_let_go) <= allowed && are_right && !can_stiffen;
+        are_right = revise(link, may_slip) <= allowed && are_right && !can_stiffen;
     }
     return are_right;
 }

@@ -37,6 +37,8 @@ struct Link {
     double most_stiffness = 0;  ///< N/m
     Vec3 force;                 ///< N; in the trapezoidal stage, the sum of those at its two ends
     State state = State::open;
+    /// Whether it has opened late in the stage. It then bears next to nothing, and gets no friction.
+    bool is_marginal = false;
 
     Vec3 way;          ///< m that the sides have moved against each other
     double least = 0;  ///< m of that along the normal, in this stage
@@ -64,7 +66,7 @@ public:
     void linearize();
     /// Follows the share of the solved step that is taken. Returns whether all are now right, to within
     /// `tolerance` metres.
-    bool update(double share, double tolerance, bool may_let_go);
+    bool update(double share, double tolerance, bool may_slip);
 
 private:
     Carried point_of(const Link& link) const {

@@ -83,6 +83,13 @@ void Partners::end_stage(Stage stage) {
     has_pushed_nodes_ = true;
 }
 
+double Partners::farthest_push() const {
+    double farthest = 0;
+    for (const auto& [node, block] : block_of_node_)
+        farthest = max(farthest, distance(equations_.outer(block).shift, equations_.outer(block).free));
+    return farthest;
+}
+
 Twist Partners::shift(std::uint32_t place) const {
     const std::uint32_t block = block_of_body(place);
     return {equations_.outer(block).shift, equations_.outer(block + 1).shift};

@@ -37,6 +37,9 @@ public:
     /// Gives them the impulses that have moved their blocks.
     void end_stage(Stage stage);
 
+    /// m: the farthest that a node of the surfaces has been pushed in the substep.
+    double farthest_push() const;
+
     /// The block of a body's centre. That of its turn is the next.
     std::uint32_t block_of_body(std::uint32_t place) const { return bodies_[index_of(place)].block; }
     /// The block of a free node of the surfaces, which is added if it is new.

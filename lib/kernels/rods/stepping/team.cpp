@@ -15,7 +15,7 @@ namespace {
 struct Rigor {
     /// Newton's method may err by this share of what the nodes move against each other.
     double newton_share;
-    /// Contacts may open and slide for so many of its steps, and it ends after so many.
+    /// Contacts may begin to slide for so many of its steps, and it ends after so many.
     int loose_steps, most_steps;
     /// A substep's error makes it no shorter than this share of a step. A vibration that would need one is
     /// let die.
@@ -24,6 +24,8 @@ struct Rigor {
     double shortest;
 };
 constexpr Rigor for_rope{1e-3, 12, 24, 1.0 / 16, 1.0 / 512}, for_hair{1e-2, 2, 8, 1.0 / 4, 1.0 / 32};
+/// Substeps with sheets and solids are short, and the next sets right what one leaves.
+constexpr Rigor with_surfaces{1e-2, 3, 16, 1.0 / 16, 1.0 / 512};
 
 /// A substep may err by this share of the motion's speed. A vibration then takes 16 substeps or more, in
 /// which it is at most 0.6% flat, and loses at most 0.15% of its size. One that errs by so many times that is
@@ -43,7 +45,13 @@ constexpr double first_rate = 0.3;
 /// s. Strands that may touch a sheet or a solid take substeps of first order, and no longer than this.
 constexpr double longest_with_surfaces = 1e-3;
 
-const Rigor& rigor_of(bool is_hair) { return is_hair ? for_hair : for_rope; }
+/// A node of those is taken for a free mass, and yields by its load times the square of the substep before
+/// its material answers. That is kept to this share of the distance between it and the strand.
+constexpr double pushed_share_of_gap = 0.2;
+
+const Rigor& rigor_of(bool is_hair, bool touches_surfaces) {
+    return is_hair ? for_hair : touches_surfaces ? with_surfaces : for_rope;
+}
 
 }  // namespace
 
@@ -87,6 +95,10 @@ void Team::assign(const Roster& roster, const coupling::AroundStrands& around, c
     most_share_ = touches_surfaces_ ? min(1.0, longest_with_surfaces / step.duration) : 1;
     resting_speed_ = infinity;
     for (const Strand& strand : strands_) load_strand(strand);
+    surface_gap_ = infinity;
+    for (const NearFace& face : roster.faces)
+        surface_gap_ = min(surface_gap_, around.surfaces->members()[face.member].proxy->thickness);
+    surface_gap_ += std::ranges::min(strands_, {}, &Strand::radius).radius();
     partners_.assign(around, roster.bodies);
     ties_.assign(strands_, around.bodies);
     contacts_.assign(strands_, around, roster.faces);
@@ -138,7 +150,7 @@ void Team::set_loads(const Moment& moment) {
 }
 
 bool Team::solve_stage(Stage stage, double seconds) {
-    const Rigor& rigor = rigor_of(is_hair_);
+    const Rigor& rigor = rigor_of(is_hair_, touches_surfaces_);
     chain_.begin_stage(stage, seconds);
     partners_.begin_stage(stage);
     ties_.begin_stage(stage);
@@ -189,7 +201,7 @@ void Team::rewind() {
 // What the strands have met by surprise gets one more try. The shortest substep is taken however it ends, and
 // by backward Euler if need be.
 bool Team::solve_without_entering(const Moment& moment) {
-    const bool is_shortest = moment.share < 1.5 * rigor_of(is_hair_).shortest;
+    const bool is_shortest = moment.share < 1.5 * rigor_of(is_hair_, touches_surfaces_).shortest;
     for (int attempt = 0;; ++attempt) {
         if (!solve_substep(moment, touches_surfaces_)) {
             if (!is_shortest) return false;
@@ -210,10 +222,15 @@ bool Team::fit_pace(const Moment& moment) {
         throw Divergence("it has blown up: a node is faster than 100 km/s");
     const double speed = max(pace_.speed * (1 - moment.share / remembered_speed_steps), speeds.motion);
     const double error = speeds.error / (speed_error_share * speed + resting_speed_);
-    const double shortest = rigor_of(is_hair_).shortest_for_error;
+    const double shortest = rigor_of(is_hair_, touches_surfaces_).shortest_for_error;
     // The error falls with the square of the substep.
     pace_.share = min(min(1.0, pace_growth * pace_.share), max(shortest, moment.share / sqrt(error)));
     if (error > worst_error && moment.share > 1.5 * shortest) return false;
+    if (touches_surfaces_) {
+        const double fitting =
+            moment.share * sqrt(pushed_share_of_gap * surface_gap_ / partners_.farthest_push());
+        pace_.share = min(pace_.share, max(rigor_of(is_hair_, touches_surfaces_).shortest, fitting));
+    }
     pace_.speed = speed;
     return true;
 }

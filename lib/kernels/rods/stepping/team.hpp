@@ -57,6 +57,7 @@ private:
     bool is_hair_ = false, touches_surfaces_ = false, has_changing_loads_ = false;
     double most_share_ = 1;     ///< of a step, whatever the errors
     double resting_speed_ = 0;  ///< m/s
+    double surface_gap_ = 0;    ///< m: the least that a strand keeps from the nodes of a surface
 
     Chain chain_;
     Equations equations_{chain_};

@@ -8,6 +8,9 @@ constexpr double tie_ratio = 2000;
 /// s over which an end makes up what it is off its body by. Any quicker would jolt a stiff cable.
 constexpr double healing_time = 0.01;
 
+/// A clamp's frame never changes its sign, so that its joint resists up to a full turn like any other.
+Quat continued(const Quat& frame, const Quat& last) { return dot(frame, last) < 0 ? frame * -1.0 : frame; }
+
 }  // namespace
 
 void Ties::assign(std::span<const Strand> strands, const coupling::BodyPaths* bodies) {
@@ -33,18 +36,22 @@ Vec3 Ties::arm_of(const Tie& tie, const coupling::Twist& shift) const {
 Joint<double> Ties::joint_of(const Tie& tie, const Quat& clamp) const {
     const Rod& rod = *tie.strand->rod;
     const double span = rod.rest()[tie.strand->in_rod(tie.node)].span;
-    const Quat own = chain_.frame(tie.segment), near = dot(clamp, own) < 0 ? clamp * -1.0 : clamp;
-    return joint_between(near, own, {}, sqrt(rod.twisting() / span), sqrt(rod.bending() / span));
+
+    return joint_between(clamp, chain_.frame(tie.segment), {}, sqrt(rod.twisting() / span),
+                         sqrt(rod.bending() / span));
 }
 
 void Ties::begin_substep(const Moment& moment) {
     moment_ = moment;
     for (Tie& tie : ties_) {
         const Rod& rod = *tie.strand->rod;
-        if (rod.end(tie.side).type == Support::clamped) tie.old_strain = joint_of(tie, tie.clamp).strain;
-        tie.terms[0] = {tie.node, 1};
+        tie.terms = {
+            {{tie.node, 1}, {tie.body == no_index ? no_index : partners_.block_of_body(tie.body), -1}}};
+        if (rod.end(tie.side).type == Support::clamped) {
+            const Joint<double> joint = joint_of(tie, tie.clamp);
+            tie.old_torque = row_of(tie, joint.strain * joint.gradient);
+        }
         if (tie.body == no_index) continue;
-        tie.terms[1] = {partners_.block_of_body(tie.body), -1};
         tie.first_arm = arm_of(tie, {});
         tie.miss =
             chain_.position(tie.node) -
@@ -59,6 +66,8 @@ void Ties::begin_stage(Stage stage) {
         tie.stiffness =
             tie_ratio * (rod.stretching() / length + 12 * rod.bending() / (length * square(length)) +
                          rod.mass()[tie.strand->in_rod(tie.node)] / square(chain_.seconds()));
+        // So that it is stretched as far by the sum of two forces as by one.
+        if (stage == Stage::trapezoid) tie.stiffness *= 2;
         tie.force = chain_.tangent(tie.segment) * (chain_.tension(tie.segment) * (tie.side == 0 ? -1 : 1));
         if (tie.body == no_index) tie.seat = rod.seat(tie.strand->index, tie.side, moment_.end_of(stage));
     }
@@ -87,17 +96,28 @@ void Ties::hold_place(Tie& tie) {
     equations_.add_spring(point_of(tie), tie.applied, Mat3::identity() * tie.stiffness);
 }
 
+/// The derivatives of the segment's turn against the clamp, about an axis.
+Ties::Row Ties::row_of(const Tie& tie, const Vec3& axis) const {
+    const Vec3 tangent = chain_.tangent(tie.segment),
+               across = cross(axis, tangent) / chain_.length(tie.segment);
+    return {{{tie.segment, {-across, dot(axis, tangent)}},
+             {tie.segment + 1, {across}},
+             {point_of(tie).turn, {-axis}}}};
+}
+
 void Ties::hold_turn(const Tie& tie) {
-    const Joint<double> joint = joint_of(tie, tie.seat.rotation);
-    const Vec3 strain = chain_.stage() == Stage::trapezoid ? joint.strain + tie.old_strain : joint.strain;
-    const Vec3 tangent = chain_.tangent(tie.segment), lever = tangent / chain_.length(tie.segment);
-    for (int k = 0; k < 3; ++k) {
-        const Vec3 &axis = joint.gradient[k], across = cross(axis, lever);
-        const std::array<Coefficient, 3> row{{{tie.segment, {-across, dot(axis, tangent)}},
-                                              {tie.segment + 1, {across}},
-                                              {point_of(tie).turn, {-axis}}}};
-        equations_.add_square(std::span(row).first(tie.body == no_index ? 2 : 3), strain[k]);
+    const Joint<double> joint = joint_of(tie, continued(tie.seat.rotation, tie.clamp));
+    const std::array rows{row_of(tie, joint.gradient.x), row_of(tie, joint.gradient.y),
+                          row_of(tie, joint.gradient.z)};
+    const std::size_t count = tie.body == no_index ? 2 : 3;
+    const Row torque = row_of(tie, joint.strain * joint.gradient);
+    for (std::size_t k = 0; k < count; ++k) {
+        const bool has_old = chain_.stage() == Stage::trapezoid;
+        equations_.add_force(torque[k].block,
+                             (has_old ? torque[k].by + tie.old_torque[k].by : torque[k].by) * -1.0);
     }
+    equations_.add_squares(
+        {std::span(rows[0]).first(count), std::span(rows[1]).first(count), std::span(rows[2]).first(count)});
 }
 
 void Ties::linearize() {
@@ -122,7 +142,7 @@ void Ties::update(double share) {
 void Ties::end_substep() {
     for (Tie& tie : ties_) {
         const Quat turn = tie.body == no_index ? Quat{} : turn_by(equations_.step_of(point_of(tie).turn));
-        tie.clamp = turn * tie.seat.rotation;
+        tie.clamp = continued(turn * tie.seat.rotation, tie.clamp);
     }
 }
 

@@ -29,6 +29,9 @@ public:
     void write_back() const;
 
 private:
+    /// For the two nodes of the segment next to a clamp, and the turn of its body.
+    using Row = std::array<Coefficient, 3>;
+
     struct Tie {
         const Strand* strand = nullptr;
         int side = 0;
@@ -37,7 +40,7 @@ private:
         Quat clamp;                     ///< as the substep begins
         Vec3 miss;                      ///< m from its place on a body, likewise
         Vec3 first_arm;                 ///< m from that body's centre of mass, likewise
-        Vec3 old_strain;                ///< of the clamp, likewise
+        Row old_torque{};               ///< the gradient of the clamp's energy, likewise
         Seat seat;
         std::array<Term, 2> terms{};
         Vec3 arm;
@@ -48,6 +51,7 @@ private:
     Carried point_of(const Tie& tie) const;
     Vec3 arm_of(const Tie& tie, const coupling::Twist& shift) const;
     Joint<double> joint_of(const Tie& tie, const Quat& clamp) const;
+    Row row_of(const Tie& tie, const Vec3& axis) const;
     void hold_place(Tie& tie);
     void hold_turn(const Tie& tie);
 
