@@ -11,10 +11,8 @@ namespace {
 
 /// s. Within this, gravity takes a strand about as far as a real hair is wide.
 constexpr double hair_interval = 1.0 / 240;
-/// Strands yield less than the forces expect, so they may close only this share of what is left of their gap,
-/// and contacts look ahead by so many intervals. A steady force moves a node half as far as a kick, which
-/// adds the half.
-constexpr float closing_share = 0.5F, hair_look_ahead = 1 / closing_share + 0.5F;
+/// Strands stray from what is foreseen, so an interval may close only this share of a gap.
+constexpr float closing_share = 0.5F;
 /// The share of an overlap that an interval undoes. More would set strands ringing that yield little.
 constexpr float hair_recovery = 0.2F;
 /// Strands that have passed each other by more than this share of a segment are left so. To draw back
@@ -22,7 +20,11 @@ constexpr float hair_recovery = 0.2F;
 constexpr float deepest_recalled = 0.05F;
 /// A contact is forgotten if its normal has turned by more than this cosine, either way round.
 constexpr float same_side_cosine = 0.5F;
+/// A contact that moves less than this share of a node is between two roots, and would take a wild lever.
+constexpr float least_mobility = 0.02F;
 constexpr int hair_sweeps = 4;
+constexpr std::size_t strand_grain = 64;
+
 /// The nodes are cut into so many blocks. Contacts between the blocks i and i ^ d, for all i, share no node.
 constexpr std::uint32_t hair_blocks = 8;
 
@@ -41,33 +43,54 @@ void HairContacts::begin_step(std::span<Rod* const> rods) {
 
 double HairContacts::longest_interval() const { return hairs_.empty() ? infinity : hair_interval; }
 
+/// `first` is the place of the rod's first node among all.
+void HairContacts::gather_strand(Rod& rod, std::size_t strand, std::uint32_t first, std::span<Vec3> gains) {
+    const HairMemory& memory = rod.hair_memory();
+    const std::uint32_t root = rod.first_node(strand), tip = root + rod.segments();
+    const double spacing = rod.rest()[root].length, radius = rod.settings().radius;
+    const std::span<Yielding> yieldings = std::span(yieldings_).subspan(first + root, gains.size());
+    const double slowest = factorize_yielding(
+        square(seconds_) * rod.bending() / (2 * rod.mass()[root] * spacing * square(spacing)), yieldings);
+
+    const double kept = memory.seconds > 0 ? min(1.0, seconds_ / memory.seconds) : 0;
+    const auto gain_of = [&](std::uint32_t node) {
+        return kept > 0 ? (rod.velocity()[node] - memory.expected[node].as<double>()) * kept : Vec3{};
+    };
+    const Vec3 of_root = gain_of(root);
+    for (std::uint32_t own = root; own <= tip; ++own) gains[own - root] = gain_of(own) - of_root;
+    apply_yielding(yieldings, gains);
+
+    const std::uint32_t apart = nearest_to_touch(radius, spacing);
+    const auto root_of_friction = static_cast<float>(sqrt(rod.settings().friction));
+    for (std::uint32_t own = root, node = first + root; own <= tip; ++own, ++node) {
+        const Vec3& velocity = rod.velocity()[own];
+        nodes_[node] = {(rod.position()[own] - origin_).as<float>(), static_cast<float>(radius),
+                        (velocity * (seconds_ / closing_share)).as<float>(),
+                        own == tip ? 0 : first + min(own + apart, tip)};
+        bodies_[node] = {first + root, root_of_friction, static_cast<float>(slowest)};
+        first_velocity_[node] = velocity.as<float>();
+        pushed_[node] = (velocity + of_root + gains[own - root]).as<float>();
+        masses_[node] = {pushed_[node], own == root ? 0 : static_cast<float>(slowest / rod.mass()[own])};
+    }
+}
+
 void HairContacts::gather_nodes() {
     std::size_t count = 0;
     for (const Rod* rod : hairs_) count += rod->position().size();
     nodes_.resize(count);
     bodies_.resize(count);
     masses_.resize(count);
-    unpushed_.resize(count);
+    yieldings_.resize(count);
+    pushed_.resize(count);
     first_velocity_.resize(count);
-    const Vec3 origin = hairs_.front()->position().front();
+    origin_ = hairs_.front()->position().front();
     std::uint32_t first = 0;
     for (Rod* rod : hairs_) {
-        const HairMemory& memory = rod->hair_memory();
-        const auto radius = static_cast<float>(rod->settings().radius),
-                   friction = static_cast<float>(sqrt(rod->settings().friction));
-        const auto kept = static_cast<float>(memory.seconds > 0 ? min(1.0, seconds_ / memory.seconds) : 0);
-        parallel_for(rod->strand_count(), 64, [&](std::size_t strand) {
-            const std::uint32_t root = rod->first_node(strand), tip = root + rod->segments();
-            const std::uint32_t apart = nearest_to_touch(radius, rod->rest()[root].length);
-            for (std::uint32_t own = root, node = first + root; own <= tip; ++own, ++node) {
-                const Vec3f velocity = first_velocity_[node] = rod->velocity()[own].as<float>();
-                nodes_[node] = {(rod->position()[own] - origin).as<float>(), radius,
-                                velocity * (hair_look_ahead * static_cast<float>(seconds_)),
-                                own == tip || own == root ? 0 : first + min(own + apart, tip)};
-                bodies_[node] = {first + root, friction};
-                unpushed_[node] = kept > 0 ? velocity + (velocity - memory.expected[own]) * kept : velocity;
-                masses_[node] = {unpushed_[node], static_cast<float>(1 / rod->mass()[own])};
-            }
+        rod->hair_memory().pushes.assign(rod->position().size(), {});
+        parallel_blocks(rod->strand_count(), strand_grain, [&](std::size_t begin, std::size_t end) {
+            std::vector<Vec3> gains(rod->segments() + 1);
+            for (std::size_t strand = begin; strand < end; ++strand)
+                gather_strand(*rod, strand, first, gains);
         });
         first += static_cast<std::uint32_t>(rod->position().size());
     }
@@ -114,7 +137,7 @@ void HairContacts::merge_touches() {
     by_node_.sort(keys, nodes_.size());
     const auto is_repeat = [&](std::uint32_t index) {
         const auto [own, other] = found_[index].nodes;
-        for (std::uint32_t node = own - 1; node <= own + 1; ++node) {
+        for (std::uint32_t node = max(own, 1U) - 1; node <= own + 1; ++node) {
             for (const std::uint32_t earlier : by_node_[node]) {
                 if (earlier == index || found_[earlier].nodes[1] + 1 - other > 2) continue;
                 const bool is_recalled = earlier < recalled_count_;
@@ -161,21 +184,15 @@ void HairContacts::sweep(std::span<HairTouch> touches, bool is_first) {
         const std::array<float, 4> weights{1 - touch.along.x, touch.along.x, touch.along.y - 1,
                                            -touch.along.y};
         Vec3f change = touch.force;
-        if (is_first) {
-            Vec3f velocity;
-            for (std::size_t k = 0; k < 4; ++k) velocity += first_velocity_[nodes[k]] * weights[k];
-            // From here on, the way that the velocity at the end may close in an interval.
-            touch.gap =
-                touch.gap < 0
-                    ? hair_recovery * touch.gap
-                    : closing_share * max(0.0F, touch.gap + 0.5F * seconds * dot(velocity, touch.normal));
-        } else {
-            Vec3f velocity = touch.normal * (touch.gap / seconds);
+        if (!is_first) {
+            Vec3f velocity =
+                touch.normal * ((touch.gap < 0 ? hair_recovery : closing_share) * touch.gap / seconds);
             float inverse = 0;
             for (std::size_t k = 0; k < 4; ++k) {
                 velocity += masses_[nodes[k]].velocity * weights[k];
                 inverse += masses_[nodes[k]].inverse * square(weights[k]);
             }
+            if (inverse < least_mobility * masses_[own + 1].inverse) continue;
             const Vec3f stuck = touch.force - velocity * (1 / (inverse * seconds));
             const float load = max(0.0F, dot(stuck, touch.normal));
             if (load == 0 && touch.force == Vec3f{}) continue;
@@ -190,6 +207,32 @@ void HairContacts::sweep(std::span<HairTouch> touches, bool is_first) {
     }
 }
 
+/// Adds what a sweep has given the nodes to the pushes, and puts what the strands make of it in its place.
+void HairContacts::spread_gains() {
+    std::size_t first = 0;
+    for (Rod* rod : hairs_) {
+        std::vector<Vec3>& pushes = rod->hair_memory().pushes;
+        const std::size_t each = rod->segments() + 1;
+        parallel_blocks(rod->strand_count(), strand_grain, [&](std::size_t begin, std::size_t end) {
+            std::vector<Vec3> gains(each);
+            for (std::size_t root = first + begin * each; root < first + end * each; root += each) {
+                const double over_share = 1 / double{bodies_[root].slowest_share};
+                bool has_gained = false;
+                for (std::size_t k = 0; k < each; ++k) {
+                    gains[k] = (masses_[root + k].velocity - pushed_[root + k]).as<double>() * over_share;
+                    pushes[root - first + k] += gains[k] * (1 / seconds_);
+                    has_gained = has_gained || gains[k] != Vec3{};
+                }
+                if (!has_gained) continue;
+                apply_yielding(std::span(yieldings_).subspan(root, each), gains);
+                for (std::size_t k = 0; k < each; ++k)
+                    masses_[root + k].velocity = pushed_[root + k] += gains[k].as<float>();
+            }
+        });
+        first += pushes.size();
+    }
+}
+
 void HairContacts::solve() {
     for (int count = 0; count <= hair_sweeps; ++count) {
         for (std::uint32_t apart = 0; apart < hair_blocks; ++apart) {
@@ -198,6 +241,7 @@ void HairContacts::solve() {
                 sweep(std::span(touches_).subspan(by_task_.start(task), by_task_[task].size()), count == 0);
             });
         }
+        spread_gains();
     }
 }
 
@@ -220,17 +264,6 @@ void HairContacts::find(double seconds, const Vec3& gravity) {
     merge_touches();
     sort_into_tasks();
     solve();
-
-    std::size_t first = 0;
-    for (Rod* rod : hairs_) {
-        std::vector<Vec3>& pushes = rod->hair_memory().pushes;
-        pushes.resize(rod->position().size());
-        parallel_for(pushes.size(), 4096, [&](std::size_t node) {
-            pushes[node] =
-                (masses_[first + node].velocity - unpushed_[first + node]).as<double>() * (1 / seconds);
-        });
-        first += pushes.size();
-    }
 }
 
 void HairContacts::keep() {

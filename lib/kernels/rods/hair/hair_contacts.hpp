@@ -1,14 +1,18 @@
 // Contact between the strands of hair, which are too many to be solved as one system.
 //
-// For each short interval, the contacts get the steady forces that would keep the strands apart if their nodes
-// were free masses that went on accelerating as they have. The strands then take the interval each on its own,
-// under those forces. A strand yields less than a free mass, so no force overshoots, and what is missing shows in
-// the next interval's accelerations and is added then. A contact remembers its side, so strands that have sunk
-// through each other meanwhile are drawn back.
+// For each short interval, the contacts get the steady forces that would keep the strands apart if those went
+// on accelerating as they have. Gauss–Seidel sweeps take the nodes for free masses, and after each the
+// strands spread what they got as a beam does (yielding.hpp). The strands then take the interval each on its
+// own, under those forces. What is missing shows in the next interval's accelerations, and is added then. A
+// contact remembers its side, so strands that have sunk a little through each other meanwhile are drawn back.
+//
+// The forces lag the motion by an interval, and would feed the vibrations that are about as quick as that. So
+// strands that are pushed take it by backward Euler, which damps those.
 #pragma once
 
 #include "kernels/parallel/buckets.hpp"
 #include "kernels/rods/hair/hair_search.hpp"
+#include "kernels/rods/hair/yielding.hpp"
 #include "kernels/rods/rod.hpp"
 
 namespace sim::rods {
@@ -38,7 +42,8 @@ struct HairMemory {
         visit("hair_sides", sides);
     }
     bool fits(std::size_t node_count) const {
-        return pairs.size() == sides.size() && seconds >= 0 && expected.size() == (seconds > 0 ? node_count : 0);
+        return pairs.size() == sides.size() && seconds >= 0 &&
+               expected.size() == (seconds > 0 ? node_count : 0);
     }
 };
 
@@ -57,30 +62,36 @@ public:
 private:
     /// A node as the sweeps see it.
     struct Mass {
-        Vec3f velocity;  ///< m/s at the end of the interval
-        float inverse = 0;
+        Vec3f velocity;     ///< m/s at the end of the interval
+        float inverse = 0;  ///< 1/kg, or less if the whole strand is stiff
     };
     struct Body {
         std::uint32_t strand_start = 0;  ///< the first node of its strand
         float root_of_friction = 0;
+        float slowest_share = 1;  ///< see factorize_yielding
     };
 
+    void gather_strand(Rod& rod, std::size_t strand, std::uint32_t first, std::span<Vec3> gains);
     void gather_nodes();
     std::optional<HairTouch> recalled(const HairPair& pair, const HairMemory::Side& side) const;
     void merge_touches();
     void sort_into_tasks();
     void sweep(std::span<HairTouch> touches, bool is_first);
+    void spread_gains();
     void solve();
 
     std::vector<Rod*> hairs_;
     std::uint64_t company_ = 0;
     bool has_tree_ = false;
     double seconds_ = 0;
+    Vec3 origin_;
     float stray_ = 0;
     std::vector<HairNode> nodes_;
     std::vector<Body> bodies_;
     std::vector<Mass> masses_;
-    std::vector<Vec3f> unpushed_, first_velocity_;
+    std::vector<Yielding> yieldings_;
+    /// m/s by node: as the interval begins, and at its end with the pushes as they were last spread.
+    std::vector<Vec3f> first_velocity_, pushed_;
     HairSearch search_;
     std::vector<HairTouch> found_, touches_;
     std::size_t recalled_count_ = 0;  ///< of the first that were found

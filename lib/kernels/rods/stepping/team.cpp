@@ -91,7 +91,7 @@ void Team::assign(const Roster& roster, const coupling::AroundStrands& around, c
 
     pace_ = {1, 0};
     is_hair_ = has_changing_loads_ = true;
-    touches_surfaces_ = !roster.faces.empty();
+    is_first_order_ = touches_surfaces_ = !roster.faces.empty();
     most_share_ = touches_surfaces_ ? min(1.0, longest_with_surfaces / step.duration) : 1;
     resting_speed_ = infinity;
     for (const Strand& strand : strands_) load_strand(strand);
@@ -137,7 +137,10 @@ void Team::set_loads(const Moment& moment) {
         const std::span<const Vec3> pushes = strand.rod->hair_memory().pushes;
         for (std::uint32_t node = strand.first; node <= strand.last(); ++node) {
             NodeLoad<double> load{step_.gravity, rod.settings().damping};
-            if (!pushes.empty()) load.drive += pushes[strand.in_rod(node)];
+            if (!pushes.empty() && pushes[strand.in_rod(node)] != Vec3{}) {
+                load.drive += pushes[strand.in_rod(node)];
+                is_first_order_ = true;
+            }
             if (rod.settings().wind) {
                 const Vec3 tangent = normalized(chain_.tangent(max(node, strand.first + 1) - 1) +
                                                 chain_.tangent(min(node, strand.last() - 1)));
@@ -203,7 +206,7 @@ void Team::rewind() {
 bool Team::solve_without_entering(const Moment& moment) {
     const bool is_shortest = moment.share < 1.5 * rigor_of(is_hair_, touches_surfaces_).shortest;
     for (int attempt = 0;; ++attempt) {
-        if (!solve_substep(moment, touches_surfaces_)) {
+        if (!solve_substep(moment, is_first_order_)) {
             if (!is_shortest) return false;
             rewind();
             solve_substep(moment, true);
@@ -240,7 +243,7 @@ bool Team::take_substep(const Moment& moment) {
     if (has_changing_loads_) set_loads(moment);
     partners_.begin_substep(moment);
     ties_.begin_substep(moment);
-    contacts_.find(moment, step_.gravity, moment.seconds * (touches_surfaces_ ? 1 : stage_share));
+    contacts_.find(moment, step_.gravity, moment.seconds * (is_first_order_ ? 1 : stage_share));
     const bool is_solved = solve_without_entering(moment);
     if (!is_solved || !fit_pace(moment)) {
         pace_.share = min(pace_.share, moment.share / 2);

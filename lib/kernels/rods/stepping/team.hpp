@@ -55,6 +55,8 @@ private:
     Step step_;
     Pace pace_;
     bool is_hair_ = false, touches_surfaces_ = false, has_changing_loads_ = false;
+    bool is_first_order_ =
+        false;  ///< whether it takes backward Euler, as it does among surfaces or pushed by other hair
     double most_share_ = 1;     ///< of a step, whatever the errors
     double resting_speed_ = 0;  ///< m/s
     double surface_gap_ = 0;    ///< m: the least that a strand keeps from the nodes of a surface
