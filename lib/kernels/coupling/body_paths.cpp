@@ -19,6 +19,13 @@ constexpr double error_worth_revising = 0.2, mobility_worth_revising = 0.5;
 /// A body that does not yield at all is taken to have this share of its mobility.
 constexpr double least_mobility = 1e-3;
 
+/// A restraint is measured if the body has missed its velocity by this share of what a free one would have
+/// gained by the change of its load, unless that is within the second share of the load. The trials are at
+/// least the third.
+constexpr double restraint_error = 0.05, steady_share = 1e-5, trial_share = 0.01;
+/// A restraint lets at least this share through, which keeps a light body's mass within the digits.
+constexpr double least_restrained = 1e-6;
+
 /// m that the motion takes any point of the body, at most.
 double largest_shift(const Twist& motion, const Body& body) {
     const Bounds& box = body.solid->bounds();
@@ -56,7 +63,8 @@ BodyPaths::BodyPaths(BodySolver* solver, std::span<const std::uint32_t> indices,
       indices_(indices),
       at_mark_(indices.size()),
       loads_(indices.size()),
-      paths_(indices.size()) {
+      paths_(indices.size()),
+      restraints_(indices.size()) {
     if (indices.empty()) return;
     detached_ = solver->detach(indices, colliders, step);
     for (const std::uint32_t index : indices)
@@ -84,6 +92,7 @@ void BodyPaths::set_mobility(std::size_t place, double mobility) {
 void BodyPaths::mark() {
     if (detached_) detached_->mark();
     masses_ = Masses::free;
+    has_measured_ = false;
     for (std::size_t place = 0; place < count(); ++place) {
         at_mark_[place] = detached_->motion(place);
         set_mobility(place, 1);
@@ -139,6 +148,7 @@ void BodyPaths::predict(const Interval& interval, std::span<const GivenContact> 
                     last_stride = at_end * interval.substep;
         path.slope = mean_stride * 2 - last_stride;
         path.bend = (last_stride - mean_stride) * (1 / substeps);
+        path.restraint = restraints_[place] ? &*restraints_[place] : nullptr;
         const Wrench& load = loads_[place].steady;
         path.expected_stride = path.response_to(load) * square(interval.substep);
         path.lead = path.expected_stride * ((path.meets_elastic ? 1 : accelerating_share(load, path)) / 2);
@@ -150,7 +160,7 @@ void BodyPaths::begin_substep(int substep) {
     for (BodyPath& path : paths_) {
         path.stride = path.stride - path.expected_stride;
         path.offset = path.offset + path.stride + path.lead;
-        path.moved = (path.slope + path.bend * substeps) * substeps + path.offset;
+        path.moved = path.predicted_after(substeps) + path.offset;
     }
 }
 
@@ -183,7 +193,12 @@ double BodyPaths::correct() {
 
     double error = 0;
     for (std::size_t place = 0; place < count(); ++place) {
-        const BodyPath& path = paths_[place];
+        BodyPath path = paths_[place];
+        if (path.restraint != nullptr && !path.meets_proxy) {
+            path.offset = path.restrained(path.offset, {});
+            path.stride = path.restrained(path.stride, {});
+            path.moved = path.predicted_after(interval_.substeps) + path.offset;
+        }
         const Body& body = bodies_[place];
         const Twist motion = motion_so_far(place, duration) - path.jump,
                     at_start = velocity_of(at_mark_[place]);
@@ -199,6 +214,49 @@ double BodyPaths::correct() {
             error, max(largest_shift(motion - path.moved, body), largest_shift(kink, body)) / path.tolerance);
     }
     return error;
+}
+
+double BodyPaths::energy_of(std::size_t place, const Twist& velocity) const {
+    const Vec3 spin = rotate(inverse(at_mark_[place].pose.rotation), velocity.angular);
+    return (bodies_[place].mass * squared_length(velocity.linear) +
+            dot(spin, bodies_[place].inertia * spin)) /
+           2;
+}
+
+/// The bodies are at the end of the interval, and are left anywhere.
+void BodyPaths::measure_restraint(std::size_t place, double energy) {
+    const Wrench steady = loads_[place].steady;
+    const auto velocity_under = [&](const Wrench& impulse) {
+        (loads_[place].steady = steady) += impulse / interval_.duration();
+        detached_->rewind();
+        advance();
+        return velocity_of(detached_->motion(place));
+    };
+    const Twist usual = velocity_under({});
+    restraints_[place] = coupling::measure_restraint(
+        bodies_[place].mass, in_world_axes(bodies_[place].inertia, at_mark_[place].pose.rotation), energy,
+        least_restrained, [&](const Wrench& impulse) { return velocity_under(impulse) - usual; });
+    loads_[place].steady = steady;
+}
+
+bool BodyPaths::revise_restraints() {
+    if (std::exchange(has_measured_, true)) return false;
+    const double rate = 1 / interval_.substep;
+    std::vector<std::pair<std::size_t, double>> wrong;
+    for (std::size_t place = 0; place < count(); ++place) {
+        const BodyPath& path = paths_[place];
+        if (!path.carries_rod) continue;
+        const Twist predicted = path.predicted_stride_after(interval_.substeps);
+        const Twist miss = velocity_of(detached_->motion(place)) -
+                           path.restrained(predicted + path.stride, predicted) * rate;
+        const double of_change = energy_of(place, path.stride * (rate / path.mobility)),
+                     of_load = energy_of(place, path.response_to(path.impulse) * (rate / path.mobility));
+        if (energy_of(place, miss) > square(restraint_error) * of_change &&
+            of_change > square(steady_share) * of_load)
+            wrong.emplace_back(place, max(of_change, square(trial_share) * of_load));
+    }
+    for (const auto& [place, energy] : wrong) measure_restraint(place, energy);
+    return has_measured_ = !wrong.empty();
 }
 
 double BodyPaths::shown_mobility(std::size_t place) const {
@@ -228,7 +286,8 @@ bool BodyPaths::revise_masses(double error) {
     error_when_free_ = error;
     for (std::size_t place = 0; place < count(); ++place) {
         const double shown = shown_mobility(place);
-        if (!(shown < mobility_worth_revising)) continue;
+        if (!(shown < mobility_worth_revising) || (paths_[place].carries_rod && !paths_[place].meets_proxy))
+            continue;
         set_mobility(place, max(shown, least_mobility));
         masses_ = Masses::on_trial;
     }

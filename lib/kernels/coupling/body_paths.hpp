@@ -11,22 +11,17 @@
 // A light body that is joined to a heavy one, or held by a floor, yields far less than a free one would. Its
 // load would then build up over many intervals, like a spring's, and throw the nodes back. So such an
 // interval is taken again, with the mass that the body has shown.
+//
+// A stiff cable is less forgiving. Whatever its end is wrongly taken to yield comes back a moment later,
+// ahead of the force, and feeds its ringing. So a body that carries a rod and has not yielded as expected is
+// tried in all six directions. Its path stays that of a free body, and the rod takes from it only what the
+// *restraint* lets through.
 #pragma once
 
-#include "kernels/coupling/bodies.hpp"
 #include "kernels/coupling/deformable.hpp"
+#include "kernels/coupling/mobility.hpp"
 
 namespace sim::coupling {
-
-/// A small motion of a body: the shift of its centre of mass in m, and a rotation vector about that.
-struct Twist {
-    Vec3 linear, angular;
-
-    Vec3 at(const Vec3& arm) const { return linear + cross(angular, arm); }
-    Twist operator+(const Twist& other) const { return {linear + other.linear, angular + other.angular}; }
-    Twist operator-(const Twist& other) const { return {linear - other.linear, angular - other.angular}; }
-    Twist operator*(double factor) const { return {linear * factor, angular * factor}; }
-};
 
 /// A body's mismatch may be this share of a proxy's thickness. The rest is a reserve against crossing.
 inline constexpr double mismatch_share = 0.25;
@@ -40,6 +35,10 @@ struct BodyPath {
     /// m of a mismatch that matters to the thinnest thing that it may touch; infinite if there is none.
     double tolerance = infinity;
     bool meets_elastic = false;  ///< such a solid spreads its forces over the substep, as the predictor does
+
+    bool meets_proxy = false;  ///< of a sheet or a solid, which takes the path as it is
+    bool carries_rod = false;
+    const Restraint* restraint = nullptr;
 
     Twist slope, bend;  ///< the predicted motion after s substeps is s × slope + s² × bend
     /// What its solver moves it out of an overlap, without speed. The path leaves that out, or it would fling
@@ -59,7 +58,20 @@ struct BodyPath {
         tolerance = min(tolerance, mismatch_share * thickness);
         meets_elastic = meets_elastic || is_elastic;
     }
-    void note_touch(const collision::Proxy& proxy) { note_touch(proxy.thickness, proxy.has_inside()); }
+    void note_touch(const collision::Proxy& proxy) {
+        note_touch(proxy.thickness, proxy.has_inside());
+        meets_proxy = true;
+    }
+
+    /// What the body will do, where the path has `motion` and the predictor had `predicted`.
+    Twist restrained(const Twist& motion, const Twist& predicted) const {
+        if (restraint == nullptr) return motion;
+        const Twist aside = motion - predicted;
+        return predicted + restraint->mobility.times<Twist>(
+                               Wrench{aside.linear / inverse_mass, inverse(inverse_inertia) * aside.angular});
+    }
+    Twist predicted_after(double substeps) const { return (slope + bend * substeps) * substeps; }
+    Twist predicted_stride_after(double substeps) const { return slope + bend * (2 * substeps); }
 
     /// Once a substep has begun and before any impulse in it: what it had moved by the end of the last.
     Twist moved_before(int substep) const {
@@ -71,7 +83,7 @@ struct BodyPath {
     }
 
     /// What it moves in a substep, at the velocity that it has after so many.
-    Twist stride_after(double substeps) const { return slope + bend * (2 * substeps) + stride; }
+    Twist stride_after(double substeps) const { return predicted_stride_after(substeps) + stride; }
 
     Twist response_to(const Wrench& wrench) const {
         return {wrench.linear * inverse_mass, inverse_inertia * wrench.angular};
@@ -120,6 +132,8 @@ public:
     void begin_substep(int substep);
     /// Leaves the bodies at the end of the interval. Returns the error, which is too large above 1.
     double correct();
+    /// After that, returns whether the interval is to be taken again with other restraints.
+    bool revise_restraints();
     /// Given that error, returns whether the interval is to be taken again with other masses.
     bool revise_masses(double error);
 
@@ -133,6 +147,10 @@ private:
     /// How far the corrector has turned the body from its predicted velocity, as a share of what the path
     /// has.
     double shown_mobility(std::size_t place) const;
+
+    /// J that the difference between two velocities would have.
+    double energy_of(std::size_t place, const Twist& velocity) const;
+    void measure_restraint(std::size_t place, double energy);
 
     BodySolver* solver_;
     std::span<const std::uint32_t> indices_;
@@ -148,6 +166,8 @@ private:
     std::vector<BodyPath> paths_;
     enum class Masses { free, on_trial, settled } masses_ = Masses::free;  ///< since the mark
     double error_when_free_ = 0;
+    std::vector<std::optional<Restraint>> restraints_;  ///< they last through the step
+    bool has_measured_ = false;                         ///< since the mark
 };
 
 }  // namespace sim::coupling

@@ -267,7 +267,7 @@ bool IslandStepper::try_interval(const Interval& interval, bool can_shorten) {
     if (!fit_substeps(interval)) return false;
 
     const double mismatch = bodies_->correct(), share = interval.end - interval.start;
-    if (bodies_->revise_masses(mismatch)) return false;
+    if (bodies_->revise_restraints() || bodies_->revise_masses(mismatch)) return false;
     const bool is_too_long = mismatch > 1 && can_shorten;
     const double fitting_share = share * sqrt(aimed_error / mismatch);
     pace_.interval_share = is_too_long ? max(fitting_share, share / 8)

@@ -50,6 +50,13 @@ void Equations::linearize() {
         const Mat3 weight = outer.mass * (1 / square(chain_.seconds()));
         add_stiffness(block, block, weight);
         add_force(block, weight * (outer.free - outer.shift));
+        if (outer.mixed != Mat3{}) {
+            const Mat3 mixed = outer.mixed * (1 / square(chain_.seconds()));
+            const Outer& center = this->outer(block - 1);
+            add_stiffness(block - 1, block, mixed);
+            add_force(block - 1, mixed * (outer.free - outer.shift));
+            add_force(block, (center.free - center.shift) * mixed);
+        }
         chain_.rows_of(block++)[3 * Chain::band_width] = 1;
     }
 }

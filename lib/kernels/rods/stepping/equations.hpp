@@ -15,9 +15,10 @@ using coupling::Term;
 
 /// A block outside the chain. It has no angle.
 struct Outer {
-    Mat3 mass;   ///< kg, or kg·m² for a turn
-    Vec3 shift;  ///< m or rad since the substep began
-    Vec3 free;   ///< where it would be with no forces
+    Mat3 mass;     ///< kg, or kg·m² for a turn
+    Vec3 shift;    ///< m or rad since the substep began
+    Vec3 free;     ///< where it would be with no forces
+    Mat3 mixed{};  ///< kg·m of a turn: what couples it to the block before, its body's centre
 };
 
 /// A point that blocks carry: their weighted sum, less what the turn of a body adds at `arm`.

@@ -26,10 +26,16 @@ void Partners::begin_substep(const Moment& moment) {
     has_pushed_nodes_ = false;
     for (std::size_t index = 0; index < places_.size(); ++index) {
         const coupling::BodyPath& path = (*around_.bodies)[places_[index]];
-        bodies_[index] = {equations_.add_outer(Mat3::identity() * (1 / path.inverse_mass)), path,
-                          path.moved_before(moment.index),
-                          path.stride_after(moment.index) + path.expected_stride};
-        equations_.add_outer(inverse(path.inverse_inertia));
+        const coupling::SpatialMatrix mass =
+            path.restraint != nullptr ? path.restraint->mass
+                                      : coupling::SpatialMatrix{Mat3::identity() * (1 / path.inverse_mass),
+                                                                inverse(path.inverse_inertia)};
+        bodies_[index] = {
+            equations_.add_outer(mass.linear), path, mass,
+            path.restrained(path.moved_before(moment.index), path.predicted_after(moment.index)),
+            path.restrained(path.stride_after(moment.index) + path.expected_stride,
+                            path.predicted_stride_after(moment.index))};
+        equations_.outer(equations_.add_outer(mass.angular)).mixed = mass.mixed;
     }
 }
 
@@ -53,12 +59,14 @@ void Partners::begin_stage(Stage stage) {
         const Body& body = bodies_[index];
         const coupling::BodyPath& path = (*around_.bodies)[places_[index]];
         const double left = stage == Stage::trapezoid ? 1 - 2 * stage_share : 0;
-        const Twist free = path.moved_short_of(moment_.index, left) - body.before;
+        const Twist free = path.restrained(path.moved_short_of(moment_.index, left),
+                                           path.predicted_after(moment_.index + 1 - left)) -
+                           body.before;
         const Twist guess = stage == Stage::backward_difference ? shift(places_[index]) * (0.5 / stage_share)
                                                                 : body.stride * (1 - left);
         Outer &center = equations_.outer(body.block), &turn = equations_.outer(body.block + 1);
         center = {center.mass, guess.linear, free.linear};
-        turn = {turn.mass, guess.angular, free.angular};
+        turn = {turn.mass, guess.angular, free.angular, turn.mixed};
     }
     assert(block_of_node_.empty() || stage == Stage::backward_euler);
     for (const auto& [node, block] : block_of_node_)
@@ -69,17 +77,16 @@ void Partners::end_stage(Stage stage) {
     const double for_offset = stage == Stage::trapezoid ? 2 * carried_share : 1;
     const double for_stride =
         stage == Stage::backward_euler ? 1 : (stage == Stage::trapezoid ? carried_share : 1) / stage_share;
-    const auto impulse_on = [&](std::uint32_t block) {
-        const Outer& outer = equations_.outer(block);
-        return outer.mass * (outer.shift - outer.free);
+    const auto push_on = [&](std::uint32_t block) {
+        return equations_.outer(block).shift - equations_.outer(block).free;
     };
     for (std::size_t index = 0; index < places_.size(); ++index) {
         const std::uint32_t block = bodies_[index].block;
-        (*around_.bodies)[places_[index]].apply({impulse_on(block), impulse_on(block + 1)}, for_offset,
-                                                for_stride);
+        (*around_.bodies)[places_[index]].apply(
+            bodies_[index].mass.times<coupling::Wrench>(Twist{push_on(block), push_on(block + 1)}),
+            for_offset, for_stride);
     }
-    for (const auto& [node, block] : block_of_node_)
-        around_.surfaces->push(node, equations_.outer(block).shift - equations_.outer(block).free);
+    for (const auto& [node, block] : block_of_node_) around_.surfaces->push(node, push_on(block));
     has_pushed_nodes_ = true;
 }
 
@@ -109,8 +116,10 @@ Pose Partners::pose_at(std::uint32_t place, const Twist& shift) const {
 }
 
 Collider Partners::solid(std::uint32_t place) const {
-    const Twist velocity =
-        ((*around_.bodies)[place].moved - bodies_[index_of(place)].before) * (1 / moment_.seconds);
+    const coupling::BodyPath& path = (*around_.bodies)[place];
+    const Twist velocity = (path.restrained(path.moved, path.predicted_after(moment_.index + 1)) -
+                            bodies_[index_of(place)].before) *
+                           (1 / moment_.seconds);
     Collider solid = around_.solids[place];
     solid.pose = pose_at(place, {});
     solid.velocity = velocity.at(solid.pose.position - first_center(place));

@@ -60,6 +60,7 @@ private:
     struct Body {
         std::uint32_t block = 0;
         coupling::BodyPath at_start;
+        coupling::SpatialMatrix mass;
         coupling::Twist before, stride;
     };
 

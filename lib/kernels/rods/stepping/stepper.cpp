@@ -100,6 +100,10 @@ private:
         const Strand& thinnest = std::ranges::min(roster.strands, {}, &Strand::radius);
         for (const std::uint32_t place : roster.bodies)
             (*around_.bodies)[place].note_touch(thinnest.radius(), true);
+        for (const Strand& strand : roster.strands) {
+            for (const coupling::Attachment& attachment : strand.rod->attachments())
+                (*around_.bodies)[around_.bodies->place_of(attachment.body)].carries_rod = true;
+        }
     }
 
     std::span<const coupling::Member> members_;
