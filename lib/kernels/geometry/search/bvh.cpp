@@ -7,6 +7,8 @@
 #include <cassert>
 #include <utility>
 
+#include "kernels/parallel/parallel.hpp"
+
 namespace sim {
 namespace {
 
@@ -70,13 +72,27 @@ auto order_along_spread(std::span<const BvhEntry> entries) {
     };
 }
 
-// Each way to split puts the entries of the first child first, and returns how many they are.
-
-std::size_t split_at_power_of_two(std::span<BvhEntry> entries) {
-    const std::size_t left = std::bit_ceil(entries.size()) / 2;
-    std::ranges::nth_element(entries, entries.begin() + left, order_along_spread(entries));
-    return left;
+/// Puts the entries in the order of a tree whose nodes are split after a power of two, level by level.
+void order_for_full_leaves(std::span<BvhEntry> entries, std::size_t leaf_size) {
+    constexpr std::size_t entries_in_a_task = 4096;
+    for (std::size_t size = max(std::bit_ceil(entries.size()), leaf_size); size >= leaf_size; size /= 2) {
+        parallel_for((entries.size() + size - 1) / size, max<std::size_t>(1, entries_in_a_task / size),
+                     [&](std::size_t index) {
+                         const std::span<BvhEntry> own =
+                             entries.subspan(index * size, min(size, entries.size() - index * size));
+                         // The order that nth_element leaves is the standard library's choice.
+                         if (size == leaf_size) {
+                             std::ranges::sort(own, order_along_spread(own));
+                         } else if (own.size() > size / 2) {
+                             std::ranges::nth_element(own,
+                                                      own.begin() + static_cast<std::ptrdiff_t>(size / 2),
+                                                      order_along_spread(own));
+                         }
+                     });
+    }
 }
+
+/// Puts the entries of the first child first, and returns how many they are.
 
 std::size_t split_by_surface_area(std::span<BvhEntry> entries) {
     const Bounds places = places_of(entries);
@@ -108,6 +124,8 @@ Bvh::Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size, Split spl
     for (const Bounds& bounds : item_bounds)
         entries.push_back({bounds, static_cast<std::uint32_t>(entries.size())});
 
+    if (split == Split::full_leaves) order_for_full_leaves(entries, leaf_size);
+
     struct Pending {
         std::uint32_t node;
         int depth;
@@ -119,14 +137,10 @@ Bvh::Bvh(std::span<const Bounds> item_bounds, std::uint32_t leaf_size, Split spl
         pending.pop_back();
         const std::uint32_t first = nodes_[index].first, count = nodes_[index].count;
         const std::span<BvhEntry> own = std::span(entries).subspan(first, count);
-        if (count <= max(leaf_size, 1U)) {
-            // The order that nth_element leaves is the standard library's choice.
-            if (split == Split::full_leaves) std::ranges::sort(own, order_along_spread(own));
-            continue;
-        }
+        if (count <= max(leaf_size, 1U)) continue;
         // Halving from here on ends within the depth that a traversal's stack holds.
         const bool too_deep = depth >= max_depth - 32;
-        const auto left = static_cast<std::uint32_t>(split == Split::full_leaves ? split_at_power_of_two(own)
+        const auto left = static_cast<std::uint32_t>(split == Split::full_leaves ? std::bit_ceil(count) / 2
                                                      : too_deep                  ? count / 2
                                                                 : split_by_surface_area(own));
         assert(left > 0 && left < count);

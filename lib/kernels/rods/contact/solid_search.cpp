@@ -103,6 +103,11 @@ public:
             if (own.distance < sight && is_free(strand, node)) probe_node(node, own);
             if (!is_blunt && max(before.distance, own.distance) < sight) probe_segment(node - 1, before, own);
             before = own;
+            // The next nodes cannot be much nearer.
+            for (double clear = own.distance - sight; node + 1 < end; ++node) {
+                clear -= length(sweep_.start[node + 1] - sweep_.start[node]);
+                if (!(clear > 0)) break;
+            }
         }
     }
 
@@ -110,10 +115,14 @@ private:
     /// m that a node goes against the solid's surface, at most.
     double farthest_travel(const Strand& strand) const {
         double squared = 0;
+        // A ball's spin moves its surface nowhere.
+        const bool is_ball = std::holds_alternative<Sphere>(solid_.solid->shape().form);
+        const Vec3 of_middle = is_ball ? solid_.rigid_velocity_at(bounds_.center()) : Vec3{};
         for (std::uint32_t node = strand.first; node <= strand.last(); ++node)
-            squared =
-                max(squared, squared_length(sweep_.move[node] -
-                                            solid_.rigid_velocity_at(sweep_.start[node]) * sweep_.seconds));
+            squared = max(
+                squared, squared_length(sweep_.move[node] -
+                                        (is_ball ? of_middle : solid_.rigid_velocity_at(sweep_.start[node])) *
+                                            sweep_.seconds));
         return sqrt(squared) + solid_.deformation_speed() * sweep_.seconds;
     }
 

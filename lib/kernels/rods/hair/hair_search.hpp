@@ -4,7 +4,9 @@
 // move apart, so only their motion against each other counts.
 #pragma once
 
-#include "kernels/geometry/search/bvh.hpp"
+#include <span>
+#include <vector>
+
 #include "kernels/parallel/lane_arrays.hpp"
 
 namespace sim::rods {
@@ -29,9 +31,9 @@ struct HairTouch {
     Vec3f force;    ///< N on the first
 };
 
-/// Bounds on where some segments are and how they move, as four upper bounds for each axis.
+/// Upper bounds on where some segments are and how they move: x, y, z and a zero, and then the same negated.
 struct alignas(32) HairBounds {
-    std::array<float, 4> high, move_high, low_negated, move_low_negated;
+    Lane<float> place, move;
 };
 
 /// The segments of a leaf of the tree. Idle lanes repeat the last.
@@ -63,10 +65,26 @@ struct DeepestTouches {
     }
 };
 
-/// In hair_search_simd.cpp. Offers each segment of `leaf` its touches with `other`, which may be the same.
-/// Paths may be off by `stray` metres.
-void find_hair_touches(const HairLeaf& leaf, const HairLeaf& other, const HairBounds& around_other,
-                       float stray, Lane<DeepestTouches>& deepest);
+/// The tree as the search reads it.
+struct HairTree {
+    struct Node {
+        std::uint32_t first_child = 0;  ///< zero for a leaf
+        std::uint32_t last_leaf = 0;    ///< under it
+    };
+
+    std::vector<Node> nodes;
+    std::vector<HairBounds> bounds;  ///< by node
+    std::vector<HairLeaf> leaves;
+    std::vector<std::uint32_t> leaf_nodes;
+};
+
+// In hair_search_simd.cpp. Paths may be off by `stray` metres.
+/// Fills a leaf and its bounds with the segments that begin at `firsts`.
+void fill_hair_leaf(std::span<const HairNode> nodes, const Lane<std::uint32_t>& firsts, float stray,
+                    HairLeaf& leaf, HairBounds& bounds);
+void refit_hair_tree(HairTree& tree);
+/// Offers each segment of a leaf its touches with those of that leaf and of later ones.
+void find_hair_touches(const HairTree& tree, std::uint32_t leaf, float stray, Lane<DeepestTouches>& deepest);
 
 class HairSearch {
 public:
@@ -75,14 +93,8 @@ public:
     void find(std::span<const HairNode> nodes, float stray, std::vector<HairTouch>& touches);
 
 private:
-    void fill_leaf(std::span<const HairNode> nodes, std::size_t leaf, float stray);
-
-    std::vector<std::uint32_t> segments_;  ///< their first nodes, by item of the tree
-    Bvh tree_;
-    std::vector<std::uint32_t> leaf_nodes_;  ///< of the tree, in the order of its items
-    std::vector<std::uint32_t> last_leaf_;   ///< under each node of the tree
-    std::vector<HairLeaf> leaves_;
-    std::vector<HairBounds> bounds_;  ///< by node of the tree
+    HairTree tree_;
+    std::vector<Lane<std::uint32_t>> firsts_;  ///< by leaf: the first nodes of its segments
 };
 
 }  // namespace sim::rods

@@ -14,6 +14,9 @@ using Vectors = Vector3<Floats>;
 
 /// See advancement.hpp.
 constexpr int hair_advances = 2;
+/// A leaf is tried against no more than so many, the nearest in the tree first. Only very dense hair has more
+/// around it, and would otherwise cost the square of its strands.
+constexpr int most_leaves_met = 12;
 
 struct Segments {
     Vectors start, edge, move, edge_move;
@@ -42,11 +45,11 @@ inline unsigned near_bounds(const Segments& own, const HairBounds& bounds, float
     for (int axis = 0; axis < 3; ++axis) {
         const Floats first = own.start[axis], second = first + own.edge[axis], zero(0);
         const Floats move = own.move[axis], next_move = move + own.edge_move[axis];
-        const Floats low = Floats(bounds.move_low_negated[axis]), high = Floats(bounds.move_high[axis]);
+        const Floats low = Floats(bounds.move[4 + axis]), high = Floats(bounds.move[axis]);
         apart = max(apart, -(max(first + max(zero, move + low), second + max(zero, next_move + low)) +
-                             Floats(bounds.low_negated[axis])));
+                             Floats(bounds.place[4 + axis])));
         apart = max(apart, min(first + min(zero, move - high), second + min(zero, next_move - high)) -
-                               Floats(bounds.high[axis]));
+                               Floats(bounds.place[axis]));
     }
     return bits_of(apart <= own.radius + Floats(stray / 2));
 }
@@ -96,9 +99,8 @@ inline void offer_touches(unsigned bits, const Closest& closest, const Floats& g
     }
 }
 
-SIM_VECTOR_ENTRY void find_touches(const HairLeaf& leaf, const HairLeaf& other,
-                                   const HairBounds& around_other, float stray,
-                                   Lane<DeepestTouches>& deepest) {
+inline void meet_leaves(const HairLeaf& leaf, const HairLeaf& other, const HairBounds& around_other,
+                        float stray, Lane<DeepestTouches>& deepest) {
     const Segments theirs = segments_of(other);
     const Floats zero(0), one(1);
     for (unsigned near = near_bounds(segments_of(leaf), around_other, stray) & ((1U << leaf.count) - 1);
@@ -128,15 +130,101 @@ SIM_VECTOR_ENTRY void find_touches(const HairLeaf& leaf, const HairLeaf& other,
     }
 }
 
+/// The same bounds with their negated half first.
+inline Floats swapped(const Lane<float>& bounds) {
+    const Lane<float> other{bounds[4], bounds[5], bounds[6], bounds[7],
+                            bounds[0], bounds[1], bounds[2], bounds[3]};
+    return Floats::load(other.data());
+}
+
+SIM_VECTOR_ENTRY void find_touches(const HairTree& tree, std::uint32_t leaf, float stray,
+                                   Lane<DeepestTouches>& deepest) {
+    const HairBounds& own = tree.bounds[tree.leaf_nodes[leaf]];
+    const Floats place = swapped(own.place), move = swapped(own.move), zero(0);
+    std::array<std::uint32_t, 64> stack;
+    stack[0] = 0;
+    for (int size = 1, met = 0; size > 0 && met < most_leaves_met;) {
+        const std::uint32_t index = stack[--size];
+        const auto [first_child, last_leaf] = tree.nodes[index];
+        const HairBounds& other = tree.bounds[index];
+        if (last_leaf < leaf ||
+            any(place + Floats::load(other.place.data()) + max(zero, move + Floats::load(other.move.data())) <
+                zero))
+            continue;
+        if (first_child == 0) {
+            meet_leaves(tree.leaves[leaf], tree.leaves[last_leaf], other, stray, deepest);
+            ++met;
+        } else {
+            stack[size++] = first_child + 1;
+            stack[size++] = first_child;
+        }
+    }
+}
+
+inline void store_vectors(const Vectors& vectors, VectorLanes& lanes) {
+    for (int axis = 0; axis < 3; ++axis) vectors[axis].store(lanes[axis].data());
+}
+
+inline Lane<float> bounds_around(const Vectors& one, const Vectors& other, const Floats& margin) {
+    Lane<float> bounds{};
+    for (int axis = 0; axis < 3; ++axis) {
+        bounds[axis] = greatest(max(one[axis], other[axis]) + margin);
+        bounds[4 + axis] = greatest(margin - min(one[axis], other[axis]));
+    }
+    return bounds;
+}
+
+SIM_VECTOR_ENTRY void fill_leaf(std::span<const HairNode> nodes, const Lane<std::uint32_t>& firsts,
+                                float stray, HairLeaf& leaf, HairBounds& bounds) {
+    const auto places_of = [&](std::uint32_t end) {
+        return load_rows([&](std::size_t lane) { return &nodes[firsts[lane] + end].position.x; });
+    };
+    const auto moves_of = [&](std::uint32_t end) {
+        return load_rows([&](std::size_t lane) { return &nodes[firsts[lane] + end].move.x; });
+    };
+    const auto vectors_of = [](const std::array<Floats, 4>& columns) {
+        return Vectors{columns[0], columns[1], columns[2]};
+    };
+    const std::array<Floats, 4> from = places_of(0), first_move = moves_of(0);
+    const Vectors start = vectors_of(from), end = vectors_of(places_of(1));
+    const Vectors move = vectors_of(first_move), next_move = vectors_of(moves_of(1));
+    store_vectors(start, leaf.start);
+    store_vectors(end - start, leaf.edge);
+    store_vectors(move, leaf.move);
+    store_vectors(next_move - move, leaf.edge_move);
+    from[3].store(leaf.radius.data());
+    bits_as<std::int32_t>(first_move[3]).store(leaf.firsts_to_touch.data());
+    bits_as<std::int32_t>(Words::load(firsts.data())).store(leaf.nodes.data());
+    bounds = {bounds_around(start, end, from[3] + Floats(stray / 2)),
+              bounds_around(move, next_move, Floats(0))};
+}
+
+SIM_VECTOR_ENTRY void refit_tree(HairTree& tree) {
+    for (std::size_t index = tree.nodes.size(); index-- > 0;) {
+        const std::uint32_t first = tree.nodes[index].first_child;
+        if (first == 0) continue;
+        for (const auto part : {&HairBounds::place, &HairBounds::move})
+            max(Floats::load((tree.bounds[first].*part).data()),
+                Floats::load((tree.bounds[first + 1].*part).data()))
+                .store((tree.bounds[index].*part).data());
+    }
+}
+
 }  // namespace sim::rods::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace sim::rods {
 
-void find_hair_touches(const HairLeaf& leaf, const HairLeaf& other, const HairBounds& around_other,
-                       float stray, Lane<DeepestTouches>& deepest) {
-    SIM_ON_VECTOR_PATH(find_touches)(leaf, other, around_other, stray, deepest);
+void fill_hair_leaf(std::span<const HairNode> nodes, const Lane<std::uint32_t>& firsts, float stray,
+                    HairLeaf& leaf, HairBounds& bounds) {
+    SIM_ON_VECTOR_PATH(fill_leaf)(nodes, firsts, stray, leaf, bounds);
+}
+
+void refit_hair_tree(HairTree& tree) { SIM_ON_VECTOR_PATH(refit_tree)(tree); }
+
+void find_hair_touches(const HairTree& tree, std::uint32_t leaf, float stray, Lane<DeepestTouches>& deepest) {
+    SIM_ON_VECTOR_PATH(find_touches)(tree, leaf, stray, deepest);
 }
 
 }  // namespace sim::rods

@@ -172,6 +172,8 @@ private:
     class Numbers {
     public:
         void assign_zeros(std::size_t count) { lines_.assign(count / lane_count + 1, {}); }
+        /// New ones are zeros.
+        void reserve(std::size_t count) { lines_.resize(max(lines_.size(), count / lane_count + 1)); }
         double* data() { return reinterpret_cast<double*>(lines_.data()); }
         const double* data() const { return reinterpret_cast<const double*>(lines_.data()); }
 

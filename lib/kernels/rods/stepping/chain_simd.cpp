@@ -5,6 +5,7 @@
 // the forces. In the first, the tensions at its two ends act together along the mean of the two tangents,
 // which keeps the energy of stretching exactly (Simo and Tarnow 1992), and lets no spike of tension throw a
 // segment sideways.
+#include <algorithm>
 #include <cassert>
 
 #include "kernels/rods/joint.hpp"
@@ -116,6 +117,7 @@ template <class T>
 void find_old_forces(Chain& chain) {
     ChainNode<T>* nodes = chain.nodes<T>();
     T* right = chain.right<T>();
+    std::fill_n(right, 4 * chain.nodes_in_lane(), T(0));
     for (std::size_t index = 1; index + 1 < chain.nodes_in_lane(); ++index)
         JointRows<T>(nodes[index - 1], nodes[index]).add_forces(right + 4 * (index - 1));
     for (std::size_t index = 0; index < chain.nodes_in_lane(); ++index)
@@ -209,7 +211,17 @@ template <class T>
 void linearize(Chain& chain) {
     const ChainNode<T>* nodes = chain.nodes<T>();
     const std::size_t count = chain.nodes_in_lane();
+    // Rows are cleared just ahead of the first term that reaches them, while they are in the nearest cache.
+    const auto clear = [&](std::size_t block) {
+        if (block >= chain.block_count()) return;
+        std::fill_n(chain.band<T>() + 4 * width * block, 4 * width, T(0));
+        std::fill_n(chain.right<T>() + 4 * block, 4, T(0));
+    };
+    clear(0);
+    clear(1);
+    for (std::size_t block = count + 2; block < chain.block_count(); ++block) clear(block);
     for (std::size_t index = 0; index < count; ++index) {
+        clear(index + 2);
         T *band = chain.band<T>() + 4 * width * index, *right = chain.right<T>() + 4 * index;
         add_inertia(nodes[index], T(chain.seconds()), band, right);
         if (index + 1 == count) break;
@@ -226,6 +238,7 @@ template <class T>
 void solve_band(Chain& chain) {
     const std::size_t rows = 4 * chain.block_count();
     T *row = chain.band<T>(), *right = chain.right<T>();
+    std::fill_n(right - Chain::margin, Chain::margin, T(0));
     for (std::size_t index = 0; index < rows; ++index, row += width, ++right) {
         T scaled_row[width], pivot = row[0], forward = *right;
 #pragma GCC unroll 10
@@ -366,6 +379,8 @@ void Chain::resize(std::size_t lanes, std::size_t nodes_in_lane) {
     lanes_ = lanes;
     nodes_in_lane_ = nodes_in_lane;
     nodes_.assign_zeros(node_count() * sizeof(Node) / sizeof(double));
+    band_.assign_zeros(margin * band_width * lanes);
+    right_.assign_zeros((margin + 4 * nodes_in_lane) * lanes);
     seats_.clear();
     for (std::uint32_t lane = 0; lane < lanes && lanes > 1; ++lane) {
         for (std::uint32_t place = 0; place < nodes_in_lane; ++place) seats_.push_back({lane, place});
@@ -378,15 +393,14 @@ void Chain::rewind() { SIM_ON_VECTOR_PATH(run_rewind)(*this); }
 void Chain::begin_stage(Stage stage, double seconds) {
     stage_ = stage;
     seconds_ = seconds;
-    right_.assign_zeros((margin + 4 * nodes_in_lane_) * lanes_);
     SIM_ON_VECTOR_PATH(run_begin_stage)(*this);
 }
 
 void Chain::linearize(std::size_t more_blocks) {
     assert(more_blocks == 0 || lanes_ == 1);
     block_count_ = nodes_in_lane_ + more_blocks;
-    band_.assign_zeros((margin + 4 * block_count_) * band_width * lanes_);
-    right_.assign_zeros((margin + 4 * block_count_) * lanes_);
+    band_.reserve((margin + 4 * block_count_) * band_width * lanes_);
+    right_.reserve((margin + 4 * block_count_) * lanes_);
     SIM_ON_VECTOR_PATH(run_linearize)(*this);
 }
 

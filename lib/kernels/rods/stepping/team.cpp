@@ -15,6 +15,8 @@ namespace {
 struct Rigor {
     /// Newton's method may err by this share of what the nodes move against each other.
     double newton_share;
+    /// What is left after its first step is taken to be this share of that.
+    double first_rate;
     /// Contacts may begin to slide for so many of its steps, and it ends after so many.
     int loose_steps, most_steps;
     /// A substep's error makes it no shorter than this share of a step. A vibration that would need one is
@@ -23,9 +25,10 @@ struct Rigor {
     /// Nothing makes it shorter than this.
     double shortest;
 };
-constexpr Rigor for_rope{1e-3, 12, 24, 1.0 / 16, 1.0 / 512}, for_hair{1e-2, 2, 8, 1.0 / 4, 1.0 / 32};
+constexpr Rigor for_rope{1e-3, 0.3, 12, 24, 1.0 / 16, 1.0 / 512},
+    for_hair{1e-2, 0.1, 2, 8, 1.0 / 3, 1.0 / 32};
 /// Substeps with sheets and solids are short, and the next sets right what one leaves.
-constexpr Rigor with_surfaces{1e-2, 3, 16, 1.0 / 16, 1.0 / 512};
+constexpr Rigor with_surfaces{1e-2, 0.3, 3, 16, 1.0 / 16, 1.0 / 512};
 
 /// A substep may err by this share of the motion's speed. A vibration then takes 16 substeps or more, in
 /// which it is at most 0.6% flat, and loses at most 0.15% of its size. One that errs by so many times that is
@@ -40,8 +43,6 @@ constexpr double remembered_speed_steps = 30;
 constexpr double pace_growth = 1.2;
 /// rad that one step of Newton's method may turn a segment, and a track twist a clamp in a substep.
 constexpr double largest_turn = 0.5;
-/// What is left after Newton's first step is taken to be this share of it.
-constexpr double first_rate = 0.3;
 /// s. Strands that may touch a sheet or a solid take substeps of first order, and no longer than this.
 constexpr double longest_with_surfaces = 1e-3;
 
@@ -176,7 +177,7 @@ bool Team::solve_stage(Stage stage, double seconds) {
         ties_.update(share);
         const bool are_links_right = links_.update(share, tolerance, count < rigor.loose_steps);
         const double left =
-            max(size.move * (count == 0 ? first_rate : min(1.0, size.move / last_move)), size.stretch);
+            max(size.move * (count == 0 ? rigor.first_rate : min(1.0, size.move / last_move)), size.stretch);
         last_move = size.move;
         if (share < 1 || left > tolerance * (count + 1 == rigor.most_steps ? 10 : 1)) continue;
         if (are_links_right || count + 1 == rigor.most_steps) return true;
