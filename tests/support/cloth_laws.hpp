@@ -36,6 +36,25 @@ inline int sides_through(const formats::FrameMesh& one, const formats::FrameMesh
     return count;
 }
 
+/// How far the deepest vertex of `one` lies in the closed mesh `solid`, by trying every triangle.
+inline double deepest_vertex_in(const formats::FrameMesh& one, const formats::FrameMesh& solid) {
+    const Bounds bounds = bounds_of(solid.vertices);
+    double deepest = 0;
+    for (const Vec3& point : one.vertices) {
+        const Vec3 beyond = abs(point - bounds.center()) - bounds.size() * 0.5;
+        if (max(beyond.x, max(beyond.y, beyond.z)) > 0) continue;
+        double nearest = infinity;
+        int crossings = 0;
+        for (std::uint32_t triangle = 0; triangle < solid.faces->triangles.size(); ++triangle) {
+            const auto [a, b, c] = corners_of(solid, triangle);
+            nearest = min(nearest, distance(point, closest_on_triangle(point, a, b, c).position));
+            if (segment_crosses_triangle(point, point + Vec3{0.31, 0.77, 0.53}, a, b, c)) ++crossings;
+        }
+        if (crossings % 2 == 1) deepest = max(deepest, nearest);
+    }
+    return deepest;
+}
+
 inline double whole_energy(Scene& scene) {
     double sum = 0;
     for (const scene::NamedObject& entry : scene.world().objects()) {

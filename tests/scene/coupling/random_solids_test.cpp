@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "kernels/geometry/mesh/closest.hpp"
 #include "kernels/math/random.hpp"
 #include "support/cloth_laws.hpp"
 #include "support/one_result.hpp"
@@ -76,30 +75,11 @@ private:
     Random random_;
 };
 
-/// How far the deepest vertex of `one` lies in the closed mesh `solid`, by trying every triangle.
-double deepest_vertex_in(const formats::FrameMesh& one, const formats::FrameMesh& solid) {
-    const Bounds bounds = bounds_of(solid.vertices);
-    double deepest = 0;
-    for (const Vec3& point : one.vertices) {
-        const Vec3 beyond = abs(point - bounds.center()) - bounds.size() * 0.5;
-        if (max(beyond.x, max(beyond.y, beyond.z)) > 0) continue;
-        double nearest = infinity;
-        int crossings = 0;
-        for (std::uint32_t triangle = 0; triangle < solid.faces->triangles.size(); ++triangle) {
-            const auto [a, b, c] = test::corners_of(solid, triangle);
-            nearest = min(nearest, distance(point, closest_on_triangle(point, a, b, c).position));
-            if (segment_crosses_triangle(point, point + Vec3{0.31, 0.77, 0.53}, a, b, c)) ++crossings;
-        }
-        if (crossings % 2 == 1) deepest = max(deepest, nearest);
-    }
-    return deepest;
-}
-
 void require_no_deep_overlap(test::Scene& scene, const std::string& partner, bool has_floor) {
     constexpr double deep = 0.005;  // m, a twentieth of an element
     const formats::FrameMesh it = scene.object("it").mesh(), other = scene.object("other").mesh();
-    REQUIRE(deepest_vertex_in(other, it) < deep);
-    if (partner != "cloth") REQUIRE(deepest_vertex_in(it, other) < deep);
+    REQUIRE(test::deepest_vertex_in(other, it) < deep);
+    if (partner != "cloth") REQUIRE(test::deepest_vertex_in(it, other) < deep);
     if (has_floor) REQUIRE(min(bounds_of(it.vertices).low.y, bounds_of(other.vertices).low.y) > -deep);
 }
 
