@@ -45,6 +45,27 @@ TEST_CASE_METHOD(Program, "a sweep's runs are those of sim run, and its table ha
     CHECK(std::stod(results_column(at("s"), "sheet." + statistic.name).at(4)) == statistic.values.back());
 }
 
+TEST_CASE_METHOD(Program, "a sweep varies a rod and a soft body, whose energies follow their moduli") {
+    formats::write_file(at("hung.json"), R"({time: {frames: 10}, objects: {
+        cord: {type: rod, points: [[1, 0, 0], [1, -0.4, 0]], radius: 0.01, start: pinned, damping: 200, material: {}},
+        bar: {type: soft, shape: {type: box, size: [0.1, 0.4, 0.1]}, position: [0, -0.2, 0], element_size: 0.1,
+              damping: 200, material: {poisson_ratio: 0}, pins: [{inside: {type: plane, normal: [0, -1, 0]}}]}}})");
+    const std::string cord = "objects.cord.material.youngs_modulus=",
+                      bar = "objects.bar.material.youngs_modulus=";
+    REQUIRE(sim("sweep hung.json --jobs 2 --out s --vary " + cord + "1e6,4e6 --vary " + bar + "1e6,2e6") ==
+            0);
+    REQUIRE(sim("hung.json --out alone --set " + cord + "4e6 --set " + bar + "1e6") == 0);
+    CHECK(differences(at("alone"), at("s/runs/000002")) == no_files);
+    const auto check = [&](const std::string& name, int run, double area, double modulus) {
+        CHECK(std::stod(results_column(at("s"), name + ".elastic_energy").at(run)) ==
+              Approx(9810.0 * 9810 * area * std::pow(0.4, 3) / (6 * modulus)).epsilon(0.01));
+    };
+    for (int run = 0; run < 4; ++run) {
+        check("cord", run, 3.1416e-4, run < 2 ? 1e6 : 4e6);
+        check("bar", run, 0.01, run % 2 == 0 ? 1e6 : 2e6);
+    }
+}
+
 TEST_CASE_METHOD(Program, "shards and a resume make the same folder, and diff compares sweeps") {
     REQUIRE(sim(six_runs + "whole") == 0);
     REQUIRE(sim(six_runs + "parts --shard 1/4") == 0);

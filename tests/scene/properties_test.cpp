@@ -72,6 +72,15 @@ TEST_CASE("so do many scenes with soft bodies", "[.solids]") {
     check_random_scene(GENERATE(range(0, 200)), test::random_soft_scene);
 }
 
+TEST_CASE("so do random scenes with rods", "[slow]") {
+    check_random_scene(GENERATE(range(0, 12)), test::random_rod_scene);
+}
+
+// Run by name: test_scene '[.rods]'
+TEST_CASE("so do many scenes with rods", "[.rods]") {
+    check_random_scene(GENERATE(range(0, 200)), test::random_rod_scene);
+}
+
 // Run by name: test_scene '[.search]'
 TEST_CASE("so do hundreds of random scenes", "[.search]") { check_random_scene(GENERATE(range(40, 400))); }
 

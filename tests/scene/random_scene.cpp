@@ -115,6 +115,38 @@ const Grammar soft_rules{
     {"model", {"neo_hookean", "corotated", "stvk"}},
 };
 
+const Grammar rod_rules{
+    {"rod_scene",
+     {"{$world objects: {$scenery rope: {$rope $ends}, (cloth: $cloth,) (spray: $spray,)}}",
+      "{$world objects: {$scenery rope: {$rope $ends}, other_rope: {$rod $across}, (flock: $flock,)}}",
+      "{$world objects: {$scenery rope: {$rope (start: $end,) (end: $tie)}, body: {type: rigid, $body}}}",
+      "{$world objects: {$scenery rope: {$rope $ends}, soft: {$soft $from_above}}}",
+      "{$world objects: {$scenery hair: {$hair object: post}}, (rope: {$rope $ends})}}",
+      "{$world objects: {$scenery hair: {$hair object: body}}, body: {type: rigid, $body}}}",
+      "{$world objects: {rig: $rig, jelly: $jelly, hair: {$hair object: $scalp}}}}"}},
+    {"rod",
+     {"type: rod, (material: {youngs_modulus: $modulus, (poisson_ratio: $poisson)},) (velocity: $velocity,)"
+      " (wind: $velocity,) (substeps: $whole,) (self_collision: false,) (damping: $share,) (friction: "
+      "$share,)"}},
+    {"modulus", {"1e6", "<1e6 1e8>", "4e9", "2e11"}},
+    {"rope",
+     {"$rod (radius: <0.001 0.02>,) segments: $segments, points: [[-0.6, <0.45 0.6>, <-0.2 0.2>],"
+      " ([0, <0.45 0.6>, <-0.2 0.2>],) [0.6, <0.45 0.6>, <-0.2 0.2>]],"}},
+    {"across", {"points: [[<-0.2 0.2>, 0.7, -0.5], [<-0.2 0.2>, 0.7, 0.5]], segments: $segments"}},
+    {"segments", {"1", "2", "7", "16"}},
+    {"ends", {"(start: $end,) (end: $end,)"}},
+    {"end",
+     {"pinned", "clamped", "{type: clamped, twist_deg: $swing}", "{type: $support, follow: {object: post}}",
+      "{type: $support, offset: {keys: [{time: 0, value: [0, 0, 0]}, {time: 1, value: $place}]}}"}},
+    {"tie", {"{type: $support, follow: {object: body}}"}},
+    {"support", {"pinned", "clamped"}},
+    {"hair",
+     {"$rod radius: <0.00004 0.002>, segments: 6, grow: {count: $strands, length: <0.05 0.15>,"
+      " (variation: <0 0.5>,) (curl: {radius: 0.02, pitch: <0.1 0.2>},)"}},
+    {"strands", {"1", "5", "20", "70"}},
+    {"scalp", {"rig", "jelly"}},
+};
+
 const Grammar agent_rules{
     {"flock",
      {"{type: boids, spawn: $spawn, perception_radius: <0.2 1>, (separation_radius: $share,)"
@@ -205,7 +237,7 @@ const Grammar character_rules{
 };
 
 const std::vector<std::string>& rule_named(std::string_view name) {
-    for (const Grammar* rules : {&scene_rules, &solid_rules, &soft_rules, &character_rules}) {
+    for (const Grammar* rules : {&scene_rules, &solid_rules, &soft_rules, &rod_rules, &character_rules}) {
         if (const auto rule = rules->find(name); rule != rules->end()) return rule->second;
     }
     return agent_rules.at(std::string(name));
@@ -246,6 +278,11 @@ std::string random_scene(Random random) {
 
 std::string random_soft_scene(Random random) {
     std::string_view start = "$soft_scene";
+    return expand(start, random);
+}
+
+std::string random_rod_scene(Random random) {
+    std::string_view start = "$rod_scene";
     return expand(start, random);
 }
 

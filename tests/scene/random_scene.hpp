@@ -16,4 +16,7 @@ std::string random_building(Random random);
 /// Coarse soft bodies among the objects of a random scene.
 std::string random_soft_scene(Random random);
 
+/// Ropes and hair among the objects of a random scene.
+std::string random_rod_scene(Random random);
+
 }  // namespace sim::test

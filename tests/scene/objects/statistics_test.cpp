@@ -37,6 +37,12 @@ const std::map<std::string, MotionTrial>& motion_trials() {
          {"it: {type: soft, shape: {type: box, size: [1, 1, 1]}, element_size: 1, position: [X, 0, 0], "
           "angular_velocity: [0, S, 0]}",
           "kinetic_energy,potential_energy,elastic_energy,momentum_x,momentum_y,momentum_z,volume"}},
+        {"rod",
+         {"it: {type: rod, points: [[X, 0, -1], [X, 0, 1]], start: {type: pinned, offset: " +
+              ramp("[0, 0, 0]", "[Se-1, 0, 0]") +
+              "}, end: {type: pinned, offset: " + ramp("[0, 0, 0]", "[Ne-1, 0, 0]") + "}}",
+          "kinetic_energy,potential_energy,elastic_energy,momentum_x,momentum_y,momentum_z,length,max_"
+          "tension"}},
         {"collider", {"it: {type: collider, shape: plane, position: [X, 0, 0], rotation: " + turn + "}", ""}},
         {"rigid",
          {"it: {" + ball + ", position: [X, 0, 0], rotation: {axis: [0, S, 0], angle_deg: 40}}",
