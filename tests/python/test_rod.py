@@ -1,7 +1,5 @@
 """Rods from Python."""
 
-import json
-
 import numpy as np
 import pytest
 import sim
@@ -33,18 +31,17 @@ def test_a_clamp_that_is_set_twists_and_stretches_a_shaft():
     assert world["shaft"].stats()["elastic_energy"] == pytest.approx(energy, rel=1e-3)
 
 
-def test_hair_has_the_rows_that_the_command_writes(command, tmp_path):
+def test_hair_is_saved_and_restored():
     head = {"type": "collider", "shape": {"type": "sphere", "radius": 0.1}}
-    hair = {"type": "rod", "grow": {"object": "head", "count": 9, "length": 0.1}, "segments": 5, "radius": 1e-4}
-    scene = {"objects": {"head": head, "hair": hair}}
-    (tmp_path / "hair.json").write_text(json.dumps(scene))
-    assert command("run", "hair.json", "--frames", 3, "--formats", "npy", "--out", "out").returncode == 0
-    world = sim.World(scene)
-    world.step(3)
-    written = sim.open(tmp_path / "out")["hair"].table(3)
-    assert len(written["x"]) == 9 * 6
-    for name in ("x", "y", "z", "vx", "vy", "vz", "tension", "curvature", "twist"):
-        np.testing.assert_array_equal(written[name], world["hair"].table()[name])
+    grow = {"object": "head", "count": 70, "length": 0.1}
+    scene = {"objects": {"head": head, "hair": {"type": "rod", "grow": grow, "segments": 5, "radius": 1e-4}}}
+    world, other = sim.World(scene), sim.World(scene)
+    world.step(2)
+    other.restore(world.save())
+    world.step(2)
+    other.step(2)
+    assert other.digest == world.digest
+    np.testing.assert_allclose(np.linalg.norm(other["hair"].strands()[:, 0], axis=1), np.full(70, 0.1))
 
 
 def test_a_repeated_point_is_a_value_error():

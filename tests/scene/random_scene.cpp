@@ -125,9 +125,10 @@ const Grammar rod_rules{
       "{$world objects: {$scenery hair: {$hair object: body}}, body: {type: rigid, $body}}}",
       "{$world objects: {rig: $rig, jelly: $jelly, hair: {$hair object: $scalp}}}}"}},
     {"rod",
-     {"type: rod, (material: {youngs_modulus: $modulus, (poisson_ratio: $poisson)},) (velocity: $velocity,)"
+     {"type: rod, (material: {youngs_modulus: $modulus, (poisson_ratio: $poisson)},) (velocity: $thrown,)"
       " (wind: $velocity,) (substeps: $whole,) (self_collision: false,) (damping: $share,) (friction: "
       "$share,)"}},
+    {"thrown", {"$velocity", "[0, <-6 -2>, 0]"}},
     {"modulus", {"1e6", "<1e6 1e8>", "4e9", "2e11"}},
     {"rope",
      {"$rod (radius: <0.001 0.02>,) segments: $segments, points: [[-0.6, <0.45 0.6>, <-0.2 0.2>],"

@@ -51,6 +51,7 @@ const ThreadedScene threaded_scenes[] = {
     {"benchmarks/soft_beam",
      1,
      {"time.fps=2000", "objects.beam.element_size=0.033", "objects.beam.stepping=implicit"}},
+    {"tests/fuzz/seeds/hair", 3, {"objects.a.grow.count=1200", "objects.a.radius=5e-4"}},
     {"benchmarks/boids", 2, {"objects.birds.spawn.count=10000"}},
     {"scenes/predator", 3, {"objects.birds.spawn.count=4000"}},
     {"benchmarks/crowd", 2},

@@ -1,5 +1,6 @@
 // Rods that touch: Coulomb's law, the capstan, what may never cross, and what is handed on.
 #include <cmath>
+#include <numeric>
 
 #include "topology.hpp"
 
@@ -41,6 +42,29 @@ TEST_CASE("a rod along a slope sticks, or slides as Coulomb says") {
 TEST_CASE("a rod that slides on the ground stops where Coulomb says") {
     Scene scene = rod_scene(cord, lying + "velocity: [2, 0, 0]", "", level_ground);
     CHECK(nodes_of(scene.run_to(40))[10].x - 0.25 == Approx(2 * 2 / (2 * 0.5 * g)).epsilon(0.01));
+}
+
+TEST_CASE("a belt takes a rod along as fast as friction can") {
+    Scene scene = rod_scene(
+        cord, lying, "",
+        "belt: {type: collider, shape: {type: box, size: [9, 1, 1], position: [0, -0.5, 0]}, friction: 0.5,"
+        " position: {keys: [{time: 0, value: [0, 0, 0]}, {time: 1, value: [1, 0, 0]}]}}");
+    CHECK(scene.run_to(6).column("it", "vx")[10] == Approx(0.5 * g * 0.1).epsilon(0.01));
+    CHECK(scene.run_to(30).column("it", "vx")[10] == Approx(1).epsilon(1e-3));
+}
+
+TEST_CASE("a fast thin rod stops on a floor of two triangles, from either side") {
+    const double side = GENERATE(1, -1);
+    Scene scene(filled("{gravity: [0, #, 0], objects: {it: {type: rod, radius: 1e-4, points: [[-0.2, #, 0], "
+                       "[0.2, #, 0.1]], velocity: [0, #, 0], damping: 10},"
+                       " floor: {type: collider, shape: {type: mesh, file: floor.obj}}}}",
+                       -side * g, 0.1 * side, 0.2 * side, -20 * side),
+                {}, {{"floor.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3\nf 1 3 4\n"}});
+    for (int frame = 1; frame <= 60; ++frame) {
+        CAPTURE(side, frame);
+        for (const double y : scene.run_to(frame).column("it", "y")) REQUIRE(y * side > 0);
+    }
+    CHECK(scene.statistic("it", "centroid_y") * side == Approx(1e-4).epsilon(0.05));
 }
 
 TEST_CASE("a rope over a post holds loads up to the capstan's ratio, and beyond it slips as that says",
@@ -216,6 +240,28 @@ TEST_CASE("an overhand knot that is pulled tight stays a knot, and without self-
     const double strain = scene.run_to(70).column("it", "tension")[5] / wire.stretching();
     CHECK(determinant() == (collides ? 3 : 1));
     CHECK((strain > 0.02) == collides);
+}
+
+TEST_CASE("a twisted cord that goes slack coils round itself, and its twist and writhe add up to the turns",
+          "[slow]") {
+    const Wire wire{.radius = 0.003, .modulus = 1e7};
+    Scene scene = rod_scene(
+        wire,
+        filled("points: [[0, 0, 0], [0.5, 0, 0]], segments: 50, damping: 20, friction: 0.1, start: clamped,"
+               " end: {type: clamped, twist_deg: #, offset: #}",
+               eased_to(4 * 360.0, 0.6), eased_to(Vec3{-0.3, 0, 0}, 0.6)));
+    for (int frame = 36; frame <= 60; frame += 6) {
+        const Line nodes = nodes_of(scene.run_to(frame));
+        const std::vector<double> twist = scene.column("it", "twist");
+        const double turns =
+            (std::accumulate(twist.begin(), twist.end(), 0.0) - (twist.front() + twist.back()) / 2) * 0.01 /
+            (2 * pi);
+        CAPTURE(frame, turns);
+        REQUIRE(turns + writhe(closed(nodes, {1, 0, 0}, {0, 9, 0})) == near(4, 0.02));
+        REQUIRE(turns < 2.5);
+        REQUIRE(least_distance(nodes, nodes, 2) > 0.8 * 2 * wire.radius);
+    }
+    CHECK(least_distance(nodes_of(scene), nodes_of(scene), 2) == Approx(2 * wire.radius).epsilon(0.05));
 }
 
 TEST_CASE("a rod shares its momentum with what it hits") {

@@ -321,6 +321,15 @@ TEST_CASE(
     CHECK(upright.run_to(30).column("it", "vy")[10] == Approx(-g / 2).epsilon(1e-4));
 }
 
+TEST_CASE("a cantilever swings alike at the origin and ten kilometres from it") {
+    const auto tip_after_a_swing = [](const Vec3& root) {
+        Scene scene = rod_scene({.modulus = 1e8},
+                                filled("points: #, start: clamped", Line{root, root + Vec3{0.5, 0, 0}}));
+        return nodes_of(scene.run_to(30)).back() - root;
+    };
+    CHECK(distance(tip_after_a_swing({1e4, -1e4, 1e4}), tip_after_a_swing({})) < 1e-5);
+}
+
 TEST_CASE("damping slows a rod as the exponential says") {
     Scene scene = rod_scene({}, beam + "velocity: [1, 2, 0], damping: 3", weightless);
     const Vec3 first = momentum_of(scene, "it");

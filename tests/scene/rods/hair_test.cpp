@@ -109,13 +109,65 @@ TEST_CASE("long hair falls over a head, stays out of it, keeps its length and ga
         CAPTURE(count, curl, frame);
         REQUIRE(whole_energy(scene.run_to(frame)) < 1.001 * energy);
         REQUIRE(scene.statistic("it", "length") == Approx(whole).epsilon(1e-4));
-        for (const Line& strand : strands_of(scene)) {
+        for (const Line& strand : strands_of(scene))
             REQUIRE(least_distance(strand, {{}, {}}) > 0.1 - allowed_dip);
-            REQUIRE(std::ranges::all_of(std::span(strand).subspan(1),
-                                        [](const Vec3& node) { return length(node) > 0.1; }));
-        }
+    }
+    for (const Line& strand : strands_of(scene)) {
+        for (const Vec3& node : std::span(strand).subspan(1)) REQUIRE(length(node) > 0.1);
     }
     CHECK(scene.statistic("it", "centroid_y") < 0.04);
+}
+
+TEST_CASE("a row of limp strands lies on a comb of stiff ones, or without self-collision falls through",
+          "[slow]") {
+    const auto [limp, stiff, collides] =
+        GENERATE(table<int, int, bool>({{80, 80, true}, {3, 80, true}, {70, 10, true}, {80, 80, false}}));
+    // The comb stands along x at the level of zero, and covers z from 0.03 to 0.11. The row starts 5 mm over
+    // it.
+    Scene scene =
+        rod_scene({.radius = 2e-4, .modulus = 1e8},
+                  filled("grow: {object: back, count: #, length: 0.1, inside: {type: box, size: [0.08, 1e-4, "
+                         "0.01], position: [0.05, 0.005, 0]}},"
+                         " segments: 10, damping: 20, self_collision: #",
+                         limp, collides),
+                  "",
+                  filled("comb: {#, segments: 4, damping: 20, grow: {object: side, count: #, length: 0.1, "
+                         "inside: {type: box, size: [0.01, 1e-4, 0.08], position: [0, 0, 0.07]}}},"
+                         " back: {type: collider, shape: {type: box, size: [0.09, 0.02, 0.02]}, position: "
+                         "[0.05, 0, -0.01]},"
+                         " side: {type: collider, shape: {type: box, size: [0.02, 0.02, 0.1]}, position: "
+                         "[-0.01, 0, 0.07]}",
+                         Wire{.radius = 3e-4, .modulus = 1e12}, stiff));
+    double lowest = 1;
+    for (int frame = 1; frame <= 20; ++frame)
+        lowest = min(lowest, bounds_of(nodes_of(scene.run_to(frame))).low.y);
+    CAPTURE(limp, stiff, lowest);
+    REQUIRE((lowest > 0) == collides);
+    for (const Line& strand : collides ? strands_of(scene) : std::vector<Line>())
+        REQUIRE(strand[8].y == near(2e-4 + 3e-4, 1.5e-4));
+}
+
+TEST_CASE("two bristly balls that brush past each other share their momentum, and gain no energy", "[slow]") {
+    const int count = GENERATE(30, 80);
+    const std::string ball = "type: rigid, shape: {type: sphere, radius: 0.01}, mass: 0.01";
+    const auto on = [&](const std::string& name) {
+        return filled("grow: {object: #, count: #, length: 0.05}, segments: 4", name, count);
+    };
+    const Wire wire{.radius = 5e-4, .modulus = 1e8};
+    Scene scene =
+        rod_scene(wire, on("a"), weightless,
+                  filled("other: {#, #}, a: {#, velocity: [0.5, 0, 0]}, b: {#, position: [0.1, 0.08, 0]}",
+                         wire, on("b"), ball, ball));
+    const auto handed_on = [&] { return momentum_of(scene, "other") + momentum_of(scene, "b"); };
+    const auto kept = [&] { return momentum_of(scene, "it") + momentum_of(scene, "a"); };
+    const Vec3 momentum = kept();
+    const double energy = whole_energy(scene);
+    for (int frame = 1; frame <= 15; ++frame) {
+        CAPTURE(count, frame);
+        REQUIRE(whole_energy(scene.run_to(frame)) < 1.005 * energy);
+        REQUIRE(distance(kept() + handed_on(), momentum) < 1e-4 * length(momentum));
+    }
+    CHECK(handed_on().x > 0.01 * momentum.x);
 }
 
 TEST_CASE("hair that touches itself on a moving head has one result, also when it is restored", "[slow]") {

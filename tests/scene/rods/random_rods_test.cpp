@@ -27,6 +27,24 @@ public:
             velocity, partner == "rod" ? rod(0.12, heading + random_.uniform(0.6, 2.5)) : other(partner));
     }
 
+    /// The rod hangs from its start, and the body "other", which is thrown and spun, from its end.
+    std::string pendulum() {
+        const Wire wire{.radius = on_log_scale(2e-4, 5e-3), .modulus = on_log_scale(1e7, 2e11)};
+        const Vec3 way = random_.direction(), velocity = random_.in_unit_ball(),
+                   spin = random_.in_unit_ball() * 5.0;
+        const double size = random_.uniform(0.3, 2);
+        // At rest, the load stretches it by no more than a twentieth.
+        const double mass = min(on_log_scale(0.01, 100), wire.stretching() / (20 * g));
+        const std::string start = one_of({"pinned", "clamped"}), end = one_of({"pinned", "clamped"}),
+                          segments = one_of({"3", "10", "25"}), damping = one_of({"0", "0", "1", "50"});
+        return filled(
+            "{objects: {it: {#, points: [[0, 0, 0], #], segments: #, start: #, end: {type: #, follow: "
+            "{object: other}}},\n"
+            "other: {type: rigid, shape: {type: sphere, radius: 0.05}, mass: #, position: #, velocity: #,"
+            " angular_velocity: #, linear_damping: #}}}",
+            wire, way * size, segments, start, end, mass, way * (size + 0.05), velocity, spin, damping);
+    }
+
     double thinnest() const { return thinnest_; }
 
 private:
@@ -81,6 +99,17 @@ Line finely_cut(const Line& nodes) {
     return points;
 }
 
+/// Each way of running takes over from `saved`, and must end where the straight run did.
+void check_rods_end_alike(const std::string& text, const std::string& saved, Scene& straight) {
+    check_one_result([&] {
+        Scene restored(text);
+        restored.world().restore(saved);
+        auto digest = restored.run_to(straight.world().frame()).world().digest();
+        CHECK((digest == straight.world().digest()));
+        return digest;
+    });
+}
+
 /// Ten seeds in a row have each partner with gravity and without.
 void check_rods(int seed) {
     const std::string partner = rod_partners[seed % 5];
@@ -113,15 +142,29 @@ void check_rods(int seed) {
         if (frame == last_rods_frame / 2) saved = scene.world().save();
     }
     if (!has_gravity) CHECK(length(momentum_of(scene, "other")) > 1e-5 * length(momentum));
+    check_rods_end_alike(text, saved, scene);
+}
 
-    // Each way of running takes over in the middle, and must end where the straight run did.
-    check_one_result([&] {
-        Scene restored(text);
-        restored.world().restore(saved);
-        auto digest = restored.run_to(last_rods_frame).world().digest();
-        CHECK((digest == scene.world().digest()));
-        return digest;
-    });
+void check_pendulum(int seed) {
+    const std::string text = RandomRods(seed).pendulum();
+    CAPTURE(seed, text);
+    Scene scene(text);
+    const double energy = whole_energy(scene);
+    double most_kinetic = scene.statistic("other", "kinetic_energy");
+    std::string saved;
+    for (int frame = 1; frame <= 40; ++frame) {
+        CAPTURE(frame);
+        scene.run_to(frame);
+        most_kinetic = max(most_kinetic, scene.statistic("it", "kinetic_energy") +
+                                             scene.statistic("other", "kinetic_energy"));
+        REQUIRE(whole_energy(scene) - energy < 0.01 * most_kinetic);
+        REQUIRE(length(nodes_of(scene).front()) < 1e-4);
+        const Vec3 ball{scene.column("other", "x")[0], scene.column("other", "y")[0],
+                        scene.column("other", "z")[0]};
+        REQUIRE(distance(nodes_of(scene).back(), ball) == near(0.05, 1e-4));
+        if (frame == 37) saved = scene.world().save();
+    }
+    check_rods_end_alike(text, saved, scene);
 }
 
 }  // namespace
@@ -134,5 +177,11 @@ TEST_CASE("so do more rods", "[slow]") { check_rods(GENERATE(range(5, 20))); }
 
 // Run by name: test_scene_rods '[.rods]'
 TEST_CASE("so do hundreds of rods", "[.rods]") { check_rods(GENERATE(range(20, 400))); }
+
+TEST_CASE("a load that is thrown on a rod stays tied, gains no energy, and has one result", "[slow]") {
+    check_pendulum(GENERATE(range(0, 10)));
+}
+
+TEST_CASE("so do hundreds of loads", "[.rods]") { check_pendulum(GENERATE(range(10, 200))); }
 
 }  // namespace sim::test

@@ -47,6 +47,24 @@ inline int linking_number(const Line& one, const Line& other) {
     return sum;
 }
 
+/// In turns, by Gauss's integral: the sum of the solid angles under which each two segments are seen to
+/// cross.
+inline double writhe(const Line& loop) {
+    const auto solid_angle = [](const Vec3& a, const Vec3& b, const Vec3& c) {
+        return 2 * std::atan2(dot(a, cross(b, c)), 1 + dot(a, b) + dot(b, c) + dot(c, a));
+    };
+    double sum = 0;
+    for (std::size_t own = 0; own < loop.size(); ++own) {
+        for (std::size_t theirs = own + 2; theirs < loop.size() - (own == 0 ? 1 : 0); ++theirs) {
+            const Vec3 &a = loop[own], &b = loop[own + 1], &c = loop[theirs],
+                       &d = loop[(theirs + 1) % loop.size()];
+            const Vec3 first = normalized(c - a), last = normalized(d - b);
+            sum += solid_angle(first, normalized(c - b), last) + solid_angle(first, last, normalized(d - a));
+        }
+    }
+    return sum / (2 * pi);
+}
+
 /// Alexander's polynomial at −1, without its sign: 1 for a plain loop, and 3 for an overhand knot.
 inline long knot_determinant(const Line& loop) {
     std::vector<Overpass> all = overpasses(loop, loop);
