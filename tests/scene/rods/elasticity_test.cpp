@@ -126,6 +126,22 @@ TEST_CASE("a stick that falls from the level keeps its energy, and is as fast at
     CHECK(fastest == Approx(sqrt(3 * g * beam_length)).epsilon(0.01));
 }
 
+TEST_CASE("a limp rod that topples folds back over its clamp, and gains no energy") {
+    const int segments = GENERATE(3, 10, 30);
+    Scene scene = rod_scene(
+        {.radius = 5e-4, .modulus = 1e6},
+        filled("points: [[0, 0, 0], [0.1, 0.5, 0]], segments: #, start: clamped, velocity: [0, 0, 0.3]",
+               segments));
+    const double energy = whole_energy(scene);
+    double lowest = 0;
+    for (int frame = 1; frame <= 60; ++frame) {
+        CAPTURE(segments, frame);
+        REQUIRE(whole_energy(scene.run_to(frame)) < 1.005 * energy);
+        lowest = min(lowest, nodes_of(scene).back().y);
+    }
+    CHECK(lowest < -0.4);
+}
+
 TEST_CASE("a shaft that is twisted past a full turn has an even twist, and the energy of that") {
     // Tension keeps it straight beyond the two turns at which a slack one writhes.
     const auto [degrees, strain] = GENERATE(table<double, double>({{540, 0}, {-540, 0}, {1800, 0.004}}));

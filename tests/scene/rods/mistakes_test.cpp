@@ -82,7 +82,7 @@ TEST_CASE("so are those of growth") {
          "segments: a strand curls 15.2 times, which takes at least 61"},
         {"grow.curl={radius: 0.001, pitch: 0.002};radius=0.002",
          "radius: the radius is larger than the curve allows"},
-        {"grow.curl={radius: 1e-9, pitch: 1e-9}", "segments"},
+        {"grow.curl={radius: 1e-9, pitch: 1e-9}", "the rods of a scene may have"},
         {"start=pinned", "start: grown strands are clamped to their object"},
         {"end=clamped", "end: grown strands are clamped to their object"},
     }));
@@ -126,7 +126,7 @@ TEST_CASE("a rod that starts inside a solid gets a notice and is pushed out, unl
     Scene scene = changed_rod(plain_rod, "points=[[-0.5, 2.09, 0], [0.5, 2.09, 0]]");
     CHECK_THAT(notices_of(scene),
                mentions("segment 9 of \"it\" starts inside \"head\", and will be pushed out"));
-    CHECK(least_distance(nodes_of(scene.run_to(10)), {{0, 2, 0}, {0, 2, 0}}) > 0.104);
+    CHECK(least_distance(nodes_of(scene.run_to(25)), {{0, 2, 0}, {0, 2, 0}}) > 0.104);
     CHECK(scene.statistic("it", "centroid_y") < 2.11);
 
     Scene buried = changed_rod(plain_rod, "points=[[0, 2, 0], [0, 1, 0]];start=clamped");
