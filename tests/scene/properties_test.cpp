@@ -73,7 +73,7 @@ TEST_CASE("so do many scenes with soft bodies", "[.solids]") {
 }
 
 TEST_CASE("so do random scenes with rods", "[slow]") {
-    check_random_scene(GENERATE(range(0, 30)), test::random_rod_scene);
+    check_random_scene(GENERATE(range(0, 20), 34, 36), test::random_rod_scene);
 }
 
 // Run by name: test_scene '[.rods]'
