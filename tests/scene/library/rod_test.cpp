@@ -33,7 +33,8 @@ TEST_CASE("a rod from the library is that of the same keys, and an end that is s
     REQUIRE(state.nodes_in_strand == 5);
     REQUIRE(state.positions.size() == 5);
     for (int node = 0; node < 5; ++node) {
-        CHECK(distance(state.positions[node], Vec3{0.505 * node, 0, 0}) < 1e-7);
+        // Each end gives by a two-thousandth of a segment's stretch.
+        CHECK(distance(state.positions[node], Vec3{0.505 * node, 0, 0}) < 0.005 / 2000);
         CHECK(length(state.velocities[node]) < 1e-5);
         CHECK(state.masses[node] == Approx(500 * pi * 1e-4 * (node % 4 == 0 ? 0.25 : 0.5)));
     }

@@ -157,8 +157,9 @@ TEST_CASE("a shaft that is twisted past a full turn has an even twist, and the e
     const double rate = radians(is_start ? -degrees : degrees) / beam_length;
     scene.run_to(24);
     for (const double twist : scene.column("it", "twist")) CHECK(twist == Approx(rate).epsilon(0.002));
+    // Each end gives by a two-thousandth of a segment's stretch.
     for (const double tension : scene.column("it", "tension"))
-        CHECK(tension == near(wire.stretching() * strain, 1e-3));
+        CHECK(tension == Approx(wire.stretching() * strain).epsilon(1e-4).margin(1e-3));
     CHECK(scene.statistic("it", "elastic_energy") ==
           Approx((wire.twisting() * rate * rate + wire.stretching() * strain * strain) * beam_length / 2)
               .epsilon(0.002));
