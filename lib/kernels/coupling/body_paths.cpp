@@ -245,7 +245,7 @@ bool BodyPaths::revise_restraints() {
     std::vector<std::pair<std::size_t, double>> wrong;
     for (std::size_t place = 0; place < count(); ++place) {
         const BodyPath& path = paths_[place];
-        if (!path.carries_rod) continue;
+        if (!path.meets_rod) continue;
         const Twist predicted = path.predicted_stride_after(interval_.substeps);
         const Twist miss = velocity_of(detached_->motion(place)) -
                            path.restrained(predicted + path.stride, predicted) * rate;
@@ -286,7 +286,7 @@ bool BodyPaths::revise_masses(double error) {
     error_when_free_ = error;
     for (std::size_t place = 0; place < count(); ++place) {
         const double shown = shown_mobility(place);
-        if (!(shown < mobility_worth_revising) || (paths_[place].carries_rod && !paths_[place].meets_proxy))
+        if (!(shown < mobility_worth_revising) || (paths_[place].meets_rod && !paths_[place].meets_proxy))
             continue;
         set_mobility(place, max(shown, least_mobility));
         masses_ = Masses::on_trial;

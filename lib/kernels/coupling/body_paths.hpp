@@ -13,7 +13,7 @@
 // interval is taken again, with the mass that the body has shown.
 //
 // A stiff cable is less forgiving. Whatever its end is wrongly taken to yield comes back a moment later,
-// ahead of the force, and feeds its ringing. So a body that carries a rod and has not yielded as expected is
+// ahead of the force, and feeds its ringing. So a body that meets a rod and has not yielded as expected is
 // tried in all six directions. Its path stays that of a free body, and the rod takes from it only what the
 // *restraint* lets through.
 #pragma once
@@ -37,7 +37,7 @@ struct BodyPath {
     bool meets_elastic = false;  ///< such a solid spreads its forces over the substep, as the predictor does
 
     bool meets_proxy = false;  ///< of a sheet or a solid, which takes the path as it is
-    bool carries_rod = false;
+    bool meets_rod = false;
     const Restraint* restraint = nullptr;
 
     Twist slope, bend;  ///< the predicted motion after s substeps is s × slope + s² × bend

@@ -17,4 +17,22 @@ void collect(std::size_t count, std::size_t grain, std::vector<Item>& all, const
     for (const std::vector<Item>& found : blocks) all.insert(all.end(), found.begin(), found.end());
 }
 
+/// The same with `find(begin, end, found)`, for long lists that are made again and again. `blocks` is
+/// scratch.
+template <class Item, class Find>
+void collect_blocks(std::size_t count, std::size_t grain, std::vector<Item>& all,
+                    std::vector<std::vector<Item>>& blocks, const Find& find) {
+    const std::size_t block_count = (count + grain - 1) / grain;
+    if (blocks.size() < block_count) blocks.resize(block_count);
+    parallel_blocks(count, grain, [&](std::size_t begin, std::size_t end) {
+        std::vector<Item> found =
+            std::move(blocks[begin / grain]);  // its own, so that no two threads share a cache line
+        found.clear();
+        find(begin, end, found);
+        blocks[begin / grain] = std::move(found);
+    });
+    for (std::size_t block = 0; block < block_count; ++block)
+        all.insert(all.end(), blocks[block].begin(), blocks[block].end());
+}
+
 }  // namespace sim

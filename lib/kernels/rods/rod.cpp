@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/geometry/search/bvh.hpp"
 #include "kernels/math/random.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/rods/hair/hair_contacts.hpp"
@@ -28,6 +29,13 @@ Pose pose_between(const Pose& from, const Pose& to, double share) {
 }
 
 }  // namespace
+
+Pose axes_of_face(const Mat3& corners, const Vec3& weights) {
+    const Vec3 along = normalized(corners.y - corners.x),
+               normal = normalized(cross(along, corners.z - corners.x));
+    return {weights * corners,
+            normal == Vec3{} ? Quat{} : from_matrix(transpose(Mat3{along, cross(normal, along), normal}))};
+}
 
 Rod::Rod(Settings settings, std::uint64_t gust_seed)
     : settings_(std::move(settings)),
@@ -110,6 +118,36 @@ void Rod::attach(int side, const coupling::Carrier& carrier) {
     attachments_.push_back({first.point, carrier.body, pose.to_local(first.place)});
 }
 
+void Rod::attach(int side, coupling::Deformable& surface) {
+    const collision::Proxy& other = surface.proxy();
+    const auto at_corners = [&](std::span<const Vec3> values, std::size_t face) {
+        const auto [a, b, c] = other.faces[face].nodes;
+        return Mat3{values[a], values[b], values[c]};
+    };
+    std::vector<Bounds> bounds(other.faces.size());
+    for (std::size_t face = 0; face < bounds.size(); ++face) {
+        for (const std::uint32_t corner : other.faces[face].nodes) bounds[face].add(other.position[corner]);
+    }
+    const Bvh tree(bounds);
+    parallel_for(strand_count(), 64, [&](std::size_t strand) {
+        coupling::Hold& hold = holds_[hold_of(strand, side)];
+        HeldEnd& held = held_[hold_of(strand, side)];
+        double squared_reach = infinity;
+        tree.for_each_within(hold.place, squared_reach, [&](std::uint32_t face) {
+            const Mat3 corners = at_corners(other.position, face);
+            const TrianglePoint nearest = closest_on_triangle(hold.place, corners.x, corners.y, corners.z);
+            if (!(squared_length(nearest.position - hold.place) < squared_reach)) return;
+            squared_reach = squared_length(nearest.position - hold.place);
+            held.face = face;
+            held.weights = nearest.weights;
+        });
+        hold.is_attached = true;
+        hold.axes = axes_of_face(at_corners(other.position, held.face), held.weights);
+        velocity_[hold.point] = held.weights * at_corners(other.velocity, held.face);
+    });
+    partners_.push_back(surfaces_[side] = &surface);
+}
+
 void Rod::seat_ends() {
     for (std::size_t index = 0; index < holds_.size(); ++index) {
         const Pose& axes = carriers_.emplace_back(holds_[index].axes);
@@ -141,10 +179,11 @@ Lead Rod::lead_at(int side, double share) const {
             start.twist + (middle.twist - start.twist) * of_middle + (end.twist - start.twist) * of_end};
 }
 
-Seat Rod::seat(std::size_t strand, int side, double share, const Pose& body) const {
+Seat Rod::seat(std::size_t strand, int side, double share, const Pose& carrier) const {
     const std::size_t hold = hold_of(strand, side);
     const HeldEnd& held = held_[hold];
-    const Pose axes = held.body != no_index ? body : pose_between(carriers_[hold], holds_[hold].axes, share);
+    const Pose axes =
+        holds_[hold].is_attached ? carrier : pose_between(carriers_[hold], holds_[hold].axes, share);
     const Lead lead = lead_at(side, share);
     const Quat frame = axes.rotation * held.frame;
     return {axes.to_world(held.place) + lead.offset,

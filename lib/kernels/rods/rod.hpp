@@ -44,6 +44,9 @@ struct HeldEnd {
     Vec3 place;                     ///< m, in the axes that carry it
     Quat frame;                     ///< of a clamp that is not twisted, likewise
     std::uint32_t body = no_index;  ///< index into the solver of bodies, if it pulls on one
+    /// Of the surface that it pulls on, if any: a face of its proxy, and the weights of that one's corners.
+    std::uint32_t face = no_index;
+    Vec3 weights;
     /// The segments next to it that start inside what it is in, and so never touch that.
     std::uint32_t buried = 0;
 };
@@ -57,6 +60,9 @@ struct Lead {
 
 /// Where a held end should be, and how its clamp should be turned.
 using Seat = Pose;
+
+/// The axes of a triangle, at the point of these weights.
+Pose axes_of_face(const Mat3& corners, const Vec3& weights);
 
 struct Statistics {
     double kinetic_energy = 0, potential_energy = 0, elastic_energy = 0;  ///< J
@@ -90,6 +96,8 @@ public:
     std::span<coupling::Hold> holds() { return holds_; }
     /// Ties the starts or the ends to a body.
     void attach(int side, const coupling::Carrier& carrier);
+    /// Ties them to the nearest faces of a sheet or a solid.
+    void attach(int side, coupling::Deformable& surface);
     /// Comes once the holds are seated on what they follow.
     void seat_ends();
     /// Finds which ends are buried in one of these.
@@ -117,9 +125,11 @@ public:
 
     const End& end(int side) const { return side == 0 ? settings_.start : settings_.end; }
     bool is_held(int side) const { return end(side).type != Support::free; }
+    /// The one that an end pulls on, if any.
+    const coupling::Deformable* surface(int side) const { return surfaces_[side]; }
     const HeldEnd& held_end(std::size_t strand, int side) const { return held_[hold_of(strand, side)]; }
-    /// After a share of the step that was begun last. An end that is tied to a body needs that body's pose.
-    Seat seat(std::size_t strand, int side, double share, const Pose& body = {}) const;
+    /// After a share of the step that was begun last. An end that pulls on something needs the axes of that.
+    Seat seat(std::size_t strand, int side, double share, const Pose& carrier = {}) const;
     /// rad that a track twists a clamp in that step, at most.
     double twist_in_step() const;
 
@@ -145,6 +155,7 @@ public:
 
     collision::Proxy& proxy() override { return proxy_; }
     std::span<const coupling::Attachment> attachments() const override { return attachments_; }
+    std::span<const coupling::Deformable* const> partners() const override { return partners_; }
     void begin_step(const Step& step) override;
     void end_step() override;
     void list_fields(const StateVisitor& visit) override;
@@ -171,6 +182,8 @@ private:
     std::vector<coupling::Hold> holds_;
     std::vector<HeldEnd> held_;  ///< by hold
     std::vector<coupling::Attachment> attachments_;
+    std::array<const coupling::Deformable*, 2> surfaces_{};
+    std::vector<const coupling::Deformable*> partners_;
     collision::Proxy proxy_;
 
     std::vector<Vec3> position_, velocity_;

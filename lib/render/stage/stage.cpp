@@ -62,6 +62,10 @@ void Stage::glaze_what_hides(const FrameSelection& selection) {
         std::uint32_t count = 0;
         for (const RecordedObject* object : selection.objects) {
             if (object->presentation.scenery) continue;
+            // Hair is all round what it grows on, which is no container.
+            if (const std::uint32_t each = object->presentation.strands.vertices_each;
+                each > 0 && selection.recording->figure(*object, frame).mesh.vertices.size() > each)
+                continue;
             const Part part = object_part(selection, *object, frame, {});
             actors.draw(part, count);
             count += std::uint32_t(part.primitive_count());

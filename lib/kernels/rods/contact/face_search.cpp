@@ -46,12 +46,12 @@ Nearest nearest_of_face(const Vec3& from, const Vec3& to, const Mat3& corners) {
 }
 
 /// Whether the segment is next to an end that follows this surface, and so starts on it.
-bool is_rooted_in(const Strand& strand, std::uint32_t node, const collision::Proxy& proxy) {
+bool is_rooted_in(const Strand& strand, std::uint32_t node, const coupling::Member& surface) {
     for (int side = 0; side < 2; ++side) {
-        const std::optional<Follow>& follow = strand.rod->end(side).follow;
         const double from_end =
             (side == 0 ? node - strand.first : strand.last() - 1 - node) * strand.spacing();
-        if (from_end < strand.radius() + proxy.thickness && follow && follow->object == proxy.name)
+        if (from_end < strand.radius() + surface.proxy->thickness &&
+            strand.rod->surface(side) == surface.deformable)
             return true;
     }
     return false;
@@ -84,7 +84,7 @@ void FaceSearch::probe(const Sweep& sweep, std::uint32_t strand, std::uint32_t n
                        std::vector<Touch>& touches) const {
     const Strand& own = sweep.strands[strand];
     const collision::Proxy& proxy = *surfaces_->members()[faces_[face].member].proxy;
-    if (is_rooted_in(own, node, proxy)) return;
+    if (is_rooted_in(own, node, surfaces_->members()[faces_[face].member])) return;
     const Path& path = paths_[face];
     const auto at = [&](double time) {
         Nearest near = nearest_of_face(sweep.start[node] + sweep.move[node] * time,

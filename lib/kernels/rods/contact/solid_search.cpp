@@ -147,11 +147,13 @@ private:
         return sweep_.start[node] + sweep_.move[node] * time;
     }
 
-    /// `there` is the solid's point as the substep begins.
+    /// `there` is where the centre line would touch, as the substep begins. A strand has no spin to roll by,
+    /// so it goes
+    /// with the solid's axes at that point.
     Nearest nearest_at(const Collider& solid, std::uint32_t node, double time, const Sample& sample) const {
         const std::uint32_t next = sample.along > 0 ? node + 1 : node;
-        const Vec3 point =
-            mix(position(node, time), position(next, time), sample.along) - sample.normal * sample.distance;
+        const Vec3 point = mix(position(node, time), position(next, time), sample.along) -
+                           sample.normal * (sample.distance - radius_);
         const Vec3 carried = solid.velocity_at(point) * sweep_.seconds;
         return {sample.distance, sample.normal,
                 mix(sweep_.move[node], sweep_.move[next], sample.along) - carried, sample.along,

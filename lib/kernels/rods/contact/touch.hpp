@@ -38,7 +38,8 @@ struct Touch {
     std::uint32_t strand = 0, node = 0;
     double along = 0;         ///< the share of the way to the next node
     std::uint32_t other = 0;  ///< a solid, the first node of a segment, or a face, as the search counts them
-    /// On a solid, the point itself. On a segment or a face, the weights of its corners.
+    /// On a solid, the place of the centre line as it touches. On a segment or a face, the weights of its
+    /// corners.
     Vec3 there;
     Vec3 normal;     ///< the way in which the strand is pushed
     double gap = 0;  ///< m from the plane as the substep begins; negative if they overlap

@@ -1,8 +1,8 @@
 #include "kernels/rods/hair/hair_contacts.hpp"
 
 #include <algorithm>
+#include <bit>
 
-#include "kernels/coupling/contacts.hpp"
 #include "kernels/parallel/collect.hpp"
 #include "kernels/rods/contact/pair_search.hpp"
 
@@ -11,22 +11,11 @@ namespace {
 
 /// s. Within this, gravity takes a strand about as far as a real hair is wide.
 constexpr double hair_interval = 1.0 / 240;
-/// Strands stray from what is foreseen, so an interval may close only this share of a gap.
-constexpr float closing_share = 0.5F;
-/// The share of an overlap that an interval undoes. More would set strands ringing that yield little.
-constexpr float hair_recovery = 0.2F;
-/// Strands that have passed each other by more than this share of a segment are left so. To draw back
-/// deeper ones knots the hair, and sets it shaking.
-constexpr float deepest_recalled = 0.05F;
-/// A contact is forgotten if its normal has turned by more than this cosine, either way round.
-constexpr float same_side_cosine = 0.5F;
-/// A contact that moves less than this share of a node is between two roots, and would take a wild lever.
-constexpr float least_mobility = 0.02F;
 constexpr int hair_sweeps = 4;
-constexpr std::size_t strand_grain = 64;
-
-/// The nodes are cut into so many blocks. Contacts between the blocks i and i ^ d, for all i, share no node.
-constexpr std::uint32_t hair_blocks = 8;
+/// Of more contacts than so many and so many for each node, the weakest are forgotten. Very dense hair would
+/// else cost the square of its strands.
+constexpr std::size_t most_kept_anyway = 100'000, most_kept_for_a_node = 1;
+constexpr std::size_t strand_grain = 64, hair_grain = 4096;
 
 }  // namespace
 
@@ -96,115 +85,37 @@ void HairContacts::gather_nodes() {
     }
 }
 
-/// The contact as it is now, on the next segments if it has slid there.
-std::optional<HairTouch> HairContacts::recalled(const HairPair& pair, const HairMemory::Side& side) const {
-    const auto has_segment = [&](std::uint32_t node) {
-        return node < nodes_.size() && nodes_[node].first_to_touch != 0;
-    };
-    const auto at = [&](std::uint32_t node) { return nodes_[node].position.as<double>(); };
-    HairPair nodes = pair;
-    if (!has_segment(nodes[0]) || !has_segment(nodes[1])) return std::nullopt;
-    SegmentFractions along;
-    for (int slide = 0;; ++slide) {
-        along = closest_between_segments(at(nodes[0]), at(nodes[0] + 1), at(nodes[1]), at(nodes[1] + 1));
-        const auto next = [&](std::uint32_t node, double share) {
-            const std::uint32_t beyond = share == 0 ? node - 1 : share == 1 ? node + 1 : node;
-            return has_segment(beyond) ? beyond : node;
-        };
-        const HairPair slid{next(nodes[0], along.first), next(nodes[1], along.second)};
-        if (slide == 1 || slid == nodes || slid[1] < nodes_[slid[0]].first_to_touch) break;
-        nodes = slid;
-    }
-    const HairNode *own = &nodes_[nodes[0]], *other = &nodes_[nodes[1]];
-    const Vec2f shares = Vec2{along.first, along.second}.as<float>();
-    const Vec3f away =
-        mix(own[0].position, own[1].position, shares.x) - mix(other[0].position, other[1].position, shares.y);
-    const float apart = length(away), cosine = dot(away, side.normal) / apart,
-                radii = own->radius + other->radius;
-    if (!(abs(cosine) > same_side_cosine)) return std::nullopt;
-    if (cosine < 0 ? apart > radii + deepest_recalled * distance(own[0].position, own[1].position)
-                   : apart > radii + (side.force == Vec3f{} ? 0 : 2 * stray_))
-        return std::nullopt;
-    const float sign = cosine < 0 ? -1 : 1;
-    return HairTouch{nodes, shares, away * (sign / apart), sign * apart - radii, side.force};
-}
-
 // A segment touches a stretch of another strand once. What is remembered comes first, since it knows its
-// side.
+// side, and then what is nearest.
 void HairContacts::merge_touches() {
-    std::vector<std::uint32_t> keys(found_.size());
-    for (std::size_t index = 0; index < found_.size(); ++index) keys[index] = found_[index].nodes[0];
-    by_node_.sort(keys, nodes_.size());
-    const auto is_repeat = [&](std::uint32_t index) {
-        const auto [own, other] = found_[index].nodes;
-        for (std::uint32_t node = max(own, 1U) - 1; node <= own + 1; ++node) {
-            for (const std::uint32_t earlier : by_node_[node]) {
-                if (earlier == index || found_[earlier].nodes[1] + 1 - other > 2) continue;
-                const bool is_recalled = earlier < recalled_count_;
-                if (is_recalled != (index < recalled_count_) ? is_recalled
-                    : is_recalled
-                        ? earlier < index && found_[earlier].nodes == found_[index].nodes
-                        : std::pair(found_[earlier].gap, earlier) < std::pair(found_[index].gap, index))
-                    return true;
-            }
+    keys_.resize(found_.size());
+    others_.resize(found_.size());
+    parallel_for(found_.size(), hair_grain,
+                 [&](std::size_t index) { keys_[index] = found_[index].nodes[0]; });
+    by_node_.sort(keys_, nodes_.size());
+    const std::span<const std::uint32_t> order = by_node_.order();
+    parallel_for(found_.size(), hair_grain,
+                 [&](std::size_t place) { others_[place] = found_[order[place]].nodes[1]; });
+    const auto is_repeat = [&](std::size_t place) {
+        const std::uint32_t index = order[place], own = keys_[index], other = others_[place];
+        if (index < recalled_count_)
+            return std::count(others_.data() + by_node_.start(own), others_.data() + place, other) > 0;
+        for (std::size_t near = by_node_.start(max(own, 1U) - 1); near < by_node_.start(own + 2); ++near) {
+            if (others_[near] + 1 - other > 2) continue;
+            const std::uint32_t rival = order[near];
+            if (rival < recalled_count_ ||
+                std::pair(found_[rival].gap, rival) < std::pair(found_[index].gap, index))
+                return true;
         }
         return false;
     };
     touches_.clear();
-    collect(found_.size(), 4096, touches_, [&](std::size_t place, std::vector<HairTouch>& kept) {
-        if (!is_repeat(by_node_.order()[place])) kept.push_back(found_[by_node_.order()[place]]);
-    });
-}
-
-// A contact goes with the blocks of its strands' roots.
-void HairContacts::sort_into_tasks() {
-    const auto block_of = [&](std::uint32_t node) {
-        return static_cast<std::uint32_t>(std::uint64_t{bodies_[node].strand_start} * hair_blocks /
-                                          nodes_.size());
-    };
-    std::vector<std::uint32_t> keys(touches_.size());
-    parallel_for(touches_.size(), 4096, [&](std::size_t index) {
-        const std::uint32_t one = block_of(touches_[index].nodes[0]),
-                            other = block_of(touches_[index].nodes[1]);
-        keys[index] = (one ^ other) * hair_blocks + one;
-    });
-    by_task_.sort(keys, std::size_t{hair_blocks} * hair_blocks);
-    found_.resize(touches_.size());
-    parallel_for(touches_.size(), 4096,
-                 [&](std::size_t place) { found_[place] = touches_[by_task_.order()[place]]; });
-    std::swap(found_, touches_);
-}
-
-// Projected Gauss–Seidel on the velocities. The first sweep only applies the forces that the contacts have.
-void HairContacts::sweep(std::span<HairTouch> touches, bool is_first) {
-    const auto seconds = static_cast<float>(seconds_);
-    for (HairTouch& touch : touches) {
-        const auto [own, other] = touch.nodes;
-        const std::array<std::uint32_t, 4> nodes{own, own + 1, other, other + 1};
-        const std::array<float, 4> weights{1 - touch.along.x, touch.along.x, touch.along.y - 1,
-                                           -touch.along.y};
-        Vec3f change = touch.force;
-        if (!is_first) {
-            Vec3f velocity =
-                touch.normal * ((touch.gap < 0 ? hair_recovery : closing_share) * touch.gap / seconds);
-            float inverse = 0;
-            for (std::size_t k = 0; k < 4; ++k) {
-                velocity += masses_[nodes[k]].velocity * weights[k];
-                inverse += masses_[nodes[k]].inverse * square(weights[k]);
-            }
-            if (inverse < least_mobility * masses_[own + 1].inverse) continue;
-            const Vec3f stuck = touch.force - velocity * (1 / (inverse * seconds));
-            const float load = max(0.0F, dot(stuck, touch.normal));
-            if (load == 0 && touch.force == Vec3f{}) continue;
-            const float limit = load * bodies_[own].root_of_friction * bodies_[other].root_of_friction;
-            Vec3f friction = coupling::tangential(stuck, touch.normal);
-            if (squared_length(friction) > square(limit)) friction *= limit / length(friction);
-            const Vec3f force = load > 0 ? touch.normal * load + friction : Vec3f{};
-            change = force - std::exchange(touch.force, force);
-        }
-        for (std::size_t k = 0; k < 4; ++k)
-            masses_[nodes[k]].velocity += change * (masses_[nodes[k]].inverse * weights[k] * seconds);
-    }
+    collect_blocks(found_.size(), hair_grain, touches_, blocks_,
+                   [&](std::size_t begin, std::size_t end, std::vector<HairTouch>& kept) {
+                       for (std::size_t place = begin; place < end; ++place) {
+                           if (!is_repeat(place)) kept.push_back(found_[order[place]]);
+                       }
+                   });
 }
 
 /// Adds what a sweep has given the nodes to the pushes, and puts what the strands make of it in its place.
@@ -233,18 +144,6 @@ void HairContacts::spread_gains() {
     }
 }
 
-void HairContacts::solve() {
-    for (int count = 0; count <= hair_sweeps; ++count) {
-        for (std::uint32_t apart = 0; apart < hair_blocks; ++apart) {
-            parallel_for(hair_blocks, touches_.size() < 4096 ? hair_blocks : 1, [&](std::size_t block) {
-                const std::size_t task = std::size_t{apart} * hair_blocks + block;
-                sweep(std::span(touches_).subspan(by_task_.start(task), by_task_[task].size()), count == 0);
-            });
-        }
-        spread_gains();
-    }
-}
-
 void HairContacts::find(double seconds, const Vec3& gravity) {
     if (hairs_.empty()) return;
     seconds_ = seconds;
@@ -254,16 +153,42 @@ void HairContacts::find(double seconds, const Vec3& gravity) {
 
     found_.clear();
     const HairMemory& memory = hairs_.front()->hair_memory();
-    collect(memory.company == company_ ? memory.pairs.size() : 0, 4096, found_,
-            [&](std::size_t index, std::vector<HairTouch>& found) {
-                if (const std::optional<HairTouch> touch = recalled(memory.pairs[index], memory.sides[index]))
-                    found.push_back(*touch);
-            });
+    collect_blocks(memory.company == company_ ? memory.pairs.size() : 0, hair_grain, found_, blocks_,
+                   [&](std::size_t begin, std::size_t end, std::vector<HairTouch>& found) {
+                       recall_hair_touches(nodes_, std::span(memory.pairs).subspan(begin, end - begin),
+                                           std::span(memory.sides).subspan(begin), stray_, found);
+                   });
     recalled_count_ = found_.size();
     search_.find(nodes_, stray_, found_);
     merge_touches();
-    sort_into_tasks();
-    solve();
+
+    sweeps_.assign(touches_, masses_, bodies_, static_cast<float>(seconds));
+    for (int count = 0; count <= hair_sweeps; ++count) {
+        sweeps_.sweep(count == 0);
+        spread_gains();
+    }
+    sweeps_.give_forces(touches_);
+}
+
+// Forces are ranked by the leading bits of their squares.
+void HairContacts::keep_touches(HairMemory& memory) const {
+    const auto rank_of = [](const HairTouch& touch) {
+        return std::bit_cast<std::uint32_t>(squared_length(touch.force)) >> 22;
+    };
+    std::size_t count = touches_.size();
+    std::uint32_t least_rank = 0;
+    if (const std::size_t most = most_kept_anyway + most_kept_for_a_node * nodes_.size(); count > most) {
+        std::array<std::size_t, 1024> of_rank{};
+        for (const HairTouch& touch : touches_) ++of_rank[rank_of(touch)];
+        while (count > most) count -= of_rank[least_rank++];
+    }
+    memory.pairs.reserve(count);
+    memory.sides.reserve(count);
+    for (const HairTouch& touch : touches_) {
+        if (rank_of(touch) < least_rank) continue;
+        memory.pairs.push_back(touch.nodes);
+        memory.sides.push_back({touch.normal, touch.force});
+    }
 }
 
 void HairContacts::keep() {
@@ -271,18 +196,15 @@ void HairContacts::keep() {
     for (Rod* rod : hairs_) {
         HairMemory& memory = rod->hair_memory();
         memory.expected.resize(memory.pushes.size());
-        parallel_for(memory.expected.size(), 4096, [&](std::size_t node) {
+        parallel_for(memory.expected.size(), hair_grain, [&](std::size_t node) {
             memory.expected[node] =
                 first_velocity_[first + node] + (memory.pushes[node] * seconds_).as<float>();
         });
         memory.seconds = seconds_;
         memory.company = company_;
-        memory.pairs.resize(first == 0 ? touches_.size() : 0);
-        memory.sides.resize(memory.pairs.size());
-        parallel_for(memory.pairs.size(), 4096, [&](std::size_t index) {
-            memory.pairs[index] = touches_[index].nodes;
-            memory.sides[index] = {touches_[index].normal, touches_[index].force};
-        });
+        memory.pairs.clear();
+        memory.sides.clear();
+        if (first == 0) keep_touches(memory);
         first += memory.expected.size();
     }
 }

@@ -10,8 +10,7 @@
 // strands that are pushed take it by backward Euler, which damps those.
 #pragma once
 
-#include "kernels/parallel/buckets.hpp"
-#include "kernels/rods/hair/hair_search.hpp"
+#include "kernels/rods/hair/hair_sweeps.hpp"
 #include "kernels/rods/hair/yielding.hpp"
 #include "kernels/rods/rod.hpp"
 
@@ -19,11 +18,6 @@ namespace sim::rods {
 
 /// What a rod keeps for this from one interval to the next.
 struct HairMemory {
-    struct Side {
-        using Scalar = float;
-        Vec3f normal, force;
-    };
-
     /// m/s² by node in the interval that was begun last. It is not state.
     std::vector<Vec3> pushes;
     std::vector<Vec3f> expected;  ///< m/s by node: its velocity now, if nothing but the pushes had acted
@@ -32,7 +26,7 @@ struct HairMemory {
     // The first hair of an island has the contacts of all.
     std::uint64_t company = 0;  ///< tells which rods those were
     std::vector<HairPair> pairs;
-    std::vector<Side> sides;
+    std::vector<HairSide> sides;
 
     void list_fields(const StateVisitor& visit) {
         visit("hair_velocity", expected);
@@ -60,25 +54,11 @@ public:
     void keep();
 
 private:
-    /// A node as the sweeps see it.
-    struct Mass {
-        Vec3f velocity;     ///< m/s at the end of the interval
-        float inverse = 0;  ///< 1/kg, or less if the whole strand is stiff
-    };
-    struct Body {
-        std::uint32_t strand_start = 0;  ///< the first node of its strand
-        float root_of_friction = 0;
-        float slowest_share = 1;  ///< see factorize_yielding
-    };
-
     void gather_strand(Rod& rod, std::size_t strand, std::uint32_t first, std::span<Vec3> gains);
     void gather_nodes();
-    std::optional<HairTouch> recalled(const HairPair& pair, const HairMemory::Side& side) const;
     void merge_touches();
-    void sort_into_tasks();
-    void sweep(std::span<HairTouch> touches, bool is_first);
     void spread_gains();
-    void solve();
+    void keep_touches(HairMemory& memory) const;
 
     std::vector<Rod*> hairs_;
     std::uint64_t company_ = 0;
@@ -87,15 +67,19 @@ private:
     Vec3 origin_;
     float stray_ = 0;
     std::vector<HairNode> nodes_;
-    std::vector<Body> bodies_;
-    std::vector<Mass> masses_;
+    std::vector<HairBody> bodies_;
+    std::vector<HairMass> masses_;
     std::vector<Yielding> yieldings_;
     /// m/s by node: as the interval begins, and at its end with the pushes as they were last spread.
     std::vector<Vec3f> first_velocity_, pushed_;
     HairSearch search_;
     std::vector<HairTouch> found_, touches_;
     std::size_t recalled_count_ = 0;  ///< of the first that were found
-    Buckets by_node_, by_task_;
+    Buckets by_node_;
+    std::vector<std::uint32_t> keys_,
+        others_;  ///< of what was found: the first nodes, and the second ones in the order of those
+    std::vector<std::vector<HairTouch>> blocks_;
+    HairSweeps sweeps_;
 };
 
 }  // namespace sim::rods

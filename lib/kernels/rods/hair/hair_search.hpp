@@ -31,6 +31,12 @@ struct HairTouch {
     Vec3f force;    ///< N on the first
 };
 
+/// What a contact hands on to the next interval.
+struct HairSide {
+    using Scalar = float;
+    Vec3f normal, force;
+};
+
 /// Upper bounds on where some segments are and how they move: x, y, z and a zero, and then the same negated.
 struct alignas(32) HairBounds {
     Lane<float> place, move;
@@ -85,6 +91,10 @@ void fill_hair_leaf(std::span<const HairNode> nodes, const Lane<std::uint32_t>& 
 void refit_hair_tree(HairTree& tree);
 /// Offers each segment of a leaf its touches with those of that leaf and of later ones.
 void find_hair_touches(const HairTree& tree, std::uint32_t leaf, float stray, Lane<DeepestTouches>& deepest);
+
+/// Adds those of these contacts that last, as they are now: on the next segments if they have slid there.
+void recall_hair_touches(std::span<const HairNode> nodes, std::span<const HairPair> pairs,
+                         std::span<const HairSide> sides, float stray, std::vector<HairTouch>& touches);
 
 class HairSearch {
 public:

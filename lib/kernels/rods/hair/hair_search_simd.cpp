@@ -18,6 +18,16 @@ constexpr int hair_advances = 2;
 /// around it, and would otherwise cost the square of its strands.
 constexpr int most_leaves_met = 12;
 
+/// Strands that have passed each other by more than this share of a segment are left so. To draw back deeper
+/// ones knots the hair, and sets it shaking.
+constexpr float deepest_recalled = 0.05F;
+/// A contact is forgotten if its normal has turned by more than this cosine, either way round.
+constexpr float same_side_cosine = 0.5F;
+
+inline bool has_segment(std::span<const HairNode> nodes, std::uint32_t node) {
+    return node < nodes.size() && nodes[node].first_to_touch != 0;
+}
+
 struct Segments {
     Vectors start, edge, move, edge_move;
     Floats radius;
@@ -199,6 +209,92 @@ SIM_VECTOR_ENTRY void fill_leaf(std::span<const HairNode> nodes, const Lane<std:
               bounds_around(move, next_move, Floats(0))};
 }
 
+/// The segments that begin at these nodes, without their motion.
+inline Segments segments_at(std::span<const HairNode> nodes, const Lane<std::uint32_t>& firsts) {
+    const auto places_of = [&](std::uint32_t end) {
+        return load_rows([&](std::size_t lane) { return &nodes[firsts[lane] + end].position.x; });
+    };
+    const std::array<Floats, 4> from = places_of(0), to = places_of(1);
+    return {
+        {from[0], from[1], from[2]}, {to[0] - from[0], to[1] - from[1], to[2] - from[2]}, {}, {}, from[3]};
+}
+
+/// Moves each pair on to the next segments where its closest points are at their ends. Returns whether any
+/// has moved.
+inline bool slide_on(std::span<const HairNode> nodes, const Closest& closest,
+                     std::array<Lane<std::uint32_t>, 2>& firsts) {
+    const Floats zero(0), one(1);
+    const std::array<unsigned, 2> back{bits_of(closest.own == zero), bits_of(closest.theirs == zero)},
+        forth{bits_of(closest.own == one), bits_of(closest.theirs == one)};
+    bool has_slid = false;
+    for (unsigned bits = back[0] | back[1] | forth[0] | forth[1]; bits != 0; bits &= bits - 1) {
+        const auto lane = static_cast<unsigned>(std::countr_zero(bits));
+        const auto next = [&](std::size_t side) {
+            const std::uint32_t beyond =
+                firsts[side][lane] + (forth[side] >> lane & 1) - (back[side] >> lane & 1);
+            return has_segment(nodes, beyond) ? beyond : firsts[side][lane];
+        };
+        const std::uint32_t own = next(0), other = next(1);
+        if (other < nodes[own].first_to_touch) continue;
+        firsts[0][lane] = own;
+        firsts[1][lane] = other;
+        has_slid = true;
+    }
+    return has_slid;
+}
+
+/// Up to eight.
+inline void recall_some(std::span<const HairNode> nodes, std::span<const HairPair> pairs,
+                        std::span<const HairSide> sides, float stray, std::vector<HairTouch>& touches) {
+    std::array<Lane<std::uint32_t>, 2> firsts{};
+    VectorLanes normals{};
+    Lane<float> reach{};
+    unsigned bits = 0;
+    for (std::size_t lane = 0; lane < pairs.size(); ++lane) {
+        if (!has_segment(nodes, pairs[lane][0]) || !has_segment(nodes, pairs[lane][1])) continue;
+        bits |= 1U << lane;
+        for (std::size_t side = 0; side < 2; ++side) firsts[side][lane] = pairs[lane][side];
+        normals.set(lane, sides[lane].normal);
+        reach[lane] = sides[lane].force == Vec3f{} ? 0 : 2 * stray;
+    }
+    Segments own, other;
+    Closest closest;
+    for (int slides = 0; slides == 0 || (slides == 1 && slide_on(nodes, closest, firsts)); ++slides) {
+        own = segments_at(nodes, firsts[0]);
+        other = segments_at(nodes, firsts[1]);
+        closest = closest_of(own.start - other.start, own.edge, other.edge, own, other);
+    }
+    const Floats cosine = dot(closest.away, vectors_in(normals)) / closest.distance,
+                 radii = own.radius + other.radius;
+    const LaneMask<float> has_passed = cosine < Floats(0);
+    const Floats apart = select(has_passed, -closest.distance, closest.distance);
+    bits &=
+        bits_of(abs(cosine) > Floats(same_side_cosine) &&
+                closest.distance <= radii + select(has_passed, length(own.edge) * Floats(deepest_recalled),
+                                                   Floats::load(reach.data())));
+    Lane<float> along_own, along_other, gaps;
+    closest.own.store(along_own.data());
+    closest.theirs.store(along_other.data());
+    (apart - radii).store(gaps.data());
+    store_vectors(closest.away * (Floats(1) / apart), normals);
+    for (; bits != 0; bits &= bits - 1) {
+        const auto lane = static_cast<std::size_t>(std::countr_zero(bits));
+        touches.push_back({{firsts[0][lane], firsts[1][lane]},
+                           {along_own[lane], along_other[lane]},
+                           normals.get(lane),
+                           gaps[lane],
+                           sides[lane].force});
+    }
+}
+
+SIM_VECTOR_ENTRY void recall_touches(std::span<const HairNode> nodes, std::span<const HairPair> pairs,
+                                     std::span<const HairSide> sides, float stray,
+                                     std::vector<HairTouch>& touches) {
+    for (std::size_t first = 0; first < pairs.size(); first += lane_count)
+        recall_some(nodes, pairs.subspan(first, min(lane_count, pairs.size() - first)), sides.subspan(first),
+                    stray, touches);
+}
+
 SIM_VECTOR_ENTRY void refit_tree(HairTree& tree) {
     for (std::size_t index = tree.nodes.size(); index-- > 0;) {
         const std::uint32_t first = tree.nodes[index].first_child;
@@ -219,6 +315,11 @@ namespace sim::rods {
 void fill_hair_leaf(std::span<const HairNode> nodes, const Lane<std::uint32_t>& firsts, float stray,
                     HairLeaf& leaf, HairBounds& bounds) {
     SIM_ON_VECTOR_PATH(fill_leaf)(nodes, firsts, stray, leaf, bounds);
+}
+
+void recall_hair_touches(std::span<const HairNode> nodes, std::span<const HairPair> pairs,
+                         std::span<const HairSide> sides, float stray, std::vector<HairTouch>& touches) {
+    SIM_ON_VECTOR_PATH(recall_touches)(nodes, pairs, sides, stray, touches);
 }
 
 void refit_hair_tree(HairTree& tree) { SIM_ON_VECTOR_PATH(refit_tree)(tree); }

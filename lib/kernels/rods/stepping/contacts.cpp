@@ -160,22 +160,6 @@ void Contacts::add_solid_side(const Touch& touch, Link& link) {
     link.drift -= link.stride;
 }
 
-void Contacts::add_face_side(const Touch& touch, Link& link) {
-    of_surface_.clear();
-    for (int k = 0; k < 3; ++k) {
-        if (touch.there[k] != 0)
-            around_.surfaces->add_terms(faces_.face(touch.other).member, faces_.corners(touch.other)[k],
-                                        touch.there[k], of_surface_);
-    }
-    for (const auto& [node, weight] : of_surface_) {
-        if (around_.surfaces->inverse_mass(node) > 0) {
-            terms_.push_back({partners_.block_of_node(node), -weight});
-        } else {
-            link.stride += around_.surfaces->move_of(node) * weight;
-        }
-    }
-}
-
 void Contacts::set_stiffness(const Touch& touch, Link& link) const {
     const Strand& strand = strands_[touch.strand];
     const double length = strand.spacing(), tension = chain_.tension(min(touch.node, strand.last() - 1));
@@ -217,7 +201,9 @@ void Contacts::add_link(const Touch& touch, bool is_warm) {
         terms_.insert(terms_.end(), {{touch.other, -touch.there.x}, {touch.other + 1, -touch.there.y}});
     for (const auto& [node, weight] : terms_) link.drift += drift_[node] * weight;
     if (touch.kind == Touch::Kind::solid) add_solid_side(touch, link);
-    if (touch.kind == Touch::Kind::face) add_face_side(touch, link);
+    if (touch.kind == Touch::Kind::face)
+        link.stride = partners_.subtract_point(faces_.face(touch.other).member, faces_.face(touch.other).face,
+                                               touch.there, terms_);
 
     link.gap = touch.gap >= 0 ? touch.gap : -recovery_of(touch, link);
     set_stiffness(touch, link);

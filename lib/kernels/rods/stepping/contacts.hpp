@@ -36,7 +36,7 @@ private:
     void search(bool is_taken);
     void add_link(const Touch& touch, bool is_warm);
     void add_solid_side(const Touch& touch, Link& link);
-    void add_face_side(const Touch& touch, Link& link);
+
     double recovery_of(const Touch& touch, const Link& link) const;
     void set_stiffness(const Touch& touch, Link& link) const;
 
@@ -55,7 +55,7 @@ private:
     std::vector<Vec3> start_, drift_, move_;
     std::vector<NearSolid> solids_;
     std::vector<Touch> touches_;
-    std::vector<Term> terms_, of_surface_;
+    std::vector<Term> terms_;
 };
 
 }  // namespace sim::rods

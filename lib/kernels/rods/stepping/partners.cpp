@@ -46,6 +46,28 @@ std::uint32_t Partners::block_of_node(std::uint32_t node) {
     return entry->second;
 }
 
+Vec3 Partners::subtract_point(std::uint32_t member, std::uint32_t face, const Vec3& weights,
+                              std::vector<Term>& terms) {
+    const coupling::Surfaces& surfaces = *around_.surfaces;
+    of_surface_.clear();
+    for (int k = 0; k < 3; ++k) {
+        if (weights[k] != 0)
+            surfaces.add_terms(member, surfaces.members()[member].proxy->faces[face].nodes[k], weights[k],
+                               of_surface_);
+    }
+    Vec3 held_move;
+    for (const auto& [node, weight] : of_surface_) {
+        if (surfaces.inverse_mass(node) == 0) {
+            held_move += surfaces.move_of(node) * weight;
+            continue;
+        }
+        const std::uint32_t block = block_of_node(node);
+        const auto same = std::ranges::find(terms, block, &Term::node);
+        same != terms.end() ? void(same->weight -= weight) : terms.push_back({block, -weight});
+    }
+    return held_move;
+}
+
 void Partners::rewind() {
     for (std::size_t index = 0; index < places_.size(); ++index)
         (*around_.bodies)[places_[index]] = bodies_[index].at_start;

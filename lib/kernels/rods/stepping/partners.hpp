@@ -42,8 +42,10 @@ public:
 
     /// The block of a body's centre. That of its turn is the next.
     std::uint32_t block_of_body(std::uint32_t place) const { return bodies_[index_of(place)].block; }
-    /// The block of a free node of the surfaces, which is added if it is new.
-    std::uint32_t block_of_node(std::uint32_t node);
+    /// Subtracts a point of a face from the terms. Returns the m that its held nodes move it, which have no
+    /// blocks.
+    Vec3 subtract_point(std::uint32_t member, std::uint32_t face, const Vec3& weights,
+                        std::vector<Term>& terms);
 
     /// As the substep begins, with the velocities that take it where its path now ends.
     Collider solid(std::uint32_t place) const;
@@ -65,6 +67,8 @@ private:
     };
 
     std::size_t index_of(std::uint32_t place) const;
+    /// That of a free node of the surfaces, which is added if it is new.
+    std::uint32_t block_of_node(std::uint32_t node);
 
     Equations& equations_;
     coupling::AroundStrands around_;
@@ -73,6 +77,7 @@ private:
     Moment moment_;
     std::map<std::uint32_t, std::uint32_t> block_of_node_;
     bool has_pushed_nodes_ = false;
+    std::vector<Term> of_surface_;
 };
 
 }  // namespace sim::rods

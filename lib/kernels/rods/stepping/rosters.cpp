@@ -95,6 +95,18 @@ private:
         return false;
     }
 
+    void join_tied(std::uint32_t member) {
+        for (std::uint32_t index = 0; index < strands_.size(); ++index) {
+            for (int side = 0; side < 2; ++side) {
+                const Rod& rod = *strands_[index].rod;
+                if (rod.surface(side) != around_.surfaces->members()[member].deformable) continue;
+                sets_.join(index, first_surface_ + member);
+                if (faces_.empty() || faces_.back().member != member)
+                    faces_.push_back({member, rod.held_end(strands_[index].index, side).face});
+            }
+        }
+    }
+
     void join_surfaces() {
         for (std::uint32_t member = 0; member < around_.surfaces->members().size(); ++member) {
             const collision::Proxy& proxy = *around_.surfaces->members()[member].proxy;
@@ -111,6 +123,7 @@ private:
                 });
                 if (is_near) faces_.push_back({member, face});
             }
+            join_tied(member);
         }
     }
 

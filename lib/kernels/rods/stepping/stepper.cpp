@@ -98,11 +98,9 @@ private:
 
     void note_touches(const Roster& roster) const {
         const Strand& thinnest = std::ranges::min(roster.strands, {}, &Strand::radius);
-        for (const std::uint32_t place : roster.bodies)
+        for (const std::uint32_t place : roster.bodies) {
             (*around_.bodies)[place].note_touch(thinnest.radius(), true);
-        for (const Strand& strand : roster.strands) {
-            for (const coupling::Attachment& attachment : strand.rod->attachments())
-                (*around_.bodies)[around_.bodies->place_of(attachment.body)].carries_rod = true;
+            (*around_.bodies)[place].meets_rod = true;
         }
     }
 

@@ -101,7 +101,7 @@ void Team::assign(const Roster& roster, const coupling::AroundStrands& around, c
         surface_gap_ = min(surface_gap_, around.surfaces->members()[face.member].proxy->thickness);
     surface_gap_ += std::ranges::min(strands_, {}, &Strand::radius).radius();
     partners_.assign(around, roster.bodies);
-    ties_.assign(strands_, around.bodies);
+    ties_.assign(strands_, around);
     contacts_.assign(strands_, around, roster.faces);
 }
 

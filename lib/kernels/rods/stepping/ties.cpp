@@ -1,5 +1,9 @@
 #include "kernels/rods/stepping/ties.hpp"
 
+#include <algorithm>
+
+#include "kernels/core/errors.hpp"
+
 namespace sim::rods {
 namespace {
 
@@ -7,22 +11,30 @@ namespace {
 constexpr double tie_ratio = 2000;
 /// s over which an end makes up what it is off its body by. Any quicker would jolt a stiff cable.
 constexpr double healing_time = 0.01;
+/// The share of what it is off a surface that it makes up in a substep.
+constexpr double surface_healing = 0.5;
 
 /// A clamp's frame never changes its sign, so that its joint resists up to a full turn like any other.
 Quat continued(const Quat& frame, const Quat& last) { return dot(frame, last) < 0 ? frame * -1.0 : frame; }
 
 }  // namespace
 
-void Ties::assign(std::span<const Strand> strands, const coupling::BodyPaths* bodies) {
+void Ties::assign(std::span<const Strand> strands, const coupling::AroundStrands& around) {
+    surfaces_ = around.surfaces;
+    const std::span<const coupling::Member> members = surfaces_->members();
     ties_.clear();
     for (const Strand& strand : strands) {
         for (int side = 0; side < 2; ++side) {
             if (!strand.rod->is_held(side)) continue;
             const std::uint32_t body = strand.rod->held_end(strand.index, side).body;
-            ties_.push_back({&strand, side, side == 0 ? strand.first : strand.last(),
-                             side == 0 ? strand.first : strand.last() - 1,
-                             body == no_index ? no_index : bodies->place_of(body),
-                             strand.rod->clamp(strand.index, side)});
+            const auto member =
+                std::ranges::find(members, strand.rod->surface(side), &coupling::Member::deformable);
+            ties_.push_back(
+                {&strand, side, side == 0 ? strand.first : strand.last(),
+                 side == 0 ? strand.first : strand.last() - 1,
+                 body == no_index ? no_index : around.bodies->place_of(body),
+                 member == members.end() ? no_index : static_cast<std::uint32_t>(member - members.begin()),
+                 strand.rod->clamp(strand.index, side)});
         }
     }
 }
@@ -41,12 +53,33 @@ Joint<double> Ties::joint_of(const Tie& tie, const Quat& clamp) const {
                          sqrt(rod.bending() / span));
 }
 
+// The seat is where the surface would take it if it were left alone. A clamp turns with the face, but not
+// against it.
+void Ties::seat_on_surface(Tie& tie) {
+    const Rod& rod = *tie.strand->rod;
+    const HeldEnd& held = rod.held_end(tie.strand->index, tie.side);
+    const std::vector<collision::Proxy::Face>& faces = surfaces_->members()[tie.member].proxy->faces;
+    if (held.face >= faces.size()) throw Divergence("the surface that a rod is tied to has lost that face");
+    Mat3 start, end;
+    for (int k = 0; k < 3; ++k) {
+        start[k] = surfaces_->position(tie.member, faces[held.face].nodes[k]);
+        end[k] = start[k] + surfaces_->move(tie.member, faces[held.face].nodes[k]);
+    }
+    partners_.subtract_point(tie.member, held.face, held.weights, tie.terms);
+    tie.miss =
+        chain_.position(tie.node) -
+        rod.seat(tie.strand->index, tie.side, moment_.start, axes_of_face(start, held.weights)).position;
+    tie.seat =
+        rod.seat(tie.strand->index, tie.side, moment_.start + moment_.share, axes_of_face(end, held.weights));
+}
+
 void Ties::begin_substep(const Moment& moment) {
     moment_ = moment;
     for (Tie& tie : ties_) {
         const Rod& rod = *tie.strand->rod;
-        tie.terms = {
-            {{tie.node, 1}, {tie.body == no_index ? no_index : partners_.block_of_body(tie.body), -1}}};
+        tie.terms.assign(1, {tie.node, 1});
+        if (tie.body != no_index) tie.terms.push_back({partners_.block_of_body(tie.body), -1});
+        if (tie.member != no_index) seat_on_surface(tie);
         if (rod.end(tie.side).type == Support::clamped) {
             const Joint<double> joint = joint_of(tie, tie.clamp);
             tie.old_torque = row_of(tie, joint.strain * joint.gradient);
@@ -69,17 +102,23 @@ void Ties::begin_stage(Stage stage) {
         // So that it is stretched as far by the sum of two forces as by one.
         if (stage == Stage::trapezoid) tie.stiffness *= 2;
         tie.force = chain_.tangent(tie.segment) * (chain_.tension(tie.segment) * (tie.side == 0 ? -1 : 1));
-        if (tie.body == no_index) tie.seat = rod.seat(tie.strand->index, tie.side, moment_.end_of(stage));
+        if (tie.body == no_index && tie.member == no_index)
+            tie.seat = rod.seat(tie.strand->index, tie.side, moment_.end_of(stage));
     }
 }
 
 Carried Ties::point_of(const Tie& tie) const {
-    if (tie.body == no_index) return {std::span(tie.terms).first(1)};
+    if (tie.body == no_index) return {tie.terms};
     return {tie.terms, tie.terms[1].node + 1, tie.arm};
 }
 
 void Ties::hold_place(Tie& tie) {
     Vec3 goal = tie.seat.position;
+    if (tie.member != no_index) {
+        goal += tie.miss * (1 - surface_healing);
+        for (const auto& [block, weight] : std::span(tie.terms).subspan(1))
+            goal -= (equations_.outer(block).shift - equations_.outer(block).free) * weight;
+    }
     if (tie.body != no_index) {
         const double passed = (moment_.end_of(chain_.stage()) - moment_.start) / moment_.share;
         goal += tie.miss * (1 - passed * min(1.0, moment_.seconds / healing_time));

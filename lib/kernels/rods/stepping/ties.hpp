@@ -16,8 +16,8 @@ public:
     Ties(Chain& chain, Equations& equations, Partners& partners)
         : chain_(chain), equations_(equations), partners_(partners) {}
 
-    /// The strands last through the interval. `bodies` may be null if none is tied to one.
-    void assign(std::span<const Strand> strands, const coupling::BodyPaths* bodies);
+    /// The strands last through the interval.
+    void assign(std::span<const Strand> strands, const coupling::AroundStrands& around);
 
     void begin_substep(const Moment& moment);
     void begin_stage(Stage stage);
@@ -36,13 +36,14 @@ private:
         const Strand* strand = nullptr;
         int side = 0;
         std::uint32_t node = 0, segment = 0;
-        std::uint32_t body = no_index;  ///< its place among the island's
-        Quat clamp;                     ///< as the substep begins
-        Vec3 miss;                      ///< m from its place on a body, likewise
-        Vec3 first_arm;                 ///< m from that body's centre of mass, likewise
-        Row old_torque{};               ///< the gradient of the clamp's energy, likewise
+        std::uint32_t body = no_index;    ///< its place among the island's
+        std::uint32_t member = no_index;  ///< of the surfaces, if it pulls on one
+        Quat clamp;                       ///< as the substep begins
+        Vec3 miss;                        ///< m from its place on either, likewise
+        Vec3 first_arm;                   ///< m from that body's centre of mass, likewise
+        Row old_torque{};                 ///< the gradient of the clamp's energy, likewise
         Seat seat;
-        std::array<Term, 2> terms{};
+        std::vector<Term> terms;
         Vec3 arm;
         double stiffness = 0;  ///< N/m
         Vec3 applied, force;   ///< N on the end, as it was linearized and as it was solved
@@ -52,12 +53,14 @@ private:
     Vec3 arm_of(const Tie& tie, const coupling::Twist& shift) const;
     Joint<double> joint_of(const Tie& tie, const Quat& clamp) const;
     Row row_of(const Tie& tie, const Vec3& axis) const;
+    void seat_on_surface(Tie& tie);
     void hold_place(Tie& tie);
     void hold_turn(const Tie& tie);
 
     Chain& chain_;
     Equations& equations_;
     Partners& partners_;
+    const coupling::Surfaces* surfaces_ = nullptr;
     std::vector<Tie> ties_;
     Moment moment_;
 };

@@ -93,9 +93,9 @@ public:
             own.start = {.type = rods::Support::clamped, .follow = Follow{own.grow->object, own.grow->id}};
         all_->rods.push_back(&rod_.emplace(std::move(own), setup.gust_seed()));
         if (!settings_.grow) lay(rods::cut_line(settings_));
-        auto& system = setup.shared<CouplingSystem>();
-        system.add(*rod_, *this, setup);
-        return system;
+        system_ = &setup.shared<CouplingSystem>();
+        system_->add(*rod_, *this, setup);
+        return *system_;
     }
 
     void connect(Setup& setup) override {
@@ -174,7 +174,13 @@ private:
         if (settings_.grow)
             under_key("objects." + settings_.name, [&] { grow_on(surfaces.mesh_of(*scalp_)); });
         for (int side = 0; side < 2; ++side) {
+            const std::optional<Follow>& follow = rod_->end(side).follow;
             if (bodies_[side]) rod_->attach(side, *bodies_[side]);
+            for (coupling::Deformable* other :
+                 follow ? system_->deformables() : std::span<coupling::Deformable* const>()) {
+                if (other->proxy().name == follow->object && !other->proxy().faces.empty())
+                    rod_->attach(side, *other);
+            }
         }
         following_.start(rod_->holds(), surfaces);
         following_.carry(surfaces);
@@ -217,6 +223,7 @@ private:
     rods::Settings settings_;
 
     std::optional<rods::Rod> rod_;
+    CouplingSystem* system_ = nullptr;
     AllRods* all_ = nullptr;
     FollowingPins following_;
     std::array<std::optional<coupling::Carrier>, 2> bodies_;  ///< that the starts and the ends are tied to

@@ -28,7 +28,8 @@ void declare_end(Keys& keys, rods::End& end) {
         "twist_deg", end.twist_deg, Animated(Number("°").between(-1e6, 1e6)),
         "The clamp's turn, right-handed about the way from the rod's start to its end. It may pass 360.");
     keys.optional("follow", end.follow, Record<Follow>(declare_follow),
-                  "An object on which the end keeps its initial place. A rigid body feels the pull.");
+                  "An object on which the end keeps its initial place. A rigid body, a cloth or a soft body "
+                  "feels the pull.");
     const bool is_free = end.type == rods::Support::free;
     keys.check(!is_free || (end.offset.is_constant() && end.offset.at(0) == Vec3{}), "offset",
                "a free end cannot be moved; make it `pinned` or `clamped`");
