@@ -15,6 +15,7 @@ constexpr double through_share = 0.5;
 
 /// Whether the segment lies within the part of its strand that leaves a held end at `place`.
 bool shares_a_hook(const Rod& one, std::uint32_t node, const Rod& other, std::uint32_t theirs) {
+    if (&one == &other && one.settings().grow) return false;
     const std::uint32_t own_first = node - node % (one.segments() + 1),
                         their_first = theirs - theirs % (other.segments() + 1);
     const double radii = one.settings().radius + other.settings().radius;

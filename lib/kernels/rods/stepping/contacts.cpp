@@ -123,6 +123,12 @@ void Contacts::find(const Moment& moment, const Vec3& gravity, double stage_seco
         move_[node] = drift_[node] = chain_.velocity(node) * moment.seconds;
     }
     search(false);
+    borne_.assign(start_.size(), 0);
+    for (const Touch& touch : touches_) {
+        if (touch.kind != Touch::Kind::solid || !solids_[touch.other].is_body) continue;
+        for (const std::uint32_t node : {touch.node, touch.along > 0 ? touch.node + 1 : touch.node})
+            borne_[node] = max(borne_[node], around_.bodies->body(solids_[touch.other].index).mass);
+    }
     links_.clear();
     for (const Touch& touch : touches_) add_link(touch, true);
 }
@@ -168,9 +174,10 @@ void Contacts::set_stiffness(const Touch& touch, Link& link) const {
     const double first =
         spring_ratio *
         (link.weight + (6 * strand.rod->bending() / square(length) + 2 * abs(tension)) / length);
-    link.most_stiffness = stiffest_ratio * first;
-    link.stiffness =
-        clamp(dot(link.force, link.normal) / (pressed_share * link.radius), first, link.most_stiffness);
+    const double for_bodies = borne_[touch.node] / square(stage_seconds_);
+    link.most_stiffness = max(stiffest_ratio * first, spring_ratio * for_bodies);
+    link.stiffness = clamp(max(for_bodies, dot(link.force, link.normal) / (pressed_share * link.radius)),
+                           first, link.most_stiffness);
 }
 
 /// m of an overlap that the substep is to undo. The push stays in the velocity, so a quick one would add

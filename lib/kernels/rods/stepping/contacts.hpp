@@ -53,6 +53,8 @@ private:
     Moment moment_;
     double fall_ = 0, stage_seconds_ = 0;
     std::vector<Vec3> start_, drift_, move_;
+    std::vector<double>
+        borne_;  ///< kg by node: the heaviest body near it, whose weight its contacts may pass on
     std::vector<NearSolid> solids_;
     std::vector<Touch> touches_;
     std::vector<Term> terms_;

@@ -38,6 +38,8 @@ class Equations {
 public:
     explicit Equations(Chain& chain) : chain_(chain) {}
 
+    /// s, of the stage.
+    double seconds() const { return chain_.seconds(); }
     std::vector<Outer>& outers() { return outers_; }
     Outer& outer(std::uint32_t block) { return outers_[block - chain_.node_count()]; }
     std::uint32_t add_outer(const Mat3& mass) {

@@ -12,11 +12,12 @@ using State = Link::State;
 
 /// Friction within this share of its limit was sliding.
 constexpr double sliding_share = 0.98;
-/// A contact may be left deeper than Newton's method errs by this factor, and by this share of the radius.
-constexpr double depth_ratio = 3, depth_share = 2e-3;
+/// A contact may be off its plane by this factor on what Newton's method errs, and by this share of the
+/// radius, but not by more than so many m/s in a stage.
+constexpr double depth_ratio = 3, depth_share = 2e-3, off_speed = 1e-3;
 /// The share by which a force may be off.
 constexpr double force_share = 0.02;
-/// A spring that leaves its contact too deep stiffens by this factor.
+/// A spring that leaves its contact off its plane stiffens by this factor.
 constexpr double stiffening = 10;
 
 double depth_of(const Link& link) { return link.least - dot(link.way, link.normal); }
@@ -149,11 +150,12 @@ bool Links::update(double share, double tolerance, bool may_slip) {
     for (Link& link : links_) {
         const Vec3 step = equations_.step_of(point_of(link));
         link.way += step * share;
-        const bool is_deep =
-            depth_of(link) > min(depth_ratio * tolerance, link.radius) + depth_share * link.radius;
+        const double off = link.state == State::open ? depth_of(link) : abs(depth_of(link));
+        const bool is_off = off > min(depth_ratio * tolerance, link.radius) +
+                                      min(depth_share * link.radius, off_speed * equations_.seconds());
         if (link.state == State::open) {
             if (depth_of(link) > 0) close(link);
-            are_right = are_right && !is_deep;
+            are_right = are_right && !is_off;
             continue;
         }
         const Vec3 solved = link.applied -
@@ -163,7 +165,7 @@ bool Links::update(double share, double tolerance, bool may_slip) {
         // What is crushed between colliders would press ever harder.
         if (const double most = link.most_stiffness * link.radius; squared_length(link.force) > square(most))
             link.force *= most / length(link.force);
-        const bool can_stiffen = is_deep && share == 1 && link.stiffness < link.most_stiffness;
+        const bool can_stiffen = is_off && share == 1 && link.stiffness < link.most_stiffness;
         if (can_stiffen) link.stiffness = min(stiffening * link.stiffness, link.most_stiffness);
         const double allowed = force_share * abs(load_of(link)) + depth_ratio * tolerance * link.weight;
         are_right = revise(link, may_slip) <= allowed && are_right && !can_stiffen;

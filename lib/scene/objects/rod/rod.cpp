@@ -40,7 +40,15 @@ void report_tangles(std::span<const rods::Rod* const> all, const Setup& setup) {
         return place_of(*tangle.rods[0], tangle.nodes[0]) + " starts through " +
                place_of(*tangle.rods[1], tangle.nodes[1]) + ", at " + text_of(tangle.place, 4);
     };
+    std::map<const rods::Rod*, std::size_t> crowded;
     for (const rods::Tangle& tangle : tangles) {
+        const rods::Rod& first = *tangle.rods[0];
+        if (&first == tangle.rods[1] && first.settings().grow &&
+            tangle.nodes[0] % (first.segments() + 1) == 0 && ++crowded[&first] * 4 > first.strand_count())
+            throw InvalidSetting(
+                "objects." + first.settings().name + ".grow.count",
+                "strands of this radius have no room: over a quarter of them start through another at the "
+                "root; take fewer or thinner ones, or set self_collision to false");
         if (!tangle.rods[0]->settings().grow && !tangle.rods[1]->settings().grow)
             throw InvalidSetting(
                 "objects." + tangle.rods[1]->settings().name + ".points",
