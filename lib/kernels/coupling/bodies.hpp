@@ -117,6 +117,8 @@ public:
     virtual double top_acceleration(std::size_t index, const Step& step) const = 0;
     /// The pairs of bodies that are joined, and so belong to one island.
     virtual std::vector<std::array<std::uint32_t, 2>> joined_pairs() const = 0;
+    /// By body, whether it has a joint, be that with the world.
+    virtual std::vector<std::uint8_t> jointed() const = 0;
 
     /// `bodies` is in rising order, and holds all that are joined to any of them. The colliders, as they move
     /// through `step`, last until the bodies are handed back.

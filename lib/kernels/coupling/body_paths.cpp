@@ -58,9 +58,11 @@ Mat3 in_world_axes(const Mat3& tensor, const Quat& rotation) {
 }  // namespace
 
 BodyPaths::BodyPaths(BodySolver* solver, std::span<const std::uint32_t> indices,
-                     std::span<const Collider> colliders, const Step& step)
+                     std::span<const std::uint8_t> jointed, std::span<const Collider> colliders,
+                     const Step& step)
     : solver_(solver),
       indices_(indices),
+      jointed_(jointed),
       at_mark_(indices.size()),
       loads_(indices.size()),
       paths_(indices.size()),
@@ -158,6 +160,8 @@ void BodyPaths::predict(const Interval& interval, std::span<const GivenContact> 
 void BodyPaths::begin_substep(int substep) {
     const double substeps = substep + 1;
     for (BodyPath& path : paths_) {
+        path.moved_before = path.moved;
+        path.stride_before = path.stride_after(substep);
         path.stride = path.stride - path.expected_stride;
         path.offset = path.offset + path.stride + path.lead;
         path.moved = path.predicted_after(substeps) + path.offset;
@@ -245,7 +249,7 @@ bool BodyPaths::revise_restraints() {
     std::vector<std::pair<std::size_t, double>> wrong;
     for (std::size_t place = 0; place < count(); ++place) {
         const BodyPath& path = paths_[place];
-        if (!path.meets_rod) continue;
+        if (!path.strains_rod) continue;
         const Twist predicted = path.predicted_stride_after(interval_.substeps);
         const Twist miss = velocity_of(detached_->motion(place)) -
                            path.restrained(predicted + path.stride, predicted) * rate;
@@ -286,7 +290,7 @@ bool BodyPaths::revise_masses(double error) {
     error_when_free_ = error;
     for (std::size_t place = 0; place < count(); ++place) {
         const double shown = shown_mobility(place);
-        if (!(shown < mobility_worth_revising) || (paths_[place].meets_rod && !paths_[place].meets_proxy))
+        if (!(shown < mobility_worth_revising) || (paths_[place].strains_rod && !paths_[place].meets_proxy))
             continue;
         set_mobility(place, max(shown, least_mobility));
         masses_ = Masses::on_trial;

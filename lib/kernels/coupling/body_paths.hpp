@@ -13,7 +13,7 @@
 // interval is taken again, with the mass that the body has shown.
 //
 // A stiff cable is less forgiving. Whatever its end is wrongly taken to yield comes back a moment later,
-// ahead of the force, and feeds its ringing. So a body that meets a rod and has not yielded as expected is
+// ahead of the force, and feeds its ringing. So a body that strains a rod and has not yielded as expected is
 // tried in all six directions. Its path stays that of a free body, and the rod takes from it only what the
 // *restraint* lets through.
 #pragma once
@@ -37,7 +37,7 @@ struct BodyPath {
     bool meets_elastic = false;  ///< such a solid spreads its forces over the substep, as the predictor does
 
     bool meets_proxy = false;  ///< of a sheet or a solid, which takes the path as it is
-    bool meets_rod = false;
+    bool strains_rod = false;  ///< whether it is tied to one, or is jointed and near one
     const Restraint* restraint = nullptr;
 
     Twist slope, bend;  ///< the predicted motion after s substeps is s × slope + s² × bend
@@ -49,9 +49,10 @@ struct BodyPath {
     /// predictor spreads it over the substep. A load that accelerates the body would then be half a substep
     /// late, and feed any vibration.
     Twist lead;
-    Twist stride, offset;  ///< from the predicted motion: in a substep, and so far
-    Twist moved;           ///< the predicted motion and the offset
-    Wrench impulse;        ///< so far
+    Twist stride, offset;               ///< from the predicted motion: in a substep, and so far
+    Twist moved;                        ///< the predicted motion and the offset
+    Twist moved_before, stride_before;  ///< `moved`, and its whole stride, as the substep began
+    Wrench impulse;                     ///< so far
 
     /// `thickness` is that of what may touch it.
     void note_touch(double thickness, bool is_elastic) {
@@ -73,10 +74,6 @@ struct BodyPath {
     Twist predicted_after(double substeps) const { return (slope + bend * substeps) * substeps; }
     Twist predicted_stride_after(double substeps) const { return slope + bend * (2 * substeps); }
 
-    /// Once a substep has begun and before any impulse in it: what it had moved by the end of the last.
-    Twist moved_before(int substep) const {
-        return moved - slope - bend * (2.0 * substep + 1) - stride - lead;
-    }
     /// Where its path is at the share `left` of a substep before that one's end.
     Twist moved_short_of(int substep, double left) const {
         return moved - stride_after(substep + 1) * left + (bend - expected_stride * 0.5) * square(left);
@@ -110,14 +107,16 @@ struct BodyPath {
 
 class BodyPaths {
 public:
-    /// Detaches the bodies at `indices` for the step. Without any, `solver` may be null.
-    BodyPaths(BodySolver* solver, std::span<const std::uint32_t> indices, std::span<const Collider> colliders,
-              const Step& step);
+    /// Detaches the bodies at `indices` for the step. Without any, `solver` may be null. `jointed` is the
+    /// solver's.
+    BodyPaths(BodySolver* solver, std::span<const std::uint32_t> indices,
+              std::span<const std::uint8_t> jointed, std::span<const Collider> colliders, const Step& step);
 
     std::size_t count() const { return bodies_.size(); }
     /// The place among these of a body of the solver.
     std::uint32_t place_of(std::uint32_t index) const;
     const Body& body(std::size_t place) const { return bodies_[place]; }
+    bool is_jointed(std::size_t place) const { return jointed_[indices_[place]] != 0; }
     /// As it is now, with its present velocity.
     Collider solid(std::size_t place) const;
     Pose pose(std::size_t place) const { return detached_->motion(place).pose; }
@@ -154,6 +153,7 @@ private:
 
     BodySolver* solver_;
     std::span<const std::uint32_t> indices_;
+    std::span<const std::uint8_t> jointed_;
     std::unique_ptr<DetachedBodies> detached_;
     std::vector<Body> bodies_;
     std::vector<Mat3> inverse_inertias_;  ///< in the bodies' own axes

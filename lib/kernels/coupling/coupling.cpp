@@ -184,6 +184,8 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
         sweeps.push_back({extent.position.grown(proxy.spacing + proxy.thickness), speed});
     }
 
+    const std::vector<std::uint8_t> jointed =
+        bodies != nullptr ? bodies->jointed() : std::vector<std::uint8_t>();
     for (const Island& island : find_islands(all, std::move(sweeps), bodies, step, scratch_->broad_phase)) {
         std::vector<Member> members;
         Pace pace;
@@ -192,7 +194,7 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
             pace = {min(pace.interval_share, paces_[index].interval_share),
                     max(pace.refinement, paces_[index].refinement)};
         }
-        BodyPaths paths(bodies, island.bodies, colliders, step);
+        BodyPaths paths(bodies, island.bodies, jointed, colliders, step);
         scratch_->stepper.step(members, paths, colliders, collider_ranges, step, pace);
         paths.hand_back();
         for (const std::uint32_t index : island.deformables) paces_[index] = pace;

@@ -328,6 +328,13 @@ void IslandStepper::find_contacts(const Interval& interval) {
     elastic_.begin_interval(interval, {members_, solids_, solid_contacts_.elastic_touches(), shifts_});
 }
 
+/// Rods correct an explicit solid once it has moved, as they do a sheet, and load an implicit one beforehand.
+bool IslandStepper::take_stiff_substep(int substep, const Interval& interval) {
+    const auto of_rods = [&] { return strands_ == nullptr || strands_->take_substep(substep, interval); };
+    const auto of_solids = [&] { return elastic_.take_substep(substep, interval, shifts_); };
+    return elastic_.unknowns().is_implicit ? of_rods() && of_solids() : of_solids() && of_rods();
+}
+
 /// False if the elastic solids or the rods want the interval taken again.
 bool IslandStepper::take_substeps(const Interval& interval) {
     const bool is_free = with_proxies_.is_empty() && with_bodies_.is_empty() && with_colliders_.is_empty();
@@ -339,8 +346,7 @@ bool IslandStepper::take_substeps(const Interval& interval) {
             for (const Member& member : sheets_) member.sheet->advance(substep, at_once, shifts_of(member));
         }
         bodies_->begin_substep(substep);
-        if (strands_ != nullptr && !strands_->take_substep(substep, interval)) return false;
-        if (!elastic_.take_substep(substep, interval, shifts_)) return false;
+        if (!take_stiff_substep(substep, interval)) return false;
         if (is_free) continue;
         solve_contacts(substep, interval);
         if (substep % substeps_to_relent != substeps_to_relent / 2) continue;

@@ -51,6 +51,7 @@ private:
     bool fit_substeps(const Interval& interval);
 
     void find_contacts(const Interval& interval);
+    bool take_stiff_substep(int substep, const Interval& interval);
     bool take_substeps(const Interval& interval);
     void solve_contacts(int substep, const Interval& interval);
     void settle_layers(const Interval& interval);

@@ -40,7 +40,8 @@ public:
     /// Tells the bodies that may be touched so, and cuts the interval into more substeps if it needs them.
     virtual void begin_interval(Interval& interval, const AroundStrands& around) = 0;
     virtual bool touches_surfaces() const = 0;
-    /// The sheets and the bodies have taken it already. False if the interval must be taken again.
+    /// The sheets and the bodies have taken it already; see Surfaces for the solids. False if the interval
+    /// must be taken again.
     virtual bool take_substep(int substep, const Interval& interval) = 0;
     virtual void end_interval(const Interval& interval) = 0;
 };

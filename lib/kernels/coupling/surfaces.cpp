@@ -1,5 +1,7 @@
 #include "kernels/coupling/surfaces.hpp"
 
+#include <algorithm>
+
 namespace sim::coupling {
 
 void Surfaces::begin_substep(std::span<Shift> shifts, Unknowns& solids, double seconds) {
@@ -7,6 +9,8 @@ void Surfaces::begin_substep(std::span<Shift> shifts, Unknowns& solids, double s
     before_.assign(shifts.begin(), shifts.end());
     solids_ = &solids;
     solids.pull.clear();
+    solids_before_.assign(solids.position.begin(),
+                          solids.position.begin() + (solids.parts.empty() ? 0 : solids.node_count()));
     seconds_ = seconds;
 }
 
@@ -14,18 +18,17 @@ Vec3 Surfaces::position(std::uint32_t member, std::uint32_t point) const {
     const Member& own = members_[member];
     if (own.sheet != nullptr)
         return own.proxy->position[point] + before_[own.first_shift + point].by.as<double>();
-    return own.elastic->embedding().at(point, part_of(member).of(solids_->position)) -
-           own.proxy->outward[point];
+    return own.elastic->embedding().at(point, part_of(member).of(solids_before_)) - own.proxy->outward[point];
 }
 
 Vec3 Surfaces::move(std::uint32_t member, std::uint32_t point) const {
     const Member& own = members_[member];
     if (own.sheet != nullptr) return move_of(own.first_shift + point);
-    const Vec3 move = own.elastic->embedding().at(point, part_of(member).of(solids_->velocity)) * seconds_;
-    return solids_->pull.empty()
-               ? move
-               : move +
-                     own.elastic->embedding().at(point, part_of(member).of(solids_->pull)) * square(seconds_);
+    const auto first = static_cast<std::uint32_t>(shifts_.size()) + part_of(member).first;
+    Vec3 move;
+    for (const auto& [node, weight] : own.elastic->embedding().terms_of(point))
+        move += move_of(first + node) * weight;
+    return move;
 }
 
 void Surfaces::add_terms(std::uint32_t member, std::uint32_t point, double weight,
@@ -37,9 +40,18 @@ void Surfaces::add_terms(std::uint32_t member, std::uint32_t point, double weigh
         terms.push_back({first + term.node, term.weight * weight});
 }
 
+const Member* Surfaces::sheet_with(std::uint32_t node) const {
+    return node < shifts_.size()
+               ? &*std::prev(std::ranges::upper_bound(members_, node, {}, &Member::first_shift))
+               : nullptr;
+}
+
 Vec3 Surfaces::move_of(std::uint32_t node) const {
     if (node < shifts_.size()) return shifts_[node].by.as<double>() - before_[node].by.as<double>();
-    return solids_->velocity[node - shifts_.size()] * seconds_;
+    const std::size_t own = node - shifts_.size();
+    if (!solids_->is_implicit) return solids_->position[own] - solids_before_[own];
+    return (solids_->velocity[own] + (solids_->pull.empty() ? Vec3{} : solids_->pull[own] * seconds_)) *
+           seconds_;
 }
 
 double Surfaces::inverse_mass(std::uint32_t node) const {
@@ -54,6 +66,7 @@ void Surfaces::push(std::uint32_t node, const Vec3& further) {
         solids_->pull.resize(solids_->node_count());
         solids_->pull[node - shifts_.size()] += further / square(seconds_);
     } else {
+        solids_->position[node - shifts_.size()] += further;
         solids_->velocity[node - shifts_.size()] += further / seconds_;
     }
 }

@@ -14,7 +14,8 @@ public:
     void assign(std::span<const Member> members) { members_ = members; }
     std::span<const Member> members() const { return members_; }
 
-    /// Comes before the sheets advance. The solids take the substep last.
+    /// Comes before they advance. Solids that take implicit substeps do so after they are pushed, and all
+    /// others before.
     void begin_substep(std::span<Shift> shifts, Unknowns& solids, double seconds);
 
     /// m, of a point of a member's proxy as the substep begins.
@@ -24,6 +25,8 @@ public:
     /// Appends the nodes that carry it.
     void add_terms(std::uint32_t member, std::uint32_t point, double weight, std::vector<Term>& terms) const;
 
+    /// The member that has a node, if that is a sheet.
+    const Member* sheet_with(std::uint32_t node) const;
     Vec3 move_of(std::uint32_t node) const;
     /// 1/kg; zero for a node that is held.
     double inverse_mass(std::uint32_t node) const;
@@ -38,6 +41,7 @@ private:
     std::span<const Member> members_;
     std::span<Shift> shifts_;
     std::vector<Shift> before_;
+    std::vector<Vec3> solids_before_;
     Unknowns* solids_ = nullptr;
     double seconds_ = 0;
 };

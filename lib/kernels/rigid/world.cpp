@@ -326,6 +326,16 @@ std::vector<std::array<std::uint32_t, 2>> World::joined_pairs() const {
     return pairs;
 }
 
+std::vector<std::uint8_t> World::jointed() const {
+    std::vector<std::uint8_t> has_joint(body_count());
+    for (const Joint& joint : model_->joints) {
+        for (const std::uint32_t body : joint.bodies) {
+            if (body != the_world) has_joint[body] = 1;
+        }
+    }
+    return has_joint;
+}
+
 std::unique_ptr<coupling::DetachedBodies> World::detach(std::span<const std::uint32_t> bodies,
                                                         std::span<const Collider> colliders,
                                                         const Step& step) {

@@ -65,6 +65,7 @@ public:
     coupling::BodyMotion motion(std::size_t index) const override;
     double top_acceleration(std::size_t index, const Step& step) const override;
     std::vector<std::array<std::uint32_t, 2>> joined_pairs() const override;
+    std::vector<std::uint8_t> jointed() const override;
     /// What is detached throws BodyDivergence with the indices of this world.
     std::unique_ptr<coupling::DetachedBodies> detach(std::span<const std::uint32_t> bodies,
                                                      std::span<const Collider> colliders,

@@ -328,14 +328,14 @@ TEST_CASE("a wind bends a cantilever by the drag of the flow across it") {
           Approx(air_drag_on(wire, 5) * std::pow(beam_length, 4) / (8 * wire.bending())).epsilon(0.01));
 }
 
-TEST_CASE(
-    "a level fibre falls through still air at the speed at which drag bears it, an upright one freely") {
+TEST_CASE("a fibre falls through still air at the speed at which drag bears it, level or upright") {
     const Wire wire{.radius = GENERATE(4e-6, 4e-5)};
     Scene level = rod_scene(wire, beam + "wind: [0, 0, 0]");
     CHECK(air_drag_on(wire, -level.run_to(60).column("it", "vy")[10]) ==
           Approx(wire.weight()).epsilon(0.002));
     Scene upright = rod_scene(wire, "points: [[0, 0, 0], [0, 1, 0]], wind: [0, 0, 0]");
-    CHECK(upright.run_to(30).column("it", "vy")[10] == Approx(-g / 2).epsilon(1e-4));
+    const double skin_friction = 1.5 * 1.81e-5;  // N per metre and m/s
+    CHECK(upright.run_to(90).column("it", "vy")[10] == Approx(-wire.weight() / skin_friction).epsilon(0.002));
 }
 
 TEST_CASE("a cantilever swings alike at the origin and ten kilometres from it") {

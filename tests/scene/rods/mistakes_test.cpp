@@ -114,12 +114,15 @@ TEST_CASE(
     CHECK(whole_energy(scene.run_to(6)) < energy + 1e-3);
 }
 
-TEST_CASE("grown strands that start through each other get a notice") {
-    Scene scene = changed_rod(grown_rod,
-                              "grow.count=40;radius=0.005;grow.inside={type: sphere, radius: 0.01, position: "
-                              "[0, 0.1, 0]};grow.variation=0.5;grow.length=1");
+TEST_CASE("grown strands that start through each other get a notice, and crowded roots are refused") {
+    const std::string thicket =
+        "grow.count=40;grow.inside={type: sphere, radius: 0.01, position: [0, 0.1, 0]};grow.variation=0.9;"
+        "grow.length=0.1;segments=40;";
+    Scene scene = changed_rod(grown_rod, thicket + "radius=0.0006");
     CHECK_THAT(notices_of(scene),
                mentions("starts through segment") && mentions("they pass through each other there"));
+    CHECK_THROWS_WITH(changed_rod(grown_rod, thicket + "radius=0.005"),
+                      mentions("grow.count") && mentions("no room"));
 }
 
 TEST_CASE("a rod that starts inside a solid gets a notice and is pushed out, unless it is held there") {

@@ -20,6 +20,9 @@ constexpr double grazing_sine = 0.1;
 /// The field has a kink if its slope along a segment changes by more than this.
 constexpr double least_kink = 0.01;
 constexpr int most_cuts = 8;
+/// Near a solid that is not convex, a segment is searched in pieces of this share of the solid's size, but in
+/// no more than so many.
+constexpr double piece_share = 1.0 / 64, most_pieces = 32;
 
 /// m. A mesh may be a shell, or have thin parts.
 double deepest_dip_in(const Solid& solid) {
@@ -41,7 +44,9 @@ Sample at_kink(const Sample& lowest, const Sample& left, const Sample& right, co
     if (!(fall > 0 && rise > 0)) return lowest;
     const Vec3 normal = mix(left.normal, right.normal, fall / (fall + rise));
     const double size = length(normal);
-    return size > grazing_sine ? Sample{{lowest.distance / size, normal / size}, lowest.along} : lowest;
+    return size > grazing_sine
+               ? Sample{{min(lowest.distance, lowest.distance / size), normal / size}, lowest.along}
+               : lowest;
 }
 
 /// The lowest point between two samples of the segment from `start` along `way`, if the field has a pit
@@ -59,8 +64,7 @@ Sample lowest_between(const Collider& solid, const Vec3& start, const Vec3& way,
         const double slope = dot(lowest.normal, way), change = slope < 0 ? slope + fall : slope - rise;
         const bool is_on_a_face = abs(change) < least_kink * size;
         if (abs(slope) < (is_on_a_face ? grazing_sine : least_kink) * size) break;
-        if (lowest.distance < 0 &&
-            lowest.distance - (left.distance - fall * crossing) < -0.01 * lowest.distance)
+        if (is_on_a_face && lowest.distance - (left.distance - fall * crossing) < 0.01 * abs(lowest.distance))
             return at_kink(lowest, left, right, way);
         (slope < 0 ? left : right) = lowest;
     }
@@ -81,6 +85,7 @@ public:
           deepest_dip_(deepest_dip_in(*solid_.solid)),
           is_convex_(roundness_ > 0 || std::holds_alternative<Box>(solid_.solid->shape().form) ||
                      std::holds_alternative<Cylinder>(solid_.solid->shape().form)),
+          has_mitres_(!is_convex_ && solid_.solid->surface() == nullptr),
           touches_(touches) {}
 
     void run(std::uint32_t index) {
@@ -89,8 +94,8 @@ public:
         radius_ = strand.radius();
         dip_ = min(dip_share * strand.spacing(), deepest_dip_);
         const bool is_blunt = square(strand.spacing()) < 8 * roundness_ * dip_;
-        const double travel = farthest_travel(strand),
-                     sight = reach_of(travel, sweep_, radius_) + (is_blunt ? 0 : 1.5 * strand.spacing());
+        const double reach = reach_of(farthest_travel(strand), sweep_, radius_),
+                     sight = reach + (is_blunt ? 0 : 1.5 * strand.spacing());
         if (!bounds_of(sweep_.start.subspan(strand.first, strand.rod->segments() + 1))
                  .grown(sight)
                  .overlaps(bounds_))
@@ -101,7 +106,8 @@ public:
         for (std::uint32_t node = first; node < end; ++node) {
             const SurfaceDistance own = solid_.distance_to(sweep_.start[node], sight);
             if (own.distance < sight && is_free(strand, node)) probe_node(node, own);
-            if (!is_blunt && max(before.distance, own.distance) < sight) probe_segment(node - 1, before, own);
+            if (!is_blunt && max(before.distance, own.distance) < sight)
+                probe_segment(node - 1, before, own, reach);
             before = own;
             // The next nodes cannot be much nearer.
             for (double clear = own.distance - sight; node + 1 < end; ++node) {
@@ -166,13 +172,26 @@ private:
         return use(solid_.after(time * sweep_.seconds));
     }
 
+    /// The field of a difference or an intersection goes on past its edges as if they were mitred. A node
+    /// that slides along one face would so run into the other's plane, and that is told by a look behind it.
+    Nearest past_mitres(std::uint32_t node, double time, const Collider& solid, const Nearest& near) const {
+        if (!has_mitres_ || !(near.closing() > 0.5 * length(near.move)) || near.distance < radius_ / 2)
+            return near;
+        const Vec3 way = near.move * ((near.distance - radius_ / 2) / near.closing());
+        const SurfaceDistance behind = solid.distance_to(position(node, time) + way);
+        const double apart = behind.distance - dot(behind.normal, way);
+        if (behind.distance < 0.75 * radius_ || dot(behind.normal, near.normal) > 0.9) return near;
+        return nearest_at(solid, node, time, {{max(apart, min(radius_, behind.distance)), behind.normal}});
+    }
+
     void probe_node(std::uint32_t node, const SurfaceDistance& own) {
         const auto at = [&](double time) {
             return with_solid_at(time, [&](const Collider& solid) {
-                return nearest_at(solid, node, time, {solid.distance_to(position(node, time))});
+                return past_mitres(node, time, solid,
+                                   nearest_at(solid, node, time, {solid.distance_to(position(node, time))}));
             });
         };
-        const Nearest first = nearest_at(solid_, node, 0, {own});
+        const Nearest first = past_mitres(node, 0, solid_, nearest_at(solid_, node, 0, {own}));
         // A convex solid lies behind its plane.
         if (sweep_.is_taken && roundness_ > 0 &&
             first.distance - first.closing() > min(radius_, first.distance) - dip_)
@@ -180,30 +199,27 @@ private:
         add(node, plane_for(first, at, sweep_, radius_, slack()), 0);
     }
 
-    /// The pit of the field along the segment, if it has one.
+    /// The pit of the field between two samples of the segment, if it has one.
     Nearest pit_at(const Collider& solid, std::uint32_t node, double time, const Sample& left,
                    const Sample& right) const {
         const Vec3 start = position(node, time), way = position(node + 1, time) - start;
-        Sample lowest;
-        if (is_convex_) {
-            lowest = lowest_between(solid, start, way, left, right);
-        } else {
-            const Sample middle{solid.distance_to(start + way * 0.5), 0.5};
-            lowest =
-                std::ranges::min(lowest_between(solid, start, way, left, middle),
-                                 lowest_between(solid, start, way, middle, right), {}, &Sample::distance);
-            if (middle.distance < min(lowest.distance, min(left.distance, right.distance))) lowest = middle;
-        }
+        const Sample lowest = lowest_between(solid, start, way, left, right);
         const Vec3 across = coupling::tangential(lowest.normal, normalized(way));
         if (lowest.distance == infinity || squared_length(across) < 0.1) return {};
         Nearest pit = nearest_at(solid, node, time, lowest);
         pit.normal = normalized(across);
         pit.is_interior = true;
-        if (squared_length(left.normal - right.normal) < square(gentle_turn)) pit.distance += dip_;
+        if (is_convex_ && squared_length(left.normal - right.normal) < square(gentle_turn))
+            pit.distance += dip_;
         return pit;
     }
 
-    void probe_segment(std::uint32_t node, const SurfaceDistance& left, const SurfaceDistance& right) {
+    Sample sample_at(const Collider& solid, std::uint32_t node, double time, double along) const {
+        return {solid.distance_to(mix(position(node, time), position(node + 1, time), along)), along};
+    }
+
+    /// A piece of a segment, over which the field is taken to be convex.
+    void probe_piece(std::uint32_t node, const Sample& left, const Sample& right) {
         const auto lowest_of = [&](const Collider& solid, double time, const Sample& one,
                                    const Sample& other) {
             const Nearest pit = pit_at(solid, node, time, one, other);
@@ -212,11 +228,38 @@ private:
         };
         const auto at = [&](double time) {
             return with_solid_at(time, [&](const Collider& solid) {
-                return lowest_of(solid, time, {solid.distance_to(position(node, time)), 0},
-                                 {solid.distance_to(position(node + 1, time)), 1});
+                return lowest_of(solid, time, sample_at(solid, node, time, left.along),
+                                 sample_at(solid, node, time, right.along));
             });
         };
-        add(node, plane_for(lowest_of(solid_, 0, {left, 0}, {right, 1}), at, sweep_, radius_, slack()), 1);
+        std::optional<Parting> plane =
+            plane_for(lowest_of(solid_, 0, left, right), at, sweep_, radius_, slack());
+        // The plane of a point within the segment must not stop that from sliding on.
+        if (plane && !plane->near.is_interior && plane->near.along > 0 && plane->near.along < 1) {
+            const Vec3 across = coupling::tangential(plane->near.normal,
+                                                     normalized(sweep_.start[node + 1] - sweep_.start[node]));
+            if (squared_length(across) < 0.1) return;
+            plane->near.normal = normalized(across);
+        }
+        add(node, plane, 1);
+    }
+
+    // Where the solid is not convex, its field may have several pits along a segment, as it has through a
+    // ring. Each sample is clear as far as its distance, which tells how far on the next may be.
+    void probe_segment(std::uint32_t node, const SurfaceDistance& first, const SurfaceDistance& last,
+                       double reach) {
+        const double size = distance(sweep_.start[node], sweep_.start[node + 1]);
+        const double finest = clamp(piece_share * length(bounds_.size()), size / most_pieces, size / 2);
+        for (Sample left{first, 0}; left.along < 1;) {
+            const double along =
+                is_convex_ ? 1
+                           : left.along + max(finest, max(left.distance - reach, left.distance / 2)) / size;
+            const Sample right =
+                along > 1 - finest / (4 * size) ? Sample{last, 1} : sample_at(solid_, node, 0, along);
+            if (left.distance + right.distance - (right.along - left.along) * size < 2 * reach)
+                probe_piece(node, left, right);
+            left = right;
+        }
     }
 
     void add(std::uint32_t node, const std::optional<Parting>& plane, std::uint64_t feature) {
@@ -236,7 +279,7 @@ private:
     Bounds bounds_;
     double roundness_;
     double deepest_dip_;
-    bool is_convex_;
+    bool is_convex_, has_mitres_;
     std::vector<Touch>& touches_;
     std::uint32_t index_ = 0;  ///< of the strand
     double radius_ = 0, dip_ = 0;

@@ -11,7 +11,9 @@ namespace {
 
 /// s. Within this, gravity takes a strand about as far as a real hair is wide.
 constexpr double hair_interval = 1.0 / 240;
+/// So many sweeps, and twice as many of fewer nodes than this.
 constexpr int hair_sweeps = 4;
+constexpr std::size_t few_hair_nodes = 20'000;
 /// Of more contacts than so many and so many for each node, the weakest are forgotten. Very dense hair would
 /// else cost the square of its strands.
 constexpr std::size_t most_kept_anyway = 100'000, most_kept_for_a_node = 1;
@@ -163,7 +165,7 @@ void HairContacts::find(double seconds, const Vec3& gravity) {
     merge_touches();
 
     sweeps_.assign(touches_, masses_, bodies_, static_cast<float>(seconds));
-    for (int count = 0; count <= hair_sweeps; ++count) {
+    for (int count = 0; count <= hair_sweeps * (nodes_.size() < few_hair_nodes ? 2 : 1); ++count) {
         sweeps_.sweep(count == 0);
         spread_gains();
     }

@@ -6,6 +6,13 @@
 #include "kernels/parallel/collect.hpp"
 
 namespace sim::rods {
+namespace {
+
+/// A leaf is tried against so many others, and its share of so many more. Only dense hair has more around it,
+/// and would otherwise cost the square of its strands.
+constexpr std::size_t leaves_met = 10, more_leaves_met = 60'000;
+
+}  // namespace
 
 void HairSearch::build(std::span<const HairNode> nodes) {
     std::vector<std::uint32_t> segments;
@@ -18,6 +25,7 @@ void HairSearch::build(std::span<const HairNode> nodes) {
     const Bvh bvh = tree_of_points(middles, lane_count, Bvh::Split::full_leaves);
     const std::span<const Bvh::Node> all = bvh.nodes();
     firsts_.resize(batches_for(segments.size()));
+    tree_.most_leaves_met = static_cast<int>(leaves_met + more_leaves_met / firsts_.size());
     tree_.leaves.resize(firsts_.size());
     tree_.leaf_nodes.resize(firsts_.size());
     tree_.nodes.resize(all.size());

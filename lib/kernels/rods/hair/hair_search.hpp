@@ -82,6 +82,7 @@ struct HairTree {
     std::vector<HairBounds> bounds;  ///< by node
     std::vector<HairLeaf> leaves;
     std::vector<std::uint32_t> leaf_nodes;
+    int most_leaves_met = 0;  ///< by each, the nearest in the tree first
 };
 
 // In hair_search_simd.cpp. Paths may be off by `stray` metres.

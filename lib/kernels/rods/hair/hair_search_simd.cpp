@@ -14,10 +14,6 @@ using Vectors = Vector3<Floats>;
 
 /// See advancement.hpp.
 constexpr int hair_advances = 2;
-/// A leaf is tried against no more than so many, the nearest in the tree first. Only very dense hair has more
-/// around it, and would otherwise cost the square of its strands.
-constexpr int most_leaves_met = 12;
-
 /// Strands that have passed each other by more than this share of a segment are left so. To draw back deeper
 /// ones knots the hair, and sets it shaking.
 constexpr float deepest_recalled = 0.05F;
@@ -153,7 +149,7 @@ SIM_VECTOR_ENTRY void find_touches(const HairTree& tree, std::uint32_t leaf, flo
     const Floats place = swapped(own.place), move = swapped(own.move), zero(0);
     std::array<std::uint32_t, 64> stack;
     stack[0] = 0;
-    for (int size = 1, met = 0; size > 0 && met < most_leaves_met;) {
+    for (int size = 1, met = 0; size > 0 && met < tree.most_leaves_met;) {
         const std::uint32_t index = stack[--size];
         const auto [first_child, last_leaf] = tree.nodes[index];
         const HairBounds& other = tree.bounds[index];

@@ -168,6 +168,10 @@ public:
     }
 
 private:
+    static constexpr std::size_t number_size = sizeof(double);
+    template <class Value>
+    static constexpr std::size_t numbers_in = sizeof(Value) / number_size;
+
     /// Doubles that begin on a cache line.
     class Numbers {
     public:
@@ -193,15 +197,15 @@ private:
 
     template <class Value>
     Value get(std::uint32_t node, std::size_t offset) const {
-        const double* from = nodes_.data() + at(node, sizeof(Node) / sizeof(double), offset / sizeof(double));
-        std::array<double, sizeof(Value) / sizeof(double)> numbers;
+        const double* from = nodes_.data() + at(node, numbers_in<Node>, offset / number_size);
+        std::array<double, numbers_in<Value>> numbers;
         for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] = from[k * lanes_];
         return std::bit_cast<Value>(numbers);
     }
     template <class Value>
     void put(std::uint32_t node, std::size_t offset, const Value& value) {
-        double* to = nodes_.data() + at(node, sizeof(Node) / sizeof(double), offset / sizeof(double));
-        const auto numbers = std::bit_cast<std::array<double, sizeof(Value) / sizeof(double)>>(value);
+        double* to = nodes_.data() + at(node, numbers_in<Node>, offset / number_size);
+        const auto numbers = std::bit_cast<std::array<double, numbers_in<Value>>>(value);
         for (std::size_t k = 0; k < numbers.size(); ++k) to[k * lanes_] = numbers[k];
     }
 

@@ -378,7 +378,7 @@ void Chain::resize(std::size_t lanes, std::size_t nodes_in_lane) {
     if (lanes == lanes_ && nodes_in_lane == nodes_in_lane_) return;
     lanes_ = lanes;
     nodes_in_lane_ = nodes_in_lane;
-    nodes_.assign_zeros(node_count() * sizeof(Node) / sizeof(double));
+    nodes_.assign_zeros(node_count() * numbers_in<Node>);
     band_.assign_zeros(margin * band_width * lanes);
     right_.assign_zeros((margin + 4 * nodes_in_lane) * lanes);
     seats_.clear();

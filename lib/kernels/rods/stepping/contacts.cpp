@@ -131,6 +131,7 @@ void Contacts::find(const Moment& moment, const Vec3& gravity, double stage_seco
     }
     links_.clear();
     for (const Touch& touch : touches_) add_link(touch, true);
+    back_sheets();
 }
 
 bool Contacts::has_let_in() {
@@ -142,6 +143,44 @@ bool Contacts::has_let_in() {
 
 void Contacts::add_missed() {
     for (const Touch& touch : touches_) add_link(touch, false);
+}
+
+// A node of a sheet is far too light to pass a strand's load on by itself, so what it lies on holds it in
+// this solve too.
+void Contacts::back_sheets() {
+    const coupling::Surfaces& surfaces = *around_.surfaces;
+    if (partners_.nodes().empty() || solids_.empty()) return;
+    Link stiffest;
+    for (const Link& link : links_.all()) {
+        if (link.stiffness > stiffest.stiffness) stiffest = link;
+    }
+    for (const auto& [node, block] : partners_.nodes()) {
+        const coupling::Member* sheet = surfaces.sheet_with(node);
+        if (sheet == nullptr || stiffest.stiffness == 0) break;
+        const Vec3 point = surfaces.position(static_cast<std::uint32_t>(sheet - surfaces.members().data()),
+                                             node - sheet->first_shift);
+        const double thickness = sheet->proxy->thickness,
+                     reach = 2 * thickness + length(stiffest.drift) + length(surfaces.move_of(node));
+        for (std::uint32_t place = 0; place < solids_.size(); ++place) {
+            const NearSolid& near = solids_[place];
+            const auto [apart, normal] = near.solid.distance_to(point, reach);
+            if (apart > reach || apart < 0 ||
+                (near.is_body &&
+                 std::ranges::binary_search(around_.bodies->body(near.index).ignored, sheet->proxy->name)))
+                continue;
+            Link link{.strand = no_index,
+                      .normal = normal,
+                      .gap = max(0.0, apart - thickness),
+                      .friction = combine({sheet->proxy->friction}, near.solid.surface).friction,
+                      .radius = thickness,
+                      .weight = partners_.mass_of(block) / square(stage_seconds_),
+                      .stiffness = stiffest.stiffness,
+                      .most_stiffness = stiffest.most_stiffness};
+            terms_.assign(1, {block, 1});
+            add_solid_side({.other = place, .there = point}, link);
+            links_.add(link, terms_);
+        }
+    }
 }
 
 // Along its normal a turning ball's surface stays where it is, though its points curve inward.
@@ -174,6 +213,13 @@ void Contacts::set_stiffness(const Touch& touch, Link& link) const {
     const double first =
         spring_ratio *
         (link.weight + (6 * strand.rod->bending() / square(length) + 2 * abs(tension)) / length);
+    // The other side may be far lighter.
+    double inverse = 1 / link.weight;
+    for (const auto& [block, weight] : terms_) {
+        if (block >= chain_.node_count())
+            inverse += square(weight * stage_seconds_) / partners_.mass_of(block);
+    }
+    link.weight = 1 / inverse;
     const double for_bodies = borne_[touch.node] / square(stage_seconds_);
     link.most_stiffness = max(stiffest_ratio * first, spring_ratio * for_bodies);
     link.stiffness = clamp(max(for_bodies, dot(link.force, link.normal) / (pressed_share * link.radius)),
@@ -220,7 +266,7 @@ void Contacts::add_link(const Touch& touch, bool is_warm) {
 void Contacts::end_substep() {
     for (std::vector<Grip>& grips : grips_) grips.clear();
     for (const Link& link : links_.all()) {
-        if (link.state != Link::State::open && dot(link.force, link.normal) > 0)
+        if (link.strand != no_index && link.state != Link::State::open && dot(link.force, link.normal) > 0)
             grips_[link.strand].push_back({link.key, link.force});
     }
     for (std::vector<Grip>& grips : grips_) {

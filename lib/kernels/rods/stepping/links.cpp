@@ -78,7 +78,7 @@ double revise(Link& link, bool may_slip) {
         link.state = State::sliding;
         return length(friction) - limit;
     }
-    if (const double against = dot(slip_of(link), link.heading); against > 0) {
+    if (const double against = dot(slip_of(link), link.heading); against > 0 && link.friction > 0) {
         link.state = State::sticking;
         return min(against * link.stiffness, 2 * length(friction));
     }
@@ -110,6 +110,13 @@ void Links::add(Link link, std::span<const Term> terms) {
 void Links::rewind() {
     for (std::size_t index = 0; index < links_.size(); ++index)
         start_from(links_[index], marked_forces_[index]);
+}
+
+void Links::drop_friction() {
+    for (Link& link : links_) {
+        link.friction = 0;
+        start_from(link, link.normal * load_of(link));
+    }
 }
 
 void Links::begin_stage(Stage stage, FunctionRef<Vec3(std::uint32_t)> shift_of) {

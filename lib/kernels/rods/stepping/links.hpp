@@ -22,7 +22,7 @@ struct Link {
 
     std::uint32_t first_term = 0, end_term = 0;
     std::uint32_t turn = no_index;  ///< the block of a body's turn, if the other side is one
-    std::uint32_t strand = 0;       ///< of the team, which remembers its force
+    std::uint32_t strand = 0;       ///< of the team, which remembers its force, if any
     double key = 0;
     Vec3 normal;  ///< the way in which it pushes
     Vec3 arm;     ///< m from the body's centre of mass
@@ -60,6 +60,7 @@ public:
 
     /// Starts them again from the forces that they were added with.
     void rewind();
+    void drop_friction();
 
     /// `shift_of(block)` is how far the first guess has moved it since the substep began.
     void begin_stage(Stage stage, FunctionRef<Vec3(std::uint32_t)> shift_of);

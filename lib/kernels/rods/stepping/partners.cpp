@@ -30,11 +30,9 @@ void Partners::begin_substep(const Moment& moment) {
             path.restraint != nullptr ? path.restraint->mass
                                       : coupling::SpatialMatrix{Mat3::identity() * (1 / path.inverse_mass),
                                                                 inverse(path.inverse_inertia)};
-        bodies_[index] = {
-            equations_.add_outer(mass.linear), path, mass,
-            path.restrained(path.moved_before(moment.index), path.predicted_after(moment.index)),
-            path.restrained(path.stride_after(moment.index) + path.expected_stride,
-                            path.predicted_stride_after(moment.index))};
+        bodies_[index] = {equations_.add_outer(mass.linear), path, mass,
+                          path.restrained(path.moved_before, path.predicted_after(moment.index)),
+                          path.restrained(path.stride_before, path.predicted_stride_after(moment.index))};
         equations_.outer(equations_.add_outer(mass.angular)).mixed = mass.mixed;
     }
 }
@@ -110,6 +108,13 @@ void Partners::end_stage(Stage stage) {
     }
     for (const auto& [node, block] : block_of_node_) around_.surfaces->push(node, push_on(block));
     has_pushed_nodes_ = true;
+}
+
+double Partners::longest_step() const {
+    double longest = 0;
+    for (const auto& [node, block] : block_of_node_)
+        longest = max(longest, length(equations_.step_of(block)));
+    return longest;
 }
 
 double Partners::farthest_push() const {

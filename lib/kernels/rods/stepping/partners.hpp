@@ -37,6 +37,12 @@ public:
     /// Gives them the impulses that have moved their blocks.
     void end_stage(Stage stage);
 
+    /// The nodes of the surfaces that have blocks so far, with those.
+    const std::map<std::uint32_t, std::uint32_t>& nodes() const { return block_of_node_; }
+    /// kg, of a node or of a body's centre.
+    double mass_of(std::uint32_t block) const { return trace(equations_.outer(block).mass) / 3; }
+    /// m: the longest step that a node of the surfaces has been solved for.
+    double longest_step() const;
     /// m: the farthest that a node of the surfaces has been pushed in the substep.
     double farthest_push() const;
 

@@ -100,7 +100,11 @@ private:
         const Strand& thinnest = std::ranges::min(roster.strands, {}, &Strand::radius);
         for (const std::uint32_t place : roster.bodies) {
             (*around_.bodies)[place].note_touch(thinnest.radius(), true);
-            (*around_.bodies)[place].meets_rod = true;
+            (*around_.bodies)[place].strains_rod = around_.bodies->is_jointed(place);
+        }
+        for (const Strand& strand : roster.strands) {
+            for (const coupling::Attachment& attachment : strand.rod->attachments())
+                (*around_.bodies)[around_.bodies->place_of(attachment.body)].strains_rod = true;
         }
     }
 

@@ -47,8 +47,9 @@ constexpr double largest_turn = 0.5;
 constexpr double longest_with_surfaces = 1e-3;
 
 /// A node of those is taken for a free mass, and yields by its load times the square of the substep before
-/// its material answers. That is kept to this share of the distance between it and the strand.
-constexpr double pushed_share_of_gap = 0.2;
+/// its material answers. That is kept to these shares of the distance between it and the strand, and of that
+/// between the nodes.
+constexpr double pushed_share_of_gap = 0.2, pushed_share_of_spacing = 0.005;
 
 const Rigor& rigor_of(bool is_hair, bool touches_surfaces) {
     return is_hair ? for_hair : touches_surfaces ? with_surfaces : for_rope;
@@ -96,10 +97,13 @@ void Team::assign(const Roster& roster, const coupling::AroundStrands& around, c
     most_share_ = touches_surfaces_ ? min(1.0, longest_with_surfaces / step.duration) : 1;
     resting_speed_ = infinity;
     for (const Strand& strand : strands_) load_strand(strand);
-    surface_gap_ = infinity;
-    for (const NearFace& face : roster.faces)
-        surface_gap_ = min(surface_gap_, around.surfaces->members()[face.member].proxy->thickness);
-    surface_gap_ += std::ranges::min(strands_, {}, &Strand::radius).radius();
+    longest_push_ = infinity;
+    const double radius = std::ranges::min(strands_, {}, &Strand::radius).radius();
+    for (const NearFace& face : roster.faces) {
+        const collision::Proxy& proxy = *around.surfaces->members()[face.member].proxy;
+        longest_push_ = min(longest_push_, min(pushed_share_of_gap * (radius + proxy.thickness),
+                                               pushed_share_of_spacing * proxy.spacing));
+    }
     partners_.assign(around, roster.bodies);
     ties_.assign(strands_, around);
     contacts_.assign(strands_, around, roster.faces);
@@ -168,7 +172,8 @@ bool Team::solve_stage(Stage stage, double seconds) {
         ties_.linearize();
         links_.linearize();
         equations_.solve();
-        const StepSize size = chain_.measure_step();
+        StepSize size = chain_.measure_step();
+        size.move = max(partners_.longest_step(), size.move);
         if (!std::isfinite(size.move + size.turn + size.stretch)) return false;
         if (count == 0)
             tolerance = rigor.newton_share * max(pace_.speed * seconds, size.move) + resting_speed_ * seconds;
@@ -210,7 +215,11 @@ bool Team::solve_without_entering(const Moment& moment) {
         if (!solve_substep(moment, is_first_order_)) {
             if (!is_shortest) return false;
             rewind();
-            solve_substep(moment, true);
+            if (is_first_order_ || !solve_substep(moment, true)) {
+                rewind();
+                links_.drop_friction();
+                solve_substep(moment, true);
+            }
         }
         if (!contacts_.has_let_in()) return true;
         if (attempt > 0) return is_shortest;
@@ -231,9 +240,10 @@ bool Team::fit_pace(const Moment& moment) {
     pace_.share = min(min(1.0, pace_growth * pace_.share), max(shortest, moment.share / sqrt(error)));
     if (error > worst_error && moment.share > 1.5 * shortest) return false;
     if (touches_surfaces_) {
-        const double fitting =
-            moment.share * sqrt(pushed_share_of_gap * surface_gap_ / partners_.farthest_push());
-        pace_.share = min(pace_.share, max(rigor_of(is_hair_, touches_surfaces_).shortest, fitting));
+        const double push = partners_.farthest_push() / longest_push_,
+                     least = rigor_of(is_hair_, true).shortest;
+        pace_.share = min(pace_.share, max(least, moment.share / sqrt(push)));
+        if (push > worst_error && moment.share > 1.5 * least) return false;
     }
     pace_.speed = speed;
     return true;

@@ -59,7 +59,7 @@ private:
         false;  ///< whether it takes backward Euler, as it does among surfaces or pushed by other hair
     double most_share_ = 1;     ///< of a step, whatever the errors
     double resting_speed_ = 0;  ///< m/s
-    double surface_gap_ = 0;    ///< m: the least that a strand keeps from the nodes of a surface
+    double longest_push_ = 0;   ///< m that a node of a surface may be pushed in a substep
 
     Chain chain_;
     Equations equations_{chain_};
