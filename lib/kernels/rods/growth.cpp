@@ -1,6 +1,7 @@
 // Many places are drawn on the scalp, by area. They are then halved across their widest extent, and the
 // strands with them, until each strand has a patch of its own, in the middle of which it stands.
 #include <algorithm>
+#include <set>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/core/text.hpp"
@@ -35,7 +36,35 @@ double area_of(const Mat3& corners) {
     return length(cross(corners.y - corners.x, corners.z - corners.x)) / 2;
 }
 
-std::vector<Patch> patches_of(const Scalp& scalp) {
+/// Its closed pieces face outward, however they were wound, and its holes stay open.
+Mesh outward_mesh_of(const Scalp& scalp) {
+    Mesh given;
+    given.vertices.assign(scalp.vertices.begin(), scalp.vertices.end());
+    given.triangles.assign(scalp.triangles.begin(), scalp.triangles.end());
+    if (scalp.solid != nullptr || given.triangles.empty()) return given;
+    std::vector<std::string> notices;
+    const RepairedMesh repaired = repair(given, OpenMesh::shell, "", notices);
+    const auto from_least = [](Triangle corners) {
+        std::ranges::rotate(corners, std::ranges::min_element(corners));
+        return corners;
+    };
+    std::set<Triangle> outward;
+    for (const Triangle& corners : std::span(repaired.triangles).first(repaired.closed_count))
+        outward.insert(from_least(
+            {repaired.sources[corners[0]], repaired.sources[corners[1]], repaired.sources[corners[2]]}));
+    const Grouping places = weld(given.vertices);
+    std::vector<std::uint32_t> source_of(given.vertices.size());
+    for (const std::uint32_t source : repaired.sources) source_of[places.group_of[source]] = source;
+    for (Triangle& corners : given.triangles) {
+        const auto source = [&](int k) { return source_of[places.group_of[corners[k]]]; };
+        if (outward.contains(from_least({source(0), source(2), source(1)})) &&
+            !outward.contains(from_least({source(0), source(1), source(2)})))
+            std::swap(corners[1], corners[2]);
+    }
+    return given;
+}
+
+std::vector<Patch> patches_of(const Mesh& scalp) {
     const auto normal_of = [&](const Triangle& corners) {
         const Vec3& first = scalp.vertices[corners[0]];
         return cross(scalp.vertices[corners[1]] - first, scalp.vertices[corners[2]] - first);
@@ -121,7 +150,7 @@ void choose_roots(std::span<Root> places, std::size_t count, std::vector<Root>& 
 }
 
 std::vector<Root> find_roots(const Growth& growth, const Scalp& scalp, const Random& random) {
-    std::vector<Patch> patches = patches_of(scalp);
+    std::vector<Patch> patches = patches_of(outward_mesh_of(scalp));
     std::shared_ptr<const Solid> region;
     if (growth.inside) {
         std::vector<std::string> notices;

@@ -105,6 +105,13 @@ void Rod::show_state() {
     proxy_.mass = mass_;
 }
 
+/// Gives a held end the motion of what it is tied to, and a grown strand that too.
+void Rod::start_with(const coupling::Hold& hold, const Vec3& velocity, const Vec3& spin) {
+    velocity_[hold.point] = velocity;
+    for (std::uint32_t node = hold.point + 1; settings_.grow && node <= hold.point + segments(); ++node)
+        velocity_[node] += velocity + cross(spin, position_[node] - hold.place);
+}
+
 void Rod::attach(int side, const coupling::Carrier& carrier) {
     const auto& [pose, velocity, spin] = carrier.motion;
     for (std::size_t strand = 0; strand < strand_count(); ++strand) {
@@ -112,7 +119,7 @@ void Rod::attach(int side, const coupling::Carrier& carrier) {
         hold.is_attached = true;
         hold.axes = pose;
         held_[hold_of(strand, side)].body = carrier.body;
-        velocity_[hold.point] = velocity + cross(spin, hold.place - pose.to_world(carrier.center_of_mass));
+        start_with(hold, velocity + cross(spin, hold.place - pose.to_world(carrier.center_of_mass)), spin);
     }
     const coupling::Hold& first = holds_[hold_of(0, side)];
     attachments_.push_back({first.point, carrier.body, pose.to_local(first.place)});
@@ -143,7 +150,7 @@ void Rod::attach(int side, coupling::Deformable& surface) {
         });
         hold.is_attached = true;
         hold.axes = axes_of_face(at_corners(other.position, held.face), held.weights);
-        velocity_[hold.point] = held.weights * at_corners(other.velocity, held.face);
+        start_with(hold, held.weights * at_corners(other.velocity, held.face), {});
     });
     partners_.push_back(surfaces_[side] = &surface);
 }

@@ -167,6 +167,7 @@ private:
         return strand + (side == 1 && is_held(0) ? strand_count() : 0);
     }
     void lay_strand(std::size_t strand);
+    void start_with(const coupling::Hold& hold, const Vec3& velocity, const Vec3& spin);
     void show_state();
     Lead lead_at(int side, double share) const;
     Vec3 clamp_turn(std::size_t strand, int side) const;

@@ -74,7 +74,8 @@ Sample lowest_between(const Collider& solid, const Vec3& start, const Vec3& way,
 /// One strand against one solid.
 class SolidSearch {
 public:
-    SolidSearch(const Sweep& sweep, const NearSolid& near, std::uint32_t place, std::vector<Touch>& touches)
+    SolidSearch(const Sweep& sweep, const NearSolid& near, std::uint32_t place, SolidSamples& samples,
+                std::vector<Touch>& touches)
         : sweep_(sweep),
           near_(near),
           solid_(near.solid),
@@ -86,7 +87,14 @@ public:
           is_convex_(roundness_ > 0 || std::holds_alternative<Box>(solid_.solid->shape().form) ||
                      std::holds_alternative<Cylinder>(solid_.solid->shape().form)),
           has_mitres_(!is_convex_ && solid_.solid->surface() == nullptr),
-          touches_(touches) {}
+          samples_(samples),
+          touches_(touches) {
+        if (sweep.is_taken && samples.solid == solid_.solid.get() && samples.index == near.index) return;
+        samples.solid = solid_.solid.get();
+        samples.index = near.index;
+        samples.at_nodes.resize(sweep.start.size());
+        samples.sights.assign(sweep.strands.size(), 0);
+    }
 
     void run(std::uint32_t index) {
         index_ = index;
@@ -94,42 +102,48 @@ public:
         radius_ = strand.radius();
         dip_ = min(dip_share * strand.spacing(), deepest_dip_);
         const bool is_blunt = square(strand.spacing()) < 8 * roundness_ * dip_;
-        const double reach = reach_of(farthest_travel(strand), sweep_, radius_),
-                     sight = reach + (is_blunt ? 0 : 1.5 * strand.spacing());
+        const double sight = find_reaches(strand) + (is_blunt ? 0 : 1.5 * strand.spacing());
         if (!bounds_of(sweep_.start.subspan(strand.first, strand.rod->segments() + 1))
                  .grown(sight)
                  .overlaps(bounds_))
             return;
         const std::uint32_t first = strand.first + buried_at(strand, 0),
                             end = strand.last() + 1 - buried_at(strand, 1);
-        SurfaceDistance before;
+        if (sight > samples_.sights[index]) sample_nodes(first, end, samples_.sights[index] = sight);
         for (std::uint32_t node = first; node < end; ++node) {
-            const SurfaceDistance own = solid_.distance_to(sweep_.start[node], sight);
-            if (own.distance < sight && is_free(strand, node)) probe_node(node, own);
-            if (!is_blunt && max(before.distance, own.distance) < sight)
-                probe_segment(node - 1, before, own, reach);
-            before = own;
-            // The next nodes cannot be much nearer.
-            for (double clear = own.distance - sight; node + 1 < end; ++node) {
-                clear -= length(sweep_.start[node + 1] - sweep_.start[node]);
-                if (!(clear > 0)) break;
-            }
+            const SurfaceDistance& own = samples_.at_nodes[node];
+            const double reach = reaches_[node - strand.first];
+            if (own.distance < reach && is_free(strand, node)) probe_node(node, own);
+            if (!is_blunt && node > first && max(samples_.at_nodes[node - 1].distance, own.distance) < sight)
+                probe_segment(node - 1, samples_.at_nodes[node - 1], own,
+                              max(reach, reaches_[node - 1 - strand.first]));
         }
     }
 
 private:
-    /// m that a node goes against the solid's surface, at most.
-    double farthest_travel(const Strand& strand) const {
-        double squared = 0;
+    /// Returns the longest.
+    double find_reaches(const Strand& strand) {
         // A ball's spin moves its surface nowhere.
         const bool is_ball = std::holds_alternative<Sphere>(solid_.solid->shape().form);
         const Vec3 of_middle = is_ball ? solid_.rigid_velocity_at(bounds_.center()) : Vec3{};
-        for (std::uint32_t node = strand.first; node <= strand.last(); ++node)
-            squared = max(
-                squared, squared_length(sweep_.move[node] -
-                                        (is_ball ? of_middle : solid_.rigid_velocity_at(sweep_.start[node])) *
-                                            sweep_.seconds));
-        return sqrt(squared) + solid_.deformation_speed() * sweep_.seconds;
+        const double by_deforming = solid_.deformation_speed() * sweep_.seconds;
+        reaches_.clear();
+        for (std::uint32_t node = strand.first; node <= strand.last(); ++node) {
+            const Vec3 velocity = is_ball ? of_middle : solid_.rigid_velocity_at(sweep_.start[node]);
+            reaches_.push_back(reach_of(distance(sweep_.move[node], velocity * sweep_.seconds) + by_deforming,
+                                        sweep_, radius_));
+        }
+        return std::ranges::max(reaches_);
+    }
+
+    void sample_nodes(std::uint32_t first, std::uint32_t end, double sight) {
+        double clear = 0;  // m beyond sight, at least
+        for (std::uint32_t node = first; node < end; ++node) {
+            if (clear > 0) clear -= distance(sweep_.start[node], sweep_.start[node - 1]);
+            samples_.at_nodes[node] =
+                clear > 0 ? SurfaceDistance{} : solid_.distance_to(sweep_.start[node], sight);
+            if (!(clear > 0)) clear = samples_.at_nodes[node].distance - sight;
+        }
     }
 
     std::uint32_t buried_at(const Strand& strand, int side) const {
@@ -249,6 +263,7 @@ private:
     void probe_segment(std::uint32_t node, const SurfaceDistance& first, const SurfaceDistance& last,
                        double reach) {
         const double size = distance(sweep_.start[node], sweep_.start[node + 1]);
+        if (first.distance + last.distance - size > 2 * reach) return;
         const double finest = clamp(piece_share * length(bounds_.size()), size / most_pieces, size / 2);
         for (Sample left{first, 0}; left.along < 1;) {
             const double along =
@@ -280,16 +295,20 @@ private:
     double roundness_;
     double deepest_dip_;
     bool is_convex_, has_mitres_;
+    SolidSamples& samples_;
     std::vector<Touch>& touches_;
-    std::uint32_t index_ = 0;  ///< of the strand
+    std::vector<double> reaches_;  ///< m by node of the strand
+    std::uint32_t index_ = 0;      ///< of the strand
     double radius_ = 0, dip_ = 0;
 };
 
 }  // namespace
 
-void find_solid_touches(const Sweep& sweep, std::span<const NearSolid> solids, std::vector<Touch>& touches) {
+void find_solid_touches(const Sweep& sweep, std::span<const NearSolid> solids,
+                        std::vector<SolidSamples>& samples, std::vector<Touch>& touches) {
+    samples.resize(solids.size());
     for (std::uint32_t place = 0; place < solids.size(); ++place) {
-        SolidSearch search(sweep, solids[place], place, touches);
+        SolidSearch search(sweep, solids[place], place, samples[place], touches);
         for (std::uint32_t strand = 0; strand < sweep.strands.size(); ++strand) search.run(strand);
     }
 }

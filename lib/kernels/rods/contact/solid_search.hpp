@@ -12,7 +12,17 @@ struct NearSolid {
     bool is_body = false;
 };
 
+/// The field of one solid at the nodes as a substep begins, which the search after the substep needs again.
+struct SolidSamples {
+    const Solid* solid = nullptr;
+    std::uint32_t index = 0;
+    std::vector<SurfaceDistance> at_nodes;
+    std::vector<double> sights;  ///< m by strand, beyond which they only tell that the solid is farther
+};
+
 /// Adds the nodes that touch a solid, and the points between them that a corner or a thin part touches.
-void find_solid_touches(const Sweep& sweep, std::span<const NearSolid> solids, std::vector<Touch>& touches);
+/// `samples` is scratch that lasts through the substep.
+void find_solid_touches(const Sweep& sweep, std::span<const NearSolid> solids,
+                        std::vector<SolidSamples>& samples, std::vector<Touch>& touches);
 
 }  // namespace sim::rods

@@ -100,7 +100,7 @@ void Contacts::search(bool is_taken) {
     const Sweep sweep{strands_, start_, move_, moment_.seconds, fall_, is_taken};
     touches_.clear();
     place_solids(sweep);
-    find_solid_touches(sweep, solids_, touches_);
+    find_solid_touches(sweep, solids_, samples_, touches_);
     std::erase_if(touches_, [&](const Touch& touch) {
         const NearSolid& near = solids_[touch.other];
         return near.is_body && std::ranges::binary_search(around_.bodies->body(near.index).ignored,

@@ -57,6 +57,7 @@ private:
     std::vector<double>
         borne_;  ///< kg by node: the heaviest body near it, whose weight its contacts may pass on
     std::vector<NearSolid> solids_;
+    std::vector<SolidSamples> samples_;
     std::vector<Touch> touches_;
     std::vector<Term> terms_;
 };

@@ -109,7 +109,8 @@ void declare_rod(Keys& keys, rods::Settings& settings) {
     for (const auto& [key, end] : {std::pair("start", &settings.start), std::pair("end", &settings.end)})
         keys.check(!settings.grow || end->type == rods::Support::free, key,
                    "grown strands are clamped to their object and free at their tips; leave this out");
-    keys.optional("velocity", settings.velocity, Vector("m/s"), "The rod's initial velocity.");
+    keys.optional("velocity", settings.velocity, Vector("m/s"),
+                  "The rod's initial velocity. Grown strands also have that of a body that they stand on.");
     keys.optional("friction", settings.friction, Number().at_least(0),
                   "The rod's coefficient of Coulomb friction.");
     keys.optional("damping", settings.damping, Number("1/s").at_least(0),
