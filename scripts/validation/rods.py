@@ -301,8 +301,7 @@ def drag() -> list[str]:
         paragraph("""A straight strand of 0.1 m falls through still air until its speed across itself is
             steady. The reference balances its weight against a cylinder's drag, with White's coefficient
             1 + 10 Re^(−2/3). The solver uses the same law, so this checks how it is applied, and not the
-            law. Nothing drags a strand along its length, so the sloping one keeps gaining speed that way; it
-            is measured after 1 s."""),
+            law. The sloping one also slides along its length."""),
         table(
             ["Diameter (mm)", "Slope", "Re", "Speed across (m/s)"],
             [row(4e-5, 0, 60), row(4e-5, 60, 60), row(5e-4, 0, 300), row(5e-3, 0, 900)],

@@ -19,12 +19,13 @@ constexpr double error_worth_revising = 0.2, mobility_worth_revising = 0.5;
 /// A body that does not yield at all is taken to have this share of its mobility.
 constexpr double least_mobility = 1e-3;
 
-/// A restraint is measured if the body has missed its velocity by this share of what a free one would have
-/// gained by the change of its load, unless that is within the second share of the load. The trials are at
-/// least the third.
+/// A restraint is measured if the body has missed its velocity by this share of what it was to gain by the
+/// change of its load, unless that is within the second share of the load. The trials are at least the third.
 constexpr double restraint_error = 0.05, steady_share = 1e-5, trial_share = 0.01;
 /// A restraint lets at least this share through, which keeps a light body's mass within the digits.
 constexpr double least_restrained = 1e-6;
+/// What was expected of it counts as at least this share of a free body's gain.
+constexpr double least_missed = 1e-3;
 
 /// m that the motion takes any point of the body, at most.
 double largest_shift(const Twist& motion, const Body& body) {
@@ -255,7 +256,9 @@ bool BodyPaths::revise_restraints() {
                            path.restrained(predicted + path.stride, predicted) * rate;
         const double of_change = energy_of(place, path.stride * (rate / path.mobility)),
                      of_load = energy_of(place, path.response_to(path.impulse) * (rate / path.mobility));
-        if (energy_of(place, miss) > square(restraint_error) * of_change &&
+        const double expected =
+            energy_of(place, path.restrained(path.stride, {}) * rate) + square(least_missed) * of_change;
+        if (energy_of(place, miss) > square(restraint_error) * expected &&
             of_change > square(steady_share) * of_load)
             wrong.emplace_back(place, max(of_change, square(trial_share) * of_load));
     }

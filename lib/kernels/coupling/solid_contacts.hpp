@@ -50,6 +50,19 @@ struct ElasticTouch {
     bool is_carried = false;  ///< whether the elastic solid is tied to that body
 };
 
+/// A proxy has been let in once it is nearer to a solid than this share of its thickness.
+inline constexpr double let_in_share = 0.25;
+
+/// m. A contact's plane stands for a curved surface, so a proxy moves no farther than this against it in an
+/// interval.
+inline double contact_travel(const collision::Proxy& proxy) {
+    return max(0.5 * proxy.spacing, proxy.thickness);
+}
+
+inline bool is_flat_and_steady(const Collider& solid) {
+    return std::holds_alternative<Plane>(solid.solid->shape().form) && solid.angular_velocity == Vec3{};
+}
+
 /// Whether a member may touch the solid within `duration`.
 bool may_touch(const Member& member, const Collider& solid, const Vec3& gravity, double duration);
 

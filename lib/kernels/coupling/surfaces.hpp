@@ -25,6 +25,11 @@ public:
     /// Appends the nodes that carry it.
     void add_terms(std::uint32_t member, std::uint32_t point, double weight, std::vector<Term>& terms) const;
 
+    /// Whether its nodes are sure to go where they are pushed. A sheet's may be put back by other layers, and
+    /// an implicit solid only gets the force.
+    bool yields_at_once(std::uint32_t member) const {
+        return members_[member].elastic != nullptr && !solids_->is_implicit;
+    }
     /// The member that has a node, if that is a sheet.
     const Member* sheet_with(std::uint32_t node) const;
     Vec3 move_of(std::uint32_t node) const;

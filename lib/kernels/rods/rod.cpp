@@ -16,7 +16,7 @@ namespace {
 
 /// A node is buried if it is nearer to a solid than this share of the radius. One that only lies on it is
 /// not.
-constexpr double buried_share = 0.5;
+constexpr double buried_share = 0.5, clear_share = 1.5;
 
 Quat frame_along(const Vec3& tangent) {
     const Vec3 normal = any_perpendicular(tangent);
@@ -167,12 +167,16 @@ void Rod::bury_ends(std::span<const Collider> solids) {
     parallel_for(holds_.size(), 64, [&](std::size_t index) {
         const coupling::Hold& hold = holds_[index];
         for (const Collider& solid : solids) {
-            const auto is_buried = [&](std::uint32_t step) {
+            const auto distance_at = [&](std::uint32_t step) {
                 const Vec3& place = rest_position_[hold.pin == 0 ? hold.point + step : hold.point - step];
-                return solid.distance_to(place, settings_.radius).distance < buried_share * settings_.radius;
+                return solid.distance_to(place, 2 * settings_.radius).distance / settings_.radius;
             };
             std::uint32_t count = 0;
-            while (count <= segments() && is_buried(count)) ++count;
+            while (count <= segments() && distance_at(count) < buried_share) ++count;
+            // And on to where it is clear, for as long as it is on its way out.
+            while (count > 0 && count <= segments() && distance_at(count) < clear_share &&
+                   distance_at(count) > distance_at(count - 1))
+                ++count;
             held_[index].buried = max(held_[index].buried, count);
         }
     });

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cassert>
 #include <queue>
-#include <utility>
 
 #include "kernels/math/number.hpp"
 
@@ -18,26 +17,27 @@ void subtract_multiple(SmallRow& from, const SmallRow& row, double factor) {
     for (std::size_t k = 0; k < 4; ++k) from[k] -= row[k] * factor;
 }
 
-/// By Gauss and Jordan; a positive definite block needs no pivoting.
-void invert(SmallBlock& block) {
+/// Leaves Lᵀ above the diagonal and 1 / D on it, for the block L D Lᵀ. Its inverse would lose the digits of a
+/// body's inertia beside a stiff tie.
+void factorize_block(SmallBlock& block) {
     for (std::size_t pivot = 0; pivot < 4; ++pivot) {
-        const double over = 1 / std::exchange(block[pivot][pivot], 1);
-        for (double& entry : block[pivot]) entry *= over;
-        for (std::size_t row = 0; row < 4; ++row) {
-            if (row != pivot)
-                subtract_multiple(block[row], block[pivot], std::exchange(block[row][pivot], 0));
+        const double over = block[pivot][pivot] = 1 / block[pivot][pivot];
+        for (std::size_t row = pivot + 1; row < 4; ++row) {
+            const double factor = block[pivot][row] * over;
+            for (std::size_t column = row; column < 4; ++column)
+                block[row][column] -= factor * block[pivot][column];
+            block[pivot][row] = factor;
         }
     }
 }
 
-/// from += sign × aᵀ b
-SIM_INLINE void add_product(SmallBlock& from, const SmallBlock& a, const SmallBlock b, double sign) {
+/// from −= aᵀ b
+SIM_INLINE void subtract_product(SmallBlock& from, const SmallBlock& a, const SmallBlock b) {
 #pragma GCC unroll 4
     for (std::size_t row = 0; row < 4; ++row) {
         SmallRow sum = from[row];
-
 #pragma GCC unroll 4
-        for (std::size_t k = 0; k < 4; ++k) subtract_multiple(sum, b[k], -sign * a[k][row]);
+        for (std::size_t k = 0; k < 4; ++k) subtract_multiple(sum, b[k], a[k][row]);
         from[row] = sum;
     }
 }
@@ -117,22 +117,30 @@ void SmallBlockSolver::add(std::uint32_t row, std::uint32_t column, const Block&
     }
 }
 
-/// Leaves the inverse of the diagonal block, and minus that times each of the others.
+/// Leaves the diagonal block factorized, and each of the others multiplied by D⁻¹ L⁻¹.
 void SmallBlockSolver::eliminate(std::uint32_t place) {
     const std::uint32_t first = starts_[place], end = starts_[place + 1];
-    invert(diagonal_[place]);
-    scaled_.assign(end - first, {});
-    for (std::uint32_t k = first; k < end; ++k)
-        add_product(scaled_[k - first], diagonal_[place], blocks_[k], -1);
+    Block& factor = diagonal_[place];
+    factorize_block(factor);
+    reduced_.resize(end - first);
     for (std::uint32_t k = first; k < end; ++k) {
-        const Block own = blocks_[k];
-        add_product(diagonal_[later_[k]], own, scaled_[k - first], 1);
-        for (std::uint32_t other = k + 1, at = starts_[later_[k]]; other < end; ++other) {
-            while (later_[at] != later_[other]) ++at;
-            add_product(blocks_[at], own, scaled_[other - first], 1);
+        Block& reduced = reduced_[k - first] = blocks_[k];
+#pragma GCC unroll 4
+        for (std::size_t row = 0; row < 4; ++row) {
+            for (std::size_t before = 0; before < row; ++before)
+                subtract_multiple(reduced[row], reduced[before], factor[before][row]);
+            for (std::size_t column = 0; column < 4; ++column)
+                blocks_[k][row][column] = reduced[row][column] * factor[row][row];
         }
     }
-    std::ranges::copy(scaled_, blocks_.begin() + first);
+    for (std::uint32_t k = first; k < end; ++k) {
+        const Block own = blocks_[k];
+        subtract_product(diagonal_[later_[k]], own, reduced_[k - first]);
+        for (std::uint32_t other = k + 1, at = starts_[later_[k]]; other < end; ++other) {
+            while (later_[at] != later_[other]) ++at;
+            subtract_product(blocks_[at], own, reduced_[other - first]);
+        }
+    }
 }
 
 void SmallBlockSolver::solve(std::span<Vector> right) {
@@ -141,19 +149,23 @@ void SmallBlockSolver::solve(std::span<Vector> right) {
     for (std::size_t row = 0; row < right.size(); ++row) values_[place_of_[row]] = right[row];
     for (std::uint32_t place = 0; place < right.size(); ++place) {
         eliminate(place);
-        for (std::uint32_t k = starts_[place]; k < starts_[place + 1]; ++k) {
-            for (std::size_t row = 0; row < 4; ++row)
-                subtract_multiple(values_[later_[k]], blocks_[k][row], -values_[place][row]);
+        Vector& own = values_[place];
+        for (std::size_t row = 0; row < 4; ++row) {
+            for (std::size_t before = 0; before < row; ++before)
+                own[row] -= own[before] * diagonal_[place][before][row];
+            for (std::uint32_t k = starts_[place]; k < starts_[place + 1]; ++k)
+                subtract_multiple(values_[later_[k]], blocks_[k][row], own[row]);
         }
     }
     for (std::size_t place = right.size(); place-- > 0;) {
-        Vector solved;
-        for (std::size_t row = 0; row < 4; ++row) {
-            solved[row] = row_product(diagonal_[place][row], values_[place]);
+        Vector& own = values_[place];
+        for (std::size_t row = 4; row-- > 0;) {
+            own[row] *= diagonal_[place][row][row];
             for (std::uint32_t k = starts_[place]; k < starts_[place + 1]; ++k)
-                solved[row] += row_product(blocks_[k][row], values_[later_[k]]);
+                own[row] -= row_product(blocks_[k][row], values_[later_[k]]);
+            for (std::size_t after = row + 1; after < 4; ++after)
+                own[row] -= diagonal_[place][row][after] * own[after];
         }
-        values_[place] = solved;
     }
     for (std::size_t row = 0; row < right.size(); ++row) right[row] = values_[place_of_[row]];
 }

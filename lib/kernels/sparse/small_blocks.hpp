@@ -33,7 +33,7 @@ private:
     std::vector<std::uint32_t> place_of_;  ///< by row
     /// By place: the later places that it is coupled to, in rising order.
     std::vector<std::uint32_t> starts_, later_;
-    std::vector<Block> diagonal_, blocks_, scaled_;
+    std::vector<Block> diagonal_, blocks_, reduced_;
     std::vector<Vector> values_;
     std::vector<std::vector<std::uint32_t>> neighbors_;
 };

@@ -50,6 +50,17 @@ TEST_CASE("strands stand straight along the normal, with no two crowded and no b
         REQUIRE(distance_to_a_root(strands, random.in_box({}, {1, 0, 1})) < 1.25 * pitch);
 }
 
+TEST_CASE("strands grow out of a closed mesh, whichever way it is wound") {
+    const std::vector<Vec3> corners{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
+    std::vector<Triangle> triangles{{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {1, 3, 2}};
+    const std::size_t flipped = GENERATE(0, 1, 4);
+    for (Triangle& triangle : std::span(triangles).first(flipped)) std::swap(triangle[1], triangle[2]);
+    const std::vector<Vec3> nodes =
+        grow_strands({.grow = Growth{.count = 40}, .segments = 1}, {corners, triangles}, Random(1));
+    for (std::size_t root = 0; root < nodes.size(); root += 2)
+        CHECK(dot(nodes[root + 1] - nodes[root], nodes[root]) > 0);
+}
+
 TEST_CASE("roots fill just the part of a surface that is inside a shape, be it far smaller than a triangle") {
     const double radius = GENERATE(0.3, 1e-4);
     const Vec3 middle{0.4, 0, 0.35};

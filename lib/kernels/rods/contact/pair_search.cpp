@@ -72,7 +72,7 @@ void probe_pair(const Sweep& sweep, std::uint32_t index, std::uint32_t node, con
     touches.push_back({Touch::Kind::strand, index, node, plane->near.along, theirs, plane->near.there,
                        plane->near.normal, plane->gap,
                        combine({own.rod->settings().friction}, {other.rod->settings().friction}).friction,
-                       other.rod->key() + other.in_rod(theirs)});
+                       other.rod->key() + other.in_rod(theirs), other.radius()});
 }
 
 }  // namespace

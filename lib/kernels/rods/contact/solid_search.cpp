@@ -6,6 +6,7 @@
 
 #include "kernels/collision/proxies/near_solid.hpp"
 #include "kernels/coupling/contacts.hpp"
+#include "kernels/geometry/mesh/mesh_surface.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/rods/contact/advancement.hpp"
 
@@ -15,6 +16,9 @@ namespace {
 /// A segment is the chord of a curve. Where a smooth solid turns by less than `gentle_turn` radians under it,
 /// it may dip in by this share of its length, but by no more than so many metres.
 constexpr double gentle_turn = 0.2, dip_share = 0.025, deepest_dip = 3e-4;
+/// It dips into a solid by that share of the solid's width too, but by this into a mesh, which may have thin
+/// parts.
+constexpr double mesh_dip_share = 0.002;
 /// A segment that rises from a face by less than this sine may come down on its edge.
 constexpr double grazing_sine = 0.1;
 /// The field has a kink if its slope along a segment changes by more than this.
@@ -24,13 +28,14 @@ constexpr int most_cuts = 8;
 /// no more than so many.
 constexpr double piece_share = 1.0 / 64, most_pieces = 32;
 
-/// m. A mesh may be a shell, or have thin parts.
+/// m. Nothing would bring a strand back from behind a shell.
 double deepest_dip_in(const Solid& solid) {
-    if (solid.surface() != nullptr) return 0;
+    if (solid.surface() != nullptr && solid.surface()->closed_count() < solid.surface()->triangles().size())
+        return 0;
     const Vec3 size = solid.bounds().size();
     const double width =
         collision::roundness(solid) > 0 ? 2 * collision::roundness(solid) : min(size.x, min(size.y, size.z));
-    return min(deepest_dip, dip_share * width);
+    return min(deepest_dip, (solid.surface() != nullptr ? mesh_dip_share : dip_share) * width);
 }
 
 struct Sample : SurfaceDistance {
@@ -160,8 +165,9 @@ private:
                                   (node == strand.last() && strand.rod->is_held(1)));
     }
 
-    /// m that a strand may sink in unnoticed. At an edge it would catch.
-    double slack() const { return roundness_ > 0 ? dip_ : 0; }
+    /// m that a strand may sink in unnoticed. A rope would catch at an edge, but hair is far too thin to be
+    /// followed over every facet.
+    double slack() const { return roundness_ > 0 || sweep_.strands[index_].rod->is_hair() ? dip_ : 0; }
 
     Vec3 position(std::uint32_t node, double time) const {
         return sweep_.start[node] + sweep_.move[node] * time;
@@ -223,7 +229,7 @@ private:
         Nearest pit = nearest_at(solid, node, time, lowest);
         pit.normal = normalized(across);
         pit.is_interior = true;
-        if (is_convex_ && squared_length(left.normal - right.normal) < square(gentle_turn))
+        if ((is_convex_ || slack() > 0) && squared_length(left.normal - right.normal) < square(gentle_turn))
             pit.distance += dip_;
         return pit;
     }

@@ -44,7 +44,8 @@ struct Touch {
     Vec3 normal;     ///< the way in which the strand is pushed
     double gap = 0;  ///< m from the plane as the substep begins; negative if they overlap
     double friction = 0;
-    std::uint64_t key = 0;  ///< of the other side
+    std::uint64_t key = 0;    ///< of the other side
+    double other_radius = 0;  ///< m, of a segment
 };
 
 }  // namespace sim::rods

@@ -18,8 +18,8 @@ constexpr double pressed_share = 0.05;
 constexpr double overlap_time = 0.01, overlap_share = 0.25, shallow_share = 0.1;
 /// Its sides part no faster than so many m/s, and this share of the speed at which they slide.
 constexpr double fastest_parting = 0.1, sliding_parting = 0.1;
-/// But a sheet's node may be put back by what it lies on, and so is pushed by this share of the overlap in
-/// each substep, once it bears a load.
+/// But a node that may not go where it is pushed gets this share of the overlap in each substep, once it
+/// bears a load.
 constexpr double sheet_recovery = 0.5;
 
 /// The strand's node and the kind of touch fill the upper of a double's 53 bits.
@@ -230,11 +230,18 @@ void Contacts::set_stiffness(const Touch& touch, Link& link) const {
 /// energy.
 double Contacts::recovery_of(const Touch& touch, const Link& link) const {
     const double seconds = moment_.seconds, overlap = -touch.gap;
-    if (touch.kind == Touch::Kind::face && link.force != Vec3{})
+    if (touch.kind == Touch::Kind::face && link.force != Vec3{} &&
+        !around_.surfaces->yields_at_once(faces_.face(touch.other).member))
         return min(sheet_recovery * overlap, coupling::fastest_recovery * seconds);
     const double deep = max(0.0, overlap - shallow_share * strands_[touch.strand].radius());
     const double wanted = max(overlap * min(seconds / overlap_time, overlap_share), deep * overlap_share);
     return min(wanted, fastest_parting * seconds + sliding_parting * length(link.drift));
+}
+
+/// A segment's skin moves along it by this times the difference of its ends' moves along the normal.
+Vec3 Contacts::lever_of(std::uint32_t node, const Vec3& normal, double radius) const {
+    const Vec3 edge = start_[node + 1] - start_[node];
+    return coupling::tangential(edge, normal) * (radius / squared_length(edge));
 }
 
 void Contacts::add_link(const Touch& touch, bool is_warm) {
@@ -249,10 +256,16 @@ void Contacts::add_link(const Touch& touch, bool is_warm) {
         if (dot(grip->force, link.normal) > dot(link.force, link.normal)) link.force = grip->force;
     }
     terms_.assign(1, {touch.node, 1 - touch.along});
-    if (touch.along > 0) terms_.push_back({touch.node + 1, touch.along});
-    if (touch.kind == Touch::Kind::strand)
+    if (touch.along > 0 || touch.kind == Touch::Kind::strand) terms_.push_back({touch.node + 1, touch.along});
+    if (touch.kind == Touch::Kind::strand) {
         terms_.insert(terms_.end(), {{touch.other, -touch.there.x}, {touch.other + 1, -touch.there.y}});
-    for (const auto& [node, weight] : terms_) link.drift += drift_[node] * weight;
+        const double radius = strands_[touch.strand].radius();
+        link.skins = {link.normal,
+                      {lever_of(touch.node, link.normal, radius),
+                       lever_of(touch.other, link.normal, touch.other_radius)}};
+    }
+    link.drift = Carried{.terms = terms_, .skins = link.skins ? &*link.skins : nullptr}.move_by(
+        [&](std::uint32_t node) { return drift_[node]; });
     if (touch.kind == Touch::Kind::solid) add_solid_side(touch, link);
     if (touch.kind == Touch::Kind::face)
         link.stride = partners_.subtract_point(faces_.face(touch.other).member, faces_.face(touch.other).face,

@@ -35,6 +35,7 @@ private:
     void place_solids(const Sweep& sweep);
     void search(bool is_taken);
     void add_link(const Touch& touch, bool is_warm);
+    Vec3 lever_of(std::uint32_t node, const Vec3& normal, double radius) const;
     void back_sheets();
     void add_solid_side(const Touch& touch, Link& link);
 

@@ -61,7 +61,21 @@ void Equations::linearize() {
     }
 }
 
+void Equations::add_spring_between_skins(const Carried& point, const Vec3& force, const Mat3& stiffness) {
+    assert(point.terms.size() == 4);
+    std::array<Mat3, 4> resisted;
+    for (std::size_t i = 0; i < 4; ++i) {
+        const Mat3 jacobian = Mat3::identity() * point.terms[i].weight +
+                              sim::outer(point.skins->lever_of(i), point.skins->normal);
+        resisted[i] = stiffness * jacobian;
+        add_force(point.terms[i].node, force * jacobian);
+        for (std::size_t j = 0; j <= i; ++j)
+            add_stiffness(point.terms[i].node, point.terms[j].node, transpose(jacobian) * resisted[j]);
+    }
+}
+
 void Equations::add_spring(const Carried& point, const Vec3& force, const Mat3& stiffness) {
+    if (point.skins != nullptr) return add_spring_between_skins(point, force, stiffness);
     for (std::size_t i = 0; i < point.terms.size(); ++i) {
         const auto [block, weight] = point.terms[i];
         add_force(block, force * weight);

@@ -21,11 +21,34 @@ struct Outer {
     Mat3 mixed{};  ///< kg·m of a turn: what couples it to the block before, its body's centre
 };
 
+/// Of two segments it is the skins that stick, which move along them as they turn. So the outer of two turns
+/// on a drum goes faster than the inner.
+struct Skins {
+    Vec3 normal;
+    std::array<Vec3, 2> levers;
+
+    /// Of the four nodes: its move adds this times its part along the normal.
+    Vec3 lever_of(std::size_t term) const { return term % 2 == 0 ? -levers[term / 2] : levers[term / 2]; }
+};
+
 /// A point that blocks carry: their weighted sum, less what the turn of a body adds at `arm`.
 struct Carried {
     std::span<const Term> terms;
     std::uint32_t turn = no_index;
-    Vec3 arm;  ///< m
+    Vec3 arm{};                    ///< m
+    const Skins* skins = nullptr;  ///< if the terms are the nodes of two segments
+
+    /// `move_of(block)` is that of each.
+    template <class MoveOf>
+    Vec3 move_by(const MoveOf& move_of) const {
+        Vec3 sum = turn == no_index ? Vec3{} : cross(arm, move_of(turn));
+        for (std::size_t term = 0; term < terms.size(); ++term) {
+            const Vec3 move = move_of(terms[term].node);
+            sum += move * terms[term].weight;
+            if (skins != nullptr) sum += skins->lever_of(term) * dot(skins->normal, move);
+        }
+        return sum;
+    }
 };
 
 /// A block's part in a row of a Jacobian.
@@ -65,9 +88,7 @@ public:
         return {step[0], step[chain_.lanes()], step[2 * chain_.lanes()]};
     }
     Vec3 step_of(const Carried& point) {
-        Vec3 sum = point.turn == no_index ? Vec3{} : cross(point.arm, step_of(point.turn));
-        for (const auto& [block, weight] : point.terms) sum += step_of(block) * weight;
-        return sum;
+        return point.move_by([&](std::uint32_t block) { return step_of(block); });
     }
     /// Moves the chain and the outer blocks.
     void take_step(double share);
@@ -78,6 +99,7 @@ private:
     /// `size` rows and columns of it, where `row` is not before `column`.
     template <std::size_t Size, class EntryAt>
     void add_entries(std::uint32_t row, std::uint32_t column, const EntryAt& entry_at);
+    void add_spring_between_skins(const Carried& point, const Vec3& force, const Mat3& stiffness);
     /// Lists a block of the band with the others, unless it is zero.
     template <std::size_t Apart>
     void gather_block(std::uint32_t row);

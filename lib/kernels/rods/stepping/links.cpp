@@ -96,7 +96,6 @@ void Links::clear() {
 void Links::add(Link link, std::span<const Term> terms) {
     link.first_term = static_cast<std::uint32_t>(terms_.size());
     for (const Term& term : terms) {
-        if (term.weight == 0) continue;
         const auto own = std::span(terms_).subspan(link.first_term);
         const auto same = std::ranges::find(own, term.node, &Term::node);
         same != own.end() ? void(same->weight += term.weight) : terms_.push_back(term);
@@ -124,9 +123,7 @@ void Links::begin_stage(Stage stage, FunctionRef<Vec3(std::uint32_t)> shift_of) 
     for (Link& link : links_) {
         aim(link, stage);
         link.is_marginal = false;
-        link.way = -(link.stride + link.bend * share) * share;
-        for (const auto& [block, weight] : point_of(link).terms) link.way += shift_of(block) * weight;
-        if (link.turn != no_index) link.way += cross(link.arm, shift_of(link.turn));
+        link.way = point_of(link).move_by(shift_of) - (link.stride + link.bend * share) * share;
         if (link.state == State::open && depth_of(link) > 0) close(link);
     }
 }

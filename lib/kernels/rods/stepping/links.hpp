@@ -26,6 +26,7 @@ struct Link {
     double key = 0;
     Vec3 normal;  ///< the way in which it pushes
     Vec3 arm;     ///< m from the body's centre of mass
+    std::optional<Skins> skins{};
     Vec3 stride,
         bend;  ///< m. After the share s of the substep, what nothing moves has gone s × stride + s² × bend
     Vec3 drift;      ///< m that the sides would move against each other at their first velocity
@@ -72,7 +73,7 @@ public:
 private:
     Carried point_of(const Link& link) const {
         return {std::span(terms_).subspan(link.first_term, link.end_term - link.first_term), link.turn,
-                link.arm};
+                link.arm, link.skins ? &*link.skins : nullptr};
     }
 
     Equations& equations_;

@@ -9,8 +9,9 @@ namespace {
 
 /// A tie is so many times as stiff as all else that holds its node.
 constexpr double tie_ratio = 2000;
-/// s over which an end makes up what it is off its body by. Any quicker would jolt a stiff cable.
-constexpr double healing_time = 0.01;
+/// s over which an end makes up what it is off its body by. What lingers comes back out of step with the
+/// force, and feeds the ringing of a cable.
+constexpr double healing_time = 0.001;
 /// The share of what it is off a surface that it makes up in a substep.
 constexpr double surface_healing = 0.5;
 
