@@ -233,35 +233,52 @@ void linearize(Chain& chain) {
     }
 }
 
-// L D Lᵀ, row by row. A row's diagonal is left as 1 / D, and the right side is carried forward on the way.
+/// One row of L D Lᵀ, which reaches `Reach` entries back. Its diagonal is left as 1 / D, and the right side
+/// is carried forward on the way.
+template <std::size_t Reach, class T>
+void factorize_row(T* row, T* right) {
+    T scaled_row[Reach + 1], pivot = row[0], forward = *right;
+#pragma GCC unroll 10
+    for (std::size_t back = Reach; back > 0; --back) {
+        const T* above = row - back * width;
+        T entry = row[back];
+#pragma GCC unroll 10
+        for (std::size_t far = Reach; far > back; --far) entry -= scaled_row[far] * above[far - back];
+        scaled_row[back] = entry;
+        row[back] = entry * above[0];
+        pivot -= entry * row[back];
+        forward -= row[back] * *(right - back);
+    }
+    row[0] = T(1) / pivot;
+    *right = forward;
+}
+
+template <std::size_t Reach, class T>
+void substitute_row(const T* row, T* right) {
+    const T solved = *right;
+#pragma GCC unroll 10
+    for (std::size_t back = 1; back <= Reach; ++back) *(right - back) -= row[back] * solved;
+}
+
+// A node's place reaches back to that of the second node before it, and its angle to that of the first.
 template <class T>
 void solve_band(Chain& chain) {
+    T *const band = chain.band<T>(), *const right = chain.right<T>();
     const std::size_t rows = 4 * chain.block_count();
-    T *row = chain.band<T>(), *right = chain.right<T>();
     std::fill_n(right - Chain::margin, Chain::margin, T(0));
-    for (std::size_t index = 0; index < rows; ++index, row += width, ++right) {
-        T scaled_row[width], pivot = row[0], forward = *right;
-#pragma GCC unroll 10
-        for (std::size_t back = width - 1; back > 0; --back) {
-            const T* above = row - back * width;
-            T entry = row[back];
-#pragma GCC unroll 10
-            for (std::size_t far = width - 1; far > back; --far) entry -= scaled_row[far] * above[far - back];
-            scaled_row[back] = entry;
-            row[back] = entry * above[0];
-            pivot -= entry * row[back];
-            forward -= row[back] * *(right - back);
-        }
-        row[0] = T(1) / pivot;
-        *right = forward;
+    for (std::size_t row = 0; row < rows; row += 4) {
+        factorize_row<8>(band + row * width, right + row);
+        factorize_row<9>(band + (row + 1) * width, right + row + 1);
+        factorize_row<10>(band + (row + 2) * width, right + row + 2);
+        factorize_row<7>(band + (row + 3) * width, right + row + 3);
     }
-    for (std::size_t index = 0; index < rows; ++index)
-        chain.right<T>()[index] *= chain.band<T>()[index * width];
-    for (std::size_t index = 0; index < rows; ++index) {
-        row -= width;
-        const T solved = *--right;
-#pragma GCC unroll 10
-        for (std::size_t back = 1; back < width; ++back) *(right - back) -= row[back] * solved;
+    for (std::size_t row = 0; row < rows; ++row) right[row] *= band[row * width];
+    for (std::size_t row = rows; row > 0;) {
+        row -= 4;
+        substitute_row<7>(band + (row + 3) * width, right + row + 3);
+        substitute_row<10>(band + (row + 2) * width, right + row + 2);
+        substitute_row<9>(band + (row + 1) * width, right + row + 1);
+        substitute_row<8>(band + row * width, right + row);
     }
 }
 

@@ -139,7 +139,7 @@ void Ties::hold_place(Tie& tie) {
 /// The derivatives of the segment's turn against the clamp, about an axis.
 Ties::Row Ties::row_of(const Tie& tie, const Vec3& axis) const {
     const Vec3 tangent = chain_.tangent(tie.segment),
-               across = cross(axis, tangent) / chain_.length(tie.segment);
+               across = cross(axis, tangent) * (1 / chain_.length(tie.segment));
     return {{{tie.segment, {-across, dot(axis, tangent)}},
              {tie.segment + 1, {across}},
              {point_of(tie).turn, {-axis}}}};
