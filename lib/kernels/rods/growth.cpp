@@ -45,7 +45,7 @@ Mesh outward_mesh_of(const Scalp& scalp) {
     std::vector<std::string> notices;
     const RepairedMesh repaired = repair(given, OpenMesh::shell, "", notices);
     const auto from_least = [](Triangle corners) {
-        std::ranges::rotate(corners, std::ranges::min_element(corners));
+        std::rotate(corners.begin(), std::ranges::min_element(corners), corners.end());
         return corners;
     };
     std::set<Triangle> outward;

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "kernels/collision/proxies/near_solid.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "kernels/rods/hair/hair_contacts.hpp"
 #include "kernels/rods/stepping/rosters.hpp"
@@ -70,7 +69,6 @@ public:
 
     void end_interval(const coupling::Interval& interval) override {
         for (Team& team : coupled_) team.write_back();
-        for (const Collider& solid : around_.solids) collision::prepare_for_search(*solid.solid);
         parallel_blocks(alone_.size(), alone_.size() > 16 * team_grain ? team_grain : 1,
                         [&](std::size_t begin, std::size_t end) {
                             Team team;

@@ -1,8 +1,6 @@
 #include "kernels/rods/stepping/team.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cassert>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/rods/air.hpp"
@@ -208,7 +206,7 @@ void Team::rewind() {
 }
 
 // What the strands have met by surprise gets one more try. The shortest substep is taken however it ends, and
-// by backward Euler if need be.
+// if need be by backward Euler, and then without friction.
 bool Team::solve_without_entering(const Moment& moment) {
     const bool is_shortest = moment.share < 1.5 * rigor_of(is_hair_, touches_surfaces_).shortest;
     for (int attempt = 0;; ++attempt) {

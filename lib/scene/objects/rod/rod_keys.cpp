@@ -20,8 +20,9 @@ void declare_rod_material(Keys& keys, rods::Material& material) {
 }
 
 void declare_end(Keys& keys, rods::End& end) {
-    keys.required("type", end.type, supports(),
-                  "What is held: nothing, the end's place, or also its tangent and its twist.");
+    keys.required(
+        "type", end.type, supports(),
+        "The kind of support. A pin holds the end's place, and a clamp also its tangent and its twist.");
     keys.optional("offset", end.offset, Animated(Vector("m")),
                   "The end's displacement from its place, in world axes.");
     keys.optional(
@@ -104,8 +105,8 @@ void declare_rod(Keys& keys, rods::Settings& settings) {
                   "The radius of the rod's solid round section.");
     keys.optional("material", settings.material, Record<rods::Material>(declare_rod_material),
                   "The rod's material; a soft plastic by default.");
-    keys.optional("start", settings.start, EndOrType(), "How the rod is held at its first point.");
-    keys.optional("end", settings.end, EndOrType(), "How the rod is held at its last point.");
+    keys.optional("start", settings.start, EndOrType(), "The support of the rod's first point.");
+    keys.optional("end", settings.end, EndOrType(), "The support of the rod's last point.");
     for (const auto& [key, end] : {std::pair("start", &settings.start), std::pair("end", &settings.end)})
         keys.check(!settings.grow || end->type == rods::Support::free, key,
                    "grown strands are clamped to their object and free at their tips; leave this out");
