@@ -17,6 +17,14 @@ struct Hold {
     Pose axes{};               ///< of what carries it, likewise at the end of the coming step
 };
 
+/// By rows, in which a hold keeps its place on a triangle. The last is the normal, or zero if there is no
+/// area.
+inline Mat3 axes_of_triangle(const Mat3& corners) {
+    const Vec3 along = normalized(corners.y - corners.x),
+               normal = normalized(cross(along, corners.z - corners.x));
+    return {along, cross(normal, along), normal};
+}
+
 /// A body to which a pin is tied.
 struct Carrier {
     std::uint32_t body = 0;

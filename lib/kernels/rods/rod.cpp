@@ -31,10 +31,8 @@ Pose pose_between(const Pose& from, const Pose& to, double share) {
 }  // namespace
 
 Pose axes_of_face(const Mat3& corners, const Vec3& weights) {
-    const Vec3 along = normalized(corners.y - corners.x),
-               normal = normalized(cross(along, corners.z - corners.x));
-    return {weights * corners,
-            normal == Vec3{} ? Quat{} : from_matrix(transpose(Mat3{along, cross(normal, along), normal}))};
+    const Mat3 axes = coupling::axes_of_triangle(corners);
+    return {weights * corners, axes.z == Vec3{} ? Quat{} : from_matrix(transpose(axes))};
 }
 
 Rod::Rod(Settings settings, std::uint64_t gust_seed)

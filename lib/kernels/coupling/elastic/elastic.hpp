@@ -18,6 +18,14 @@ struct Term {
     double weight = 0;
 };
 
+/// Adds its weight to that of the same node among the terms from `first` on, or else appends it.
+inline void add_term(std::vector<Term>& terms, std::size_t first, const Term& term) {
+    for (Term& own : std::span(terms).subspan(first)) {
+        if (own.node == term.node) return void(own.weight += term.weight);
+    }
+    terms.push_back(term);
+}
+
 /// Points that nodes carry. The first are the proxy's.
 class Embedding {
 public:

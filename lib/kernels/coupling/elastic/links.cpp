@@ -34,11 +34,7 @@ bool Links::may_hold(double reach) const {
 
 void Links::add(Link link, std::span<const Term> terms) {
     link.first_term = static_cast<std::uint32_t>(terms_.size());
-    for (const Term& term : terms) {
-        const auto own = std::span(terms_).subspan(link.first_term);
-        const auto same = std::ranges::find(own, term.node, &Term::node);
-        same != own.end() ? void(same->weight += term.weight) : terms_.push_back(term);
-    }
+    for (const Term& term : terms) add_term(terms_, link.first_term, term);
     if (link.body != no_index) terms_.push_back({unknowns_.center_of(link.body), -1});
     link.end_term = static_cast<std::uint32_t>(terms_.size());
     for (const auto& [node, weight] : terms_of(link))

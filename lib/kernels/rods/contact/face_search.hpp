@@ -15,7 +15,7 @@ class FaceSearch {
 public:
     /// Both last through the interval.
     void assign(const coupling::Surfaces& surfaces, std::span<const NearFace> faces);
-    bool is_empty() const { return faces_.empty(); }
+
     const NearFace& face(std::uint32_t index) const { return faces_[index]; }
     const Triangle& corners(std::uint32_t index) const {
         return surfaces_->members()[faces_[index].member].proxy->faces[faces_[index].face].nodes;

@@ -95,11 +95,7 @@ void Links::clear() {
 
 void Links::add(Link link, std::span<const Term> terms) {
     link.first_term = static_cast<std::uint32_t>(terms_.size());
-    for (const Term& term : terms) {
-        const auto own = std::span(terms_).subspan(link.first_term);
-        const auto same = std::ranges::find(own, term.node, &Term::node);
-        same != own.end() ? void(same->weight += term.weight) : terms_.push_back(term);
-    }
+    for (const Term& term : terms) add_term(terms_, link.first_term, term);
     link.end_term = static_cast<std::uint32_t>(terms_.size());
     marked_forces_.push_back(link.force);
     start_from(link, link.force);

@@ -57,11 +57,9 @@ Vec3 Partners::subtract_point(std::uint32_t member, std::uint32_t face, const Ve
     for (const auto& [node, weight] : of_surface_) {
         if (surfaces.inverse_mass(node) == 0) {
             held_move += surfaces.move_of(node) * weight;
-            continue;
+        } else {
+            coupling::add_term(terms, 0, {block_of_node(node), -weight});
         }
-        const std::uint32_t block = block_of_node(node);
-        const auto same = std::ranges::find(terms, block, &Term::node);
-        same != terms.end() ? void(same->weight -= weight) : terms.push_back({block, -weight});
     }
     return held_move;
 }

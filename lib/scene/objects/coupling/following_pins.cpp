@@ -9,15 +9,11 @@
 namespace sim::scene {
 namespace {
 
+using coupling::axes_of_triangle;
+
 Mat3 corners_of_triangle(const formats::FrameMesh& mesh, std::uint32_t triangle) {
     const auto [a, b, c] = mesh.faces->triangles[triangle];
     return {mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]};
-}
-
-Mat3 axes_of_triangle(const Mat3& corners) {
-    const Vec3 along = normalized(corners.y - corners.x),
-               normal = normalized(cross(along, corners.z - corners.x));
-    return {along, cross(normal, along), normal};
 }
 
 coupling::Carrier carrier_of(const RigidSystem& bodies, std::uint32_t body) {
