@@ -130,11 +130,13 @@ std::vector<System*> start_systems(Contents& contents) {
     }
     std::ranges::stable_sort(stepped, {}, &System::phase);
     Setup setup(contents, "");
-    for (System* system : stepped) {
-        try {
-            system->start(setup);
-        } catch (const Divergence& divergence) {
-            throw cannot_start(object_to_blame(contents, *system, divergence), divergence);
+    for (const auto stage : {&System::start, &System::after_start}) {
+        for (System* system : stepped) {
+            try {
+                (system->*stage)(setup);
+            } catch (const Divergence& divergence) {
+                throw cannot_start(object_to_blame(contents, *system, divergence), divergence);
+            }
         }
     }
     return stepped;

@@ -12,7 +12,7 @@ class Keys;
 class Setup;
 
 /// Systems are stepped in this order.
-enum class Phase { tracks, skeletons, deformers, coupling, rigid_bodies, agents, particles };
+enum class Phase { tracks, skeletons, deformers, fluids, coupling, rigid_bodies, agents, particles };
 
 /// Holds a model, a state and scratch, for one object or for all of a kind.
 class System {
@@ -27,6 +27,9 @@ public:
     /// Called in the order of the phases once every object has added its elements, if any has.
     /// An InvalidSetting thrown here is reported at its key from the top of the scene.
     virtual void start(Setup& /*setup*/) {}
+
+    /// Likewise, once all have started.
+    virtual void after_start(Setup& /*setup*/) {}
 
     /// May throw Divergence. The world itself looks for NaN and infinity in the state.
     virtual void step(const Step& step) = 0;

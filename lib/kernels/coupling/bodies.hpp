@@ -14,6 +14,7 @@
 //     solver.hand_back(std::move(island));
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -35,6 +36,9 @@ struct Body {
     Mat3 inertia;                            ///< kg·m², about the centre of mass
     double size = 0;                         ///< m, about its least width
     std::span<const std::string> ignored{};  ///< the names of what it passes through, in order
+    double volume = 0;                       ///< m³
+
+    bool ignores(const std::string& name) const { return std::ranges::binary_search(ignored, name); }
 };
 
 struct BodyMotion {
@@ -127,6 +131,20 @@ public:
     /// The bodies have taken the whole step. When the solver takes it, next, it steps only the others, as if
     /// these were not there, and then takes over the state of these.
     virtual void hand_back(std::unique_ptr<DetachedBodies> bodies) = 0;
+
+    /// Adds to what a body bears in the coming step, whoever then takes it through that.
+    virtual void lay_load(std::size_t index, const Load& load) = 0;
 };
+
+/// The body as an obstacle that keeps its present velocity.
+Collider moving_solid(const Body& body, const BodyMotion& motion);
+
+/// Where something is as a step begins, and how fast any point of it is by the end.
+struct Sweep {
+    Bounds bounds;
+    double speed = 0;  ///< m/s
+};
+
+Sweep sweep_of(const BodySolver& bodies, std::size_t index, const Step& step);
 
 }  // namespace sim::coupling

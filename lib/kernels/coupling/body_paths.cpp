@@ -51,11 +51,6 @@ double accelerating_share(const Wrench& load, const BodyPath& path) {
     return if_free > 0 ? clamp(2 * work(path.bend) / if_free, 0.0, 1.0) : 0;
 }
 
-Mat3 in_world_axes(const Mat3& tensor, const Quat& rotation) {
-    const Mat3 axes = to_matrix(rotation);
-    return axes * tensor * transpose(axes);
-}
-
 }  // namespace
 
 BodyPaths::BodyPaths(BodySolver* solver, std::span<const std::uint32_t> indices,
@@ -81,9 +76,7 @@ std::uint32_t BodyPaths::place_of(std::uint32_t index) const {
 }
 
 Collider BodyPaths::solid(std::size_t place) const {
-    const Body& body = bodies_[place];
-    const auto [pose, velocity, spin] = detached_->motion(place);
-    return {body.solid, body.surface, pose, velocity - cross(spin, rotate(pose.rotation, body.center)), spin};
+    return moving_solid(bodies_[place], detached_->motion(place));
 }
 
 void BodyPaths::set_mobility(std::size_t place, double mobility) {

@@ -14,22 +14,6 @@ namespace {
 /// An elastic hit sends a light thing off at twice the speed of what hit it.
 constexpr double rebound = 2;
 
-/// Where a deformable or a body is as the step begins, and how fast any point of it is by the end.
-struct Sweep {
-    Bounds bounds;
-    double speed = 0;  ///< m/s
-};
-
-Sweep sweep_of(const BodySolver& bodies, std::size_t index, const Step& step) {
-    if (bodies.is_away(index)) return {};
-    const BodyMotion motion = bodies.motion(index);
-    const Bounds bounds = bodies.body(index).solid->bounds().placed(motion.pose);
-    const double radius = length(bounds.size());
-    // However fast it spins, it stays within its diagonal of the centre.
-    const double swing = min(length(motion.angular_velocity) * radius, radius / step.duration);
-    return {bounds, length(motion.velocity) + swing + bodies.top_acceleration(index, step) * step.duration};
-}
-
 /// m/s of the fastest point of a collider that has an end, or of the origin of one that has none.
 double speed_of(const Collider& collider) {
     return collider.solid->bounds().is_finite() ? collider.top_speed() : length(collider.velocity);
@@ -199,7 +183,10 @@ void Coupling::step(const Step& step, std::span<const Collider> colliders, BodyS
         paths.hand_back();
         for (const std::uint32_t index : island.deformables) paces_[index] = pace;
     }
-    for (Deformable* deformable : deformables_) deformable->end_step();
+    for (Deformable* deformable : deformables_) {
+        deformable->drags.clear();
+        deformable->end_step();
+    }
 }
 
 void Coupling::list_fields(const StateVisitor& visit) {

@@ -48,6 +48,14 @@ struct Attachment {
     Vec3 offset;             ///< m from there in world axes, at the end of the interval that was begun last
 };
 
+/// What a fluid does to a point of a proxy through a step: the force `pull` − `damping` × its velocity.
+struct Drag {
+    std::uint32_t point = 0;
+    Vec3 pull;           ///< N
+    double damping = 0;  ///< N·s/m
+    Vec3 force;          ///< N, as far as it is known
+};
+
 class Deformable {
 public:
     virtual ~Deformable() = default;
@@ -67,6 +75,9 @@ public:
     virtual void list_fields(const StateVisitor& visit) = 0;
     /// Called once the fields were overwritten. Throws InvalidSetting if they do not fit.
     virtual void state_was_replaced() = 0;
+
+    /// Fluids lay them before a step, and the coupling takes them away after it.
+    std::vector<Drag> drags;
 };
 
 /// A deformable whose proxy has the nodes themselves, each of which is light enough to be corrected on its

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cassert>
 
+#include "kernels/coupling/drags.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::coupling {
@@ -84,6 +85,9 @@ void IslandStepper::step(std::span<Member> members, BodyPaths& bodies, std::span
     find_solids(0);
     gather();
     elastic_.begin_step(members_.subspan(sheets_.size()), bodies, step);
+    surfaces_.assign(members_);
+    is_dragged_ =
+        std::ranges::any_of(members_, [](const Member& member) { return !member.deformable->drags.empty(); });
     begin_rods();
     if (shifts_.size() + elastic_.node_count() < least_nodes_for_threads) {
         take_intervals();
@@ -100,7 +104,6 @@ void IslandStepper::begin_rods() {
     if (!kept_strands_) kept_strands_ = all_.back().strands->make_stepper();
     strands_ = kept_strands_.get();
     strands_->begin_step(all_.subspan(members_.size()), step_);
-    surfaces_.assign(members_);
 }
 
 std::span<Shift> IslandStepper::shifts_of(const Member& member) {
@@ -152,7 +155,7 @@ bool IslandStepper::may_be_corrected(const Member& member) {
         return may_touch(member, solid, step_.gravity, step_.duration);
     };
     return all_.size() > 1 || !member.deformable->attachments().empty() ||
-           std::ranges::any_of(solids_, is_near) ||
+           !member.deformable->drags.empty() || std::ranges::any_of(solids_, is_near) ||
            (!proxies_.empty() && !proxy_pairs_.find(proxies_, shifts_.size(), step_.duration).empty());
 }
 
@@ -331,20 +334,29 @@ void IslandStepper::find_contacts(const Interval& interval) {
 /// Rods correct an explicit solid once it has moved, as they do a sheet, and load an implicit one beforehand.
 bool IslandStepper::take_stiff_substep(int substep, const Interval& interval) {
     const auto of_rods = [&] { return strands_ == nullptr || strands_->take_substep(substep, interval); };
-    const auto of_solids = [&] { return elastic_.take_substep(substep, interval, shifts_); };
-    return elastic_.unknowns().is_implicit ? of_rods() && of_solids() : of_solids() && of_rods();
+    const bool is_implicit = elastic_.unknowns().is_implicit;
+    const auto of_solids = [&] {
+        if (is_dragged_ && is_implicit)
+            apply_drags(surfaces_, DragTurn::before_implicit_solids, interval.substep);
+        if (!elastic_.take_substep(substep, interval, shifts_)) return false;
+        if (is_dragged_ && !is_implicit)
+            apply_drags(surfaces_, DragTurn::after_explicit_solids, interval.substep);
+        return true;
+    };
+    return is_implicit ? of_rods() && of_solids() : of_solids() && of_rods();
 }
 
 /// False if the elastic solids or the rods want the interval taken again.
 bool IslandStepper::take_substeps(const Interval& interval) {
     const bool is_free = with_proxies_.is_empty() && with_bodies_.is_empty() && with_colliders_.is_empty();
-    const bool meets_rods = strands_ != nullptr && strands_->touches_surfaces();
-    const int at_once = is_free && !elastic_.touches_sheets() && !meets_rods ? interval.substeps : 1;
+    const bool is_pushed = is_dragged_ || (strands_ != nullptr && strands_->touches_surfaces());
+    const int at_once = is_free && !elastic_.touches_sheets() && !is_pushed ? interval.substeps : 1;
     for (int substep = 0; substep < interval.substeps; ++substep) {
-        if (meets_rods) surfaces_.begin_substep(shifts_, elastic_.unknowns(), interval.substep);
+        if (is_pushed) surfaces_.begin_substep(shifts_, elastic_.unknowns(), interval.substep);
         if (substep % at_once == 0) {
             for (const Member& member : sheets_) member.sheet->advance(substep, at_once, shifts_of(member));
         }
+        if (is_dragged_) apply_drags(surfaces_, DragTurn::sheets, interval.substep);
         bodies_->begin_substep(substep);
         if (!take_stiff_substep(substep, interval)) return false;
         if (is_free) continue;

@@ -85,6 +85,7 @@ private:
     BodyContacts with_bodies_;
     ElasticGroup elastic_;
     Surfaces surfaces_;
+    bool is_dragged_ = false;  ///< whether a fluid acts on any member
     std::unique_ptr<StrandStepper> kept_strands_;
     StrandStepper* strands_ = nullptr;  ///< that, if the island has rods
 };

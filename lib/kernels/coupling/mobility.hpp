@@ -27,6 +27,11 @@ struct SpatialMatrix {
     }
 };
 
+inline Mat3 in_world_axes(const Mat3& tensor, const Quat& rotation) {
+    const Mat3 axes = to_matrix(rotation);
+    return axes * tensor * transpose(axes);
+}
+
 struct Restraint {
     SpatialMatrix mobility;  ///< turns an impulse into a velocity
     SpatialMatrix mass;      ///< its inverse

@@ -147,8 +147,7 @@ double SolidContacts::find_pairs(std::span<const Member> members, std::span<cons
             const double gap = gap_between(tile_bounds_[tile], solid, bounds, reach);
             if (gap > reach) return;
             const Proxy& proxy = *tiles_[tile].member->proxy;
-            if (index < bodies.count() && std::ranges::binary_search(bodies.body(index).ignored, proxy.name))
-                return;
+            if (index < bodies.count() && bodies.body(index).ignores(proxy.name)) return;
             pairs_.push_back({tile, index, speed, gap});
             const double travel = index < bodies.count() ? travel_against(proxy, bodies.body(index))
                                                          : travel_against(proxy, solid);

@@ -74,6 +74,7 @@ BodyKind::BodyKind(const BodySettings& settings, const BodyShape& shape)
       lifetime(settings.lifetime),
       is_away(!lifetime.holds(0)) {
     const MassProperties& unit = shape.unit;
+    volume = unit.volume;
     mass = settings.mass.value_or(settings.density * unit.volume);
     center = settings.center_of_mass.value_or(unit.center);
     const auto take_inertia = [&](const Mat3& tensor, const char* key) {

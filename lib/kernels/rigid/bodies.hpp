@@ -43,6 +43,7 @@ struct BodyKind {
     double linear_damping = 0;   ///< 1/s
     double angular_damping = 0;  ///< 1/s
     Track<Vec3> force, torque;   ///< N and N·m
+    double volume = 0;           ///< m³
     double mass = 0;             ///< kg
     Vec3 center;                 ///< m, of mass
     Mat3 inertia;                ///< kg·m², about `center`

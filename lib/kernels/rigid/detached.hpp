@@ -27,6 +27,22 @@ inline void add_own_loads(const Bodies& bodies, const Step& step, Drive& drive) 
     }
 }
 
+/// `loads` is by body, or empty. Those of the drive stay empty for as long as there are none.
+inline void add_loads(std::span<const coupling::Load> loads, bool with_kicks, const Bodies& bodies,
+                      BodyState& state, Solver& solver, Drive& drive) {
+    for (std::size_t body = 0; body < loads.size(); ++body) {
+        if (drive.lacks(body)) continue;
+        const auto& [kick, steady] = loads[body];
+        if (!is_zero(steady)) {
+            drive.loads.resize(loads.size());
+            drive.loads[body] += steady;
+        }
+        if (!with_kicks || is_zero(kick)) continue;
+        apply_impulse(bodies[body], state, body, kick);
+        solver.wake(body);
+    }
+}
+
 /// A small scene of its own, so that an interval costs in proportion to its bodies.
 class World::Detached final : public coupling::DetachedBodies {
 public:
@@ -38,8 +54,10 @@ public:
           colliders_(colliders),
           step_duration_(step.duration),
           state_(selection_.state_of(world.state_)) {
-        for (const std::uint32_t body : selection_.bodies)
+        for (const std::uint32_t body : selection_.bodies) {
             last_loads_.push_back(world.last_loads_.empty() ? Wrench{} : world.last_loads_[body]);
+            if (!world.laid_loads_.empty()) laid_loads_.push_back(world.laid_loads_[body]);
+        }
         solver_->begin_step(colliders, step);
         mark();
     }
@@ -56,6 +74,7 @@ public:
         drive_.intervals = step_duration_ / interval.duration;
         take_loads(loads, interval.duration);
         add_own_loads(model_.bodies, interval, drive_);
+        add_loads(laid_loads_, elapsed == 0, model_.bodies, state_, *solver_, drive_);
         take_contacts(contacts);
         try {
             solver_->advance(state_, colliders_, interval, drive_);
@@ -114,12 +133,8 @@ private:
             const auto& [kick, steady] = loads[body];
             last_loads_[body] = {steady.linear + kick.linear / seconds,
                                  steady.angular + kick.angular / seconds};
-            drive_.loads.push_back(steady);
-            if (is_zero(kick)) continue;
-            apply_impulse(model_.bodies[body], state_, body, kick);
-            solver_->wake(body);
         }
-        if (std::ranges::all_of(drive_.loads, is_zero)) drive_.loads.clear();
+        add_loads(loads, true, model_.bodies, state_, *solver_, drive_);
     }
 
     void take_contacts(std::span<const coupling::GivenContact> contacts) {
@@ -166,6 +181,7 @@ private:
     const std::unique_ptr<Solver> solver_;
     const std::span<const Collider> colliders_;
     const double step_duration_;
+    std::vector<coupling::Load> laid_loads_;  ///< by body, or empty
 
     BodyState state_;
     std::vector<Wrench> last_loads_;

@@ -42,6 +42,7 @@ void World::step(std::span<const Collider> colliders, const Step& step) {
     const std::vector<std::uint8_t> is_absent = find_absent();
     Drive drive{.is_absent = is_absent};
     add_own_loads(model_->bodies, step, drive);
+    add_loads(std::exchange(laid_loads_, {}), true, model_->bodies, state_, *solver_, drive);
     advance_and_break(colliders, step, drive);
     reports_.assign(solver_->contact_reports().begin(), solver_->contact_reports().end());
     last_loads_.assign(handed_back_.empty() ? 0 : body_count(), {});
@@ -58,6 +59,12 @@ void World::step(std::span<const Collider> colliders, const Step& step) {
     }
     break_joints(broken);
     let_come_and_go(colliders, step);
+}
+
+void World::lay_load(std::size_t index, const coupling::Load& load) {
+    laid_loads_.resize(body_count());
+    laid_loads_[index].kick += load.kick;
+    laid_loads_[index].steady += load.steady;
 }
 
 std::vector<std::uint8_t> World::find_absent() const {
@@ -305,14 +312,20 @@ void World::list_fields(const StateVisitor& visit) {
 
 coupling::Body World::body(std::size_t index) const {
     const BodyKind& kind = model_->bodies[index];
-    return {kind.solid, kind.surface, kind.mass, kind.center, kind.inertia, kind.size, kind.filter.ignored};
+    return {kind.solid,   kind.surface, kind.mass,           kind.center,
+            kind.inertia, kind.size,    kind.filter.ignored, kind.volume};
 }
 
 coupling::BodyMotion World::motion(std::size_t index) const { return motion_in(state_, index); }
 
 double World::top_acceleration(std::size_t index, const Step& step) const {
     const BodyKind& kind = model_->bodies[index];
-    const auto [force, torque] = kind.load_in(step);
+    auto [force, torque] = kind.load_in(step);
+    if (!laid_loads_.empty()) {
+        const auto& [kick, steady] = laid_loads_[index];
+        force = abs(force) + abs(steady.linear) + abs(kick.linear) / step.duration;
+        torque = abs(torque) + abs(steady.angular) + abs(kick.angular) / step.duration;
+    }
     const double least_moment = min(kind.moments.x, min(kind.moments.y, kind.moments.z));
     return length(step.gravity) + length(force) / kind.mass +
            length(torque) / least_moment * length(kind.solid->bounds().size());

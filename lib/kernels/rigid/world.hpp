@@ -71,6 +71,7 @@ public:
                                                      std::span<const Collider> colliders,
                                                      const Step& step) override;
     void hand_back(std::unique_ptr<coupling::DetachedBodies> bodies) override;
+    void lay_load(std::size_t index, const coupling::Load& load) override;
 
 private:
     class Detached;
@@ -116,6 +117,7 @@ private:
 
     std::vector<BodyHandle> modeled_handles_;  ///< `handles_` as the model was made, to notice a restore
     std::vector<std::unique_ptr<Detached>> handed_back_;
+    std::vector<coupling::Load> laid_loads_;  ///< by body, or empty
     std::vector<ContactReport> reports_;
     std::vector<std::uint32_t> joint_indices_;  ///< in the model, by id
     std::vector<Wrench> joint_loads_;

@@ -25,6 +25,12 @@ public:
 
     /// Where a collider is at the end of that step.
     const Pose& pose(std::size_t index) const { return poses_[index]; }
+    /// Likewise the whole of it.
+    Collider at_end(std::size_t index, double step_duration) const {
+        Collider later = colliders_[index].after(step_duration);
+        if (!paths_[index].is_driven) later.pose = poses_[index];
+        return later;
+    }
     /// The object that it belongs to.
     const std::string& owner(std::size_t index) const { return paths_[index].owner; }
     /// Whether it never moves.
