@@ -56,6 +56,8 @@ public:
     virtual Bitmap image() const { return {}; }
     /// Only asked of an object whose presentation `has_cells`.
     virtual formats::FrameCells cells() const { return {}; }
+    /// Only asked of an object whose presentation `has_fields`.
+    virtual formats::FrameFields fields() const { return {}; }
 
     /// The tables that sum up the run, which are written when it ends. Their names never change.
     virtual std::vector<formats::ReportName> report_names() const { return {}; }
@@ -83,7 +85,7 @@ public:
     }
     /// Whether a triangle of the mesh is the same piece of the surface at every frame, so that a pin can
     /// follow it.
-    virtual bool keeps_its_triangles() const { return true; }
+    virtual bool keeps_its_triangles() const { return !presentation().is_wet(); }
 
     /// Whether it may start to move, or move something else, after this time, however still all is now.
     /// Tracks are seen to elsewhere.

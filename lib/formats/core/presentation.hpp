@@ -61,6 +61,10 @@ struct Presentation {
         points,   ///< a bare vertex for each row
         jointed,  ///< a capsule for each bone of `joints`, whose poses the rows are
         strands,  ///< a vertex for each row, joined into strands
+        liquid,   ///< a closed surface, made anew in each frame, around the particles that the rows are
+        /// A vertex for each row, on water over a bed. The rows are the centres of the cells of `basin`, x
+        /// fastest, and the bed is the column `depth` under y.
+        shallows,
     };
 
     /// The rows are `vertices_each` for each strand, strand after strand. Their number never changes in a
@@ -70,19 +74,28 @@ struct Presentation {
         double radius = 0;
     };
 
+    /// The counts of cells along x and z.
+    using Basin = std::array<std::uint32_t, 2>;
+
     Form form = Form::surface;
-    bool still = false;      ///< never moves, so it is written for frame 0 only
-    bool scenery = false;    ///< an obstacle rather than something simulated
-    bool soft = false;       ///< posed copies also change shape, which only their OBJ frames show
-    bool endless = false;    ///< the mesh is a piece of an endless plane
-    bool on_floor = false;   ///< the columns x, y, vx and vy are on `floor_plan`
-    bool flat = false;       ///< a drawing in the plane z = 0, to be seen from the front
-    bool has_image = false;  ///< each frame is a picture
-    bool has_cells = false;  ///< it is filled with tetrahedra, which its VTU frames hold
+    bool still = false;       ///< never moves, so it is written for frame 0 only
+    bool scenery = false;     ///< an obstacle rather than something simulated
+    bool soft = false;        ///< posed copies also change shape, which only their OBJ frames show
+    bool endless = false;     ///< the mesh is a piece of an endless plane
+    bool on_floor = false;    ///< the columns x, y, vx and vy are on `floor_plan`
+    bool flat = false;        ///< a drawing in the plane z = 0, to be seen from the front
+    bool has_image = false;   ///< each frame is a picture
+    bool has_cells = false;   ///< it is filled with tetrahedra, which its VTU frames hold
+    bool has_fields = false;  ///< it has values on a grid, which its VTI frames hold
     FloorPlan floor_plan;
     std::vector<skeleton::Joint> joints;
     std::optional<Vec3> center_of_mass;  ///< in a posed mesh, where it is not that of its volume
     Strands strands;
+    Basin basin{};
+    /// The tint of a liquid, as sRGB from 0 to 1, from its key `color`. None looks like water.
+    std::optional<Vec3> color;
+
+    bool is_wet() const { return form == Form::liquid || form == Form::shallows; }
 };
 
 }  // namespace sim::formats

@@ -75,6 +75,14 @@ struct FrameCells {
     Table of_cells;  ///< a row for each tetrahedron
 };
 
+/// Values on a box of cubic cells. The box may change from frame to frame, and may have no cells.
+struct FrameFields {
+    Vec3 origin;         ///< the box's lowest corner, half a cell from the first centre
+    double spacing = 1;  ///< m
+    std::array<std::uint32_t, 3> counts{};
+    Table of_cells;  ///< a row for each cell's centre, x fastest and then y
+};
+
 /// One of an object's tables that sum up a run.
 struct ReportName {
     std::string map;  ///< the name of a map; empty for the table with a row for each person

@@ -14,8 +14,10 @@ std::optional<std::string_view> unit_of_column(std::string_view name) {
         std::initializer_list<const char*> patterns;
     } declarations[] = {
         {"", {"weight_*", "*_crossings"}},
+        {"Pa", {"*_pressure", "pressure"}},
+        {"m", {"*_height", "depth"}},
         {"1/m²", {"*_density"}},
-        {"m/s", {"*_speed", "speed", "v[xyz]"}},
+        {"m/s", {"*_speed", "speed", "v[xyz]", "*_v[xyz]"}},
         {"s", {"time", "end_time", "age", "evacuation_time"}},
         {"m",
          {"[xyz]", "min_y", "max_y", "centroid_[xyz]", "spread_[xyz]", "position_signature", "size", "gap",
@@ -39,7 +41,7 @@ std::optional<std::string_view> unit_of_column(std::string_view name) {
         {"N·s", {"impulse_[xyz]", "max_impulse"}},
         {"of 255", {"mean_red", "mean_green", "mean_blue", "mean_alpha", "color_signature"}},
         // Ratios.
-        {"", {"q[wxyz]", "normal_[xyz]", "*_strain", "blend", "polarization"}},
+        {"", {"q[wxyz]", "normal_[xyz]", "*_strain", "blend", "polarization", "fraction"}},
         // Counts.
         {"",
          {"frame", "end_frame", "active", "exited", "arrived", "alive", "born", "points", "pieces", "broken",

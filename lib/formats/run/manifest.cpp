@@ -18,14 +18,19 @@ constexpr int manifest_format = 1;
 // Each in the order of its enum.
 constexpr std::array<std::string_view, 5> status_names = {"running", "complete", "interrupted", "diverged",
                                                           "failed"};
-constexpr std::array<std::string_view, 7> form_names = {"none",   "surface", "posed",  "glyphs",
-                                                        "points", "jointed", "strands"};
+constexpr std::array<std::string_view, 9> form_names = {"none",    "surface", "posed",  "glyphs",  "points",
+                                                        "jointed", "strands", "liquid", "shallows"};
 
 constexpr std::pair<std::string_view, bool Presentation::*> presentation_flags[] = {
-    {"still", &Presentation::still},     {"scenery", &Presentation::scenery},
-    {"endless", &Presentation::endless}, {"on_floor", &Presentation::on_floor},
-    {"flat", &Presentation::flat},       {"has_image", &Presentation::has_image},
-    {"soft", &Presentation::soft},       {"has_cells", &Presentation::has_cells}};
+    {"still", &Presentation::still},
+    {"scenery", &Presentation::scenery},
+    {"endless", &Presentation::endless},
+    {"on_floor", &Presentation::on_floor},
+    {"flat", &Presentation::flat},
+    {"has_image", &Presentation::has_image},
+    {"soft", &Presentation::soft},
+    {"has_cells", &Presentation::has_cells},
+    {"has_fields", &Presentation::has_fields}};
 
 constexpr std::pair<std::string_view, std::vector<FloorPlan::Polygon> FloorPlan::Level::*> level_parts[] = {
     {"walkable", &FloorPlan::Level::walkable},
@@ -90,6 +95,8 @@ Json object_as_json(const Manifest::Object& object) {
         json["vertices_each"] = presentation.strands.vertices_each;
         json["radius"] = presentation.strands.radius;
     }
+    if (presentation.form == Presentation::Form::shallows) json["cells"] = presentation.basin;
+    if (presentation.color) json["color"] = as_json(*presentation.color);
     return json;
 }
 
@@ -236,6 +243,26 @@ private:
         return {static_cast<std::uint32_t>(each), radius};
     }
 
+    Presentation::Basin basin(const Json& json) const {
+        const std::span<const Json> counts = items(json, "cells");
+        Presentation::Basin cells{};
+        if (counts.size() != cells.size()) throw wrong("cells");
+        for (std::size_t axis = 0; axis < cells.size(); ++axis) {
+            const double count = as_number(counts[axis], "cells");
+            if (!(count >= 1 && count <= UINT32_MAX && count == floor(count))) throw wrong("cells");
+            cells[axis] = static_cast<std::uint32_t>(count);
+        }
+        return cells;
+    }
+
+    Vec3 color(const Json& json) const {
+        const Vec3 rgb = vector(json, "color");
+        for (int channel = 0; channel < 3; ++channel) {
+            if (!(rgb[channel] >= 0 && rgb[channel] <= 1)) throw wrong("color");
+        }
+        return rgb;
+    }
+
     Presentation presentation(const Json& json) const {
         Presentation result{.form = static_cast<Presentation::Form>(choice(json, "form", form_names))};
         for (const auto& [key, flag] : presentation_flags) {
@@ -246,6 +273,8 @@ private:
             result.joints = joints(need<Json::array_t>(*given, "joints"));
         if (json.contains("center_of_mass")) result.center_of_mass = vector(json, "center_of_mass");
         if (result.form == Presentation::Form::strands) result.strands = strands(json);
+        if (result.form == Presentation::Form::shallows) result.basin = basin(json);
+        if (json.contains("color")) result.color = color(json);
         return result;
     }
 
