@@ -6,6 +6,7 @@ namespace sim::scene {
 std::unique_ptr<Object> make_cloth();
 std::unique_ptr<Object> make_soft();
 std::unique_ptr<Object> make_rod();
+std::unique_ptr<Object> make_liquid();
 std::unique_ptr<Object> make_collider();
 std::unique_ptr<Object> make_rigid();
 std::unique_ptr<Object> make_joint();
@@ -28,6 +29,7 @@ std::span<const ObjectType> object_types() {
         {"cloth", "A sheet or a shell that stretches and bends.", make_cloth},
         {"soft", "An elastic solid, such as jelly, rubber or steel.", make_soft},
         {"rod", "Strands that stretch, bend and twist: hair, rope, cable or a spring.", make_rod},
+        {"liquid", "Water, honey or a drop, in three dimensions.", make_liquid},
         {"collider", "An obstacle that nothing pushes.", make_collider},
         {"rigid", "A solid body, or many of one shape.", make_rigid},
         {"joint", "A joint that holds two rigid bodies together, or one to the world.", make_joint},

@@ -22,6 +22,7 @@ struct Settings {
     Method solver = Method::flip;
     std::optional<int> substeps;  ///< the fewest in a step
     Gauges measure;
+    std::optional<Vec3> color;  ///< sRGB from 0 to 1, for pictures
 };
 
 }  // namespace sim::liquid

@@ -54,6 +54,10 @@ public:
     /// s, while neither a particle nor a solid is faster than `speed`.
     virtual double longest_substep(double speed, double gravity) const = 0;
 
+    /// Gives the particles the pressure that they start with, among solids that do not yield.
+    virtual void find_pressure(const Substep& /*substep*/, Particles& /*particles*/,
+                               coupling::Boundary& /*boundary*/) {}
+
     /// The boundary has begun the substep. Particles that cross an open, inflow or periodic side are left
     /// beyond it. Throws Divergence.
     virtual void take(const Substep& substep, Particles& particles, coupling::Boundary& boundary) = 0;

@@ -170,8 +170,7 @@ double Boundary::top_speed(const Bounds& region) const {
 
 Site Boundary::site_at(std::uint32_t index, const Vec3& point) const {
     const ImmersedSolid& solid = solids_[index];
-    if (solid.kind == SolidKind::collider || velocities_.empty())
-        return {.velocity = solid.collider.velocity_at(point)};
+    if (solid.kind == SolidKind::collider || !bodies_) return {.velocity = solid.collider.velocity_at(point)};
     if (solid.kind == SolidKind::body) {
         const Vec3 center = solid.collider.pose.to_world(bodies_->body(solid.carrier).center);
         return {.count = 1, .carriers = {solid.carrier}, .weights = {1, 0, 0}, .arm = point - center};

@@ -1,0 +1,264 @@
+#include "kernels/liquid/flip/flip.hpp"
+
+#include <algorithm>
+
+#include "kernels/fields/filters.hpp"
+#include "kernels/liquid/flip/collisions.hpp"
+#include "kernels/liquid/flip/projection.hpp"
+#include "kernels/liquid/flip/tension.hpp"
+#include "kernels/liquid/flip/viscosity.hpp"
+#include "kernels/parallel/collect.hpp"
+
+namespace sim::liquid {
+namespace {
+
+/// Cells that the fastest particle goes in a substep.
+constexpr double courant_number = 2;
+/// Of √(cell size / gravity). The shortest ripples grow beyond 1.1.
+constexpr double ripple_share = 0.7;
+/// Diffusion numbers. Below the first, viscosity does less than the transfers, and is left out. Above the
+/// second it takes turns with the pressure.
+constexpr double least_diffusion = 5e-4, thick_diffusion = 0.05;
+constexpr int most_viscous_turns = 8;
+/// The turns end when one changes the velocity by less than this share.
+constexpr double settled_turn = 0.02;
+/// A face with this much liquid, in cells, keeps its velocity although no pressure acts on it.
+constexpr float least_own_mass = 0.1F;
+/// Cells. A body of less volume is mostly skin.
+constexpr double small_body_volume = 4;
+
+class Flip final : public Solver {
+public:
+    Flip(const Settings& settings, LevelSet& level_set)
+        : settings_(settings),
+          level_set_(level_set),
+          grid_(level_set.grid()),
+          sums_{FieldOf<Vec2f>(grid_), FieldOf<Vec2f>(grid_), FieldOf<Vec2f>(grid_)},
+          mass_(face_fields(grid_)),
+          velocity_(face_fields(grid_)),
+          moves_(face_fields(grid_)),
+          spare_(face_fields(grid_)),
+          pressure_(grid_),
+          projection_(grid_),
+          viscosity_(grid_),
+          tension_(grid_) {}
+
+    double longest_substep(double speed, double gravity) const override {
+        const double cell = settings_.cell_size, way = courant_number * cell;
+        const double for_speed = 2 * way / (speed + sqrt(square(speed) + 4 * gravity * way));
+        const double for_tension =
+            sqrt(settings_.density * cell * square(cell) / (2 * pi * settings_.surface_tension));
+        return min(for_speed, min(ripple_share * sqrt(cell / gravity), for_tension));
+    }
+
+    void find_pressure(const Substep& substep, Particles& particles, coupling::Boundary& boundary) override {
+        run(substep, particles, boundary);
+        for (const TileSort::Bin& bin : level_set_.sorted().bins()) {
+            for (std::size_t index = 0; index < bin.particles.size(); ++index)
+                particles.all[bin.particles[index]].pressure = moved_.all[bin.first + index].pressure;
+        }
+    }
+
+    void take(const Substep& substep, Particles& particles, coupling::Boundary& boundary) override {
+        run(substep, particles, boundary);
+        std::swap(particles, moved_);
+    }
+
+private:
+    void run(const Substep& substep, const Particles& particles, coupling::Boundary& boundary) {
+        level_set_.update(particles, boundary, substep.gravity);
+        find_solid_faces(boundary);
+        const Stage stage{settings_, substep, level_set_, boundary, solid_faces_};
+        scatter(stage, particles);
+        weigh_skins(stage);
+        projection_.begin(stage);
+        apply_forces(stage);
+        extend_velocity(stage);
+        projection_.even_out(moves_);
+        if (substep.is_last) projection_.find_pressure(pressure_);
+        move(stage, particles);
+
+        projection_.clear();
+        stage.region().clear_all(mass_, velocity_, moves_, spare_, pressure_);
+        stage.region().clear(std::array{&sums_[0][0].x, &sums_[1][0].x, &sums_[2][0].x}, 2);
+    }
+
+    void find_solid_faces(const coupling::Boundary& boundary) {
+        const coupling::CutCells& cuts = level_set_.cuts();
+        solid_faces_.clear();
+        collect(
+            cuts.faces().size(), 512, solid_faces_, [&](std::size_t index, std::vector<SolidFace>& found) {
+                const coupling::CutFace& face = cuts.faces()[index];
+                const Field& fraction = level_set_.fraction();
+                float wetness = fraction[face.index];
+                for (int axis = 0; axis < 3; ++axis)
+                    wetness += fraction[face.index - grid_.strides()[axis]] +
+                               fraction[face.index + grid_.strides()[axis]];
+                if (wetness == 0) return;
+                found.push_back({&face,
+                                 boundary.site_at(cuts.solid_with(face.owner), grid_.to_world(face.center())),
+                                 cuts.closed()[face.axis][face.index]});
+            });
+    }
+
+    void scatter(const Stage& stage, const Particles& particles) {
+        level_set_.sorted().scatter(
+            [&](const TileSort::Bin& bin) { scatter_motion(grid_, particles, bin, sums_); });
+        for (int axis = 0; axis < 3; ++axis) stage.region().fold_ghosts(&sums_[axis][0].x, 2, axis);
+        find_velocity(stage.region(), sums_, (stage.substep.gravity * stage.substep.duration).as<float>(),
+                      mass_, velocity_);
+    }
+
+    /// A skin stands for liquid, so it has the liquid's weight, and adds nothing to a solid's buoyancy.
+    void weigh_skins(const Stage& stage) {
+        const coupling::CutCells& cuts = level_set_.cuts();
+        std::vector<double> on_grid(stage.boundary.solids().size());
+        for (const coupling::CutFace& face : cuts.faces())
+            on_grid[cuts.solid_with(face.owner)] += cuts.closed()[face.axis][face.index] / 3;
+        std::vector<coupling::Wrench> impulses(stage.boundary.carrier_count());
+        for (const SolidFace& face : solid_faces_) {
+            if (!face.site.yields()) continue;
+            const coupling::CutFace& cut = *face.cut;
+            const std::uint32_t solid = cuts.solid_with(cut.owner);
+            const double volume =
+                stage.boundary.solids()[solid].volume * settings_.density / stage.cell_mass();
+            const double skin =
+                volume > 0 && volume < small_body_volume ? 1 - volume / on_grid[solid] : cut.skin;
+            const double wet = min(1.0F, (level_set_.fraction()[cut.index] +
+                                          level_set_.fraction()[cut.index - grid_.strides()[cut.axis]]) /
+                                             2);
+            const double fall = stage.substep.gravity[cut.axis] * stage.substep.duration;
+            face.site.add(unit_step(cut.axis).as<double>() *
+                              (max(skin, 0.0) * wet * face.closed * stage.cell_mass() * fall),
+                          impulses);
+        }
+        stage.boundary.apply(impulses);
+    }
+
+    void apply_forces(const Stage& stage) {
+        const double diffusion = Viscosity::diffusion_number(stage);
+        const bool is_viscous = diffusion > least_diffusion, is_thick = diffusion > thick_diffusion;
+        if (is_viscous) viscosity_.begin(stage, projection_.open(), is_thick);
+        if (is_viscous && !is_thick) viscosity_.diffuse(velocity_, projection_.total());
+        if (settings_.surface_tension > 0) tension_.add(stage, projection_.reach(), velocity_);
+        projection_.project(velocity_);
+        if (is_thick) extend_velocity(stage);
+        for (int turn = 0; is_thick && turn < most_viscous_turns; ++turn) {
+            const double change = viscosity_.diffuse(velocity_, projection_.total());
+            projection_.project(velocity_);
+            if (change < settled_turn) break;
+        }
+        if (is_viscous) viscosity_.clear();
+    }
+
+    /// Gives the faces in the air and in the solids a velocity, as far as particles sample them.
+    void extend_velocity(const Stage& stage) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const PartField own{velocity_[axis], spare_[0]}, other{spare_[1], spare_[2]};
+            const auto spread = [&](PartField from, PartField to, float least_mass) {
+                extrapolate_layer(stage.region(), axis, from, to, mass_[axis], least_mass);
+            };
+            stage.region().clear_all(spare_);
+            spread({velocity_[axis], projection_.is_wet()[axis]}, other, least_own_mass);
+            spread(other, own, least_own_mass);
+            spread(own, other, least_own_mass);
+            spread(other, own, least_own_mass);
+        }
+        stop_at_solids(stage);
+        stop_at_walls(stage);
+    }
+
+    /// Liquid that is too thin for a pressure may still leave a solid or a wall.
+    bool holds_on(std::int32_t cell) const { return level_set_.distance()[cell] < 0; }
+
+    void stop_at_solids(const Stage& stage) {
+        for (int axis = 0; axis < 3; ++axis) stage.region().fill_ghosts(velocity_[axis], axis);
+        std::vector<float> changes(solid_faces_.size());
+        parallel_for(changes.size(), 1024, [&](std::size_t index) {
+            const auto& [cut, site, closed] = solid_faces_[index];
+            if (closed < 1) return;
+            const std::int32_t high = cut->index, low = high - grid_.strides()[cut->axis];
+            const bool is_last = cut->cell[cut->axis] == grid_.counts()[cut->axis],
+                       is_first = cut->cell[cut->axis] == 0;
+            Vec3f velocity;
+            for (int axis = 0; axis < 3; ++axis) {
+                const auto at_center = [&](std::int32_t cell) {
+                    return velocity_[axis][cell] + velocity_[axis][cell + grid_.strides()[axis]];
+                };
+                velocity[axis] =
+                    axis == cut->axis
+                        ? velocity_[axis][high]
+                        : (at_center(is_first ? high : low) + at_center(is_last ? low : high)) / 4;
+            }
+            const float parting = dot(velocity - stage.boundary.velocity_at(site).as<float>(), cut->normal);
+            if (parting < 0 || holds_on(low) || holds_on(high))
+                changes[index] = -parting * cut->normal[cut->axis];
+        });
+        for (std::size_t index = 0; index < changes.size(); ++index)
+            velocity_[solid_faces_[index].cut->axis][solid_faces_[index].cut->index] += changes[index];
+    }
+
+    void stop_at_walls(const Stage& stage) {
+        for (int side = 0; side < 6; ++side) {
+            if (!stage.is_wall(side)) continue;
+            const bool is_inflow = settings_.domain.has<InflowSide>(side);
+            stage.for_each_wall_face(side, [&](int face, int inner, const Vec3& given) {
+                float& velocity = velocity_[side / 2][face];
+                if (is_inflow || holds_on(inner) || (velocity < 0) == (side % 2 == 0))
+                    velocity = static_cast<float>(given[side / 2]);
+            });
+        }
+    }
+
+    void move(const Stage& stage, const Particles& particles) {
+        const auto cells_per_speed = static_cast<float>(stage.substep.duration / settings_.cell_size);
+        add_moves(stage.region(), velocity_, cells_per_speed, moves_);
+        Advection advection{grid_,
+                            velocity_,
+                            moves_,
+                            level_set_.fraction(),
+                            stage.substep.is_last ? &pressure_ : nullptr,
+                            cells_per_speed,
+                            (stage.substep.gravity * stage.substep.duration).as<float>()};
+        const auto stops = [&](int side) {
+            return settings_.domain.has<SlipSide>(side) || settings_.domain.has<NoSlipSide>(side);
+        };
+        for (int axis = 0; axis < 3; ++axis) {
+            stage.region().fill_ghosts(velocity_[axis], axis);
+            stage.region().fill_ghosts(moves_[axis], axis);
+            constexpr float nowhere = std::numeric_limits<float>::max();
+            advection.low[axis] = stops(2 * axis) ? wall_margin : -nowhere;
+            advection.high[axis] =
+                stops(2 * axis + 1) ? static_cast<float>(grid_.counts()[axis]) - wall_margin : nowhere;
+        }
+        if (moved_.all.capacity() < particles.size()) moved_ = {};
+        moved_.all.reserve(particles.all.capacity());
+        moved_.all.resize(particles.size());
+        moved_.ids.resize(particles.size());
+        level_set_.sorted().for_each_bin([&](const TileSort::Bin& bin) {
+            advect(advection, particles, bin, moved_);
+            if (!stage.boundary.solids().empty())
+                keep_out_of_solids(stage, advection, particles, bin, moved_);
+        });
+    }
+
+    const Settings& settings_;
+    LevelSet& level_set_;
+    const CellGrid& grid_;
+    FaceSums sums_;
+    FaceFields mass_, velocity_, moves_, spare_;
+    Field pressure_;
+    std::vector<SolidFace> solid_faces_;
+    Projection projection_;
+    Viscosity viscosity_;
+    Tension tension_;
+    Particles moved_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_flip(const Settings& settings, LevelSet& level_set) {
+    return std::make_unique<Flip>(settings, level_set);
+}
+
+}  // namespace sim::liquid

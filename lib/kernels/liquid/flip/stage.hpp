@@ -1,0 +1,50 @@
+// What the parts of a substep share.
+#pragma once
+
+#include "kernels/liquid/level_set.hpp"
+
+namespace sim::liquid {
+
+/// A face of a solid that the liquid may reach.
+struct SolidFace {
+    const coupling::CutFace* cut = nullptr;
+    coupling::Site site;
+    float closed = 0;
+};
+
+struct Stage {
+    const Settings& settings;
+    const Substep& substep;
+    LevelSet& level_set;
+    coupling::Boundary& boundary;
+    std::span<const SolidFace> solid_faces;
+
+    const CellGrid& grid() const { return level_set.grid(); }
+    const TileSet& region() const { return level_set.region(); }
+    /// kg
+    double cell_mass() const { return settings.density * settings.cell_size * square(settings.cell_size); }
+
+    /// Whether the velocity through a side is given.
+    bool is_wall(int side) const {
+        return !settings.domain.has<OpenSide>(side) && !settings.domain.has<PeriodicSide>(side);
+    }
+
+    /// Visits the faces of a side that `is_wall` as `visit(face, inner cell, velocity)`.
+    template <class Visit>
+    void for_each_wall_face(int side, const Visit& visit) const {
+        const auto* inflow = std::get_if<InflowSide>(&settings.domain.sides[side]);
+        const auto* wall = std::get_if<NoSlipSide>(&settings.domain.sides[side]);
+        const VelocityField flow =
+            inflow != nullptr ? VelocityField(inflow->velocity, substep.time) : VelocityField();
+        Vec3 sliding = wall != nullptr ? wall->velocity.at(substep.time) : Vec3{};
+        sliding[side / 2] = 0;
+        region().for_each_face_of(side, [&](int face, int inner, const NodeIndex& cell) {
+            if (inflow == nullptr) return visit(face, inner, sliding);
+            Vec3 place = cell.as<double>() + Vec3{0.5, 0.5, 0.5};
+            place[side / 2] += side % 2 - 0.5;
+            return visit(face, inner, flow.at(grid().to_world(place)));
+        });
+    }
+};
+
+}  // namespace sim::liquid

@@ -1,0 +1,139 @@
+#include "kernels/liquid/flip/transfers.hpp"
+
+#define HWY_TARGET_INCLUDE "kernels/liquid/flip/transfers_simd.cpp"
+#include "kernels/parallel/each_vector_path.hpp"
+//
+#include "kernels/liquid/particle_lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sim::liquid::HWY_NAMESPACE {
+
+/// A particle with less liquid around it than the first of these flies freely, and one with more than the
+/// second follows the grid. A lone one has at most ⅛, and the corner of a block ⅜.
+constexpr float spray_fraction = 0.15F, bulk_fraction = 0.3F;
+
+SIM_VECTOR_ENTRY void scatter_motion(const CellGrid& grid, const Particles& particles,
+                                     const TileSort::Bin& bin, FaceSums& sums) {
+    for (std::size_t first = 0; first < bin.particles.size(); first += lane_count) {
+        const ParticleLanes batch(particles, bin.particles, first);
+        const Vector3<Floats> place = batch.place();
+        each_axis([&](int axis) {
+            Trilinear(grid, place, axis).scatter(batch.volume(), batch.motion(axis), sums[axis]);
+        });
+    }
+}
+
+void find_velocity(const TileSet& region, const FaceSums& sums, const Vec3f& gain, FaceFields& mass,
+                   FaceFields& velocity) {
+    each_strip(region.nodes(), [&](const Strip& strip) {
+        each_axis([&](int axis) {
+            const auto pairs = load_rows(
+                [&](std::size_t lane) { return &sums[axis][strip.index + static_cast<int>(lane)].x; });
+            store(pairs[0], mass[axis], strip.index);
+            store(only_where(pairs[0] > Floats(1e-12), pairs[1] / pairs[0]) + Floats(gain[axis]),
+                  velocity[axis], strip.index);
+        });
+    });
+}
+
+void add_moves(const TileSet& region, const FaceFields& velocity, float cells_per_speed, FaceFields& moves) {
+    each_strip(region.nodes(), [&](const Strip& strip) {
+        each_axis([&](int axis) {
+            store(
+                load(moves[axis], strip.index) + load(velocity[axis], strip.index) * Floats(cells_per_speed),
+                moves[axis], strip.index);
+        });
+    });
+}
+
+Floats limited(const Floats& move, int cells) { return min(max(move, Floats(-cells)), Floats(cells)); }
+
+Vector3<Floats> midpoint_of(const Advection& advection, Vector3<Floats> place,
+                            const std::array<Trilinear::Sample, 3>& motion) {
+    each_axis([&](int axis) {
+        const Floats end(advection.grid.counts()[axis]);
+        Floats along = place[axis] + limited(motion[axis].value * Floats(advection.cells_per_speed / 2),
+                                             LevelSet::reach - 1);
+        if (advection.grid.is_periodic(axis)) along -= end * floor(along / end);
+        place[axis] = min(max(along, Floats(0)), end);
+    });
+    return place;
+}
+
+SIM_VECTOR_ENTRY void advect(const Advection& advection, const Particles& particles, const TileSort::Bin& bin,
+                             Particles& moved) {
+    const CellGrid& grid = advection.grid;
+    for (std::size_t first = 0; first < bin.particles.size(); first += lane_count) {
+        const ParticleLanes batch(particles, bin.particles, first);
+        Vector3<Floats> place = batch.place(), move;
+        std::array<Trilinear::Sample, 3> motion;
+        each_axis(
+            [&](int axis) { motion[axis] = Trilinear(grid, place, axis).sample(advection.velocity[axis]); });
+        const Vector3<Floats> midpoint = midpoint_of(advection, place, motion);
+        each_axis(
+            [&](int axis) { move[axis] = Trilinear(grid, midpoint, axis).value(advection.moves[axis]); });
+
+        const Trilinear among_cells(grid, place);
+        const Floats pressure =
+            advection.pressure != nullptr ? among_cells.value(*advection.pressure) : Floats(0);
+        const Floats freedom = clamp((Floats(bulk_fraction) - among_cells.value(advection.fraction)) *
+                                         Floats(1 / (bulk_fraction - spray_fraction)),
+                                     Floats(0), Floats(1));
+        if (any(freedom > Floats(0))) {
+            each_axis([&](int axis) {
+                const Floats flying = batch.motion(axis).value + Floats(advection.fall[axis]);
+                move[axis] = mix(
+                    move[axis],
+                    (flying - Floats(advection.fall[axis] / 2)) * Floats(advection.cells_per_speed), freedom);
+                motion[axis] = {mix(motion[axis].value, flying, freedom),
+                                motion[axis].gradient * (Floats(1) - freedom)};
+            });
+        }
+        each_axis([&](int axis) {
+            const Floats to = place[axis] + limited(move[axis], LevelSet::reach), low(advection.low[axis]),
+                         high(advection.high[axis]);
+            Floats& speed = motion[axis].value;
+            speed = only_where(!((to < low && speed < Floats(0)) || (to > high && speed > Floats(0))), speed);
+            place[axis] = clamp(to, low, high);
+        });
+
+        Particle spare;
+        const auto own = [&](std::size_t lane) -> Particle& {
+            return lane < batch.count() ? moved.all[bin.first + first + lane] : spare;
+        };
+        store_rows({place.x, place.y, place.z, pressure * (Floats(1) - freedom)},
+                   [&](std::size_t lane) { return &own(lane).place.x; });
+        each_axis([&](int axis) {
+            const auto& [value, gradient] = motion[axis];
+            store_rows({value, gradient.x, gradient.y, gradient.z},
+                       [&](std::size_t lane) { return &own(lane).motion[axis].value; });
+        });
+    }
+    for (std::size_t index = 0; index < bin.particles.size(); ++index)
+        moved.ids[bin.first + index] = particles.ids[bin.particles[index]];
+}
+
+}  // namespace sim::liquid::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sim::liquid {
+
+void scatter_motion(const CellGrid& grid, const Particles& particles, const TileSort::Bin& bin,
+                    FaceSums& sums) {
+    SIM_ON_VECTOR_PATH(scatter_motion)(grid, particles, bin, sums);
+}
+void find_velocity(const TileSet& region, const FaceSums& sums, const Vec3f& gain, FaceFields& mass,
+                   FaceFields& velocity) {
+    SIM_ON_VECTOR_PATH(find_velocity)(region, sums, gain, mass, velocity);
+}
+void add_moves(const TileSet& region, const FaceFields& velocity, float cells_per_speed, FaceFields& moves) {
+    SIM_ON_VECTOR_PATH(add_moves)(region, velocity, cells_per_speed, moves);
+}
+void advect(const Advection& advection, const Particles& particles, const TileSort::Bin& bin,
+            Particles& moved) {
+    SIM_ON_VECTOR_PATH(advect)(advection, particles, bin, moved);
+}
+
+}  // namespace sim::liquid
+#endif
