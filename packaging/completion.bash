@@ -17,7 +17,7 @@ _sim() {
     elif [[ $previous == init ]]; then
         _sim_offer "$("$sim" init | awk '{ print $1 }')"
     elif [[ $previous == --formats ]]; then
-        _sim_offer "obj csv npy vtu none"
+        _sim_offer "obj csv npy vtu vti none"
     elif [[ $previous == --executor ]]; then
         _sim_offer "local slurm"
     fi

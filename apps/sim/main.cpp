@@ -169,7 +169,7 @@ private:
                        append_to(scene_.assignments));
         add_text(command, "--every K|last", scene_.every, "Write frame 0, every Kth frame and the last");
         add_text(command, "--formats LIST", scene_.formats,
-                 "The formats of frames: obj, csv, npy, png and vtu, or none (default: obj,csv)");
+                 "The formats of frames: obj, csv, npy, png, vtu and vti, or none (default: obj,csv)");
         add_count(command, "--threads N", session_.threads, 1, most_threads,
                   "The number of threads for one run (default: the cores at hand)");
         command.add_flag("--json", session_.json, "Print a summary on stdout");
@@ -332,6 +332,8 @@ private:
         add_folder_flags(command, ".png, .gif or .html");
         for (const auto& [name, help, take] : render_flags(render_)) add_value(command, name, help, take);
         command.add_flag("--overlay", render_.overlay, "Put the frames of a sheet into one picture");
+        command.add_flag("--particles", render_.particles,
+                         "Draw a liquid's particles in place of its surface");
         add_repeatable(command, "--hide NAME", "Leave an object out", append_to(render_.hidden));
         command.add_flag_callback(
             "--no-labels", [this] { render_.labels = false; }, "Write nothing on pictures");

@@ -5,11 +5,14 @@
 #include "export/exporters.hpp"
 #include "export/primitives.hpp"
 #include "export/tubes.hpp"
+#include "export/water.hpp"
 #include "formats/core/errors.hpp"
 #include "formats/exports/gltf.hpp"
 #include "recording/coloring.hpp"
+#include "recording/liquid_surface.hpp"
 #include "recording/normals.hpp"
 #include "recording/output.hpp"
+#include "recording/theme.hpp"
 
 namespace sim::exports {
 namespace {
@@ -44,18 +47,13 @@ bool looks_round(std::span<const Vec3f> vertices, std::span<const Triangle> tria
     return sharp < most_sharp_corners * 3 * double(triangles.size());
 }
 
-std::vector<Vec3f> in_single_precision(std::span<const Vec3> vertices) {
-    std::vector<Vec3f> rounded(vertices.size());
-    std::ranges::transform(vertices, rounded.begin(), &Vec3::as<float>);
-    return rounded;
-}
-
 /// An object at one frame.
 struct MeshSample {
     formats::FrameMesh mesh;
     /// A crowd has a material for each person's group, and anything else has one.
     std::vector<std::size_t> piece_materials{0};
     std::vector<std::uint64_t> ids;  ///< of a crowd's people
+    std::vector<Vec3f> normals;      ///< of a liquid
 
     bool can_morph_into(const MeshSample& other) const {
         return mesh.vertices.size() == other.mesh.vertices.size() && ids == other.ids &&
@@ -68,6 +66,28 @@ formats::GltfActor::Shape shape_from(const formats::FrameMesh& mesh, bool with_n
     formats::GltfActor::Shape shape{in_single_precision(mesh.vertices)};
     if (with_normals) shape.normals = vertex_normals(shape.positions, mesh.faces->triangles);
     return shape;
+}
+
+formats::GltfActor::Shape shape_from(const MeshSample& sample, bool with_normals) {
+    if (sample.normals.empty()) return shape_from(sample.mesh, with_normals);
+    return {in_single_precision(sample.mesh.vertices), sample.normals};
+}
+
+/// Gives the vertices at the walls their copies.
+MeshSample liquid_sample(formats::FrameMesh mesh) {
+    LiquidNormals shading(in_single_precision(mesh.vertices), mesh.faces->triangles);
+    for (std::size_t copy = mesh.vertices.size(); copy < shading.sources.size(); ++copy)
+        mesh.vertices.push_back(mesh.vertices[shading.sources[copy]]);
+    mesh.faces = std::make_shared<const Faces>(Faces{std::move(shading.triangles)});
+    return {.mesh = std::move(mesh), .normals = std::move(shading.normals)};
+}
+
+formats::GltfActor bed_actor(const Recording& recording, const RecordedObject& object, int frame) {
+    const MeshSample sample{bed_mesh(recording, object, frame)};
+    const formats::GltfMaterial material{"land", color_of(theme::land[0])};
+    return {.name = object.name + ".bed",
+            .primitives = gltf_primitives(sample.mesh, {&material, 1}, sample.piece_materials),
+            .shapes = {shape_from(sample.mesh, sample.mesh.faces != nullptr)}};
 }
 
 formats::GltfActor plan_actor(const RecordedObject& crowd, const PlanLayer& layer) {
@@ -89,7 +109,8 @@ public:
           groups_(group_names(job, object, frames_)) {
         for (std::size_t number = 0; number < groups_.size(); ++number)
             materials_.push_back({groups_[number], groups_.size() == 1 ? color : series_color(number)});
-        if (groups_.empty()) materials_.push_back({"", color});
+        if (groups_.empty())
+            materials_.push_back({is_clear(object) ? object.name : "", color, is_clear(object)});
     }
 
     /// None unless it is rigid, with as many copies at every frame from its coming to its going.
@@ -131,7 +152,7 @@ public:
                 if (actors.back().shapes.size() > formats::most_morph_targets)
                     actors.push_back(successor_of(actors.back()));
                 std::vector<formats::GltfActor::Shape>& shapes = actors.back().shapes;
-                shapes.push_back(shape_from(now.mesh, !shapes.front().normals.empty()));
+                shapes.push_back(shape_from(now, !shapes.front().normals.empty()));
             }
             before = std::move(now);
         }
@@ -149,7 +170,9 @@ private:
     float halfway_to(std::size_t time) const { return (seconds(time - 1) + seconds(time)) / 2; }
 
     MeshSample read(int frame) const {
-        MeshSample sample{recording_.world_mesh(object_, frame)};
+        MeshSample sample{shown_mesh(recording_, object_, frame)};
+        if (object_.presentation.form == Form::liquid && sample.mesh.faces)
+            return liquid_sample(std::move(sample.mesh));
         if (groups_.empty() || sample.mesh.vertices.empty()) return sample;
         formats::Table table = recording_.table(object_, frame);
         sample.piece_materials = group_numbers(object_, table, groups_);
@@ -165,13 +188,13 @@ private:
     formats::GltfActor actor_of(const MeshSample& sample, std::size_t time) const {
         const formats::FrameMesh& mesh = sample.mesh;
         const Form form = object_.presentation.form;
-        const bool is_round =
-            mesh.faces && form != Form::glyphs &&
-            (form == Form::strands || looks_round(in_single_precision(mesh.vertices), mesh.faces->triangles));
+        const bool is_round = mesh.faces && form != Form::glyphs &&
+                              (form == Form::strands || object_.presentation.is_wet() ||
+                               looks_round(in_single_precision(mesh.vertices), mesh.faces->triangles));
         return {.name = object_.name,
                 .primitives = gltf_primitives(mesh, materials_, sample.piece_materials),
                 .first_time = time,
-                .shapes = {shape_from(mesh, is_round)}};
+                .shapes = {shape_from(sample, is_round)}};
     }
 
     /// Takes over from an actor that has all the morph targets it may. It starts from that one's last shape,
@@ -221,6 +244,7 @@ void export_gltf(const ExportJob& job) {
     }
     for (const RecordedObject* object : job.objects) {
         for (const PlanLayer& layer : plan_layers(*object)) actors.push_back(plan_actor(*object, layer));
+        if (object->has_bed()) actors.push_back(bed_actor(job.recording, *object, frames.front()));
     }
     if (actors.empty())
         throw InputError(job.recording.folder().root().string() + ": has no vertex in any frame");

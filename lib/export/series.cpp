@@ -4,11 +4,13 @@
 
 #include "export/crowds.hpp"
 #include "export/exporters.hpp"
+#include "export/water.hpp"
 #include "formats/exports/vtk.hpp"
 #include "formats/file.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/geometry/shapes/mass.hpp"
 #include "kernels/parallel/parallel.hpp"
+#include "recording/liquid_surface.hpp"
 #include "recording/output.hpp"
 #include "recording/recording.hpp"
 
@@ -83,7 +85,32 @@ struct SeriesPart {
     std::string name;
     bool is_still = false;  ///< one grid serves every frame
     std::function<std::string(int frame)> format_grid;
+    std::string extension = "vtu";
 };
+
+/// The rows of a liquid's table that lie nearest to the vertices of its surface, one for each.
+formats::Table rows_at_surface(const formats::Table& table, std::span<const Vec3> particles,
+                               std::span<const Vec3> vertices) {
+    if (particles.empty() && !vertices.empty()) return {};
+    const std::vector<std::uint32_t> nearest =
+        vertices.empty() ? std::vector<std::uint32_t>() : nearest_particles(vertices, particles);
+    formats::Table rows;
+    for (const std::uint32_t row : nearest) rows.ids.push_back(table.id(row));
+    for (const formats::Table::Column& column : table.columns) {
+        rows.add(column.name, nearest.size(),
+                 [&](std::size_t vertex) { return column.values[nearest[vertex]]; });
+        rows.columns.back().labels = column.labels;
+    }
+    return rows;
+}
+
+SeriesPart particle_series(const Recording& recording, const RecordedObject& liquid) {
+    return {liquid.name + ".particles", false, [&recording, &liquid](int frame) {
+                const formats::Table table = recording.table(liquid, frame);
+                const formats::FrameMesh points{recording.places(liquid, frame, table)};
+                return formats::format_vtu(points, point_fields(liquid, table, points.vertices, {}, {}));
+            }};
+}
 
 SeriesPart object_series(const ExportJob& job, const RecordedObject& object, std::span<const int> frames) {
     if (!object.has_tables() && !object.presentation.still)
@@ -100,27 +127,30 @@ SeriesPart object_series(const ExportJob& job, const RecordedObject& object, std
         legend.push_back({"level " + plan.levels[i].name, i});
     return {object.name, object.presentation.still, [&recording, &object, center, groups, legend](int frame) {
                 const formats::FrameMesh mesh = recording.world_mesh(object, frame);
-                const formats::Table table =
+                formats::Table table =
                     object.has_tables() ? recording.table(object, frame) : formats::Table{};
+                if (object.presentation.form == Form::liquid)
+                    table = rows_at_surface(table, recording.places(object, frame, table), mesh.vertices);
                 return formats::format_vtu(mesh, point_fields(object, table, mesh.vertices, center, groups),
                                            legend);
             }};
 }
 
-/// The object's VTU frames as they are, if it has one for each of `frames`.
-std::optional<SeriesPart> cell_series(const ExportJob& job, const RecordedObject& object,
-                                      std::span<const int> frames) {
-    if (!object.presentation.has_cells) return std::nullopt;
-    const auto file_of = [&folder = job.recording.folder(), &object](int frame) {
-        return folder.frame_file(object.name, object.presentation.still ? 0 : frame, "vtu");
+/// The object's frames of that extension as they are, if it has one for each of `frames`. They hold
+/// `content`.
+std::optional<SeriesPart> copied_series(const ExportJob& job, const RecordedObject& object,
+                                        std::span<const int> frames, const std::string& content,
+                                        const std::string& extension) {
+    const auto file_of = [&folder = job.recording.folder(), &object, extension](int frame) {
+        return folder.frame_file(object.name, object.presentation.still ? 0 : frame, extension);
     };
     if (!std::ranges::all_of(frames, [&](int frame) { return formats::is_present(file_of(frame)); })) {
-        job.notify('"' + object.name +
-                   "\" gets no tetrahedra; for them, run the scene with --formats obj,csv,vtu");
+        job.notify('"' + object.name + "\" gets no " + content +
+                   "; for them, run the scene with --formats obj,csv," + extension);
         return std::nullopt;
     }
-    return SeriesPart{object.name + ".tetrahedra", object.presentation.still,
-                      [file_of](int frame) { return formats::read_file(file_of(frame)); }};
+    return SeriesPart{object.name + '.' + content, object.presentation.still,
+                      [file_of](int frame) { return formats::read_file(file_of(frame)); }, extension};
 }
 
 /// A cell has its values at each of its corners.
@@ -141,8 +171,19 @@ std::vector<SeriesPart> series_parts(const ExportJob& job, std::span<const int> 
     std::vector<SeriesPart> parts;
     for (const RecordedObject* object : job.objects) parts.push_back(object_series(job, *object, frames));
     for (const RecordedObject* object : job.objects) {
-        if (std::optional<SeriesPart> cells = cell_series(job, *object, frames))
-            parts.push_back(std::move(*cells));
+        const auto add_copies = [&](const std::string& content, const std::string& extension) {
+            if (std::optional<SeriesPart> part = copied_series(job, *object, frames, content, extension))
+                parts.push_back(std::move(*part));
+        };
+        if (object->presentation.has_cells) add_copies("tetrahedra", "vtu");
+        if (object->presentation.form == Form::liquid && object->has_tables())
+            parts.push_back(particle_series(job.recording, *object));
+        if (object->presentation.has_fields) add_copies("fields", "vti");
+        if (object->has_bed()) {
+            parts.push_back({object->name + ".bed", true, [&job, object](int frame) {
+                                 return formats::format_vtu(bed_mesh(job.recording, *object, frame));
+                             }});
+        }
         for (const PlanLayer& layer : plan_layers(*object))
             parts.push_back(
                 {layer.part_name(*object), true, [layer](int) { return formats::format_vtu(layer.mesh()); }});
@@ -170,8 +211,9 @@ void export_series(const ExportJob& job) {
         for (std::size_t number = 0; number < parts.size(); ++number) {
             const SeriesPart& part = parts[number];
             const std::filesystem::path file =
-                folder /
-                recording.folder().frame_file(part.name, part.is_still ? 0 : frame, "vtu").filename();
+                folder / recording.folder()
+                             .frame_file(part.name, part.is_still ? 0 : frame, part.extension)
+                             .filename();
             entries.push_back({recording.time(frame), number, part.name, file.generic_string()});
             if (part.is_still && frame != frames.front()) continue;
             grids.emplace_back(&part, frame);

@@ -1,14 +1,18 @@
 // A run as a USD stage, with a prim for each object: instances for bodies, points for agents and particles,
 // curves for strands, and a mesh for anything else.
 #include <algorithm>
+#include <functional>
 
 #include "export/crowds.hpp"
 #include "export/exporters.hpp"
+#include "export/water.hpp"
 #include "formats/exports/usda.hpp"
 #include "kernels/geometry/shapes/extent.hpp"
 #include "kernels/parallel/parallel.hpp"
 #include "recording/coloring.hpp"
+#include "recording/liquid_surface.hpp"
 #include "recording/output.hpp"
+#include "recording/theme.hpp"
 
 namespace sim::exports {
 namespace {
@@ -73,6 +77,17 @@ PrimSample mesh_sample(const formats::FrameMesh& mesh, const Color& color) {
         sample.values.push_back({"texCoord2f[] primvars:st", usd_array(faces.uvs), "faceVarying"});
         sample.values.push_back({"int[] primvars:st:indices", usd_array(faces.uv_triangles)});
     }
+    return sample;
+}
+
+PrimSample water_sample(const formats::FrameMesh& mesh, const Color& color) {
+    PrimSample sample = mesh_sample(mesh, color);
+    const LiquidNormals shading(in_single_precision(mesh.vertices),
+                                mesh.faces ? mesh.faces->triangles : std::span<const Triangle>());
+    std::vector<Vec3> normals(shading.normals.size());
+    std::ranges::transform(shading.normals, normals.begin(), &Vec3f::as<double>);
+    sample.values.push_back({"normal3f[] primvars:normals", usd_array(normals), "faceVarying"});
+    sample.values.push_back({"int[] primvars:normals:indices", usd_array(shading.triangles)});
     return sample;
 }
 
@@ -166,6 +181,11 @@ public:
         } else if (look.form == Form::strands) {
             stage_.open("BasisCurves", identifier, object_.name);
             write_curves(has_tables);
+        } else if (is_clear(object_)) {
+            stage_.open("Mesh", identifier, object_.name, true);
+            animate(
+                [&](int frame) { return water_sample(shown_mesh(job_.recording, object_, frame), color_); });
+            stage_.add_liquid_material(color_.as<double>());
         } else {
             stage_.open("Mesh", identifier, object_.name);
             animate(
@@ -291,6 +311,9 @@ void export_usd(const ExportJob& job) {
         for (PlanLayer& layer : plan_layers(*object))
             names.push_back(layers.emplace_back(std::move(layer)).part_name(*object));
     }
+    ObjectList basins = job.objects;
+    std::erase_if(basins, std::not_fn(&RecordedObject::has_bed));
+    for (const RecordedObject* object : basins) names.push_back(object->name + ".bed");
     const std::vector<std::string> identifiers = formats::usd_identifiers(names);
 
     make_parent_folder(job.out);
@@ -298,12 +321,15 @@ void export_usd(const ExportJob& job) {
     std::size_t prim = 0;
     for (const RecordedObject* object : job.objects)
         ObjectPrim(job, *object, frames, coloring.object_color(*object), stage).write(identifiers[prim++]);
-    for (const PlanLayer& layer : layers) {
+    const auto add_still = [&](const formats::FrameMesh& mesh, const Color& color) {
         stage.open("Mesh", identifiers[prim], names[prim]);
-        stage.sample(0, mesh_sample(layer.mesh(), layer.color).values);
+        stage.sample(0, mesh_sample(mesh, color).values);
         stage.close();
         ++prim;
-    }
+    };
+    for (const PlanLayer& layer : layers) add_still(layer.mesh(), layer.color);
+    for (const RecordedObject* object : basins)
+        add_still(bed_mesh(job.recording, *object, frames.front()), color_of(theme::land[0]));
     stage.finish();
 }
 

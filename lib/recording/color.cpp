@@ -32,6 +32,10 @@ Color color_of(std::uint32_t hexadecimal) {
     return {channel(16), channel(8), channel(0)};
 }
 
+Color color_of_srgb(const Vec3& code) {
+    return Vec3{to_light(code.x), to_light(code.y), to_light(code.z)}.as<float>();
+}
+
 formats::Pixel pixel_of(const Color& color) {
     static const auto bytes = tabulate_bytes();
     const auto byte = [](float light) { return bytes[int(clamp(light, 0.F, 1.F) * light_levels)]; };

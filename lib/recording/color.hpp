@@ -13,6 +13,8 @@ using Color = Vec3f;
 
 /// Converts from sRGB as the web writes it, 0xRRGGBB.
 Color color_of(std::uint32_t hexadecimal);
+/// Converts from sRGB whose channels run from 0 to 1.
+Color color_of_srgb(const Vec3& code);
 
 /// Part of the way to white, by steps that look even. Mixing the light itself would turn a colour grey.
 inline Color paler(const Color& color, float amount) {

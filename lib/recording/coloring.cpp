@@ -59,7 +59,9 @@ std::optional<formats::Table::Column> Coloring::deciding_column(const formats::T
 
 void Coloring::observe(const Recording& run) {
     for (const RecordedObject& object : run.objects()) {
-        if (object.has_mesh() && !object.presentation.scenery) actors_.insert(object.name);
+        if (!object.has_mesh() || object.presentation.scenery) continue;
+        // All liquids share the first turn, whose blue would hide a body in water.
+        actors_.insert(object.presentation.is_wet() ? "" : object.name);
     }
 }
 
@@ -91,12 +93,16 @@ void Coloring::require_column() const {
 Color Coloring::object_color(const RecordedObject& object) const {
     if (object.presentation.endless) return color_of(theme::plane);
     if (object.presentation.scenery || column_) return color_of(theme::scenery);
+    if (object.presentation.color) return color_of_srgb(*object.presentation.color);
+    if (object.presentation.is_wet()) return color_of(theme::water);
     return series_color(std::distance(actors_.begin(), actors_.find(object.name)));
 }
 
 Color Coloring::label_color(const std::string& label) const {
     return series_color(std::distance(labels_.begin(), labels_.find(label)));
 }
+
+bool Coloring::goes_by_column(const formats::Table& table) const { return column_ && deciding_column(table); }
 
 std::vector<Color> Coloring::colors(const RecordedObject& object, const formats::Table& table,
                                     std::size_t copies) const {

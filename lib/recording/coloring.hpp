@@ -52,6 +52,9 @@ public:
 
     Color object_color(const RecordedObject& object) const;
 
+    /// Whether a column was asked for, and the table has it.
+    bool goes_by_column(const formats::Table& table) const;
+
     /// One for the whole object, or one for each row. `copies` is the number of its poses or strands.
     std::vector<Color> colors(const RecordedObject& object, const formats::Table& table,
                               std::size_t copies) const;

@@ -12,9 +12,9 @@ namespace {
 /// Far beyond any run, and low enough that squares of lengths stay finite in single precision.
 constexpr double farthest_coordinate = 1e18;
 
-bool is_in_range(const Vec3& point) { return length(point) < farthest_coordinate; }
-
 }  // namespace
+
+bool is_in_range(const Vec3& point) { return length(point) < farthest_coordinate; }
 
 const formats::Table::Column* find_column(const formats::Table& table, std::string_view name) {
     const auto found = std::ranges::find(table.columns, name, &formats::Table::Column::name);
@@ -24,12 +24,11 @@ const formats::Table::Column* find_column(const formats::Table& table, std::stri
 std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& prefix, bool on_floor) {
     const auto *x = find_column(table, prefix + "x"), *y = find_column(table, prefix + "y"),
                *z = find_column(table, prefix + "z");
-    if (x == nullptr || y == nullptr) return {};
+    if (x == nullptr || (y == nullptr && z == nullptr)) return {};
     std::vector<Vec3> vectors(table.row_count());
     for (std::size_t row = 0; row < vectors.size(); ++row) {
-        const double third = z == nullptr ? 0 : z->values[row];
-        vectors[row] = on_floor ? Vec3{x->values[row], third, -y->values[row]}
-                                : Vec3{x->values[row], y->values[row], third};
+        const double second = y == nullptr ? 0 : y->values[row], third = z == nullptr ? 0 : z->values[row];
+        vectors[row] = on_floor ? Vec3{x->values[row], third, -second} : Vec3{x->values[row], second, third};
     }
     return vectors;
 }
@@ -171,6 +170,16 @@ formats::FrameMesh Recording::world_mesh(const RecordedObject& object, int frame
                          ": does not have the strands that the manifest gives");
     }
     return mesh;
+}
+
+std::vector<Vec3> Recording::places(const RecordedObject& object, int frame,
+                                    const formats::Table& table) const {
+    std::vector<Vec3> places = world_vectors(table, "", object.presentation.on_floor);
+    if (places.size() != table.row_count() || !std::ranges::all_of(places, is_in_range)) {
+        throw InputError(folder_.frames_folder(object.name).string() + ": frame " + std::to_string(frame) +
+                         " has a position that is missing or out of range");
+    }
+    return places;
 }
 
 formats::Table Recording::statistics(const RecordedObject& object) const {

@@ -10,11 +10,14 @@
 
 namespace sim::recording {
 
+/// Whether a point that was read from a file is fit to be drawn.
+bool is_in_range(const Vec3& point);
+
 /// Null if the table has none of that name.
 const formats::Table::Column* find_column(const formats::Table& table, std::string_view name);
 
-/// The vectors in the columns PREFIXx, PREFIXy and PREFIXz, or those of a floor plan. None if they are
-/// missing.
+/// The vectors in the columns PREFIXx, PREFIXy and PREFIXz, or those of a floor plan. Either of the last two
+/// may be missing, and is then 0. None if more is.
 std::vector<Vec3> world_vectors(const formats::Table& table, const std::string& prefix, bool on_floor);
 
 /// The poses in the columns x, y, z, qw, qx, qy and qz. None if they are missing.
@@ -53,6 +56,8 @@ struct RecordedObject : formats::Manifest::Object {
     /// Whether the rest mesh and the poses tell all.
     bool is_rigid() const { return rest_mesh && !presentation.soft; }
     bool has_tables() const { return !table_frames.empty(); }
+    /// Only the tables of shallow water tell it from the land.
+    bool has_bed() const { return presentation.form == Form::shallows && has_tables(); }
 };
 
 using ObjectList = std::vector<const RecordedObject*>;
@@ -88,6 +93,8 @@ public:
     /// Exactly as its OBJ file has it.
     formats::FrameMesh world_mesh(const RecordedObject& object, int frame) const;
     formats::Table table(const RecordedObject& object, int frame) const;
+    /// Where each row of that table is.
+    std::vector<Vec3> places(const RecordedObject& object, int frame, const formats::Table& table) const;
 
     /// A row for each frame; without columns if the object has none.
     formats::Table statistics(const RecordedObject& object) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "recording/liquid_surface.hpp"
 #include "recording/normals.hpp"
 
 namespace sim::render {
@@ -77,6 +78,19 @@ std::vector<Triangle> with_normals(const Part& part, float crease, std::vector<S
     return triangles;
 }
 
+/// The same for a liquid.
+std::vector<Triangle> with_liquid_normals(const Part& part, std::vector<Steps>& vertices,
+                                          std::vector<std::uint32_t>& sources) {
+    LiquidNormals shading(part.vertices, part.faces->triangles);
+    sources = std::move(shading.sources);
+    vertices.resize(sources.size());
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+        vertices[i] = vertices[sources[i]];
+        vertices[i][3] = octahedral(shading.normals[i]);
+    }
+    return std::move(shading.triangles);
+}
+
 /// The order of points does not show, and sorted they deflate to two thirds.
 void sort_points(std::vector<Steps>& points, std::vector<std::uint32_t>& sources) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed(points.size());
@@ -119,6 +133,7 @@ const char* name_of(Finish finish) {
         case Finish::paint: return "paint";
         case Finish::floor: return "floor";
         case Finish::glass: return "glass";
+        case Finish::liquid: return "liquid";
     }
     return "";
 }
@@ -141,6 +156,9 @@ void PartPacker::pack_mesh(const Part& part) {
     } else if (!part.faces) {
         sort_points(vertices.steps, sources_);
         mesh_["radius"] = part.ball_radius;
+    } else if (part.is_liquid()) {
+        mesh_["triangles"] = blobs_.add(with_liquid_normals(part, vertices.steps, sources_));
+        mesh_["tintLength"] = part.tint_length;
     } else if (const std::optional<float> crease = crease_of(part.finish)) {
         mesh_["triangles"] = blobs_.add(with_normals(part, *crease, vertices.steps, sources_));
     } else {

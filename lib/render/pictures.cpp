@@ -114,7 +114,7 @@ formats::Image draw_overlay(const Stage& stage, const FrameSelection& selection,
         for (const RecordedObject* object : selection.objects) {
             if (object->presentation.scenery) continue;
             parts.push_back(stage.object_part(selection, *object, frames[i],
-                                              stage.table_for_colors(selection, *object, frames[i])));
+                                              stage.table_for_part(selection, *object, frames[i])));
             // Colours that stand for values must keep to their legend.
             if (stage.options().color) continue;
             for (Color& color : parts.back().colors) color = paler(color, paleness);

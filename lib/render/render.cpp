@@ -70,6 +70,11 @@ void render_run(const std::filesystem::path& folder, const std::filesystem::path
             notify("the images of \"" + object.name +
                    "\" are left out; --hide the objects with meshes to see them");
     }
+    for (const RecordedObject* object : selection.objects) {
+        if (object->presentation.form == Form::shallows && !object->has_bed())
+            notify('"' + object->name +
+                   "\" is drawn as one surface; for land and water, run the scene with --formats obj,csv");
+    }
     const Stage stage({&selection, 1}, options);
     for (const std::string& name : stage.glazed())
         notify('"' + name + "\" would hide the motion, so it is drawn as glass");

@@ -11,6 +11,7 @@
 #include "render/scene_data.hpp"
 #include "render/stage/frame_selection.hpp"
 #include "render/stage/plan_parts.hpp"
+#include "render/stage/shallows_parts.hpp"
 #include "render/thinning.hpp"
 
 namespace sim::render {
@@ -62,7 +63,9 @@ public:
             if (!object.has_mesh()) continue;
             for (const int frame : spread(selection.frames, object.presentation.still ? 1 : 3)) {
                 const Part& part = entry.probes.emplace(frame, read(object, frame, true)).first->second.part;
-                const std::size_t vertices = part.vertices.size() * part.placements.size();
+                const auto [across, along] = object.presentation.basin;
+                const std::size_t vertices =
+                    max(part.vertices.size() * part.placements.size(), std::size_t{across} * along);
                 if (vertices > entry.vertices) entry.swatch = swatch_data(part);
                 entry.vertices = max(entry.vertices, vertices);
             }
@@ -110,7 +113,7 @@ public:
         std::string html = assemble_page(
             "run",
             {"common.js", "blobs.js", "plot.js", "legend.js", "camera.js", "gestures.js", "shaders.js",
-             "layers.js", "lamps.js", "viewer.js", "player.js", "statistics.js", "run.js"},
+             "layers.js", "lamps.js", "liquids.js", "viewer.js", "player.js", "statistics.js", "run.js"},
             title_, data, blobs.markup());
         const PageSize size{double(html.size()), double(blobs.unpacked_bytes())};
         return {std::move(html), note, size};
@@ -132,12 +135,27 @@ private:
     };
 
     Sample read(const RecordedObject& object, int frame, bool with_ids) const {
-        Sample sample{.table = stage_.table_for_colors(take_, object, frame)};
+        Sample sample{.table = stage_.table_for_part(take_, object, frame)};
         sample.part = stage_.object_part(take_, object, frame, sample.table);
         if (with_ids && sample.table.columns.empty() && object.has_tables() &&
-            object.presentation.form != Form::surface && object.presentation.form != Form::strands)
+            !object.presentation.is_wet() && object.presentation.form != Form::surface &&
+            object.presentation.form != Form::strands)
             sample.table = take_.recording->table(object, frame);
         return sample;
+    }
+
+    /// Land and water lose the same cells, so that they still meet at the shore. The land is that of the
+    /// first frame.
+    void pack_shallows(const Entry& entry, int frame, const Thinner& thinner, Json& parts, Json& fixtures,
+                       Blobs& blobs) const {
+        const RecordedObject& object = *entry.object;
+        const formats::Table table = entry.probes.contains(frame) ? entry.probes.at(frame).table
+                                                                  : take_.recording->table(object, frame);
+        const Shallows shallows(*take_.recording, object, frame, table);
+        const auto stride = std::uint32_t(std::ceil(sqrt(double(thinner.keep_one_in()))));
+        if (fixtures.empty())
+            fixtures.push_back(PartPacker(blobs).pack(land_part(shallows, stage_.framing(), stride)));
+        parts.push_back(PartPacker(blobs).pack(stage_.water_over_bed(object, shallows, table, stride)));
     }
 
     Json object_data(const Entry& entry, std::span<const int> frames, Thinner& thinner, Blobs& blobs) const {
@@ -150,6 +168,10 @@ private:
         PartPacker packer(blobs);
         TrailPacker trails;
         for (const int frame : frames.first(presentation.still ? 1 : frames.size())) {
+            if (object.has_bed()) {
+                pack_shallows(entry, frame, thinner, parts, fixtures, blobs);
+                continue;
+            }
             auto [part, table] = entry.probes.contains(frame)
                                      ? entry.probes.at(frame)
                                      : read(object, frame, thinner.keep_one_in() > 1);

@@ -42,7 +42,7 @@ Json legend_with_objects(const Stage& stage, const Panel& panel) {
     Json legend = legend_data(stage, panel.selection->objects);
     if (legend.is_null()) return legend;
     for (const RecordedObject* object : panel.selection->objects) {
-        const formats::Table table = stage.table_for_colors(*panel.selection, *object, panel.frame);
+        const formats::Table table = stage.table_for_part(*panel.selection, *object, panel.frame);
         const Part part = stage.object_part(*panel.selection, *object, panel.frame, table);
         if (!part.vertices.empty())
             legend["objects"].push_back(

@@ -110,6 +110,7 @@ Part Thinner::thin(Part part, std::span<const std::uint64_t> ids) {
     if (keep_one_in_ == 1 || part.vertices.empty()) return part;
     if (part.is_strands()) return thin_strands(part);
     Part thinned{part.vertices, part.faces, {}, {}, part.finish, part.ball_radius};
+    thinned.tint_length = part.tint_length;
     // Copies go only where their mesh is too plain to give up as much.
     constexpr std::size_t plainest_mesh = 40;
     if (part.placements.size() > 1 && part.vertices.size() < plainest_mesh * keep_one_in_) {

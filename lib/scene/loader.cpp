@@ -99,6 +99,9 @@ void note_unused_formats(Contents& contents) {
             "the format vtu is for objects with tetrahedra, and this scene has none; `sim export` turns OBJ "
             "frames into a .pvd for ParaView");
     }
+    if (is_unused(FrameFormat::vti, &formats::Presentation::has_fields))
+        contents.notices.emplace_back(
+            "the format vti is for objects with fields on a grid, and this scene has none");
 }
 
 /// What is out of range before any step is a mistake in the scene.

@@ -43,9 +43,10 @@ void declare_time(Keys& keys, TimeSettings& time) {
 }
 
 void declare_output(Keys& keys, OutputSettings& output) {
-    keys.optional("formats", output.formats, List(Words{"obj", "csv", "npy", "png", "vtu"}),
-                  "The files written for each frame. Images are written as PNG unless the list is empty. "
-                  "Only objects with tetrahedra get a vtu file.");
+    keys.optional(
+        "formats", output.formats, List(Words{"obj", "csv", "npy", "png", "vtu", "vti"}),
+        "The files written for each frame. Images are written as PNG unless the list is empty. "
+        "Only objects with tetrahedra get a vtu file, and only those with fields on a grid a vti file.");
     std::ranges::sort(output.formats);
     output.formats.erase(std::unique(output.formats.begin(), output.formats.end()), output.formats.end());
     keys.optional("every", output, FrameInterval(),

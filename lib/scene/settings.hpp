@@ -24,7 +24,7 @@ struct TimeSettings {
     double step_duration() const { return time_of(1) / steps_per_frame; }
 };
 
-enum class FrameFormat { obj, csv, npy, png, vtu };
+enum class FrameFormat { obj, csv, npy, png, vtu, vti };
 
 struct OutputSettings {
     std::vector<FrameFormat> formats{FrameFormat::obj,

@@ -168,6 +168,57 @@ SampleObject sample_building() {
     return {"people", {.form = Form::glyphs, .on_floor = true, .floor_plan = plan}, mesh, table};
 }
 
+SampleObject sample_pool() {
+    const auto mesh = [](int frame) {
+        const double depth = 0.25 * frame;
+        return copies_of(tessellate({Box{{2, max(depth, 0.25), 1}}}), frame > 0 ? 1 : 0, [&](int) {
+            return Pose{{0, depth / 2, 0}};
+        });
+    };
+    const auto table = [](int frame) {
+        const std::size_t count = std::size_t{32} * frame;
+        const auto place = [](std::size_t row) {
+            return Vector3<std::size_t>{row % 8, row / 32, row / 8 % 4}.as<double>() * 0.25 +
+                   Vec3{-0.875, 0.125, -0.375};
+        };
+        Table rows;
+        for (std::size_t row = 0; row < count; ++row) rows.ids.push_back(3 * row + frame);
+        rows.add_vectors("", count, place);
+        rows.add_vectors("v", count, [&](std::size_t row) { return place(row) * 2.0; });
+        rows.add("pressure", count, [&](std::size_t row) { return 0.25 * frame - place(row).y; });
+        return rows;
+    };
+    return {"pool", {.form = Form::liquid}, mesh, table};
+}
+
+SampleObject sample_beach(std::uint32_t along) {
+    constexpr std::uint32_t across = 20;
+    const auto table = [=](int frame) {
+        const auto place = [=](std::size_t row) {
+            const std::size_t line = row / across;
+            const double x = 0.1 * (double(row % across) + 0.5);
+            return Vec3{x, max(x / 2, 0.51 + 0.01 * frame), 0.1 * (double(line) + 0.5)};
+        };
+        Table rows;
+        rows.add_vectors("", std::size_t{across} * along, place);
+        rows.add("depth", rows.row_count(), [&](std::size_t row) { return place(row).y - place(row).x / 2; });
+        for (const char* name : {"vx", "vz"})
+            rows.add(name, rows.row_count(), [&](std::size_t row) { return place(row).x; });
+        return rows;
+    };
+    const auto mesh = [=](int frame) {
+        Faces faces;
+        for (std::uint32_t cell = 0; cell < across * (along - 1); ++cell) {
+            if (cell % across + 1 < across)
+                faces.triangles.insert(faces.triangles.end(), {{cell, cell + across, cell + 1},
+                                                               {cell + 1, cell + across, cell + across + 1}});
+        }
+        return FrameMesh{recording::world_vectors(table(frame), "", false),
+                         std::make_shared<const Faces>(std::move(faces))};
+    };
+    return {"lake", {.form = Form::shallows, .basin = {across, along}}, mesh, table};
+}
+
 void write_sample_run(const std::filesystem::path& root, const std::vector<SampleObject>& objects, int last,
                       int every, bool meshes, bool tables) {
     const formats::RunFolder folder(root);

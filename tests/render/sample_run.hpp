@@ -35,6 +35,12 @@ SampleObject sample_walkers(const std::string& other_group = "b");
 /// One walker of group "a" goes up the first stair at 1 m a frame. One of group "b" goes east on "1", from
 /// (1, 3).
 SampleObject sample_building();
+/// A block of water 2 m by 1 m on y = 0, centred on the y axis, that is 0.25 m deep for each frame's number.
+/// So frame 0 has none. Its particles are 0.25 m apart, and their "pressure" is their depth.
+SampleObject sample_pool();
+/// A beach of 20 by `along` cells of 0.1 m from the origin, whose bed is y = x / 2. The water's level is 0.51
+/// m and a further 0.01 m for each frame.
+SampleObject sample_beach(std::uint32_t along = 10);
 
 inline constexpr double sample_fps = 10;
 

@@ -63,13 +63,14 @@ EarlierRun::EarlierRun(formats::RunFolder folder, const RunIdentity* next)
     files_ = find_run_files(folder_, objects_, report_names_);
 
     // Pictures and grids that a user keeps beside the frames of a mesh concern neither run.
-    std::set<std::string_view> images, solids;
+    std::set<std::string_view> images, solids, fluids;
     for (const formats::Manifest* run :
          {manifest() ? &*manifest() : nullptr, next_ ? &next_->manifest : nullptr}) {
         if (run == nullptr) continue;
         for (const formats::Manifest::Object& object : run->objects) {
             if (object.presentation.has_image) images.insert(object.name);
             if (object.presentation.has_cells) solids.insert(object.name);
+            if (object.presentation.has_fields) fluids.insert(object.name);
         }
     }
     const ChecksumList list = manifest() ? ChecksumList() : ChecksumList(folder_.checksums_file());
@@ -77,7 +78,8 @@ EarlierRun::EarlierRun(formats::RunFolder folder, const RunIdentity* next)
         if (file.kind != RunFile::Kind::frame) return false;
         const std::string extension = file.frame_file().extension;
         const bool is_foreign = (extension == "png" && !images.contains(*file.object)) ||
-                                (extension == "vtu" && !solids.contains(*file.object));
+                                (extension == "vtu" && !solids.contains(*file.object)) ||
+                                (extension == "vti" && !fluids.contains(*file.object));
         return is_foreign && !list.find(file.name());
     });
 }

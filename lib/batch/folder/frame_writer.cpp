@@ -32,6 +32,7 @@ bool has_content(const scene::Object& object, scene::FrameFormat format) {
     if (format == scene::FrameFormat::obj)
         return object.presentation().form != formats::Presentation::Form::none;
     if (format == scene::FrameFormat::vtu) return object.presentation().has_cells;
+    if (format == scene::FrameFormat::vti) return object.presentation().has_fields;
     return !object.table().columns.empty();
 }
 
@@ -41,6 +42,10 @@ std::size_t bytes_held_by(const formats::FrameCells& cells) {
     const std::size_t numbers = cells.nodes.size() * (3 + cells.at_nodes.columns.size()) +
                                 cells.tetrahedra.size() * cells.of_cells.columns.size();
     return numbers * sizeof(double) + std::span(cells.tetrahedra).size_bytes();
+}
+
+std::size_t bytes_held_by(const formats::Table& table) {
+    return table.row_count() * table.columns.size() * sizeof(double);
 }
 
 bool is_at_last_frame(const scene::World& world) {
@@ -103,6 +108,8 @@ struct FrameWriter::Snapshot {
     std::shared_ptr<const formats::Table> table;
     std::shared_ptr<const Bitmap> image;
     std::shared_ptr<const formats::FrameCells> cells;
+    std::shared_ptr<const formats::FrameFields> fields;
+    std::size_t new_face_bytes = 0;  ///< of faces that no earlier frame holds
 };
 
 FrameWriter::FrameWriter(const scene::World& world, formats::RunFolder folder, int threads,
@@ -150,19 +157,23 @@ FrameWriter::Snapshot FrameWriter::take_snapshot(Output& output) const {
             formats::FrameMesh mesh = object.mesh();
             if (!output.face_lines || !output.face_lines->shows(mesh.faces)) {
                 output.face_lines = std::make_shared<FaceLines>(mesh);
+                if (mesh.faces) snapshot.new_face_bytes = std::span(mesh.faces->triangles).size_bytes();
             }
             snapshot.vertices = std::make_shared<const std::vector<Vec3>>(std::move(mesh.vertices));
         } else if (extension == "png") {
             snapshot.image = std::make_shared<const Bitmap>(object.image());
         } else if (extension == "vtu") {
             snapshot.cells = std::make_shared<const formats::FrameCells>(object.cells());
+        } else if (extension == "vti") {
+            snapshot.fields = std::make_shared<const formats::FrameFields>(object.fields());
         } else if (!snapshot.table) {
             snapshot.table = std::make_shared<const formats::Table>(object.table());
         }
     }
     if ((snapshot.vertices && !is_all_finite(*snapshot.vertices)) ||
         (snapshot.table && !is_all_finite(*snapshot.table)) ||
-        (snapshot.cells && !is_all_finite(*snapshot.cells))) {
+        (snapshot.cells && !is_all_finite(*snapshot.cells)) ||
+        (snapshot.fields && !is_all_finite(snapshot.fields->of_cells))) {
         throw scene::Diverged(*output.named, world_.frame(), "its frame holds a number that is not finite");
     }
     return snapshot;
@@ -182,7 +193,7 @@ void FrameWriter::submit(const Snapshot& snapshot, const std::string& extension)
         });
     };
     if (extension == "obj") {
-        return enqueue(snapshot.vertices->size() * sizeof(Vec3),
+        return enqueue(snapshot.vertices->size() * sizeof(Vec3) + snapshot.new_face_bytes,
                        [path, name, vertices = snapshot.vertices, faces = snapshot.output->face_lines] {
                            return formats::write_frame_obj(path, name, *vertices, faces->text());
                        });
@@ -197,9 +208,14 @@ void FrameWriter::submit(const Snapshot& snapshot, const std::string& extension)
             return formats::write_file(path, formats::format_cells_vtu(*cells));
         });
     }
+    if (extension == "vti") {
+        return enqueue(bytes_held_by(snapshot.fields->of_cells), [path, fields = snapshot.fields] {
+            return formats::write_file(path, formats::format_fields_vti(*fields));
+        });
+    }
     const auto write = extension == "csv" ? formats::write_frame_csv : formats::write_frame_npy;
     const formats::FrameStamp stamp{world_.frame(), world_.time()};
-    enqueue(snapshot.table->row_count() * snapshot.table->columns.size() * sizeof(double),
+    enqueue(bytes_held_by(*snapshot.table),
             [write, path, table = snapshot.table, stamp] { return write(path, *table, stamp); });
 }
 

@@ -19,6 +19,7 @@ bool is_at_last_frame(const scene::World& world);
 
 /// The memory that they take while they wait to be written.
 std::size_t bytes_held_by(const formats::FrameCells& cells);
+std::size_t bytes_held_by(const formats::Table& table);
 
 /// The frame files that one object gets.
 class FrameSchedule {

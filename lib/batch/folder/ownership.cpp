@@ -104,6 +104,7 @@ private:
             if (shown->has_image != (extension == "png")) return false;
             if (extension == "obj" && shown->form == formats::Presentation::Form::none) return false;
             if (extension == "vtu" && !shown->has_cells) return false;
+            if (extension == "vti" && !shown->has_fields) return false;
         }
         if (formats_ == nullptr || !formats_->is_array()) return true;
         return extension == "png" ? !formats_->empty()
@@ -181,7 +182,7 @@ public:
 private:
     static bool is_text(const RunFile& file) {
         const std::string_view extension = formats::frame_extensions[file.extension];
-        return !file.is_frame() || extension == "obj" || extension == "csv" || extension == "vtu";
+        return !file.is_frame() || (extension != "npy" && extension != "png");
     }
 
     bool looks_like(const RunFile& file, const std::filesystem::path& path) const {

@@ -81,6 +81,8 @@ bool looks_like_frame(const std::filesystem::path& path, const std::string& obje
     if (frame.extension == "png") return starts_like(path, "\x89PNG");
     if (frame.extension == "vtu")
         return starts_like(path, formats::vtu_head()) && ends_as_written_or_torn(path);
+    if (frame.extension == "vti")
+        return starts_like(path, formats::vti_head()) && ends_as_written_or_torn(path);
     if (frame.extension == "obj")
         return starts_like(path, "o " + object + '\n') && ends_as_written_or_torn(path);
     if (!starts_like(path, frame.extension == "npy" ? "\x93NUMPY" : "frame,time,id")) return false;

@@ -2,6 +2,7 @@
 
 #include <tiny_gltf.h>
 
+#include <algorithm>
 #include <cassert>
 #include <span>
 #include <sstream>
@@ -119,17 +120,27 @@ private:
         return attributes;
     }
 
+    void add_extension(tinygltf::Material& material, const std::string& name, const std::string& key,
+                       double value) {
+        material.extensions[name] = tinygltf::Value(tinygltf::Value::Object{{key, tinygltf::Value(value)}});
+        if (std::ranges::count(model_.extensionsUsed, name) == 0) model_.extensionsUsed.push_back(name);
+    }
+
     int add_material(const GltfMaterial& wanted) {
         const Vec3f& color = wanted.color;
-        const auto [known, is_new] =
-            materials_.try_emplace({wanted.name, color.x, color.y, color.z}, int(model_.materials.size()));
+        const auto [known, is_new] = materials_.try_emplace(
+            {wanted.name, color.x, color.y, color.z, wanted.is_liquid}, int(model_.materials.size()));
         if (!is_new) return known->second;
         tinygltf::Material material;
         material.name = wanted.name;
         material.doubleSided = true;
         material.pbrMetallicRoughness.baseColorFactor = {color.x, color.y, color.z, 1};
         material.pbrMetallicRoughness.metallicFactor = 0;
-        material.pbrMetallicRoughness.roughnessFactor = 0.7;
+        material.pbrMetallicRoughness.roughnessFactor = wanted.is_liquid ? 0.03 : 0.7;
+        if (wanted.is_liquid) {
+            add_extension(material, "KHR_materials_transmission", "transmissionFactor", 1);
+            add_extension(material, "KHR_materials_ior", "ior", 1.33);
+        }
         return append_item(model_.materials, std::move(material));
     }
 
@@ -238,7 +249,7 @@ private:
 
     const std::vector<float>& times_;
     int all_times_ = -1;  ///< their accessor, once there is one
-    std::map<std::tuple<std::string, float, float, float>, int> materials_;
+    std::map<std::tuple<std::string, float, float, float, bool>, int> materials_;
     tinygltf::Model model_;
     tinygltf::Buffer buffer_;
     tinygltf::Animation clip_;

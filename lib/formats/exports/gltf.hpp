@@ -15,8 +15,9 @@ namespace sim::formats {
 inline constexpr std::size_t most_morph_targets = 256;
 
 struct GltfMaterial {
-    std::string name;  ///< may be empty
-    Vec3f color;       ///< in linear light
+    std::string name;        ///< may be empty
+    Vec3f color;             ///< in linear light
+    bool is_liquid = false;  ///< clear and glossy, and tinted by its colour
 };
 
 /// The part of a mesh that has one material.

@@ -96,11 +96,15 @@ UsdaWriter::UsdaWriter(const std::filesystem::path& path, double fps, int first_
     open("Xform", "sim");
 }
 
-void UsdaWriter::open(std::string_view type, const std::string& identifier, const std::string& name) {
+void UsdaWriter::open(std::string_view type, const std::string& identifier, const std::string& name,
+                      bool has_material) {
     assert(identifier == as_identifier(identifier));
     write_attributes();
     std::string line = '\n' + indent() + "def " + std::string(type) + ' ' + usd_string(identifier);
-    if (!name.empty() && name != identifier) line += " (displayName = " + usd_string(name) + ')';
+    std::string metadata = has_material ? R"(prepend apiSchemas = ["MaterialBindingAPI"])" : "";
+    if (!name.empty() && name != identifier)
+        metadata += (has_material ? "; displayName = " : "displayName = ") + usd_string(name);
+    if (!metadata.empty()) line += " (" + metadata + ')';
     file_.write(line + '\n' + indent() + "{\n");
     open_.push_back(identifier);
 }
@@ -112,10 +116,31 @@ void UsdaWriter::close() {
     file_.write(indent() + "}\n");
 }
 
+std::string UsdaWriter::target(const std::string& below) const {
+    std::string path = "<";
+    for (const std::string& identifier : open_) path += '/' + identifier;
+    return path + '/' + below + '>';
+}
+
 void UsdaWriter::relate(std::string_view relationship, const std::string& below) {
-    std::string target;
-    for (const std::string& identifier : open_) target += '/' + identifier;
-    file_.write(indent() + "rel " + std::string(relationship) + " = <" + target + '/' + below + ">\n");
+    file_.write(indent() + "rel " + std::string(relationship) + " = " + target(below) + '\n');
+}
+
+void UsdaWriter::add_liquid_material(const Vec3& color) {
+    std::string tint;
+    put_usd(tint, color);
+    relate("material:binding", "material");
+    open("Material", "material");
+    sample(0, {{"token outputs:surface.connect", target("shader.outputs:surface")}});
+    open("Shader", "shader");
+    sample(0, {{"uniform token info:id", usd_string("UsdPreviewSurface")},
+               {"color3f inputs:diffuseColor", tint},
+               {"float inputs:ior", "1.33"},
+               {"float inputs:opacity", "0.5"},
+               {"float inputs:roughness", "0.03"}});
+    file_.write(indent() + "token outputs:surface\n");
+    close();
+    close();
 }
 
 void UsdaWriter::sample(double frame, std::vector<UsdValue> values) {

@@ -39,10 +39,13 @@ public:
     UsdaWriter(const std::filesystem::path& path, double fps, int first_frame, int last_frame);
 
     /// Starts a prim inside the one that is open. `name` is what programs show, if it is not the identifier.
-    void open(std::string_view type, const std::string& identifier, const std::string& name = "");
+    void open(std::string_view type, const std::string& identifier, const std::string& name = "",
+              bool has_material = false);
     void close();
     /// Gives the open prim a relationship to a prim below it, such as "A/B".
     void relate(std::string_view relationship, const std::string& below);
+    /// Binds a prim that was opened with `has_material` to that of a liquid, whose colour is in linear light.
+    void add_liquid_material(const Vec3& color);
 
     /// Gives values of the open prim at a time that is later than the last. An attribute that never changes
     /// is written once, without a time.
@@ -61,6 +64,8 @@ private:
 
     void spool_latest(Attribute& attribute) const;
     void write_attributes();
+    /// The path of a prim below the open one, in angle brackets.
+    std::string target(const std::string& below) const;
     std::string indent() const { return std::string(4 * open_.size(), ' '); }
 
     std::filesystem::path path_;

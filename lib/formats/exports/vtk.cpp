@@ -18,13 +18,15 @@ std::string xml_attribute(const std::string& name, std::string_view value) {
     return " " + name + "=\"" + escape_markup(value) + "\"";
 }
 
+/// The tag of the data set is left open, for its attributes.
 std::string vtk_head(const std::string& type) {
     return "<?xml version=\"1.0\"?>\n<VTKFile" + xml_attribute("type", type) +
-           " version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<" + type + ">\n";
+           " version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<" + type;
 }
 
-std::string vtk_file(const std::string& type, const std::string& content) {
-    return vtk_head(type) + content + "</" + type + ">\n</VTKFile>\n";
+std::string vtk_file(const std::string& type, const std::string& content,
+                     const std::string& attributes = "") {
+    return vtk_head(type) + attributes + ">\n" + content + "</" + type + ">\n</VTKFile>\n";
 }
 
 std::string data_array(std::string_view type, std::string_view name, int components, std::string_view bytes) {
@@ -144,7 +146,30 @@ std::string format_cells_vtu(const FrameCells& cells) {
     return vtk_grid(cells.nodes, cells_of(vtk_quadratic_tetra, cells.tetrahedra), at_nodes, of_cells, legend);
 }
 
-std::string vtu_head() { return vtk_head("UnstructuredGrid"); }
+std::string format_fields_vti(const FrameFields& fields) {
+    const auto& [origin, spacing, counts, of_cells] = fields;
+    const std::size_t cells = std::size_t{counts[0]} * counts[1] * counts[2];
+    assert(of_cells.columns.empty() || of_cells.row_count() == cells);
+    std::string extent, corner, steps;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string gap = axis > 0 ? " " : "";
+        // An extent counts points. VTK takes a lone layer of them for flat cells, and this one for nothing.
+        extent += gap + "0 " + (cells > 0 ? std::to_string(counts[axis]) : "-1");
+        corner += gap + number_text(origin[axis]);
+        steps += gap + number_text(spacing);
+    }
+    std::vector<LegendEntry> legend;
+    const std::string data = vtk_fields("CellData", fields_of(of_cells, legend));
+    return vtk_file(
+        "ImageData",
+        vtk_legend(legend) + "<Piece" + xml_attribute("Extent", extent) + ">\n" + data + "</Piece>\n",
+        xml_attribute("WholeExtent", extent) + xml_attribute("Origin", corner) +
+            xml_attribute("Spacing", steps));
+}
+
+std::string vtu_head() { return vtk_head("UnstructuredGrid") + ">\n"; }
+
+std::string vti_head() { return vtk_head("ImageData") + " WholeExtent=\"0 "; }
 
 std::string format_pvd(std::span<const SeriesEntry> entries) {
     std::string lines;

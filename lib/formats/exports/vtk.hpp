@@ -1,5 +1,5 @@
-// ParaView's files: an unstructured grid (.vtu) for a mesh or a solid, and a collection (.pvd) that gives
-// each its time.
+// ParaView's files: an unstructured grid (.vtu) for a mesh or a solid, an image (.vti) for fields, and a
+// collection (.pvd) that gives each its time.
 #pragma once
 
 #include <span>
@@ -32,8 +32,13 @@ std::string format_vtu(const FrameMesh& mesh, std::span<const PointField> fields
 /// column of text becomes numbers, with a legend.
 std::string format_cells_vtu(const FrameCells& cells);
 
+/// The table becomes cell data, in the same way.
+std::string format_fields_vti(const FrameFields& fields);
+
 /// What every .vtu file of sim starts with.
 std::string vtu_head();
+/// What every .vti file of sim starts with.
+std::string vti_head();
 
 struct SeriesEntry {
     double time = 0;  ///< s

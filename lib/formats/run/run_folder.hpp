@@ -14,7 +14,7 @@
 
 namespace sim::formats {
 
-inline constexpr std::string_view frame_extensions[] = {"obj", "csv", "npy", "png", "vtu"};
+inline constexpr std::string_view frame_extensions[] = {"obj", "csv", "npy", "png", "vtu", "vti"};
 
 /// A frame file of one object.
 struct FrameFile {

@@ -53,6 +53,7 @@ class PartLayer {
 
   get isEmpty() { return !this.part; }
   get isGlass() { return this.part.finish === "glass"; }
+  get isLiquid() { return this.part.finish === "liquid"; }
   get blocksSky() { return skyTrianglesOf(this.part) > 0; }
   get blocksSun() { return this.blocksSky || (this.part.finish === "faceted" && this.part.castsShadow); }
 
@@ -74,6 +75,7 @@ class PartLayer {
       finish: FINISHES.indexOf(part.finish),
       hasPaleBack: part.finish === "sheet" && "copyColors" in part,
       radius: part.radius ?? 0,
+      tintLength: part.tintLength ?? 0,
     };
   }
 

@@ -1,11 +1,12 @@
 // The programs that draw a page. Light, lines and gloss are those of raster/lighting.cpp, ruling.cpp and shader.cpp,
 // with fewer lamps; tests/browser compares the two pictures.
 
-const FINISHES = ["smooth", "sheet", "glass", "faceted", "panel", "paint", "floor"];
+const FINISHES = ["smooth", "sheet", "glass", "faceted", "panel", "paint", "floor", "liquid"];
 const MOST_SKY_LAMPS = 16;
 
 const SHADER_HEADER = `
 precision highp float;
+precision highp sampler2D;
 precision highp sampler2DArrayShadow;
 ${FINISHES.map((finish, index) => `#define ${finish.toUpperCase()}_FINISH ${index}`).join("\n")}
 uniform mat4 projection;
@@ -170,7 +171,9 @@ void main() {
 
 const DAYLIGHT = `
 const vec3 UP = vec3(0, 1, 0);
-uniform sampler2DArrayShadow sunMap, skyMaps;
+uniform sampler2DArrayShadow sunMap, skyMaps, veilMap;
+uniform vec3 veilTint;  // of the sun through a liquid, in sRGB
+uniform bool hasVeil;
 uniform mat4 sunLamps[1], skyLamps[${MOST_SKY_LAMPS}];
 uniform int skyCount;
 uniform float shadowReach;
@@ -187,11 +190,11 @@ float openness(sampler2DArrayShadow maps, int layer, vec3 spot) {
   return isOutside ? 1.0 : texture(maps, vec4(spot.xy, layer, spot.z));
 }
 
-float sunAt(vec3 at, vec3 normal) {
-  float size = float(textureSize(sunMap, 0).x), sum = 0.0;
+float openToSun(sampler2DArrayShadow map, vec3 at, vec3 normal) {
+  float size = float(textureSize(map, 0).x), sum = 0.0;
   vec3 spot = onMap(sunLamps[0], size, at, normal);
-  for (int i = 0; i < 4; i++) sum += openness(sunMap, 0, spot + vec3(vec2(i % 2, i / 2) - 0.5, 0) * (1.4 / size));
-  return max(dot(toward(sunLamps[0]), normal), 0.0) * sum / 4.0;
+  for (int i = 0; i < 4; i++) sum += openness(map, 0, spot + vec3(vec2(i % 2, i / 2) - 0.5, 0) * (1.4 / size));
+  return sum / 4.0;
 }
 
 float skyAt(vec3 at, vec3 normal) {
@@ -206,11 +209,15 @@ float skyAt(vec3 at, vec3 normal) {
 }
 
 // The light, which is white on open level ground, and then the share of the sun that is seen.
-vec4 daylight(vec3 at, vec3 normal) {
-  float sun = sunAt(at, normal);
-  return vec4(vec3(0.41, 0.385, 0.345) * sun / toward(sunLamps[0]).y + vec3(0.47, 0.495, 0.535) * skyAt(at, normal) +
+vec4 daylight(vec3 at, vec3 normal, float sky) {
+  float sun = max(dot(toward(sunLamps[0]), normal), 0.0) * openToSun(sunMap, at, normal);
+  vec3 sunshine = vec3(0.41, 0.385, 0.345);
+  if (hasVeil) sunshine *= mix(toLight(veilTint), vec3(1), openToSun(veilMap, at, normal));
+  return vec4(sunshine * sun / toward(sunLamps[0]).y + vec3(0.47, 0.495, 0.535) * sky +
               0.12 + vec3(0.34, 0.33, 0.32) * (0.5 - 0.5 * normal.y), sun);
-}`;
+}
+
+vec4 daylight(vec3 at, vec3 normal) { return daylight(at, normal, skyAt(at, normal)); }`;
 
 const LIT_FRAGMENT = `${DAYLIGHT}
 in vec3 point;

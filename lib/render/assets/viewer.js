@@ -10,17 +10,17 @@ class Renderer {
     this.layersOf = new Map(objects.map((object) => [object, layersOf(gl, object)]));
     this.ground = new PartLayer(gl, () => view.ground.part, true);
     const reach = view.shadowReach;
-    const mostOf = ({ parts }) => parts.reduce((most, part) => Math.max(most, skyTrianglesOf(part)), 0);
+    const mostOf = ({ parts, fixtures }) => [...parts, ...fixtures].reduce((most, part) => Math.max(most, skyTrianglesOf(part)), 0);
     const sky = skyBearings(view.sun, objects.reduce((sum, object) => sum + mostOf(object), 0));
     this.sun = new Lamps(gl, { unit: 0, bearings: [view.sun], size: 1024, reach, leastStrandWidth: 1 });
     this.sky = new Lamps(gl, { unit: 1, bearings: sky, size: 96, reach, leastStrandWidth: 0 });
+    this.veil = new Lamps(gl, { unit: 2, bearings: [view.sun], size: 384, reach, leastStrandWidth: 0 });
     this.constants = {
-      sunMap: 0, skyMaps: 1, sunLamps: this.sun.projections, skyLamps: this.sky.projections, skyCount: sky.length,
+      ...LiquidPasses.units, sunMap: 0, skyMaps: 1, veilMap: 2, sunLamps: this.sun.projections, skyLamps: this.sky.projections, skyCount: sky.length,
       shadowReach: reach, convergence: view.convergence, gridOrigin: view.ground.origin, gridSpacing: view.ground.spacing,
     };
     gl.enable(gl.DEPTH_TEST);
     gl.depthFunc(gl.LEQUAL);
-    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.clearColor(...view.ground.color.map((byte) => byte / 255), 1);
   }
 
@@ -29,11 +29,18 @@ class Renderer {
     const all = [...objects.flatMap((object) => this.layersOf.get(object)), ...(hasGround ? [this.ground] : [])];
     for (const layer of all) layer.showFrame(index);
     const layers = all.filter((layer) => !layer.isEmpty);
-    this.solid = layers.filter((layer) => !layer.isGlass);
+    this.solid = layers.filter((layer) => !layer.isGlass && !layer.isLiquid);
+    this.liquids = layers.filter((layer) => layer.isLiquid);
     this.glass = layers.filter((layer) => layer.isGlass);
     const sunCasters = layers.filter((layer) => layer.blocksSun), skyCasters = layers.filter((layer) => layer.blocksSky);
     this.sun.cast((lamp) => this.drawLayers("depth", sunCasters, lamp));
     this.sky.cast((lamp) => this.drawLayers("depth", skyCasters, lamp));
+    // All liquids throw a shadow of the first one's colour.
+    const veils = this.liquids.filter(({ part }) => part.castsShadow);
+    this.constants.hasVeil = veils.length > 0;
+    if (veils.length === 0) return;
+    this.constants.veilTint = Array.from(blob(veils[0].part.copyColors).subarray(0, 3), (byte) => byte / 255);
+    this.veil.cast((lamp) => this.drawLayers("depth", veils, lamp));
   }
 
   drawLayers(pass, layers, uniforms) {
@@ -55,9 +62,13 @@ class Renderer {
     gl.colorMask(false, false, false, false);
     this.drawLayers("lit", this.glass, uniforms);
     gl.colorMask(true, true, true, true);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.enable(gl.BLEND);
     this.drawLayers("lit", this.glass, uniforms);
     gl.disable(gl.BLEND);
+    if (this.liquids.length === 0) return;
+    this.liquidPasses ??= new LiquidPasses(gl);
+    this.liquidPasses.pour(this.liquids, this.solid, (pass, layers) => this.drawLayers(pass, layers, uniforms));
   }
 }
 

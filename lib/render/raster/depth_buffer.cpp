@@ -3,26 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "render/raster/scan.hpp"
+
 namespace sim::render {
 namespace {
-
-/// Whatever is closer to the eye than this share of the target's distance is cut away.
-constexpr float least_remoteness = 0.02F;
-
-/// The first of `count` samples whose centre is at or after `place`.
-int first_sample(float place, int count) {
-    const float bounded = clamp(place - 0.5F, 0.F, float(count));
-    const int whole = int(bounded);
-    return whole + int(float(whole) < bounded);
-}
-
-/// Two triangles that share an edge get the same crossings from it, so no sample falls between them.
-struct ScanEdge {
-    ScanEdge(const Vec3f& top, const Vec3f& bottom)
-        : x(top.x), y(top.y), slope((bottom.x - x) / (bottom.y - y)) {}
-    float at(float height) const { return x + (height - y) * slope; }
-    float x, y, slope;
-};
 
 /// A disc on the screen that holds the picture of a ball. Its centre has the nearness of the ball's front.
 struct ScreenDisc {
@@ -55,7 +39,7 @@ void DepthBuffer::lay_ground(float height) {
 
 void DepthBuffer::draw(const Part& part, std::uint32_t first_primitive) {
     if (part.is_strands()) return draw_strands(part, first_primitive);
-    front_only_ = part.finish == Finish::panel;
+    front_only_ = part.finish == Finish::panel || part.finish == Finish::liquid;
     std::uint32_t primitive = first_primitive;
     std::vector<Vec3f> view(part.vertices.size()), screen(view.size());
     for (const Placement& placement : part.placements) {

@@ -1,8 +1,10 @@
 #include "render/raster/draw.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "kernels/parallel/parallel.hpp"
+#include "render/raster/liquid.hpp"
 #include "render/raster/ruling.hpp"
 #include "render/raster/shader.hpp"
 
@@ -66,7 +68,8 @@ formats::Image Painter::draw(std::span<const Part> parts) const {
                       least_strand_pixels * float(across));
     solid.lay_ground(shot_.ground.height);
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        if (parts[i].finish != Finish::glass) solid.draw(parts[i], shader.first_primitive(i));
+        if (parts[i].finish != Finish::glass && parts[i].finish != Finish::liquid)
+            solid.draw(parts[i], shader.first_primitive(i));
     }
     // The picture with the glass drawn solid is blended over the picture without it.
     std::optional<DepthBuffer> glazed;
@@ -77,14 +80,25 @@ formats::Image Painter::draw(std::span<const Part> parts) const {
     }
 
     formats::Image image(shot_.camera.size.width, shot_.camera.size.height);
-    parallel_for(image.height, rows_per_task, [&](std::size_t row) {
-        const int y = int(row);
-        for (int x = 0; x < image.width; ++x) {
-            const Color color = pixel_color(solid, shader, across, x, y);
-            image.at(x, y) = pixel_of(
-                glazed ? mix(color, pixel_color(*glazed, shader, across, x, y), glass_opacity) : color);
-        }
-    });
+    const auto dry_color = [&](int x, int y) {
+        const Color color = pixel_color(solid, shader, across, x, y);
+        return glazed ? mix(color, pixel_color(*glazed, shader, across, x, y), glass_opacity) : color;
+    };
+    const auto for_each_pixel = [&](const auto& visit) {
+        parallel_for(image.height, rows_per_task, [&](std::size_t y) {
+            for (int x = 0; x < image.width; ++x) visit(x, int(y), y * image.width + x);
+        });
+    };
+    if (std::ranges::none_of(parts, &Part::is_liquid)) {
+        for_each_pixel([&](int x, int y, std::size_t at) { image.pixels[at] = pixel_of(dry_color(x, y)); });
+        return image;
+    }
+    std::vector<Color> picture(image.pixels.size());
+    for_each_pixel([&](int x, int y, std::size_t at) { picture[at] = dry_color(x, y); });
+    for (const Part& part : parts) {
+        if (part.is_liquid()) pour_over(picture, part, solid, across, shader.lighting());
+    }
+    std::ranges::transform(picture, image.pixels.begin(), pixel_of);
     return image;
 }
 

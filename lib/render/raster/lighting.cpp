@@ -129,6 +129,12 @@ Lighting::Lighting(std::span<const Part> parts, const LightPlan& plan) {
         if (part.finish == Finish::faceted && part.casts_shadow) casters.push_back(&part);
     }
     sun_ = make_maps(casters, plan, plan.sun_lamps, plan.sun_map_size, least_strand_in_sun, sun_lamp);
+    for (const Part& part : parts) {
+        if (!part.is_liquid() || !part.casts_shadow) continue;
+        // A coarse map blurs the shadow, as the light that a liquid scatters does.
+        veils_.push_back({ShadowMap(std::array{&part}, plan.reach, plan.sun, plan.sun_map_size / 2, 0),
+                          part.colors.front()});
+    }
     for (const ShadowMap& lamp : sun_) level_sun_ += lamp.direction().y;
     for (const ShadowMap& lamp : sky_) level_sky_ += lamp.direction().y;
 }
@@ -140,7 +146,10 @@ float Lighting::sky_at(const Vec3f& point, const Vec3f& normal) const {
 
 Lighting::Received Lighting::at(const Vec3f& point, const Vec3f& normal, float sky) const {
     const float sun = gather_light(sun_, point, normal);
-    return {sun_light * (sun / level_sun_) + sky_light * sky + scattered_light +
+    Color sunshine = sun_light;
+    for (const auto& [map, tint] : veils_)
+        sunshine = mix(scaled(sunshine, tint), sunshine, map.openness(point, normal));
+    return {sunshine * (sun / level_sun_) + sky_light * sky + scattered_light +
                 ground_light * (0.5F - 0.5F * normal.y),
             sun / float(sun_.size())};
 }

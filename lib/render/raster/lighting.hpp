@@ -61,7 +61,14 @@ public:
     const Vec3f& sun_direction() const { return sun_.front().direction(); }
 
 private:
+    /// The shadow of a liquid, through which `tint` of the sun comes.
+    struct Veil {
+        ShadowMap map;
+        Color tint;
+    };
+
     std::vector<ShadowMap> sun_, sky_;
+    std::vector<Veil> veils_;
     float level_sun_ = 0, level_sky_ = 0;  ///< what open level ground receives from each bundle
 };
 

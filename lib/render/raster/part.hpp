@@ -31,6 +31,7 @@ enum class Finish {
     paint,    ///< a flat colour on the ground
     floor,    ///< paint that is ruled like the ground
     glass,    ///< smooth, seen through, and without shadow
+    liquid,   ///< a closed surface, wound outward, that mirrors the sky and tints what is seen through it
 };
 
 /// The cosine of the sharpest bend that is still drawn round; none for a finish that shows its facets. Cloth
@@ -51,7 +52,9 @@ struct Part {
     /// Zero unless the vertices make strands. Those have no copies, and their primitives are their segments.
     std::uint32_t vertices_in_strand = 0;
     float strand_radius = 0;
+    float tint_length = 1;  ///< of a liquid: the thickness through which white takes its colour
 
+    bool is_liquid() const { return finish == Finish::liquid && faces; }
     bool is_strands() const { return vertices_in_strand > 0; }
     std::size_t primitives_per_copy() const {
         if (is_strands()) return formats::segment_count(vertices.size(), vertices_in_strand);

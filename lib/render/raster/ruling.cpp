@@ -2,6 +2,8 @@
 
 #include "kernels/parallel/parallel.hpp"
 
+#include "render/raster/blending.hpp"
+
 namespace sim::render {
 namespace {
 
@@ -10,11 +12,6 @@ constexpr int lines_per_strong_line = 5;
 // The ground's lines fade between these distances from the middle of the stage.
 constexpr float fade_start = 0.9F;
 constexpr float fade_end = 2.6F;
-
-float smooth_step(float from, float to, float value) {
-    const float t = clamp((value - from) / (to - from), 0.F, 1.F);
-    return t * t * (3 - 2 * t);
-}
 
 /// Lines a pixel wide at every whole `place`, where a pixel spans `footprint`. They vanish before they alias.
 float line_cover(float place, float footprint) {

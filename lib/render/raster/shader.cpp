@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/parallel/parallel.hpp"
+#include "render/raster/blending.hpp"
 #include "render/raster/ruling.hpp"
 
 namespace sim::render {
@@ -17,15 +18,6 @@ constexpr float highlight_strength = 0.13F;
 constexpr float sheen_strength = 0.10F;
 
 constexpr int sky_lattice_step = 4;  ///< pixels
-
-/// The barycentric coordinates of the point in the triangle that is about nearest to `point`.
-Vec3f barycentric(const Vec3f& point, const Vec3f& a, const Vec3f& b, const Vec3f& c, const Vec3f& normal) {
-    const auto weight = [&](const Vec3f& from, const Vec3f& to) {
-        return max(dot(cross(to - from, point - from), normal), 1e-20F);
-    };
-    const Vec3f weights{weight(b, c), weight(c, a), weight(a, b)};
-    return weights / (weights.x + weights.y + weights.z);
-}
 
 /// The cosine of the sharpest bend of a strand that is shaded as a curve, and not as a corner.
 constexpr float strand_crease = 0.7F;

@@ -19,6 +19,7 @@ public:
 
     /// `primitive` may be DepthBuffer::nothing, for the ground or the backdrop.
     Color color(std::uint32_t primitive, const Vec3f& screen) const;
+    const Lighting& lighting() const { return lighting_; }
 
 private:
     void sample_sky_on_ground();

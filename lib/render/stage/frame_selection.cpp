@@ -7,6 +7,16 @@
 #include "formats/core/errors.hpp"
 
 namespace sim::render {
+namespace {
+
+void require_particles(const Recording& run, ObjectList objects) {
+    std::erase_if(objects,
+                  [](const RecordedObject* object) { return object->presentation.form != Form::liquid; });
+    if (objects.empty()) throw InputError("--particles is for a liquid, and the run shows none");
+    run.frames(objects, Files::tables);
+}
+
+}  // namespace
 
 FrameSelection::FrameSelection(const Recording& run, const RenderOptions& options) : recording(&run) {
     for (const std::string& name : options.hidden) run.object(name, "--hide");
@@ -19,6 +29,7 @@ FrameSelection::FrameSelection(const Recording& run, const RenderOptions& option
     if (objects.empty()) objects = images;
     if (objects.empty()) throw InputError(run.folder().root().string() + ": has no object to show");
     frames = run.frames(objects, shows_images(*this) ? Files::images : Files::meshes);
+    if (options.particles) require_particles(run, objects);
     const int last = frames.back();
     std::erase_if(frames,
                   [&](int frame) { return frame < options.from || frame > options.to.value_or(last); });

@@ -60,7 +60,10 @@ Framing::Framing(const Survey& survey, const RenderOptions& options)
 void Framing::place_ground(const Survey& survey) {
     // Without a plane of its own, the run gets a ground a little under its lowest point, to catch its shadow.
     const double lowest = min(bounds_.low.y, bounds_around(survey.props).low.y);
-    const double clearance = survey.on_floor || lowest < bounds_around(survey.action).low.y ? 0.002 : 0.12;
+    // A liquid lies on the floor of its domain, and land is a slab.
+    const bool stands =
+        survey.on_floor || !survey.liquid_thickness.empty() || lowest < bounds_around(survey.action).low.y;
+    const double clearance = survey.has_land ? 0.03 : stands ? 0.002 : 0.12;
     const double height = survey.ground.value_or(lowest - clearance * space_.radius);
 
     double spacing = power_of_ten_below(space_.radius / 3);

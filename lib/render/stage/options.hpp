@@ -36,6 +36,7 @@ struct RenderOptions {
     double trail = 3;                       ///< s of the way behind whatever walks
     bool labels = true;
     bool overlay = false;             ///< the frames of a sheet go into one picture
+    bool particles = false;           ///< a liquid is shown as its particles
     double speed = 1;                 ///< of a film, where 1 is real time
     std::optional<double> megabytes;  ///< the most that a page may take
     std::optional<Storeys> storeys;

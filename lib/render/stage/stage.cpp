@@ -1,11 +1,14 @@
 #include "render/stage/stage.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/math/functions.hpp"
+#include "recording/liquid_surface.hpp"
 #include "render/stage/frame_selection.hpp"
 #include "render/stage/plan_parts.hpp"
 #include "render/stage/scenery.hpp"
+#include "render/stage/shallows_parts.hpp"
 
 namespace sim::render {
 namespace {
@@ -66,7 +69,9 @@ void Stage::glaze_what_hides(const FrameSelection& selection) {
             if (const std::uint32_t each = object->presentation.strands.vertices_each;
                 each > 0 && selection.recording->figure(*object, frame).mesh.vertices.size() > each)
                 continue;
-            const Part part = object_part(selection, *object, frame, {});
+            const Part part = object_part(
+                selection, *object, frame,
+                object->presentation.is_wet() ? table_for_part(selection, *object, frame) : formats::Table{});
             actors.draw(part, count);
             count += std::uint32_t(part.primitive_count());
         }
@@ -91,19 +96,67 @@ Finish Stage::finish_of(const RecordedObject& object) const {
     if (glazed_.contains(object.name)) return Finish::glass;
     switch (object.presentation.form) {
         case Form::surface: return object.presentation.scenery ? Finish::smooth : Finish::sheet;
+        case Form::shallows:
         case Form::posed:
         case Form::strands: return Finish::smooth;
         default: return Finish::faceted;
     }
 }
 
-formats::Table Stage::table_for_colors(const FrameSelection& selection, const RecordedObject& object,
-                                       int frame) const {
-    return coloring().needs_table(object) ? selection.recording->table(object, frame) : formats::Table{};
+formats::Table Stage::table_for_part(const FrameSelection& selection, const RecordedObject& object,
+                                     int frame) const {
+    const bool is_drawn_from_rows = object.has_bed() || survey_.particle_spacing.contains(&object);
+    return is_drawn_from_rows || coloring().needs_table(object) ? selection.recording->table(object, frame)
+                                                                : formats::Table{};
+}
+
+void Stage::finish_liquid(Part& part, const RecordedObject& object, const formats::Table& table) const {
+    constexpr double thinnest = 1e-3;  // stage units
+    part.finish = coloring().goes_by_column(table) ? Finish::sheet : Finish::liquid;
+    part.tint_length =
+        float(max(survey_.liquid_thickness.at(object.name) / framing_.space().radius, thinnest));
+}
+
+Part Stage::water_over_bed(const RecordedObject& object, const Shallows& shallows,
+                           const formats::Table& table, std::uint32_t stride) const {
+    Part part = water_part(shallows, coloring().colors(object, table, 0), framing_, stride);
+    finish_liquid(part, object, table);
+    // The tint of its depth does for the bed, where a shadow would reach onto the shore.
+    part.casts_shadow = false;
+    return part;
+}
+
+Part Stage::liquid_part(const Recording& run, const RecordedObject& object, int frame,
+                        const formats::Table& table) const {
+    const StageSpace& space = framing_.space();
+    const std::vector<Vec3> particles = run.places(object, frame, table);
+    Part part{.colors = coloring().colors(object, table, 0), .finish = Finish::faceted};
+    if (const auto spacing = survey_.particle_spacing.find(&object);
+        spacing != survey_.particle_spacing.end()) {
+        for (const Vec3& particle : particles) part.vertices.push_back(space.point(particle));
+        part.ball_radius = spacing->second > 0 ? float(spacing->second / 2 / space.radius)
+                                               : ball_radius_for(survey_.balls + 1);
+        return part;
+    }
+    const formats::FrameMesh surface = run.figure(object, frame).mesh;
+    if (!surface.faces) return {.colors = {coloring().object_color(object)}};
+    part.faces = surface.faces;
+    for (const Vec3& vertex : surface.vertices) part.vertices.push_back(space.point(vertex));
+    if (part.colors.size() > 1) {
+        const std::vector<Color> of_particles = std::exchange(part.colors, {});
+        for (const std::uint32_t particle : nearest_particles(surface.vertices, particles))
+            part.colors.push_back(of_particles[particle]);
+    }
+    finish_liquid(part, object, table);
+    return part;
 }
 
 Part Stage::object_part(const FrameSelection& selection, const RecordedObject& object, int frame,
                         const formats::Table& table) const {
+    if (object.presentation.form == Form::liquid)
+        return liquid_part(*selection.recording, object, frame, table);
+    if (object.has_bed())
+        return water_over_bed(object, Shallows(*selection.recording, object, frame, table), table);
     Figure figure = selection.recording->figure(object, frame);
     if (object.presentation.endless) {
         const std::optional<Plane> plane = plane_of(figure);
@@ -142,7 +195,13 @@ Part Stage::object_part(const FrameSelection& selection, const RecordedObject& o
 std::vector<Part> Stage::parts(const FrameSelection& selection, int frame) const {
     std::vector<Part> parts;
     for (const RecordedObject* object : selection.objects) {
-        const formats::Table table = table_for_colors(selection, *object, frame);
+        const formats::Table table = table_for_part(selection, *object, frame);
+        if (object->has_bed()) {
+            const Shallows shallows(*selection.recording, *object, frame, table);
+            parts.push_back(land_part(shallows, framing_, 1));
+            parts.push_back(water_over_bed(*object, shallows, table));
+            continue;
+        }
         parts.push_back(object_part(selection, *object, frame, table));
         if (!object->presentation.on_floor) continue;
         parts.push_back(trails_.part(*selection.recording, *object, frame, table, parts.back().colors,

@@ -1,6 +1,7 @@
 // A run made ready to be drawn: the parts of any frame, under one camera and one scale of colours.
 #pragma once
 
+#include "recording/shallows.hpp"
 #include "render/stage/trails.hpp"
 
 namespace sim::render {
@@ -20,13 +21,20 @@ public:
     /// Everything at one frame.
     std::vector<Part> parts(const FrameSelection& selection, int frame) const;
 
-    /// One object's mesh. `table` is the frame's, if the colouring needs it. Empty for the ground.
+    /// One object's mesh. `table` is the frame's, from `table_for_part`. Empty for the ground.
     Part object_part(const FrameSelection& selection, const RecordedObject& object, int frame,
                      const formats::Table& table) const;
-    formats::Table table_for_colors(const FrameSelection& selection, const RecordedObject& object,
-                                    int frame) const;
+    /// The water of an object that `has_bed`, with one cell in `stride` each way.
+    Part water_over_bed(const RecordedObject& object, const Shallows& shallows, const formats::Table& table,
+                        std::uint32_t stride = 1) const;
+    formats::Table table_for_part(const FrameSelection& selection, const RecordedObject& object,
+                                  int frame) const;
 
 private:
+    Part liquid_part(const Recording& run, const RecordedObject& object, int frame,
+                     const formats::Table& table) const;
+    /// Colours that stand for values must keep to their legend, so they make a liquid opaque.
+    void finish_liquid(Part& part, const RecordedObject& object, const formats::Table& table) const;
     Finish finish_of(const RecordedObject& object) const;
     void glaze_what_hides(const FrameSelection& selection);
 

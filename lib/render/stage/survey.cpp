@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/math/functions.hpp"
+#include "recording/shallows.hpp"
 #include "render/stage/frame_selection.hpp"
 
 namespace sim::render {
@@ -48,7 +50,7 @@ std::vector<Vec3> outline_of(const Figure& figure, double radius) {
 }  // namespace
 
 Survey::Survey(std::span<const FrameSelection> selections, const RenderOptions& options)
-    : coloring(options.color, options.color_range) {
+    : coloring(options.color, options.color_range), shows_particles_(options.particles) {
     for (const FrameSelection& selection : selections) {
         coloring.observe(*selection.recording);
         note_floor_plans(selection.objects, options);
@@ -85,6 +87,8 @@ std::size_t Survey::look_at_frame(const FrameSelection& selection, int frame) {
             frame_balls += figure.mesh.vertices.size();
         }
 
+        if (presentation.form == Form::liquid) note_liquid(*selection.recording, *object, frame, figure.mesh);
+        if (object->has_bed()) note_shallows(*selection.recording, *object, frame);
         if (presentation.endless) {
             const std::optional<Plane> plane = plane_of(figure);
             if (plane && frame == selection.frames.back()) note_plane(*object, *plane);
@@ -97,6 +101,38 @@ std::size_t Survey::look_at_frame(const FrameSelection& selection, int frame) {
     triangles = max(triangles, frame_triangles);
     balls = max(balls, frame_balls);
     return read;
+}
+
+void Survey::note_liquid(const Recording& run, const RecordedObject& object, int frame,
+                         const formats::FrameMesh& surface) {
+    double volume = 0, area = 0;
+    const std::vector<Vec3>& at = surface.vertices;
+    for (std::size_t face = 0; surface.faces && face < surface.faces->triangles.size(); ++face) {
+        const auto& [a, b, c] = surface.faces->triangles[face];
+        const Vec3 twice_area = cross(at[b] - at[a], at[c] - at[a]);
+        area += length(twice_area) / 2;
+        volume += dot(at[a] - at.front(), twice_area) / 6;
+    }
+    // Cauchy's mean chord.
+    double& thickness = liquid_thickness[object.name];
+    if (area > 0) thickness = max(thickness, 4 * volume / area);
+    if (!shows_particles_) return;
+    const std::vector<Vec3> particles = run.places(object, frame, run.table(object, frame));
+    std::ranges::copy(outline_of(particles), std::back_inserter(action));
+    balls = max(balls, particles.size());
+    double& spacing = particle_spacing[&object];
+    if (!particles.empty()) spacing = max(spacing, math::cbrt(volume / double(particles.size())));
+}
+
+void Survey::note_shallows(const Recording& run, const RecordedObject& object, int frame) {
+    constexpr double slant = 2.5;  // of a ray from the usual camera, over the depth
+    const Shallows shallows(run, object, frame, run.table(object, frame));
+    double& thickness = liquid_thickness[object.name];
+    thickness = max(thickness, slant * shallows.mean_depth());
+    has_land = true;
+    const Vec3 half_cell{shallows.cell_size / 2, 0, shallows.cell_size / 2};
+    for (const Vec3& point : outline_of(shallows.bed))
+        action.insert(action.end(), {point - half_cell, point + half_cell});
 }
 
 void Survey::note_plane(const RecordedObject& object, const Plane& plane) {

@@ -27,12 +27,22 @@ struct Survey {
     std::map<const RecordedObject*, PlanLayout> layouts;  ///< of each crowd
     bool is_stacked = false;                              ///< storeys stand above each other
     std::vector<PlanLayout::Label> labels;
+    /// By the name of each liquid, how far a ray runs through it as a rule; m.
+    std::map<std::string, double> liquid_thickness;
+    /// For each liquid that is shown as particles, the distance between them; m.
+    std::map<const RecordedObject*, double> particle_spacing;
+    bool has_land = false;  ///< the bed of shallow water is shown
 
 private:
     /// Returns the number of vertices and poses that were read.
     std::size_t look_at_frame(const FrameSelection& selection, int frame);
+    void note_liquid(const Recording& run, const RecordedObject& object, int frame,
+                     const formats::FrameMesh& surface);
+    void note_shallows(const Recording& run, const RecordedObject& object, int frame);
     void note_plane(const RecordedObject& object, const Plane& plane);
     void note_floor_plans(const ObjectList& objects, const RenderOptions& options);
+
+    bool shows_particles_ = false;
 };
 
 /// The plane that a figure is a piece of. None if it has no triangle with an area.
