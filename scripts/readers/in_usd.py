@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Usd, UsdGeom, UsdUtils, UsdValidation
+from pxr import Usd, UsdGeom, UsdShade, UsdUtils, UsdValidation
 
 path, run = sys.argv[1], Path(sys.argv[2])
 stage = Usd.Stage.Open(path)
@@ -62,6 +62,14 @@ def faults_at(prim: Any, frame: int, file: Path, points: Any) -> Iterator[str]:
         uvs = UsdGeom.PrimvarsAPI(prim).GetPrimvar("st")
         if uvs and len(uvs.ComputeFlattened(frame)) != len(indices):
             yield "texture coordinates"
+        normals = UsdGeom.PrimvarsAPI(prim).GetPrimvar("normals")
+        if normals and len(normals.ComputeFlattened(frame)) != len(indices):
+            yield "normals"
+        if (
+            normals
+            and not UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0]
+        ):
+            yield "material"
     elif prim.IsA(UsdGeom.BasisCurves):
         curves = UsdGeom.BasisCurves(prim)
         strands = [len(line.split()) - 1 for line in file.read_text().splitlines() if line.startswith("l ")]
@@ -78,6 +86,14 @@ def difference_at(prim: Any, file: Path) -> float:
     found = points_of(prim, frame)
     expected = rows_of(file)[1] if prim.IsA(UsdGeom.Points) else obj_rows(file, "v")
     faults.extend(f"{file.name}: {fault}" for fault in faults_at(prim, frame, file, found))
+    if bed := prims.get(f"{file.parent.name}.bed"):
+        with file.with_suffix(".csv").open(newline="") as table:
+            depths = np.array([float(row["depth"]) for row in csv.DictReader(table)])
+        # Dry vertices lie under the bed.
+        found = found.copy()
+        found[:, 1] = np.maximum(
+            found[:, 1], points_of(bed, frame)[:, 1] + depths * (found[:, 1] < expected[:, 1] - 1e-4)
+        )
     return float(np.abs(found - expected).max(initial=0)) if found.shape == expected.shape else np.inf
 
 

@@ -52,6 +52,16 @@ std::string hinge(const std::string& name, const std::string& keys) {
 
 }  // namespace
 
+TEST_CASE_METHOD(Studies, "a liquid is judged by the deciles of its particles", "[slow]") {
+    const formats::Json report = study(R"(water: {type: liquid, cell_size: 0.05,
+        domain: {min: [0, 0, 0], max: [1, 0.6, 0.1]}, fill: [{type: box, size: [0.6, 0.8, 1]}]})", 12);
+    const double change = report["objects"]["water"]["position"]["changes"][0];
+    CHECK((change > 1e-6 && change < 0.05));
+    CHECK(report["objects"]["water"]["unmatched_rows"] == 0);
+    CHECK(report["quantities"].contains("water.kinetic_energy"));
+    CHECK(report["verdict"] != "unchanged");
+}
+
 TEST_CASE_METHOD(Studies, "semi-implicit Euler falls too far by g t h / 2, and exact flight has no order") {
     const formats::Json report = study(
         R"("spray": {"type": "particles", "rate": 60, "lifetime": 9, "solver": "semi_implicit"}, )" +

@@ -22,6 +22,20 @@ TEST_CASE_METHOD(Runs, "the estimate of disk is near what a run writes, also whe
     CHECK(ratio < 1.6);
 }
 
+TEST_CASE_METHOD(Runs, "the estimate of disk allows for the surface and the box of a liquid that spreads", "[slow]") {
+    formats::write_file(scene.file, R"({objects: {a: {type: liquid, cell_size: 0.04,
+        domain: {min: [0, 0, 0], max: [1, 0.6, 0.32]}, fill: [{type: box, size: [0.64, 0.8, 1]}]}}})");
+    scene.formats = GENERATE("obj", "vti");
+    scene.every = "3";
+    run("out", 30);
+    double written = 0;
+    for (const auto& [name, bytes] : contents_of(at("out"))) written += static_cast<double>(bytes.size());
+    scene::Assets assets;
+    scene::World world(scene.source(), assets);
+    const double ratio = batch::estimate_disk_bytes(world) / written;
+    CHECK((ratio > 0.7 && ratio < 2));
+}
+
 TEST_CASE_METHOD(Runs, "the estimate of memory holds the particles that are yet to be born") {
     formats::write_file(scene.file, R"({"objects": {"a": {"type": "particles", "lifetime": 1, "rate":
         {"keys": [{"time": 1, "value": 0}, {"time": 1.5, "value": 2e7}]}}}})");

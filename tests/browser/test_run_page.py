@@ -182,6 +182,21 @@ def test_the_view_is_the_still(
     assert browser.texts("#legend h2, #legend .scale") == legend
 
 
+@pytest.mark.parametrize("kind", ["liquid", "waves"])
+def test_water_is_that_of_the_still(browser: Browser, studio: Studio, kind: str) -> None:
+    fill = [{"type": "box", "size": [1.6, 1, 4]}]
+    liquid = {"domain": {"min": [0, 0, 0], "max": [2, 1, 1]}}
+    waves = {"domain": {"min": [0, 0], "max": [2, 1]}, "bed": {"resolution": [2, 2], "heights": [0, 0.6] * 2}}
+    water = {"type": kind, "cell_size": 0.1, "fill": fill} | (liquid if kind == "liquid" else waves)
+    post = {
+        "type": "collider",
+        "shape": {"type": "box", "size": [0.2, 0.7, 0.2]},
+        "position": [0.6, 0.35, 0.6],
+    }
+    studio.run({"objects": {"water": water, "post": post}}, "--frames=12", "--every=6")
+    check_view_against_still(browser, studio, [])
+
+
 @pytest.mark.parametrize("flags", [[], ["--color=x", "--fov=0"]])
 def test_a_rope_and_a_hair_are_those_of_the_still(browser: Browser, studio: Studio, flags: list[str]) -> None:
     rod = {"type": "rod", "segments": 12, "start": "clamped"}

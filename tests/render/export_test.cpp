@@ -281,3 +281,24 @@ TEST_CASE("a frame whose strands are not those of the manifest is refused") {
     CHECK_THROWS_WITH(studio.export_as("a.usda"), mentions("strands_000000.obj: does not have the strands"));
     CHECK_THROWS_WITH(studio.render("a.png"), mentions("does not have the strands"));
 }
+
+TEST_CASE("ParaView gets a liquid's surface and particles, and the bed of shallow water") {
+    Studio studio;
+    const SampleObject pool = sample_pool();
+    write_sample_run(studio.run(), {sample_beach(), pool}, 2);
+    CHECK_THAT(studio.export_as("s.pvd"), mentions(R"(name="pool.particles" file="s_frames/pool.particles_000000.vtu")"));
+    const auto grid = [&](const std::string& name) {
+        return formats::read_file(studio.path() / "s_frames" / (name + ".vtu"));
+    };
+    CHECK(vtu_array<double>(grid("pool.particles_000002"), "pressure") == pool.table(2).columns.back().values);
+    CHECK(vtu_array<double>(grid("pool.particles_000002"), "id").back() == 3 * 63 + 2);
+    const std::vector<Vec3> corners = vtu_array(grid("pool_000002"), "position"), velocities = vtu_array(grid("pool_000002"), "velocity");
+    REQUIRE(corners == pool.mesh(2).vertices);
+    for (std::size_t i = 0; i < corners.size(); ++i)
+        CHECK(velocities.at(i) == clamp(corners[i], Vec3{-0.875, 0.125, -0.375}, Vec3{0.875, 0.375, 0.375}) * 2.0);
+
+    CHECK(vtu_array(grid("lake_000001"), "velocity").front() == Vec3{0.05, 0, 0.05});
+    const std::vector<Vec3> bed = vtu_array(grid("lake.bed_000000"), "position");
+    CHECK(bed.size() == 200);
+    CHECK(std::ranges::all_of(bed, [](const Vec3& point) { return abs(point.y - point.x / 2) < 1e-12; }));
+}

@@ -6,6 +6,7 @@
 #include "render/lettering.hpp"
 #include "render/raster/draw.hpp"
 #include "render/raster/lighting.hpp"
+#include "render/raster/thickness.hpp"
 #include "support/catch.hpp"
 
 using namespace sim;
@@ -196,4 +197,36 @@ TEST_CASE("lettering stays within its width, knows other scripts, and may leave 
     CHECK(last_inked == near(4 + text_width("Hill", 16), 3));
     CHECK_FALSE(written("Ж", 4) == written("λ", 4));
     CHECK(written("far \xff\x80", -500) == written("", 0));
+}
+
+TEST_CASE("a liquid's thickness is what a ray crosses of it above the ground") {
+    Part drops = part_of({Sphere{0.4}});
+    Faces faces = *drops.faces;
+    const auto each = std::uint32_t(drops.vertices.size());
+    for (const auto& [a, b, c] : drops.faces->triangles) faces.triangles.push_back({a + each, b + each, c + each});
+    for (std::uint32_t i = 0; i < each; ++i) drops.vertices.push_back(drops.vertices[i] + Vec3f{0, 0, -0.9F});
+    drops.faces = std::make_shared<const Faces>(std::move(faces));
+    const Camera camera = fit_camera(drops.vertices, {0.3, 0.2}, GENERATE(0.0, 0.6), {24, 12}, 0.9);
+    DepthBuffer solid(camera, DepthBuffer::Keep::nearness);
+    solid.lay_ground(-0.1F);
+    const std::vector<float> thickness = thickness_before(solid, drops);
+    int through_both = 0;
+    for (int sample = 0; sample < 24 * 12; ++sample) {
+        const int row = sample / 24;
+        const Vec3f seen = camera.from_screen({sample % 24 + 0.5F, row + 0.5F, 0});
+        const Vec3 way = -camera.toward_eye(seen).as<double>(), start = seen.as<double>() - way * 1.2;
+        const double ground = way.y < 0 ? (-0.1 - start.y) / way.y : infinity;
+        std::vector<double> hits;
+        for (const auto& [a, b, c] : drops.faces->triangles) {
+            const std::vector<Vec3f>& at = drops.vertices;
+            const double along = ray_distance(start, way, at[a].as<double>(), at[b].as<double>(), at[c].as<double>());
+            if (along < infinity) hits.push_back(min(along, ground));
+        }
+        std::ranges::sort(hits);
+        double expected = 0;
+        for (std::size_t i = 1; i < hits.size(); i += 2) expected += hits[i] - hits[i - 1];
+        through_both += int(hits.size() == 4);
+        CHECK(thickness[sample] == near(expected, 1e-3));
+    }
+    CHECK(through_both > 5);
 }

@@ -28,6 +28,17 @@ std::map<double, std::vector<double>> usd_samples(const std::string& stage, cons
     return samples;
 }
 
+TEST_CASE("USD has a mesh with a clear material for a liquid, and one more for a bed") {
+    Studio studio;
+    write_sample_run(studio.run(), {sample_beach(), sample_pool()}, 2);
+    const std::string stage = studio.export_as("a.usda");
+    for (const char* part : {"rel material:binding = </sim/pool/material>", "def Mesh \"lake_bed\"",
+                             "outputs:surface.connect = </sim/lake/material/shader.outputs:surface>"})
+        CHECK_THAT(stage, mentions(part));
+    CHECK(usd_samples(stage, "pool", "points").at(0).empty());
+    CHECK(usd_samples(stage, "pool", "primvars:normals:indices").at(1).size() == 36);
+}
+
 TEST_CASE("USD has instances for bodies, a mesh for a sheet, and points with ids for walkers") {
     Studio studio;
     write_sample_run(studio.run(),

@@ -139,7 +139,13 @@ private:
     }
 
     static ObjectFrame frame_of(const scene::World& world, const scene::NamedObject& named) {
-        return {named.object->table(), world.statistics(named), named.object->refinement()};
+        ObjectFrame frame{named.object->table(), world.statistics(named), named.object->refinement()};
+        if (named.object->presentation().form != formats::Presentation::Form::liquid) return frame;
+        // Particles mix, but where the liquid as a whole is does not depend on which of them is where.
+        frame.table = deciles_of(std::move(frame.table));
+        frame.refinement.has_lasting_rows = true;
+        frame.refinement.caveat = "its particles mix, so the deciles of their columns are compared; its cells stay as they are";
+        return frame;
     }
 
     std::array<std::optional<scene::World>, study_run_count> worlds_;  ///< none once it has diverged

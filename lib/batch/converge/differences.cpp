@@ -52,6 +52,20 @@ formats::Table as_table(std::span<const formats::Statistic> statistics) {
     return table;
 }
 
+formats::Table deciles_of(formats::Table table) {
+    constexpr std::size_t parts = 10;
+    const std::size_t rows = table.row_count();
+    formats::Table deciles;
+    for (formats::Table::Column& column : table.columns) {
+        deciles.add(column.name, rows > 0 ? parts - 1 : 0, [&](std::size_t decile) {
+            const auto found = column.values.begin() + static_cast<std::ptrdiff_t>((decile + 1) * rows / parts);
+            std::ranges::nth_element(column.values, found);
+            return *found;
+        });
+    }
+    return deciles;
+}
+
 Differences largest_differences(const formats::Table& a, const formats::Table& b,
                                 const std::map<std::string, double>& periods) {
     assert(a.columns.size() == b.columns.size());

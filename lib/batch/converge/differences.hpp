@@ -19,6 +19,9 @@ std::string family_of(const std::string& column);
 /// One row, with NaN for an empty cell.
 formats::Table as_table(std::span<const formats::Statistic> statistics);
 
+/// Nine rows, with the values that one tenth of each column lies below, two tenths, and so on. None of none.
+formats::Table deciles_of(formats::Table table);
+
 using Differences = std::vector<std::optional<double>>;
 
 /// For each column, the largest difference in any row whose id both tables have. None if there is no such row

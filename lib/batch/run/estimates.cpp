@@ -10,14 +10,21 @@
 #include "formats/core/number_text.hpp"
 #include "formats/file.hpp"
 #include "kernels/core/limits.hpp"
+#include "kernels/math/functions.hpp"
 
 namespace sim::batch {
 namespace {
 
 constexpr double number_bytes = 20;  // a double in full, and a separator
 constexpr double block_bytes = 4096;
+constexpr double base64_growth = 4.0 / 3;
 
 double in_blocks(double bytes) { return block_bytes * std::max(1.0, std::ceil(bytes / block_bytes)); }
+
+/// An index into so many vertices as text, and a separator.
+double bytes_of_index(double vertices) {
+    return static_cast<double>(std::to_string(std::llround(vertices)).size() + 1);
+}
 
 /// How large an object's frame is.
 struct FrameSize {
@@ -28,6 +35,8 @@ struct FrameSize {
     double pixels = 0;
     double tetrahedra = 0;
     double cell_bytes = 0;  ///< in memory
+    double field_cells = 0, field_columns = 0;
+    bool is_liquid = false;
 
     double file_bytes(const std::string& extension) const {
         if (extension == "obj") return in_blocks((2 + 3 * number_bytes) * vertices + face_bytes);
@@ -35,9 +44,10 @@ struct FrameSize {
         if (extension == "npy") return in_blocks(rows * (columns + 3) * sizeof(double));
         if (extension == "vtu") {
             // In the file a cell's ten indices are twice as wide, and it has an offset and a type.
-            constexpr double more_for_a_cell = 10 * 4 + 8 + 1, base64_growth = 4.0 / 3;
+            constexpr double more_for_a_cell = 10 * 4 + 8 + 1;
             return in_blocks(base64_growth * (cell_bytes + more_for_a_cell * tetrahedra));
         }
+        if (extension == "vti") return in_blocks(base64_growth * snapshot_bytes(extension));
         return in_blocks(2 * pixels);  // a photograph packs to about half
     }
 
@@ -45,14 +55,27 @@ struct FrameSize {
 
     /// What waits in memory until the file is written.
     double snapshot_bytes(const std::string& extension) const {
-        if (extension == "obj") return vertices * sizeof(Vec3);
+        if (extension == "obj") return vertices * (sizeof(Vec3) + (is_liquid ? 2 * sizeof(Triangle) : 0));
+        if (extension == "vti") return field_cells * field_columns * sizeof(double);
         if (extension == "vtu") return cell_bytes;
         return extension == "png" ? pixels * sizeof(Rgba) : table_bytes();
     }
 
-    /// An element that comes into being is taken for one vertex.
+    /// An element that comes into being is taken for one vertex, unless it is a liquid's.
     FrameSize with_more_rows(double count) const {
-        return {rows + count, columns, vertices + count, face_bytes, pixels, tetrahedra, cell_bytes};
+        FrameSize size = *this;
+        size.rows += count;
+        if (!is_liquid) {
+            size.vertices += count;
+            return size;
+        }
+        // Nobody knows how it will splash. Over a dam break, it has four times the surface of a block, and the box
+        // round it four times its volume.
+        constexpr double vertices_of_a_side = 6, cells_of_a_particle = 0.5;
+        size.vertices = std::max(vertices, vertices_of_a_side * square(math::cbrt(size.rows)));
+        size.face_bytes = 2 * size.vertices * (2 + 3 * bytes_of_index(size.vertices));
+        size.field_cells = std::max(field_cells, cells_of_a_particle * size.rows);
+        return size;
     }
 };
 
@@ -66,10 +89,16 @@ FrameSize present_size(const scene::Object& object, const FrameSchedule& schedul
         size.tetrahedra = static_cast<double>(cells.tetrahedra.size());
         size.cell_bytes = static_cast<double>(bytes_held_by(cells));
     }
+    if (std::ranges::count(schedule.extensions(), "vti") > 0) {
+        const formats::Table cells = object.fields().of_cells;
+        size.field_cells = static_cast<double>(cells.row_count());
+        size.field_columns = static_cast<double>(cells.columns.size());
+    }
+    size.is_liquid = object.presentation().form == formats::Presentation::Form::liquid;
     if (std::ranges::count(schedule.extensions(), "obj") == 0) return size;
     const formats::FrameMesh mesh = object.mesh();
     size.vertices = static_cast<double>(mesh.vertices.size());
-    const auto index_bytes = static_cast<double>(std::to_string(mesh.vertices.size()).size() + 1);
+    const double index_bytes = bytes_of_index(size.vertices);
     if (mesh.vertices_in_strand > 0)
         size.face_bytes = (index_bytes + 2.0 / mesh.vertices_in_strand) * size.vertices;
     if (const auto& faces = mesh.faces) {
