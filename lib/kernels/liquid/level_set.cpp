@@ -50,6 +50,7 @@ void LevelSet::find_region(const Particles& particles, const coupling::Boundary&
         }
         extents[&bin - bins.data()] = {low.as<double>(), high.as<double>()};
     });
+    for (const std::uint32_t tile : region_.tiles()) is_listed_[tile] = 0;
     std::vector<std::uint32_t> tiles;
     const auto add = [&](const Bounds& extent, int margin) {
         const NodeIndex around{margin, margin, margin};
@@ -71,7 +72,7 @@ void LevelSet::find_region(const Particles& particles, const coupling::Boundary&
             Bounds{grid().to_cells(bounds.low), grid().to_cells(bounds.high)}.shared_with(all);
         if (!shared.is_empty()) add(shared, 2);
     }
-    for (const std::uint32_t tile : tiles) is_listed_[tile] = 0;
+
     std::ranges::sort(tiles);
     region_.assign(std::move(tiles));
 }
@@ -85,7 +86,7 @@ void LevelSet::update(const Particles& particles, const coupling::Boundary& boun
     sorted_.scatter([&](const TileSort::Bin& bin) { scatter_volume(grid(), particles, bin, filled_); });
     region_.fold_ghosts(filled_.data(), 1);
     begin_fraction(region_, filled_, fraction_, is_settled_);
-    extend_through_solids();
+    extend_through_solids(boundary);
     region_.fill_ghosts(fraction_);
     find_distance(region_, fraction_, distance_);
     region_.fill_ghosts(distance_);
@@ -135,7 +136,53 @@ bool LevelSet::settle(FunctionRef<std::optional<float>(const CutCell&)> value_of
     return kept < values.size();
 }
 
-void LevelSet::extend_through_solids() {
+/// Adds to a dry cell all that are joined to it and as near to a solid. Returns whether they touch liquid and
+/// no other air.
+bool LevelSet::gather_void(std::vector<CutCell>& cells) {
+    bool has_air = false, has_liquid = false;
+    labels_[cells[0].index] = 1;
+    for (std::size_t next = 0; next < cells.size(); ++next) {
+        const CutCell own = cells[next];
+        for (int side = 0; side < 6; ++side) {
+            const std::optional<NodeIndex> neighbor = neighbor_of(grid(), own.cell, side);
+            has_air = has_air || (!neighbor && settings_->domain.has<OpenSide>(side));
+            if (!neighbor) continue;
+            const std::int32_t other = grid().index(*neighbor);
+            if (is_listed_[grid().tile_of(*neighbor)] == 0) {
+                has_air = true;
+            } else if (labels_[other] == 0 &&
+                       cuts_.closed()[side / 2][side % 2 == 0 ? own.index : other] < 1) {
+                const bool is_liquid = fraction_[other] > 0.5F,
+                           is_near = cuts_.share()[other] >= least_solid_share;
+                has_liquid = has_liquid || is_liquid;
+                has_air = has_air || (!is_liquid && !is_near);
+                if (is_liquid || !is_near) continue;
+                labels_[other] = 1;
+                cells.push_back({other, *neighbor});
+            }
+        }
+    }
+    return has_liquid && !has_air;
+}
+
+// Particles are slow to follow a body that rises off a floor. No air can get into that gap, and it must not
+// lose its pressure.
+void LevelSet::close_voids(const coupling::Boundary& boundary) {
+    if (std::ranges::all_of(boundary.solids(), &coupling::ImmersedSolid::is_still)) return;
+    std::vector<CutCell> cells;
+    for (const CutCell& cell : cuts_.cells()) {
+        if (fraction_[cell.index] > 0.5F || labels_[cell.index] != 0 ||
+            cuts_.share()[cell.index] < least_solid_share ||
+            boundary.solids()[cuts_.solid_at(cell.cell.as<double>())].is_still())
+            continue;
+        cells = {cell};
+        if (!gather_void(cells)) continue;
+        for (const CutCell& own : cells) fraction_[own.index] = 1;
+    }
+    region_.clear_all(labels_);
+}
+
+void LevelSet::extend_through_solids(const coupling::Boundary& boundary) {
     pending_.clear();
     for (const CutCell& cell : cuts_.cells()) {
         if (cuts_.share()[cell.index] < least_solid_share) continue;
@@ -152,6 +199,7 @@ void LevelSet::extend_through_solids() {
     settle([&](const CutCell& cell) { return own_fraction(cell.index); });
     while (settle([&](const CutCell& cell) { return neighbors_fraction(cell, Neighbors::open); })) {
     }
+    close_voids(boundary);
     for (int pass = 0; pass < passes_into_solids; ++pass)
         settle([&](const CutCell& cell) { return neighbors_fraction(cell, Neighbors::any); });
 }
@@ -201,7 +249,7 @@ void LevelSet::find_what_yields(const coupling::Boundary& boundary, std::span<Po
                 static_cast<std::size_t>(std::ranges::lower_bound(labels, label) - labels.begin());
             if (pocket == labels.size() || labels[pocket] != label) continue;
             if (kind == Kind::deformable) pockets[pocket].yields = true;
-            areas[{pocket, face.owner}][face.axis] += (2.0 * low - 1) * cuts_.closed()[face.axis][face.index];
+            areas[{pocket, face.owner}][face.axis] += (2.0 * low - 1) * face.closed;
         }
     }
     for (const auto& [key, area] : areas)

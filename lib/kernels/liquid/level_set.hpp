@@ -50,7 +50,9 @@ private:
     enum class Neighbors { level, open, any };
 
     void find_region(const Particles& particles, const coupling::Boundary& boundary);
-    void extend_through_solids();
+    void extend_through_solids(const coupling::Boundary& boundary);
+    void close_voids(const coupling::Boundary& boundary);
+    bool gather_void(std::vector<coupling::CutCell>& cells);
     std::optional<float> own_fraction(std::int32_t cell) const;
     std::optional<float> neighbors_fraction(const coupling::CutCell& cell, Neighbors which) const;
     /// Gives the pending cells what `value_of` finds for them. Returns whether it found any.
@@ -66,7 +68,7 @@ private:
     Vec3 gravity_;
     Field filled_, fraction_, distance_;
     Field is_settled_, labels_;
-    FieldOf<std::uint8_t> is_listed_;  ///< by tile
+    FieldOf<std::uint8_t> is_listed_;  ///< by tile: whether it is in the region
     std::vector<coupling::CutCell> pending_;
 };
 

@@ -81,7 +81,9 @@ void Boundary::begin_step(const Surroundings& surroundings, const Step& step) {
         solids_.push_back({.kind = SolidKind::deformable,
                            .id = first_surface_id(surroundings) + index,
                            .carrier = carriers});
-        carriers += static_cast<std::uint32_t>(surface.point_count());
+        shown_velocities_.resize(carriers);
+        for (const Vec3& velocity : surface.shown_velocities()) shown_velocities_.push_back({velocity, {}});
+        carriers = static_cast<std::uint32_t>(shown_velocities_.size());
     }
     velocities_.assign(carriers, {});
     point_mobilities_.assign(carriers, 0);
@@ -122,7 +124,7 @@ void Boundary::begin_substep(double seconds) {
 }
 
 void Boundary::end_substep() {
-    bodies_->correct(std::span(impulses_).first(bodies_->count()));
+    bodies_->correct(impulses_, velocities_);
     for (const ImmersedSolid& solid : solids_) {
         if (solid.kind == SolidKind::deformable)
             surfaces_[solid.id - first_surface_id(surroundings_)].take(
@@ -207,7 +209,7 @@ void Boundary::apply(std::span<const Wrench> impulses) {
 }
 
 void Boundary::list_fields(const StateVisitor& visit) {
-    body_loads_.list_fields(visit);
+    visit("load on a body", body_loads_);
     surface_memory_.list_fields(visit);
 }
 

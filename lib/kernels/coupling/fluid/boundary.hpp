@@ -43,6 +43,8 @@ struct ImmersedSolid {
     std::uint32_t carrier = 0;
     double volume = 0;  ///< m³ of a body
     bool is_jointed = false;
+
+    bool is_still() const { return kind == Kind::collider && !collider.is_moving(); }
 };
 
 /// A place that moves with a solid.
@@ -103,6 +105,12 @@ public:
     /// m/s at the end of the substep, with the impulses that have been applied so far.
     Vec3 velocity_at(const Site& site) const { return site.velocity + site.of(velocities_); }
 
+    /// m/s by which a deformable's surface outruns that velocity, as its dashpots give. Positions should make
+    /// up for it.
+    Vec3 drift_at(const Site& site) const {
+        return site.count == 3 ? site.of(shown_velocities_) - site.of(velocities_) : Vec3{};
+    }
+
     std::size_t carrier_count() const { return velocities_.size(); }
     /// The velocity that a carrier gains by an impulse, and the inverse of that.
     Twist response_of(std::size_t carrier, const Wrench& impulse) const;
@@ -123,7 +131,7 @@ private:
     Bounds region_;
     double cell_size_, density_;
 
-    BodyLoads body_loads_;
+    std::vector<Wrench> body_loads_;
     SurfaceMemory surface_memory_;
 
     Surroundings surroundings_;
@@ -134,6 +142,7 @@ private:
     std::vector<ImmersedSolid> solids_;
     NearbyItems nearby_;
     std::vector<Twist> velocities_;         ///< by carrier: the bodies, and then the points
+    std::vector<Twist> shown_velocities_;   ///< likewise, of the surfaces themselves
     std::vector<Wrench> impulses_;          ///< likewise, in this substep
     std::vector<double> point_mobilities_;  ///< 1/kg, by carrier
 };

@@ -11,8 +11,8 @@ namespace {
 constexpr double closing_bias = 1e-4;
 /// Of the least thickness that keeps a cell's corners to one side, with a reserve for curved solids.
 constexpr double least_thickness_ratio = 1.05;
-/// Surfaces that face each other across less than this have a seam.
-constexpr double widest_seam_gap = 0.15;
+/// The share of a face that a seam keeps open, where the other solid is within so many cells of it.
+constexpr float seam_opening = 0.04F, seam_reach = 0.1F;
 /// A face that is open by less is closed, since its velocity would be all noise.
 constexpr float least_opening = 0.02F;
 /// A tile's cut depends on the nodes from one before it to two after it.
@@ -20,7 +20,6 @@ constexpr NodeIndex patch_low{1, 1, 1}, patch_size = tile_size + NodeIndex{3, 3,
 
 struct NodeSample {
     double distance = CutCells::band;
-    Vec3 normal;
     double skin = 0;
     const ImmersedSolid* solid = nullptr;
 };
@@ -29,7 +28,7 @@ struct NodeSample {
 /// the other side, the solid is too thin.
 NodeSample thickened(const ImmersedSolid& solid, const Vec3& node, const SurfaceDistance& found,
                      double cell_size) {
-    NodeSample sample{found.distance / cell_size - closing_bias, found.normal, 0, &solid};
+    NodeSample sample{found.distance / cell_size - closing_bias, 0, &solid};
     if (sample.distance < -1) return sample;
     const double least = least_thickness_ratio * dot(abs(found.normal), {1, 1, 1});
     const Vec3 probe = node - found.normal * (found.distance + least * cell_size);
@@ -38,17 +37,6 @@ NodeSample thickened(const ImmersedSolid& solid, const Vec3& node, const Surface
     sample.distance -= lack / 2;
     sample.skin = lack / least;
     return sample;
-}
-
-bool is_in_seam(const NodeSample& nearest, const NodeSample& next) {
-    if (next.solid == nullptr) return false;
-    const auto is_free = [](const NodeSample& sample) {
-        return sample.solid->kind == ImmersedSolid::Kind::body && !sample.solid->is_jointed;
-    };
-    const double layer = dot(abs(nearest.normal), {1, 1, 1});
-    return (is_free(nearest) || is_free(next)) && dot(nearest.normal, next.normal) < -0.7 &&
-           nearest.distance + next.distance < widest_seam_gap &&
-           next.distance - nearest.distance <= layer * 1.001;
 }
 
 /// The share of a triangle in which a linear function with these values at its corners is negative.
@@ -171,6 +159,8 @@ CutCells::CutCells(const CellGrid& grid)
       skin_(grid),
       share_(grid),
       owners_(grid),
+      next_depth_(grid),
+      next_owners_(grid),
       closed_(face_fields(grid)) {}
 
 void CutCells::forget_around(const ImmersedSolid& solid) {
@@ -237,13 +227,71 @@ void CutCells::sample(const Boundary& boundary, std::uint32_t tile) {
             if (sample.distance < nearest.distance) std::swap(sample, nearest);
             if (sample.distance < next.distance) next = sample;
         }
-        if (is_in_seam(nearest, next)) nearest.distance = max(nearest.distance, double{seam_width});
+
         const std::int32_t index = grid_.index(node);
         depth_[index] = band - static_cast<float>(max(nearest.distance, -2.0 * band));
         skin_[index] = static_cast<float>(nearest.skin);
         owners_[index] = nearest.solid != nullptr ? nearest.solid->id : 0;
+        next_depth_[index] = band - static_cast<float>(max(next.distance, -2.0 * band));
+        next_owners_[index] = next.solid != nullptr ? next.solid->id : 0;
         own.is_near_solid = own.is_near_solid || nearest.solid != nullptr;
     });
+}
+
+/// Finds a second solid at the corners of `one`'s face. If either is a free body, it gives each its own
+/// share. Solids that cannot part are better taken as one, which leaves no cracks.
+bool CutCells::share_face(const std::array<std::int32_t, 4>& nodes, CutFace& one, CutFace& other) const {
+    float deepest = band - seam_reach;
+    other = one;
+    for (const std::int32_t node : nodes) {
+        const auto [depth, owner] = owners_[node] != one.owner
+                                        ? std::pair(depth_[node], owners_[node])
+                                        : std::pair(next_depth_[node], next_owners_[node]);
+        if (depth > deepest) std::tie(deepest, other.owner) = std::pair(depth, owner);
+    }
+    const auto is_free = [&](const CutFace& face) {
+        const ImmersedSolid& solid = solids_[solid_with(face.owner)];
+        return solid.kind == ImmersedSolid::Kind::body && !solid.is_jointed;
+    };
+    if (other.owner == one.owner || !(is_free(one) || is_free(other))) return false;
+    for (CutFace* face : {&one, &other}) {
+        std::array<float, 4> distances{};
+        face->skin = 0;
+        for (std::size_t k = 0; k < nodes.size(); ++k) {
+            const bool is_nearest = owners_[nodes[k]] == face->owner;
+            distances[k] = band - (is_nearest ? depth_ : next_depth_)[nodes[k]];
+            if (is_nearest) face->skin = max(face->skin, skin_[nodes[k]]);
+        }
+        face->closed = closed_share(distances);
+    }
+    // A seam in a thin body would be a hole.
+    if (!is_free(one) || (is_free(other) && other.owner > one.owner)) std::swap(one, other);
+    one.closed = clamp(1 - other.closed - (one.skin > 0 ? 0 : seam_opening), 0.0F, one.closed);
+    if (one.closed + other.closed > 1 - least_opening) one.closed = 1 - other.closed;
+    (one.closed < other.closed ? one : other).is_main = false;
+    return true;
+}
+
+void CutCells::cut_face(const Patch& patch, const NodeIndex& cell, int axis, Tile& tile) {
+    const NodeIndex along = unit_step((axis + 1) % 3), across = unit_step((axis + 2) % 3);
+    const std::array corners{cell, cell + along, cell + along + across, cell + across};
+    const std::array distances{patch[corners[0]], patch[corners[1]], patch[corners[2]], patch[corners[3]]};
+    const auto deepest = std::ranges::min_element(distances) - distances.begin();
+    const std::int32_t index = grid_.index(cell);
+    float& closed = closed_[axis][index] = distances[deepest] < 0 ? closed_share(distances) : 0;
+    if (closed == 0 || std::ranges::max(distances) < -band) return;
+    const std::array nodes{patch.index_of(corners[0]), patch.index_of(corners[1]), patch.index_of(corners[2]),
+                           patch.index_of(corners[3])};
+    std::array<CutFace, 2> faces{CutFace{index, cell, axis, owners_[nodes[deepest]], closed, true,
+                                         skin_[nodes[deepest]], normalized(patch.gradient_on(cell, axis))}};
+    const bool is_shared = share_face(nodes, faces[0], faces[1]);
+    if (is_shared)
+        closed =
+            faces[0].closed + faces[1].closed > 1 - least_opening ? 1 : faces[0].closed + faces[1].closed;
+    if (!grid_.contains(cell) && (grid_.is_periodic(axis) || !grid_.contains(cell - unit_step(axis)))) return;
+    for (const CutFace& face : std::span(faces).first(is_shared ? 2 : 1)) {
+        if (face.closed > 0) tile.faces.push_back(face);
+    }
 }
 
 void CutCells::cut(std::uint32_t tile) {
@@ -258,20 +306,7 @@ void CutCells::cut(std::uint32_t tile) {
         const bool is_deep = patch[cell] < -band - 1;
         share_[index] = grid_.contains(cell) ? patch.share_of(cell) : 0;
         if (share_[index] > 0 && !is_deep) own.cells.push_back({index, cell});
-        for (int axis = 0; axis < 3; ++axis) {
-            const NodeIndex one = unit_step((axis + 1) % 3), other = unit_step((axis + 2) % 3);
-            const std::array corners{cell, cell + one, cell + one + other, cell + other};
-            const std::array distances{patch[corners[0]], patch[corners[1]], patch[corners[2]],
-                                       patch[corners[3]]};
-            const auto deepest = std::ranges::min_element(distances);
-            closed_[axis][index] = *deepest < 0 ? closed_share(distances) : 0;
-            const bool is_face =
-                grid_.contains(cell) || (!grid_.is_periodic(axis) && grid_.contains(cell - unit_step(axis)));
-            if (closed_[axis][index] == 0 || !is_face || std::ranges::max(distances) < -band) continue;
-            const std::int32_t node = patch.index_of(corners[deepest - distances.begin()]);
-            own.faces.push_back(
-                {index, cell, axis, owners_[node], skin_[node], normalized(patch.gradient_on(cell, axis))});
-        }
+        for (int axis = 0; axis < 3; ++axis) cut_face(patch, cell, axis, own);
     });
 }
 

@@ -2,9 +2,9 @@
 // (Batty, Bertails and Bridson 2007; Ng, Min and Gibou 2009). Lengths are in cells.
 //
 // A solid is thickened where it is so thin that a cell could have corners on both of its sides. What that
-// adds is its *skin*, which stands for fluid. Where a free body lies on another solid, a narrow *seam* stays
-// open between them. The pressure gets in there as it does between rough surfaces, or a cork would stay on
-// the floor.
+// adds is its *skin*, which stands for fluid. Where a free body lies on another solid, each closes its own
+// share of a face, and a narrow *seam* stays open between them. The pressure gets in there as it does between
+// rough surfaces, or a cork would stay on the floor.
 #pragma once
 
 #include "kernels/coupling/fluid/boundary.hpp"
@@ -18,6 +18,8 @@ struct CutFace {
     NodeIndex cell;  ///< on its high side
     int axis = 0;
     std::uint32_t owner = 0;  ///< the solid's id
+    float closed = 0;         ///< the share of the face that this solid closes
+    bool is_main = true;      ///< whether no other closes more
     float skin = 0;           ///< the share of the solid there
     Vec3f normal;             ///< out of the solid
 
@@ -36,7 +38,6 @@ class CutCells {
 public:
     /// Distances are known up to this.
     static constexpr float band = 2;
-    static constexpr float seam_width = 0.04F;
 
     struct Tile {
         std::vector<CutFace> faces;
@@ -80,6 +81,8 @@ private:
     Tile& make_tile(std::uint32_t tile);
     void sample(const Boundary& boundary, std::uint32_t tile);
     void cut(std::uint32_t tile);
+    void cut_face(const Patch& patch, const NodeIndex& cell, int axis, Tile& tile);
+    bool share_face(const std::array<std::int32_t, 4>& nodes, CutFace& one, CutFace& other) const;
 
     CellGrid grid_;
     std::vector<ImmersedSolid> solids_;  ///< as they were sampled
@@ -88,6 +91,8 @@ private:
 
     Field depth_, skin_, share_;
     FieldOf<std::uint32_t> owners_;
+    Field next_depth_;  ///< of the second nearest solid
+    FieldOf<std::uint32_t> next_owners_;
     FaceFields closed_;
     std::vector<CutFace> faces_;
     std::vector<CutCell> cells_;

@@ -8,8 +8,6 @@
 namespace sim::coupling {
 namespace {
 
-/// The share by which a substep moves the mean load. Bobbing takes some tens of substeps, and must pass.
-constexpr double mean_load_rate = 0.1;
 /// A trial moves a body by about this share of its size, which no joint's limit should notice.
 constexpr double trial_share = 1e-3;
 /// Of a free body's: what a joint holds is still taken to yield so much, which keeps its mass finite.
@@ -43,11 +41,11 @@ std::vector<std::uint32_t> bodies_near(const BodySolver& solver, const Step& ste
 }  // namespace
 
 ImmersedBodies::ImmersedBodies(BodySolver* solver, std::span<const Collider> colliders, const Step& step,
-                               const Bounds& region, BodyLoads& loads)
-    : solver_(solver), step_(step), remembered_(&loads) {
+                               const Bounds& region, std::vector<Wrench>& last_loads)
+    : solver_(solver), step_(step) {
     if (solver == nullptr) return;
-    loads.last.resize(solver->body_count());
-    loads.mean.resize(solver->body_count());
+    last_loads.resize(solver->body_count());
+    last_loads_ = last_loads;
     indices_ = bodies_near(*solver, step, region);
     if (indices_.empty()) return;
     std::vector<Tie> ties;
@@ -82,24 +80,24 @@ void ImmersedBodies::predict(double elapsed, double seconds, std::span<Twist> ve
     elapsed_ = elapsed;
     seconds_ = seconds;
     copy_->mark();
-    std::vector<Quat> rotations;
+    at_start_.clear();
     for (std::size_t place = 0; place < count(); ++place) {
-        rotations.push_back(copy_->motion(place).pose.rotation);
+        at_start_.push_back(copy_->motion(place));
         loads_[place] = {.steady = from_deformables_[place]};
-        loads_[place].steady += remembered_->last[indices_[place]];
+        loads_[place].steady += last_loads_[indices_[place]];
     }
     advance();
     for (std::size_t place = 0; place < count(); ++place) velocities[place] = velocity_of(place);
     for (std::size_t place = 0; place < count(); ++place) {
-        find_restraint(place, rotations[place], velocities[place]);
-        velocities[place] = velocities[place] - restraints_[place].mobility.times<Twist>(
-                                                    remembered_->last[indices_[place]] * seconds);
+        find_restraint(place, velocities[place]);
+        velocities[place] = velocities[place] -
+                            restraints_[place].mobility.times<Twist>(last_loads_[indices_[place]] * seconds);
     }
 }
 
-void ImmersedBodies::find_restraint(std::size_t place, const Quat& rotation, const Twist& predicted) {
+void ImmersedBodies::find_restraint(std::size_t place, const Twist& predicted) {
     const Body& body = bodies_[place];
-    const Mat3 inertia = in_world_axes(body.inertia, rotation);
+    const Mat3 inertia = in_world_axes(body.inertia, at_start_[place].pose.rotation);
     if (ties_[place] != Tie::to_world) {
         restraints_[place] = {{Mat3::identity() * (1 / body.mass), inverse(inertia)},
                               {Mat3::identity() * body.mass, inertia}};
@@ -118,25 +116,38 @@ void ImmersedBodies::find_restraint(std::size_t place, const Quat& rotation, con
 }
 
 // The fluid moves at the velocity with which it ends a substep. A body that gained its velocity only by and
-// by would lag it, and that feeds any bobbing. So what differs from the mean load is a kick at the start.
-void ImmersedBodies::correct(std::span<const Wrench> impulses) {
+// by would lag it, and that feeds any bobbing. So what a free body would gain is a kick at the start, as far
+// as this one does gain it: one that rests on a floor must not hop, and one that is hardly wet falls as in
+// air.
+Wrench ImmersedBodies::kick_of(std::size_t place, const Wrench& impulse, const Twist& velocity) const {
+    const Body& body = bodies_[place];
+    const BodyMotion& start = at_start_[place];
+    const auto part_along = [](const Vec3& gained, const Vec3& free) {
+        return free == Vec3{} ? free : free * clamp(dot(gained, free) / squared_length(free), 0.0, 1.0);
+    };
+    const Vec3 weight = step_.gravity * (body.mass * seconds_);
+    const double wetness =
+        length(weight) > 2 * length(impulse.linear) ? 2 * length(impulse.linear) / length(weight) : 1;
+    return {part_along((velocity.linear - start.velocity) * body.mass, impulse.linear + weight) * wetness,
+            part_along(in_world_axes(body.inertia, start.pose.rotation) *
+                           (velocity.angular - start.angular_velocity),
+                       impulse.angular)};
+}
+
+void ImmersedBodies::correct(std::span<const Wrench> impulses, std::span<const Twist> velocities) {
     bool is_changed = false;
     for (std::size_t place = 0; place < count(); ++place) {
-        Wrench &last = remembered_->last[indices_[place]], &mean = remembered_->mean[indices_[place]];
-        const Wrench force = impulses[place] / seconds_;
-        is_changed = is_changed || !is_nothing(force) || !is_nothing(last);
-        const double rate =
-            is_nothing(force) || is_nothing(last) || ties_[place] == Tie::to_world ? 1 : mean_load_rate;
-        mean = mean * (1 - rate);
-        mean += force * rate;
-        last = force;
-        Load& load = loads_[place] = {force * seconds_, from_deformables_[place]};
-        load.kick += mean * -seconds_;
-        load.steady += mean;
+        Wrench& last = last_loads_[indices_[place]];
+        is_changed = is_changed || !is_nothing(impulses[place]) || !is_nothing(last);
+        last = impulses[place] / seconds_;
+        const Wrench kick = is_nothing(last) ? Wrench{} : kick_of(place, impulses[place], velocities[place]);
+        Wrench steady = last;
+        steady += kick / -seconds_;
         their_integrals_[place] += impulses_[place] * seconds_;
-        their_integrals_[place] += load.kick * seconds_;
-        their_integrals_[place] += mean * (square(seconds_) / 2);
+        their_integrals_[place] += kick * seconds_;
+        their_integrals_[place] += steady * (square(seconds_) / 2);
         impulses_[place] += impulses[place];
+        loads_[place] = {kick, steady += from_deformables_[place]};
     }
     if (!is_changed) return;
     copy_->rewind();

@@ -7,27 +7,16 @@
 // each other are not: they would yield more together than each has alone, which is unstable.
 #pragma once
 
-#include "kernels/core/state.hpp"
 #include "kernels/coupling/mobility.hpp"
 
 namespace sim::coupling {
 
-/// What one fluid remembers of the bodies, in N and N·m by body.
-struct BodyLoads {
-    std::vector<Wrench> last;  ///< of the last substep
-    std::vector<Wrench> mean;  ///< of the last ten or so
-
-    void list_fields(const StateVisitor& visit) {
-        visit("last load on a body", last);
-        visit("mean load on a body", mean);
-    }
-};
-
 class ImmersedBodies {
 public:
     /// Copies the bodies that may reach `region`, and all that they may meet. `solver` may be null.
+    /// `last_loads` is state: the N and N·m of this fluid on each body in its last substep.
     ImmersedBodies(BodySolver* solver, std::span<const Collider> colliders, const Step& step,
-                   const Bounds& region, BodyLoads& loads);
+                   const Bounds& region, std::vector<Wrench>& last_loads);
 
     std::size_t count() const { return indices_.size(); }
     /// In the solver.
@@ -40,8 +29,8 @@ public:
 
     /// Gives the velocities that they would end the substep with, without the fluid.
     void predict(double elapsed, double seconds, std::span<Twist> velocities);
-    /// Takes the substep under the fluid's impulses.
-    void correct(std::span<const Wrench> impulses);
+    /// Takes the substep under the fluid's impulses, with which that expects the velocities.
+    void correct(std::span<const Wrench> impulses, std::span<const Twist> velocities);
     /// Comes after the last substep.
     void lay_loads();
 
@@ -50,11 +39,12 @@ private:
 
     void advance();
     Twist velocity_of(std::size_t place) const;
-    void find_restraint(std::size_t place, const Quat& rotation, const Twist& predicted);
+    void find_restraint(std::size_t place, const Twist& predicted);
+    Wrench kick_of(std::size_t place, const Wrench& impulse, const Twist& velocity) const;
 
     BodySolver* solver_;
     Step step_;
-    BodyLoads* remembered_;
+    std::span<Wrench> last_loads_;
     std::vector<std::uint32_t> indices_;
     std::vector<Body> bodies_;
     std::vector<Tie> ties_;
@@ -62,6 +52,7 @@ private:
     std::vector<Wrench> from_deformables_;  ///< N and N·m in the last step, which is the guess for this one
 
     double elapsed_ = 0, seconds_ = 0;
+    std::vector<BodyMotion> at_start_;  ///< of the substep
     std::vector<Load> loads_;
     std::vector<Restraint> restraints_;
     std::vector<Wrench> impulses_, their_integrals_;  ///< of the step so far, and over its time

@@ -67,6 +67,9 @@ bool ImmersedSurface::begin_step(Deformable& deformable, std::span<ImmersedPoint
     points_ = points;
     duration_ = step.duration;
     free_velocities_.resize(points.size());
+    shown_velocities_.resize(points.size());
+    // A solid that starts deep in a fluid bears its pressure from the first, and is not rushed in upon.
+    give_ = step.index == 0 && proxy.has_inside() ? 1e-3 : 1;
     std::vector<Vec3> from(points.size()), to(points.size());
     for (std::size_t index = 0; index < points.size(); ++index) {
         ImmersedPoint& point = points[index];
@@ -77,6 +80,7 @@ bool ImmersedSurface::begin_step(Deformable& deformable, std::span<ImmersedPoint
         free_velocities_[index] = was_wet ? velocity * 2.0 - point.pull / point.damping : velocity;
         from[index] = point.shown;
         to[index] = place + velocity * duration_;
+        shown_velocities_[index] = (to[index] - from[index]) / duration_;
         point = {to[index], place};
     }
     Bounds range = bounds_of(from);
@@ -106,7 +110,7 @@ void ImmersedSurface::predict(double seconds, std::span<Twist> velocities,
                               std::span<double> mobilities) const {
     for (std::size_t index = 0; index < points_.size(); ++index) {
         velocities[index] = {free_velocities_[index], {}};
-        mobilities[index] = 1 / (dampings_[index] * seconds);
+        mobilities[index] = give_ / (dampings_[index] * seconds);
     }
 }
 
@@ -118,7 +122,8 @@ void ImmersedSurface::lay_drags() {
     for (std::uint32_t index = 0; index < points_.size(); ++index) {
         if (impulses_[index] == Vec3{}) continue;
         const double damping = dampings_[index];
-        const Vec3 force = impulses_[index] / duration_, velocity = free_velocities_[index] + force / damping;
+        const Vec3 force = impulses_[index] / duration_,
+                   velocity = free_velocities_[index] + force * (give_ / damping);
         points_[index].pull = force + velocity * damping;
         points_[index].damping = damping;
         deformable_->drags.push_back({index, points_[index].pull, damping, force});

@@ -47,7 +47,8 @@ public:
     bool begin_step(Deformable& deformable, std::span<ImmersedPoint> points, const Step& step,
                     const Bounds& region, double cell_size, double density);
 
-    std::size_t point_count() const { return points_.size(); }
+    /// m/s by point.
+    std::span<const Vec3> shown_velocities() const { return shown_velocities_; }
     /// It goes on from where it was shown last, so it never jumps over the fluid.
     const Collider& collider() const { return collider_; }
     /// The nearest point of it, at a share of the step.
@@ -70,7 +71,8 @@ private:
     Deformable* deformable_ = nullptr;
     std::span<ImmersedPoint> points_;
     double duration_ = 0;
-    std::vector<Vec3> free_velocities_, impulses_;
+    double give_ = 1;  ///< the share of the dashpots' that the fluid sees
+    std::vector<Vec3> free_velocities_, shown_velocities_, impulses_;
     std::vector<double> dampings_;
 };
 

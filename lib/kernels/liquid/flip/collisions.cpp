@@ -53,7 +53,7 @@ private:
     Vec3 velocity_near(const Vec3& place) const {
         const std::uint32_t solid = cuts_.solid_at(place);
         const coupling::ImmersedSolid& own = stage_.boundary.solids()[solid];
-        if (own.kind == coupling::ImmersedSolid::Kind::collider && !own.collider.is_moving()) return {};
+        if (own.is_still()) return {};
         const Vec3 point = stage_.grid().to_world(place);
         // A surface goes where it is shown to, whatever its points seem to yield.
         if (own.kind == coupling::ImmersedSolid::Kind::deformable) return own.collider.velocity_at(point);

@@ -6,7 +6,7 @@
 
 namespace sim::liquid {
 
-/// Cells that a particle keeps from walls and solids. It is more than a seam's width.
+/// Cells that a particle keeps from walls and solids. One on a wall would never leave it.
 inline constexpr float wall_margin = 0.05F;
 
 /// Corrects the bin's particles in `moved`, which `advect` has written.

@@ -5,6 +5,7 @@
 #include "kernels/fields/filters.hpp"
 #include "kernels/liquid/flip/collisions.hpp"
 #include "kernels/liquid/flip/projection.hpp"
+#include "kernels/liquid/flip/skins.hpp"
 #include "kernels/liquid/flip/tension.hpp"
 #include "kernels/liquid/flip/viscosity.hpp"
 #include "kernels/parallel/collect.hpp"
@@ -24,8 +25,6 @@ constexpr int most_viscous_turns = 8;
 constexpr double settled_turn = 0.02;
 /// A face with this much liquid, in cells, keeps its velocity although no pressure acts on it.
 constexpr float least_own_mass = 0.1F;
-/// Cells. A body of less volume is mostly skin.
-constexpr double small_body_volume = 4;
 
 class Flip final : public Solver {
 public:
@@ -95,9 +94,8 @@ private:
                     wetness += fraction[face.index - grid_.strides()[axis]] +
                                fraction[face.index + grid_.strides()[axis]];
                 if (wetness == 0) return;
-                found.push_back({&face,
-                                 boundary.site_at(cuts.solid_with(face.owner), grid_.to_world(face.center())),
-                                 cuts.closed()[face.axis][face.index]});
+                found.push_back(
+                    {&face, boundary.site_at(cuts.solid_with(face.owner), grid_.to_world(face.center()))});
             });
     }
 
@@ -107,32 +105,6 @@ private:
         for (int axis = 0; axis < 3; ++axis) stage.region().fold_ghosts(&sums_[axis][0].x, 2, axis);
         find_velocity(stage.region(), sums_, (stage.substep.gravity * stage.substep.duration).as<float>(),
                       mass_, velocity_);
-    }
-
-    /// A skin stands for liquid, so it has the liquid's weight, and adds nothing to a solid's buoyancy.
-    void weigh_skins(const Stage& stage) {
-        const coupling::CutCells& cuts = level_set_.cuts();
-        std::vector<double> on_grid(stage.boundary.solids().size());
-        for (const coupling::CutFace& face : cuts.faces())
-            on_grid[cuts.solid_with(face.owner)] += cuts.closed()[face.axis][face.index] / 3;
-        std::vector<coupling::Wrench> impulses(stage.boundary.carrier_count());
-        for (const SolidFace& face : solid_faces_) {
-            if (!face.site.yields()) continue;
-            const coupling::CutFace& cut = *face.cut;
-            const std::uint32_t solid = cuts.solid_with(cut.owner);
-            const double volume =
-                stage.boundary.solids()[solid].volume * settings_.density / stage.cell_mass();
-            const double skin =
-                volume > 0 && volume < small_body_volume ? 1 - volume / on_grid[solid] : cut.skin;
-            const double wet = min(1.0F, (level_set_.fraction()[cut.index] +
-                                          level_set_.fraction()[cut.index - grid_.strides()[cut.axis]]) /
-                                             2);
-            const double fall = stage.substep.gravity[cut.axis] * stage.substep.duration;
-            face.site.add(unit_step(cut.axis).as<double>() *
-                              (max(skin, 0.0) * wet * face.closed * stage.cell_mass() * fall),
-                          impulses);
-        }
-        stage.boundary.apply(impulses);
     }
 
     void apply_forces(const Stage& stage) {
@@ -175,8 +147,8 @@ private:
         for (int axis = 0; axis < 3; ++axis) stage.region().fill_ghosts(velocity_[axis], axis);
         std::vector<float> changes(solid_faces_.size());
         parallel_for(changes.size(), 1024, [&](std::size_t index) {
-            const auto& [cut, site, closed] = solid_faces_[index];
-            if (closed < 1) return;
+            const auto& [cut, site] = solid_faces_[index];
+            if (!cut->is_main || level_set_.cuts().closed()[cut->axis][cut->index] < 1) return;
             const std::int32_t high = cut->index, low = high - grid_.strides()[cut->axis];
             const bool is_last = cut->cell[cut->axis] == grid_.counts()[cut->axis],
                        is_first = cut->cell[cut->axis] == 0;

@@ -86,7 +86,7 @@ void Projection::add_helping_anchors(PoissonLevel& equations) {
             openings += open_[side / 2][grid.index(cell) + side % 2 * grid.strides()[side / 2]];
         if (openings > 0)
             helping_anchors_.push_back(
-                {grid.index(cell), weight * face->closed * abs(outward) * min(openings, 1.0F)});
+                {grid.index(cell), weight * face->cut->closed * abs(outward) * min(openings, 1.0F)});
     }
     for (const Anchor& anchor : helping_anchors_) equations.anchor[anchor.cell] += anchor.weight;
     for (const Pocket& pocket : pockets_) equations.anchor[pocket.top] += 1;
@@ -107,7 +107,7 @@ void Projection::add_to_cells(const SolidFace& face, double outflow, Field& sums
     const std::int32_t low =
         high - stride +
         (grid.is_periodic(axis) && face.cut->cell[axis] == 0 ? grid.counts()[axis] * stride : 0);
-    const float flux = static_cast<float>(outflow) * face.closed;
+    const float flux = static_cast<float>(outflow) * face.cut->closed;
     if (poisson_.equations().diagonal[low] > 0) sums[low] += flux;
     if (poisson_.equations().diagonal[high] > 0) sums[high] -= flux;
 }
@@ -119,7 +119,7 @@ void Projection::find_impulses(const Field& unknowns) {
         const float drop =
             unknowns[face->cut->index - stage_->grid().strides()[axis]] - unknowns[face->cut->index];
         if (drop != 0)
-            face->site.add(unit_step(axis).as<double>() * (drop * face->closed * stage_->cell_mass()),
+            face->site.add(unit_step(axis).as<double>() * (drop * face->cut->closed * stage_->cell_mass()),
                            impulses_);
     }
 }
@@ -185,6 +185,13 @@ void Projection::project(FaceFields& velocity) {
 
 void Projection::even_out(FaceFields& moves) {
     poisson::combine(poisson_.equations().strips, 0, poisson_.right_side(), evening_share, excess_);
+    const double cells_per_speed = stage_->substep.duration / stage_->settings.cell_size;
+    for (const SolidFace* face : yielding_) {
+        const int axis = face->cut->axis;
+        const double drift = stage_->boundary.drift_at(face->site)[axis] * cells_per_speed;
+        add_to_cells(*face, -drift, poisson_.right_side());
+        if (face->cut->closed == 1) moves[axis][face->cut->index] = static_cast<float>(drift);
+    }
     balance_pockets(true);
     poisson_.solve(unknowns_, density_tolerance,
                    [&](const Field& of, Field& product) { remove_help(of, product, true); });

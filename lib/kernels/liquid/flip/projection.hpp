@@ -30,7 +30,7 @@ public:
 
     /// Takes the divergence out of the velocity, and pushes the carriers. It may be called again.
     void project(FaceFields& velocity);
-    /// Gives the moves, in cells, that even out the particles.
+    /// Gives the moves, in cells, that even out the particles and keep them with the surfaces.
     void even_out(FaceFields& moves);
     /// Pa by cell, of all projections since `begin`, and a cell beyond the liquid.
     void find_pressure(Field& pressure) const;

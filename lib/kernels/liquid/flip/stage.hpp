@@ -9,7 +9,6 @@ namespace sim::liquid {
 struct SolidFace {
     const coupling::CutFace* cut = nullptr;
     coupling::Site site;
-    float closed = 0;
 };
 
 struct Stage {
@@ -23,6 +22,14 @@ struct Stage {
     const TileSet& region() const { return level_set.region(); }
     /// kg
     double cell_mass() const { return settings.density * settings.cell_size * square(settings.cell_size); }
+
+    /// Of the way between the centres on either side of a face.
+    double wet_share(std::int32_t face, int axis) const {
+        const float high = level_set.distance()[face],
+                    low = level_set.distance()[face - grid().strides()[axis]];
+        if ((high < 0) == (low < 0)) return high < 0 ? 1 : 0;
+        return min(high, low) / (min(high, low) - max(high, low));
+    }
 
     /// Whether the velocity through a side is given.
     bool is_wall(int side) const {

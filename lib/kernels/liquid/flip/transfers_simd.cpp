@@ -12,6 +12,10 @@ namespace sim::liquid::HWY_NAMESPACE {
 /// second follows the grid. A lone one has at most ⅛, and the corner of a block ⅜.
 constexpr float spray_fraction = 0.15F, bulk_fraction = 0.3F;
 
+/// Particles that have come to one place would never part in a smooth flow. So they are shaken where the
+/// fraction is above the first of these, by up to the second in cells.
+constexpr float crowded_fraction = 1.4F, longest_shake = 0.25F;
+
 SIM_VECTOR_ENTRY void scatter_motion(const CellGrid& grid, const Particles& particles,
                                      const TileSort::Bin& bin, FaceSums& sums) {
     for (std::size_t first = 0; first < bin.particles.size(); first += lane_count) {
@@ -60,6 +64,15 @@ Vector3<Floats> midpoint_of(const Advection& advection, Vector3<Floats> place,
     return place;
 }
 
+/// From −1 to 1, by a hash of the place and the lane.
+Floats noise(const Floats& place) {
+    Words bits =
+        (bits_as<std::uint32_t>(place) + bits_as<std::uint32_t>(to_ints(Floats::indices() * Floats(7919)))) *
+        Words(0x9e3779b1U);
+    bits = (bits + shifted_right<15>(bits)) * Words(0x85ebca6bU);
+    return bits_as<float>(shifted_right<9>(bits) | Words(0x40000000U)) - Floats(3);
+}
+
 SIM_VECTOR_ENTRY void advect(const Advection& advection, const Particles& particles, const TileSort::Bin& bin,
                              Particles& moved) {
     const CellGrid& grid = advection.grid;
@@ -76,9 +89,15 @@ SIM_VECTOR_ENTRY void advect(const Advection& advection, const Particles& partic
         const Trilinear among_cells(grid, place);
         const Floats pressure =
             advection.pressure != nullptr ? among_cells.value(*advection.pressure) : Floats(0);
-        const Floats freedom = clamp((Floats(bulk_fraction) - among_cells.value(advection.fraction)) *
-                                         Floats(1 / (bulk_fraction - spray_fraction)),
-                                     Floats(0), Floats(1));
+        const Floats fraction = among_cells.value(advection.fraction);
+        if (any(fraction > Floats(crowded_fraction))) {
+            const Floats shake =
+                clamp(fraction - Floats(crowded_fraction), Floats(0), Floats(1)) * Floats(longest_shake);
+            each_axis([&](int axis) { move[axis] += noise(place[axis]) * shake; });
+        }
+        const Floats freedom =
+            clamp((Floats(bulk_fraction) - fraction) * Floats(1 / (bulk_fraction - spray_fraction)),
+                  Floats(0), Floats(1));
         if (any(freedom > Floats(0))) {
             each_axis([&](int axis) {
                 const Floats flying = batch.motion(axis).value + Floats(advection.fall[axis]);

@@ -93,7 +93,8 @@ void Viscosity::begin(const Stage& stage, const FaceFields& open, bool takes_tur
     viscosity::find_masses(strips_, stage.level_set, open, weights_, mass_, inverse_);
     held_.clear();
     for (const SolidFace& face : stage.solid_faces) {
-        if (face.closed > 0.5F) held_.push_back(&face);
+        if (face.cut->is_main && stage.level_set.cuts().closed()[face.cut->axis][face.cut->index] > 0.5F)
+            held_.push_back(&face);
     }
     find_carrier_drags();
 }

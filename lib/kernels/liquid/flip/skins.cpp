@@ -1,0 +1,50 @@
+#include "kernels/liquid/flip/skins.hpp"
+
+namespace sim::liquid {
+namespace {
+
+/// Cells of one solid, as the faces across each axis count them.
+struct Volumes {
+    Vec3 whole, skin;
+};
+
+/// A probe sees neither a plate's rim nor all sides of a pellet, so what it found is scaled up until the rest
+/// is the body's true volume. A body that is not wholly in the grid has too few faces for that.
+double skin_share(const coupling::CutFace& face, const coupling::ImmersedSolid& solid, const Volumes& volumes,
+                  double cell_size) {
+    if (solid.collider.thickness > 0) return 1;
+    const double whole = volumes.whole[face.axis], found = volumes.skin[face.axis];
+    const double wanted = whole - solid.volume / (cell_size * square(cell_size));
+    if (solid.volume == 0 || found == 0 || wanted < found / 2) return face.skin;
+    if (wanted <= found) return face.skin * wanted / found;
+    // What is lacking goes to the thick parts only if there are hardly any.
+    return mix(double{face.skin}, 1.0, found > whole / 4 ? (wanted - found) / (whole - found) : 0);
+}
+
+}  // namespace
+
+void weigh_skins(const Stage& stage) {
+    if (stage.boundary.carrier_count() == 0) return;
+    const coupling::CutCells& cuts = stage.level_set.cuts();
+
+    std::vector<Volumes> volumes(stage.boundary.solids().size());
+    for (const coupling::CutFace& face : cuts.faces()) {
+        Volumes& own = volumes[cuts.solid_with(face.owner)];
+        own.whole[face.axis] += face.closed;
+        own.skin[face.axis] += face.closed * face.skin;
+    }
+    const Vec3 weight = stage.substep.gravity * (stage.substep.duration * stage.cell_mass());
+    std::vector<coupling::Wrench> impulses(stage.boundary.carrier_count());
+    for (const auto& [cut, site] : stage.solid_faces) {
+        if (!site.yields() || weight[cut->axis] == 0) continue;
+        const std::uint32_t solid = cuts.solid_with(cut->owner);
+        const double skin =
+            skin_share(*cut, stage.boundary.solids()[solid], volumes[solid], stage.settings.cell_size);
+        const double wet = stage.wet_share(cut->index, cut->axis);
+        site.add(unit_step(cut->axis).as<double>() * (skin * wet * cut->closed * weight[cut->axis]),
+                 impulses);
+    }
+    stage.boundary.apply(impulses);
+}
+
+}  // namespace sim::liquid
