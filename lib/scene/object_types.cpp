@@ -11,6 +11,7 @@ std::unique_ptr<Object> make_collider();
 std::unique_ptr<Object> make_rigid();
 std::unique_ptr<Object> make_joint();
 std::unique_ptr<Object> make_contacts();
+std::unique_ptr<Object> make_waves();
 std::unique_ptr<Object> make_boids();
 std::unique_ptr<Object> make_particles();
 std::unique_ptr<Object> make_crowd();
@@ -36,6 +37,7 @@ std::span<const ObjectType> object_types() {
         {"contacts",
          "A table of the contact points at which rigid bodies pressed on something in each frame.",
          make_contacts},
+        {"waves", "Shallow water over terrain: floods, rivers, lakes and what floats on them.", make_waves},
         {"boids", "A flock that steers.", make_boids},
         {"particles", "Points that are emitted, fly, bounce and expire.", make_particles},
         {"crowd", "People who walk on a floor plan, whose points [x, y] are at (x, 0, −y).", make_crowd},

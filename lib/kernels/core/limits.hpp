@@ -62,6 +62,8 @@ inline constexpr double most_liquid_particles = 30'000'000;
 inline constexpr double most_liquid_cells = 150'000'000;
 /// A particle's place is in single precision, which at this side still tells a thousandth of a cell.
 inline constexpr int longest_liquid_side = 16'384;
+/// Of one body of shallow water. So many take 2.5 GB.
+inline constexpr std::size_t most_wave_cells = 30'000'000;
 inline constexpr std::int64_t most_flow_nodes_per_axis = 100'000;
 
 // Morphs

@@ -104,6 +104,7 @@ public:
     Site site_at(std::uint32_t solid, const Vec3& point) const;
     /// m/s at the end of the substep, with the impulses that have been applied so far.
     Vec3 velocity_at(const Site& site) const { return site.velocity + site.of(velocities_); }
+    const Twist& velocity_of(std::size_t carrier) const { return velocities_[carrier]; }
 
     /// m/s by which a deformable's surface outruns that velocity, as its dashpots give. Positions should make
     /// up for it.
