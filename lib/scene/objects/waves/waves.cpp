@@ -62,6 +62,7 @@ public:
         WavesSystem& system = setup.add_system<WavesSystem>(settings_, setup, notices);
         setup.notice(notices);
         solver_ = &system.solver;
+        name_ = setup.name();
         return system;
     }
 
@@ -74,7 +75,7 @@ public:
 
     Refinement refinement() const override {
         const int taken = solver_->substeps_taken();
-        return {.substeps = {"substeps", taken, taken},
+        return {.substeps = {"objects." + name_ + ".substeps", taken},
                 .caveat = "shorter steps leave the error of the cells as it is; halve `cell_size` to see that"};
     }
 
@@ -126,7 +127,7 @@ public:
         return row;
     }
 
-    /// The surface may look still while water runs through it, or is about to come.
+    /// A tap that drips raises the surface too slowly for that to show.
     bool acts_after(double time) const override {
         const auto pours = [&](const LiquidSource& source) { return source.rate.at(time) > 0; };
         return std::ranges::any_of(settings_.sources, pours);
@@ -160,6 +161,7 @@ private:
     }
 
     waves::Settings settings_;
+    std::string name_;
     const waves::Solver* solver_ = nullptr;
     mutable std::shared_ptr<const Faces> faces_;
 };
