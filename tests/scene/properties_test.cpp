@@ -81,6 +81,15 @@ TEST_CASE("so do many scenes with rods", "[.rods]") {
     check_random_scene(GENERATE(range(0, 200)), test::random_rod_scene);
 }
 
+TEST_CASE("so do random scenes with shallow water", "[slow]") {
+    check_random_scene(GENERATE(range(0, 10)), test::random_waves_scene);
+}
+
+// Run by name: test_scene '[.waves]'
+TEST_CASE("so do many scenes with shallow water", "[.waves]") {
+    check_random_scene(GENERATE(range(0, 200)), test::random_waves_scene);
+}
+
 // Run by name: test_scene '[.search]'
 TEST_CASE("so do hundreds of random scenes", "[.search]") { check_random_scene(GENERATE(range(40, 400))); }
 

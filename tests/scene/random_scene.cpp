@@ -148,6 +148,27 @@ const Grammar rod_rules{
     {"scalp", {"rig", "jelly"}},
 };
 
+const Grammar waves_rules{
+    {"waves_scene",
+     {"{$upright objects: {$scenery sea: $sea, (body: {type: rigid, $body $mechanics}, (joint: $joint,))}}",
+      "{$upright objects: {$scenery sea: $sea, heap: {type: rigid, $body $heap}}}",
+      "{$upright objects: {$scenery sea: $sea, (cloth: $cloth,) (rig: $rig, jelly: $jelly,)}}"}},
+    {"upright",
+     {"seed: $whole, (gravity: [<-1 1>, <-9 -2>, <-1 1>],) time: {fps: <30 90>, (steps_per_frame: 2,)"
+      " (preroll_frames: 2,)},"}},
+    {"sea",
+     {"{type: waves, cell_size: <0.08 0.4>, domain: {min: [-1, -1], max: [<1 2>, 1], sides: {$shores}},"
+      " bed: $terrain, (solid_bed: true,) level: <-0.2 0.3>, (fill: [{type: sphere, radius: 0.6}],)"
+      " (manning: <0 0.1>,) (velocity: $flow,) (substeps: $whole,)"
+      " (sources: [{shape: $shape, rate: $share, (velocity: $velocity)}],)"
+      " measure: {top: {type: height, position: [0.3, <-1 1>]}, deep: {type: point, position: $place}}}"}},
+    {"shores",
+     {"", "x_min: periodic, x_max: periodic, (z_min: open)", "x_max: open, z_min: periodic, z_max: periodic",
+      "x_min: {type: inflow, velocity: $flow}, (x_max: open)"}},
+    {"terrain",
+     {"-0.7", "{resolution: [3, 2], heights: [-0.9, <-1 0.5>, <-1 0.5>, -0.8, <-1 0.5>, <-1 0.5>]}"}},
+};
+
 const Grammar agent_rules{
     {"flock",
      {"{type: boids, spawn: $spawn, perception_radius: <0.2 1>, (separation_radius: $share,)"
@@ -238,7 +259,8 @@ const Grammar character_rules{
 };
 
 const std::vector<std::string>& rule_named(std::string_view name) {
-    for (const Grammar* rules : {&scene_rules, &solid_rules, &soft_rules, &rod_rules, &character_rules}) {
+    for (const Grammar* rules :
+         {&scene_rules, &solid_rules, &soft_rules, &rod_rules, &waves_rules, &character_rules}) {
         if (const auto rule = rules->find(name); rule != rules->end()) return rule->second;
     }
     return agent_rules.at(std::string(name));
@@ -284,6 +306,11 @@ std::string random_soft_scene(Random random) {
 
 std::string random_rod_scene(Random random) {
     std::string_view start = "$rod_scene";
+    return expand(start, random);
+}
+
+std::string random_waves_scene(Random random) {
+    std::string_view start = "$waves_scene";
     return expand(start, random);
 }
 

@@ -81,7 +81,9 @@ struct Relief {
     /// By axis: the top of a thin wall between a cell and the next. Empty until there is one.
     std::array<std::vector<double>, 2> sills;
 
-    double sill(int axis, std::size_t cell) const { return sills[axis].empty() ? no_sill : sills[axis][cell]; }
+    double sill(int axis, std::size_t cell) const {
+        return sills[axis].empty() ? no_sill : sills[axis][cell];
+    }
     void set_sill(int axis, std::size_t cell, double top) {
         sills[axis].resize(floor.size(), no_sill);
         sills[axis][cell] = top;

@@ -11,7 +11,8 @@ namespace {
 /// A fill without end is cut off this many times the basin's reach above it, and has no top if it gets there.
 constexpr double highest_fill = 30;
 
-void for_each_column_of(const Outline& outline, const Basin& basin, FunctionRef<void(std::uint32_t, double)> use) {
+void for_each_column_of(const Outline& outline, const Basin& basin,
+                        FunctionRef<void(std::uint32_t, double)> use) {
     for (std::size_t triangle = 0; triangle < outline.triangles.size(); ++triangle)
         for_each_column(basin, outline.corners(triangle), use);
 }
@@ -40,7 +41,8 @@ Bounds reach_of(const Settings& settings, const Basin& basin, std::span<const do
     }
     const Vec2 end = basin.origin + basin.extent();
     const double margin = length(basin.extent()) + (high - low), rim = basin.cell_size;
-    return {{basin.origin.x - rim, low - margin, basin.origin.y - rim}, {end.x + rim, high + margin, end.y + rim}};
+    return {{basin.origin.x - rim, low - margin, basin.origin.y - rim},
+            {end.x + rim, high + margin, end.y + rim}};
 }
 
 std::vector<double> starting_levels(const Settings& settings, const Basin& basin) {
@@ -51,7 +53,8 @@ std::vector<double> starting_levels(const Settings& settings, const Basin& basin
     region.high.y += highest_fill * region.size().y;
     for (std::size_t index = 0; index < settings.fill.size(); ++index)
         raise_to_top(settings.fill[index], basin, region, "fill." + std::to_string(index), levels);
-    for (std::size_t cell = 0; cell < levels.size(); ++cell) levels[cell] += basin.lean(basin.center(basin.place(cell)));
+    for (std::size_t cell = 0; cell < levels.size(); ++cell)
+        levels[cell] += basin.lean(basin.center(basin.place(cell)));
     return levels;
 }
 
@@ -64,9 +67,11 @@ Tap::Tap(const LiquidSource& source, const Basin& basin, const Bounds& region, c
     if (!cells_.empty()) return;
 
     const Vec2 end = basin.origin + basin.extent();
-    const Bounds within = bounds_of(source.shape).shared_with(
-        {{basin.origin.x, -infinity, basin.origin.y}, {end.x, infinity, end.y}});
-    if (within.is_empty() || !within.is_finite()) throw InvalidSetting(key + ".shape", "is outside the domain");
+    const Bounds within =
+        bounds_of(source.shape)
+            .shared_with({{basin.origin.x, -infinity, basin.origin.y}, {end.x, infinity, end.y}});
+    if (within.is_empty() || !within.is_finite())
+        throw InvalidSetting(key + ".shape", "is outside the domain");
     cells_.push_back(static_cast<std::uint32_t>(basin.index(basin.place_of(on_ground(within.center())))));
 }
 

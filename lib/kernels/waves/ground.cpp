@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "kernels/geometry/shapes/extent.hpp"
+#include "kernels/geometry/shapes/tessellate.hpp"
 #include "kernels/parallel/parallel.hpp"
 
 namespace sim::waves {
@@ -11,6 +12,8 @@ namespace {
 
 /// In cells. A narrower gap under a collider is closed, so that one that is set on the bed holds water.
 constexpr double widest_closed_gap = 1e-3;
+/// In cells.
+constexpr double bed_mesh_error = 0.02;
 
 /// Where the line up through a cell's centre passes a surface.
 struct Crossing {
@@ -28,7 +31,8 @@ struct Barrier {
 };
 
 /// The parts of a union are taken one by one: overlaps do no harm here, and a town has many houses.
-void add_outlines(const Shape& shape, const Bounds& region, double cell_size, std::vector<Outline>& outlines) {
+void add_outlines(const Shape& shape, const Bounds& region, double cell_size,
+                  std::vector<Outline>& outlines) {
     if (std::holds_alternative<Union>(shape.form)) {
         for (const Shape& part : parts_of(shape))
             add_outlines(placed(part, shape.pose), region, cell_size, outlines);
@@ -49,7 +53,9 @@ public:
     Ground make(std::span<const Outline> outlines) && {
         raise_columns(outlines);
         raise_sills(outlines);
-        const auto lean_of = [&](std::uint32_t cell) { return basin_.lean(basin_.center(basin_.place(cell))); };
+        const auto lean_of = [&](std::uint32_t cell) {
+            return basin_.lean(basin_.center(basin_.place(cell)));
+        };
         for_each_cell([&](double& height, const Vec2& center) { height += basin_.lean(center); });
         for (Sill& sill : ground_.sills)
             sill.top += lean_of(sill.cell) + basin_.slope[sill.axis] * basin_.cell_size / 2;
@@ -83,7 +89,8 @@ private:
                 });
             }
         }
-        std::ranges::sort(crossings, {}, [](const Crossing& c) { return std::tuple(c.cell, c.y, -c.winding); });
+        std::ranges::sort(crossings, {},
+                          [](const Crossing& c) { return std::tuple(c.cell, c.y, -c.winding); });
         for (auto first = crossings.begin(); first != crossings.end();) {
             const auto end = std::find_if(first, crossings.end(),
                                           [&](const Crossing& other) { return other.cell != first->cell; });
@@ -163,11 +170,13 @@ private:
             if (barrier.low <= foot_of(barrier) + gap_) {
                 ground_.sills.push_back({barrier.cell, barrier.axis, barrier.high});
             } else if (!is_of_slab) {
-                hanging.push_back({barrier.is_in_next ? next_of(barrier) : barrier.cell, barrier.low, barrier.high});
+                hanging.push_back(
+                    {barrier.is_in_next ? next_of(barrier) : barrier.cell, barrier.low, barrier.high});
             }
         }
         hanging.insert(hanging.end(), ground_.slabs.begin(), ground_.slabs.end());
-        std::ranges::sort(hanging, {}, [](const Slab& slab) { return std::tuple(slab.cell, slab.low, slab.high); });
+        std::ranges::sort(hanging, {},
+                          [](const Slab& slab) { return std::tuple(slab.cell, slab.low, slab.high); });
         ground_.slabs.clear();
         for (const Slab& slab : hanging) {
             Slab* const last = ground_.slabs.empty() ? nullptr : &ground_.slabs.back();
@@ -186,6 +195,26 @@ private:
 };
 
 }  // namespace
+
+Mesh mesh_of_bed(const Basin& basin, const Heights& bed) {
+    const std::size_t columns = bed.resolution[0];
+    double twist = 0;  // two triangles miss a bilinear patch by a quarter of this
+    for (std::size_t node = columns; node < bed.heights.size(); ++node) {
+        const auto step = [&](std::size_t to) { return bed.heights[to] - bed.heights[to - 1]; };
+        if (node % columns > 0) twist = max(twist, abs(step(node) - step(node - columns)));
+    }
+    const double pieces = std::ceil(sqrt(twist / (4 * bed_mesh_error * basin.cell_size)));
+    Grid grid{basin.domain_size};
+    for (int axis = 0; axis < 2; ++axis) {
+        const int patches = max(bed.resolution[axis] - 1, 1);
+        grid.resolution[axis] =
+            1 + patches * static_cast<int>(clamp(pieces, 1.0, std::ceil(1.0 * basin.counts[axis] / patches)));
+    }
+    const Vec2 middle = basin.origin + basin.domain_size / 2.0;
+    Mesh mesh = tessellate({grid, {{middle.x, 0, middle.y}, {}}});
+    for (Vec3& vertex : mesh.vertices) vertex.y = basin.sample(bed, on_ground(vertex));
+    return mesh;
+}
 
 Ground make_ground(const Basin& basin, const Heights& bed, std::span<const Collider> colliders,
                    const Bounds& region) {

@@ -24,6 +24,9 @@ struct Ground {
     std::vector<Slab> slabs;  ///< in the order of their cells
 };
 
+/// The bed in triangles, true to a small part of a cell.
+Mesh mesh_of_bed(const Basin& basin, const Heights& bed);
+
 /// What stands on the bed at a cell's centre raises it. So does a sheet, at whatever height it is.
 /// `region` holds all that water could reach.
 Ground make_ground(const Basin& basin, const Heights& bed, std::span<const Collider> colliders,

@@ -70,7 +70,8 @@ Hollows::Hollows(Outline& outline) {
 std::optional<Rim> Hollows::deck_over(Outline& placed, const Basin& basin, double flooded) const {
     const std::size_t count = placed.vertices.size();
     std::vector<double> heights(count), facing(count);
-    for (std::size_t vertex = 0; vertex < count; ++vertex) heights[vertex] = basin.height(placed.vertices[vertex]);
+    for (std::size_t vertex = 0; vertex < count; ++vertex)
+        heights[vertex] = basin.height(placed.vertices[vertex]);
     for (std::size_t triangle = 0; triangle < placed.triangles.size(); ++triangle) {
         const double upward = dot(area_vector(placed.corners(triangle)), basin.up());
         for (const std::uint32_t corner : placed.triangles[triangle]) facing[corner] += upward;

@@ -14,6 +14,8 @@ using coupling::SpatialMatrix;
 /// A surface lifts a layer of water of this share of its body's thickness. It gives a ball half its volume.
 constexpr double lifted_share = 0.75;
 
+Vec3 along(int axis) { return axis == 0 ? Vec3{1, 0, 0} : Vec3{0, 0, 1}; }
+
 Vec3 middle_of(const Corners& corners) { return (corners[0] + corners[1] + corners[2]) / 3.0; }
 
 double power(const coupling::Wrench& wrench, const coupling::Twist& twist) {
@@ -56,8 +58,10 @@ Loads::Loads(const Setting& setting, std::span<const Hull> hulls, std::span<cons
       sums_(carriers_.size()),
       losses_(carriers_.size()) {
     for (const Hull& hull : hulls) {
-        for (const Facet& facet : hull.facets) add_facet(hull, facet, levels[setting.patch.slot_of(facet.cell)]);
+        for (const Facet& facet : hull.facets)
+            add_facet(hull, facet, levels[setting.patch.slot_of(facet.cell)]);
         for (const Paddle& paddle : hull.paddles) add_paddle(hull, paddle, levels);
+        for (const Fringe& fringe : hull.fringes) add_fringe(hull, fringe, levels);
     }
     for (std::uint32_t carrier = 0; carrier < carriers_.size(); ++carrier) {
         if (carriers_[carrier].is_wet) settle(carrier);
@@ -73,39 +77,41 @@ void Loads::add_facet(const Hull& hull, const Facet& facet, double level) {
     const std::uint32_t slot = setting_.patch.slot_of(facet.cell);
     if (low > ground && high < level) return add_wet(hull, slot, facet.corners, level, facet.is_sheet);
 
-    Polygon wet = Polygon(facet.corners).where_negative([&](const Vec3& at) { return basin.height(at) - level; });
+    Polygon wet =
+        Polygon(facet.corners).where_negative([&](const Vec3& at) { return basin.height(at) - level; });
     if (low <= ground) {
         const auto depth_at = [&](const Vec3& at) { return ground - basin.height(at); };
         const Polygon buried =
             high <= ground ? wet : wet.where_negative([&](const Vec3& at) { return -depth_at(at); });
         if (!facet.is_sheet)
-            buried.for_each_triangle([&](const Corners& part) { add_buried(hull, slot, part, level - ground); });
+            buried.for_each_triangle(
+                [&](const Corners& part) { add_buried(hull, slot, part, level - ground); });
         wet = wet.where_negative(depth_at);
     }
     wet.for_each_triangle([&](const Corners& part) { add_wet(hull, slot, part, level, facet.is_sheet); });
 }
 
-void Loads::add_wet(const Hull& hull, std::uint32_t slot, const Corners& corners, double level, bool is_sheet) {
+void Loads::add_wet(const Hull& hull, std::uint32_t slot, const Corners& corners, double level,
+                    bool is_sheet) {
     const Vec3 area = area_vector(corners), center = middle_of(corners);
     if (squared_length(area) == 0) return;
     const Site site = setting_.boundary.site_at(hull.solid, center);
-    const Collider& solid = setting_.boundary.solids()[hull.solid].collider;
-    add_drag(slot, site, site.count == 1 ? solid.rigid_velocity_at(center) : setting_.boundary.velocity_at(site),
-             area, is_sheet);
+    add_drag(slot, site, starting_velocity(hull, site, center), area, is_sheet);
     if (is_sheet) return;
     add_area(slot, site, area);
     add_impulse(site, area * (impulse_per_volume_ * (setting_.basin.height(center) - level)));
     if (site.count != 1) return;
 
     Vec3 moment;  // of the height over the triangle, about its centre
-    for (const Vec3& corner : corners) moment += (corner - center) * (dot(corner - center, setting_.basin.up()) / 12);
+    for (const Vec3& corner : corners)
+        moment += (corner - center) * (dot(corner - center, setting_.basin.up()) / 12);
     carriers_[site.carriers[0]].impulse.angular += cross(moment, area) * impulse_per_volume_;
     add_buoyant_stiffness(site, corners);
     add_mass(hull, site, center, area);
 }
 
-// What is under the ground has the pressure at the ground, from below and above alone. So a hull that rests on
-// the bed, or a little in it, keeps its buoyancy.
+// What is under the ground has the pressure at the ground, from below and above alone. So a hull that rests
+// on the bed, or a little in it, keeps its buoyancy.
 void Loads::add_buried(const Hull& hull, std::uint32_t slot, const Corners& corners, double head) {
     const Vec3 area = setting_.basin.up() * area_vector(corners).y;
     if (area.y == 0) return;
@@ -117,27 +123,51 @@ void Loads::add_buried(const Hull& hull, std::uint32_t slot, const Corners& corn
 }
 
 void Loads::add_paddle(const Hull& hull, const Paddle& paddle, std::span<const double> levels) {
-    const std::uint32_t own = setting_.patch.slot_of(paddle.own), ahead = setting_.patch.slot_of(paddle.ahead);
+    const std::uint32_t own = setting_.patch.slot_of(paddle.own),
+                        ahead = setting_.patch.slot_of(paddle.ahead);
     const double foot = setting_.basin.height(paddle.foot), head = setting_.basin.height(paddle.head);
     const double low = max(foot, max(setting_.ground[paddle.own], setting_.ground[paddle.ahead]));
+    const double width = setting_.basin.cell_size;
     if (head <= low) return;
     const auto site_at = [&](double height) {
-        return setting_.boundary.site_at(hull.solid, mix(paddle.foot, paddle.head, (height - foot) / (head - foot)));
+        return setting_.boundary.site_at(hull.solid,
+                                         mix(paddle.foot, paddle.head, (height - foot) / (head - foot)));
     };
     for (const auto& [slot, sign] : {std::pair(own, 1.0), std::pair(ahead, -1.0)}) {
         const double wet = min(head, levels[slot]) - low, mean_head = levels[slot] - low - wet / 2;
         if (wet <= 0) continue;
         add_impulse(site_at(low + wet / 2 - square(wet) / (12 * mean_head)),
-                    paddle.normal * (sign * impulse_per_volume_ * paddle.width * wet * mean_head));
+                    paddle.normal * (sign * impulse_per_volume_ * width * wet * mean_head));
     }
-    const double wet = min(head, levels[own]) - low;
+    // As the wall passes a centre, that cell's water is left behind it. It has handed as much on by then.
+    const Vec3 middle = mix(paddle.foot, paddle.head, 0.5);
+    const Vec3 velocity = starting_velocity(hull, setting_.boundary.site_at(hull.solid, middle), middle);
+    const double wet = min(head, levels[dot(velocity, paddle.normal) > 0 ? ahead : own]) - low;
     if (wet <= 0) return;
-    const Site site = site_at(low + wet / 2);
-    add_area(own, site, paddle.normal * (-paddle.width * wet));
-    add_area(ahead, site, paddle.normal * (paddle.width * wet));
-    const int axis = paddle.normal.x != 0 ? 0 : 1;
-    paddles_.push_back({setting_.patch.face_after(paddle.own < paddle.ahead ? own : ahead, axis), site,
-                        abs(paddle.normal), paddle.width * wet});
+    hand_over(paddle.own < paddle.ahead ? own : ahead, paddle.normal.x != 0 ? 0 : 1, site_at(low + wet / 2),
+              width * wet);
+}
+
+void Loads::add_fringe(const Hull& hull, const Fringe& fringe, std::span<const double> levels) {
+    const Patch& patch = setting_.patch;
+    const std::uint32_t slot = patch.slot_of(fringe.cell);
+    const double step = levels[patch.faces()[patch.face_after(slot, fringe.axis)].after] - levels[slot];
+    const Site site = setting_.boundary.site_at(hull.solid, fringe.place);
+    add_impulse(site, along(fringe.axis) * (-impulse_per_volume_ * fringe.pressed * fringe.wet_share * step));
+    hand_over(slot, fringe.axis, site, fringe.pressed);
+    hand_over(slot, fringe.axis, {.velocity = starting_velocity(hull, site, fringe.place)}, fringe.carried);
+}
+
+void Loads::hand_over(std::uint32_t slot, int axis, const Site& site, double area) {
+    const std::uint32_t face = setting_.patch.face_after(slot, axis);
+    add_area(slot, site, along(axis) * -area);
+    add_area(setting_.patch.faces()[face].after, site, along(axis) * area);
+    paddles_.push_back({face, site, along(axis), area});
+}
+
+Vec3 Loads::starting_velocity(const Hull& hull, const Site& site, const Vec3& point) const {
+    return site.count == 1 ? setting_.boundary.solids()[hull.solid].collider.rigid_velocity_at(point)
+                           : setting_.boundary.velocity_at(site);
 }
 
 void Loads::add_area(std::uint32_t slot, const Site& site, const Vec3& area) {
@@ -196,13 +226,15 @@ void Loads::add_drag(std::uint32_t slot, const Site& site, const Vec3& velocity,
     drags_.push_back({slot, site, normal, mass});
     add_impulse(site, normal * (mass * dot(water, normal)));
     for (int k = 0; k < static_cast<int>(site.count); ++k)
-        add_outer(carriers_[site.carriers[k]].resistance, {normal, cross(site.arm, normal)}, mass * site.weights[k]);
+        add_outer(carriers_[site.carriers[k]].resistance, {normal, cross(site.arm, normal)},
+                  mass * site.weights[k]);
 }
 
 void Loads::settle(std::uint32_t index) {
     Carrier& carrier = carriers_[index];
     const SpatialMatrix mass = mass_of(setting_.boundary, index), &more = carrier.resistance;
-    carrier.mobility = inverse_of({mass.linear + more.linear, mass.angular + more.angular, mass.mixed + more.mixed});
+    carrier.mobility =
+        inverse_of({mass.linear + more.linear, mass.angular + more.angular, mass.mixed + more.mixed});
     Wrench impulse = carrier.impulse;
     impulse += more.times<Wrench>(setting_.boundary.velocity_of(index)) * -1;
     carrier.gain = carrier.mobility.times<Twist>(impulse);
@@ -221,7 +253,8 @@ void Loads::add_growth(std::span<double> thicknesses) const {
     const double scale = setting_.seconds / setting_.basin.cell_area();
     for (std::size_t slot = 0; slot < driven_.size(); ++slot) thicknesses[slot] += scale * driven_[slot];
     for (const Term& term : terms_)
-        thicknesses[term.slot] += scale * power(term.area, setting_.boundary.velocity_of(term.carrier) + carriers_[term.carrier].gain);
+        thicknesses[term.slot] += scale * power(term.area, setting_.boundary.velocity_of(term.carrier) +
+                                                               carriers_[term.carrier].gain);
 }
 
 void Loads::add_yield(std::span<const double> rises, std::span<double> thicknesses) const {
@@ -233,7 +266,8 @@ void Loads::add_yield(std::span<const double> rises, std::span<double> thickness
 void Loads::add_diagonal_of_yield(std::span<double> diagonal) const {
     const double scale = setting_.seconds / setting_.basin.cell_area() * impulse_per_volume_;
     for (const Term& term : terms_)
-        diagonal[term.slot] += scale * power(term.area, carriers_[term.carrier].mobility.times<Twist>(term.area));
+        diagonal[term.slot] +=
+            scale * power(term.area, carriers_[term.carrier].mobility.times<Twist>(term.area));
 }
 
 Loads::Outcome Loads::outcome(std::span<const double> rises) const {

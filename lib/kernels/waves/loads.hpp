@@ -5,6 +5,7 @@
 // pressure drag of a bluff body and the mass that it must lift with it are added facet by facet.
 #pragma once
 
+#include "kernels/coupling/fluid/boundary.hpp"
 #include "kernels/waves/patch.hpp"
 
 namespace sim::waves {
@@ -67,11 +68,16 @@ private:
     void add_wet(const Hull& hull, std::uint32_t slot, const Corners& corners, double level, bool is_sheet);
     void add_buried(const Hull& hull, std::uint32_t slot, const Corners& corners, double head);
     void add_paddle(const Hull& hull, const Paddle& paddle, std::span<const double> levels);
+    void add_fringe(const Hull& hull, const Fringe& fringe, std::span<const double> levels);
+    /// Through the face after a slot.
+    void hand_over(std::uint32_t slot, int axis, const coupling::Site& site, double area);
+    Vec3 starting_velocity(const Hull& hull, const coupling::Site& site, const Vec3& point) const;
     void add_area(std::uint32_t slot, const coupling::Site& site, const Vec3& area);
     void add_impulse(const coupling::Site& site, const Vec3& impulse);
     void add_buoyant_stiffness(const coupling::Site& site, const Corners& corners);
     void add_mass(const Hull& hull, const coupling::Site& site, const Vec3& center, const Vec3& area);
-    void add_drag(std::uint32_t slot, const coupling::Site& site, const Vec3& velocity, const Vec3& area, bool is_sheet);
+    void add_drag(std::uint32_t slot, const coupling::Site& site, const Vec3& velocity, const Vec3& area,
+                  bool is_sheet);
     void settle(std::uint32_t carrier);
     /// The velocity that each carrier loses by a rise of the levels.
     const std::vector<Twist>& losses(std::span<const double> rises) const;

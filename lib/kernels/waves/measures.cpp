@@ -47,13 +47,14 @@ Vec3 surface_point(const Solver& solver, const Place& place) {
 Totals totals_of(const Solver& solver) {
     const auto of_rows = [&](std::size_t begin, std::size_t end) {
         Totals sum;
-        for (std::size_t row = begin; row < end; ++row) sum = joined(sum, sum_row(solver, static_cast<int>(row)));
+        for (std::size_t row = begin; row < end; ++row)
+            sum = joined(sum, sum_row(solver, static_cast<int>(row)));
         return sum;
     };
     const Totals sum = parallel_reduce(solver.basin().counts[1], rows_in_a_sum, Totals(), of_rows, joined);
     const double area = solver.basin().cell_area(), weight = area * solver.settings().density;
-    return {sum.volume * area, sum.kinetic_energy * weight, sum.potential_energy * weight, sum.momentum * weight,
-            sqrt(sum.max_speed)};
+    return {sum.volume * area, sum.kinetic_energy * weight, sum.potential_energy * weight,
+            sum.momentum * weight, sqrt(sum.max_speed)};
 }
 
 std::optional<Reading> read_at(const Solver& solver, const Vec2& point) {
@@ -73,7 +74,8 @@ std::optional<Reading> read_at(const Solver& solver, const Vec2& point) {
         reading.level += weight * solver.level(cell);
         reading.velocity += solver.water().velocity(cell) * weight;
     };
-    for (const auto& [row, weight] : {std::pair(own, 1 - abs(offset.y)), std::pair(toward_point(own, 1), abs(offset.y))}) {
+    for (const auto& [row, weight] :
+         {std::pair(own, 1 - abs(offset.y)), std::pair(toward_point(own, 1), abs(offset.y))}) {
         add(row, weight * (1 - abs(offset.x)));
         add(toward_point(row, 0), weight * abs(offset.x));
     }

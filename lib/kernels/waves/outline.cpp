@@ -30,7 +30,8 @@ struct Slice {
 };
 
 /// Of a triangle that is given in cells, by the upright plane along `axis` at `across`.
-std::optional<Slice> slice(const std::array<Vec2, 3>& flat, const Corners& triangle, int axis, double across) {
+std::optional<Slice> slice(const std::array<Vec2, 3>& flat, const Corners& triangle, int axis,
+                           double across) {
     Slice found;
     int count = 0;
     for (int corner = 0; corner < 3; ++corner) {
@@ -50,7 +51,8 @@ std::optional<Slice> slice(const std::array<Vec2, 3>& flat, const Corners& trian
 template <class Use>
 void for_each_slice(const Basin& basin, const Corners& triangle, int axis, const Use& use) {
     std::array<Vec2, 3> flat;
-    for (int corner = 0; corner < 3; ++corner) flat[corner] = basin.in_cells(on_ground(triangle[corner])) - sampled;
+    for (int corner = 0; corner < 3; ++corner)
+        flat[corner] = basin.in_cells(on_ground(triangle[corner])) - sampled;
     const auto [low, high] = std::minmax({flat[0][1 - axis], flat[1][1 - axis], flat[2][1 - axis]});
     const auto [first, last] = whole_range(low, high, basin.counts[1 - axis]);
     for (int line = first; line <= last; ++line) {
@@ -170,7 +172,8 @@ void for_each_cut(const Basin& basin, const Corners& triangle, FunctionRef<void(
                 const Vec2 place = basin.origin + (cells + sampled) * basin.cell_size;
                 return Vec3{place.x, end.y, place.y};
             };
-            const auto [first, last] = whole_range(floor(2 * from.x), floor(2 * to.x), 2 * basin.counts[axis] - 2);
+            const auto [first, last] =
+                whole_range(floor(2 * from.x), floor(2 * to.x), 2 * basin.counts[axis] - 2);
             for (int half = first; half <= last; ++half) {
                 const double begin = half / 2.0, end = begin + 0.5;
                 Vec3 low = point(from.x < begin ? Vec2{begin, y_along(found, begin)} : from);

@@ -72,7 +72,8 @@ private:
 };
 
 /// Calls `use(cell, y)` for each cell whose centre the triangle lies over or under.
-void for_each_column(const Basin& basin, const Corners& triangle, FunctionRef<void(std::uint32_t, double)> use);
+void for_each_column(const Basin& basin, const Corners& triangle,
+                     FunctionRef<void(std::uint32_t, double)> use);
 
 /// Calls `use(cell, part)` for the parts of the triangle in each cell.
 void for_each_part(const Basin& basin, const Corners& triangle,

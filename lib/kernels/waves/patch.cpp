@@ -1,24 +1,8 @@
 #include "kernels/waves/patch.hpp"
 
-#include <algorithm>
-
 #include "kernels/geometry/mesh/topology.hpp"
 
 namespace sim::waves {
-
-// The mean over a triangle of (level − height), where that is positive, is a cubic spline.
-Displacement Patch::Plate::under(double level) const {
-    const auto [low, middle, high] = heights;
-    if (level <= low) return {};
-    const double whole = level - (low + middle + high) / 3;
-    if (level >= high) return {share * whole, share};
-    if (level <= middle) {
-        const double wet = square(level - low) / ((middle - low) * (high - low));
-        return {share * wet * (level - low) / 3, share * wet};
-    }
-    const double dry = square(high - level) / ((high - middle) * (high - low));
-    return {share * (whole + dry * (high - level) / 3), share * (1 - dry)};
-}
 
 void Patch::add_cell(std::size_t cell) {
     if (slots_[cell] != no_index) return;
@@ -56,18 +40,15 @@ void Patch::gather(const Basin& basin, std::span<const double> ground, std::span
     for (const Hull& hull : hulls) {
         for (const Facet& facet : hull.facets) {
             add_cell(facet.cell);
-            const double share = -area_vector(facet.corners).y / basin.cell_area();
-            if (facet.is_sheet || share == 0) continue;
-            const auto& [a, b, c] = facet.corners;
-            plates_.push_back({slots_[facet.cell], share, {basin.height(a), basin.height(b), basin.height(c)}});
-            std::ranges::sort(plates_.back().heights);
+            const Plate plate = Plate::of(facet, basin);
+            if (plate.share != 0) plates_.emplace_back(slots_[facet.cell], plate);
         }
         for (const Paddle& paddle : hull.paddles) add_cell(paddle.own);
     }
     for (const Slab& slab : slabs) {
         add_cell(slab.cell);
-        plates_.push_back({slots_[slab.cell], 1, {slab.low, slab.low, slab.low}});
-        plates_.push_back({slots_[slab.cell], -1, {slab.high, slab.high, slab.high}});
+        plates_.emplace_back(slots_[slab.cell], Plate{1, {slab.low, slab.low, slab.low}});
+        plates_.emplace_back(slots_[slab.cell], Plate{-1, {slab.high, slab.high, slab.high}});
     }
     solid_count_ = size();
     for (const std::uint32_t cell : others) add_cell(cell);
@@ -76,15 +57,15 @@ void Patch::gather(const Basin& basin, std::span<const double> ground, std::span
     grounds_.clear();
     for (const std::uint32_t cell : cells_) grounds_.push_back(ground[cell]);
     buried_.assign(size(), 0);
-    for (const Plate& plate : plates_) buried_[plate.slot] += plate.under(grounds_[plate.slot]).thickness;
+    for (const auto& [slot, plate] : plates_) buried_[slot] += plate.under(grounds_[slot]).thickness;
 }
 
 std::vector<Displacement> Patch::displacements(std::span<const double> levels) const {
     std::vector<Displacement> sums(size());
-    for (const Plate& plate : plates_) {
-        const Displacement part = plate.under(levels[plate.slot]);
-        sums[plate.slot].thickness += part.thickness;
-        sums[plate.slot].waterplane += part.waterplane;
+    for (const auto& [slot, plate] : plates_) {
+        const Displacement part = plate.under(levels[slot]);
+        sums[slot].thickness += part.thickness;
+        sums[slot].waterplane += part.waterplane;
     }
     // Solids that overlap cannot take more room than there is.
     for (std::size_t slot = 0; slot < size(); ++slot) {

@@ -1,19 +1,13 @@
 // The cells in and around solids, numbered from zero, with the room that the solids take in each.
 #pragma once
 
-#include "kernels/waves/hulls.hpp"
+#include "kernels/waves/hull.hpp"
 
 namespace sim::waves {
 
 /// The share of a solid's room that water may take as well. It keeps a film under a grounded hull, through
 /// which the pressure gets there at the speed of a wave, and it gives every depth one level.
 inline constexpr double porosity = 1e-3;
-
-/// The solid in a cell under some level.
-struct Displacement {
-    double thickness = 0;   ///< m: its volume over the cell's area
-    double waterplane = 0;  ///< the rate at which that grows with the level
-};
 
 /// Between two cells of a patch.
 struct PatchFace {
@@ -40,15 +34,6 @@ public:
     std::vector<Displacement> displacements(std::span<const double> levels) const;
 
 private:
-    /// A facet as seen from below: its share of the cell, negative if it faces up, and its corners' heights.
-    struct Plate {
-        std::uint32_t slot = 0;
-        double share = 0;
-        std::array<double, 3> heights{};  ///< rising
-
-        Displacement under(double level) const;
-    };
-
     void add_cell(std::size_t cell);
     void join_cells(const Basin& basin);
 
@@ -57,7 +42,7 @@ private:
     std::vector<std::uint32_t> slots_;  ///< by cell of the basin
     std::vector<PatchFace> faces_;
     std::vector<std::array<std::uint32_t, 2>> faces_after_;
-    std::vector<Plate> plates_;
+    std::vector<std::pair<std::uint32_t, Plate>> plates_;  ///< with their slots
     std::vector<double> grounds_, buried_;  ///< by slot; the second is the thickness under the ground
 };
 

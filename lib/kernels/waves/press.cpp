@@ -12,6 +12,8 @@ constexpr int most_iterations = 1000;
 /// Newton's method stops once another pass would change the rise by less than this share.
 constexpr double settled_share = 0.05;
 constexpr int most_passes = 6;
+/// Water that has less than this share of its column is held back, or the pressure would make a jet of it.
+constexpr double seeping_share = 20 * porosity;
 /// In cells: a smaller misfit is rounding.
 constexpr double least_misfit = 1e-12;
 
@@ -21,8 +23,8 @@ double inner_product(std::span<const double> a, std::span<const double> b) {
 
 /// Conjugate gradients from zero, scaled by the diagonal. The porosity bounds the condition number.
 template <class Multiply>
-std::vector<double> solve(const Multiply& multiply, std::span<const double> diagonal, std::vector<double> residual,
-                          double least) {
+std::vector<double> solve(const Multiply& multiply, std::span<const double> diagonal,
+                          std::vector<double> residual, double least) {
     const std::size_t count = residual.size();
     std::vector<double> solution(count), direction(count), scaled(count), product(count);
     double enough = 0, last = infinity;
@@ -31,7 +33,8 @@ std::vector<double> solve(const Multiply& multiply, std::span<const double> diag
         const double size = inner_product(residual, scaled);
         if (iteration == 0) enough = max(square(residual_share) * size, square(least));
         if (!(size > enough)) break;
-        for (std::size_t slot = 0; slot < count; ++slot) direction[slot] = scaled[slot] + size / last * direction[slot];
+        for (std::size_t slot = 0; slot < count; ++slot)
+            direction[slot] = scaled[slot] + size / last * direction[slot];
         last = size;
         multiply(direction, product);
         const double step = size / inner_product(direction, product);
@@ -83,8 +86,9 @@ public:
             const std::uint32_t cell = setting_.patch.cells()[slot];
             const double depth = water.depth[cell] = depths_[slot];
             const double mass = setting_.density * basin.cell_area() * depth + outcome.drag_mass[slot];
-            const Vec2 discharge =
-                depth > basin.dry_depth ? (velocities_[slot] + outcome.drag[slot] / mass) * depth : Vec2{};
+            const Vec2 discharge = depth > basin.dry_depth ? (velocities_[slot] + outcome.drag[slot] / mass) *
+                                                                 (depth * freedom(slot))
+                                                           : Vec2{};
             water.discharge[0][cell] = discharge.x;
             water.discharge[1][cell] = discharge.y;
         }
@@ -94,13 +98,20 @@ public:
     std::vector<double> thicknesses() const {
         std::vector<double> result(levels_.size());
         for (std::size_t slot = 0; slot < result.size(); ++slot) {
-            if (setting_.patch.has_solid(slot)) result[slot] = max(levels_[slot] - ground(slot) - depths_[slot], 0.0);
+            if (setting_.patch.has_solid(slot))
+                result[slot] = max(levels_[slot] - ground(slot) - depths_[slot], 0.0);
         }
         return result;
     }
 
 private:
     double ground(std::size_t slot) const { return setting_.ground[setting_.patch.cells()[slot]]; }
+
+    /// The share of its velocity that a cell's water keeps. The film in a solid only seeps.
+    double freedom(std::size_t slot) const {
+        const double column = max(levels_[slot] - ground(slot), depths_[slot]);
+        return min(depths_[slot] / (seeping_share * column), 1.0);
+    }
 
     // A step of the level drives water through a face by speeding it up, and also by the diffusion of the HLL
     // flux. Without the second here, the finite volumes would overshoot with it in the next substep.
@@ -134,7 +145,8 @@ private:
         add_outflow(rises_, outflow);
         diagonal_.resize(count);
         for (std::size_t slot = 0; slot < count; ++slot) {
-            excess[slot] = depths_[slot] - outflow[slot] + solids[slot].thickness - (levels_[slot] - ground(slot));
+            excess[slot] =
+                depths_[slot] - outflow[slot] + solids[slot].thickness - (levels_[slot] - ground(slot));
             diagonal_[slot] = 1 - solids[slot].waterplane;
         }
         loads.add_growth(excess);
@@ -144,7 +156,8 @@ private:
             diagonal_[faces_[index].after] += conductances_[index];
         }
         const auto multiply = [&](std::span<const double> rises, std::span<double> room) {
-            for (std::size_t slot = 0; slot < count; ++slot) room[slot] = (1 - solids[slot].waterplane) * rises[slot];
+            for (std::size_t slot = 0; slot < count; ++slot)
+                room[slot] = (1 - solids[slot].waterplane) * rises[slot];
             add_outflow(rises, room);
             loads.add_yield(rises, room);
         };
@@ -165,9 +178,12 @@ private:
     /// m of depth through each face. No cell gives more than it has.
     std::vector<double> limited_transfers(std::vector<double> transfers) const {
         std::vector<double> given(depths_.size());
-        const auto giver = [&](std::size_t face) { return transfers[face] > 0 ? faces_[face].before : faces_[face].after; };
+        const auto giver = [&](std::size_t face) {
+            return transfers[face] > 0 ? faces_[face].before : faces_[face].after;
+        };
         for (std::size_t face = 0; face < faces_.size(); ++face) {
-            transfers[face] += conductances_[face] * (rises_[faces_[face].before] - rises_[faces_[face].after]);
+            transfers[face] +=
+                conductances_[face] * (rises_[faces_[face].before] - rises_[faces_[face].after]);
             given[giver(face)] += abs(transfers[face]);
         }
         for (std::size_t face = 0; face < faces_.size(); ++face) {

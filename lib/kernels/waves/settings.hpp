@@ -26,6 +26,7 @@ struct Settings {
     double density = 1000;  ///< kg/m³
     double manning = 0;     ///< s/m^⅓
     Heights bed, level;
+    bool solid_bed = false;      ///< whether a scene makes a collider of the bed
     std::vector<Shape> fill;     ///< each raises the level to its top
     std::vector<Flow> velocity;  ///< at the start
     /// m: the y of the water beyond open sides and inflows. Without it an open side is a free overfall, and
@@ -34,6 +35,7 @@ struct Settings {
     std::vector<LiquidSource> sources;
     Gauges measure;
     std::optional<int> substeps;  ///< the fewest in a step
+    std::optional<Vec3> color;    ///< sRGB from 0 to 1, for pictures
 };
 
 }  // namespace sim::waves

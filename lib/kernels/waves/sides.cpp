@@ -71,7 +71,8 @@ Sides::Sides(const Settings& settings, const Basin& basin, std::span<const doubl
         if (kinds_[side] != Kind::inflow && kinds_[side] != Kind::open) continue;
         has_outside = true;
         outside_[side].resize(basin.counts[1 - side / 2]);
-        for (int position = 0; kinds_[side] == Kind::inflow && position < std::ssize(outside_[side]); ++position)
+        for (int position = 0; kinds_[side] == Kind::inflow && position < std::ssize(outside_[side]);
+             ++position)
             first_levels_[side].push_back(levels[basin.index(cell_at(side, position))]);
     }
     if (settings.outside_level && !has_outside)
@@ -101,7 +102,8 @@ void Sides::look_outside(double time, std::span<const double> ground) {
     for (int side = 0; side < 4; ++side) {
         const auto* inflow = std::get_if<InflowSide>(&settings_->domain.sides[in_domain(side)]);
         if (outside_[side].empty() || (inflow == nullptr && !given)) continue;
-        const VelocityField field = inflow != nullptr ? VelocityField(inflow->velocity, time) : VelocityField();
+        const VelocityField field =
+            inflow != nullptr ? VelocityField(inflow->velocity, time) : VelocityField();
         const int axis = side / 2;
         const double outward = side % 2 == 0 ? -1 : 1, given_level = given ? given->at(time) : 0;
         speeds_[side] = 0;

@@ -1,4 +1,5 @@
-// What crosses the four sides of a basin. Side 2 × axis is the low one along that axis, and the next the high.
+// What crosses the four sides of a basin. Side 2 × axis is the low one along that axis, and the next the
+// high.
 #pragma once
 
 #include "kernels/waves/basin.hpp"

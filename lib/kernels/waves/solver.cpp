@@ -33,6 +33,8 @@ Solver::Solver(Settings settings, std::string name, const Vec3& gravity, std::ve
                  {{domain.min.x, region_.low.y, domain.min.z}, {domain.max.x, region_.high.y, domain.max.z}});
     for (std::size_t index = 0; index < settings_.sources.size(); ++index)
         taps_.emplace_back(settings_.sources[index], basin_, region_, "sources." + std::to_string(index));
+    for (const Tap& tap : taps_)
+        tapped_cells_.insert(tapped_cells_.end(), tap.cells().begin(), tap.cells().end());
 }
 
 bool Solver::stands_still(const coupling::ImmersedSolid& solid) const {
@@ -42,7 +44,7 @@ bool Solver::stands_still(const coupling::ImmersedSolid& solid) const {
 void Solver::lay_ground() {
     std::vector<Collider> standing;
     for (const coupling::ImmersedSolid& solid : colliders_) {
-        if (stands_still(solid)) standing.push_back(solid.collider);
+        if (stands_still(solid) && solid.id != bed_collider_) standing.push_back(solid.collider);
     }
     ground_ = make_ground(basin_, settings_.bed, standing, region_);
     relief_.sills = {};
@@ -71,7 +73,8 @@ void Solver::start(const coupling::Surroundings& surroundings, double time) {
     Water& water = state_.water;
     water.make_dry(basin_.size());
     for (std::size_t cell = 0; cell < basin_.size(); ++cell) {
-        if (basin_.place(cell)[0] < basin_.counts[0]) water.depth[cell] = max(starting_levels_[cell] - ground(cell), 0.0);
+        if (basin_.place(cell)[0] < basin_.counts[0])
+            water.depth[cell] = max(starting_levels_[cell] - ground(cell), 0.0);
     }
     starting_levels_ = {};
     cut_hulls(infinity);  // floods the hollows that are under water
@@ -81,7 +84,8 @@ void Solver::start(const coupling::Surroundings& surroundings, double time) {
     for (std::size_t cell = 0; !settings_.velocity.empty() && cell < basin_.size(); ++cell) {
         if (!is_wet(cell)) continue;
         const Vec2 center = basin_.center(basin_.place(cell));
-        const Vec2 velocity = on_ground(field.at(Vec3{center.x, level(cell) - basin_.lean(center), center.y}));
+        const Vec2 velocity =
+            on_ground(field.at(Vec3{center.x, level(cell) - basin_.lean(center), center.y}));
         for (int axis = 0; axis < 2; ++axis) water.discharge[axis][cell] = water.depth[cell] * velocity[axis];
     }
     stream_.survey(water);
@@ -162,10 +166,8 @@ void Solver::displace(std::span<const double> thicknesses) {
 
 void Solver::take_substep(double seconds, double start_time, double end_time) {
     boundary_.begin_substep(seconds);
-    for (const Tap& tap : taps_) {
-        tap.pour(tap.rise(start_time, end_time) * seconds, state_.water);
-        stream_.survey(state_.water, tap.cells());
-    }
+    for (const Tap& tap : taps_) tap.pour(tap.rise(start_time, end_time) * seconds, state_.water);
+    stream_.survey(state_.water, tapped_cells_);
     const std::vector<Hull> hulls = cut_hulls(seconds);
     std::vector<Sill> covered;
     for (const Hull& hull : hulls) {
@@ -180,8 +182,8 @@ void Solver::take_substep(double seconds, double start_time, double end_time) {
     const std::vector<Slab> slabs = wet_slabs();
     if (!hulls.empty() || !slabs.empty() || !state_.displaced.empty()) {
         patch_.gather(basin_, ground_.heights, hulls, slabs, state_.displaced_cells);
-        displace(press({basin_, patch_, hulls, ground_.heights, relief_, settings_.density, seconds}, state_.water,
-                       boundary_));
+        displace(press({basin_, patch_, hulls, ground_.heights, relief_, settings_.density, seconds},
+                       state_.water, boundary_));
         stream_.survey(state_.water, patch_.cells());
     }
     for (; !covered.empty(); covered.pop_back())
@@ -195,7 +197,9 @@ double Solver::longest_substep(const Step& step, double done) {
     double poured = 0;  // m/s of the waves that a source makes on dry land in a substep
     for (const Tap& tap : taps_) {
         const double rise = tap.rise(step.time_at(done), step.end_time);
-        if (rise > 0) poured = max(poured, length(tap.velocity()) + math::cbrt(basin_.gravity * rise * basin_.cell_size));
+        if (rise > 0)
+            poured =
+                max(poured, length(tap.velocity()) + math::cbrt(basin_.gravity * rise * basin_.cell_size));
     }
     double longest = min(stream_.stable_step(sides_, poured), step.duration / settings_.substeps.value_or(1));
     const Moorings moorings{basin_, ground_.heights, relief_.floor, state_.water.depth};
@@ -235,10 +239,13 @@ void Solver::list_fields(const StateVisitor& visit) {
 
 void Solver::state_was_replaced() {
     const Water& water = state_.water;
-    const auto is_cell = [&](std::uint32_t cell) { return cell < basin_.size() && basin_.place(cell)[0] < basin_.counts[0]; };
+    const auto is_cell = [&](std::uint32_t cell) {
+        return cell < basin_.size() && basin_.place(cell)[0] < basin_.counts[0];
+    };
     if (water.depth.size() != basin_.size() || water.discharge[0].size() != basin_.size() ||
         water.discharge[1].size() != basin_.size() || state_.has_moved.size() != collider_count_ ||
-        state_.displaced.size() != state_.displaced_cells.size() || !std::ranges::all_of(state_.displaced_cells, is_cell))
+        state_.displaced.size() != state_.displaced_cells.size() ||
+        !std::ranges::all_of(state_.displaced_cells, is_cell))
         throw InvalidSetting("", "the state is not of this grid");
     lay_ground();
     stream_.survey(water);

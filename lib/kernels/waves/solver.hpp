@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/waves/filling.hpp"
+#include "kernels/waves/hull_cutter.hpp"
 #include "kernels/waves/press.hpp"
 #include "kernels/waves/stream.hpp"
 
@@ -37,6 +38,8 @@ public:
     Solver& operator=(const Solver&) = delete;
     ~Solver() = default;
 
+    /// Names the collider that was made of the bed, which is then no obstacle. Comes before the start.
+    void set_bed_collider(std::size_t index) { bed_collider_ = index; }
     /// Fills in the water around the solids. Comes once, before the first step. Throws InvalidSetting.
     void start(const coupling::Surroundings& surroundings, double time);
     /// May throw Divergence.
@@ -76,9 +79,11 @@ private:
     Bounds region_;
     Sides sides_;
     std::vector<Tap> taps_;
+    std::vector<std::uint32_t> tapped_cells_;
     /// As they were at the start, with their ids. Only those that have not moved count.
     std::vector<coupling::ImmersedSolid> colliders_;
     std::size_t collider_count_ = 0;  ///< of the whole scene
+    std::optional<std::size_t> bed_collider_;
 
     State state_;
     coupling::Boundary boundary_;

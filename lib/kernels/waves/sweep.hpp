@@ -9,6 +9,17 @@ namespace sim::waves {
 /// Cells along x. The last tile of a row takes what is left over too, so it may be nearly twice as wide.
 inline constexpr int tile_width = 64;
 
+/// The generalised minmod limiter: 1 is the most diffusive, and 2 the steepest that keeps depths positive.
+inline constexpr double steepness = 1.5;
+
+/// The change from a cell's centre to its next face, given those from the cell before and to the one after.
+template <class T>
+SIM_INLINE T limited_half_slope(const T& before, const T& after) {
+    const T central = (before + after) * T(0.25), steepest(steepness / 2), zero(0);
+    return max(min(min(before, after) * steepest, central), zero) +
+           min(max(max(before, after) * steepest, central), zero);
+}
+
 /// The cells from `low` up to `high`. It starts at a whole lane.
 struct Tile {
     Place low, high;

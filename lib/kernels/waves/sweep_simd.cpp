@@ -12,8 +12,6 @@ using namespace sim::HWY_NAMESPACE;
 namespace {
 
 constexpr int lanes = lane_count;
-/// The generalised minmod limiter: 1 is the most diffusive, and 2 the steepest that keeps depths positive.
-constexpr double steepness = 1.5;
 
 /// A number for each cell of a tile's row, and for a lane of cells before it and two after.
 struct Line {
@@ -51,12 +49,6 @@ struct Shifted {
     int shift;
 };
 
-Doubles limited_half_slope(const Doubles& before, const Doubles& after) {
-    const Doubles central = (before + after) * Doubles(0.25), steepest(steepness / 2), zero(0);
-    return max(min(min(before, after) * steepest, central), zero) +
-           min(max(max(before, after) * steepest, central), zero);
-}
-
 /// Fills the edges of the cells from `first` up to `end`. No slope is taken across a wall or a dry bank.
 template <int Axis>
 void reconstruct(Shifted<CellRow> before, const CellRow& cells, Shifted<CellRow> after, int first, int end,
@@ -71,7 +63,8 @@ void reconstruct(Shifted<CellRow> before, const CellRow& cells, Shifted<CellRow>
         };
         const auto is_open = joins(before.row, back, before.row.sill[Axis].load(back)) &&
                              joins(after.row, on, cells.sill[Axis].load(cell));
-        const auto spread = [&](const Line& previous, const Line& own, const Line& next, Line& low, Line& high) {
+        const auto spread = [&](const Line& previous, const Line& own, const Line& next, Line& low,
+                                Line& high) {
             const Doubles middle = own.load(cell);
             const Doubles half =
                 only_where(is_open, limited_half_slope(middle - previous.load(back), next.load(on) - middle));
@@ -104,7 +97,8 @@ void find_fluxes(Shifted<Row> before, const Row& after, const Line& sills, int e
         const Doubles crest = max(max(level_l - whole_l, level_r - whole_r), sills.load(back));
         const Doubles depth_l = max(min(level_l - crest, whole_l), zero);
         const Doubles depth_r = max(min(level_r - crest, whole_r), zero);
-        const Doubles speed_l = before.row.velocity[Axis].load(back), speed_r = after.velocity[Axis].load(face);
+        const Doubles speed_l = before.row.velocity[Axis].load(back),
+                      speed_r = after.velocity[Axis].load(face);
         const Doubles wave_l = sqrt(gravity * depth_l), wave_r = sqrt(gravity * depth_r);
         const Doubles slowest = min(min(speed_l - wave_l, speed_r - wave_r), zero);
         const Doubles fastest = max(max(speed_l + wave_l, speed_r + wave_r), zero);
@@ -185,7 +179,8 @@ public:
             load(row);
             const int middle = row - 1;
             if (row < tile_.low[1]) continue;
-            reconstruct<1>({cells(middle - 1), 0}, cells(middle), {cells(row), 0}, 0, width_, edges_z(middle));
+            reconstruct<1>({cells(middle - 1), 0}, cells(middle), {cells(row), 0}, 0, width_,
+                           edges_z(middle));
             if (middle < tile_.low[1]) continue;
             cross_z(middle);
             if (middle == tile_.low[1]) continue;
@@ -229,7 +224,8 @@ private:
         const std::vector<double>& floor = stage_.relief.floor;
         for (int ghost = 0; ghost < 4; ++ghost) {
             const Source& source = ghosts_[ghost];
-            const std::size_t own = basin_.index({source.own, row}), inner = basin_.index({source.inner, row});
+            const std::size_t own = basin_.index({source.own, row}),
+                              inner = basin_.index({source.inner, row});
             const double given = stage_.from.depth[own], per_depth = 1 / sim::max(given, basin_.dry_depth);
             const int cell = ghost_cell(ghost);
             to.depth[cell] = given > basin_.dry_depth ? given : 0;
@@ -247,7 +243,8 @@ private:
     void cross_side(int side, int position, const Row& inside, int cell, Fluxes& fluxes, int face) const {
         const int axis = side / 2;
         const FaceFlux flux = stage_.sides.flux(
-            side, position, {inside.depth[cell], inside.velocity[axis][cell], inside.velocity[1 - axis][cell]});
+            side, position,
+            {inside.depth[cell], inside.velocity[axis][cell], inside.velocity[1 - axis][cell]});
         fluxes.volume[face] = flux.volume;
         fluxes.along_before[face] = fluxes.along_after[face] = flux.along;
         fluxes.across[face] = flux.across;
@@ -307,7 +304,8 @@ private:
         }
     }
 
-    void store(std::size_t index, const LaneMask<double>& is_cell, Doubles depth, Doubles x, Doubles z) const {
+    void store(std::size_t index, const LaneMask<double>& is_cell, Doubles depth, Doubles x,
+               Doubles z) const {
         Water& to = stage_.to;
         if (stage_.averages) {
             depth = (depth + Doubles::load(&to.depth[index])) * Doubles(0.5);

@@ -5,6 +5,7 @@
 
 #include "kernels/waves/measures.hpp"
 #include "scene/keys/flows.hpp"
+#include "scene/objects/collider/collider_system.hpp"
 #include "scene/objects/fluid/fluid_keys.hpp"
 #include "scene/objects/fluid/fluid_system.hpp"
 #include "scene/objects/waves/waves_keys.hpp"
@@ -36,6 +37,12 @@ private:
     std::string name_;
 };
 
+void add_bed_collider(waves::Solver& solver, const Setup& setup) {
+    Mesh bed = waves::mesh_of_bed(solver.basin(), solver.settings().bed);
+    const Collider collider{.solid = make_shell(bed.vertices, std::move(bed.triangles))};
+    solver.set_bed_collider(setup.shared<ColliderSystem>().add(setup.name(), collider, {}, {}));
+}
+
 /// Two triangles, facing up, between each four centres.
 std::shared_ptr<const Faces> faces_between_centers(const waves::Place& counts) {
     auto faces = std::make_shared<Faces>();
@@ -61,22 +68,28 @@ public:
         std::vector<std::string> notices;
         WavesSystem& system = setup.add_system<WavesSystem>(settings_, setup, notices);
         setup.notice(notices);
+        if (settings_.solid_bed) add_bed_collider(system.solver, setup);
         solver_ = &system.solver;
         name_ = setup.name();
         return system;
     }
 
     formats::Presentation presentation() const override {
-        return {.form = formats::Presentation::Form::shallows, .has_fields = true, .basin = counts()};
+        return {.form = formats::Presentation::Form::shallows,
+                .has_fields = true,
+                .basin = counts(),
+                .color = settings_.color};
     }
     void describe(Slot facts) const override {
-        facts.add({{"cells", static_cast<double>(row_count())}, {"volume", waves::totals_of(*solver_).volume}});
+        facts.add(
+            {{"cells", static_cast<double>(row_count())}, {"volume", waves::totals_of(*solver_).volume}});
     }
 
     Refinement refinement() const override {
         const int taken = solver_->substeps_taken();
-        return {.substeps = {"objects." + name_ + ".substeps", taken},
-                .caveat = "shorter steps leave the error of the cells as it is; halve `cell_size` to see that"};
+        return {
+            .substeps = {"objects." + name_ + ".substeps", taken},
+            .caveat = "shorter steps leave the error of the cells as it is; halve `cell_size` to see that"};
     }
 
     formats::Table table() const override {
@@ -89,13 +102,15 @@ public:
     formats::FrameMesh mesh() const override {
         if (!faces_) faces_ = faces_between_centers(basin().counts);
         std::vector<Vec3> vertices(row_count());
-        parallel_for(row_count(), statistics_grain, [&](std::size_t row) { vertices[row] = surface_at(row); });
+        parallel_for(row_count(), statistics_grain,
+                     [&](std::size_t row) { vertices[row] = surface_at(row); });
         return {std::move(vertices), faces_};
     }
 
     formats::FrameFields fields() const override {
         const double size = basin().cell_size;
-        formats::FrameFields fields{{basin().origin.x, -size / 2, basin().origin.y}, size, {counts()[0], 1, counts()[1]}};
+        formats::FrameFields fields{
+            {basin().origin.x, -size / 2, basin().origin.y}, size, {counts()[0], 1, counts()[1]}};
         fields.of_cells.add("y", row_count(), [&](std::size_t row) { return surface_at(row).y; });
         add_water(fields.of_cells);
         return fields;
@@ -103,7 +118,8 @@ public:
 
     std::any view() const override {
         const waves::Water& water = solver_->water();
-        return WavesState{water.depth, {water.discharge[0], water.discharge[1]}, counts()[0], counts()[1], basin().stride};
+        return WavesState{
+            water.depth, {water.discharge[0], water.discharge[1]}, counts()[0], counts()[1], basin().stride};
     }
 
     std::vector<formats::Statistic> statistics() const override {
@@ -155,7 +171,8 @@ private:
 
     std::optional<PointReading> read_point(const Vec3& point) const {
         const std::optional<waves::Reading> reading = waves::read_at(*solver_, waves::on_ground(point));
-        if (!reading || point.y > reading->level || point.y < reading->ground - basin().dry_depth) return std::nullopt;
+        if (!reading || point.y > reading->level || point.y < reading->ground - basin().dry_depth)
+            return std::nullopt;
         return PointReading{settings_.density * basin().gravity * (reading->level - point.y),
                             {reading->velocity.x, 0, reading->velocity.y}};
     }
@@ -170,6 +187,8 @@ private:
 
 std::unique_ptr<Object> make_waves() { return std::make_unique<WavesObject>(); }
 
-void write_keys(const Slot& slot, const waves::Settings& settings) { write_object<WavesObject>(slot, "waves", settings); }
+void write_keys(const Slot& slot, const waves::Settings& settings) {
+    write_object<WavesObject>(slot, "waves", settings);
+}
 
 }  // namespace sim::scene

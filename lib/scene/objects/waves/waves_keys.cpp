@@ -26,8 +26,9 @@ struct AnyHeights {
 
     static Record<waves::Heights> grid() {
         return Record<waves::Heights>([](Keys& keys, waves::Heights& heights) {
-            keys.required("resolution", heights.resolution, list_of(2, Integer(1, limits::most_flow_nodes_per_axis)),
-                          "The number of nodes along x and z, which run from corner to corner of the domain.");
+            keys.required(
+                "resolution", heights.resolution, list_of(2, Integer(1, limits::most_flow_nodes_per_axis)),
+                "The number of nodes along x and z, which run from corner to corner of the domain.");
             keys.required("heights", heights.heights, List(Number("m"), 1),
                           "The y at each node; x changes fastest. It is bilinear between them.");
         });
@@ -38,7 +39,10 @@ struct AnyHeights {
 
 void declare_waves(Keys& keys, waves::Settings& settings) {
     declare_domain(keys, settings.domain, settings.cell_size, true);
-    keys.optional("bed", settings.bed, AnyHeights(), "The y of the ground. It holds the water, and no body.");
+    keys.optional("bed", settings.bed, AnyHeights(), "The y of the ground under the water.");
+    keys.optional(
+        "solid_bed", settings.solid_bed, Boolean(),
+        "Whether the bed is also a collider, on which bodies run aground. If not, it holds the water alone.");
     keys.optional("level", settings.level, AnyHeights(),
                   "The y of the water at the start. A cell is dry where this is not over the bed.");
     keys.optional("fill", settings.fill, List(AnyShape()),
@@ -55,6 +59,9 @@ void declare_waves(Keys& keys, waves::Settings& settings) {
     declare_sources(keys, settings.sources);
     declare_gauges(keys, settings.measure);
     declare_fluid_substeps(keys, settings.substeps);
+    keys.optional("color", settings.color, Vector(Number().between(0, 1)),
+                  "The tint of the shallow water in pictures and exports, as red, green and blue. Left out, "
+                  "it is clear.");
 }
 
 }  // namespace sim::scene

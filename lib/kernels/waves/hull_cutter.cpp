@@ -1,4 +1,4 @@
-#include "kernels/waves/hulls.hpp"
+#include "kernels/waves/hull_cutter.hpp"
 
 #include <algorithm>
 
@@ -10,9 +10,8 @@ namespace {
 
 using SolidKind = coupling::ImmersedSolid::Kind;
 
-/// A wall starts to act as a paddle where it takes up the first share of the depth, and does so in full from
-/// the second. Under a shallower one the water passes freely.
-constexpr double least_blockage = 0.5, full_blockage = 0.9;
+/// Under a wall that takes up less than this share of the depth, the water passes freely.
+constexpr double least_blockage = 0.5;
 /// Cells. A narrower body lets water by, although it may stand between two centres.
 constexpr double narrowest_wall = 1.5;
 /// A cell with less than this share of water under its level holds back a flood without a sill.
@@ -51,7 +50,8 @@ double thickness_of(const Outline& outline) {
 /// Water comes over the rim as over a weir that is as wide as the body.
 double flooded_after(double flooded, const Rim& rim, double width, const Moorings& moorings, double seconds) {
     const Basin& basin = moorings.basin;
-    const double head = moorings.level(basin.index(basin.place_of(on_ground(rim.place)))) - basin.height(rim.place);
+    const double head =
+        moorings.level(basin.index(basin.place_of(on_ground(rim.place)))) - basin.height(rim.place);
     if (head <= 0) return flooded;
     return min(flooded + seconds * head * sqrt(basin.gravity * head) / (rim.depth * width), 1.0);
 }
@@ -65,7 +65,8 @@ std::vector<WallCut> cuts_of(const Outline& outline, const Basin& basin, const s
     for (std::size_t triangle = 0; triangle < outline.triangles.size(); ++triangle) {
         const Corners corners = outline.corners(triangle);
         for_each_cut(basin, corners, [&](const Cut& cut) {
-            const bool faces_on = area_vector(corners)[2 * cut.axis] > 0, is_sheet = outline.is_sheet(triangle);
+            const bool faces_on = area_vector(corners)[2 * cut.axis] > 0,
+                       is_sheet = outline.is_sheet(triangle);
             if (is_wall[cut.axis]) cuts.push_back({cut, faces_on || is_sheet, !faces_on || is_sheet});
         });
     }
@@ -95,32 +96,28 @@ void add_wall(std::span<const WallCut> cuts, const Moorings& moorings, Hull& hul
         facing_back += cut.faces_back ? wet : 0;
         whole += cut.faces_on ? max(high - low, 0.0) : 0;
     }
-    const auto share_of = [&](double wet) {
-        return wet > 0 ? clamp((wet / (level - foot) - least_blockage) / (full_blockage - least_blockage), 0.0, 1.0)
-                       : 0;
-    };
-    for (const WallCut& cut : cuts) {
-        const double share = share_of(cut.is_in_next ? facing_back : facing_on);
-        if (share == 0 || !(cut.is_in_next ? cut.faces_back : cut.faces_on)) continue;
-        Vec3 normal;
-        normal[2 * axis] = cut.is_in_next ? -1 : 1;
-        hull.paddles.push_back({cut.is_in_next ? next : cell, cut.is_in_next ? cell : next, normal,
-                                share * basin.cell_size, cut.low, cut.high});
-    }
     // Only one side of a wall gets a sill, so that the cells in it are not cut off.
     const Place place = basin.place(cell);
-    const bool is_thick =
-        facing_back == 0 && (is_plugged(moorings, place) || is_plugged(moorings, basin.beside(place, axis, -1)));
-    if (share_of(facing_on) == 0 || is_thick) return;
+    const bool is_thick = facing_back == 0 && (is_plugged(moorings, place) ||
+                                               is_plugged(moorings, basin.beside(place, axis, -1)));
+    if (facing_on <= least_blockage * (level - foot) || level <= foot || is_thick) return;
     const bool is_closed = facing_on > (1 - plugged_share) * (level - foot);
-    hull.sills.push_back(
-        {cell, axis, is_closed ? level + (whole - facing_on) : foot + share_of(facing_on) * facing_on});
+    hull.sills.push_back({cell, axis, is_closed ? level + (whole - facing_on) : foot + facing_on});
+    for (const WallCut& cut : cuts) {
+        if (!(cut.is_in_next ? cut.faces_back : cut.faces_on)) continue;
+        Vec3 normal;
+        normal[2 * axis] = cut.is_in_next ? -1 : 1;
+        hull.paddles.push_back(
+            {cut.is_in_next ? next : cell, cut.is_in_next ? cell : next, normal, cut.low, cut.high});
+    }
 }
 
 void add_walls(const Outline& outline, bool is_body, const Moorings& moorings, Hull& hull) {
     const Vec3 size = bounds_of(outline.vertices).size();
     const double least = is_body ? narrowest_wall * moorings.basin.cell_size : 0;
-    const auto is_wide = [&](int axis) { return size[2 * axis] >= min(least, moorings.basin.extent()[axis] / 2); };
+    const auto is_wide = [&](int axis) {
+        return size[2 * axis] >= min(least, moorings.basin.extent()[axis] / 2);
+    };
     if (!is_wide(0) && !is_wide(1)) return;
     const std::vector<WallCut> cuts = cuts_of(outline, moorings.basin, {is_wide(1), is_wide(0)});
     for (auto first = cuts.begin(); first != cuts.end();) {
@@ -192,6 +189,7 @@ Hull HullCutter::cut(const coupling::ImmersedSolid& solid, const Moorings& moori
         });
     }
     add_walls(outline, solid.kind == SolidKind::body, moorings, hull);
+    add_fringes(moorings, hull);
     return hull;
 }
 
