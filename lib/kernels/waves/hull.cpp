@@ -18,8 +18,8 @@ double mean_above_zero(double from, double to) {
 
 /// What a hull has in the water of a cell.
 struct Draught {
-    double thickness = 0;             ///< m
-    std::array<double, 2> section{};  ///< m² in the face after the cell, by axis
+    double share = 0;                 ///< of the column from the ground to the level
+    std::array<double, 2> section{};  ///< likewise in the face after the cell, by axis
     Vec3 moment;                      ///< of `area`
     double area = 0;                  ///< m² of its facets
 
@@ -27,8 +27,8 @@ struct Draught {
         const Basin& basin = moorings.basin;
         const double level = moorings.level(facet.cell), ground = moorings.ground[facet.cell];
         const Plate plate = Plate::of(facet, basin);
-        if (facet.is_sheet || plate.heights[0] >= level) return;
-        thickness += plate.under(level).thickness - plate.under(ground).thickness;
+        if (facet.is_sheet || plate.heights[0] >= level || level - ground <= basin.dry_depth) return;
+        share += (plate.under(level).thickness - plate.under(ground).thickness) / (level - ground);
 
         const Vec2 end = basin.center(basin.place(facet.cell)) + Vec2{0.5, 0.5} * basin.cell_size;
         const double third = length(area_vector(facet.corners)) / 3;
@@ -39,7 +39,8 @@ struct Draught {
             moment += (from + Vec3{0, clamp(height, ground, level) - height, 0}) * third;
             for (int axis = 0; axis < 2; ++axis) {
                 if (end[axis] - min(from[2 * axis], to[2 * axis]) > on_face * basin.cell_size) continue;
-                section[axis] += (axis == 0 ? to.z - from.z : from.x - to.x) *
+                section[axis] += (axis == 0 ? to.z - from.z : from.x - to.x) /
+                                 (basin.cell_size * (level - ground)) *
                                  (mean_above_zero(level - height, level - next) -
                                   mean_above_zero(ground - height, ground - next));
             }
@@ -80,34 +81,33 @@ private:
     std::vector<Draught> cells_;
 };
 
-// A hull feels the mean of two cells' thicknesses, which sums to its volume, and more only as it shuts the
-// face.
+// It works with shares of the cells' columns, since the level in a hull may be far from that beside it. A
+// hull feels the mean of two cells' shares, which sums to its volume, and more only as it shuts the face.
 std::optional<Fringe> fringe_after(const Place& place, int axis, const Draughts& draughts,
                                    const Moorings& moorings) {
     const Draught &before = draughts.at(place, axis, 0), &after = draughts.at(place, axis, 1);
-    const bool is_more_before = before.thickness >= after.thickness;
+    const bool is_more_before = before.share >= after.share;
     const Draught& more = is_more_before ? before : after;
-    if (!(more.thickness > 0)) return std::nullopt;
-    const Basin& basin = moorings.basin;
-    const double step = after.thickness - before.thickness, mean = before.thickness + step / 2;
-    const double closed = max(
-        before.thickness +
-            limited_half_slope(before.thickness - draughts.at(place, axis, -1).thickness, step),
-        after.thickness - limited_half_slope(step, draughts.at(place, axis, 2).thickness - after.thickness));
+    if (!(more.share > 0)) return std::nullopt;
+    const double step = after.share - before.share;
+    const double closed =
+        max(before.share + limited_half_slope(before.share - draughts.at(place, axis, -1).share, step),
+            after.share - limited_half_slope(step, draughts.at(place, axis, 2).share - after.share));
+    const double felt = mix(before.share + step / 2, closed, min(closed, 1.0));
+    if (abs(felt - before.section[axis]) + abs(closed - felt) < on_face * more.share) return std::nullopt;
 
-    const std::size_t cell = basin.index(place), next = basin.index(*basin.beside(place, axis, 1));
-    const std::size_t own = is_more_before ? cell : next, other = is_more_before ? next : cell;
-    const double column = moorings.level(own) - moorings.ground[own];
-    const double felt = mix(mean, closed, min(closed / column, 1.0));
-    const Fringe fringe{static_cast<std::uint32_t>(cell),
-                        axis,
-                        more.moment / more.area,
-                        felt * basin.cell_size - before.section[axis],
-                        (closed - felt) * basin.cell_size,
-                        clamp(1 + (moorings.level(other) - moorings.level(own)) / (2 * column), 0.5, 1.0)};
-    const bool matters =
-        abs(fringe.pressed) + abs(fringe.carried) > on_face * more.thickness * basin.cell_size;
-    return matters ? std::optional(fringe) : std::nullopt;
+    const Basin& basin = moorings.basin;
+    const std::size_t cell = basin.index(place), next = cell + (axis == 0 ? 1 : basin.stride);
+    const double foot = max(moorings.ground[cell], moorings.ground[next]);
+    const double open = moorings.level(is_more_before ? next : cell) - foot;
+    const double shut = moorings.level(is_more_before ? cell : next) - foot;
+    if (open <= 0 || shut <= 0) return std::nullopt;
+    return Fringe{static_cast<std::uint32_t>(cell),
+                  axis,
+                  more.moment / more.area,
+                  (felt - before.section[axis]) * open * basin.cell_size,
+                  (closed - felt) * open * basin.cell_size,
+                  min((open + shut) / (2 * open), 1.0)};
 }
 
 }  // namespace

@@ -12,28 +12,45 @@ using SolidKind = coupling::ImmersedSolid::Kind;
 
 /// Under a wall that takes up less than this share of the depth, the water passes freely.
 constexpr double least_blockage = 0.5;
+/// A gentler slope is no part of a wall.
+constexpr double level_slope = 0.1;
 /// Cells. A narrower body lets water by, although it may stand between two centres.
 constexpr double narrowest_wall = 1.5;
 /// A cell with less than this share of water under its level holds back a flood without a sill.
 constexpr double plugged_share = 0.02;
 
-bool is_near_water(const Bounds& bounds, const Moorings& moorings) {
-    if (!bounds.is_finite()) return true;
+/// Heights, of the wet cells within one of some bounds.
+struct NearWater {
+    double highest_level = -infinity;
+    double highest_middle = -infinity;  ///< between the ground and the level
+    bool reaches = false;               ///< whether any comes up to within a cell of the bounds
+};
+
+NearWater water_near(const Bounds& bounds, const Moorings& moorings) {
+    if (!bounds.is_finite()) return {infinity, infinity, true};
     const Basin& basin = moorings.basin;
     const Bounds reach = bounds.grown(basin.cell_size);
     const Vec2 from = basin.in_cells(on_ground(reach.low)), to = basin.in_cells(on_ground(reach.high));
-    if (to.x < 0 || to.y < 0 || from.x > basin.counts[0] || from.y > basin.counts[1]) return false;
+    NearWater water;
+    if (to.x < 0 || to.y < 0 || from.x > basin.counts[0] || from.y > basin.counts[1]) return water;
     const Place low = basin.place_of(on_ground(reach.low)), high = basin.place_of(on_ground(reach.high));
     for (int row = low[1]; row <= high[1]; ++row) {
         for (Place place{low[0], row}; place[0] <= high[0]; ++place[0]) {
             const std::size_t cell = basin.index(place);
-            const double lean = basin.lean(basin.center(place));
-            if (moorings.depth[cell] > 0 && moorings.level(cell) > reach.low.y + lean &&
-                moorings.ground[cell] < reach.high.y + lean)
-                return true;
+            if (moorings.depth[cell] == 0) continue;
+            const double level = moorings.level(cell);
+            water = {max(water.highest_level, level),
+                     max(water.highest_middle, mix(level, moorings.ground[cell], least_blockage)),
+                     water.reaches || level > reach.low.y + basin.lean(basin.center(place))};
         }
     }
-    return false;
+    return water;
+}
+
+double lowest_of(std::span<const Vec3> points, const Basin& basin) {
+    double lowest = infinity;
+    for (const Vec3& point : points) lowest = min(lowest, basin.height(point));
+    return lowest;
 }
 
 /// Flat facets lie inside a curved body, which would float too low.
@@ -64,9 +81,10 @@ std::vector<WallCut> cuts_of(const Outline& outline, const Basin& basin, const s
     std::vector<WallCut> cuts;
     for (std::size_t triangle = 0; triangle < outline.triangles.size(); ++triangle) {
         const Corners corners = outline.corners(triangle);
+        const Vec3 area = area_vector(corners);
+        if (squared_length(on_ground(area)) < square(level_slope * area.y)) continue;
         for_each_cut(basin, corners, [&](const Cut& cut) {
-            const bool faces_on = area_vector(corners)[2 * cut.axis] > 0,
-                       is_sheet = outline.is_sheet(triangle);
+            const bool faces_on = area[2 * cut.axis] > 0, is_sheet = outline.is_sheet(triangle);
             if (is_wall[cut.axis]) cuts.push_back({cut, faces_on || is_sheet, !faces_on || is_sheet});
         });
     }
@@ -137,7 +155,7 @@ double speed_in_water(const Collider& solid, const Moorings& moorings, const Bou
         return length(solid.rigid_velocity_at(region.center())) +
                length(solid.angular_velocity) * length(moorings.basin.extent()) / 2;
     const double speed = solid.top_speed();
-    return is_near_water(bounds.grown(speed * seconds), moorings) ? speed : 0;
+    return water_near(bounds.grown(speed * seconds), moorings).reaches ? speed : 0;
 }
 
 const HullCutter::Prepared& HullCutter::prepared(const coupling::ImmersedSolid& solid, double cell_size) {
@@ -163,7 +181,8 @@ Hull HullCutter::cut(const coupling::ImmersedSolid& solid, const Moorings& moori
     const Basin& basin = moorings.basin;
     const Collider& collider = solid.collider;
     const Bounds bounds = collider.bounds();
-    if (!is_near_water(bounds, moorings)) {
+    const NearWater water = water_near(bounds, moorings);
+    if (!water.reaches) {
         flooded = 0;
         return {};
     }
@@ -184,11 +203,13 @@ Hull HullCutter::cut(const coupling::ImmersedSolid& solid, const Moorings& moori
         flooded = rim ? flooded_after(flooded, *rim, width, moorings, seconds) : 0;
     }
     for (std::size_t triangle = 0; triangle < outline.triangles.size(); ++triangle) {
+        if (lowest_of(outline.corners(triangle), basin) > water.highest_level + basin.cell_size) continue;
         for_each_part(basin, outline.corners(triangle), [&](std::uint32_t cell, const Corners& corners) {
             hull.facets.push_back({cell, outline.is_sheet(triangle), corners});
         });
     }
-    add_walls(outline, solid.kind == SolidKind::body, moorings, hull);
+    if (lowest_of(outline.vertices, basin) < water.highest_middle)
+        add_walls(outline, solid.kind == SolidKind::body, moorings, hull);
     add_fringes(moorings, hull);
     return hull;
 }

@@ -84,8 +84,7 @@ void Loads::add_facet(const Hull& hull, const Facet& facet, double level) {
         const Polygon buried =
             high <= ground ? wet : wet.where_negative([&](const Vec3& at) { return -depth_at(at); });
         if (!facet.is_sheet)
-            buried.for_each_triangle(
-                [&](const Corners& part) { add_buried(hull, slot, part, level - ground); });
+            buried.for_each_triangle([&](const Corners& part) { add_buried(hull, slot, part, level); });
         wet = wet.where_negative(depth_at);
     }
     wet.for_each_triangle([&](const Corners& part) { add_wet(hull, slot, part, level, facet.is_sheet); });
@@ -97,7 +96,12 @@ void Loads::add_wet(const Hull& hull, std::uint32_t slot, const Corners& corners
     if (squared_length(area) == 0) return;
     const Site site = setting_.boundary.site_at(hull.solid, center);
     add_drag(slot, site, starting_velocity(hull, site, center), area, is_sheet);
-    if (is_sheet) return;
+    if (!is_sheet) add_pressure(hull, slot, site, corners, area, level);
+}
+
+void Loads::add_pressure(const Hull& hull, std::uint32_t slot, const Site& site, const Corners& corners,
+                         const Vec3& area, double level) {
+    const Vec3 center = middle_of(corners);
     add_area(slot, site, area);
     add_impulse(site, area * (impulse_per_volume_ * (setting_.basin.height(center) - level)));
     if (site.count != 1) return;
@@ -107,19 +111,17 @@ void Loads::add_wet(const Hull& hull, std::uint32_t slot, const Corners& corners
         moment += (corner - center) * (dot(corner - center, setting_.basin.up()) / 12);
     carriers_[site.carriers[0]].impulse.angular += cross(moment, area) * impulse_per_volume_;
     add_buoyant_stiffness(site, corners);
-    add_mass(hull, site, center, area);
+    add_mass(hull, site, center, area_vector(corners));
 }
 
-// What is under the ground has the pressure at the ground, from below and above alone. So a hull that rests
-// on the bed, or a little in it, keeps its buoyancy.
-void Loads::add_buried(const Hull& hull, std::uint32_t slot, const Corners& corners, double head) {
-    const Vec3 area = setting_.basin.up() * area_vector(corners).y;
+// What is under the ground is pressed from below and above alone. So a hull that rests on the bed keeps its
+// buoyancy, and one that dips through a bed that does not hold it comes back.
+void Loads::add_buried(const Hull& hull, std::uint32_t slot, const Corners& corners, double level) {
+    const Vec3 area = area_vector(corners), center = middle_of(corners);
     if (area.y == 0) return;
-    const Site site = setting_.boundary.site_at(hull.solid, middle_of(corners));
+    const Site site = setting_.boundary.site_at(hull.solid, center);
     if (!site.yields()) return;
-    add_area(slot, site, area);
-    add_impulse(site, area * (-impulse_per_volume_ * head));
-    if (site.count == 1) add_buoyant_stiffness(site, corners);
+    add_pressure(hull, slot, site, corners, setting_.basin.up() * area.y, level);
 }
 
 void Loads::add_paddle(const Hull& hull, const Paddle& paddle, std::span<const double> levels) {

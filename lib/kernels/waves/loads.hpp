@@ -66,7 +66,9 @@ private:
 
     void add_facet(const Hull& hull, const Facet& facet, double level);
     void add_wet(const Hull& hull, std::uint32_t slot, const Corners& corners, double level, bool is_sheet);
-    void add_buried(const Hull& hull, std::uint32_t slot, const Corners& corners, double head);
+    void add_buried(const Hull& hull, std::uint32_t slot, const Corners& corners, double level);
+    void add_pressure(const Hull& hull, std::uint32_t slot, const coupling::Site& site,
+                      const Corners& corners, const Vec3& area, double level);
     void add_paddle(const Hull& hull, const Paddle& paddle, std::span<const double> levels);
     void add_fringe(const Hull& hull, const Fringe& fringe, std::span<const double> levels);
     /// Through the face after a slot.

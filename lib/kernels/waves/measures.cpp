@@ -35,15 +35,6 @@ bool are_joined(const Solver& solver, const Place& one, const Place& other, int 
 
 }  // namespace
 
-Vec3 surface_point(const Solver& solver, const Place& place) {
-    const Basin& basin = solver.basin();
-    const Vec2 center = basin.center(place);
-    const std::size_t cell = basin.index(place);
-    const double y = solver.is_wet(cell) ? solver.level(cell) - basin.lean(center)
-                                         : basin.sample(solver.settings().bed, center);
-    return {center.x, y, center.y};
-}
-
 Totals totals_of(const Solver& solver) {
     const auto of_rows = [&](std::size_t begin, std::size_t end) {
         Totals sum;

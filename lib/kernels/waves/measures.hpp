@@ -6,7 +6,14 @@
 namespace sim::waves {
 
 /// Over the cell's centre: the level, or the bed itself where it is dry.
-Vec3 surface_point(const Solver& solver, const Place& place);
+inline Vec3 surface_point(const Solver& solver, const Place& place) {
+    const Basin& basin = solver.basin();
+    const Vec2 center = basin.center(place);
+    const std::size_t cell = basin.index(place);
+    const double y = solver.is_wet(cell) ? solver.level(cell) - basin.lean(center)
+                                         : basin.sample(solver.settings().bed, center);
+    return {center.x, y, center.y};
+}
 
 struct Totals {
     double volume = 0;            ///< m³

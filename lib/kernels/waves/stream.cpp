@@ -96,7 +96,7 @@ void Stream::choose_tiles(const Sides& sides) {
 }
 
 void Stream::sweep(const Stage& stage, std::vector<TileSpeeds>& speeds) const {
-    parallel_for(chosen_.size(), 2, [&](std::size_t place) {
+    parallel_for(chosen_.size(), 1, [&](std::size_t place) {
         const std::uint32_t tile = chosen_[place];
         sweep_tile(stage, tiles_[tile]);
         speeds[tile] = survey_tile(*basin_, stage.to, tiles_[tile]);

@@ -7,7 +7,7 @@
 namespace sim::waves {
 
 /// Cells along x. The last tile of a row takes what is left over too, so it may be nearly twice as wide.
-inline constexpr int tile_width = 64;
+inline constexpr int tile_width = 128;
 
 /// The generalised minmod limiter: 1 is the most diffusive, and 2 the steepest that keeps depths positive.
 inline constexpr double steepness = 1.5;

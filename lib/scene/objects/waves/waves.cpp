@@ -89,7 +89,8 @@ public:
         const int taken = solver_->substeps_taken();
         return {
             .substeps = {"objects." + name_ + ".substeps", taken},
-            .caveat = "shorter steps leave the error of the cells as it is; halve `cell_size` to see that"};
+            .caveat = "shorter steps leave the error of the cells as it is; halve `cell_size` to see that",
+            .epsilon = std::numeric_limits<float>::epsilon()};
     }
 
     formats::Table table() const override {
@@ -137,9 +138,7 @@ public:
                 const std::optional<waves::Reading> reading = waves::read_at(*solver_, place);
                 return reading ? std::optional(reading->level) : std::nullopt;
             });
-        sum_places(row_count(), [&](PlaceSums& sums, std::size_t id) {
-            if (solver_->is_wet(cell_of(id))) sums.add(id, surface_at(id));
-        }).append_to(row);
+        sum_wet_places().append_to(row);
         return row;
     }
 
@@ -161,6 +160,21 @@ private:
     }
     std::size_t cell_of(std::size_t row) const { return basin().index(place_of(row)); }
     Vec3 surface_at(std::size_t row) const { return waves::surface_point(*solver_, place_of(row)); }
+
+    PlaceSums sum_wet_places() const {
+        const auto of_rows = [&](std::size_t begin, std::size_t end) {
+            PlaceSums sums;
+            for (std::size_t row = begin; row < end; ++row) {
+                for (waves::Place place{0, static_cast<int>(row)}; place[0] < basin().counts[0]; ++place[0]) {
+                    if (solver_->is_wet(basin().index(place)))
+                        sums.add(row * counts()[0] + place[0], waves::surface_point(*solver_, place));
+                }
+            }
+            return sums;
+        };
+        return parallel_reduce(counts()[1], statistics_grain / counts()[0] + 1, PlaceSums(), of_rows,
+                               PlaceSums::joined);
+    }
 
     void add_water(formats::Table& table) const {
         const waves::Water& water = solver_->water();
