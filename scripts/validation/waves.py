@@ -52,7 +52,9 @@ def dam_breaks() -> list[str]:
         for name, shallow in (("Ritter", 0.0), ("Stoker", 0.1)):
             errors = []
             for cell in sizes:
-                river = water([-10, 0], [10, cell], cell, level=shallow, fill=[block([-11, -1, -1], [0, 1, 1])])
+                river = water(
+                    [-10, 0], [10, cell], cell, level=shallow, fill=[block([-11, -1, -1], [0, 1, 1])]
+                )
                 x, depths = cells(play(1, water=river), 1, "x", "depth")
                 errors.append(1000 * float(np.mean(np.abs(depths - dam_break_depths(x, shallow)))))
                 if cell == 0.1:
@@ -61,8 +63,9 @@ def dam_breaks() -> list[str]:
             rows.append([f"{name}, onto {shallow:g} m", *(f"{error:.2f}" for error in errors)])
     return [
         "## Dam breaks",
-        paragraph("""A dam that holds 1 m goes, over a dry bed or a wet one. The table has the mean error of the
-            depth in mm over 20 m, after 1 s. At a bore or a kink, any method's error falls only as the cell."""),
+        paragraph("""A dam that holds 1 m goes, over a dry bed or a wet one. The table has the mean error of
+            the depth in mm over 20 m, after 1 s. At a bore or a kink, any method's error falls only as the
+            cell."""),
         table(["Cell (m)", *map(str, sizes)], rows),
         "![The depths on cells of 0.1 m, and the exact ones as lines](waves_dam_break.png)",
     ]
@@ -78,13 +81,15 @@ def bowl() -> list[str]:
         x, z, depths = cells(run, 1, "x", "z", "depth")
         exact = np.maximum(0.1 * (1 - x**2 - (z - 0.5) ** 2), 0)
         first, last = (row["volume"] for row in run.statistics("water"))
-        rows.append([cell, f"{np.abs(depths - exact).sum() / exact.sum():.2%}", f"{abs(last / first - 1):.0e}"])
+        rows.append(
+            [cell, f"{np.abs(depths - exact).sum() / exact.sum():.2%}", f"{abs(last / first - 1):.0e}"]
+        )
     islands = heights(lambda x, z: 0.3 * np.sin(3 * x) * np.cos(2 * z), 41)
     still = play(10, water=water([-2, -2], [2, 2], 0.0625, bed=islands, level=0.13)).statistics("water")
     return [
         "## Shores",
-        paragraph("""In a paraboloid, a tilted lake of radius 1 m and depth 0.1 m circles for ever, wetting and
-            drying its shore (Thacker 1981). It is measured after 2¼ turns."""),
+        paragraph("""In a paraboloid, a tilted lake of radius 1 m and depth 0.1 m circles for ever, wetting
+            and drying its shore (Thacker 1981). It is measured after 2¼ turns."""),
         table(["Cell (m)", "Water misplaced", "Change of volume"], rows),
         f"A lake among islands moves at no more than {still[-1]['max_speed']:.0e} m/s after 10 s.",
     ]
@@ -101,9 +106,12 @@ def friction() -> list[str]:
 
     return [
         "## Friction",
-        paragraph("""An inflow feeds a discharge q into 1 km of a wide channel of slope S and roughness n = 0.03,
-            on cells of 5 m. It starts twice too deep, and should settle at Manning's depth (n q / √S)^(3/5)."""),
-        table(["S", "q (m²/s)", "Froude number", "Depth (m)"], [row(0.002, 1), row(0.05, 1), row(0.05, 0.001)]),
+        paragraph("""An inflow feeds a discharge q into 1 km of a wide channel of slope S and roughness n =
+            0.03, on cells of 5 m. It starts twice too deep, and should settle at Manning's depth (n q /
+            √S)^(3/5)."""),
+        table(
+            ["S", "q (m²/s)", "Froude number", "Depth (m)"], [row(0.002, 1), row(0.05, 1), row(0.05, 0.001)]
+        ),
     ]
 
 
@@ -126,9 +134,10 @@ def colliders() -> list[str]:
     pistons = [piston(thickness, speed) for thickness in (5, 0.01) for speed in (0.3, 1)]
     return [
         "## Colliders",
-        paragraph("""0.11 m²/s comes over a weir of 1 m, on cells of 0.1 m; the reference is 1.5 times the critical
-            depth. A wall is pushed through water 1 m deep, on cells of 0.05 m; the reference is from the jump
-            conditions. A moving wall that is thinner than a cell lets some water through."""),
+        paragraph("""0.11 m²/s comes over a weir of 1 m, on cells of 0.1 m; the reference is 1.5 times the
+            critical depth. A wall is pushed through water 1 m deep, on cells of 0.05 m; the reference is
+            from the jump conditions. A moving wall that is thinner than a cell lets a little water
+            through."""),
         table(["Case", "Height (m)"], [weir(0.01), weir(1), *pistons]),
     ]
 
@@ -152,8 +161,9 @@ def floating() -> list[str]:
     rafts = [row(f"raft, density ratio {s:g}", raft, 0.2, 768 * s, 0.4 * s) for s in (0.01, 0.1, 0.5, 0.9)]
     return [
         "## Floating bodies",
-        paragraph("""Each is let go askew in open water 1 m deep, on cells of 0.2 m. The draught is the mean from 12
-            to 15 s, against Archimedes'. The raft is 1.6 × 0.4 × 1.2 m, and the boat 2 × 0.6 × 1.4 m."""),
+        paragraph("""Each is let go askew in open water 1 m deep, on cells of 0.2 m. The draught is the mean
+            from 12 to 15 s, against Archimedes'. The raft is 1.6 × 0.4 × 1.2 m, and the boat 2 × 0.6 × 1.4
+            m."""),
         table(
             ["Body", "Draught (m)"],
             [*rafts, ball(0.5), ball(0.03), row("open boat of 700 kg, walls of 2 cm", boat, 0.3, 700, 0.25)],
@@ -162,8 +172,10 @@ def floating() -> list[str]:
 
 
 if __name__ == "__main__":
-    opening = paragraph("""All references are solutions of the shallow water equations, so these cases check the
-        solver, and not how well those equations describe real water. Percentages in brackets are differences
-        from the reference.""")
+    opening = paragraph("""All references are solutions of the shallow water equations, so these cases check
+        the solver, and not how well those equations describe real water. Percentages in brackets are
+        differences from the reference.""")
     cases = (dam_breaks, bowl, friction, colliders, floating)
-    write_page("waves", "Validation of shallow water", [opening, *(part for case in cases for part in case())])
+    write_page(
+        "waves", "Validation of shallow water", [opening, *(part for case in cases for part in case())]
+    )

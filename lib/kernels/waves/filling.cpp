@@ -58,8 +58,8 @@ std::vector<double> starting_levels(const Settings& settings, const Basin& basin
     return levels;
 }
 
-Tap::Tap(const LiquidSource& source, const Basin& basin, const Bounds& region, const std::string& key)
-    : source_(&source), basin_(&basin) {
+Tap::Tap(const LiquidSource& source, const Basin& basin, const Bounds& region, std::string key)
+    : source_(&source), basin_(&basin), key_(std::move(key)) {
     for_each_column_of(outline_of(source.shape, region, basin.cell_size), basin,
                        [&](std::uint32_t cell, double /*y*/) { cells_.push_back(cell); });
     std::ranges::sort(cells_);
@@ -71,8 +71,18 @@ Tap::Tap(const LiquidSource& source, const Basin& basin, const Bounds& region, c
         bounds_of(source.shape)
             .shared_with({{basin.origin.x, -infinity, basin.origin.y}, {end.x, infinity, end.y}});
     if (within.is_empty() || !within.is_finite())
-        throw InvalidSetting(key + ".shape", "is outside the domain");
+        throw InvalidSetting(key_ + ".shape", "is outside the domain");
     cells_.push_back(static_cast<std::uint32_t>(basin.index(basin.place_of(on_ground(within.center())))));
+}
+
+void Tap::keep_out_of(const Ground& ground, const Heights& bed) {
+    const double top = bounds_of(source_->shape).high.y;
+    std::erase_if(cells_, [&](std::uint32_t cell) {
+        const Vec2 center = basin_->center(basin_->place(cell));
+        return ground.heights[cell] - basin_->lean(center) >
+               max(top, basin_->sample(bed, center)) + basin_->dry_depth;
+    });
+    if (cells_.empty()) throw InvalidSetting(key_ + ".shape", "is buried in a collider");
 }
 
 double Tap::rise(double start, double end) const {

@@ -1,7 +1,7 @@
 // How water gets into a basin: the level that it starts at, and the sources that pour.
 #pragma once
 
-#include "kernels/waves/outline.hpp"
+#include "kernels/waves/ground.hpp"
 
 namespace sim::waves {
 
@@ -15,7 +15,11 @@ Bounds reach_of(const Settings& settings, const Basin& basin, std::span<const do
 class Tap {
 public:
     /// `key` is the source's own. Throws InvalidSetting.
-    Tap(const LiquidSource& source, const Basin& basin, const Bounds& region, const std::string& key);
+    Tap(const LiquidSource& source, const Basin& basin, const Bounds& region, std::string key);
+
+    /// Gives up the cells in which it is buried in a collider, so that nothing appears on a roof over it.
+    /// Throws InvalidSetting if none is left.
+    void keep_out_of(const Ground& ground, const Heights& bed);
 
     std::span<const std::uint32_t> cells() const { return cells_; }
     /// m/s by which it raises each of them, in the mean between two times.
@@ -26,6 +30,7 @@ public:
 private:
     const LiquidSource* source_;
     const Basin* basin_;
+    std::string key_;
     std::vector<std::uint32_t> cells_;
 };
 

@@ -33,8 +33,6 @@ Solver::Solver(Settings settings, std::string name, const Vec3& gravity, std::ve
                  {{domain.min.x, region_.low.y, domain.min.z}, {domain.max.x, region_.high.y, domain.max.z}});
     for (std::size_t index = 0; index < settings_.sources.size(); ++index)
         taps_.emplace_back(settings_.sources[index], basin_, region_, "sources." + std::to_string(index));
-    for (const Tap& tap : taps_)
-        tapped_cells_.insert(tapped_cells_.end(), tap.cells().begin(), tap.cells().end());
 }
 
 bool Solver::stands_still(const coupling::ImmersedSolid& solid) const {
@@ -69,7 +67,16 @@ void Solver::start(const coupling::Surroundings& surroundings, double time) {
     }
     lay_ground();
     sides_.check_inflows(ground_.heights);
+    for (Tap& tap : taps_) {
+        tap.keep_out_of(ground_, settings_.bed);
+        tapped_cells_.insert(tapped_cells_.end(), tap.cells().begin(), tap.cells().end());
+    }
+    fill();
+    set_going(VelocityField(settings_.velocity, time));
+    stream_.survey(state_.water);
+}
 
+void Solver::fill() {
     Water& water = state_.water;
     water.make_dry(basin_.size());
     for (std::size_t cell = 0; cell < basin_.size(); ++cell) {
@@ -79,8 +86,10 @@ void Solver::start(const coupling::Surroundings& surroundings, double time) {
     starting_levels_ = {};
     cut_hulls(infinity);  // floods the hollows that are under water
     make_room(cut_hulls(0));
+}
 
-    const VelocityField field(settings_.velocity, time);
+void Solver::set_going(const VelocityField& field) {
+    Water& water = state_.water;
     for (std::size_t cell = 0; !settings_.velocity.empty() && cell < basin_.size(); ++cell) {
         if (!is_wet(cell)) continue;
         const Vec2 center = basin_.center(basin_.place(cell));
@@ -88,7 +97,6 @@ void Solver::start(const coupling::Surroundings& surroundings, double time) {
             on_ground(field.at(Vec3{center.x, level(cell) - basin_.lean(center), center.y}));
         for (int axis = 0; axis < 2; ++axis) water.discharge[axis][cell] = water.depth[cell] * velocity[axis];
     }
-    stream_.survey(water);
 }
 
 /// Takes away the water that is where a solid is.

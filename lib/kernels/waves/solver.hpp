@@ -62,6 +62,8 @@ public:
     bool joins_next(std::size_t cell, std::size_t next, int axis) const;
 
 private:
+    void fill();
+    void set_going(const VelocityField& field);
     void lay_ground();
     void lay_floor();
     void notice_moving_colliders();
