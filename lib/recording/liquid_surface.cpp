@@ -1,5 +1,6 @@
 #include "recording/liquid_surface.hpp"
 
+#include <algorithm>
 #include <cassert>
 #include <map>
 #include <numeric>
@@ -29,6 +30,23 @@ std::uint8_t wall_of(const Vec3f& facet) {
             return wall;
     }
     return no_wall;
+}
+
+/// For each vertex, whether it is on that wall. A plane of few faces is none, but the pole of a drop.
+std::vector<bool> vertices_on(std::uint8_t wall, std::span<const Vec3f> at, std::span<const Triangle> faces,
+                              std::span<const std::uint8_t> walls) {
+    constexpr std::size_t fewest_faces = 16;
+    const auto plane_of = [&](std::size_t face) { return dot(at[faces[face][0]], wall_normals[wall]); };
+    std::map<float, std::size_t> counts;
+    for (std::size_t face = 0; face < faces.size(); ++face) {
+        if (walls[face] == wall) ++counts[plane_of(face)];
+    }
+    std::vector<bool> is_on(at.size());
+    for (std::size_t face = 0; face < faces.size(); ++face) {
+        if (walls[face] != wall || counts[plane_of(face)] < fewest_faces) continue;
+        for (const std::uint32_t vertex : faces[face]) is_on[vertex] = true;
+    }
+    return is_on;
 }
 
 /// The mean normal at each vertex, by area, of these triangles. Zero where there is none.
@@ -89,6 +107,28 @@ LiquidNormals::LiquidNormals(std::span<const Vec3f> vertices, std::span<const Tr
         }
         vertex = copy->second;
     }
+}
+
+std::vector<Vec3f> without_bevels(std::span<const Vec3f> vertices, std::span<const Triangle> faces) {
+    std::vector<std::uint8_t> walls;
+    for (const auto& [a, b, c] : faces)
+        walls.push_back(wall_of(cross(vertices[b] - vertices[a], vertices[c] - vertices[a])));
+    std::vector<Vec3f> moved(vertices.begin(), vertices.end());
+    for (std::uint8_t wall = 0; wall < no_wall; ++wall) {
+        const std::vector<bool> is_on = vertices_on(wall, vertices, faces, walls);
+        const int axis = largest_axis(abs(wall_normals[wall]).as<double>());
+        for (const Triangle& face : faces) {
+            const auto* const anchor =
+                std::ranges::find_if(face, [&](std::uint32_t vertex) { return is_on[vertex]; });
+            if (anchor == face.end()) continue;
+            for (const std::uint32_t vertex : face) {
+                const float way = vertices[*anchor][axis] - vertices[vertex][axis];
+                if (!is_on[vertex] && way * wall_normals[wall][axis] > 0)
+                    moved[vertex][axis] = vertices[*anchor][axis];
+            }
+        }
+    }
+    return moved;
 }
 
 std::vector<std::uint32_t> nearest_particles(std::span<const Vec3> places, std::span<const Vec3> particles) {

@@ -19,6 +19,10 @@ struct LiquidNormals {
     std::vector<Triangle> triangles;     ///< the faces, by indices into `normals`
 };
 
+/// Marching cubes cut off the edge between a surface and a wall, in steps. This moves the vertices of that
+/// bevel out to the wall, by half a cell.
+std::vector<Vec3f> without_bevels(std::span<const Vec3f> vertices, std::span<const Triangle> faces);
+
 /// For each place, the index of the nearest particle, of which there must be one.
 std::vector<std::uint32_t> nearest_particles(std::span<const Vec3> places, std::span<const Vec3> particles);
 

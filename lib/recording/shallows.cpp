@@ -9,6 +9,8 @@ namespace {
 /// A share of a cell's size and of the greatest depth. Water that has run off a slope leaves a thinner film,
 /// which would draw the surface up the shore.
 constexpr double thinnest_water = 1e-3;
+/// Such a share too. The front of a flood is thinner, so a dry cell beside deeper water is in a solid.
+constexpr double shallowest_at_a_wall = 0.2;
 /// In cells. Other programs would else draw the water of dry land through the bed.
 constexpr double hiding_depth = 0.1;
 
@@ -24,9 +26,11 @@ Shallows::Shallows(const Recording& recording, const RecordedObject& object, int
     const formats::Table::Column* depths = find_column(table, "depth");
     if (depths == nullptr || water.size() != std::size_t{cells[0]} * cells[1])
         throw damaged("does not have a place and a depth for each cell");
+    // A hull takes the place of some water, so the depth alone would raise the bed under it.
+    const formats::Table::Column* beds = find_column(table, "bed");
     bed = water;
     for (std::size_t cell = 0; cell < bed.size(); ++cell) {
-        bed[cell].y -= depths->values[cell];
+        bed[cell].y = beds != nullptr ? beds->values[cell] : water[cell].y - depths->values[cell];
         if (!is_in_range(bed[cell]) || !is_in_range(water[cell]))
             throw damaged("has a position out of range");
     }
@@ -37,10 +41,11 @@ Shallows::Shallows(const Recording& recording, const RecordedObject& object, int
     for (std::size_t cell = 0; cell < wet.size(); ++cell)
         wet[cell] = depths->values[cell] > thinnest_water * min(cell_size, deepest);
     std::iota(sources.begin(), sources.end(), 0);
-    continue_into_banks(wet);
+    // At frame 0 it may be a dam that is about to go.
+    continue_into_banks(wet, frame > 0 ? shallowest_at_a_wall * min(cell_size, deepest) : infinity);
 }
 
-void Shallows::continue_into_banks(const std::vector<bool>& wet) {
+void Shallows::continue_into_banks(const std::vector<bool>& wet, double held_depth) {
     const auto [across, along] = cells;
     for (std::uint32_t cell = 0; cell < wet.size(); ++cell) {
         if (wet[cell]) continue;
@@ -55,7 +60,12 @@ void Shallows::continue_into_banks(const std::vector<bool>& wet) {
                 sources[cell] = near;
             }
         }
-        water[cell].y = level < infinity ? min(level, bed[cell].y) : bed[cell].y - hiding_depth * cell_size;
+        if (level == infinity) {
+            water[cell].y = bed[cell].y - hiding_depth * cell_size;
+            continue;
+        }
+        const bool is_held_back = level - max(bed[cell].y, bed[sources[cell]].y) > held_depth;
+        water[cell].y = is_held_back ? level : min(level, bed[cell].y);
     }
 }
 

@@ -17,9 +17,9 @@ inline constexpr std::uint32_t obstacle = 0xcfd4db;
 inline constexpr std::uint32_t exit = 0xcfe9d6;
 inline constexpr std::uint32_t door = 0xb5432e;
 inline constexpr std::array<std::uint32_t, 2> treads{0xf3ead8, 0xdfd2b8};  ///< of a stair, in turn
-inline constexpr std::uint32_t water = 0x62b4d6;
-inline constexpr std::array<std::uint32_t, 2> land{0xe2d5b7, 0xa9b486};  ///< low and high
-inline constexpr std::uint32_t soil = 0xb9a78a;                          ///< where the land is cut
+inline constexpr std::uint32_t water = 0x62b8dc;
+inline constexpr std::array<std::uint32_t, 2> land{0xe3dcc8, 0xa5b48a};  ///< low and high
+inline constexpr std::uint32_t soil = 0xc4b8a2;                          ///< where the land is cut
 
 /// Objects and groups take these colours in turn.
 inline constexpr std::array<std::uint32_t, 8> series{0x3d84c6, 0xe8734f, 0x3aa58f, 0xedb445,

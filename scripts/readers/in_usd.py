@@ -86,14 +86,12 @@ def difference_at(prim: Any, file: Path) -> float:
     found = points_of(prim, frame)
     expected = rows_of(file)[1] if prim.IsA(UsdGeom.Points) else obj_rows(file, "v")
     faults.extend(f"{file.name}: {fault}" for fault in faults_at(prim, frame, file, found))
-    if bed := prims.get(f"{file.parent.name}.bed"):
+    if f"{file.parent.name}.bed" in prims:
         with file.with_suffix(".csv").open(newline="") as table:
             depths = np.array([float(row["depth"]) for row in csv.DictReader(table)])
-        # Dry vertices lie under the bed.
-        found = found.copy()
-        found[:, 1] = np.maximum(
-            found[:, 1], points_of(bed, frame)[:, 1] + depths * (found[:, 1] < expected[:, 1] - 1e-4)
-        )
+        # The heights of dry vertices are changed, to hide them.
+        is_shown = depths > 1e-3 * depths.max()
+        found, expected = found[is_shown], expected[is_shown]
     return float(np.abs(found - expected).max(initial=0)) if found.shape == expected.shape else np.inf
 
 

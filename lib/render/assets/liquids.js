@@ -30,12 +30,12 @@ vec3 behindAt(ivec2 place) { return toLight(texelFetch(behind, place, 0).rgb); }
 
 vec3 skyColor(vec3 way) {
   vec3 cloud = normalize(toward(sunLamps[0]) * vec3(-1, 0.8, -1));
-  vec3 dome = mix(vec3(2.3, 2.4, 2.5), vec3(0.55, 0.8, 1.3), smoothstep(0.1, 0.7, way.y));
-  return mix(vec3(0.25, 0.27, 0.3), dome, smoothstep(-0.15, 0.05, way.y)) + 5.0 * smoothstep(0.88, 0.97, dot(way, cloud));
+  vec3 dome = mix(vec3(1.7, 1.85, 1.9), vec3(0.3, 0.5, 0.7), smoothstep(0.1, 0.7, way.y));
+  return mix(0.55 * paint, dome, smoothstep(-0.1, 0.15, way.y)) + vec3(6, 6.5, 6.5) * pow(smoothstep(0.75, 1.0, dot(way, cloud)), 4.0);
 }
 
 ivec2 refracted(ivec2 here, vec3 normal) {
-  float shift = 0.25 * normal.y * min(thicknessAt(here), 2.0 * tintLength);
+  float shift = 0.25 * normal.y * min(thicknessAt(here), tintLength);
   vec4 spot = projection * vec4(point - vec3(normal.x, 0, normal.z) * shift, 1);
   vec2 size = vec2(textureSize(behind, 0));
   ivec2 there = ivec2(clamp((0.5 + 0.5 * spot.xy / spot.w) * size, vec2(0), size - 1.0));
@@ -44,7 +44,7 @@ ivec2 refracted(ivec2 here, vec3 normal) {
 
 vec3 bodyColor(ivec2 seen, vec3 light) {
   float depth = sqrt(thicknessAt(seen) / tintLength), haze = TURBIDITY * depth / (TURBIDITY * depth + 1.0 - TURBIDITY);
-  return mix(behindAt(seen) * pow(max(paint, 0.002), vec3(depth)), 0.7 * paint * light, haze);
+  return mix(behindAt(seen) * pow(max(paint, 0.002), vec3(depth)), 0.8 * paint * light, haze);
 }
 
 void main() {
@@ -53,7 +53,7 @@ void main() {
   vec4 light = daylight(point, normal, 0.5 + 0.5 * normal.y);
   float facing = clamp(dot(eye, normal), 0.0, 1.0), reflectance = mix(0.04, 1.0, pow(1.0 - facing, 5.0));
   vec3 mirrored = normal * 2.0 * facing - eye;
-  float glint = smoothstep(0.97, 0.995, dot(mirrored, toward(sunLamps[0])));
+  float glint = pow(smoothstep(0.96, 1.0, dot(mirrored, toward(sunLamps[0]))), 2.0);
   vec3 shade = mix(bodyColor(refracted(here, normal), light.rgb), skyColor(mirrored), reflectance) + glint * light.a;
   pixel = vec4(toCode(mix(behindAt(here), shade, min(gapToSolid() / FADING_GAP, 1.0))), 1);
 }`;

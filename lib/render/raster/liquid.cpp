@@ -19,14 +19,13 @@ constexpr float turbidity = 0.3F;
 /// Water's is 0.02, which would not show against a pale backdrop.
 constexpr float least_reflectance = 0.04F;
 
-/// What a mirror shows. The dome is brightest low down, so that ripples show as bands, and the ground is
-/// dark, which outlines drops.
-Color sky_color(const Vec3f& way, const Vec3f& cloud) {
-    constexpr Color ground{0.25F, 0.27F, 0.3F}, horizon{2.3F, 2.4F, 2.5F}, zenith{0.55F, 0.8F, 1.3F};
-    constexpr Color cloud_light{5, 5, 5};
+/// What a liquid of this tint mirrors. The dome is brightest low down and under a cloud, so that ripples show
+/// as bands. Below the horizon it meets more of itself, which outlines drops.
+Color sky_color(const Vec3f& way, const Vec3f& cloud, const Color& tint) {
+    constexpr Color horizon{1.7F, 1.85F, 1.9F}, zenith{0.3F, 0.5F, 0.7F}, cloud_light{6, 6.5F, 6.5F};
     const Color dome = mix(horizon, zenith, smooth_step(0.1F, 0.7F, way.y));
-    return mix(ground, dome, smooth_step(-0.15F, 0.05F, way.y)) +
-           cloud_light * smooth_step(0.88F, 0.97F, dot(way, cloud));
+    return mix(tint * 0.55F, dome, smooth_step(-0.1F, 0.15F, way.y)) +
+           cloud_light * square(square(smooth_step(0.75F, 1, dot(way, cloud))));
 }
 
 class LiquidShader {
@@ -111,7 +110,7 @@ private:
     std::pair<int, int> refracted(const Surface& surface) const {
         const Camera& camera = solid_.camera();
         const Vec3f& normal = surface.normal;
-        const float shift = refraction * normal.y * min(surface.thickness, 2 * liquid_.tint_length);
+        const float shift = refraction * normal.y * min(surface.thickness, liquid_.tint_length);
         const Vec3f spot = camera.to_screen(surface.point - Vec3f{normal.x, 0, normal.z} * shift);
         const auto column = int(clamp(spot.x, 0.F, camera.size.width - 1.F)),
                    row = int(clamp(spot.y, 0.F, camera.size.height - 1.F));
@@ -128,7 +127,7 @@ private:
         for (int channel = 0; channel < 3; ++channel)
             through[channel] *= float(math::exp(-absorption_[channel] * depth));
         const float haze = turbidity * depth / (turbidity * depth + 1 - turbidity);
-        return mix(through, scaled(liquid_.colors.front(), light) * 0.7F, haze);
+        return mix(through, scaled(liquid_.colors.front(), light) * 0.8F, haze);
     }
 
     Color color_of(const Surface& surface) const {
@@ -139,8 +138,9 @@ private:
         // Fresnel's share, as Schlick 1994 has it.
         const float reflectance = mix(least_reflectance, 1.F, square(square(1 - facing)) * (1 - facing));
         const Vec3f mirrored = normal * (2 * facing) - eye;
-        const float glint = smooth_step(0.97F, 0.995F, dot(mirrored, lighting_.sun_direction()));
-        return mix(body_color(surface, received.light), sky_color(mirrored, cloud_), reflectance) +
+        const float glint = square(smooth_step(0.96F, 1, dot(mirrored, lighting_.sun_direction())));
+        return mix(body_color(surface, received.light), sky_color(mirrored, cloud_, liquid_.colors.front()),
+                   reflectance) +
                Color{1, 1, 1} * (glint * received.sun);
     }
 

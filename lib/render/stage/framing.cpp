@@ -85,7 +85,7 @@ Bearing Framing::best_bearing(const Survey& survey) const {
         return {radians(options_.azimuth.value_or(stack_azimuth)),
                 radians(options_.elevation.value_or(stack_elevation))};
     const Vec3 size = bounds_.size();
-    const bool flat = size.y < 0.15 * max(size.x, size.z);
+    const bool flat = survey.has_land || size.y < 0.15 * max(size.x, size.z);
     const double elevation = radians(options_.elevation.value_or(survey.on_floor ? 90 : flat ? 36 : 22));
     if (options_.azimuth || survey.on_floor) return {radians(options_.azimuth.value_or(0)), elevation};
 

@@ -17,10 +17,12 @@ public:
     };
 
     Lattice(const Shallows& shallows, std::uint32_t stride) {
+        // A little outside, so that the ring covers a solid that ends where the domain does.
+        const double reach = 0.52 * shallows.cell_size;
         const auto lines = [&](std::uint32_t cells) {
-            std::vector<std::pair<std::uint32_t, double>> all{{0, -shallows.cell_size / 2}};
+            std::vector<std::pair<std::uint32_t, double>> all{{0, -reach}};
             for (std::uint32_t cell = 0; cell < cells; cell += stride) all.emplace_back(cell, 0);
-            all.emplace_back(cells - 1, shallows.cell_size / 2);
+            all.emplace_back(cells - 1, reach);
             return all;
         };
         const auto xs = lines(shallows.cells[0]), zs = lines(shallows.cells[1]);
@@ -81,9 +83,10 @@ Part land_part(const Shallows& shallows, const Framing& framing, std::uint32_t s
         colors.push_back(mix(low, high, float((point.y - lowest.y) / rise)));
     }
     for (const Triangle& triangle : lattice.triangles()) builder.add_triangle(triangle);
-    const auto foot = [&](const Vec3f& top) {
-        return Vec3f{top.x, min(top.y, framing.ground().height), top.z};
-    };
+    // The slab stands on the ground, unless something has fallen far below it.
+    constexpr float thickest_slab = 0.05F;
+    const float base = max(framing.ground().height, framing.space().point(lowest).y - thickest_slab);
+    const auto foot = [&](const Vec3f& top) { return Vec3f{top.x, min(top.y, base), top.z}; };
     for (const auto& [from, to] : lattice.rim()) {
         builder.add_quad({tops[to], tops[from], foot(tops[from]), foot(tops[to])});
         colors.insert(colors.end(), 4, color_of(theme::soil));

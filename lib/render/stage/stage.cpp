@@ -114,7 +114,7 @@ void Stage::finish_liquid(Part& part, const RecordedObject& object, const format
     constexpr double thinnest = 1e-3;  // stage units
     part.finish = coloring().goes_by_column(table) ? Finish::sheet : Finish::liquid;
     part.tint_length =
-        float(max(survey_.liquid_thickness.at(object.name) / framing_.space().radius, thinnest));
+        float(max(2 * survey_.liquid_thickness.at(object.name) / framing_.space().radius, thinnest));
 }
 
 Part Stage::water_over_bed(const RecordedObject& object, const Shallows& shallows,
@@ -142,6 +142,7 @@ Part Stage::liquid_part(const Recording& run, const RecordedObject& object, int 
     if (!surface.faces) return {.colors = {coloring().object_color(object)}};
     part.faces = surface.faces;
     for (const Vec3& vertex : surface.vertices) part.vertices.push_back(space.point(vertex));
+    part.vertices = without_bevels(part.vertices, part.faces->triangles);
     if (part.colors.size() > 1) {
         const std::vector<Color> of_particles = std::exchange(part.colors, {});
         for (const std::uint32_t particle : nearest_particles(surface.vertices, particles))

@@ -125,10 +125,9 @@ void Survey::note_liquid(const Recording& run, const RecordedObject& object, int
 }
 
 void Survey::note_shallows(const Recording& run, const RecordedObject& object, int frame) {
-    constexpr double slant = 2.5;  // of a ray from the usual camera, over the depth
     const Shallows shallows(run, object, frame, run.table(object, frame));
     double& thickness = liquid_thickness[object.name];
-    thickness = max(thickness, slant * shallows.mean_depth());
+    thickness = max(thickness, shallows.mean_depth());
     has_land = true;
     const Vec3 half_cell{shallows.cell_size / 2, 0, shallows.cell_size / 2};
     for (const Vec3& point : outline_of(shallows.bed))
