@@ -18,8 +18,8 @@ struct Shallows {
     formats::Presentation::Basin cells;
     double cell_size = 1;  ///< m
     std::vector<Vec3> bed;
-    /// Next to a wet cell the level goes on into the bank or the wall, so that the shore is where the two surfaces cross,
-    /// and does not follow the cells. Elsewhere on dry land it lies a little under the bed.
+    /// Next to a wet cell the level goes on into the bank or the wall, so that the shore is where the two
+    /// surfaces cross, and does not follow the cells. Elsewhere on dry land it lies a little under the bed.
     std::vector<Vec3> water;
     std::vector<std::uint32_t> sources;  ///< the cell whose water that is
 

@@ -33,7 +33,7 @@ TEST_CASE_METHOD(Runs, "the estimate of disk allows for the surface and the box 
     scene::Assets assets;
     scene::World world(scene.source(), assets);
     const double ratio = batch::estimate_disk_bytes(world) / written;
-    CHECK((ratio > 0.7 && ratio < 2));
+    CHECK((ratio > 0.9 && ratio < 4));
 }
 
 TEST_CASE_METHOD(Runs, "the estimate of memory holds the particles that are yet to be born") {

@@ -24,8 +24,19 @@ TEST_CASE_METHOD(Program, "a liquid that starts empty resumes in every format, a
     CHECK(sim("diff whole parts") == 0);
 
     REQUIRE(sim("export whole --out a.pvd") == 0);
-    CHECK_THAT(formats::read_file(at("a.pvd")), mentions(R"(name="tap.fields" file="a_frames/tap.fields_000004.vti")"));
+    CHECK_THAT(formats::read_file(at("a.pvd")),
+               mentions(R"(name="tap.fields" file="a_frames/tap.fields_000004.vti")"));
     CHECK_THAT(formats::read_file(at("a_frames/tap.fields_000004.vti")), mentions(R"(Name="fraction")"));
+}
+
+TEST_CASE_METHOD(Program, "nothing can follow a liquid, or grow on it") {
+    formats::write_file(at("tap.json"), tap_scene);
+    const std::string other = GENERATE(
+        "{type: cloth, shape: {type: grid, size: [1, 1], resolution: [2, 2]}, pins: [{vertices: [0], follow: "
+        "{object: tap}}]}",
+        "{type: rod, radius: 0.001, grow: {object: tap, count: 3, length: 0.1}}");
+    CHECK(sim("check tap.json --set 'objects.other=" + other + "'") == 2);
+    CHECK_THAT(err, mentions(".object: ") && mentions("cannot"));
 }
 
 }  // namespace sim::test

@@ -30,7 +30,7 @@ vec3 behindAt(ivec2 place) { return toLight(texelFetch(behind, place, 0).rgb); }
 
 vec3 skyColor(vec3 way) {
   vec3 cloud = normalize(toward(sunLamps[0]) * vec3(-1, 0.8, -1));
-  vec3 dome = mix(vec3(1.7, 1.85, 1.9), vec3(0.3, 0.5, 0.7), smoothstep(0.1, 0.7, way.y));
+  vec3 dome = mix(vec3(1.1, 1.35, 1.5), vec3(0.3, 0.5, 0.7), smoothstep(0.1, 0.7, way.y));
   return mix(0.55 * paint, dome, smoothstep(-0.1, 0.15, way.y)) + vec3(6, 6.5, 6.5) * pow(smoothstep(0.75, 1.0, dot(way, cloud)), 4.0);
 }
 

@@ -22,7 +22,7 @@ constexpr float least_reflectance = 0.04F;
 /// What a liquid of this tint mirrors. The dome is brightest low down and under a cloud, so that ripples show
 /// as bands. Below the horizon it meets more of itself, which outlines drops.
 Color sky_color(const Vec3f& way, const Vec3f& cloud, const Color& tint) {
-    constexpr Color horizon{1.7F, 1.85F, 1.9F}, zenith{0.3F, 0.5F, 0.7F}, cloud_light{6, 6.5F, 6.5F};
+    constexpr Color horizon{1.1F, 1.35F, 1.5F}, zenith{0.3F, 0.5F, 0.7F}, cloud_light{6, 6.5F, 6.5F};
     const Color dome = mix(horizon, zenith, smooth_step(0.1F, 0.7F, way.y));
     return mix(tint * 0.55F, dome, smooth_step(-0.1F, 0.15F, way.y)) +
            cloud_light * square(square(smooth_step(0.75F, 1, dot(way, cloud))));

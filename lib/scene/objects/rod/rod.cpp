@@ -118,6 +118,8 @@ public:
         }
         if (!settings_.grow) return;
         scalp_ = &setup.find(settings_.grow->object, "grow.object");
+        if (scalp_->presentation().is_wet())
+            throw InvalidSetting("grow.object", "strands cannot grow on a fluid");
         exact_scalp_ = exact_surface_of(*settings_.grow, setup);
     }
 
