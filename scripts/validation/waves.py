@@ -15,7 +15,11 @@ def water(low: list[float], high: list[float], cell: float, sides: Json | None =
 
 
 def block(low: list[float], high: list[float]) -> Json:
-    return {"type": "box", "size": list(np.subtract(high, low)), "position": list(np.add(low, high) / 2)}
+    return {
+        "type": "box",
+        "size": np.subtract(high, low).tolist(),
+        "position": (np.add(low, high) / 2).tolist(),
+    }
 
 
 def heights(height: Callable[[Array, Array], Array], nodes: int) -> Json:
