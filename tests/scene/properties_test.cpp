@@ -81,6 +81,19 @@ TEST_CASE("so do many scenes with rods", "[.rods]") {
     check_random_scene(GENERATE(range(0, 200)), test::random_rod_scene);
 }
 
+TEST_CASE("so does a random scene with a liquid") {
+    check_random_scene(GENERATE(0, 1), test::random_liquid_scene);
+}
+
+TEST_CASE("so do more scenes with liquids", "[slow]") {
+    check_random_scene(GENERATE(range(2, 12)), test::random_liquid_scene);
+}
+
+// Run by name: test_scene '[.liquids]'
+TEST_CASE("so do many scenes with liquids", "[.liquids]") {
+    check_random_scene(GENERATE(range(0, 200)), test::random_liquid_scene);
+}
+
 TEST_CASE("so do random scenes with shallow water", "[slow]") {
     check_random_scene(GENERATE(range(0, 10)), test::random_waves_scene);
 }

@@ -148,6 +148,28 @@ const Grammar rod_rules{
     {"scalp", {"rig", "jelly"}},
 };
 
+const Grammar liquid_rules{
+    {"liquid_scene",
+     {"{$world objects: {$scenery water: $water, (body: {type: rigid, $body $mechanics}, (joint: $joint,))}}",
+      "{$world objects: {$scenery water: $water, heap: {type: rigid, $body $heap}, (oil: $water)}}",
+      "{$world objects: {$scenery water: $water, (cloth: $cloth,) (rig: $rig, jelly: $jelly,)}}",
+      "{$world objects: {$scenery water: $water, soft: {$soft $from_above}}}"}},
+    {"water",
+     {"{type: liquid, cell_size: <0.18 0.4>, domain: {min: [-1, -0.8, -0.7], max: [<0.8 1.5>, 1.5, <0.4 "
+      "0.9>], sides: {$walls}},"
+      " fill: [{type: plane, offset: <-0.3 0.3>}, ({type: sphere, radius: 0.6, position: [0.5, 0.5, 0]})],"
+      " (viscosity: $thickness,) (surface_tension: <0 50>,) (velocity: $flow,) (substeps: 3,) (solver: sph,)"
+      " (sources: [{shape: {type: sphere, radius: 0.3, position: [-0.7, 1.2, 0]}, rate: <0 0.5>, (velocity: "
+      "$velocity)}],)"
+      " measure: {top: {type: height, position: [0.3, <-0.7 0.3>]}, deep: {type: point, position: [0, <-0.8 "
+      "0>, 0]}}}"}},
+    {"thickness", {"0", "<1 100>", "1e4"}},
+    {"walls",
+     {"", "x_min: periodic, x_max: periodic, (z_min: open)",
+      "y_min: {type: no_slip, velocity: [1, 0, 0]}, z_min: periodic, z_max: periodic",
+      "y_min: periodic, y_max: periodic", "x_min: {type: inflow, velocity: [<0 1>, 0, 0]}, (x_max: open)"}},
+};
+
 const Grammar waves_rules{
     {"waves_scene",
      {"{$upright objects: {$scenery sea: $sea, (body: {type: rigid, $body $mechanics}, (joint: $joint,))}}",
@@ -259,8 +281,8 @@ const Grammar character_rules{
 };
 
 const std::vector<std::string>& rule_named(std::string_view name) {
-    for (const Grammar* rules :
-         {&scene_rules, &solid_rules, &soft_rules, &rod_rules, &waves_rules, &character_rules}) {
+    for (const Grammar* rules : {&scene_rules, &solid_rules, &soft_rules, &rod_rules, &liquid_rules,
+                                 &waves_rules, &character_rules}) {
         if (const auto rule = rules->find(name); rule != rules->end()) return rule->second;
     }
     return agent_rules.at(std::string(name));
@@ -306,6 +328,11 @@ std::string random_soft_scene(Random random) {
 
 std::string random_rod_scene(Random random) {
     std::string_view start = "$rod_scene";
+    return expand(start, random);
+}
+
+std::string random_liquid_scene(Random random) {
+    std::string_view start = "$liquid_scene";
     return expand(start, random);
 }
 

@@ -19,6 +19,9 @@ std::string random_soft_scene(Random random);
 /// Ropes and hair among the objects of a random scene.
 std::string random_rod_scene(Random random);
 
+/// Liquids among solids.
+std::string random_liquid_scene(Random random);
+
 /// Shallow water among solids.
 std::string random_waves_scene(Random random);
 

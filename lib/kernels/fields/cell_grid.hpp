@@ -105,6 +105,11 @@ void for_each_between(const NodeIndex& first, const NodeIndex& last, const Visit
 
 inline NodeIndex unit_step(int axis) { return {int{axis == 0}, int{axis == 1}, int{axis == 2}}; }
 
+/// In cells, of the face that is on a cell's low side.
+inline Vec3 face_center(const NodeIndex& cell, int axis) {
+    return cell.as<double>() + (Vec3{1, 1, 1} - unit_step(axis).as<double>()) / 2.0;
+}
+
 /// Zeroed pages that take memory only once they are written.
 class LazyPages {
 public:

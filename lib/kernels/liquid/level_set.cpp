@@ -15,6 +15,10 @@ constexpr float least_solid_share = 0.02F;
 constexpr float least_telling_room = 0.2F;
 /// Level neighbours that differ by more from a cell's own fraction are at the edge of a puddle or a hull.
 constexpr float most_level_difference = 0.25F;
+/// The shares of solids above which a dry cell may be a void, and a sliver.
+constexpr float least_void_share = 0.1F, least_sliver_share = 0.35F;
+/// That of a cell which the surface does not cross.
+constexpr float full_fraction = 0.85F;
 constexpr int level_passes = 3, passes_into_solids = 2;
 
 /// The neighbour beyond one of a cell's six faces, unless that is a side that is not periodic.
@@ -86,7 +90,7 @@ void LevelSet::update(const Particles& particles, const coupling::Boundary& boun
     sorted_.scatter([&](const TileSort::Bin& bin) { scatter_volume(grid(), particles, bin, filled_); });
     region_.fold_ghosts(filled_.data(), 1);
     begin_fraction(region_, filled_, fraction_, is_settled_);
-    extend_through_solids(boundary);
+    extend_through_solids();
     region_.fill_ghosts(fraction_);
     find_distance(region_, fraction_, distance_);
     region_.fill_ghosts(distance_);
@@ -153,7 +157,7 @@ bool LevelSet::gather_void(std::vector<CutCell>& cells) {
             } else if (labels_[other] == 0 &&
                        cuts_.closed()[side / 2][side % 2 == 0 ? own.index : other] < 1) {
                 const bool is_liquid = fraction_[other] > 0.5F,
-                           is_near = cuts_.share()[other] >= least_solid_share;
+                           is_near = cuts_.share()[other] >= least_void_share;
                 has_liquid = has_liquid || is_liquid;
                 has_air = has_air || (!is_liquid && !is_near);
                 if (is_liquid || !is_near) continue;
@@ -165,15 +169,13 @@ bool LevelSet::gather_void(std::vector<CutCell>& cells) {
     return has_liquid && !has_air;
 }
 
-// Particles are slow to follow a body that rises off a floor. No air can get into that gap, and it must not
-// lose its pressure.
-void LevelSet::close_voids(const coupling::Boundary& boundary) {
-    if (std::ranges::all_of(boundary.solids(), &coupling::ImmersedSolid::is_still)) return;
+// Particles are slow to follow a body that rises off a floor, and few are in a wedge. No air can get in
+// there, and a cell that counted as air would draw in the liquid for ever.
+void LevelSet::close_voids() {
     std::vector<CutCell> cells;
     for (const CutCell& cell : cuts_.cells()) {
         if (fraction_[cell.index] > 0.5F || labels_[cell.index] != 0 ||
-            cuts_.share()[cell.index] < least_solid_share ||
-            boundary.solids()[cuts_.solid_at(cell.cell.as<double>())].is_still())
+            cuts_.share()[cell.index] < least_void_share)
             continue;
         cells = {cell};
         if (!gather_void(cells)) continue;
@@ -182,7 +184,28 @@ void LevelSet::close_voids(const coupling::Boundary& boundary) {
     region_.clear_all(labels_);
 }
 
-void LevelSet::extend_through_solids(const coupling::Boundary& boundary) {
+/// A cell that is mostly solid has too few particles to be sure that it is dry, where it opens into one that
+/// is full and not below it.
+void LevelSet::wet_slivers() {
+    const int upright = largest_axis(abs(gravity_)),
+              below = gravity_ == Vec3{} ? -1 : 2 * upright + int{gravity_[upright] > 0};
+    const auto is_sliver = [&](std::int32_t cell) { return cuts_.share()[cell] > least_sliver_share; };
+    parallel_for(cuts_.cells().size(), 2048, [&](std::size_t index) {
+        const CutCell& cell = cuts_.cells()[index];
+        if (!is_sliver(cell.index)) return;
+        for (int side = 0; side < 6 && fraction_[cell.index] <= 0.5F; ++side) {
+            const std::optional<NodeIndex> neighbor = neighbor_of(grid(), cell.cell, side);
+            if (!neighbor || side == below) continue;
+            const std::int32_t other = grid().index(*neighbor);
+            if (filled_[other] > 0 && !is_sliver(other) && own_fraction(other) > full_fraction &&
+                cuts_.closed()[side / 2][side % 2 == 0 ? cell.index : other] < 1)
+                fraction_[cell.index] = min(1.0F, fraction_[other]);
+        }
+    });
+}
+
+void LevelSet::extend_through_solids() {
+    if (cuts_.cells().empty()) return;
     pending_.clear();
     for (const CutCell& cell : cuts_.cells()) {
         if (cuts_.share()[cell.index] < least_solid_share) continue;
@@ -199,7 +222,8 @@ void LevelSet::extend_through_solids(const coupling::Boundary& boundary) {
     settle([&](const CutCell& cell) { return own_fraction(cell.index); });
     while (settle([&](const CutCell& cell) { return neighbors_fraction(cell, Neighbors::open); })) {
     }
-    close_voids(boundary);
+    wet_slivers();
+    close_voids();
     for (int pass = 0; pass < passes_into_solids; ++pass)
         settle([&](const CutCell& cell) { return neighbors_fraction(cell, Neighbors::any); });
 }

@@ -50,8 +50,9 @@ private:
     enum class Neighbors { level, open, any };
 
     void find_region(const Particles& particles, const coupling::Boundary& boundary);
-    void extend_through_solids(const coupling::Boundary& boundary);
-    void close_voids(const coupling::Boundary& boundary);
+    void extend_through_solids();
+    void wet_slivers();
+    void close_voids();
     bool gather_void(std::vector<coupling::CutCell>& cells);
     std::optional<float> own_fraction(std::int32_t cell) const;
     std::optional<float> neighbors_fraction(const coupling::CutCell& cell, Neighbors which) const;

@@ -8,6 +8,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace sim::liquid::HWY_NAMESPACE {
 
+/// A cell with more than the first, between two with more than the second, is a gap among the particles and
+/// no bubble.
+constexpr float least_gap_fraction = 0.1F, least_flank_fraction = 0.85F;
+
 SIM_VECTOR_ENTRY void scatter_volume(const CellGrid& grid, const Particles& particles,
                                      const TileSort::Bin& bin, Field& filled) {
     for (std::size_t first = 0; first < bin.particles.size(); first += lane_count) {
@@ -26,8 +30,16 @@ void begin_fraction(const TileSet& region, const Field& filled, Field& fraction,
 // A cell at the depth d under a plane surface has the fraction 1 − (1 − d)² / 2.
 void find_distance(const TileSet& region, const Field& fraction, Field& distance) {
     each_strip(region.cells(), [&](const Strip& strip) {
-        const Floats own = load(fraction, strip.index),
-                     nearer_end = max(min(own, Floats(1) - own), Floats(0));
+        Floats own = load(fraction, strip.index), flanks(0);
+        each_axis([&](int axis) {
+            const int stride = region.grid().strides()[axis];
+            flanks =
+                max(flanks, min(load(fraction, strip.index - stride), load(fraction, strip.index + stride)));
+        });
+        own = select(
+            own > Floats(least_gap_fraction) && own < Floats(0.5) && flanks > Floats(least_flank_fraction),
+            Floats(1), own);
+        const Floats nearer_end = max(min(own, Floats(1) - own), Floats(0));
         const Floats depth = max(Floats(1) - sqrt(nearer_end * Floats(2)), Floats(1e-6));
         store(select(own > Floats(0.5), -depth, depth), distance, strip.index);
     });

@@ -8,15 +8,23 @@
 #include "kernels/core/text.hpp"
 #include "kernels/liquid/flip/flip.hpp"
 
+namespace sim {
+double mean_between(const Track<double>&, double, double);
+}  // namespace sim
 namespace sim::liquid {
 namespace {
 
 /// A step that needs more substeps than this has blown up, or would never end.
 constexpr double most_liquid_substeps = 1e6;
+/// A look for a tank that has filled up costs a third of a substep.
+constexpr int substeps_between_checks = 16;
 /// Solids are followed twice as finely as the liquid, so that a thin one cannot jump over a particle.
 constexpr double solid_speed_ratio = 2;
 /// A source pours at most this share of its volume in a substep.
 constexpr double most_poured_share = 0.5;
+
+/// A source with less than this share of the rate that would fill it is a shower, and holds nothing.
+constexpr double least_nozzle_share = 0.5;
 
 CellGrid grid_of(const Settings& settings, std::vector<std::string>& notices) {
     const Domain& domain = settings.domain;
@@ -176,18 +184,21 @@ double Liquid::longest_substep(const Step& step, double time) const {
 void Liquid::step(const coupling::Surroundings& surroundings, const Step& step) {
     is_level_set_current_ = false;
     boundary_.begin_step(surroundings, step);
-    if (const std::optional<std::string> key = find_overfilled(step.gravity, step.start_time))
-        throw Divergence("its tank is sealed and full, and " + *key + " brings more");
     substeps_taken_ = 0;
     for (double left = step.duration; left > 0; ++substeps_taken_) {
         const double start = 1 - left / step.duration;
+        if (substeps_taken_ % substeps_between_checks == 0) {
+            if (const std::optional<std::string> key = find_overfilled(step.gravity, step.time_at(start)))
+                throw Divergence("its tank is sealed and full, and " + *key + " brings more");
+        }
         // What is left is cut evenly. The tolerance keeps a whole number from being rounded up.
         const double count = max(1.0, std::ceil(left / longest_substep(step, step.time_at(start)) - 1e-6));
         if (!(count <= most_liquid_substeps))
             throw Divergence("it would need more than a million substeps in a step");
         const double seconds = left / count, end = start + seconds / step.duration;
-        const Substep substep{seconds, step.time_at((start + end) / 2), step.gravity, count == 1};
-        pour(substep);
+        const std::vector<Pouring> sources = pour(step.time_at(start), step.time_at(end), seconds);
+        hold_in_nozzles(sources);
+        const Substep substep{seconds, step.time_at((start + end) / 2), step.gravity, count == 1, sources};
         boundary_.begin_substep(seconds);
         solver_->take(substep, particles_, boundary_);
         boundary_.end_substep();
@@ -206,14 +217,40 @@ void Liquid::add_particle(const Vec3f& place, const Vec3& velocity) {
     particles_.ids.push_back(next_id_++);
 }
 
-void Liquid::pour(const Substep& substep) {
+std::vector<Pouring> Liquid::pour(double start, double end, double seconds) {
+    std::vector<Pouring> pouring;
     for (std::size_t tap = 0; tap < taps_.size(); ++tap) {
         const LiquidSource& source = settings_.sources[tap];
-        auto number = static_cast<std::uint64_t>(poured_[tap] + 0.5);
-        poured_[tap] += max(0.0, source.rate.at(substep.time)) * substep.duration / particle_volume();
+        const double rate = mean_between(source.rate, start, end);
+        if (rate <= 0) continue;
+        auto number = static_cast<std::uint64_t>(std::llround(poured_[tap]));
+        poured_[tap] += rate * seconds / particle_volume();
         for (; static_cast<double>(number) + 0.5 <= poured_[tap]; ++number)
             add_particle(taps_[tap].place(number), source.velocity);
+        const double when_full =
+            taps_[tap].mean_section() * square(grid_.cell_size()) * length(source.velocity);
+        pouring.push_back({&taps_[tap].shape(), source.velocity, rate,
+                           when_full > 0 && rate > least_nozzle_share * when_full});
     }
+    return pouring;
+}
+
+void Liquid::hold_in_nozzles(std::span<const Pouring> sources) {
+    if (std::ranges::none_of(sources, &Pouring::is_nozzle)) return;
+    std::vector<Bounds> bounds;
+    for (const Pouring& source : sources) bounds.push_back(source.shape->bounds());
+    const NearbyItems nearby(bounds);
+    parallel_for(particles_.size(), copying_grain, [&](std::size_t index) {
+        Particle& particle = particles_.all[index];
+        const Vec3 place = grid_.to_world(particle.place.as<double>());
+        nearby.for_each_near({place, place}, [&](std::uint32_t source) {
+            if (!sources[source].is_nozzle || !bounds[source].contains(place) ||
+                sources[source].shape->distance_to(place, 0).distance > 0)
+                return;
+            particle.motion = {};
+            particle.set_velocity(sources[source].velocity.as<float>());
+        });
+    });
 }
 
 void Liquid::let_in(const Substep& substep) {

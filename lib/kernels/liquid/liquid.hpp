@@ -49,7 +49,9 @@ private:
     /// The key of a source or a side that brings more liquid to where there is no room for it.
     std::optional<std::string> find_overfilled(const Vec3& gravity, double time);
     void add_particle(const Vec3f& place, const Vec3& velocity);
-    void pour(const Substep& substep);
+    /// Between two times on the animation clock.
+    std::vector<Pouring> pour(double start, double end, double seconds);
+    void hold_in_nozzles(std::span<const Pouring> sources);
     void let_in(const Substep& substep);
     void let_out();
 

@@ -59,9 +59,24 @@ std::array<NodeIndex, 2> box_of(const LevelSet& level_set, const Test& test) {
     return {first, last};
 }
 
+/// Cells to the surface that is drawn. A thread or a sheet that is thinner than a cell never fills half of
+/// one, and is drawn where it has most of its greatest fraction.
+float drawn_distance(const LevelSet& level_set, std::int32_t cell) {
+    constexpr float faintest = 0.17F, share_of_peak = 0.6F;
+    const float own = level_set.fraction()[cell], distance = level_set.distance()[cell];
+    if (own <= faintest || own > 0.5F) return distance == 0 ? 1 : distance;
+    float peak = 0;
+    for_each_between(-one_each, one_each, [&](const NodeIndex& step) {
+        peak = max(peak, level_set.fraction()[cell + dot(step, level_set.grid().strides())]);
+    });
+    return share_of_peak * peak >= 0.5F ? distance
+                                        : min(distance, 2 * (max(faintest, share_of_peak * peak) - own));
+}
+
 Mesh bulk_surface(const LevelSet& level_set) {
     const CellGrid& grid = level_set.grid();
-    const auto box = box_of(level_set, [&](std::int32_t cell) { return level_set.distance()[cell] < 0; });
+    const auto box =
+        box_of(level_set, [&](std::int32_t cell) { return drawn_distance(level_set, cell) < 0; });
     if (box[1].x < 0) return {};
     const NodeIndex first = box[0] - one_each, last = box[1] + one_each;
     DenseGrid<float> lattice{grid.to_world(first.as<double>() + to_center), grid.cell_size(),
@@ -71,8 +86,7 @@ Mesh bulk_surface(const LevelSet& level_set) {
         const int z = first.z + static_cast<int>(layer);
         for_each_between({first.x, first.y, z}, {last.x, last.y, z}, [&](const NodeIndex& cell) {
             const NodeIndex inner = clamp(cell, NodeIndex{}, grid.counts() - one_each);
-            float value = level_set.distance()[grid.index(inner)];
-            if (value == 0) value = 1;
+            float value = drawn_distance(level_set, grid.index(inner));
             if (value < 1 && !level_set.cuts().cells().empty())
                 value = max(value, -level_set.cuts().distance_at_center(grid.index(inner)));
             lattice.values[lattice.index(cell - first)] = inner == cell ? value : abs(value);
@@ -84,10 +98,11 @@ Mesh bulk_surface(const LevelSet& level_set) {
 void add_droplets(const LevelSet& level_set, const Particles& particles, Mesh& mesh) {
     const CellGrid& grid = level_set.grid();
     const LargeArray<std::uint32_t> alone = indices_where(particles.size(), [&](std::size_t index) {
-        const std::int32_t high = grid.index((particles.all[index].place + to_center.as<float>()).as<int>());
+        const NodeIndex high = (particles.all[index].place + to_center.as<float>()).as<int>();
         for (int corner = 0; corner < 8; ++corner) {
-            if (level_set.fraction()[high - dot({corner & 1, corner >> 1 & 1, corner >> 2}, grid.strides())] >
-                0.5F)
+            if (drawn_distance(level_set,
+                               grid.index(clamp(high - NodeIndex{corner & 1, corner >> 1 & 1, corner >> 2},
+                                                NodeIndex{}, grid.counts() - one_each))) < 0)
                 return false;
         }
         return true;

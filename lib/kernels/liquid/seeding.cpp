@@ -162,11 +162,11 @@ LargeArray<Particle> seed_fill(const Settings& settings, const CellGrid& grid,
 }
 
 Tap::Tap(const LiquidSource& source, const std::string& key, const CellGrid& grid,
-         const coupling::Boundary& boundary, std::vector<std::string>& notices) {
-    const std::shared_ptr<const Solid> solid = solid_under(key, source.shape, notices);
+         const coupling::Boundary& boundary, std::vector<std::string>& notices)
+    : shape_(solid_under(key, source.shape, notices)) {
     // The lattice is fitted to the shape, and is finer than the particles' in one that is small.
     constexpr int fewest_along = 4;
-    const Bounds shared = solid->bounds().shared_with(grid.bounds());
+    const Bounds shared = shape_->bounds().shared_with(grid.bounds());
     if (!shared.is_empty()) {
         Lattice lattice{grid.to_cells(shared.low)};
         for (int axis = 0; axis < 3; ++axis) {
@@ -174,12 +174,18 @@ Tap::Tap(const LiquidSource& source, const std::string& key, const CellGrid& gri
             lattice.counts[axis] = size > 0 ? max(fewest_along, static_cast<int>(std::round(2 * size))) : 0;
             lattice.spacing[axis] = spacing_[axis] = size / max(1, lattice.counts[axis]);
         }
-        points_ = Sieve(grid, lattice, *solid, boundary).points(limits::most_liquid_particles, key);
+        points_ = Sieve(grid, lattice, *shape_, boundary).points(limits::most_liquid_particles, key);
     }
     if (points_.empty())
-        throw InvalidSetting(key, "this source has no room: it is outside the domain, or inside a solid");
+        throw InvalidSetting(key,
+                             "this source has no room: it is flat, outside the domain, or inside a solid");
     stride_ = static_cast<std::uint64_t>(static_cast<double>(points_.size()) / std::numbers::phi) + 1;
     while (std::gcd(stride_, points_.size()) != 1) ++stride_;
+    if (source.velocity == Vec3{}) return;
+    const Vec3 way = normalized(source.velocity);
+    const auto along = [&](const Vec3f& point) { return dot(point.as<double>(), way); };
+    const auto [first, last] = std::ranges::minmax(points_, {}, along);
+    mean_section_ = volume() / (along(last) - along(first) + dot(abs(way), spacing_));
 }
 
 Vec3f Tap::place(std::uint64_t number) const {

@@ -25,7 +25,13 @@ public:
         return static_cast<double>(points_.size()) * spacing_.x * spacing_.y * spacing_.z;
     }
 
+    const Solid& shape() const { return *shape_; }
+    /// In cells, across its velocity; zero if it has none.
+    double mean_section() const { return mean_section_; }
+
 private:
+    std::shared_ptr<const Solid> shape_;
+    double mean_section_ = 0;
     std::vector<Vec3f> points_;
     Vec3 spacing_;
     std::uint64_t stride_ = 1;

@@ -39,11 +39,20 @@ struct Particles {
     std::size_t size() const { return all.size(); }
 };
 
+/// A source that is pouring.
+struct Pouring {
+    const Solid* shape = nullptr;
+    Vec3 velocity;           ///< m/s
+    double rate = 0;         ///< m³/s
+    bool is_nozzle = false;  ///< it is full, and all its particles begin the substep at that velocity
+};
+
 struct Substep {
     double duration = 0;  ///< s
     double time = 0;      ///< s on the animation clock, at its middle
     Vec3 gravity;         ///< m/s²
     bool is_last = true;  ///< of its step; no other needs to give the particles their pressure
+    std::span<const Pouring> sources{};
 };
 
 /// Holds only scratch.

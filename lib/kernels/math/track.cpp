@@ -72,20 +72,26 @@ Value Track<Value>::at(double time) const {
 }
 
 // Between two keys it is at most a cubic, which Gauss's rule of two points integrates.
-Vec3 mean_between(const Track<Vec3>& track, double start, double end) {
-    const std::vector<Track<Vec3>::Key>& keys = track.current().keys;
+template <class Value>
+static Value mean_of(const Track<Value>& track, double start, double end) {
+    const auto& keys = track.current().keys;
     if (keys.size() == 1 || end <= start) return track.at(start);
     const double node = 0.5 - 0.5 / sqrt(3.0);
-    auto key = std::ranges::upper_bound(keys, start, {}, &Track<Vec3>::Key::time);
-    Vec3 mean;
+    auto key = std::ranges::upper_bound(keys, start, {}, &Track<Value>::Key::time);
+    Value mean{};
     for (double from = start; from < end;) {
         const double to = key == keys.end() ? end : min((key++)->time, end);
-        const Vec3 sum = track.at(mix(from, to, node)) + track.at(mix(from, to, 1 - node));
+        const Value sum = track.at(mix(from, to, node)) + track.at(mix(from, to, 1 - node));
         mean += sum * ((to - from) / (end - start) / 2);
         from = to;
     }
     return mean;
 }
+
+double mean_between(const Track<double>& track, double start, double end) {
+    return mean_of(track, start, end);
+}
+Vec3 mean_between(const Track<Vec3>& track, double start, double end) { return mean_of(track, start, end); }
 
 template struct Track<double>;
 template struct Track<Vec2>;

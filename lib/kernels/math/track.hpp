@@ -48,6 +48,7 @@ struct Track<Value>::Replacement {
 };
 
 /// The exact mean of the current track between two times.
+double mean_between(const Track<double>& track, double start, double end);
 Vec3 mean_between(const Track<Vec3>& track, double start, double end);
 
 }  // namespace sim

@@ -43,6 +43,10 @@ const std::map<std::string, MotionTrial>& motion_trials() {
               "}, end: {type: pinned, offset: " + ramp("[0, 0, 0]", "[Ne-1, 0, 0]") + "}}",
           "kinetic_energy,potential_energy,elastic_energy,momentum_x,momentum_y,momentum_z,length,max_"
           "tension"}},
+        {"liquid",
+         {"it: {type: liquid, domain: {min: [X, -1, -1], max: [4, 1, 1]}, cell_size: 0.5, fill: [plane], "
+          "velocity: [0, 0, S]}",
+          "mass,volume,kinetic_energy,potential_energy,momentum_x,momentum_y,momentum_z,max_speed"}},
         {"waves",
          {"it: {type: waves, domain: {min: [X, -1], max: [4, 1]}, cell_size: 0.5, level: 1, velocity: [0, 0, "
           "S]}",

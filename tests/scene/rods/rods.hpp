@@ -8,28 +8,11 @@
 #include <vector>
 
 #include "support/cloth_laws.hpp"
+#include "support/scene_text.hpp"
 
 namespace sim::test {
 
 using Line = std::vector<Vec3>;
-
-template <class Value>
-std::string scene_text(const Value& value) {
-    return fmt::format("{}", value);
-}
-inline std::string scene_text(const Vec3& v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
-inline std::string scene_text(const Line& line) {
-    std::string text;
-    for (const Vec3& point : line) text += scene_text(point) + ", ";
-    return '[' + text + ']';
-}
-
-/// The text with each # replaced by the next value.
-template <class... Values>
-std::string filled(std::string text, const Values&... values) {
-    for (const std::string& value : {scene_text(values)...}) text.replace(text.find('#'), 1, value);
-    return text;
-}
 
 /// A track from nothing at the start to a value.
 template <class Value>

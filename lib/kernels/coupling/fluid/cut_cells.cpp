@@ -10,7 +10,9 @@ namespace {
 /// A surface that lies in a plane of nodes closes that plane, whatever the rounding.
 constexpr double closing_bias = 1e-4;
 /// Of the least thickness that keeps a cell's corners to one side, with a reserve for curved solids.
-constexpr double least_thickness_ratio = 1.05;
+constexpr double least_thickness_ratio = 1.08;
+/// A corner of a box takes three.
+constexpr int most_probes = 4;
 /// The share of a face that a seam keeps open, where the other solid is within so many cells of it.
 constexpr float seam_opening = 0.04F, seam_reach = 0.1F;
 /// A face that is open by less is closed, since its velocity would be all noise.
@@ -18,24 +20,38 @@ constexpr float least_opening = 0.02F;
 /// A tile's cut depends on the nodes from one before it to two after it.
 constexpr NodeIndex patch_low{1, 1, 1}, patch_size = tile_size + NodeIndex{3, 3, 3};
 
+bool spins(const ImmersedSolid& solid) {
+    return solid.kind == ImmersedSolid::Kind::collider && solid.collider.angular_velocity != Vec3{};
+}
+
 struct NodeSample {
     double distance = CutCells::band;
     double skin = 0;
     const ImmersedSolid* solid = nullptr;
 };
 
-/// A probe goes in from the nearest point of the surface, by the least thickness. As far as it comes out at
-/// the other side, the solid is too thin.
+/// A probe goes in from the nearest point of the surface and climbs toward the middle of the solid, which is
+/// grown by as much as that stays short of half the least thickness. One straight probe would miss where two
+/// thin walls meet, and take the edge of a thick box for thin.
 NodeSample thickened(const ImmersedSolid& solid, const Vec3& node, const SurfaceDistance& found,
                      double cell_size) {
     NodeSample sample{found.distance / cell_size - closing_bias, 0, &solid};
     if (sample.distance < -1) return sample;
-    const double least = least_thickness_ratio * dot(abs(found.normal), {1, 1, 1});
-    const Vec3 probe = node - found.normal * (found.distance + least * cell_size);
-    const double lack =
-        clamp(solid.collider.distance_to(probe, least * cell_size).distance / cell_size, 0.0, least);
-    sample.distance -= lack / 2;
-    sample.skin = lack / least;
+    // What is thicker along some directions would stir the fluid as it turns.
+    const double across_cell = spins(solid) ? sqrt(3.0) : dot(abs(found.normal), {1, 1, 1});
+    const double wanted = least_thickness_ratio * across_cell / 2 * cell_size;
+    double deepest = 0;
+    Vec3 probe = node;
+    SurfaceDistance last = found;
+    for (int step = 0; step < most_probes; ++step) {
+        probe -= last.normal * (last.distance + wanted);
+        last = solid.collider.distance_to(probe, 0);
+        deepest = max(deepest, -last.distance);
+        if (deepest > 0.97 * wanted) return sample;
+        if (last.distance > 0.01 * wanted) break;
+    }
+    sample.distance -= (wanted - deepest) / cell_size;
+    sample.skin = 1 - deepest / wanted;
     return sample;
 }
 
@@ -58,8 +74,8 @@ float closed_share(const std::array<float, 4>& corners) {
 
 bool is_in_same_place(const ImmersedSolid& one, const ImmersedSolid& other) {
     const Collider &a = one.collider, &b = other.collider;
-    return one.kind == other.kind && one.is_jointed == other.is_jointed && a.solid == b.solid &&
-           !a.deformation && !b.deformation && a.pose.position == b.pose.position &&
+    return one.kind == other.kind && spins(one) == spins(other) && one.is_jointed == other.is_jointed &&
+           a.solid == b.solid && !a.deformation && !b.deformation && a.pose.position == b.pose.position &&
            a.pose.rotation == b.pose.rotation;
 }
 
@@ -251,7 +267,7 @@ bool CutCells::share_face(const std::array<std::int32_t, 4>& nodes, CutFace& one
     }
     const auto is_free = [&](const CutFace& face) {
         const ImmersedSolid& solid = solids_[solid_with(face.owner)];
-        return solid.kind == ImmersedSolid::Kind::body && !solid.is_jointed;
+        return solid.kind != ImmersedSolid::Kind::collider && !solid.is_jointed;
     };
     if (other.owner == one.owner || !(is_free(one) || is_free(other))) return false;
     for (CutFace* face : {&one, &other}) {

@@ -22,8 +22,6 @@ struct CutFace {
     bool is_main = true;      ///< whether no other closes more
     float skin = 0;           ///< the share of the solid there
     Vec3f normal;             ///< out of the solid
-
-    Vec3 center() const { return cell.as<double>() + (Vec3{1, 1, 1} - unit_step(axis).as<double>()) / 2.0; }
 };
 
 /// A cell of which a solid takes a share, and that is not deep in it.

@@ -62,10 +62,15 @@ public:
     void lay_drags();
 
 private:
-    std::shared_ptr<const Solid> solid_at(const collision::Proxy& proxy, std::span<const Vec3> places);
+    void prepare(const collision::Proxy& proxy);
+    void find_patches(const collision::Proxy& proxy, double cell_size);
 
     std::shared_ptr<const Solid> at_rest_, at_end_;
     std::vector<double> areas_;  ///< m² by point
+    /// A mesh that is finer than the grid meets it in *patches* of about a cell, or single points would bear
+    /// whole faces. By point: the first of its patch, which stands for it, and that one's m².
+    std::vector<std::uint32_t> leaders_;
+    std::vector<double> patch_areas_;
     Collider collider_;
 
     Deformable* deformable_ = nullptr;
@@ -73,7 +78,7 @@ private:
     double duration_ = 0;
     double give_ = 1;  ///< the share of the dashpots' that the fluid sees
     std::vector<Vec3> free_velocities_, shown_velocities_, impulses_;
-    std::vector<double> dampings_;
+    double damping_ = 0;  ///< N·s/m for each m²
 };
 
 }  // namespace sim::coupling

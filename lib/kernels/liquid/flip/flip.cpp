@@ -20,11 +20,16 @@ constexpr double ripple_share = 0.7;
 /// Diffusion numbers. Below the first, viscosity does less than the transfers, and is left out. Above the
 /// second it takes turns with the pressure.
 constexpr double least_diffusion = 5e-4, thick_diffusion = 0.05;
-constexpr int most_viscous_turns = 8;
-/// The turns end when one changes the velocity by less than this share.
-constexpr double settled_turn = 0.02;
-/// A face with this much liquid, in cells, keeps its velocity although no pressure acts on it.
-constexpr float least_own_mass = 0.1F;
+constexpr int most_viscous_turns = 10;
+/// The turns end when all that are left would change the velocity by less than this share. They are taken to
+/// fall off by no less than the ratio.
+constexpr double settled_turn = 0.02, slowest_decay = 0.92;
+/// A face with this much liquid, in cells, keeps its velocity although no pressure acts on it: in a thin
+/// liquid, and in a thick one.
+constexpr float least_own_mass = 0.1F, least_stressed_mass = 0.005F;
+/// A lone particle has a fraction of at most ⅛, and the corner of a block ⅜. A thick liquid draws finer
+/// threads.
+constexpr float spray_fraction = 0.15F, thick_spray_fraction = 0.05F;
 
 class Flip final : public Solver {
 public:
@@ -67,12 +72,18 @@ private:
     void run(const Substep& substep, const Particles& particles, coupling::Boundary& boundary) {
         level_set_.update(particles, boundary, substep.gravity);
         find_solid_faces(boundary);
-        const Stage stage{settings_, substep, level_set_, boundary, solid_faces_};
-        scatter(stage, particles);
-        weigh_skins(stage);
+        scatter(substep, particles);
+        hold_in_nozzles(substep);
+        const Stage stage{settings_, substep, level_set_, boundary, solid_faces_, held_faces_};
+
         projection_.begin(stage);
-        apply_forces(stage);
-        extend_velocity(stage);
+        if (Viscosity::diffusion_number(stage) > thick_diffusion) {
+            apply_thick_forces(stage);
+        } else {
+            apply_thin_forces(stage);
+        }
+        stop_at_solids(stage);
+        stop_at_walls(stage);
         projection_.even_out(moves_);
         if (substep.is_last) projection_.find_pressure(pressure_);
         move(stage, particles);
@@ -94,50 +105,107 @@ private:
                     wetness += fraction[face.index - grid_.strides()[axis]] +
                                fraction[face.index + grid_.strides()[axis]];
                 if (wetness == 0) return;
-                found.push_back(
-                    {&face, boundary.site_at(cuts.solid_with(face.owner), grid_.to_world(face.center()))});
+                found.push_back({&face, boundary.site_at(cuts.solid_with(face.owner),
+                                                         grid_.to_world(face_center(face.cell, face.axis)))});
             });
     }
 
-    void scatter(const Stage& stage, const Particles& particles) {
+    void scatter(const Substep& substep, const Particles& particles) {
         level_set_.sorted().scatter(
             [&](const TileSort::Bin& bin) { scatter_motion(grid_, particles, bin, sums_); });
-        for (int axis = 0; axis < 3; ++axis) stage.region().fold_ghosts(&sums_[axis][0].x, 2, axis);
-        find_velocity(stage.region(), sums_, (stage.substep.gravity * stage.substep.duration).as<float>(),
-                      mass_, velocity_);
+        for (int axis = 0; axis < 3; ++axis) level_set_.region().fold_ghosts(&sums_[axis][0].x, 2, axis);
+        find_velocity(level_set_.region(), sums_, (substep.gravity * substep.duration).as<float>(), mass_,
+                      velocity_);
     }
 
-    void apply_forces(const Stage& stage) {
-        const double diffusion = Viscosity::diffusion_number(stage);
-        const bool is_viscous = diffusion > least_diffusion, is_thick = diffusion > thick_diffusion;
-        if (is_viscous) viscosity_.begin(stage, projection_.open(), is_thick);
-        if (is_viscous && !is_thick) viscosity_.diffuse(velocity_, projection_.total());
+    void hold_in_nozzles(const Substep& substep) {
+        held_faces_.clear();
+        for (const Pouring& nozzle : substep.sources) {
+            if (!nozzle.is_nozzle) continue;
+            const Bounds bounds = nozzle.shape->bounds().shared_with(grid_.bounds());
+            const NodeIndex last =
+                min(grid_.to_cells(bounds.high).as<int>(), grid_.counts() - NodeIndex{1, 1, 1});
+            for_each_between(grid_.to_cells(bounds.low).as<int>(), last, [&](const NodeIndex& cell) {
+                for (int axis = 0; axis < 3; ++axis) {
+                    const HeldFace face{grid_.index(cell), axis, static_cast<float>(nozzle.velocity[axis])};
+                    if (mass_[axis][face.index] == 0 ||
+                        nozzle.shape->distance_to(grid_.to_world(face_center(cell, axis)), 0).distance > 0)
+                        continue;
+                    velocity_[axis][face.index] = face.velocity;
+                    held_faces_.push_back(face);
+                }
+            });
+        }
+    }
+
+    void apply_thin_forces(const Stage& stage) {
+        if (Viscosity::diffusion_number(stage) > least_diffusion) {
+            viscosity_.begin(stage, projection_.open(), false);
+            viscosity_.solve(velocity_);
+            viscosity_.push(1, velocity_, projection_.total());
+            viscosity_.clear();
+        }
         if (settings_.surface_tension > 0) tension_.add(stage, projection_.reach(), velocity_);
-        projection_.project(velocity_);
-        if (is_thick) extend_velocity(stage);
-        for (int turn = 0; is_thick && turn < most_viscous_turns; ++turn) {
-            const double change = viscosity_.diffuse(velocity_, projection_.total());
-            projection_.project(velocity_);
-            if (change < settled_turn) break;
+        projection_.solve(velocity_);
+        projection_.push(1, velocity_);
+        if (weigh_skins(stage, projection_.total())) {
+            projection_.solve(velocity_);
+            projection_.push(1, velocity_);
         }
-        if (is_viscous) viscosity_.clear();
+        extend_from_wet(velocity_);
     }
 
-    /// Gives the faces in the air and in the solids a velocity, as far as particles sample them.
-    void extend_velocity(const Stage& stage) {
-        for (int axis = 0; axis < 3; ++axis) {
-            const PartField own{velocity_[axis], spare_[0]}, other{spare_[1], spare_[2]};
-            const auto spread = [&](PartField from, PartField to, float least_mass) {
-                extrapolate_layer(stage.region(), axis, from, to, mass_[axis], least_mass);
-            };
-            stage.region().clear_all(spare_);
-            spread({velocity_[axis], projection_.is_wet()[axis]}, other, least_own_mass);
-            spread(other, own, least_own_mass);
-            spread(own, other, least_own_mass);
-            spread(other, own, least_own_mass);
+    // Stress reaches the faces beyond the surface too, so they keep their own velocity. Were they given that
+    // of the wet ones, which is a cell away, a rigid turn would be a strain.
+    void apply_thick_forces(const Stage& stage) {
+        extend_from_particles();
+        const auto push_by_pressure = [&](float multiple) {
+            projection_.push(multiple, moves_);
+            extend_from_wet(moves_);
+            add_multiple(stage.region(), moves_, 1, velocity_);
+            stage.region().clear_all(moves_);
+        };
+        if (settings_.surface_tension > 0) {
+            tension_.add(stage, projection_.reach(), moves_);
+            add_multiple(stage.region(), velocity_, 1, spare_);
+            add_multiple(stage.region(), moves_, 1, spare_);
         }
-        stop_at_solids(stage);
-        stop_at_walls(stage);
+        projection_.solve(settings_.surface_tension > 0 ? spare_ : velocity_);
+        push_by_pressure(1);
+        weigh_skins(stage, projection_.total());
+        viscosity_.begin(stage, projection_.open(), true);
+        for (int turn = 0; turn < most_viscous_turns; ++turn) {
+            const auto [change, ratio] = viscosity_.solve(velocity_);
+            viscosity_.push(1, velocity_, projection_.total());
+            projection_.solve(velocity_);
+            const double decay = clamp(ratio, 0.0, slowest_decay);
+            // In a narrow gap the turns fall off slowly and evenly, so every third also adds all that would
+            // follow it (Aitken).
+            const auto rest = static_cast<float>(turn % 3 == 2 ? decay / (1 - decay) : 0);
+            if (rest > 0) viscosity_.push(rest, velocity_, projection_.total());
+            push_by_pressure(1 + rest);
+            if (change < settled_turn * (turn > 0 ? 1 - decay : 1 - slowest_decay)) break;
+        }
+        viscosity_.clear();
+        extend_from_particles();
+    }
+
+    /// Gives the faces in the air and in the solids a value, as far as particles sample them.
+    void extend(FaceFields& fields, int axis, Field& is_known, float least_mass) {
+        const TileSet& region = level_set_.region();
+        const PartField own{fields[axis], spare_[0]}, other{spare_[1], spare_[2]};
+        region.clear_all(spare_);
+        extrapolate_layer(region, axis, {fields[axis], is_known}, other, mass_[axis], least_mass);
+        extrapolate_layer(region, axis, other, own, mass_[axis], least_mass);
+        extrapolate_layer(region, axis, own, other, mass_[axis], least_mass);
+        extrapolate_layer(region, axis, other, own, mass_[axis], least_mass);
+    }
+    void extend_from_wet(FaceFields& fields) {
+        for (int axis = 0; axis < 3; ++axis) extend(fields, axis, projection_.is_wet()[axis], least_own_mass);
+    }
+    void extend_from_particles() {
+        for (int axis = 0; axis < 3; ++axis) extend(velocity_, axis, spare_[0], least_stressed_mass);
+        level_set_.region().clear_all(spare_);
     }
 
     /// Liquid that is too thin for a pressure may still leave a solid or a wall.
@@ -148,7 +216,9 @@ private:
         std::vector<float> changes(solid_faces_.size());
         parallel_for(changes.size(), 1024, [&](std::size_t index) {
             const auto& [cut, site] = solid_faces_[index];
-            if (!cut->is_main || level_set_.cuts().closed()[cut->axis][cut->index] < 1) return;
+            if (!cut->is_main ||
+                level_set_.cuts().closed()[cut->axis][cut->index] < 1 - least_telling_opening)
+                return;
             const std::int32_t high = cut->index, low = high - grid_.strides()[cut->axis];
             const bool is_last = cut->cell[cut->axis] == grid_.counts()[cut->axis],
                        is_first = cut->cell[cut->axis] == 0;
@@ -184,14 +254,16 @@ private:
 
     void move(const Stage& stage, const Particles& particles) {
         const auto cells_per_speed = static_cast<float>(stage.substep.duration / settings_.cell_size);
-        add_moves(stage.region(), velocity_, cells_per_speed, moves_);
-        Advection advection{grid_,
-                            velocity_,
-                            moves_,
-                            level_set_.fraction(),
-                            stage.substep.is_last ? &pressure_ : nullptr,
-                            cells_per_speed,
-                            (stage.substep.gravity * stage.substep.duration).as<float>()};
+
+        Advection advection{
+            grid_,
+            velocity_,
+            moves_,
+            level_set_.fraction(),
+            stage.substep.is_last ? &pressure_ : nullptr,
+            cells_per_speed,
+            (stage.substep.gravity * stage.substep.duration).as<float>(),
+            Viscosity::diffusion_number(stage) > thick_diffusion ? thick_spray_fraction : spray_fraction};
         const auto stops = [&](int side) {
             return settings_.domain.has<SlipSide>(side) || settings_.domain.has<NoSlipSide>(side);
         };
@@ -221,6 +293,7 @@ private:
     FaceFields mass_, velocity_, moves_, spare_;
     Field pressure_;
     std::vector<SolidFace> solid_faces_;
+    std::vector<HeldFace> held_faces_;
     Projection projection_;
     Viscosity viscosity_;
     Tension tension_;

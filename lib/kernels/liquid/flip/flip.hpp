@@ -2,7 +2,7 @@
 //
 // A substep scatters the particles' affine velocities to the faces (APIC; Jiang, Schroeder, Selle, Teran and
 // Stomakhin 2015), adds gravity, projects the flow (projection.hpp), lets viscosity act (viscosity.hpp), and
-// moves the particles through the result by the midpoint rule (transfers.hpp, collisions.hpp). A flow without
+// moves the particles through the result  (transfers.hpp, collisions.hpp). A flow without
 // divergence still lets particles bunch, so a second, loose solve moves them toward an even density and
 // leaves their velocities alone (Kugelstadt, Longva, Thuerey and Bender 2019).
 #pragma once

@@ -64,6 +64,34 @@ void Projection::begin(const Stage& stage) {
     add_helping_anchors(equations);
     poisson_.prepare();
     projection::find_excess(equations, stage.level_set, open_, excess_);
+    springs_.clear();
+    for (const Pouring& source : stage.substep.sources) add_springs(source);
+}
+
+/// A source in the air makes room as its particles fly out of it. One under the surface must push.
+void Projection::add_springs(const Pouring& source) {
+    const CellGrid& grid = stage_->grid();
+    const Bounds bounds = source.shape->bounds().shared_with(grid.bounds());
+    const auto cell_at = [&](const Vec3& place) {
+        return min(grid.to_cells(place).as<int>(), grid.counts() - NodeIndex{1, 1, 1});
+    };
+    std::vector<std::int32_t> cells;
+    for_each_between(cell_at(bounds.low), cell_at(bounds.high), [&](const NodeIndex& cell) {
+        if (source.shape->distance_to(grid.to_world(cell.as<double>() + Vec3{0.5, 0.5, 0.5}), 0).distance <=
+            0)
+            cells.push_back(grid.index(cell));
+    });
+    if (cells.empty()) cells.push_back(grid.index(cell_at(bounds.center())));
+    const Field &distance = stage_->level_set.distance(), &share = stage_->level_set.cuts().share();
+    std::erase_if(cells, [&](std::int32_t cell) { return distance[cell] != 0 && share[cell] > 0.5F; });
+    if (std::ranges::any_of(cells,
+                            [&](std::int32_t cell) { return poisson_.equations().diagonal[cell] == 0; }))
+        return;
+    const double speed = source.rate / (square(grid.cell_size()) * static_cast<double>(cells.size()));
+    for (const std::int32_t cell : cells) {
+        springs_.push_back({cell, static_cast<float>(speed)});
+        excess_[cell] -= static_cast<float>(speed * stage_->substep.duration / grid.cell_size());
+    }
 }
 
 // A sealed pocket's pressure is known only up to a constant, so its top is pinned to zero. The points of a
@@ -141,7 +169,7 @@ void Projection::balance_pockets(bool also_yielding) {
     }
 }
 
-void Projection::project(FaceFields& velocity) {
+void Projection::solve(FaceFields& velocity) {
     const Stage& stage = *stage_;
     const PoissonLevel& equations = poisson_.equations();
     Field& inflow = poisson_.right_side();
@@ -157,6 +185,7 @@ void Projection::project(FaceFields& velocity) {
                 inflow[inner] += static_cast<float>(side % 2 == 0 ? flux : -flux);
         });
     }
+    for (const auto& [cell, speed] : springs_) inflow[cell] += speed;
     for (const Pocket& pocket : pockets_) {
         if (!pocket.yields) continue;
         const auto swelling = static_cast<float>(swelling_share * mean_excess(pocket) *
@@ -175,12 +204,16 @@ void Projection::project(FaceFields& velocity) {
                            add_to_cells(*face, face->site.of(responses_)[face->cut->axis], product);
                    });
     has_projected_ = true;
-    projection::subtract_gradient(stage.region(), unknowns_, reach_, std::numeric_limits<float>::max(),
-                                  velocity);
-    poisson::combine(equations.strips, 1, total_, 1, unknowns_);
+}
+
+void Projection::push(float multiple, FaceFields& velocity) {
+    projection::subtract_gradient(stage_->region(), unknowns_, reach_, multiple,
+                                  std::numeric_limits<float>::max(), velocity);
+    poisson::combine(poisson_.equations().strips, 1, total_, multiple, unknowns_);
     if (yielding_.empty()) return;
     find_impulses(unknowns_);
-    stage.boundary.apply(impulses_);
+    for (coupling::Wrench& impulse : impulses_) impulse = impulse * multiple;
+    stage_->boundary.apply(impulses_);
 }
 
 void Projection::even_out(FaceFields& moves) {
@@ -195,7 +228,7 @@ void Projection::even_out(FaceFields& moves) {
     balance_pockets(true);
     poisson_.solve(unknowns_, density_tolerance,
                    [&](const Field& of, Field& product) { remove_help(of, product, true); });
-    projection::subtract_gradient(stage_->region(), unknowns_, reach_, longest_evening_move, moves);
+    projection::subtract_gradient(stage_->region(), unknowns_, reach_, 1, longest_evening_move, moves);
 }
 
 // Into a solid the pressure goes on as in still liquid, and into the air along its slope to the surface.

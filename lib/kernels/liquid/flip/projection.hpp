@@ -12,6 +12,10 @@
 
 namespace sim::liquid {
 
+/// The flow through a face that is less open may be a jet in a crack, which no particle should take for its
+/// own.
+inline constexpr float least_telling_opening = 0.15F;
+
 /// Scratch.
 class Projection {
 public:
@@ -23,13 +27,15 @@ public:
 
     /// By face, with ghosts at the periodic sides. A wall is not open.
     const FaceFields& open() const { return open_; }
-    /// 1 on the faces that the pressure acts on, or else 0.
+    /// 1 on the faces that the pressure acts on and that are not nearly closed, or else 0.
     FaceFields& is_wet() { return is_wet_; }
     /// On those, the inverse of the cells from a centre to the next, or to the surface.
     const FaceFields& reach() const { return reach_; }
 
-    /// Takes the divergence out of the velocity, and pushes the carriers. It may be called again.
-    void project(FaceFields& velocity);
+    /// Finds the pressure that takes the divergence out of the velocity. It may be called again.
+    void solve(FaceFields& velocity);
+    /// Lets a multiple of that pressure act on the wet faces of a velocity, and on the carriers.
+    void push(float multiple, FaceFields& velocity);
     /// Gives the moves, in cells, that even out the particles and keep them with the surfaces.
     void even_out(FaceFields& moves);
     /// Pa by cell, of all projections since `begin`, and a cell beyond the liquid.
@@ -43,7 +49,14 @@ private:
         float weight = 0;
     };
 
+    /// Where a source under the surface pours.
+    struct Spring {
+        std::int32_t cell = 0;
+        float speed = 0;  ///< m/s, if it all went through one face
+    };
+
     void find_open_faces();
+    void add_springs(const Pouring& source);
     void add_helping_anchors(PoissonLevel& equations);
     void add_to_cells(const SolidFace& face, double outflow, Field& sums) const;
     void find_impulses(const Field& unknowns);
@@ -56,6 +69,7 @@ private:
     FaceFields open_, is_wet_, reach_;
     Field unknowns_, total_, excess_;
     std::vector<Pocket> pockets_;
+    std::vector<Spring> springs_;
     /// They stand for what yields in the preconditioner, and are taken out of the equations again.
     std::vector<Anchor> helping_anchors_;
     std::vector<const SolidFace*> yielding_;
@@ -77,8 +91,8 @@ void find_inflow(const PoissonLevel& equations, const FaceFields& open, const Fa
 /// By how much the particles and the solids overfill each cell.
 void find_excess(const PoissonLevel& equations, const LevelSet& level_set, const FaceFields& open,
                  Field& excess);
-void subtract_gradient(const TileSet& region, const Field& unknowns, const FaceFields& reach, float most,
-                       FaceFields& from);
+void subtract_gradient(const TileSet& region, const Field& unknowns, const FaceFields& reach, float multiple,
+                       float most, FaceFields& from);
 
 }  // namespace projection
 

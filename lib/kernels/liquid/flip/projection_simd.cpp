@@ -10,7 +10,7 @@ namespace sim::liquid::projection::HWY_NAMESPACE {
 using namespace sim::HWY_NAMESPACE;
 
 /// Cells. A surface that is nearer to a centre would swamp that cell's equation in single precision.
-constexpr float nearest_surface = 0.02F;
+constexpr float nearest_surface = 0.004F;
 /// A cell is corrected by no more, since the equations know only small moves.
 constexpr float most_excess = 0.5F;
 
@@ -36,7 +36,8 @@ void find_reach(const TileSet& region, const Field& distance, const FaceFields& 
             const Floats to_surface = min((inner - outer) / inner, Floats(1 / nearest_surface));
             store(only_where(wet, select(outer < Floats(0), Floats(1), to_surface)), reach[axis],
                   strip.index);
-            store(only_where(wet, Floats(1)), is_wet[axis], strip.index);
+            store(only_where(wet && load(open[axis], strip.index) > Floats(least_telling_opening), Floats(1)),
+                  is_wet[axis], strip.index);
         });
     });
 }
@@ -96,15 +97,16 @@ void find_excess(const PoissonLevel& equations, const LevelSet& level_set, const
     });
 }
 
-void subtract_gradient(const TileSet& region, const Field& unknowns, const FaceFields& reach, float most,
-                       FaceFields& from) {
+void subtract_gradient(const TileSet& region, const Field& unknowns, const FaceFields& reach, float multiple,
+                       float most, FaceFields& from) {
     each_strip(region.nodes(), [&](const Strip& strip) {
         const int at = strip.index;
         each_axis([&](int axis) {
             const Floats gradient =
                 (load(unknowns, at) - load(unknowns, at - region.grid().strides()[axis])) *
                 load(reach[axis], at);
-            store(load(from[axis], at) - clamp(gradient, Floats(-most), Floats(most)), from[axis], at);
+            store(load(from[axis], at) - clamp(gradient * Floats(multiple), Floats(-most), Floats(most)),
+                  from[axis], at);
         });
     });
 }
@@ -134,9 +136,9 @@ void find_excess(const PoissonLevel& equations, const LevelSet& level_set, const
                  Field& excess) {
     SIM_ON_VECTOR_PATH(find_excess)(equations, level_set, open, excess);
 }
-void subtract_gradient(const TileSet& region, const Field& unknowns, const FaceFields& reach, float most,
-                       FaceFields& from) {
-    SIM_ON_VECTOR_PATH(subtract_gradient)(region, unknowns, reach, most, from);
+void subtract_gradient(const TileSet& region, const Field& unknowns, const FaceFields& reach, float multiple,
+                       float most, FaceFields& from) {
+    SIM_ON_VECTOR_PATH(subtract_gradient)(region, unknowns, reach, multiple, most, from);
 }
 
 }  // namespace sim::liquid::projection

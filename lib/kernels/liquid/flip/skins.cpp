@@ -21,10 +21,22 @@ double skin_share(const coupling::CutFace& face, const coupling::ImmersedSolid& 
     return mix(double{face.skin}, 1.0, found > whole / 4 ? (wanted - found) / (whole - found) : 0);
 }
 
+/// Cells of liquid that the pressure under a face would bear.
+double head_under(const Stage& stage, const coupling::CutFace& face, const Field& pressure) {
+    const NodeIndex down = unit_step(face.axis) * (stage.substep.gravity[face.axis] > 0 ? 1 : -1);
+    float most = 0;
+    for (int step = 0; step < 3; ++step) {
+        const NodeIndex cell = min(face.cell, face.cell + down) + down * step;
+        if (stage.grid().contains(cell)) most = max(most, pressure[stage.grid().index(cell)]);
+    }
+    return most / (length(stage.substep.gravity) * stage.substep.duration);
+}
+
 }  // namespace
 
-void weigh_skins(const Stage& stage) {
-    if (stage.boundary.carrier_count() == 0) return;
+bool weigh_skins(const Stage& stage, const Field& pressure) {
+    if (stage.boundary.carrier_count() == 0) return false;
+    bool has_weight = false;
     const coupling::CutCells& cuts = stage.level_set.cuts();
 
     std::vector<Volumes> volumes(stage.boundary.solids().size());
@@ -40,11 +52,14 @@ void weigh_skins(const Stage& stage) {
         const std::uint32_t solid = cuts.solid_with(cut->owner);
         const double skin =
             skin_share(*cut, stage.boundary.solids()[solid], volumes[solid], stage.settings.cell_size);
-        const double wet = stage.wet_share(cut->index, cut->axis);
+        if (skin == 0) continue;
+        const double wet = min(stage.wet_share(cut->index, cut->axis), 2 * head_under(stage, *cut, pressure));
+        has_weight = has_weight || wet > 0;
         site.add(unit_step(cut->axis).as<double>() * (skin * wet * cut->closed * weight[cut->axis]),
                  impulses);
     }
     stage.boundary.apply(impulses);
+    return has_weight;
 }
 
 }  // namespace sim::liquid

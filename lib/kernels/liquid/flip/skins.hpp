@@ -6,7 +6,8 @@
 
 namespace sim::liquid {
 
-/// Lays that weight on the carriers.
-void weigh_skins(const Stage& stage);
+/// Lays that weight on the carriers, as far as the pressure under a skin bears it: a falling cup has none.
+/// `pressure` is in the projection's units. Returns whether there was any.
+bool weigh_skins(const Stage& stage, const Field& pressure);
 
 }  // namespace sim::liquid

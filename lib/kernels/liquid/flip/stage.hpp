@@ -11,12 +11,20 @@ struct SolidFace {
     coupling::Site site;
 };
 
+/// A face in a nozzle.
+struct HeldFace {
+    std::int32_t index = 0;
+    int axis = 0;
+    float velocity = 0;  ///< m/s
+};
+
 struct Stage {
     const Settings& settings;
     const Substep& substep;
     LevelSet& level_set;
     coupling::Boundary& boundary;
     std::span<const SolidFace> solid_faces;
+    std::span<const HeldFace> held_faces;
 
     const CellGrid& grid() const { return level_set.grid(); }
     const TileSet& region() const { return level_set.region(); }
@@ -47,8 +55,7 @@ struct Stage {
         sliding[side / 2] = 0;
         region().for_each_face_of(side, [&](int face, int inner, const NodeIndex& cell) {
             if (inflow == nullptr) return visit(face, inner, sliding);
-            Vec3 place = cell.as<double>() + Vec3{0.5, 0.5, 0.5};
-            place[side / 2] += side % 2 - 0.5;
+            const Vec3 place = face_center(cell + unit_step(side / 2) * (side % 2), side / 2);
             return visit(face, inner, flow.at(grid().to_world(place)));
         });
     }

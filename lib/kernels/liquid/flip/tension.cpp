@@ -7,6 +7,12 @@ namespace {
 
 /// Fewer leave the particles' unevenness in the curvature, and more slow the ripples.
 constexpr int smoothing_passes = 3;
+/// The blurred field's own curvature is blind to bumps of a few cells, which then grow until a drop bursts.
+/// So this share comes from how far the blur at the surface is from one half, which sees all of them
+/// (Esedoglu and Otto 2015). More would stir the surface with the particles' unevenness.
+constexpr double bump_share = 0.3;
+/// √(2π) over the blur's deviation in cells, with that of the cells and of the interpolation.
+constexpr double blur_gain = 1.895;
 
 /// In 1/cells, of the surface on which the field has the value that it has at a cell; positive for a drop.
 double curvature_at(const Field& field, std::int32_t cell, const NodeIndex& strides) {
@@ -31,18 +37,38 @@ double curvature_at(const Field& field, std::int32_t cell, const NodeIndex& stri
 
 }  // namespace
 
+void Tension::smooth(const TileSet& region, Field& field) {
+    for (int pass = 0; pass < 3 * smoothing_passes; ++pass) {
+        blur(region, pass % 3, field, spare_);
+        std::swap(field, spare_);
+    }
+}
+
+/// Solids count as neither liquid nor air, so the surface meets them at a right angle.
+void Tension::find_surroundings(const Stage& stage) {
+    const TileSet& region = stage.region();
+    const bool has_solids = !stage.level_set.cuts().cells().empty();
+    const auto for_each_cell = [&](const auto& visit) {
+        for_each_strip(region.cells(), [&](const Strip& strip) {
+            for (std::int32_t cell = strip.index; cell < strip.index + strip_length; ++cell) visit(cell);
+        });
+    };
+    for_each_cell([&](std::int32_t cell) {
+        solid_[cell] = has_solids ? stage.level_set.cuts().share()[cell] : 0;
+        liquid_[cell] = clamp(0.5F - stage.level_set.distance()[cell], 0.0F, 1.0F) * (1 - solid_[cell]);
+    });
+    smooth(region, liquid_);
+    if (has_solids) {
+        smooth(region, solid_);
+        for_each_cell([&](std::int32_t cell) { liquid_[cell] /= max(1 - solid_[cell], 1e-3F); });
+    }
+    region.fill_ghosts(liquid_);
+}
+
 void Tension::add(const Stage& stage, const FaceFields& reach, FaceFields& velocity) {
     const CellGrid& grid = stage.grid();
     const Field& distance = stage.level_set.distance();
-    for_each_strip(stage.region().cells(), [&](const Strip& strip) {
-        for (std::int32_t cell = strip.index; cell < strip.index + strip_length; ++cell)
-            smooth_[cell] = min(stage.level_set.fraction()[cell], 1.0F);
-    });
-    for (int pass = 0; pass < 3 * smoothing_passes; ++pass) {
-        blur(stage.region(), pass % 3, smooth_, spare_);
-        std::swap(smooth_, spare_);
-    }
-    stage.region().fill_ghosts(smooth_);
+    find_surroundings(stage);
     const double scale = stage.settings.surface_tension * stage.substep.duration /
                          (stage.settings.density * square(grid.cell_size()));
     for_each_strip(stage.region().cells(), [&](const Strip& strip) {
@@ -55,15 +81,18 @@ void Tension::add(const Stage& stage, const FaceFields& reach, FaceFields& veloc
                 if (reach[axis][high] == 0 || (is_first && !grid.is_periodic(axis)) ||
                     (distance[low] < 0) == (distance[high] < 0))
                     continue;
-                const double curvature = mix(curvature_at(smooth_, low, grid.strides()),
-                                             curvature_at(smooth_, high, grid.strides()),
-                                             double{distance[low] / (distance[low] - distance[high])});
+                const double along = distance[low] / (distance[low] - distance[high]);
+                const double level = mix(curvature_at(liquid_, low, grid.strides()),
+                                         curvature_at(liquid_, high, grid.strides()), along);
+                const double curvature =
+                    mix(level, blur_gain * (1 - 2 * mix(double{liquid_[low]}, double{liquid_[high]}, along)),
+                        bump_share);
                 velocity[axis][high] +=
                     static_cast<float>((distance[low] < 0 ? -scale : scale) * curvature) * reach[axis][high];
             }
         }
     });
-    stage.region().clear_all(smooth_, spare_);
+    stage.region().clear_all(liquid_, solid_, spare_);
 }
 
 }  // namespace sim::liquid

@@ -8,13 +8,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace sim::liquid::HWY_NAMESPACE {
 
-/// A particle with less liquid around it than the first of these flies freely, and one with more than the
-/// second follows the grid. A lone one has at most ⅛, and the corner of a block ⅜.
-constexpr float spray_fraction = 0.15F, bulk_fraction = 0.3F;
-
-/// Particles that have come to one place would never part in a smooth flow. So they are shaken where the
-/// fraction is above the first of these, by up to the second in cells.
-constexpr float crowded_fraction = 1.4F, longest_shake = 0.25F;
+/// Particles that a stretch has drawn into rows, or that have come to one place, would never part in a smooth
+/// flow. So they are shaken where the fraction is above the first of these, by up to the second in cells.
+constexpr float crowded_fraction = 1.15F, longest_shake = 0.25F;
 
 SIM_VECTOR_ENTRY void scatter_motion(const CellGrid& grid, const Particles& particles,
                                      const TileSort::Bin& bin, FaceSums& sums) {
@@ -40,29 +36,16 @@ void find_velocity(const TileSet& region, const FaceSums& sums, const Vec3f& gai
     });
 }
 
-void add_moves(const TileSet& region, const FaceFields& velocity, float cells_per_speed, FaceFields& moves) {
+void add_multiple(const TileSet& region, const FaceFields& fields, float multiple, FaceFields& sums) {
     each_strip(region.nodes(), [&](const Strip& strip) {
         each_axis([&](int axis) {
-            store(
-                load(moves[axis], strip.index) + load(velocity[axis], strip.index) * Floats(cells_per_speed),
-                moves[axis], strip.index);
+            store(load(sums[axis], strip.index) + load(fields[axis], strip.index) * Floats(multiple),
+                  sums[axis], strip.index);
         });
     });
 }
 
 Floats limited(const Floats& move, int cells) { return min(max(move, Floats(-cells)), Floats(cells)); }
-
-Vector3<Floats> midpoint_of(const Advection& advection, Vector3<Floats> place,
-                            const std::array<Trilinear::Sample, 3>& motion) {
-    each_axis([&](int axis) {
-        const Floats end(advection.grid.counts()[axis]);
-        Floats along = place[axis] + limited(motion[axis].value * Floats(advection.cells_per_speed / 2),
-                                             LevelSet::reach - 1);
-        if (advection.grid.is_periodic(axis)) along -= end * floor(along / end);
-        place[axis] = min(max(along, Floats(0)), end);
-    });
-    return place;
-}
 
 /// From −1 to 1, by a hash of the place and the lane.
 Floats noise(const Floats& place) {
@@ -80,11 +63,12 @@ SIM_VECTOR_ENTRY void advect(const Advection& advection, const Particles& partic
         const ParticleLanes batch(particles, bin.particles, first);
         Vector3<Floats> place = batch.place(), move;
         std::array<Trilinear::Sample, 3> motion;
-        each_axis(
-            [&](int axis) { motion[axis] = Trilinear(grid, place, axis).sample(advection.velocity[axis]); });
-        const Vector3<Floats> midpoint = midpoint_of(advection, place, motion);
-        each_axis(
-            [&](int axis) { move[axis] = Trilinear(grid, midpoint, axis).value(advection.moves[axis]); });
+        each_axis([&](int axis) {
+            const Trilinear among_faces(grid, place, axis);
+            motion[axis] = among_faces.sample(advection.velocity[axis]);
+            move[axis] = motion[axis].value * Floats(advection.cells_per_speed) +
+                         among_faces.value(advection.moves[axis]);
+        });
 
         const Trilinear among_cells(grid, place);
         const Floats pressure =
@@ -92,12 +76,11 @@ SIM_VECTOR_ENTRY void advect(const Advection& advection, const Particles& partic
         const Floats fraction = among_cells.value(advection.fraction);
         if (any(fraction > Floats(crowded_fraction))) {
             const Floats shake =
-                clamp(fraction - Floats(crowded_fraction), Floats(0), Floats(1)) * Floats(longest_shake);
+                clamp((fraction - Floats(crowded_fraction)) * Floats(0.5), Floats(0), Floats(longest_shake));
             each_axis([&](int axis) { move[axis] += noise(place[axis]) * shake; });
         }
         const Floats freedom =
-            clamp((Floats(bulk_fraction) - fraction) * Floats(1 / (bulk_fraction - spray_fraction)),
-                  Floats(0), Floats(1));
+            clamp(Floats(2) - fraction * Floats(1 / advection.spray_fraction), Floats(0), Floats(1));
         if (any(freedom > Floats(0))) {
             each_axis([&](int axis) {
                 const Floats flying = batch.motion(axis).value + Floats(advection.fall[axis]);
@@ -146,8 +129,8 @@ void find_velocity(const TileSet& region, const FaceSums& sums, const Vec3f& gai
                    FaceFields& velocity) {
     SIM_ON_VECTOR_PATH(find_velocity)(region, sums, gain, mass, velocity);
 }
-void add_moves(const TileSet& region, const FaceFields& velocity, float cells_per_speed, FaceFields& moves) {
-    SIM_ON_VECTOR_PATH(add_moves)(region, velocity, cells_per_speed, moves);
+void add_multiple(const TileSet& region, const FaceFields& fields, float multiple, FaceFields& sums) {
+    SIM_ON_VECTOR_PATH(add_multiple)(region, fields, multiple, sums);
 }
 void advect(const Advection& advection, const Particles& particles, const TileSort::Bin& bin,
             Particles& moved) {

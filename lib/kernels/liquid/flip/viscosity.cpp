@@ -45,6 +45,7 @@ Viscosity::Viscosity(const CellGrid& grid)
       mass_(face_fields(grid)),
       inverse_(face_fields(grid)),
       resisted_(face_fields(grid)),
+      last_change_(face_fields(grid)),
       change_{face_fields(grid)},
       direction_{face_fields(grid)},
       residual_{face_fields(grid)},
@@ -57,8 +58,8 @@ double Viscosity::diffusion_number(const Stage& stage) {
 
 void Viscosity::clear() {
     stage_->region().clear_all(weights_.normal, weights_.bulk, weights_.shear, stresses_.normal,
-                               stresses_.shear, mass_, inverse_, resisted_, change_.faces, direction_.faces,
-                               residual_.faces, product_.faces);
+                               stresses_.shear, mass_, inverse_, resisted_, last_change_, change_.faces,
+                               direction_.faces, residual_.faces, product_.faces);
 }
 
 void Viscosity::find_weights(bool has_bulk) {
@@ -91,10 +92,12 @@ void Viscosity::begin(const Stage& stage, const FaceFields& open, bool takes_tur
                          [&](const Strip& strip) { return is_near_liquid(stage.level_set, strip); });
     find_weights(takes_turns);
     viscosity::find_masses(strips_, stage.level_set, open, weights_, mass_, inverse_);
-    held_.clear();
+    for (const HeldFace& face : stage.held_faces)
+        mass_[face.axis][face.index] = inverse_[face.axis][face.index] = 0;
+    in_solids_.clear();
     for (const SolidFace& face : stage.solid_faces) {
         if (face.cut->is_main && stage.level_set.cuts().closed()[face.cut->axis][face.cut->index] > 0.5F)
-            held_.push_back(&face);
+            in_solids_.push_back(&face);
     }
     find_carrier_drags();
 }
@@ -102,7 +105,7 @@ void Viscosity::begin(const Stage& stage, const FaceFields& open, bool takes_tur
 void Viscosity::find_carrier_drags() {
     const coupling::Boundary& boundary = stage_->boundary;
     std::vector<double> drags(boundary.carrier_count());
-    for (const SolidFace* face : held_) {
+    for (const SolidFace* face : in_solids_) {
         const double drag =
             weights_.shear[(face->cut->axis + 1) % 3][face->cut->index] + weights_.normal[face->cut->index];
         for (std::uint32_t k = 0; k < face->site.count; ++k)
@@ -118,6 +121,7 @@ void Viscosity::find_carrier_drags() {
 
 void Viscosity::set_given_velocities(FaceFields& velocity) const {
     const Stage& stage = *stage_;
+    for (const HeldFace& face : stage.held_faces) velocity[face.axis][face.index] = face.velocity;
     for (int side = 0; side < 6; ++side) {
         if (!stage.is_wall(side)) continue;
         const int axis = side / 2, outward = (side % 2 == 0 ? -1 : 1) * stage.grid().strides()[axis];
@@ -126,7 +130,7 @@ void Viscosity::set_given_velocities(FaceFields& velocity) const {
                 velocity[along][along == axis ? face : inner + outward] = static_cast<float>(given[along]);
         });
     }
-    for (const SolidFace* face : held_)
+    for (const SolidFace* face : in_solids_)
         velocity[face->cut->axis][face->cut->index] =
             static_cast<float>(stage.boundary.velocity_at(face->site)[face->cut->axis]);
 }
@@ -142,7 +146,7 @@ void Viscosity::find_resistance(FaceFields& velocity, bool is_change, FaceFields
 
 void Viscosity::gather(const FaceFields& resistance, std::vector<Wrench>& on_carriers) const {
     on_carriers.assign(carrier_scales_.size(), {});
-    for (const SolidFace* face : held_) {
+    for (const SolidFace* face : in_solids_) {
         const int axis = face->cut->axis;
         face->site.add(unit_step(axis).as<double>() * double{resistance[axis][face->cut->index]},
                        on_carriers);
@@ -151,7 +155,7 @@ void Viscosity::gather(const FaceFields& resistance, std::vector<Wrench>& on_car
 
 /// Of the equations with the direction. Returns its dot with that.
 double Viscosity::multiply() {
-    for (const SolidFace* face : held_)
+    for (const SolidFace* face : in_solids_)
         direction_.faces[face->cut->axis][face->cut->index] =
             static_cast<float>(face->site.of(direction_.carriers)[face->cut->axis]);
     find_resistance(direction_.faces, true, product_.faces);
@@ -170,7 +174,7 @@ Twist Viscosity::preconditioned(std::size_t carrier) const {
 }
 
 /// Conjugate gradients under the diagonal.
-void Viscosity::solve() {
+void Viscosity::iterate() {
     const std::size_t carriers = carrier_scales_.size();
     combine(strips_, 0, change_.faces, 0, residual_.faces);
     change_.carriers.assign(carriers, {});
@@ -198,23 +202,39 @@ void Viscosity::solve() {
     }
 }
 
-double Viscosity::diffuse(FaceFields& velocity, Field& pressure) {
+Viscosity::Turn Viscosity::solve(FaceFields& velocity) {
     set_given_velocities(velocity);
     find_resistance(velocity, false, residual_.faces);
     combine(strips_, -1, residual_.faces, 1, resisted_);
     gather(residual_.faces, residual_.carriers);
-    solve();
-    combine(strips_, 1, velocity, 1, change_.faces);
-    find_resistance(velocity, false, resisted_);
-    for (Field& field : change_.faces) stage_->region().wrap(field);
-    viscosity::add_bulk_pressure(strips_, stage_->grid().strides(), weights_.bulk, change_.faces, pressure);
+    combine(strips_, 0, last_change_, 1, change_.faces);
+    iterate();
+    // From here on, the residual is what the turn adds to the resistance. What the solve has left stays owed.
+    combine(strips_, 0, direction_.faces, 0, change_.faces);
+    viscosity::finish_product(strips_, mass_, direction_.faces, residual_.faces);
+    find_resistance(velocity, false, product_.faces);
+    combine(strips_, 1, residual_.faces, 1, product_.faces);
+    find_resistance(change_.faces, false, product_.faces);
+    combine(strips_, 1, residual_.faces, 1, product_.faces);
+    combine(strips_, 1, residual_.faces, -1, resisted_);
 
+    const auto inner = [&](const FaceFields& one, const FaceFields& other) {
+        return viscosity::weighted_dot(strips_, mass_, one, other);
+    };
+    const double changed = inner(change_.faces, change_.faces), before = inner(last_change_, last_change_);
+    return {changed > 0 ? sqrt(changed / inner(velocity, velocity)) : 0,
+            before > 0 ? inner(change_.faces, last_change_) / before : 0};
+}
+
+void Viscosity::push(float multiple, FaceFields& velocity, Field& pressure) {
+    combine(strips_, 1, velocity, multiple, change_.faces);
+    combine(strips_, 1, resisted_, multiple, residual_.faces);
+    viscosity::add_bulk_pressure(strips_, stage_->grid().strides(), weights_.bulk, multiple, change_.faces,
+                                 pressure);
     std::vector<Wrench> impulses(change_.carriers.size());
     for (std::size_t carrier = 0; carrier < impulses.size(); ++carrier)
-        impulses[carrier] = stage_->boundary.momentum_of(carrier, change_.carriers[carrier]);
+        impulses[carrier] = stage_->boundary.momentum_of(carrier, change_.carriers[carrier] * multiple);
     stage_->boundary.apply(impulses);
-    const double changed = viscosity::weighted_dot(strips_, mass_, change_.faces, change_.faces);
-    return changed > 0 ? sqrt(changed / viscosity::weighted_dot(strips_, mass_, velocity, velocity)) : 0;
 }
 
 }  // namespace sim::liquid

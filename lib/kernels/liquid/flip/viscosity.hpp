@@ -34,12 +34,19 @@ public:
     /// Viscosity × substep / (density × cell size²).
     static double diffusion_number(const Stage& stage);
 
-    /// The stage lasts until `clear`. `takes_turns` says whether `diffuse` will follow projections.
+    /// The stage lasts until `clear`. `takes_turns` says whether `solve` will follow projections.
     void begin(const Stage& stage, const FaceFields& open, bool takes_turns);
     void clear();
 
-    /// Returns the size of the change, as a share of the velocity's. Adds the bulk stress to `pressure`.
-    double diffuse(FaceFields& velocity, Field& pressure);
+    struct Turn {
+        double change = 0;  ///< over the velocity
+        double ratio = 0;   ///< of the part of the change that is along the last turn's, to that
+    };
+
+    /// Finds the change of the velocity, to which it gives the walls' and the solids'.
+    Turn solve(FaceFields& velocity);
+    /// Adds a multiple of that change to the velocity and the carriers, and its bulk stress to `pressure`.
+    void push(float multiple, FaceFields& velocity, Field& pressure);
 
 private:
     /// Of the faces that are free, and of the carriers.
@@ -60,16 +67,17 @@ private:
     void gather(const FaceFields& resistance, std::vector<coupling::Wrench>& on_carriers) const;
     double multiply();
     coupling::Twist preconditioned(std::size_t carrier) const;
-    void solve();
+    void iterate();
 
     const Stage* stage_ = nullptr;
     std::vector<Strip> strips_;  ///< near the liquid
-    std::vector<const SolidFace*> held_;
+    std::vector<const SolidFace*> in_solids_;
     std::vector<double> carrier_scales_;  ///< of their mobilities, in the preconditioner
     StrainWeights weights_;
     Stresses stresses_;
     FaceFields mass_, inverse_;  ///< zero on faces that are not free
     FaceFields resisted_;        ///< so far in the substep
+    FaceFields last_change_;
     Motion change_, direction_;
     Forces residual_, product_;
 };
@@ -95,7 +103,7 @@ double finish_product(std::span<const Strip> strips, const FaceFields& mass, con
 void turn(std::span<const Strip> strips, const FaceFields& inverse, const FaceFields& residual, float kept,
           FaceFields& direction);
 void add_bulk_pressure(std::span<const Strip> strips, const NodeIndex& strides, const Field& bulk,
-                       const FaceFields& change, Field& pressure);
+                       float multiple, const FaceFields& change, Field& pressure);
 
 }  // namespace viscosity
 

@@ -45,7 +45,9 @@ void find_weights(std::span<const Strip> strips, const LevelSet& level_set, floa
             const Floats weight =
                 only_where(before(strip, counts.x), liquid_in(level_set, at) * Floats(number));
             store(weight * wall_factor(distance), weights.normal, at);
-            store(only_where(distance > Floats(0), weight * Floats(bulk_ratio)), weights.bulk, at);
+            store(only_where(distance > Floats(0) && load(level_set.distance(), at) < Floats(0),
+                             weight * Floats(bulk_ratio)),
+                  weights.bulk, at);
         }
         each_axis([&](int axis) {
             const NodeIndex ends = counts + NodeIndex{1, 1, 1} - unit_step(axis);
@@ -159,13 +161,14 @@ void turn(std::span<const Strip> strips, const FaceFields& inverse, const FaceFi
 }
 
 void add_bulk_pressure(std::span<const Strip> strips, const NodeIndex& strides, const Field& bulk,
-                       const FaceFields& change, Field& pressure) {
+                       float multiple, const FaceFields& change, Field& pressure) {
     each_strip(strips, [&](const Strip& strip) {
         Floats divergence(0);
         each_axis([&](int axis) {
             divergence += load(change[axis], strip.index + strides[axis]) - load(change[axis], strip.index);
         });
-        store(load(pressure, strip.index) - load(bulk, strip.index) * divergence, pressure, strip.index);
+        store(load(pressure, strip.index) - load(bulk, strip.index) * divergence * Floats(multiple), pressure,
+              strip.index);
     });
 }
 
@@ -204,8 +207,8 @@ void turn(std::span<const Strip> strips, const FaceFields& inverse, const FaceFi
     SIM_ON_VECTOR_PATH(turn)(strips, inverse, residual, kept, direction);
 }
 void add_bulk_pressure(std::span<const Strip> strips, const NodeIndex& strides, const Field& bulk,
-                       const FaceFields& change, Field& pressure) {
-    SIM_ON_VECTOR_PATH(add_bulk_pressure)(strips, strides, bulk, change, pressure);
+                       float multiple, const FaceFields& change, Field& pressure) {
+    SIM_ON_VECTOR_PATH(add_bulk_pressure)(strips, strides, bulk, multiple, change, pressure);
 }
 
 }  // namespace sim::liquid::viscosity
