@@ -7,6 +7,7 @@
 #include "kernels/core/limits.hpp"
 #include "kernels/core/text.hpp"
 #include "kernels/liquid/flip/flip.hpp"
+#include "kernels/liquid/sph/sph.hpp"
 
 namespace sim {
 double mean_between(const Track<double>&, double, double);
@@ -41,7 +42,7 @@ CellGrid grid_of(const Settings& settings, std::vector<std::string>& notices) {
 }
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, LevelSet& level_set) {
-    if (settings.solver == Method::sph) throw InvalidSetting("solver", "\"sph\" is not built yet");
+    if (settings.solver == Method::sph) return make_sph(settings, level_set.grid());
     return make_flip(settings, level_set);
 }
 
@@ -178,7 +179,7 @@ double Liquid::longest_substep(const Step& step, double time) const {
     if (!places.is_empty())
         speed = max(speed, solid_speed_ratio * boundary_.top_speed({grid_.to_world(places.low),
                                                                     grid_.to_world(places.high)}));
-    return min(longest, solver_->longest_substep(speed, length(step.gravity)));
+    return min(longest, solver_->longest_substep(particles_, speed, length(step.gravity)));
 }
 
 void Liquid::step(const coupling::Surroundings& surroundings, const Step& step) {

@@ -61,7 +61,7 @@ public:
     virtual ~Solver() = default;
 
     /// s, while neither a particle nor a solid is faster than `speed`.
-    virtual double longest_substep(double speed, double gravity) const = 0;
+    virtual double longest_substep(const Particles& particles, double speed, double gravity) const = 0;
 
     /// Gives the particles the pressure that they start with, among solids that do not yield.
     virtual void find_pressure(const Substep& /*substep*/, Particles& /*particles*/,

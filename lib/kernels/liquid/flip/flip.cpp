@@ -47,7 +47,7 @@ public:
           viscosity_(grid_),
           tension_(grid_) {}
 
-    double longest_substep(double speed, double gravity) const override {
+    double longest_substep(const Particles& /*particles*/, double speed, double gravity) const override {
         const double cell = settings_.cell_size, way = courant_number * cell;
         const double for_speed = 2 * way / (speed + sqrt(square(speed) + 4 * gravity * way));
         const double for_tension =
