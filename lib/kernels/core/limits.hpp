@@ -58,6 +58,8 @@ inline constexpr std::int64_t most_segments_in_strand = 100'000;
 inline constexpr std::int64_t most_rod_nodes = 10'000'000;
 /// Of one liquid. So many take 6 GB.
 inline constexpr double most_liquid_particles = 30'000'000;
+/// Likewise, with the lists of their neighbours.
+inline constexpr double most_sph_particles = 6'000'000;
 /// Only those that the liquid comes near take memory, about 200 bytes each.
 inline constexpr double most_liquid_cells = 150'000'000;
 /// A particle's place is in single precision, which at this side still tells a thousandth of a cell.

@@ -211,8 +211,8 @@ void Liquid::step(const coupling::Surroundings& surroundings, const Step& step) 
 }
 
 void Liquid::add_particle(const Vec3f& place, const Vec3& velocity) {
-    if (static_cast<double>(particles_.size()) >= limits::most_liquid_particles)
-        throw Divergence("it has more than " + text_of(limits::most_liquid_particles, 3) + " particles");
+    if (static_cast<double>(particles_.size()) >= most_particles(settings_.solver))
+        throw Divergence("it has more than " + text_of(most_particles(settings_.solver), 3) + " particles");
     particles_.all.push_back({clamp(place, Vec3f{}, grid_.counts().as<float>())});
     particles_.all.back().set_velocity(velocity.as<float>());
     particles_.ids.push_back(next_id_++);

@@ -74,7 +74,7 @@ public:
         if (const double count = parallel_reduce(rows, 1, 0.0, estimate, std::plus()); count > most)
             throw InvalidSetting(key, "it would take about " + text_of(count, 2) +
                                           " particles, which would not fit in memory; the most is " +
-                                          text_of(limits::most_liquid_particles, 3) + ", so raise cell_size");
+                                          text_of(most, 3) + ", so raise cell_size");
         std::vector<Vec3f> all;
         collect(rows, 1, all, [&](std::size_t row, std::vector<Vec3f>& found) {
             for_each_block_of(
@@ -126,6 +126,10 @@ std::shared_ptr<const Solid> solid_under(const std::string& key, const Shape& sh
 
 }  // namespace
 
+double most_particles(Method method) {
+    return method == Method::sph ? limits::most_sph_particles : limits::most_liquid_particles;
+}
+
 LargeArray<Particle> seed_fill(const Settings& settings, const CellGrid& grid,
                                const coupling::Boundary& boundary, std::vector<std::string>& notices) {
     std::vector<std::shared_ptr<const Solid>> shapes;
@@ -134,7 +138,7 @@ LargeArray<Particle> seed_fill(const Settings& settings, const CellGrid& grid,
         const std::string key = "fill." + std::to_string(shapes.size());
         const std::shared_ptr<const Solid> solid = solid_under(key, shape, notices);
         const Lattice lattice = lattice_over(grid, solid->bounds());
-        const double most = limits::most_liquid_particles - static_cast<double>(places.size());
+        const double most = most_particles(settings.solver) - static_cast<double>(places.size());
         const std::vector<Vec3f> own = Sieve(grid, lattice, *solid, boundary, shapes).points(most, key);
         if (own.empty() && Sieve(grid, lattice, *solid, boundary).points(infinity, key).empty())
             throw InvalidSetting(key,

@@ -5,6 +5,9 @@
 
 namespace sim::liquid {
 
+/// That fit in memory.
+double most_particles(Method method);
+
 /// The points of a lattice, half a cell apart, that are in a shape of the fill and in no solid. Throws
 /// InvalidSetting for a shape that holds none, or for too many.
 LargeArray<Particle> seed_fill(const Settings& settings, const CellGrid& grid,

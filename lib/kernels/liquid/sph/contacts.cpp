@@ -84,11 +84,12 @@ void exchange_impulses(const Contacts& contacts, const Units& units, coupling::B
 }
 
 /// A move that is longer than the contacts can vouch for is traced, and ends where it first meets a solid.
-Vec3f traced_move(const Vec3& start, const Vec3f& move, double spacing, const coupling::Boundary& boundary) {
+Vec3f traced_move(const Vec3& start, const Vec3f& move, double longest, double spacing,
+                  const coupling::Boundary& boundary) {
     const double whole = length(move);
     const Vec3 direction = move.as<double>() / whole;
     double gone = 0;
-    while (gone < whole) {
+    while (gone < min(whole, longest)) {
         const double rest = whole - gone + least_clearance;
         const coupling::NearestSolid nearest =
             boundary.nearest(start + direction * (gone * spacing), rest * spacing);
@@ -157,7 +158,8 @@ void stop_at_solids(const Contacts& contacts, const Points& points, const Sides&
     parallel_for(points.particle_count(), light_grain, [&](std::size_t index) {
         Vec3f& move = moves[index].value;
         if (squared_length(move) > square(solid_reach / 2))
-            move = traced_move(sides.to_world(points.places()[index].value), move, units.length, boundary);
+            move = traced_move(sides.to_world(points.places()[index].value), move, length(sides.extent()),
+                               units.length, boundary);
     });
 }
 
