@@ -20,6 +20,10 @@ constexpr float swelling_kept = 0.9F;
 constexpr double tolerance_with_guess = 0.1, tolerance_from_nothing = 3e-3;
 /// Root mean squares of a residual: one that is near the rounding, and the most that an impact may leave.
 constexpr double least_residual = 1e-6, most_residual = 5e-3;
+/// A solve from nothing takes about as many as the liquid is particles deep.
+constexpr int most_pressure_iterations = 1000;
+/// In Jacobi steps. Conjugate gradients seldom want a longer one.
+constexpr float longest_step = 2;
 /// The second solve takes an iteration for each such mean excess of density.
 constexpr double excess_for_an_iteration = 5e-4;
 
@@ -87,60 +91,56 @@ void PressureSolver::find_diagonal(const Stage& stage) {
         [&](std::size_t index) { inverse_diagonal_[index] = 1 / inverse_diagonal_[index]; });
 }
 
-double PressureSolver::choose_bearers(const Stage& stage) {
-    return stage.sum([&](std::size_t index) {
-        const bool bears = changes_[index] > -guesses_[index] || residuals_[index] > 0;
-        preconditioner_[index] = bears ? inverse_diagonal_[index] : 0;
-        directions_[index] = preconditioner_[index] * residuals_[index];
-        return directions_[index] * residuals_[index];
-    });
+/// The change of a particle's pressure by a Jacobi step that keeps it from going negative.
+float PressureSolver::jacobi_step(std::size_t particle) const {
+    return max(inverse_diagonal_[particle] * residuals_[particle], -guesses_[particle] - changes_[particle]);
 }
 
-void PressureSolver::descend(const Stage& stage, double error, double goal, int iterations) {
-    for (int iteration = 0; iteration < iterations && error > goal; ++iteration) {
+// Each direction is cut off where it would lead to a negative pressure, and no step goes beyond its end.
+// While nothing is cut off, these are plain conjugate gradients.
+void PressureSolver::descend(const Stage& stage, double share, int most_iterations) {
+    double error = stage.sum([&](std::size_t index) {
+        directions_[index] = 0;
+        return jacobi_step(index) * residuals_[index];
+    });
+    if (!std::isfinite(error)) throw Divergence("its pressure is no longer finite");
+    const auto count = static_cast<double>(stage.points.particle_count());
+    const double goal =
+        clamp(square(share) * error, square(least_residual) * count, square(most_residual) * count);
+    float kept = 0;
+    for (int iteration = 0; iteration < most_iterations && error > goal; ++iteration) {
+        const double slope = stage.sum([&](std::size_t index) {
+            directions_[index] = max(longest_step * jacobi_step(index) + kept * directions_[index],
+                                     -guesses_[index] - changes_[index]);
+            return directions_[index] * residuals_[index];
+        });
         find_response(stage, directions_, laplacian_share);
         const double curvature = -stage.sum([&](std::size_t index) {
             responses_[index] -= compliance * directions_[index];
             return directions_[index] * responses_[index];
         });
         if (!(curvature > 0)) break;
-        const auto step = static_cast<float>(error / curvature);
-        const double next = stage.sum([&](std::size_t index) {
-            changes_[index] += step * directions_[index];
+        const auto step = static_cast<float>(clamp(slope / curvature, 0.0, 1.0));
+        const Vec2 sums = stage.sum<Vec2>([&](std::size_t index) {
+            changes_[index] = max(changes_[index] + step * directions_[index], -guesses_[index]);
             residuals_[index] += step * responses_[index];
-            return preconditioner_[index] * square(residuals_[index]);
+            const float next = jacobi_step(index);
+            return Vec2{next * residuals_[index], next * responses_[index]};
         });
-        const auto kept = static_cast<float>(next / error);
-        stage.for_each_particle([&](std::size_t index) {
-            directions_[index] = preconditioner_[index] * residuals_[index] + kept * directions_[index];
-        });
-        error = next;
+        error = sums.x;
+        kept = step > 0 ? static_cast<float>(max(longest_step * sums.y / curvature, 0.0)) : 0;
     }
-    stage.for_each_particle(
-        [&](std::size_t index) { changes_[index] = max(changes_[index], -guesses_[index]); });
 }
 
-// Rounds of conjugate gradients, between which negative pressures are cut off and the bearers chosen anew.
-// The first rounds are short, as that choice is then still wrong in many places.
-void PressureSolver::relax(const Stage& stage, double share) {
-    double error = choose_bearers(stage);
-    if (!std::isfinite(error)) throw Divergence("its pressure is no longer finite");
-    const auto count = static_cast<double>(stage.points.particle_count());
-    const double goal =
-        clamp(square(share) * error, square(least_residual) * count, square(most_residual) * count);
-    for (int length = 6; error > goal && length <= 400; length += length / 2) {
-        descend(stage, error, goal / 2, length);
-        find_response(stage, changes_, laplacian_share);
-        stage.for_each_particle([&](std::size_t index) {
-            residuals_[index] = wanted_[index] + responses_[index] - compliance * changes_[index];
-        });
-        error = choose_bearers(stage);
-    }
+/// Zero if it is on its way there, which the steps come to only by and by.
+float PressureSolver::pressure_of(std::size_t particle) const {
+    const float pressure = guesses_[particle] + changes_[particle];
+    return pressure + inverse_diagonal_[particle] * residuals_[particle] > 0 ? pressure : 0;
 }
 
 void PressureSolver::begin(const Stage& stage, Rows& velocities) {
-    for (Scalars* field : {&guesses_, &changes_, &wanted_, &residuals_, &directions_, &responses_,
-                           &inverse_diagonal_, &preconditioner_})
+    for (Scalars* field :
+         {&guesses_, &changes_, &wanted_, &residuals_, &directions_, &responses_, &inverse_diagonal_})
         stage.points.fit(*field);
     stage.points.fit(kicks_);
     find_diagonal(stage);
@@ -174,7 +174,7 @@ void PressureSolver::take_guess(const Stage& stage, Scalars& guesses, Rows& velo
 void PressureSolver::correct_density(const Stage& stage, Pressures& pressures) {
     const double excesses = stage.sum([&](std::size_t index) {
         const float excess = excess_density(stage, index);
-        pressures.lasting[index] = guesses_[index] + changes_[index];
+        pressures.lasting[index] = pressure_of(index);
         wanted_[index] = residuals_[index] +=
             correction_rate * excess - allowance(excess) - pressures.swelling[index];
         return pressures.lasting[index] > 0 ? excess : 0;
@@ -182,9 +182,9 @@ void PressureSolver::correct_density(const Stage& stage, Pressures& pressures) {
     // A few iterations part the neighbours that are too close. It takes more to swell a whole region.
     const int iterations = static_cast<int>(clamp(
         excesses / static_cast<double>(stage.points.particle_count()) / excess_for_an_iteration, 3.0, 40.0));
-    descend(stage, choose_bearers(stage), 0, iterations);
+    descend(stage, 0, iterations);
     stage.for_each_particle([&](std::size_t index) {
-        pressures.whole[index] = guesses_[index] + changes_[index];
+        pressures.whole[index] = pressure_of(index);
         const float swelling = pressures.swelling[index] + wanted_[index] - residuals_[index];
         pressures.swelling[index] = pressures.whole[index] > 0 ? swelling_kept * swelling : 0;
     });
@@ -194,7 +194,7 @@ void PressureSolver::solve(const Stage& stage, Rows& velocities, Pressures& pres
     begin(stage, velocities);
     stage.for_each_particle([&](std::size_t index) { wanted_[index] += pressures.swelling[index]; });
     take_guess(stage, pressures.lasting, velocities);
-    relax(stage, tolerance_with_guess);
+    descend(stage, tolerance_with_guess, most_pressure_iterations);
     correct_density(stage, pressures);
     find_kicks(stage, changes_);
     kick(stage, 1, velocities);
@@ -203,7 +203,7 @@ void PressureSolver::solve(const Stage& stage, Rows& velocities, Pressures& pres
 void PressureSolver::solve_from_nothing(const Stage& stage, Rows& velocities, Scalars& pressures) {
     assert(!stage.contacts.has_carriers());
     begin(stage, velocities);
-    relax(stage, tolerance_from_nothing);
+    descend(stage, tolerance_from_nothing, most_pressure_iterations);
     find_kicks(stage, changes_);
     kick(stage, 1, velocities);
     copy_in_parallel(changes_.data(), stage.points.particle_count(), pressures.data());

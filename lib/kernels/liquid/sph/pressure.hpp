@@ -1,8 +1,8 @@
 // The two solves of divergence-free SPH (Bender and Koschier 2015): one keeps the density from changing, and
 // the other takes out the error that it has gathered. No pressure is negative.
 //
-// Both have one symmetric matrix, to which the carriers add their response, and are solved by conjugate
-// gradients on the particles that bear a pressure. The kernel cannot see a checkerboard of pressures, which
+// Both have one symmetric matrix, to which the carriers add their response, and are solved by projected
+// conjugate gradients. The kernel cannot see a checkerboard of pressures, which
 // an exact solve would blow up. So the matrix also has a small Laplacian, on the change from the first guess.
 #pragma once
 
@@ -36,16 +36,16 @@ private:
     /// Finds the kicks too.
     void find_response(const Stage& stage, Scalars& pressures, float smoothing);
     void find_diagonal(const Stage& stage);
-    /// Returns the square of the residual that a pressure could remove, in the preconditioner's norm.
-    double choose_bearers(const Stage& stage);
-    void descend(const Stage& stage, double error, double goal, int iterations);
-    void relax(const Stage& stage, double share);
+    float jacobi_step(std::size_t particle) const;
+    /// Until the residual has fallen to this share of itself.
+    void descend(const Stage& stage, double share, int most_iterations);
+    float pressure_of(std::size_t particle) const;
 
     Scalars guesses_, changes_;  ///< whose sum is the pressure
     Scalars wanted_;             ///< the compression that the changes are to remove
     Scalars residuals_, directions_;
-    Scalars responses_;                          ///< how some pressures change the rate of compression
-    Scalars inverse_diagonal_, preconditioner_;  ///< the latter is zero where no pressure is borne
+    Scalars responses_;  ///< how some pressures change the rate of compression
+    Scalars inverse_diagonal_;
     Rows kicks_;
     std::vector<coupling::Wrench> impulses_;
     std::vector<coupling::Twist> motions_;

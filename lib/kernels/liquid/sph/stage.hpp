@@ -27,12 +27,12 @@ struct Stage {
     }
 
     /// The sum of `term(particle)`, which may also write to that particle.
-    template <class Term>
-    double sum(const Term& term) const {
+    template <class Sum = double, class Term>
+    Sum sum(const Term& term) const {
         return parallel_reduce(
-            points.particle_count(), light_grain, 0.0,
+            points.particle_count(), light_grain, Sum{},
             [&](std::size_t begin, std::size_t end) {
-                double part = 0;
+                Sum part{};
                 for (std::size_t index = begin; index < end; ++index) part += term(index);
                 return part;
             },
