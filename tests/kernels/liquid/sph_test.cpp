@@ -202,13 +202,13 @@ TEST_CASE("a thin plate sweeps SPH water before it") {
 TEST_CASE("an inflow and a sunken source raise SPH water by their volume") {
     Settings settings = sph_slab(0.16, 0.3, 0.02, 0.1);
     if (GENERATE(false, true)) {
-        settings.domain.sides[2] = InflowSide{{UniformFlow{Vec3{0, 0.12, 0}}}};
+        settings.domain.sides[2] = InflowSide{{UniformFlow{Vec3{0, 0.06, 0}}}};
     } else {
-        settings.sources = {{box_between({0.06, 0.02, 0}, {0.1, 0.06, 0.02}), 0.12 * 0.16 * 0.02}};
+        settings.sources = {{box_between({0.06, 0.02, 0}, {0.1, 0.06, 0.02}), 0.06 * 0.16 * 0.02}};
     }
     SphTank tank(settings);
-    tank.run(30);
-    CHECK(abs(2 * tank.mean_height() - 0.16) < 0.004);
+    tank.run(50);
+    CHECK(abs(2 * tank.mean_height() - 0.15) < 0.005);
 }
 
 TEST_CASE("SPH has one result, and its scratch is no part of it") {

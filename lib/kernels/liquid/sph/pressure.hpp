@@ -2,8 +2,8 @@
 // the other takes out the error that it has gathered. No pressure is negative.
 //
 // Both have one symmetric matrix, to which the carriers add their response, and are solved by projected
-// conjugate gradients. The kernel cannot see a checkerboard of pressures, which
-// an exact solve would blow up. So the matrix also has a small Laplacian, on the change from the first guess.
+// conjugate gradients. The kernel cannot see a checkerboard of pressures, which an exact solve would blow up.
+// So the matrix also has a small Laplacian, on the change from the first guess.
 #pragma once
 
 #include "kernels/liquid/sph/stage.hpp"

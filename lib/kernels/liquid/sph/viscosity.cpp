@@ -103,8 +103,11 @@ double ViscositySolver::find_response(const Stage& stage) {
 void ViscositySolver::descend(const Stage& stage, Rows& velocities) {
     constexpr int most_iterations = 300;
     double error = precondition(stage);
-    // What is left acts as a force on the liquid, which must be small beside its weight.
-    const double goal = error * square(1e-2 / (1 + viscosity_));
+    // What is left is applied as it is, which keeps the momentum. The lighter a carrier, the more that jolts
+    // it.
+    double lightness = 1;
+    for (const double weight : carrier_weights_) lightness = max(lightness, weight);
+    const double goal = error * square(1e-2 / (1 + viscosity_)) / lightness;
     float kept = 0;
     for (int iteration = 0; iteration < most_iterations && error > goal; ++iteration) {
         stage.for_each_particle([&](std::size_t index) {
@@ -146,6 +149,10 @@ void ViscositySolver::solve(const Stage& stage, float viscosity, Scalars& pressu
     find_first_residual(stage, pressures, velocities);
     find_preconditioner(stage);
     descend(stage, velocities);
+    stage.for_each_particle(
+        [&](std::size_t index) { velocities[index].value += residual_.particles[index].value; });
+    for (std::size_t carrier = 0; carrier < carriers; ++carrier)
+        taken_[carrier] += residual_.carriers[carrier];
     if (carriers > 0) stage.boundary.apply(taken_);
 }
 
