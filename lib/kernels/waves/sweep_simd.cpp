@@ -81,6 +81,18 @@ void link(const CellRow& cells, const CellRow& next, int first, int end, Links& 
     }
 }
 
+/// The slopes of the level and the depth imply one of the floor, which must stay between the neighbours'
+/// floors. Otherwise the last cell before a drop would raise a lip that dams the water.
+Floats limited_half_rise(const Floats& behind, const Floats& ahead, const Floats& before, const Floats& depth,
+                         const Floats& after) {
+    const Floats half_depth = limited_half_slope(depth - before, after - depth), zero(0);
+    const Floats floor_behind = behind - (depth - before), floor_ahead = ahead - (after - depth);
+    const Floats rounding = depth * Floats(8 * std::numeric_limits<float>::epsilon());
+    return clamp(limited_half_slope(behind, ahead),
+                 half_depth + min(max(floor_behind, floor_ahead), zero) - rounding,
+                 half_depth + max(min(floor_behind, floor_ahead), zero) + rounding);
+}
+
 /// Fills the edges of the cells from `first` up to `end`. No slope is taken across a wall or a dry bank.
 template <int Axis>
 void reconstruct(const std::array<const Row*, 3>& rows, const Links& behind, const Links& ahead, int first,
@@ -97,9 +109,11 @@ void reconstruct(const std::array<const Row*, 3>& rows, const Links& behind, con
             low.store(cell, middle - half);
             high.store(cell, middle + half);
         };
-        edges.half_rise.store(cell,
-                              is_open * limited_half_slope(behind.rise.load(back), ahead.rise.load(cell)));
         spread(before.depth, cells.depth, after.depth, edges.low.depth, edges.high.depth);
+        const Floats half_rise =
+            limited_half_rise(behind.rise.load(back), ahead.rise.load(cell), before.depth.load(back),
+                              cells.depth.load(cell), after.depth.load(on));
+        edges.half_rise.store(cell, is_open * half_rise);
 #pragma GCC unroll 2
         for (int axis = 0; axis < 2; ++axis)
             spread(before.velocity[axis], cells.velocity[axis], after.velocity[axis],

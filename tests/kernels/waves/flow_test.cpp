@@ -201,14 +201,17 @@ TEST_CASE("a wall stops a flood however thin it is, and a floor under the water 
           Approx(alone).epsilon(1e-6));
 }
 
-TEST_CASE("water comes over a low wall at the critical depth") {
+TEST_CASE("water comes over a thin weir at the critical depth, and is not dammed by a broad one") {
     Settings settings = basin_of({-10, 0}, {2, 0.1}, 0.1);
     settings.domain.sides[1] = OpenSide{};
     settings.domain.sides[0] = InflowSide{{UniformFlow{Vec3{0.1, 0, 0}}}};
     settings.fill = {block({-10, 0, -1}, {0, 1.1, 1})};
     const double thickness = GENERATE(0.01, 1.0), head = 1.5 * math::cbrt(square(0.11) / g);
     Lake lake(settings, {0, -g, 0}, {standing(block({0, 0, -1}, {thickness, 1, 1}))});
-    CHECK(lake.run(100).at(-3, 0.05).level - 1 == Approx(head).epsilon(0.1));
+    // Water that comes onto a broad crest from rest needs at most the head of a dam break, 1.5 times as much.
+    const double ratio = (lake.run(100).at(-3, 0.05).level - 1) / head;
+    CHECK(ratio > 0.95);
+    CHECK(ratio < (thickness < 0.1 ? 1.05 : 1.5));
 }
 
 TEST_CASE("a flood over many tiles has one result, and is the same wherever periodic sides cut it") {
