@@ -15,7 +15,7 @@ std::optional<std::string_view> unit_of_column(std::string_view name) {
     } declarations[] = {
         {"", {"weight_*", "*_crossings"}},
         {"Pa", {"*_pressure", "pressure"}},
-        {"m", {"*_height", "depth"}},
+        {"m", {"*_height", "depth", "bed"}},
         {"1/m²", {"*_density"}},
         {"m/s", {"*_speed", "speed", "v[xyz]", "*_v[xyz]"}},
         {"s", {"time", "end_time", "age", "evacuation_time"}},

@@ -86,12 +86,7 @@ void Tap::keep_out_of(const Ground& ground, const Heights& bed) {
 }
 
 double Tap::rise(double start, double end) const {
-    const Track<double>& given = source_->rate.current();
-    Track<Vec3> rate;  // whose mean is known exactly
-    rate.interpolation = given.interpolation;
-    rate.keys.clear();
-    for (const auto& [time, value] : given.keys) rate.keys.push_back({time, {value, 0, 0}});
-    const double mean = end > start ? mean_between(rate, start, end).x : given.at(start);
+    const double mean = mean_between(source_->rate, start, end);
     // A spline may swing below zero between keys that are not.
     return max(mean, 0.0) / (static_cast<double>(cells_.size()) * basin_->cell_area());
 }
