@@ -91,8 +91,11 @@ double Tap::rise(double start, double end) const {
     return max(mean, 0.0) / (static_cast<double>(cells_.size()) * basin_->cell_area());
 }
 
-void Tap::pour(double depth, Water& water) const {
+void Tap::pour(double depth, FunctionRef<bool(std::uint32_t)> is_covered, Water& water) const {
+    const auto open = std::ssize(cells_) - std::ranges::count_if(cells_, is_covered);
+    if (open > 0) depth *= static_cast<double>(cells_.size()) / static_cast<double>(open);
     for (const std::uint32_t cell : cells_) {
+        if (open > 0 && is_covered(cell)) continue;
         water.depth[cell] += depth;
         if (water.depth[cell] <= basin_->dry_depth) continue;
         for (int axis = 0; axis < 2; ++axis) water.discharge[axis][cell] += depth * velocity()[axis];

@@ -25,7 +25,8 @@ public:
     /// m/s by which it raises each of them, in the mean between two times.
     double rise(double start, double end) const;
     Vec2 velocity() const { return on_ground(source_->velocity); }
-    void pour(double depth, Water& water) const;
+    /// Leaves out the cells that a solid covers, unless all are: water poured under a hull would jack it up.
+    void pour(double depth, FunctionRef<bool(std::uint32_t)> is_covered, Water& water) const;
 
 private:
     const LiquidSource* source_;

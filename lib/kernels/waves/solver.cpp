@@ -174,7 +174,8 @@ void Solver::displace(std::span<const double> thicknesses) {
 
 void Solver::take_substep(double seconds, double start_time, double end_time) {
     boundary_.begin_substep(seconds);
-    for (const Tap& tap : taps_) tap.pour(tap.rise(start_time, end_time) * seconds, state_.water);
+    const auto is_covered = [&](std::uint32_t cell) { return relief_.floor[cell] > ground(cell); };
+    for (const Tap& tap : taps_) tap.pour(tap.rise(start_time, end_time) * seconds, is_covered, state_.water);
     stream_.survey(state_.water, tapped_cells_);
     const std::vector<Hull> hulls = cut_hulls(seconds);
     std::vector<Sill> covered;

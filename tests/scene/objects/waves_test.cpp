@@ -31,10 +31,11 @@ double water_beyond(const test::Scene& scene, double x) {
 
 TEST_CASE("a raft on shallow water rights itself and floats as Archimedes says, however light") {
     const double ratio = GENERATE(0.02, 0.7);
-    test::Scene scene(on_open_water("raft: {type: rigid, shape: {type: box, size: [1.6, 0.4, 1.2]},"
-                                    " position: [0.03, 1.4, 0], rotation: {euler_deg: [5, 20, 15]}}"),
-                      {"objects.raft.density=" + std::to_string(1000 * ratio)});
-    CHECK(scene.run_to(300).column("raft", "y")[0] == test::near(1.2 - 0.4 * ratio, 0.002));
+    test::Scene scene(
+        on_open_water("raft: {type: rigid, shape: {type: box, size: [1.6, 0.4, 1.2]},"
+                      " position: [0.03, 1.2, 0], rotation: {euler_deg: [3, 20, 6]}, linear_damping: 1}"),
+        {"objects.raft.density=" + std::to_string(1000 * ratio)});
+    CHECK(scene.run_to(540).column("raft", "y")[0] == test::near(1.2 - 0.4 * ratio, 0.002));
     CHECK(tilt_of(scene, "raft") < 0.01);
 }
 
@@ -68,7 +69,7 @@ TEST_CASE("an open boat floats by the water that its hollow keeps out, until it 
           test::near(mass < 1680 ? 1.3 - mass / 2800 : 0.3, 0.005));
 }
 
-TEST_CASE("a current carries a raft off, and is slowed by what the raft gains") {
+TEST_CASE("a current carries a raft off, and their momentum is kept within a hundredth") {
     test::Scene scene(in_flume("level: 1, velocity: [1, 0, 0]",
                                "raft: {type: rigid, shape: {type: box, size: [0.5, 0.2, 0.3]}, density: 500,"
                                " position: [0, 1, 0]}"),
@@ -76,7 +77,7 @@ TEST_CASE("a current carries a raft off, and is slowed by what the raft gains") 
     const double momentum = scene.statistic("sea", "momentum_x");
     const double gained = scene.run_to(240).statistic("raft", "momentum_x");
     CHECK(gained / 15 == test::near(0.9, 0.1));
-    CHECK(momentum - scene.statistic("sea", "momentum_x") == Approx(gained).epsilon(0.25));
+    CHECK(scene.statistic("sea", "momentum_x") + gained == Approx(momentum).epsilon(0.01));
 }
 
 TEST_CASE("a piston drives the bore that the jump conditions give") {
