@@ -159,6 +159,45 @@ TEST_CASE("a weightless drop holds Laplace's pressure", "[slow]") {
     CHECK(mean_over(scene, 1, 10, "it", "a_pressure") == Approx(2 * 0.07 / 0.002).epsilon(0.06));
 }
 
+TEST_CASE("a drop at rest stays whole for many of its periods", "[slow]") {
+    Scene scene(Tank{.size = {0.004, 0.004, 0.004},
+                     .cell = 0.0004,
+                     .fill = "{type: sphere, radius: 0.002}",
+                     .keys = "surface_tension: 0.07",
+                     .world = "gravity: [0, 0, 0],"}
+                    .text());
+    const double spread = scene.statistic("it", "spread_x");
+    CHECK(scene.run_to(12).statistic("it", "spread_x") == Approx(spread).epsilon(0.03));
+}
+
+TEST_CASE("a fast stream stays flat", "[slow]") {
+    Scene scene(Tank{{0.32, 0.2, 0.01}, 0.01, up_to(0.1), "velocity: [1, 0, 0]", around_x}.text());
+    CHECK(scene.run_to(120).statistic("it", "max_speed") == Approx(1).epsilon(0.01));
+}
+
+TEST_CASE("a block of pitch slumps as Trouton says, however stiff") {
+    const double viscosity = GENERATE(1e4, 1e6);
+    Scene scene(Tank{
+        {0.3, 0.1, 0.01}, 0.01, box_between({0, 0, 0}, {0.2, 0.05, 1}), filled("viscosity: #", viscosity)}
+                    .text());
+    // In a plane flow, the mean weight over each point squeezes it at density × g × height / (8 × viscosity).
+    CHECK(mean_velocity_x(scene.run_to(2)) == Approx(1000 * g * 0.05 / (8 * viscosity) * 0.1).epsilon(0.1));
+}
+
+TEST_CASE("a source in a full pipe drives it at its rate") {
+    Scene scene(Tank{
+        {0.3, 0.04, 0.01},
+        0.01,
+        up_to(1),
+        filled("sources: [{shape: #, rate: 2e-4}], measure: {a: {type: point, position: [0.2, 0.02, 0.005]}}",
+               box_between({}, {0.04, 0.04, 0.01})),
+        "x_max: open",
+        "",
+        "gravity: [0, 0, 0],"}
+                    .text());
+    CHECK(scene.run_to(10).statistic("it", "a_vx") == Approx(0.5).epsilon(0.02));
+}
+
 TEST_CASE("a source pours its rate, an inflow its flux, and an open side takes what leaves") {
     Scene tap(Tank{.size = {0.2, 0.3, 0.06},
                    .keys = "sources: [{shape: {type: sphere, radius: 0.03, position: [0.1, 0.2, 0.03]},"

@@ -122,6 +122,26 @@ TEST_CASE("a soft body floats as Archimedes says", "[slow]") {
     CHECK(mean_over(scene, 50, 80, "box", "centroid_y") == near(0.17, 0.008));
 }
 
+TEST_CASE("the pressure does not crumple a cloth under water", "[slow]") {
+    Scene scene = pool_with(
+        "cloth: {type: cloth, shape: {type: grid, size: [0.16, 0.16], resolution: [17, 17]}, position: "
+        "[0.16, 0.07, 0.16]}");
+    const double spread = scene.statistic("cloth", "spread_x");
+    CHECK(scene.run_to(30).statistic("cloth", "spread_x") == Approx(spread).epsilon(0.02));
+    CHECK(rms_speed(scene) < 0.03);
+}
+
+TEST_CASE("water stays still in a glass whose wall is thinner than a cell", "[slow]") {
+    Scene scene(Tank{.size = {0.3, 0.3, 0.3},
+                     .fill = "{type: cylinder, radius: 0.1, height: 0.1, position: [0.153, 0.097, 0.148]}",
+                     .others = "glass: {type: collider, position: [0.153, 0.147, 0.148], shape: {type: "
+                               "difference, shapes: [{type: cylinder, radius: 0.102, height: 0.204},"
+                               " {type: cylinder, radius: 0.1, height: 0.4, position: [0, 0.1, 0]}]}}"}
+                    .text());
+    CHECK(rms_speed(scene.run_to(40)) < 0.02);
+    CHECK(std::ranges::min(scene.column("it", "y")) > 0.047);
+}
+
 TEST_CASE("a cloth holds a layer of liquid, and sags under it", "[slow]") {
     Scene scene(Tank{.size = {0.2, 0.4, 0.2},
                      .fill = box_between({0, 0.21, 0}, {1, 0.29, 1}),

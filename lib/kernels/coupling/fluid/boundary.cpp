@@ -177,11 +177,12 @@ Site Boundary::site_at(std::uint32_t index, const Vec3& point) const {
         const Vec3 center = solid.collider.pose.to_world(bodies_->body(solid.carrier).center);
         return {.count = 1, .carriers = {solid.carrier}, .weights = {1, 0, 0}, .arm = point - center};
     }
-    const auto [corners, weights] =
+    const auto [corners, weights, normal] =
         surfaces_[solid.id - first_surface_id(surroundings_)].nearest(point, elapsed_ / step_.duration);
     return {.count = 3,
             .carriers = {solid.carrier + corners[0], solid.carrier + corners[1], solid.carrier + corners[2]},
-            .weights = weights};
+            .weights = weights,
+            .sheet_normal = normal};
 }
 
 Twist Boundary::response_of(std::size_t carrier, const Wrench& impulse) const {

@@ -55,6 +55,8 @@ struct Site {
     Vec3 arm;       ///< m from a body's centre of mass
     Vec3 velocity;  ///< m/s of a collider
 
+    Vec3 sheet_normal;  ///< of unit length on a cloth, and zero elsewhere
+
     bool yields() const { return count > 0; }
 
     /// Adds an impulse here to the carriers' own.

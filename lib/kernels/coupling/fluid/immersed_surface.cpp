@@ -9,7 +9,10 @@ namespace sim::coupling {
 namespace {
 
 /// Cells that the points of a patch may be from its first.
-constexpr double patch_radius = 0.7;
+constexpr double patch_radius = 1.2;
+/// A dashpot that gave back all that it has taken would ring for ever between the fluid and a stiff solid. So
+/// a point is drawn by this share toward its own last velocity, and not toward the fluid's.
+constexpr double lost_share = 0.6;
 
 Vec3 on_surface(const collision::Proxy& proxy, std::size_t point) {
     return proxy.position[point] + (proxy.has_inside() ? proxy.outward[point] : Vec3{});
@@ -96,6 +99,7 @@ bool ImmersedSurface::begin_step(Deformable& deformable, std::span<ImmersedPoint
     find_patches(proxy, cell_size);
     damping_ = density * cell_size / duration_;
     free_velocities_.assign(points.size(), {});
+    last_velocities_.assign(points.size(), {});
     shown_velocities_.assign(points.size(), {});
     // A solid that starts deep in a fluid bears its pressure from the first, and is not rushed in upon.
     give_ = step.index == 0 && proxy.has_inside() ? 1e-3 : 1;
@@ -107,6 +111,7 @@ bool ImmersedSurface::begin_step(Deformable& deformable, std::span<ImmersedPoint
         const Vec3 velocity = was_wet ? (place - point.start) / duration_ : proxy.velocity[index];
         const Vec3 felt = point.pull - velocity * point.damping;
         const std::uint32_t leader = leaders_[index];
+        last_velocities_[leader] += velocity * (areas_[index] / patch_areas_[leader]);
         free_velocities_[leader] += (velocity * areas_[index] - felt / damping_) / patch_areas_[leader];
         from[index] = point.shown;
         to[index] = place + velocity * duration_;
@@ -130,6 +135,9 @@ ImmersedSurface::Seat ImmersedSurface::nearest(const Vec3& point, double share) 
     const SurfacePoint found = BlendedSurface{surface, *at_end_->surface(), share}.nearest(point).value();
     Seat seat{surface.triangles()[found.triangle], found.weights};
     for (std::uint32_t& corner : seat.corners) corner = leaders_[surface.sources()[corner]];
+    if (collider_.thickness > 0)
+        seat.sheet_normal = normalized(
+            mix(surface.normal(found.triangle), at_end_->surface()->normal(found.triangle), share));
     return seat;
 }
 
@@ -151,7 +159,8 @@ void ImmersedSurface::lay_drags() {
         if (impulses_[leader] == Vec3{}) continue;
         const double damping = damping_ * areas_[index];
         const Vec3 force = impulses_[leader] * (areas_[index] / patch_areas_[leader] / duration_);
-        const Vec3 velocity = free_velocities_[leader] + force * (give_ / damping);
+        const Vec3 velocity =
+            mix(free_velocities_[leader] + force * (give_ / damping), last_velocities_[leader], lost_share);
         points_[index].pull = force + velocity * damping;
         points_[index].damping = damping;
         deformable_->drags.push_back({index, points_[index].pull, damping, force});

@@ -40,6 +40,7 @@ public:
     struct Seat {
         Triangle corners;
         Vec3 weights;
+        Vec3 sheet_normal;  ///< zero on a solid
     };
 
     /// Both return whether it has faces near `region`. If not, nothing else may be called.
@@ -77,7 +78,7 @@ private:
     std::span<ImmersedPoint> points_;
     double duration_ = 0;
     double give_ = 1;  ///< the share of the dashpots' that the fluid sees
-    std::vector<Vec3> free_velocities_, shown_velocities_, impulses_;
+    std::vector<Vec3> last_velocities_, free_velocities_, shown_velocities_, impulses_;
     double damping_ = 0;  ///< N·s/m for each m²
 };
 

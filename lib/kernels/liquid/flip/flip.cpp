@@ -5,7 +5,7 @@
 #include "kernels/fields/filters.hpp"
 #include "kernels/liquid/flip/collisions.hpp"
 #include "kernels/liquid/flip/projection.hpp"
-#include "kernels/liquid/flip/skins.hpp"
+
 #include "kernels/liquid/flip/tension.hpp"
 #include "kernels/liquid/flip/viscosity.hpp"
 #include "kernels/parallel/collect.hpp"
@@ -148,7 +148,7 @@ private:
         if (settings_.surface_tension > 0) tension_.add(stage, projection_.reach(), velocity_);
         projection_.solve(velocity_);
         projection_.push(1, velocity_);
-        if (weigh_skins(stage, projection_.total())) {
+        if (projection_.weigh_skins()) {
             projection_.solve(velocity_);
             projection_.push(1, velocity_);
         }
@@ -172,7 +172,7 @@ private:
         }
         projection_.solve(settings_.surface_tension > 0 ? spare_ : velocity_);
         push_by_pressure(1);
-        weigh_skins(stage, projection_.total());
+        projection_.weigh_skins();
         viscosity_.begin(stage, projection_.open(), true);
         for (int turn = 0; turn < most_viscous_turns; ++turn) {
             const auto [change, ratio] = viscosity_.solve(velocity_);

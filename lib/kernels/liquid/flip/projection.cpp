@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/liquid/flip/skins.hpp"
+
 namespace sim::liquid {
 namespace {
 
@@ -63,6 +65,8 @@ void Projection::begin(const Stage& stage) {
     pockets_ = stage.level_set.find_pockets(stage.boundary);
     add_helping_anchors(equations);
     poisson_.prepare();
+    sheets_.begin(stage, equations.diagonal);
+    std::erase_if(yielding_, [](const SolidFace* face) { return face->is_of_sheet(); });
     projection::find_excess(equations, stage.level_set, open_, excess_);
     springs_.clear();
     for (const Pouring& source : stage.substep.sources) add_springs(source);
@@ -142,6 +146,7 @@ void Projection::add_to_cells(const SolidFace& face, double outflow, Field& sums
 
 void Projection::find_impulses(const Field& unknowns) {
     std::ranges::fill(impulses_, coupling::Wrench{});
+    sheets_.add_impulses(unknowns, impulses_);
     for (const SolidFace* face : yielding_) {
         const int axis = face->cut->axis;
         const float drop =
@@ -175,8 +180,12 @@ void Projection::solve(FaceFields& velocity) {
     Field& inflow = poisson_.right_side();
     for (Field& field : velocity) stage.region().wrap(field);
     projection::find_inflow(equations, open_, velocity, inflow);
-    for (const SolidFace& face : stage.solid_faces)
-        add_to_cells(face, -stage.boundary.velocity_at(face.site)[face.cut->axis], inflow);
+    for (const SolidFace& face : stage.solid_faces) {
+        if (!face.is_of_sheet())
+            add_to_cells(face, -stage.boundary.velocity_at(face.site)[face.cut->axis], inflow);
+    }
+    sheets_.add_outflows([&](const coupling::Site& site) { return -stage.boundary.velocity_at(site); },
+                         inflow);
     for (int side = 0; side < 6; ++side) {
         if (!stage.settings.domain.has<InflowSide>(side)) continue;
         stage.for_each_wall_face(side, [&](int face, int inner, const Vec3& given) {
@@ -197,9 +206,11 @@ void Projection::solve(FaceFields& velocity) {
     poisson_.solve(unknowns_, has_projected_ ? 10 * pressure_tolerance : pressure_tolerance,
                    [&](const Field& of, Field& product) {
                        remove_help(of, product, false);
-                       if (yielding_.empty()) return;
+                       if (yielding_.empty() && sheets_.is_empty()) return;
                        find_impulses(of);
                        stage.boundary.respond(impulses_, responses_);
+                       sheets_.add_outflows([&](const coupling::Site& site) { return site.of(responses_); },
+                                            product);
                        for (const SolidFace* face : yielding_)
                            add_to_cells(*face, face->site.of(responses_)[face->cut->axis], product);
                    });
@@ -210,10 +221,19 @@ void Projection::push(float multiple, FaceFields& velocity) {
     projection::subtract_gradient(stage_->region(), unknowns_, reach_, multiple,
                                   std::numeric_limits<float>::max(), velocity);
     poisson::combine(poisson_.equations().strips, 1, total_, multiple, unknowns_);
-    if (yielding_.empty()) return;
+    if (yielding_.empty() && sheets_.is_empty()) return;
     find_impulses(unknowns_);
     for (coupling::Wrench& impulse : impulses_) impulse = impulse * multiple;
     stage_->boundary.apply(impulses_);
+}
+
+bool Projection::weigh_skins() {
+    std::ranges::fill(impulses_, coupling::Wrench{});
+    add_skin_weights(*stage_, total_, impulses_);
+    sheets_.add_weights(total_, impulses_);
+    stage_->boundary.apply(impulses_);
+    return std::ranges::any_of(impulses_,
+                               [](const coupling::Wrench& impulse) { return impulse.linear != Vec3{}; });
 }
 
 void Projection::even_out(FaceFields& moves) {
@@ -225,6 +245,9 @@ void Projection::even_out(FaceFields& moves) {
         add_to_cells(*face, -drift, poisson_.right_side());
         if (face->cut->closed == 1) moves[axis][face->cut->index] = static_cast<float>(drift);
     }
+    sheets_.add_outflows(
+        [&](const coupling::Site& site) { return stage_->boundary.drift_at(site) * -cells_per_speed; },
+        poisson_.right_side());
     balance_pockets(true);
     poisson_.solve(unknowns_, density_tolerance,
                    [&](const Field& of, Field& product) { remove_help(of, product, true); });

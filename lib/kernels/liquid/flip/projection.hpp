@@ -8,7 +8,7 @@
 #pragma once
 
 #include "kernels/fields/poisson.hpp"
-#include "kernels/liquid/flip/stage.hpp"
+#include "kernels/liquid/flip/sheets.hpp"
 
 namespace sim::liquid {
 
@@ -36,6 +36,8 @@ public:
     void solve(FaceFields& velocity);
     /// Lets a multiple of that pressure act on the wet faces of a velocity, and on the carriers.
     void push(float multiple, FaceFields& velocity);
+    /// Lays the weight of the skins on the carriers, after a first push. Returns whether there was any.
+    bool weigh_skins();
     /// Gives the moves, in cells, that even out the particles and keep them with the surfaces.
     void even_out(FaceFields& moves);
     /// Pa by cell, of all projections since `begin`, and a cell beyond the liquid.
@@ -72,7 +74,8 @@ private:
     std::vector<Spring> springs_;
     /// They stand for what yields in the preconditioner, and are taken out of the equations again.
     std::vector<Anchor> helping_anchors_;
-    std::vector<const SolidFace*> yielding_;
+    std::vector<const SolidFace*> yielding_;  ///< but for those of sheets
+    WetSheets sheets_;
     std::vector<coupling::Wrench> impulses_;
     std::vector<coupling::Twist> responses_;
     bool has_projected_ = false;

@@ -12,7 +12,6 @@ struct Volumes {
 /// is the body's true volume. A body that is not wholly in the grid has too few faces for that.
 double skin_share(const coupling::CutFace& face, const coupling::ImmersedSolid& solid, const Volumes& volumes,
                   double cell_size) {
-    if (solid.collider.thickness > 0) return 1;
     const double whole = volumes.whole[face.axis], found = volumes.skin[face.axis];
     const double wanted = whole - solid.volume / (cell_size * square(cell_size));
     if (solid.volume == 0 || found == 0 || wanted < found / 2) return face.skin;
@@ -34,9 +33,8 @@ double head_under(const Stage& stage, const coupling::CutFace& face, const Field
 
 }  // namespace
 
-bool weigh_skins(const Stage& stage, const Field& pressure) {
-    if (stage.boundary.carrier_count() == 0) return false;
-    bool has_weight = false;
+void add_skin_weights(const Stage& stage, const Field& pressure, std::span<coupling::Wrench> impulses) {
+    if (impulses.empty()) return;
     const coupling::CutCells& cuts = stage.level_set.cuts();
 
     std::vector<Volumes> volumes(stage.boundary.solids().size());
@@ -46,20 +44,19 @@ bool weigh_skins(const Stage& stage, const Field& pressure) {
         own.skin[face.axis] += face.closed * face.skin;
     }
     const Vec3 weight = stage.substep.gravity * (stage.substep.duration * stage.cell_mass());
-    std::vector<coupling::Wrench> impulses(stage.boundary.carrier_count());
-    for (const auto& [cut, site] : stage.solid_faces) {
-        if (!site.yields() || weight[cut->axis] == 0) continue;
+
+    for (const SolidFace& face : stage.solid_faces) {
+        const auto& [cut, site] = face;
+        if (!site.yields() || face.is_of_sheet() || weight[cut->axis] == 0) continue;
         const std::uint32_t solid = cuts.solid_with(cut->owner);
         const double skin =
             skin_share(*cut, stage.boundary.solids()[solid], volumes[solid], stage.settings.cell_size);
         if (skin == 0) continue;
         const double wet = min(stage.wet_share(cut->index, cut->axis), 2 * head_under(stage, *cut, pressure));
-        has_weight = has_weight || wet > 0;
+
         site.add(unit_step(cut->axis).as<double>() * (skin * wet * cut->closed * weight[cut->axis]),
                  impulses);
     }
-    stage.boundary.apply(impulses);
-    return has_weight;
 }
 
 }  // namespace sim::liquid

@@ -6,8 +6,8 @@
 
 namespace sim::liquid {
 
-/// Lays that weight on the carriers, as far as the pressure under a skin bears it: a falling cup has none.
-/// `pressure` is in the projection's units. Returns whether there was any.
-bool weigh_skins(const Stage& stage, const Field& pressure);
+/// Adds that weight for all but sheets, as far as the pressure under a skin bears it: a falling cup has none.
+/// `pressure` is in the projection's units.
+void add_skin_weights(const Stage& stage, const Field& pressure, std::span<coupling::Wrench> impulses);
 
 }  // namespace sim::liquid

@@ -9,6 +9,8 @@ namespace sim::liquid {
 struct SolidFace {
     const coupling::CutFace* cut = nullptr;
     coupling::Site site;
+
+    bool is_of_sheet() const { return site.sheet_normal != Vec3{}; }
 };
 
 /// A face in a nozzle.
