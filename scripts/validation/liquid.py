@@ -26,7 +26,9 @@ def under(level: float) -> Json:
     return {"type": "plane", "offset": level}
 
 
-def tank(solver: str, size: list[float], cell: float, fill: Json, sides: Json | None = None, **more: Any) -> Json:
+def tank(
+    solver: str, size: list[float], cell: float, fill: Json, sides: Json | None = None, **more: Any
+) -> Json:
     domain = {"min": [0, 0, 0], "max": size, "sides": sides or {}}
     return {"type": "liquid", "solver": solver, "domain": domain, "cell_size": cell, "fill": [fill], **more}
 
@@ -64,14 +66,17 @@ def still_water() -> list[str]:
         water = tank(solver, [0.5, 0.3, 0.08], 0.02, under(level), measure=gauges)
         run = Run({"objects": {"water": water, "beach": {"type": "collider", "shape": beach}}}, 120, None)
         mean = {key: float(series(run, "water", key)[60:].mean()) for key in run.statistics("water")[-1]}
+        speed = np.sqrt(2 * mean["kinetic_energy"] / mean["mass"])
         return {
             "Level (m)": beside(mean["top_height"], level),
             "Pressure 13 cm down (Pa)": beside(mean["deep_pressure"], DENSITY * GRAVITY * 0.13),
             "Volume (l)": beside(1000 * mean["volume"], 80 * level * (0.1 + level / np.tan(slope) / 2)),
-            "Root mean square speed (mm/s)": f"{1000 * np.sqrt(2 * mean['kinetic_energy'] / mean['mass']):.1f}",
+            "Root mean square speed (mm/s)": f"{1000 * speed:.1f}",
         }
 
-    text = "Water 17 cm deep lies on a beach of 32°, in cells of 2 cm. These are the means of its second second."
+    text = (
+        "Water 17 cm deep lies on a beach of 32°, in cells of 2 cm. These are the means of its second second."
+    )
     return ["## Still water", paragraph(text), side_by_side(figures_of)]
 
 
@@ -90,8 +95,9 @@ def sloshing() -> list[str]:
             "Change of the swing in four periods": f"{fifth / first - 1:+.1%}",
         }
 
-    text = """A tank 1 m wide, in 32 cells, holds 0.5 m of water and is tipped by 0.04 rad. Lamb's frequency is
-        ω² = g k tanh(k × depth), with k = π / width. Real water would lose almost nothing of its swing."""
+    text = """A tank 1 m wide, in 32 cells, holds 0.5 m of water and is tipped by 0.04 rad. Lamb's
+        frequency is ω² = g k tanh(k × depth), with k = π / width. Real water would lose almost nothing of
+        its swing."""
     return ["## Sloshing", paragraph(text), side_by_side(figures_of)]
 
 
@@ -112,9 +118,9 @@ def dam_break() -> list[str]:
             return {"Lead of the clock": f"{lead:.2f}", "Largest error of the front": f"{error:.1%}"}
 
         figures = side_by_side(figures_of)
-    text = """A column of width a = 57 mm, in 16 cells, and twice as high collapses on a floor without friction.
-        The gate of the experiment took time to lift, so the clock is set as Martin and Moyce set theirs: 1.19
-        when the front is at 1.44 a."""
+    text = """A column of width a = 57 mm, in 16 cells, and twice as high collapses on a floor without
+        friction. The gate of the experiment took time to lift, so the clock is set as Martin and Moyce
+        set theirs: 1.19 when the front is at 1.44 a."""
     return ["## Dam break", paragraph(text), figures, "![The front against time](liquid_dam_break.png)"]
 
 
@@ -136,7 +142,11 @@ def splashing() -> list[str]:
 
 def bodies() -> list[str]:
     def height(solver: str, ratio: float) -> str:
-        box = {"type": "rigid", "shape": {"type": "box", "size": [0.16, 0.08, 0.16]}, "density": DENSITY * ratio}
+        box = {
+            "type": "rigid",
+            "shape": {"type": "box", "size": [0.16, 0.08, 0.16]},
+            "density": DENSITY * ratio,
+        }
         box |= {"position": [0.143, 0.17, 0.138], "linear_damping": 4}
         water = tank(solver, [0.28, 0.28, 0.28], 0.02, under(0.12))
         found = series(Run({"objects": {"water": water, "box": box}}, 120, None), "box", "centroid_y")[70:]
@@ -154,9 +164,9 @@ def bodies() -> list[str]:
         floating = {f"Box, s = {s}: height of its centre (cm)": height(solver, s) for s in (0.1, 0.7)}
         return floating | {f"Ball, s = {s}: acceleration (m/s²)": acceleration(solver, s) for s in (0.1, 3)}
 
-    text = """A box of 8 × 4 × 8 cells and density ratio s floats at Archimedes' draught. A sunken ball, 4 cells in
-        radius, sets off at g (1 − s) / (s + ½), since it must move half its volume of water too. The walls of its
-        tank slow it by 1 to 2%, which the reference leaves out."""
+    text = """A box of 8 × 4 × 8 cells and density ratio s floats at Archimedes' draught. A sunken ball, 4
+        cells in radius, sets off at g (1 − s) / (s + ½), since it must move half its volume of water too.
+        The walls of its tank slow it by 1 to 2%, which the reference leaves out."""
     return ["## Bodies", paragraph(text), side_by_side(figures_of)]
 
 
@@ -175,8 +185,8 @@ def viscosity() -> list[str]:
             "Under the lid: speed at ¾ of the height (mm/s)": beside(1000 * sheared["gauge_vx"], 75),
         }
 
-    text = """Honey of 10 Pa·s, 10 cells deep, runs down a slope at Nusselt's mean speed, density × g sin θ ×
-        depth² / (3 × viscosity). Under a sliding lid it has Couette's straight profile."""
+    text = """Honey of 10 Pa·s, 10 cells deep, runs down a slope at Nusselt's mean speed, density × g sin
+        θ × depth² / (3 × viscosity). Under a sliding lid it has Couette's straight profile."""
     return ["## Viscosity", paragraph(text), side_by_side(figures_of)]
 
 
@@ -185,26 +195,36 @@ def drop() -> list[str]:
     period, reach = 2 * np.pi * np.sqrt(DENSITY * radius**3 / (8 * tension)), 1.5 * radius
     speed, ends = 0.2 * np.pi / period * reach, (0, 1)
     stretch = {"type": "grid", "min": [0, 0, 0], "max": [reach] * 3, "resolution": [2, 2, 2]}
-    stretch["velocities"] = [[-speed * x / 2, speed * y, -speed * z / 2] for z in ends for y in ends for x in ends]
+    stretch["velocities"] = [
+        [-speed * x / 2, speed * y, -speed * z / 2] for z in ends for y in ends for x in ends
+    ]
 
     def figures_of(solver: str) -> Figures:
         water = tank(solver, [reach] * 3, radius / 12, {"type": "sphere", "radius": radius}, velocity=stretch)
-        water |= {"surface_tension": tension, "measure": {"inside": point(radius / 4, radius / 4, radius / 4)}}
-        run = Run({"time": {"frame_time": period / 16}, "gravity": [0, 0, 0], "objects": {"drop": water}}, 20, None)
+        water |= {
+            "surface_tension": tension,
+            "measure": {"inside": point(radius / 4, radius / 4, radius / 4)},
+        }
+        run = Run(
+            {"time": {"frame_time": period / 16}, "gravity": [0, 0, 0], "objects": {"drop": water}}, 20, None
+        )
         length = series(run, "drop", "centroid_y") - series(run, "drop", "centroid_x")
         turns = zeros_of(series(run, "drop", "time")[1:], length[1:])
         return {
             "Period (ms)": beside(1000 * turns[1], 1000 * period) if len(turns) > 1 else "none",
-            "Pressure (Pa)": beside(series(run, "drop", "inside_pressure")[1:17].mean(), 2 * tension / radius),
+            "Pressure (Pa)": beside(
+                series(run, "drop", "inside_pressure")[1:17].mean(), 2 * tension / radius
+            ),
         }
 
-    text = """A weightless drop of water, 2 mm and 12 cells in radius, holds Laplace's pressure 2σ / R, and wobbles
-        with Rayleigh's period 2π √(density × R³ / 8σ). An eighth of it is simulated, between three `slip` sides."""
+    text = """A weightless drop of water, 2 mm and 12 cells in radius, holds Laplace's pressure 2σ / R,
+        and wobbles with Rayleigh's period 2π √(density × R³ / 8σ). An eighth of it is simulated, between
+        three `slip` sides."""
     return ["## Surface tension", paragraph(text), side_by_side(figures_of)]
 
 
 if __name__ == "__main__":
-    opening = paragraph("""Both solvers run the same scenes, at their defaults and on coarse grids. Percentages in
-        brackets are differences from the reference.""")
+    opening = paragraph("""Both solvers run the same scenes, at their defaults and on coarse grids.
+        Percentages in brackets are differences from the reference.""")
     cases = (still_water, sloshing, dam_break, splashing, bodies, viscosity, drop)
     write_page("liquid", "Validation of liquids", [opening, *(part for case in cases for part in case())])

@@ -54,7 +54,8 @@ std::string hinge(const std::string& name, const std::string& keys) {
 
 TEST_CASE_METHOD(Studies, "a liquid is judged by the deciles of its particles", "[slow]") {
     const formats::Json report = study(R"(water: {type: liquid, cell_size: 0.05,
-        domain: {min: [0, 0, 0], max: [1, 0.6, 0.1]}, fill: [{type: box, size: [0.6, 0.8, 1]}]})", 12);
+        domain: {min: [0, 0, 0], max: [1, 0.6, 0.1]}, fill: [{type: box, size: [0.6, 0.8, 1]}]})",
+                                       12);
     const double change = report["objects"]["water"]["position"]["changes"][0];
     CHECK((change > 1e-6 && change < 0.05));
     CHECK(report["objects"]["water"]["unmatched_rows"] == 0);

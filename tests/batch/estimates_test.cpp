@@ -22,7 +22,8 @@ TEST_CASE_METHOD(Runs, "the estimate of disk is near what a run writes, also whe
     CHECK(ratio < 1.6);
 }
 
-TEST_CASE_METHOD(Runs, "the estimate of disk allows for the surface and the box of a liquid that spreads", "[slow]") {
+TEST_CASE_METHOD(Runs, "the estimate of disk allows for the surface and the box of a liquid that spreads",
+                 "[slow]") {
     formats::write_file(scene.file, R"({objects: {a: {type: liquid, cell_size: 0.04,
         domain: {min: [0, 0, 0], max: [1, 0.6, 0.32]}, fill: [{type: box, size: [0.64, 0.8, 1]}]}}})");
     scene.formats = GENERATE("obj", "vti");

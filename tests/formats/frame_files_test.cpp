@@ -171,7 +171,10 @@ TEST_CASE("a manifest comes back whole, and a foreign one is refused") {
 
 TEST_CASE("a manifest has the cells of shallow water, and the colour of a liquid") {
     Manifest manifest;
-    manifest.objects.push_back({"lake", "waves", {.form = Presentation::Form::shallows, .basin = {40, 1}, .color = Vec3{1, 0.5, 0}}});
+    manifest.objects.push_back(
+        {"lake",
+         "waves",
+         {.form = Presentation::Form::shallows, .basin = {40, 1}, .color = Vec3{1, 0.5, 0}}});
     Presentation& written = manifest.objects[0].presentation;
     const Presentation read = parse_manifest(format_manifest(manifest), "").objects.at(0).presentation;
     CHECK((read.form == written.form && read.basin == written.basin && read.color == written.color));

@@ -69,7 +69,8 @@ TEST_CASE("a VTI frame is a box of cells from its lowest corner, and may have no
     fields.of_cells.add("fraction", 6, [](std::size_t cell) { return double(cell) / 7; });
     const std::string file = format_fields_vti(fields);
     CHECK(file.starts_with(vti_head()));
-    CHECK_THAT(file, test::mentions(R"(WholeExtent="0 2 0 1 0 3" Origin="-1 0.1 2" Spacing="0.25 0.25 0.25")"));
+    CHECK_THAT(file,
+               test::mentions(R"(WholeExtent="0 2 0 1 0 3" Origin="-1 0.1 2" Spacing="0.25 0.25 0.25")"));
     CHECK(holds_array(file, "CellData", R"("fraction")", fields.of_cells.columns[0].values));
     CHECK_THAT(format_fields_vti({}), test::mentions(R"(<Piece Extent="0 -1 0 -1 0 -1">)"));
 }

@@ -286,16 +286,20 @@ TEST_CASE("ParaView gets a liquid's surface and particles, and the bed of shallo
     Studio studio;
     const SampleObject pool = sample_pool();
     write_sample_run(studio.run(), {sample_beach(), pool}, 2);
-    CHECK_THAT(studio.export_as("s.pvd"), mentions(R"(name="pool.particles" file="s_frames/pool.particles_000000.vtu")"));
+    CHECK_THAT(studio.export_as("s.pvd"),
+               mentions(R"(name="pool.particles" file="s_frames/pool.particles_000000.vtu")"));
     const auto grid = [&](const std::string& name) {
         return formats::read_file(studio.path() / "s_frames" / (name + ".vtu"));
     };
-    CHECK(vtu_array<double>(grid("pool.particles_000002"), "pressure") == pool.table(2).columns.back().values);
+    CHECK(vtu_array<double>(grid("pool.particles_000002"), "pressure") ==
+          pool.table(2).columns.back().values);
     CHECK(vtu_array<double>(grid("pool.particles_000002"), "id").back() == 3 * 63 + 2);
-    const std::vector<Vec3> corners = vtu_array(grid("pool_000002"), "position"), velocities = vtu_array(grid("pool_000002"), "velocity");
+    const std::vector<Vec3> corners = vtu_array(grid("pool_000002"), "position"),
+                            velocities = vtu_array(grid("pool_000002"), "velocity");
     REQUIRE(corners == pool.mesh(2).vertices);
     for (std::size_t i = 0; i < corners.size(); ++i)
-        CHECK(velocities.at(i) == clamp(corners[i], Vec3{-0.875, 0.125, -0.375}, Vec3{0.875, 0.375, 0.375}) * 2.0);
+        CHECK(velocities.at(i) ==
+              clamp(corners[i], Vec3{-0.875, 0.125, -0.375}, Vec3{0.875, 0.375, 0.375}) * 2.0);
 
     CHECK(vtu_array(grid("lake_000001"), "velocity").front() == Vec3{0.05, 0, 0.05});
     const std::vector<Vec3> bed = vtu_array(grid("lake.bed_000000"), "position");

@@ -242,10 +242,12 @@ TEST_CASE("a glTF has clear water, whose surface is new in each frame or lies ov
     CHECK(player.vertices("pool", 0).empty());
     for (const int frame : {1, 2}) {
         const auto time = float(frame / sample_fps);
-        const std::vector<Vec3> pool = player.vertices("pool", time), expected = sample_pool().mesh(frame).vertices;
+        const std::vector<Vec3> pool = player.vertices("pool", time),
+                                expected = sample_pool().mesh(frame).vertices;
         REQUIRE(pool.size() > expected.size());
         CHECK(are_near(std::span(pool).first(expected.size()), expected));
-        const std::vector<Vec3> water = player.vertices("lake", time, "lake"), land = player.vertices("lake.bed", time);
+        const std::vector<Vec3> water = player.vertices("lake", time, "lake"),
+                                land = player.vertices("lake.bed", time);
         CHECK(water.at(0).y == near(0.51 + 0.01 * frame, 1e-6));
         CHECK(land.at(0).y == near(0.025, 1e-6));
         CHECK(water.at(19).y < land.at(19).y);

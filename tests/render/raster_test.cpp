@@ -203,7 +203,8 @@ TEST_CASE("a liquid's thickness is what a ray crosses of it above the ground") {
     Part drops = part_of({Sphere{0.4}});
     Faces faces = *drops.faces;
     const auto each = std::uint32_t(drops.vertices.size());
-    for (const auto& [a, b, c] : drops.faces->triangles) faces.triangles.push_back({a + each, b + each, c + each});
+    for (const auto& [a, b, c] : drops.faces->triangles)
+        faces.triangles.push_back({a + each, b + each, c + each});
     for (std::uint32_t i = 0; i < each; ++i) drops.vertices.push_back(drops.vertices[i] + Vec3f{0, 0, -0.9F});
     drops.faces = std::make_shared<const Faces>(std::move(faces));
     const Camera camera = fit_camera(drops.vertices, {0.3, 0.2}, GENERATE(0.0, 0.6), {24, 12}, 0.9);
@@ -219,7 +220,8 @@ TEST_CASE("a liquid's thickness is what a ray crosses of it above the ground") {
         std::vector<double> hits;
         for (const auto& [a, b, c] : drops.faces->triangles) {
             const std::vector<Vec3f>& at = drops.vertices;
-            const double along = ray_distance(start, way, at[a].as<double>(), at[b].as<double>(), at[c].as<double>());
+            const double along =
+                ray_distance(start, way, at[a].as<double>(), at[b].as<double>(), at[c].as<double>());
             if (along < infinity) hits.push_back(min(along, ground));
         }
         std::ranges::sort(hits);

@@ -95,7 +95,8 @@ TEST_CASE("so do many scenes with liquids", "[.liquids]") {
 }
 
 // In 1 a hinge holds a body in the way of a turning collider, which ends a run.
-TEST_CASE("so do random scenes with shallow water", "[slow]") { check_random_scene(GENERATE(0, range(2, 10)), test::random_waves_scene);
+TEST_CASE("so do random scenes with shallow water", "[slow]") {
+    check_random_scene(GENERATE(0, range(2, 10)), test::random_waves_scene);
 }
 
 // Run by name: test_scene '[.waves]'

@@ -144,7 +144,8 @@ private:
         // Particles mix, but where the liquid as a whole is does not depend on which of them is where.
         frame.table = deciles_of(std::move(frame.table));
         frame.refinement.has_lasting_rows = true;
-        frame.refinement.caveat = "its particles mix, so the deciles of their columns are compared; its cells stay as they are";
+        frame.refinement.caveat =
+            "its particles mix, so the deciles of their columns are compared; its cells stay as they are";
         return frame;
     }
 

@@ -58,7 +58,8 @@ formats::Table deciles_of(formats::Table table) {
     formats::Table deciles;
     for (formats::Table::Column& column : table.columns) {
         deciles.add(column.name, rows > 0 ? parts - 1 : 0, [&](std::size_t decile) {
-            const auto found = column.values.begin() + static_cast<std::ptrdiff_t>((decile + 1) * rows / parts);
+            const auto found =
+                column.values.begin() + static_cast<std::ptrdiff_t>((decile + 1) * rows / parts);
             std::ranges::nth_element(column.values, found);
             return *found;
         });

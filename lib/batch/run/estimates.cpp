@@ -69,8 +69,8 @@ struct FrameSize {
             size.vertices += count;
             return size;
         }
-        // Nobody knows how it will splash. Over a dam break, it has four times the surface of a block, and the box
-        // round it four times its volume.
+        // Nobody knows how it will splash. Over a dam break, it has four times the surface of a block, and
+        // the box round it four times its volume.
         constexpr double vertices_of_a_side = 6, cells_of_a_particle = 0.5;
         size.vertices = std::max(vertices, vertices_of_a_side * square(math::cbrt(size.rows)));
         size.face_bytes = 2 * size.vertices * (2 + 3 * bytes_of_index(size.vertices));

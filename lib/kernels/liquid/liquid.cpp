@@ -8,10 +8,8 @@
 #include "kernels/core/text.hpp"
 #include "kernels/liquid/flip/flip.hpp"
 #include "kernels/liquid/sph/sph.hpp"
+#include "kernels/math/functions.hpp"
 
-namespace sim {
-double mean_between(const Track<double>&, double, double);
-}  // namespace sim
 namespace sim::liquid {
 namespace {
 
@@ -168,7 +166,8 @@ double Liquid::longest_substep(const Step& step, double time) const {
         const double rate = source.rate.at(time),
                      room = max(taps_[tap].volume(), 1.0) * particles_in_cell * particle_volume();
         if (rate <= 0) continue;
-        speed = max(speed, length(source.velocity));
+        // Under the surface, it drives the liquid out of itself.
+        speed = std::max({speed, length(source.velocity), rate / square(cbrt(room))});
         longest = min(longest, most_poured_share * room / rate);
     }
     for (const InflowRows& rows : inflows_) {

@@ -35,7 +35,8 @@ private:
         under_key("objects." + name, [&] {
             liquid_.start(surroundings_now(), {setup.settings().time.step_duration(), gravity_}, notices);
         });
-        for (const std::string& text : notices) setup.notice(name + ": " + text);
+        const std::string prefix = name + ": ";
+        for (const std::string& text : notices) setup.notice(prefix + text);
     }
     void step_among(const coupling::Surroundings& surroundings, const Step& step) override {
         liquid_.step(surroundings, step);

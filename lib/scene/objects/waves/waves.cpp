@@ -97,8 +97,10 @@ public:
         formats::Table table;
         table.add_vectors("", row_count(), [&](std::size_t row) { return surface_at(row); });
         add_water(table);
- table.add("bed", row_count(), [&](std::size_t row) { return basin().sample(solver_->settings().bed, basin().center(place_of(row))); });
- return table;
+        table.add("bed", row_count(), [&](std::size_t row) {
+            return basin().sample(solver_->settings().bed, basin().center(place_of(row)));
+        });
+        return table;
     }
 
     formats::FrameMesh mesh() const override {
