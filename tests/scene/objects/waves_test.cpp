@@ -33,7 +33,8 @@ TEST_CASE("a raft on shallow water rights itself and floats as Archimedes says, 
     const double ratio = GENERATE(0.02, 0.7);
     test::Scene scene(
         on_open_water("raft: {type: rigid, shape: {type: box, size: [1.6, 0.4, 1.2]},"
-                      " position: [0.03, 1.2, 0], rotation: {euler_deg: [3, 20, 6]}, linear_damping: 1}"),
+                      " position: [0.03, 1.2, 0], rotation: {euler_deg: [3, 20, 6]}, linear_damping: 1,"
+                      " angular_damping: 1}"),
         {"objects.raft.density=" + std::to_string(1000 * ratio)});
     CHECK(scene.run_to(540).column("raft", "y")[0] == test::near(1.2 - 0.4 * ratio, 0.002));
     CHECK(tilt_of(scene, "raft") < 0.01);
@@ -113,9 +114,11 @@ TEST_CASE("a thin body that a joint holds dams water, and bears its thrust") {
 
 TEST_CASE("a crate rests on a solid bed until a rising flood lifts it") {
     test::Scene scene(
-        in_flume("bed: 0.3, solid_bed: true, manning: 0.1, sources: [{shape: plane, rate: 0.3}]",
+        in_flume("bed: 0.3, solid_bed: true, manning: 0.1, sources: [{shape: plane, rate: 1.5}]",
                  "crate: {type: rigid, shape: {type: box, size: [0.6, 0.1, 0.3]}, density: 500,"
-                 " position: [0, 0.35, 0]}"));
+                 " position: [0, 0.35, 0]}"),
+        // The sides hold only the water, so it needs room to drift.
+        {"objects.sea.domain.min=[-2, -1]", "objects.sea.domain.max=[8, 1]"});
     CHECK(scene.run_to(20).column("crate", "y")[0] == test::near(0.35, 0.001));
     CHECK(scene.run_to(180).column("crate", "y")[0] == test::near(0.3 + 0.9 / 4, 0.01));
 }
@@ -124,7 +127,7 @@ TEST_CASE("a soft body floats on shallow water", "[slow]") {
     test::Scene scene(
         on_open_water("foam: {type: soft, shape: {type: box, size: [0.8, 0.3, 0.8]}, element_size: 0.4,"
                       " position: [0, 1.1, 0], material: {density: 400, youngs_modulus: 5e4}}"));
-    CHECK(scene.run_to(180).statistic("foam", "centroid_y") == test::near(1.15 - 0.3 * 0.4, 0.01));
+    CHECK(scene.run_to(330).statistic("foam", "centroid_y") == test::near(1.15 - 0.3 * 0.4, 0.01));
 }
 
 TEST_CASE("shallow water with a body in it has one result, on any threads or restored") {

@@ -11,9 +11,6 @@ constexpr float laplacian_share = 0.1F;
 constexpr float compliance = 1e-5F;
 /// The share of the density's error that a substep removes. All of it would fling crowded particles out.
 constexpr float correction_rate = 0.2F;
-/// A particle that is poured in among others is denser than this. To undo all of that at once would burst a
-/// pipe.
-constexpr float most_excess = 0.1F;
 /// A particle that lacks less of the rest density than this is in the bulk.
 constexpr float bulk_deficit = 0.02F;
 /// Without some loss, a swelling would outlast its cause.
@@ -38,7 +35,7 @@ float excess_density(const Stage& stage, std::size_t particle) {
             stage.sides.distance(side, stage.points.places()[particle].value) < support)
             return 0;
     }
-    return min(stage.neighbors.densities[particle] - 1, most_excess);
+    return stage.neighbors.densities[particle] - 1;
 }
 
 /// A particle at the surface may be compressed until it is nearly as dense as the bulk.
