@@ -5,9 +5,9 @@
 #include "kernels/fields/filters.hpp"
 #include "kernels/liquid/flip/collisions.hpp"
 #include "kernels/liquid/flip/projection.hpp"
-
 #include "kernels/liquid/flip/tension.hpp"
 #include "kernels/liquid/flip/viscosity.hpp"
+#include "kernels/liquid/flip/walls.hpp"
 #include "kernels/parallel/collect.hpp"
 
 namespace sim::liquid {
@@ -75,15 +75,14 @@ private:
         scatter(substep, particles);
         hold_in_nozzles(substep);
         const Stage stage{settings_, substep, level_set_, boundary, solid_faces_, held_faces_};
-
         projection_.begin(stage);
         if (Viscosity::diffusion_number(stage) > thick_diffusion) {
             apply_thick_forces(stage);
         } else {
             apply_thin_forces(stage);
         }
-        stop_at_solids(stage);
-        stop_at_walls(stage);
+        stop_at_solids(stage, velocity_);
+        stop_at_walls(stage, velocity_);
         projection_.even_out(moves_);
         if (substep.is_last) projection_.find_pressure(pressure_);
         move(stage, particles);
@@ -208,53 +207,8 @@ private:
         level_set_.region().clear_all(spare_);
     }
 
-    /// Liquid that is too thin for a pressure may still leave a solid or a wall.
-    bool holds_on(std::int32_t cell) const { return level_set_.distance()[cell] < 0; }
-
-    void stop_at_solids(const Stage& stage) {
-        for (int axis = 0; axis < 3; ++axis) stage.region().fill_ghosts(velocity_[axis], axis);
-        std::vector<float> changes(solid_faces_.size());
-        parallel_for(changes.size(), 1024, [&](std::size_t index) {
-            const auto& [cut, site] = solid_faces_[index];
-            if (!cut->is_main ||
-                level_set_.cuts().closed()[cut->axis][cut->index] < 1 - least_telling_opening)
-                return;
-            const std::int32_t high = cut->index, low = high - grid_.strides()[cut->axis];
-            const bool is_last = cut->cell[cut->axis] == grid_.counts()[cut->axis],
-                       is_first = cut->cell[cut->axis] == 0;
-            Vec3f velocity;
-            for (int axis = 0; axis < 3; ++axis) {
-                const auto at_center = [&](std::int32_t cell) {
-                    return velocity_[axis][cell] + velocity_[axis][cell + grid_.strides()[axis]];
-                };
-                velocity[axis] =
-                    axis == cut->axis
-                        ? velocity_[axis][high]
-                        : (at_center(is_first ? high : low) + at_center(is_last ? low : high)) / 4;
-            }
-            const float parting = dot(velocity - stage.boundary.velocity_at(site).as<float>(), cut->normal);
-            if (parting < 0 || holds_on(low) || holds_on(high))
-                changes[index] = -parting * cut->normal[cut->axis];
-        });
-        for (std::size_t index = 0; index < changes.size(); ++index)
-            velocity_[solid_faces_[index].cut->axis][solid_faces_[index].cut->index] += changes[index];
-    }
-
-    void stop_at_walls(const Stage& stage) {
-        for (int side = 0; side < 6; ++side) {
-            if (!stage.is_wall(side)) continue;
-            const bool is_inflow = settings_.domain.has<InflowSide>(side);
-            stage.for_each_wall_face(side, [&](int face, int inner, const Vec3& given) {
-                float& velocity = velocity_[side / 2][face];
-                if (is_inflow || holds_on(inner) || (velocity < 0) == (side % 2 == 0))
-                    velocity = static_cast<float>(given[side / 2]);
-            });
-        }
-    }
-
     void move(const Stage& stage, const Particles& particles) {
         const auto cells_per_speed = static_cast<float>(stage.substep.duration / settings_.cell_size);
-
         Advection advection{
             grid_,
             velocity_,

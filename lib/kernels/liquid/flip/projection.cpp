@@ -7,7 +7,8 @@
 namespace sim::liquid {
 namespace {
 
-/// Of the velocity that a projection changes. A tighter one changes no figure of the validation.
+/// Of the velocity that a projection changes. It leaves still water moving at well under a millimetre a
+/// second.
 constexpr double pressure_tolerance = 3e-4;
 constexpr double density_tolerance = 0.1;
 /// The share of an uneven density that a substep undoes. All of it would overshoot, and shake the surface.
