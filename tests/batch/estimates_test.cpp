@@ -4,36 +4,37 @@
 
 namespace sim::test {
 
-TEST_CASE_METHOD(Runs, "the estimate of disk is near what a run writes, also where its rows grow in number") {
+struct DiskRuns : Runs {
+    double estimated_over_written() {
+        scene.every = "3";
+        run("out", 30);
+        double written = 0;
+        for (const auto& [name, bytes] : contents_of(at("out"))) written += static_cast<double>(bytes.size());
+        scene::Assets assets;
+        scene::World world(scene.source(), assets);
+        return batch::estimate_disk_bytes(world) / written;
+    }
+};
+
+TEST_CASE_METHOD(DiskRuns,
+                 "the estimate of disk is near what a run writes, also where its rows grow in number") {
     const std::string object =
         GENERATE(R"({"type": "particles", "rate": 2000, "lifetime": 0.3, "velocity_spread": 1})",
                  R"({"type": "cloth", "shape": {"type": "grid", "size": [1, 1], "resolution": [16, 16]},
             "rotation": {"euler_deg": [10, 20, 30]}, "pins": [{"vertices": [0]}]})");
     formats::write_file(scene.file, R"({"objects": {"a": )" + object + "}}");
     scene.formats = GENERATE("obj", "csv", "npy");
-    scene.every = "3";
-    run("out", 30);
-    double written = 0;
-    for (const auto& [name, bytes] : contents_of(at("out"))) written += static_cast<double>(bytes.size());
-    scene::Assets assets;
-    scene::World world(scene.source(), assets);
-    const double ratio = batch::estimate_disk_bytes(world) / written;
+    const double ratio = estimated_over_written();
     CHECK(ratio > 0.9);
     CHECK(ratio < 1.6);
 }
 
-TEST_CASE_METHOD(Runs, "the estimate of disk allows for the surface and the box of a liquid that spreads",
+TEST_CASE_METHOD(DiskRuns, "the estimate of disk allows for the surface and the box of a liquid that spreads",
                  "[slow]") {
     formats::write_file(scene.file, R"({objects: {a: {type: liquid, cell_size: 0.04,
         domain: {min: [0, 0, 0], max: [1, 0.6, 0.32]}, fill: [{type: box, size: [0.64, 0.8, 1]}]}}})");
     scene.formats = GENERATE("obj", "vti");
-    scene.every = "3";
-    run("out", 30);
-    double written = 0;
-    for (const auto& [name, bytes] : contents_of(at("out"))) written += static_cast<double>(bytes.size());
-    scene::Assets assets;
-    scene::World world(scene.source(), assets);
-    const double ratio = batch::estimate_disk_bytes(world) / written;
+    const double ratio = estimated_over_written();
     CHECK((ratio > 0.9 && ratio < 4));
 }
 

@@ -314,36 +314,22 @@ std::string expand(std::string_view& rest, Random& random) {
     return text;
 }
 
+std::string drawn_from(std::string_view start, Random& random) { return expand(start, random); }
+
 }  // namespace
 
-std::string random_scene(Random random) {
-    std::string_view start = "$scene";
-    return expand(start, random);
-}
+std::string random_scene(Random random) { return drawn_from("$scene", random); }
 
-std::string random_soft_scene(Random random) {
-    std::string_view start = "$soft_scene";
-    return expand(start, random);
-}
+std::string random_soft_scene(Random random) { return drawn_from("$soft_scene", random); }
 
-std::string random_rod_scene(Random random) {
-    std::string_view start = "$rod_scene";
-    return expand(start, random);
-}
+std::string random_rod_scene(Random random) { return drawn_from("$rod_scene", random); }
 
-std::string random_liquid_scene(Random random) {
-    std::string_view start = "$liquid_scene";
-    return expand(start, random);
-}
+std::string random_liquid_scene(Random random) { return drawn_from("$liquid_scene", random); }
 
-std::string random_waves_scene(Random random) {
-    std::string_view start = "$waves_scene";
-    return expand(start, random);
-}
+std::string random_waves_scene(Random random) { return drawn_from("$waves_scene", random); }
 
 std::string random_building(Random random) {
-    std::string_view start = "{$world objects: {crowd: $building}}";
-    return expand(start, random);
+    return drawn_from("{$world objects: {crowd: $building}}", random);
 }
 
 }  // namespace sim::test
